@@ -1,0 +1,3 @@
+"""Pair: a pairing companion for people who program in Neovim."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,5 @@
+"""`python -m pair`."""
+
+from pair.ui.cli import main
+
+main()

@@ -1,0 +1,144 @@
+"""The config file: its keys, and reading it with errors that name a line."""
+
+import codecs
+import difflib
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import json5
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic.alias_generators import to_camel
+
+from pair import limits
+from pair.errors import PairError
+
+Level = Literal["quiet", "normal", "chatty"]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, frozen=True, allow_inf_nan=False)
+
+
+class ModelConfig(_Section):
+    api: Literal["openai", "anthropic"] = Field("openai", description="The kind of server.")
+    base_url: str | None = Field(None, description="The server's address. Without it, the provider's own.")
+    model: str = Field(min_length=1, description="The model's name on that server.")
+    api_key_env: str | None = Field(None, description="The environment variable that holds the key.")
+    api_key_file: str | None = Field(None, description="A file that holds the key.")
+    context_window: int = Field(4096, ge=512, description="The tokens that the server accepts in one request.")
+    timeout_seconds: float = Field(120, gt=0, description="The longest that Pair waits for one reply.")
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_http(cls, url: str | None) -> str | None:
+        if url is not None and not re.match(r"https?://[^/\s]", url):
+            raise ValueError("it should start with http:// or https://")
+        return url
+
+
+class Config(_Section):
+    model: ModelConfig | None = Field(None, description="The Partner, which writes words. With `null`, rules alone.")
+    watcher_model: ModelConfig | None = Field(None, description="The Watcher, which scores moments. Unset: as `model`.")
+    decision_model: ModelConfig | None = Field(None, description="Sorts moments ahead of the Watcher.")
+    level: Level = Field("normal", description="How much Pair speaks unasked: `quiet`, `normal` or `chatty`.")
+    auto_tune: bool = Field(True, description="Whether verdicts move the bars and the budget.")
+    plan: bool = Field(True, description="Whether Pair proposes steps.")
+    board: str | None = Field("shepherdr", description="The board's program. `null` turns the board off.")
+    idle_minutes: float = Field(45, gt=0, le=10_080, description="A session ends this long after its last activity.")
+    pick_up_after_minutes: float = Field(
+        30, ge=0, le=525_600, description="A Neovim opened this long after a noted session picks it up."
+    )
+    session_roots: tuple[str, ...] = Field((), description="Folders that are projects of their own.")
+    private: tuple[str, ...] = Field((), description="More gitignore-style patterns of files that Pair never reads.")
+    test_on_save: dict[str, str] = Field({}, description="Project folder → the command to run on each save.")
+
+    @property
+    def watcher(self) -> ModelConfig | None:
+        """Unset means the Partner's model; an explicit `null` means none."""
+        return self.watcher_model if "watcher_model" in self.model_fields_set else self.model
+
+
+class Loaded(NamedTuple):
+    config: Config
+    warnings: list[str]
+
+
+_SECTIONS: dict[str, type[_Section]] = dict.fromkeys(("model", "watcherModel", "decisionModel"), ModelConfig)
+
+
+def load(file: Path) -> Loaded:
+    """Read `file`. A missing or empty one gives the defaults, and a broken one a PairError."""
+    try:
+        with file.open("rb") as stream:
+            raw = stream.read(limits.CONFIG_BYTES + 1)
+    except FileNotFoundError:
+        return Loaded(Config(), [])
+    except OSError as error:
+        raise PairError(f"Cannot read {file}: {error.strerror}.") from error
+    if len(raw) > limits.CONFIG_BYTES:
+        raise PairError(f"{file} is larger than {limits.CONFIG_BYTES // 1024} KB.")
+    text = _decode(raw, file)
+    return validate(_parse(text, file), str(file), text)
+
+
+def validate(data: object, origin: str, text: str = "") -> Loaded:
+    """Check parsed config. `text` is its source, for line numbers."""
+    if not isinstance(data, dict):
+        raise PairError(f"{origin}, line 1: the config should be an object, in braces.")
+    try:
+        config = Config.model_validate(data, by_name=False)
+    except ValidationError as error:
+        first = error.errors()[0]
+        keys = [part for part in first["loc"] if isinstance(part, str)]
+        reason = first["msg"].removeprefix("Value error, ").replace(" or instance of ModelConfig", "")
+        reason = reason.replace("a valid tuple", "a list").replace("a valid dictionary", "an object")
+        raise PairError(f'{_place(origin, text, keys)}: "{".".join(keys)}": {reason}.') from error
+    return Loaded(config, list(_unknown_keys(data, Config, [], origin, text)))
+
+
+def _decode(raw: bytes, file: Path) -> str:
+    try:
+        text = raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise PairError(f"{file}, line {line}: this is not UTF-8 text.") from error
+    return re.sub(r"\r\n?", "\n", text)
+
+
+def _parse(text: str, file: Path) -> object:
+    if not re.sub(r"//.*|/\*(?s:.*?)\*/", "", text).strip():
+        return {}
+    try:
+        return json5.loads(text)
+    except RecursionError as error:
+        raise PairError(f"{file} is nested too deeply.") from error
+    except ValueError as error:
+        found = re.match(r"<string>:(\d+) (.*)", str(error), re.DOTALL)
+        where, what = (f", line {found[1]}", found[2]) if found else ("", str(error))
+        raise PairError(f"{file}{where}: {' '.join(what.split())}.") from error
+
+
+def _unknown_keys(
+    data: dict[str, Any], section: type[_Section], parents: list[str], origin: str, text: str
+) -> Iterator[str]:
+    known = [to_camel(name) for name in section.model_fields]
+    for key, value in data.items():
+        if key not in known:
+            nearest = difflib.get_close_matches(key, known, n=1, cutoff=0)[0]
+            yield f'{_place(origin, text, [*parents, key])}: unknown key "{key}". The nearest is "{nearest}".'
+        elif not parents and key in _SECTIONS and isinstance(value, dict):
+            yield from _unknown_keys(value, _SECTIONS[key], [key], origin, text)
+
+
+def _place(origin: str, text: str, keys: list[str]) -> str:
+    """`origin` with the line of the innermost of the nested `keys` that the text has."""
+    offset = 0
+    for key in keys:
+        if found := re.compile(rf"""^[^/\n]*?["']?\b{re.escape(key)}["']?\s*:""", re.MULTILINE).search(
+            text, text.rfind("\n", 0, offset) + 1
+        ):
+            offset = max(offset, found.end())
+    line = text.count("\n", 0, offset) + 1
+    return f"{origin}, line {line}" if offset else origin

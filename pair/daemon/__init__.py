@@ -1,0 +1,1 @@
+"""The long-running process: its socket, lock and protocol, and the place where everything is wired."""

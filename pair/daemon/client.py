@@ -1,0 +1,170 @@
+"""The clients' side of the socket: finding, starting and stopping the daemon. Standard library only, to start fast."""
+
+import json
+import os
+import socket
+import sys
+import time
+from typing import Any, Self
+
+from pair import __version__, paths
+from pair.errors import PairError
+
+PROTOCOL = 1
+_START_SECONDS = 30.0
+_ANSWER_SECONDS = 5.0
+_POLL_SECONDS = 0.02
+
+Json = dict[str, Any]
+
+
+class NoDaemonError(PairError):
+    """Nothing listens on the socket, or what did has hung up."""
+
+
+def encode(message: Json) -> bytes:
+    return json.dumps(message, ensure_ascii=False, separators=(",", ":")).encode(errors="replace") + b"\n"
+
+
+class Connection:
+    """A blocking connection, for commands that ask something and leave."""
+
+    def __init__(self, timeout_seconds: float | None = _ANSWER_SECONDS) -> None:
+        self._socket = socket.socket(socket.AF_UNIX)
+        self._socket.settimeout(timeout_seconds)
+        try:
+            self._socket.connect(str(paths.socket_file()))
+        except OSError as error:
+            self._socket.close()
+            if isinstance(error, BlockingIOError | TimeoutError):
+                raise _frozen() from error
+            raise NoDaemonError("The daemon is not running.") from error
+        self._lines = self._socket.makefile("rb")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._lines.close()
+        self._socket.close()
+
+    def send(self, message: Json) -> None:
+        try:
+            self._socket.sendall(encode(message))
+        except TimeoutError as error:
+            raise _frozen() from error
+        except OSError as error:
+            raise NoDaemonError("The daemon hung up.") from error
+
+    def receive(self) -> Json:
+        """The next message. The daemon's `error` is raised."""
+        try:
+            line = self._lines.readline()
+        except TimeoutError as error:
+            raise _frozen() from error
+        except OSError as error:
+            raise NoDaemonError("The daemon hung up.") from error
+        if not line.endswith(b"\n"):
+            raise NoDaemonError("The daemon hung up.")
+        message: Json = json.loads(line)
+        if message["type"] == "error":
+            raise PairError(message["text"])
+        return message
+
+    def hello(self, cwd: str | None = None) -> Json:
+        """Greet as the command line, which opens no session, and return the `welcome`."""
+        self.send({"type": "hello", "protocol": PROTOCOL, "client": "cli", "cwd": cwd})
+        return self.receive()
+
+    def request(self, message: Json) -> list[Json]:
+        """Send `message`, and return all that the daemon says until it is done with it."""
+        self.send({**message, "id": 1})
+        replies = []
+        while (reply := self.receive())["type"] != "done":
+            replies.append(reply)
+        return replies
+
+
+def status() -> Json | None:
+    """The running daemon's `welcome`, or None when there is none. A frozen one raises."""
+    try:
+        with Connection() as connection:
+            return connection.hello()
+    except NoDaemonError:
+        return None
+
+
+def start() -> Json:
+    """Have a daemon running, and return its `welcome`.
+
+    One that is older than this client is replaced. A newer one is used as it is, so two versions never take turns.
+    """
+    if running := status():
+        if _release(running["version"]) >= _release(__version__):
+            return running
+        stop()
+    return _spawn()
+
+
+def stop() -> bool:
+    """End the daemon, a frozen one too, and wait until it has gone. False when there was none."""
+    import contextlib
+    import signal
+
+    from pair.daemon import lock
+
+    pid = lock.holder()
+    if pid is None:
+        return False
+    for ending in (signal.SIGTERM, signal.SIGKILL):
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, ending)
+        give_up = time.monotonic() + _ANSWER_SECONDS
+        while time.monotonic() < give_up:
+            if lock.holder() != pid:
+                return True
+            time.sleep(_POLL_SECONDS)
+    raise PairError(f"The daemon (process {pid}) does not stop.")
+
+
+def _spawn() -> Json:
+    import subprocess
+
+    from pair.daemon import lock
+
+    folder = paths.private_folder(paths.data_folder())
+    environment = {**os.environ, "PAIR_HOME": str(folder)} if os.environ.get("PAIR_HOME") else None
+    give_up = time.monotonic() + _START_SECONDS
+    while time.monotonic() < give_up:
+        # -P keeps a `pair` folder in the working directory from being imported in place of this package.
+        child = subprocess.Popen(
+            [sys.executable, "-P", "-m", "pair.daemon"],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            cwd="/",
+            env=environment,
+            start_new_session=True,
+        )
+        assert child.stderr is not None
+        with child.stderr:
+            # A child that lost the race for the lock leaves quietly, and the winner answers in its place.
+            while (child.poll() is None or lock.holder()) and time.monotonic() < give_up:
+                if running := status():
+                    return running
+                time.sleep(_POLL_SECONDS)
+            if child.returncode:
+                said = child.stderr.read().decode(errors="replace").strip().splitlines()
+                raise PairError(said[-1] if said else f"The daemon did not start. See {paths.log_file()}.")
+    raise PairError(f"The daemon did not answer within {_START_SECONDS:.0f} s. See {paths.log_file()}.")
+
+
+def _release(version: str) -> list[int]:
+    return [int(part) for part in version.split(".") if part.isdigit()]
+
+
+def _frozen() -> PairError:
+    return PairError("The daemon does not answer. `pair daemon stop` ends it, and the next client starts a new one.")

@@ -1,0 +1,1 @@
+"""One lifecycle a file: its invariants, table, guards and handlers."""

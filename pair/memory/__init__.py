@@ -1,0 +1,1 @@
+"""What Pair knows about a session, and how it says so without a model."""

@@ -1,0 +1,77 @@
+"""The fact sheet: all that a debrief may say, each fact with an id and marked done, open or context."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from pair.place import Place
+
+Standing = Literal["done", "open", "context"]
+
+Kind = Literal[
+    "step_done",
+    "test_fixed",
+    "command_fixed",
+    "number",
+    "commit",
+    "test_red",
+    "command_red",
+    "step_open",
+    "goal",
+    "changed",
+    "status",
+    "ran",
+    "asked",
+    "searched",
+    "cursor",
+]
+
+_DONE: frozenset[Kind] = frozenset({"step_done", "test_fixed", "command_fixed", "number", "commit"})
+_OPEN: frozenset[Kind] = frozenset({"test_red", "command_red", "step_open"})
+
+
+class Fact(BaseModel):
+    """One thing that code has established. What `subject` and `detail` hold depends on the kind:
+
+    | kind | subject | detail |
+    | --- | --- | --- |
+    | step_done, step_open | the step | |
+    | test_fixed, test_red | the test's short name | its full id, as the runner printed it |
+    | command_fixed, command_red | the command | |
+    | number | what moved, in words: `p95 went from 38 ms to 21 ms` | the command |
+    | commit | its subject line | its short hash |
+    | goal | the goal | |
+    | changed | a file that changed in the session | `uncommitted`, `unsaved`, or empty when git has nothing to commit |
+    | status | a line of `git status --short` | |
+    | ran | a command | `passed`, `failed`, or empty when it was interrupted |
+    | asked | the user's question | |
+    | searched | empty: the user searched in the editor | |
+    | cursor | the code on the cursor's line, or empty | |
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    id: str
+    kind: Kind
+    subject: str
+    detail: str = ""
+    place: Place | None = None
+
+    @property
+    def standing(self) -> Standing:
+        return "done" if self.kind in _DONE else "open" if self.kind in _OPEN else "context"
+
+
+class FactSheet(BaseModel):
+    """Within a kind, facts stand in order of weight: the latest commit first, the next step first."""
+
+    model_config = ConfigDict(frozen=True)
+
+    project: str
+    facts: tuple[Fact, ...]
+
+    def of(self, *kinds: Kind) -> list[Fact]:
+        return [fact for kind in kinds for fact in self.facts if fact.kind == kind]
+
+    def standing(self, standing: Standing) -> list[Fact]:
+        return [fact for fact in self.facts if fact.standing == standing]

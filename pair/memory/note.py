@@ -1,0 +1,34 @@
+"""The note: the part of a debrief that is kept, and shown again next time."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from pair.place import Place
+
+
+class Line(BaseModel):
+    """One line's words, without its mark or its full stop, and the facts that they rest on."""
+
+    model_config = ConfigDict(frozen=True)
+
+    text: str
+    cites: tuple[str, ...] = ()
+    by_model: bool = False
+
+
+class Note(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    done: tuple[Line, ...] = Field(min_length=1, max_length=3)
+    open: tuple[Line, ...] = Field(max_length=2)
+    first: Line
+    place: Place | None
+
+    def __str__(self) -> str:
+        where = f", in {self.place}" if self.place else ""
+        return "\n".join(
+            [
+                *(f"✓ {line.text}." for line in self.done),
+                *(f"○ open: {line.text}." for line in self.open),
+                f"Tomorrow, first: {self.first.text}{where}.",
+            ]
+        )

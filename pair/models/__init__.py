@@ -1,0 +1,1 @@
+"""SQLModel rows with their queries, and the migrations."""

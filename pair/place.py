@@ -1,0 +1,18 @@
+"""A place in a project."""
+
+from typing import NamedTuple
+
+
+class Place(NamedTuple):
+    """A file, relative to the project's root, and a line counted from 1."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Place":
+        file, _, line = text.rpartition(":")
+        return cls(file, int(line))

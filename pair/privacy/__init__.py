@@ -1,0 +1,1 @@
+"""What Pair must not read, store or send."""

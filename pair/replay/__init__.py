@@ -1,0 +1,1 @@
+"""Playing a scripted day through the real engine on a virtual clock."""

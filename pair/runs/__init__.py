@@ -1,0 +1,1 @@
+"""Reading a command's output: what ran, what failed and where."""

@@ -1,0 +1,1 @@
+"""The chat client: the Urwid pane and its plain twin."""

@@ -1,0 +1,1 @@
+"""The user's surroundings: projects, git, the board, shells."""

@@ -1,0 +1,57 @@
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from pair.daemon import client
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+_INHERITED = (
+    "XDG_",
+    "GIT_DIR",
+    "GIT_INDEX",
+    "GIT_WORK",
+    "NVIM",
+    "TMUX",
+    "OPENAI_",
+    "ANTHROPIC_",
+    "ZDOTDIR",
+    "NO_COLOR",
+)
+
+
+@pytest.fixture(autouse=True)
+def home(monkeypatch):
+    """A scratch PAIR_HOME and HOME for every test. A daemon that the test started is stopped afterwards."""
+    scratch = Path(tempfile.mkdtemp(prefix="pair-test-")).resolve()
+    for name in [name for name in os.environ if name.startswith(_INHERITED)]:
+        monkeypatch.delenv(name)
+    for folder in ("user", "pair"):
+        (scratch / folder).mkdir(mode=0o700)
+    (scratch / "user/.gitconfig").write_text(
+        "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
+    )
+    monkeypatch.setenv("HOME", str(scratch / "user"))
+    monkeypatch.setenv("PAIR_HOME", str(scratch / "pair"))
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    yield scratch / "pair"
+    monkeypatch.setenv("PAIR_HOME", str(scratch / "pair"))
+    client.stop()
+    shutil.rmtree(scratch, ignore_errors=True)
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """A git repository with one commit, on a branch that names a goal."""
+    from tests.support.repos import make_repo
+
+    return make_repo(tmp_path / "hookd", {"ws.py": "TIMEOUT = 5\nRETRIES = 3\n"}, branch="fix/reconnect-after-sleep")
