@@ -1,0 +1,201 @@
+"""Pair's own wording of facts, and the note that it writes with no model."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+
+from pair.memory.facts import Fact, FactSheet, Kind
+from pair.memory.note import Line, Note
+from pair.place import Place
+
+DONE_LINES = 3
+OPEN_LINES = 2
+_SUBJECT_CHARS = 80
+
+# Weightiest first.
+_DONE_KINDS: tuple[Kind, ...] = ("test_fixed", "step_done", "command_fixed", "number", "commit")
+_OPEN_KINDS: tuple[Kind, ...] = ("test_red", "command_red", "step_open")
+_HAPPENED_KINDS: tuple[Kind, ...] = ("changed", "ran", "asked", "searched")
+
+# The clause for one fact, the clause for several, and what the unnamed ones are counted as.
+_CLAUSES: dict[Kind, tuple[str, str, str]] = {
+    "test_fixed": ("{} passes again", "{} pass again", "tests"),
+    "command_fixed": ("{} passes again", "{} pass again", "commands"),
+    "step_done": ("finished the step {}", "finished the steps {}", ""),
+    "number": ("{}", "{}", "numbers improved"),
+    "commit": ("committed {}", "committed {}", ""),
+    "test_red": ("{} still fails", "{} still fail", "tests"),
+    "command_red": ("{} still fails", "{} still fail", "commands"),
+    "step_open": ("the step {} is not done yet", "the steps {} are not done yet", ""),
+    "goal": ("the goal is {}", "the goals are {}", ""),
+    "changed": ("changed {}", "changed {}", "files"),
+    "status": ("{} is not committed yet", "{} are not committed yet", "files"),
+    "ran": ("ran {}", "ran {}", "commands"),
+    "asked": ("asked {}", "asked {}", "questions"),
+    "searched": ("searched in the editor", "searched in the editor", ""),
+    "cursor": ("the cursor is {}", "the cursor is {}", ""),
+}
+_ENDINGS: dict[tuple[Kind, str], str] = {
+    ("changed", "uncommitted"): ", not committed yet",
+    ("changed", "unsaved"): ", not saved yet",
+    ("ran", "passed"): ", which passed",
+    ("ran", "failed"): ", which failed",
+}
+_QUOTED: frozenset[Kind] = frozenset({"step_done", "step_open", "commit", "goal", "asked"})
+_COMMANDS: frozenset[Kind] = frozenset({"command_fixed", "command_red", "ran"})
+
+
+def own_note(sheet: FactSheet) -> Note:
+    sheet = told_apart(sheet)
+    first, place = first_step(sheet)
+    return Note(
+        done=tuple(lines(done_facts(sheet), DONE_LINES) or [what_happened(sheet)]),
+        open=tuple(lines(open_facts(sheet), OPEN_LINES)),
+        first=first,
+        place=place,
+    )
+
+
+def describe(fact: Fact) -> str:
+    """One fact in Pair's words, with no full stop."""
+    return _line([fact]).text
+
+
+def told_apart(sheet: FactSheet) -> FactSheet:
+    """Tests that share a short name go by their full ids, or one name could both pass and fail."""
+    tests = sheet.of("test_fixed", "test_red")
+    uses = Counter(test.subject for test in tests)
+    twins = {test.id for test in tests if uses[test.subject] > 1 and test.detail}
+    facts = (fact.model_copy(update={"subject": fact.detail}) if fact.id in twins else fact for fact in sheet.facts)
+    return FactSheet(project=sheet.project, facts=tuple(facts))
+
+
+def done_facts(sheet: FactSheet) -> list[Fact]:
+    return sheet.of(*_DONE_KINDS)
+
+
+def open_facts(sheet: FactSheet) -> list[Fact]:
+    return sheet.of(*_OPEN_KINDS)
+
+
+def happened_facts(sheet: FactSheet) -> list[Fact]:
+    """What a session with nothing done can tell: the files it changed, or else what it ran, asked or searched."""
+    return next((facts for kind in _HAPPENED_KINDS if (facts := sheet.of(kind))), [])
+
+
+def uncommitted_facts(sheet: FactSheet) -> list[Fact]:
+    return [fact for fact in sheet.of("changed") if fact.detail] or sheet.of("status")
+
+
+def lines(facts: Sequence[Fact], room: int) -> list[Line]:
+    """All of `facts`, which stand in order of weight, in `room` lines at most."""
+    if len(facts) <= room:
+        return [_line([fact]) for fact in facts]
+    kinds = [list(same) for _, same in groupby(facts, lambda fact: fact.kind)]
+    spare = room - len(kinds)
+    groups: list[list[Fact]] = []
+    for same in kinds:
+        named = _named_at_most(same[0].kind)
+        while spare > 0 and len(same) > named:
+            groups.append(same[:named])
+            same, spare = same[named:], spare - 1
+        groups.append(same)
+    last = [fact for group in groups[room - 1 :] for fact in group]
+    return [_line(group) for group in (*groups[: room - 1], last) if group]
+
+
+def what_happened(sheet: FactSheet) -> Line:
+    facts = happened_facts(sheet)
+    if not facts:
+        return Line(text=f"Worked in {_bare(sheet.project)}")
+    return _line(sorted(facts, key=_ending, reverse=True))
+
+
+def first_step(sheet: FactSheet) -> tuple[Line, Place | None]:
+    if still_open := open_facts(sheet):
+        return step_for(still_open[0]), place_for(still_open[:1], sheet)
+    if files := uncommitted_facts(sheet):
+        verb = "save and commit" if any(file.detail == "unsaved" for file in files) else "commit"
+        step = Line(text=f"{verb} the changes to {_listed(files, 'files')}", cites=tuple(file.id for file in files))
+        return step, place_for(files, sheet)
+    cursor = sheet.of("cursor")
+    text = "go on from the cursor" if cursor else "go on where you left off"
+    return Line(text=text, cites=tuple(fact.id for fact in cursor)), place_for(cursor, sheet)
+
+
+def step_for(fact: Fact) -> Line:
+    """The first step that an open fact asks for."""
+    step = {"test_red": "fix {}", "command_red": "get {} to pass", "step_open": "work on the step {}"}[fact.kind]
+    return Line(text=step.format(name(fact)), cites=(fact.id,))
+
+
+def place_for(facts: Sequence[Fact], sheet: FactSheet) -> Place | None:
+    """Where a step about `facts` starts: at their own place, else at the cursor, else at any place that is known."""
+    candidates = (*facts, *sheet.of("cursor", "changed"), *open_facts(sheet), *sheet.facts)
+    return next((fact.place for fact in candidates if fact.place), None)
+
+
+def name(fact: Fact) -> str:
+    """What a line calls the fact's subject."""
+    if fact.kind in _COMMANDS:
+        return f"`{_clipped(fact.subject)}`"
+    if fact.kind in _QUOTED:
+        return f'"{_clipped(_bare(fact.subject))}"'
+    if fact.kind == "cursor":
+        return f"at {fact.place}" if fact.place else "in no file"
+    subject = _bare(fact.subject.strip().partition(" ")[2] if fact.kind == "status" else fact.subject)
+    if len(subject) <= _SUBJECT_CHARS:
+        return subject
+    # The end of a path or of a test's name tells it from its neighbours, so the middle goes.
+    half = _SUBJECT_CHARS // 2
+    return f"{subject[:half]}…{subject[-half:]}"
+
+
+def _line(facts: Sequence[Fact]) -> Line:
+    alike = groupby(facts, lambda fact: (fact.kind, _ending(fact)))
+    text = "; ".join(_clause(list(same)) for _, same in alike)
+    # A name keeps its case, and an open line goes on from its `open:`.
+    if facts[0].standing != "open" and not _CLAUSES[facts[0].kind][0].startswith("{}"):
+        text = text[0].upper() + text[1:]
+    return Line(text=text, cites=tuple(fact.id for fact in facts))
+
+
+def _clause(facts: Sequence[Fact]) -> str:
+    one, several, noun = _CLAUSES[facts[0].kind]
+    return (one if len(facts) == 1 else several).format(_listed(facts, noun)) + _ending(facts[0])
+
+
+def _ending(fact: Fact) -> str:
+    return _ENDINGS.get((fact.kind, fact.detail), "")
+
+
+def _named_at_most(kind: Kind) -> int:
+    return 2 if kind in _QUOTED or kind in _COMMANDS or kind == "number" else 3
+
+
+def _listed(facts: Sequence[Fact], noun: str) -> str:
+    most = _named_at_most(facts[0].kind)
+    if len(facts) <= most:
+        names = [name(fact) for fact in facts]
+    else:
+        names = [*map(name, facts[: most - 1]), f"{len(facts) - most + 1} more {noun}".rstrip()]
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+
+
+def _one_line(text: str) -> str:
+    return " ".join("".join(char if char.isprintable() else " " for char in text).split())
+
+
+def _bare(text: str) -> str:
+    """Without closing punctuation, since the note adds its own."""
+    text = _one_line(text)
+    return text.rstrip(" .,;:!?…。") or text
+
+
+def _clipped(text: str) -> str:
+    text = _one_line(text)
+    if len(text) <= _SUBJECT_CHARS:
+        return text
+    head = text[:_SUBJECT_CHARS]
+    whole_words = head.rpartition(" ")[0]
+    return _bare(whole_words if len(whole_words) > _SUBJECT_CHARS // 2 else head) + "…"
