@@ -1,0 +1,338 @@
+"""Masking secrets in commands, output, code and chat: the value goes and the line stays.
+
+Every pattern starts at a fixed word or at the start of a run, and repeats possessively or within a bound, so that
+the time is linear in the text. No replacement adds or removes a line.
+"""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Literal
+
+MASK = "[masked]"
+
+_Kind = Literal["password", "token"]
+
+# How far a value is read to decide about it. One that is masked goes whole, however long.
+_PEEK_CHARS = 200
+_MAX_PASSES = 5
+
+
+def mask(text: str) -> str:
+    """`text` with each secret replaced by MASK. Masking it again changes nothing."""
+    for _ in range(_MAX_PASSES):
+        before, lowered = text, text.lower()
+        for hints, rule in _RULES:
+            if any(hint in lowered for hint in hints):
+                text = rule(text)
+        # A mask can make a boundary at which another secret starts.
+        if text == before:
+            break
+    return text
+
+
+# What a name or a value says about itself.
+
+_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "secret", "sshpass")
+_TOKEN_ENDINGS = ("token", "apikey", "secretkey", "accesskey", "privatekey", "authkey", "credential", "credentials")
+_KEY_OWNERS = re.compile(
+    "api|secret|private|access|auth|signing|encryption|master|license|account|app|client|service|subscription|ssh"
+    "|session|shared|hmac|aes|deploy|admin|role"
+)
+_KEYS_OF_DATA = re.compile("primary|foreign|sort|cache|partition|public|pub|map|dict|group|row|index|config|hot|leader")
+_TOKENS_OF_TEXT = re.compile("max|min|num|per|eos|bos|pad|unk|sep|cls|mask|stop|start|end|cancel|cancellation")
+_VARIANTS = re.compile("value|base|b|hex|raw|plain|prod|production|staging|dev|live|old|new|v|str|string|data")
+_REFERENCE = re.compile(
+    r"\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|\$[0-9@]|\$[({].*|\{\{.*|#?\{[\w.\[\]'\"()]*\}|<[\w -]+>|%\(\w+\)s|%\w+%|%s|\W*"
+)
+_CONSTANT = re.compile(r"(?i:true|false|none|null|nil|undefined|yes|no|on|off|required|optional)|[01]")
+_TYPE_OR_KEYWORD = re.compile(
+    r"&?(?:str|string|String|int|bool|boolean|number|bytes|float|any|Any|unknown|object|dict|list|text|char|mut"
+    r"|[iuf](?:8|16|32|64)|u?int(?:8|16|32|64)|await|new|yield|not|lambda|function|async|match|if|self|this)"
+    r"|(?:[A-Z][a-z]+)*(?:Str|String|Bytes|Token|Key|Secret|Password|Credentials?|Type|Kind)"
+)
+_IDENTIFIER = re.compile(r"[&*!@:]?[A-Za-z_]\w*+(?:(?:\??\.|::|->)[A-Za-z_]\w*+)*+[!?:]?")
+_CALL = re.compile(_IDENTIFIER.pattern + r"(?:\.?[(\[<{](?:$|.*[)\]>},(\[{]))")
+_PATH = re.compile(r"(?:~|\.\.?)/.*|/[a-z.][a-z0-9_.-]*(?:/[\w.-]+)+")
+
+
+@lru_cache(maxsize=4096)
+def _kind(name: str) -> _Kind | None:
+    """What `name` holds, if a secret. A password may be any word, while a token looks random."""
+    words = [word.lower() for word in _WORDS.findall(name)]
+    while len(words) > 1 and _VARIANTS.fullmatch(words[-1]):
+        words.pop()
+    if not words:
+        return None
+    last, owner = words[-1], words[-2] if len(words) > 1 else ""
+    if last.endswith(_PASSWORD_ENDINGS) or name in ("pwd", "Pwd", "pass"):
+        return "password"
+    if last in ("pass", "pwd", "pw"):
+        return "password" if owner and (name.isupper() or owner in ("db", "user", "admin", "smtp", "root")) else None
+    if last.endswith(_TOKEN_ENDINGS):
+        return None if _TOKENS_OF_TEXT.fullmatch(owner) else "token"
+    if last == "key" and owner:
+        is_secret = _KEY_OWNERS.fullmatch(owner) or (name.isupper() and not _KEYS_OF_DATA.fullmatch(owner))
+        return "token" if is_secret else None
+    return "token" if name == "_auth" or (last in ("auth", "pat") and owner and name.isupper()) else None
+
+
+def _is_literal(value: str) -> bool:
+    """Whether `value` is the thing itself, and no variable, template or placeholder."""
+    return not (value.startswith(MASK) or _REFERENCE.fullmatch(value) or _CONSTANT.fullmatch(value))
+
+
+def _looks_random(value: str) -> bool:
+    """Whether `value` is unlike a word or a variable's name."""
+    if not _IDENTIFIER.fullmatch(value):
+        return len(value) >= 5
+    if re.search(r"[0-9]", value):
+        return len(value) >= 6 and not re.fullmatch(r"(?:self|this)\..*|[a-z_.]+[0-9]|[a-z0-9]+\.[a-z_.]+", value)
+    return len(value) >= 16 and value.isalpha() and not re.search("(?i)token|key|secret|pass", value)
+
+
+# Values that follow a name: NAME=value, "name": "value", --name value.
+
+_ASSIGNMENT = re.compile(
+    r"""(?<![\w.-])(?P<name>[\w.-]++)(?:\\?["'])?\]?"""
+    r"""(?P<sign>:[ \t]?[\w&\[\]|. ]{1,40}?[ \t]=[ \t]|[ \t]{0,40}+(?::=|=>|\?=|=(?![=~])|:(?!:))[ \t]{0,40}+"""
+    r"""|(?<=["']),[ ]?(?=["'])|>(?=[^<>\n]{1,200}</)|[ \t]{1,8}+(?=[^\s=:-]))"""
+)
+_OPENING_QUOTE = re.compile(r"""(?:[bru]|\$)?(\"\"\"|'''|\\"|["'`])""")
+_QUOTED = {
+    quote: re.compile(rf"(?:(?!{re.escape(quote)})(?:\\[^\r\n]|[^\r\n]))*+")
+    for quote in ('"""', "'''", '\\"', '"', "'", "`")
+}
+_BARE = re.compile(r"""(?:[^\s"'`,;&)}\]<]|[,;&)}\]<](?![\w.-]{1,40}=)(?=[^\s"'`,;&)}\]</]))++""")
+_REST_OF_LINE = re.compile(r"(?:[^\s]|[ \t]++(?=[^\s#]))++")
+_SETTER = re.compile(r"""(?i)(?:setenv|putenv|getenv|environ\.get|setdefault|header|headers\.set)\(["']$""")
+_DECLARER = re.compile(r"(?:\bENV|\bsetenv|\bset(?: -\w+)+|\b(?:config|configure) set|\blogin \S+) +$")
+
+
+def _mask_assignments(text: str) -> str:
+    pieces: list[str] = []
+    done = position = 0
+    while found := _ASSIGNMENT.search(text, position):
+        position = found.end("name")
+        kind = _kind(found["name"][-80:])
+        if kind and (span := _secret_span(text, found, kind)):
+            pieces += text[done : span[0]], MASK
+            done = position = span[1]
+    return "".join([*pieces, text[done:]])
+
+
+def _secret_span(text: str, found: re.Match[str], kind: _Kind) -> tuple[int, int] | None:
+    name, sign, start = found["name"], found["sign"].strip(), found.end()
+    before = text[max(0, found.start() - 60) : found.start()].rpartition("\n")[2]
+    is_flag = name.startswith("-")
+    if not _introduces_value(name, sign, before):
+        return None
+    if quote := _OPENING_QUOTE.match(text, start):
+        return _quoted_span(text, quote, before)
+    if not (peek := _BARE.match(text, start, start + _PEEK_CHARS)):
+        return None
+    value, line = peek[0], text[start : start + _PEEK_CHARS].partition("\n")[0].rstrip()
+    if line.startswith(MASK) or value[0] in "([{<|>" or not _is_literal(value) or _CALL.match(line):
+        return None
+    if _PATH.fullmatch(value):
+        return None
+    after = line[len(value) :]
+    if is_flag or not sign:
+        is_secret = sign != "" or (value.lower() not in _PROSE and value != name.lstrip("-").upper().replace("-", "_"))
+    elif sign == ">" or (found["sign"] == "=" and (name.isupper() or before.endswith(("?", "&", ";")))):
+        is_secret = True
+    else:
+        is_secret = _is_secret_word(value, kind, found, before, after)
+    if not is_secret:
+        return None
+    # In YAML and INI files a password runs to the end of its line.
+    is_phrase = kind == "password" and found["sign"] != "=" and not before.strip() and re.match(r" +\w", after)
+    whole = (_REST_OF_LINE if is_phrase and not is_flag else _BARE).match(text, start)
+    return whole.span() if whole else None
+
+
+def _introduces_value(name: str, sign: str, before: str) -> bool:
+    if name.startswith(("--no-", "--ask-", "--with-", "--show-")):
+        return False
+    if sign == "":
+        return name.startswith("-") or _DECLARER.search(before) is not None
+    if sign == ",":
+        return name.startswith("--") or _SETTER.search(before) is not None
+    if sign == ">":
+        return before.endswith("<")
+    # `test_password: FAILED` and `src/token:42` are a test and a place.
+    return sign != ":" or not (name.startswith(("test_", "Test")) or before.endswith(("/", "::")))
+
+
+def _quoted_span(text: str, quote: re.Match[str], before: str) -> tuple[int, int] | None:
+    # In input("Password: ") the quote closes the string that the name is in.
+    if before.count(quote[1]) % 2 and text[quote.end() : quote.end() + 1] in ("", ")", " ", ",", "\n", ";", "+"):
+        return None
+    content = _QUOTED[quote[1]]
+    peek = content.match(text, quote.end(), quote.end() + _PEEK_CHARS)
+    whole = content.match(text, quote.end()) if peek and _is_literal(peek[0]) else None
+    return whole.span() if whole else None
+
+
+def _is_secret_word(value: str, kind: _Kind, found: re.Match[str], before: str, after: str) -> bool:
+    """Whether an unquoted `value` is data, as in `password: hunter`, and not code, as in `password = given`."""
+    if _TYPE_OR_KEYWORD.fullmatch(value) or value == found["name"].rpartition(".")[2] or re.match(r"\w+\[", value):
+        return False
+    if _looks_random(value):
+        return True
+    if after.startswith((",", ")", ";", " }", "}")) and not re.match(r";\w", after):
+        return False
+    if found["sign"] == "=" and "." not in found["name"] and not before.endswith(("(", ", ")):
+        return "." not in value and (kind == "password" or len(value) >= 5)
+    if kind == "token" or not value.isalnum() or value.lower() in _PROSE:
+        return False
+    if re.search("[0-9]", value):
+        return True
+    if ":" in found["sign"] and "=" not in found["sign"]:
+        return not after or not before.strip()
+    is_variable = before.strip() or found["name"].startswith(("self.", "this.")) or re.search("(?i)pass|pw", value)
+    return not (after or is_variable) and len(value) >= 6
+
+
+_PROSE = frozenset(
+    re.findall(
+        r"\w+",
+        "a an the is are was to and or for of in not must should can cannot flag option argument text string"
+        " missing invalid incorrect wrong empty expired command no",
+    )
+)
+
+
+# Secrets known by their surroundings. Each pattern's group `value` is the part to mask.
+
+_ARGUMENT = r"""(?P<value>(?<=")[^"\n]++|(?<=')[^'\n]++|[^\s"']++)"""
+_AUTHORIZATION = (
+    r"""(?i:authorization)\\?["']?\]?[ \t]{0,8}[:=,][ \t]{0,8}\\?["']?"""
+    r"""(?:(?i:bearer|basic|token|digest|negotiate|apikey|bot)[ ]{1,8}|(?=[\w+/.~-]{0,60}[0-9]))"""
+    r"""(?P<value>[\w+/.~=:|-]{3,}+)(?![(\[])"""
+)
+_BEARER = r"\b(?i:bearer) {1,8}(?=[\w+/.~-]{0,60}[0-9]|[\w-]{20})(?P<value>[\w+/.~=|-]{6,}+)"
+_COOKIE = r"""(?i:\bcookie["']?: {0,8}|--cookie[ =])["']?(?=[\w.-]{1,80}=)(?P<value>[^\r\n"']++)"""
+_URL_PASSWORD = (
+    r"""://[^\s/:@"']{0,200}+:(?![0-9]{1,5}(?:[/?,]|\s))(?P<value>[^\s"']{1,200}?(?:@[^\s/@"']{1,80}){0,3})@"""
+)
+_URL_TOKEN = r"(?<=http)s?://(?P<value>[\w-]{20,}+)@"
+_URL_PARAMETER = (
+    r"""[?&](?i:key|auth|sig|signature|x-amz-signature|x-goog-signature|jwt|sessionid|code(?==[\w./%-]{16}))"""
+    r"""=(?P<value>[\w%+/=.~-]{6,}+)"""
+)
+_WEBHOOK = r"(?:hooks\.slack\.com/(?:services|workflows)|discord(?:app)?\.com/api/webhooks)/(?P<value>[\w/-]{12,}+)"
+_SQL_PASSWORD = r"""(?:(?i:identified by|with password|encrypted password)|PASSWORD) '(?P<value>[^'\n]++)"""
+_SPOKEN = re.compile(
+    r"""(?i)\b(?P<noun>password|passphrase|passcode|secret|token|(?:api|access|secret)[ _-]?key)"""
+    r"""(?: (?:for|of|on|to)(?: [\w.@-]{1,40}){1,3}?)?(?: is| was|'s| (?:set |changed )?to)(?: now| still)?:? """
+    r"""(?P<quote>["'`]?)(?P<value>(?<=["'`])[^"'`\n]{1,200}+|[^\s"'`]{0,200}[^\s"'`.,;:?)])"""
+)
+_SHAPES = re.compile(
+    r"(?<![A-Za-z0-9_-])(?P<value>"
+    + "|".join(
+        (
+            r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b",
+            r"gh[pousr]_[A-Za-z0-9]{20,}+|github_pat_\w{20,}+",
+            r"gl(?:pat|dt|rt|ptt|cbt|oas)-[\w-]{16,}+(?:\.\w{2}\.\w++)?",
+            r"sk-(?:(?:ant|proj|svcacct|admin|or|live|test)-|(?=[\w-]{0,60}[0-9A-Z]))[\w-]{16,}+",
+            r"xox[abeprs]-[\w-]{10,}+|xapp-[0-9]-[\w-]{10,}+",
+            r"[sr]k_(?:live|test)_[A-Za-z0-9]{10,}+|whsec_[A-Za-z0-9+/=]{16,}+",
+            r"AIza[\w-]{30,}+|ya29\.[\w.-]{20,}+|GOCSPX-[\w-]{20,}+",
+            r"(?:npm|hf|gsk|r8|dop_v1|shpat|shpss|lin_api|sbp|ntn)_[A-Za-z0-9]{28,}+",
+            r"pypi-Ag[\w-]{20,}+|(?:xai|pplx)-[A-Za-z0-9]{32,}+|dckr_pat_[\w-]{20,}+|dapi[0-9a-f]{32}",
+            r"SG\.[\w-]{16,}+\.[\w-]{16,}+|hv[sb]\.[\w-]{24,}+|AGE-SECRET-KEY-1[A-Z0-9]{40,}+",
+            r"eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+",
+        )
+    )
+    + ")",
+    re.ASCII,
+)
+_SHAPE_HINTS = (
+    *("akia", "asia", "abia", "acca", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "pat_", "glpat-", "gldt-", "glrt-"),
+    *("glptt-", "glcbt-", "gloas-", "sk-", "xox", "xapp-", "k_live", "k_test", "whsec_", "aiza", "ya29", "gocspx"),
+    *("npm_", "hf_", "gsk_", "r8_", "dop_v1", "shpss_", "lin_api", "sbp_", "ntn_", "pypi-", "xai-", "pplx-", "dapi"),
+    *("sg.", "hvs.", "hvb.", "age-secret", "eyj"),
+)
+
+
+def _without_value(found: re.Match[str]) -> str:
+    if not _is_literal(found["value"]):
+        return found[0]
+    return found.string[found.start() : found.start("value")] + MASK + found.string[found.end("value") : found.end()]
+
+
+def _masking(pattern: str | re.Pattern[str]) -> Callable[[str], str]:
+    compiled = re.compile(pattern)
+    return lambda text: compiled.sub(_without_value, text)
+
+
+def _masking_option(programs: str, option: str) -> Callable[[str], str]:
+    """Masks a short option's argument, which is a secret only for these programs."""
+    command = re.compile(rf"\b(?:{programs})(?=[ \t])(?:\\\r?\n|[^\n])*+")
+    mask_arguments = _masking(rf"(?<=\s){option}{_ARGUMENT}")
+    return lambda text: command.sub(lambda found: mask_arguments(found[0]), text)
+
+
+def _mask_spoken(text: str) -> str:
+    def replace(found: re.Match[str]) -> str:
+        value = found["value"]
+        is_password = found["noun"].lower().startswith("pass")
+        is_word = re.fullmatch(r"[A-Za-z][a-z]*(?:[-_.][a-z]+)*(?:\(.*)?|[A-Z_]+|None|[0-9]{1,3}", value)
+        is_odd = not is_word and (is_password or _looks_random(value)) and not _PATH.fullmatch(value)
+        return _without_value(found) if is_odd or (is_password and found["quote"]) else found[0]
+
+    return _SPOKEN.sub(replace, text)
+
+
+# Private keys, of which a diff or a window of code may show only one end.
+
+_KEY_EDGE = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
+_KEY_LINE = re.compile(r"""(.{0,40}?)(?<![A-Za-z0-9+/=])([A-Za-z0-9+/=]++)((?:\\[rn]|[\s"',+\\;)]){0,20})""")
+_KEY_HEADER = re.compile(r"\W{0,40}(?:(?:Proc-Type|DEK-Info|Version|Comment): .*)?")
+_KEY_INLINE = re.compile(r"(?<!\\)[A-Za-z0-9+/=]{16}(?:[A-Za-z0-9+/= ]|\\++[rn](?=[A-Za-z0-9+/=]))*+")
+
+
+def _mask_private_keys(text: str) -> str:
+    lines = text.split("\n")
+    edges = [(number, found[1]) for number, line in enumerate(lines) if (found := _KEY_EDGE.search(line))]
+    for number, edge in edges:
+        lines[number] = _KEY_INLINE.sub(MASK, lines[number])
+        step = 1 if edge == "BEGIN" else -1
+        other = number + step
+        while 0 <= other < len(lines) and not _KEY_EDGE.search(lines[other]):
+            body = _KEY_LINE.fullmatch(lines[other])
+            # Only a key's last line is short.
+            is_last = other + 1 < len(lines) and "-----END" in lines[other + 1]
+            if body and (len(body[2]) >= 16 or is_last):
+                lines[other] = body[1] + MASK + body[3]
+            elif MASK not in lines[other] and not _KEY_HEADER.fullmatch(lines[other]):
+                break
+            other += step
+    return "\n".join(lines)
+
+
+# A rule runs only on text that holds one of its hints, which keeps ordinary lines cheap.
+_RULES: tuple[tuple[tuple[str, ...], Callable[[str], str]], ...] = (
+    (("private key",), _mask_private_keys),
+    (_SHAPE_HINTS, _masking(_SHAPES)),
+    (("authorization",), _masking(_AUTHORIZATION)),
+    (("bearer",), _masking(_BEARER)),
+    (("cookie",), _masking(_COOKIE)),
+    (("://",), _masking(_URL_PASSWORD)),
+    (("://",), _masking(_URL_TOKEN)),
+    (("?", "&"), _masking(_URL_PARAMETER)),
+    (("hooks",), _masking(_WEBHOOK)),
+    (("identified by", "password '"), _masking(_SQL_PASSWORD)),
+    (("curl",), _masking_option("curl", r"""(?:-[a-zA-Z]{0,6}[uU] ?|--(?:proxy-)?user[ =])["']?[^\s:"']{0,100}+:""")),
+    (("curl",), _masking_option("curl", r"""-b ["']?[\w.-]{1,80}=""")),
+    (("mysql", "mariadb"), _masking_option(r"mysql[a-z]{0,10}|mariadb", r"""-p["']?""")),
+    (
+        ("sshpass", "login", "mongo"),
+        _masking_option("sshpass(?= -p)|(?:docker|podman|az) login|mongosh", r"""-p ["']?"""),
+    ),
+    (("redis-cli",), _masking_option("redis-cli", r"""-a ["']?""")),
+    (("pass", "pw", "secret", "token", "key", "credential", "_auth", "_pat"), _mask_assignments),
+    (("pass", "secret", "token", "key"), _mask_spoken),
+)

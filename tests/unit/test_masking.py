@@ -1,0 +1,161 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pair.privacy.masking import MASK, mask
+
+# Each secret is between « and ».
+SECRETS = r"""
+export API_TOKEN=«abc» && make deploy
+PGPASSWORD=«postgres» psql -h db
+DB_PASSWORD_PROD=«s3cr,et!x» ./run
+AWS_SECRET_ACCESS_KEY=«wJalrXUtnFEMI/K7MDENG/bPxRfiCY»
+aws_secret_access_key = «wJalrXUtnFEMI/K7MDENG/bPxRfiCY»
+STRIPE_KEY='«two words»'
+password: "«hunter two»"
+  password: «swordfish»
+  password: «correct horse battery» # old
+password = «hunter2»
+{"user": "ann", "apiKey": "«a\"b»", "n": 1}
+{\"client_secret\": \"«abcdef»\"}
+os.environ["GITHUB_TOKEN"] = "«abcdef»"
+monkeypatch.setenv("API_KEY", "«abcdef»")
+password: str = "«hunter2»"
+token := "«abcdef»"
+'password' => '«hunter2»',
+connect(host="db", password="«x y»", port=1)
+host=db password=«swordfish» dbname=x
+Server=db;Pwd=«swordfish»;Database=x
+<password>«swordfish»</password>
+ENV API_TOKEN «abcdef»
+set -gx API_TOKEN «abcdef»
+//registry.example/:_authToken=«abc-123-def»
+deploy --password «swordfish» --verbose
+deploy --token=«abcdef» --verbose
+["deploy", "--api-key", "«abcdef»"]
+curl -u ann:«swordfish» https://example.com
+curl -sSu 'ann:«swordfish»' https://example.com
+mysql -u root -p«swordfish» shop
+docker login -u ann -p «swordfish» example.com
+sshpass -p «swordfish» ssh host
+redis-cli -a «swordfish» ping
+curl -H "Authorization: Bearer «abcdef»" https://example.com
+Authorization: Basic «YW5uOnB3»
+curl -H 'x-api-key: «abc123def456»' example.com
+Cookie: «sid=abc; theme=dark»
+postgres://ann:«p@ss/w0rd»@db:5432/shop
+redis://:«swordfish»@cache
+https://example.com/a?access_token=«abcdef»&page=2
+https://example.com/a?page=2&sig=«abc%2Fdef»
+ALTER USER ann WITH PASSWORD '«swordfish»';
+my password is «hunter2x», I think
+the API key for staging is «9f8e7d6c5b4a».
+saw «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln» there
+""".strip().splitlines()
+
+ORDINARY = r"""
+commit 3f786850e387550fdab836ed7e6dc881de23001b
+123e4567-e89b-12d3-a456-426614174000
+FAILED tests/test_token.py::test_password_reset - AssertionError
+tests/test_auth.py::test_token PASSED
+src/auth/token.py:42: in refresh
+src/token:42:7: error
+5 passed, 1 failed in 0.12s
+--- PASS: TestToken (0.00s)
+token = next(tokens)
+token = tokens[0]
+token = other
+self.password = password
+password = form.password
+password = getpass("Password: ")
+password = input("Password: ") + suffix("x")
+max_tokens=100
+def login(user: str, password: str, token: Token | None = None) -> None:
+    password: str
+    token: Option<String>,
+    password: string;
+key = row[0]
+sorted(rows, key=len)
+login(password=password, token=self.token)
+if token == "x" or password != other:
+if not password:
+API_KEY = os.environ["API_KEY"]
+API_TOKEN=$TOKEN make
+API_TOKEN="${TOKEN}" make
+token: ${{ secrets.TOKEN }}
+headers = {"Authorization": f"Bearer {token}"}
+PWD=/home/ann/src
+TOKEN_FILE=/run/secrets/token
+PRIMARY_KEY=id
+SyntaxError: Unexpected token: }
+Invalid password: must be longer
+the password is wrong and the token is expired.
+use the --password flag
+docker login --password-stdin example.com
+mkdir -p build && mysql -u root -p shop
+git clone ssh://git@example.com:22/ann/hookd.git
+http://localhost:8080/users/ann@example.com
+pip install scikit-learn task-runner-for-everything-2
+use bearer authentication here
+""".strip().splitlines()
+
+# Built from halves, so that no scanner takes this file for a leak.
+SHAPES = [
+    prefix + body
+    for body, prefixes in {
+        "IOSFODNN7EXAMPLE": ["AKIA"],
+        "a1B2c3D4e5" * 4: [
+            *("ghp_", "github_pat_", "glpat-", "sk-", "sk-proj-", "sk-ant-api03-", "xoxb-", "sk_live_", "AIza"),
+            *("npm_", "pypi-Ag", "hf_"),
+        ],
+    }.items()
+    for prefix in prefixes
+]
+
+
+@pytest.mark.parametrize("line", SECRETS)
+def test_the_value_goes_and_the_line_stays(line):
+    head, _, rest = line.partition("«")
+    secret, _, tail = rest.partition("»")
+    assert mask(head + secret + tail) == head + MASK + tail
+
+
+@pytest.mark.parametrize("line", ORDINARY)
+def test_ordinary_text_stays(line):
+    assert mask(line) == line
+
+
+@pytest.mark.parametrize("key", SHAPES)
+def test_well_known_keys_need_no_name(key):
+    assert mask(f"got {key}, retrying") == f"got {MASK}, retrying"
+
+
+BEGIN, END = "-----BEGIN RSA PRIVATE" + " KEY-----", "-----END RSA PRIVATE" + " KEY-----"
+BODY = "MIIEowIBAAKCAQEA7+/x" * 3
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["before", BEGIN, BODY, BODY, "Zm9v==", END, "after"],
+        [f"  12 {BEGIN}", f"  13 {BODY}", "the rest of the text"],
+        ["x = 1", BODY, "Zm9v==", END],
+        [f'"pem": "{BEGIN}\\n{BODY}\\nZm9v==\\n{END}\\n",'],
+    ],
+)
+def test_a_private_key_goes_even_when_one_end_is_missing(lines):
+    masked = mask("\n".join(lines)).split("\n")
+    for line, result in zip(lines, masked, strict=True):
+        assert "MIIE" not in result and "Zm9v" not in result
+        assert result == line or "MIIE" in line or "Zm9v" in line
+
+
+PIECES = [*"\n \"'=:,@\\()[]-&?", "token", "PASSWORD", "--password ", "a1b2c3", "://", "curl -u ", MASK, BEGIN, BODY]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from([*PIECES, *SHAPES[:2], "Bearer ", "password is ", "Cookie: "])).map("".join))
+def test_masking_is_idempotent_and_keeps_the_lines(text):
+    masked = mask(text)
+    assert mask(masked) == masked
+    assert masked.count("\n") == text.count("\n")
