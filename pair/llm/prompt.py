@@ -1,0 +1,135 @@
+"""What a model is sent, and fitting it to the model's window: servers cut what is too long without a word."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pair.privacy.masking import mask
+from pair.privacy.plain import plain
+
+Role = Literal["user", "assistant"]
+
+CUT = "[cut to fit]"
+
+# What a chat template adds around each message.
+_MESSAGE_TOKENS = 8
+# Each match counts as one token: a few letters, a run of indentation, or any other single character.
+_TOKEN = re.compile(r" ?[A-Z]?[a-z]{1,4}| ?[A-Z]{1,2}| {2,8}|.", re.DOTALL)
+_LONGEST_TOKEN_CHARS = 8
+
+
+@dataclass(frozen=True)
+class Part:
+    """A titled piece of context. A higher rank is less important, and is cut or dropped first."""
+
+    title: str
+    text: str
+    rank: int
+
+    def render(self) -> str:
+        return f"## {self.title}\n{self.text}\n\n"
+
+
+@dataclass(frozen=True)
+class Prompt:
+    system: str
+    request: str
+    parts: tuple[Part, ...] = ()
+    history: tuple[tuple[Role, str], ...] = ()
+
+    def messages(self) -> list[dict[str, str]]:
+        """The chat messages, exactly as they are sent."""
+        turns: list[tuple[str, str]] = [("system", self.system), *self.history]
+        turns.append(("user", "".join(part.render() for part in self.parts) + self.request))
+        messages: list[dict[str, str]] = []
+        for role, text in turns:
+            # Many chat templates refuse an empty message, or two in a row of one role.
+            if messages and messages[-1]["role"] == role:
+                messages[-1]["content"] += f"\n\n{text}"
+            elif text:
+                messages.append({"role": role, "content": text})
+        return messages
+
+
+def estimate_tokens(text: str) -> int:
+    """A count that errs high. A character beyond ASCII adds half a token for each further byte."""
+    return _TOKEN.subn("", text)[1] + math.ceil((len(text.encode(errors="replace")) - len(text)) / 2)
+
+
+def reply_room(window_tokens: int, reply_tokens: int) -> int:
+    """The tokens kept for the reply, which never gets more than half of the window."""
+    return min(reply_tokens, window_tokens // 2)
+
+
+def fit(prompt: Prompt, window_tokens: int, reply_tokens: int) -> Prompt:
+    """`prompt` masked, and shortened until the reply fits too. Fitting the result again changes nothing.
+
+    The oldest history goes first, then the least important parts, then the end of the request.
+    """
+    room = window_tokens - reply_room(window_tokens, reply_tokens) - 3 * _MESSAGE_TOKENS
+    system, request = _clean(prompt.system), _clean(prompt.request)
+    # Instructions too long for the window must still leave room for the question.
+    system = _cut(system, room - min(_cost(request, room), room // 2), within_line=True)
+    room -= estimate_tokens(system)
+    if _cost(request, room) > room:
+        return Prompt(system, _cut(request, room, within_line=True))
+    room -= estimate_tokens(request)
+
+    kept: dict[int, Part] = {}
+    is_full = False
+    for index, given in sorted(enumerate(prompt.parts), key=lambda numbered: numbered[1].rank):
+        part = Part(_clean(given.title), _clean(given.text), given.rank)
+        heading = estimate_tokens(replace(part, text="").render())
+        text = _cut(part.text, room - heading, within_line=False)
+        if text:
+            kept[index] = replace(part, text=text)
+            room -= heading + estimate_tokens(text)
+        # A part of which not even one line fits leaves its room to the lesser ones.
+        is_full = is_full or text != part.text
+        if text and text != part.text:
+            break
+    parts = tuple(kept[index] for index in sorted(kept))
+    return Prompt(system, request, parts, () if is_full else _newest(prompt.history, room))
+
+
+def _clean(text: str) -> str:
+    # Escape sequences go first, since a colour code can stand in the middle of a secret.
+    return mask(plain(text))
+
+
+def _cost(text: str, room: int) -> int:
+    """The estimate, exact as far as `room`. A huge text is not read to its end."""
+    return estimate_tokens(text[: (max(room, 0) + 1) * _LONGEST_TOKEN_CHARS])
+
+
+def _cut(text: str, room: int, *, within_line: bool) -> str:
+    """`text` if it fits. Otherwise its first lines and a mark that says so, or nothing."""
+    if _cost(text, room) <= room:
+        return text
+    room -= estimate_tokens(f"\n{CUT}")
+    low, high = 0, min(len(text), max(room, 0) * _LONGEST_TOKEN_CHARS)
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if estimate_tokens(text[:middle]) <= room else (low, middle - 1)
+    head = text[: low + 1].rpartition("\n")[0]
+    if within_line and len(head) < low // 2:
+        head = text[:low]
+        # Half a line may read as a secret where the whole did not, and must not grow when it is masked again.
+        while head != mask(head):
+            head = head[: len(head) * 9 // 10]
+    return f"{head}\n{CUT}" if head.strip() else ""
+
+
+def _newest(history: tuple[tuple[Role, str], ...], room: int) -> tuple[tuple[Role, str], ...]:
+    kept: list[tuple[Role, str]] = []
+    for role, given in reversed(history):
+        text = _clean(given)
+        room -= _cost(text, room) + _MESSAGE_TOKENS
+        if room < 0:
+            break
+        kept.append((role, text))
+    # Anthropic and several chat templates want the user to speak first.
+    while kept and kept[-1][0] == "assistant":
+        kept.pop()
+    return tuple(reversed(kept))

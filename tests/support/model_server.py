@@ -1,0 +1,233 @@
+"""A scripted model on loopback, which speaks the OpenAI and the Anthropic API.
+
+    with ModelServer("An answer.", {"score": 7}, Scripted(status=500)) as server:
+        config = {"model": server.config}
+        ...
+        assert "TIMEOUT" in server.requests[0].text
+
+A reply is a `str`, a `dict` (sent as JSON text), a `list` of chunks, an `int` (an HTTP status) or a `Scripted`.
+Replies come from the queue (the arguments, and `add`), then from `respond(body)`. With neither, the status is 500.
+"""
+
+import json
+import select
+import threading
+from collections import deque
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from pair.config import ModelConfig
+from tests.support.waiting import wait_for
+
+
+@dataclass
+class Scripted:
+    """One reply. For a status other than 200, `text` is the error's message."""
+
+    text: str | dict | list[str] = ""
+    status: int = 200
+    headers: dict[str, str] = field(default_factory=dict)
+    truncated: bool = False  # ends as if it ran out of tokens
+    junk: bytes | None = None  # the whole HTTP body, in place of the API's shape
+    held: bool = False  # waits for `release()`; a stream first sends `held_after` chunks
+    held_after: int = 0
+    cut_off: bool = False  # the connection closes before the reply's end
+    _released: threading.Event = field(default_factory=threading.Event)
+
+    def release(self):
+        self._released.set()
+
+    @property
+    def chunks(self):
+        if isinstance(self.text, dict):
+            return [json.dumps(self.text)]
+        return [self.text] if isinstance(self.text, str) else self.text
+
+
+@dataclass
+class Request:
+    path: str
+    headers: dict[str, str]  # names in lower case
+    body: dict
+    abandoned: bool = False  # the client hung up while the reply was held
+
+    @property
+    def text(self):
+        """All that the model was given to read."""
+        contents = [self.body.get("system", ""), *(message["content"] for message in self.body["messages"])]
+        return "\n".join(
+            content if isinstance(content, str) else "\n".join(block["text"] for block in content)
+            for content in contents
+            if content
+        )
+
+
+class ModelServer:
+    def __init__(self, *replies, respond=None, api="openai", model="scripted"):
+        self.requests = []
+        self.respond = respond
+        self.api = api
+        self.model = model
+        self._queue = deque(replies)
+        self._closing = threading.Event()
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._http.script = self
+        self.url = f"http://127.0.0.1:{self._http.server_port}"
+
+    def __enter__(self):
+        threading.Thread(target=self._http.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._closing.set()
+        self._http.shutdown()
+        self._http.server_close()
+
+    @property
+    def config(self):
+        """The value of `model` in a config file."""
+        return {"api": self.api, "baseUrl": self.url + ("/v1" if self.api == "openai" else ""), "model": self.model}
+
+    def model_config(self, **keys):
+        """`config` as a ModelConfig, with more config-file keys."""
+        return ModelConfig.model_validate(self.config | keys)
+
+    def add(self, *replies):
+        self._queue.extend(replies)
+
+    def wait_for_requests(self, count):
+        wait_for(lambda: len(self.requests) >= count, lambda: f"{len(self.requests)} of {count} requests came")
+        return self.requests
+
+    def _next(self, request):
+        try:
+            reply = self._queue.popleft()
+        except IndexError:
+            reply = None
+        self.requests.append(request)
+        if reply is None:
+            reply = self.respond(request.body) if self.respond else Scripted("no reply is scripted", status=500)
+        if isinstance(reply, int):
+            return Scripted("scripted fault", status=reply)
+        return reply if isinstance(reply, Scripted) else Scripted(reply)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def handle(self):
+        try:
+            super().handle()
+        except ConnectionError:
+            self.close_connection = True
+
+    def do_GET(self):
+        if self.path != "/v1/models":
+            return self._send(404, b"{}")
+        models = [{"id": self.server.script.model, "object": "model", "type": "model"}]
+        return self._send(200, json.dumps({"object": "list", "data": models}).encode())
+
+    def do_POST(self):
+        raw = self.rfile.read(int(self.headers["Content-Length"]))
+        wire = {"/v1/chat/completions": _OpenAI, "/v1/messages": _Anthropic}.get(self.path.partition("?")[0])
+        if wire is None:
+            return self._send(404, b"404 page not found")
+        request = Request(self.path, {name.lower(): value for name, value in self.headers.items()}, json.loads(raw))
+        reply = self.server.script._next(request)
+        if request.body.get("stream") and reply.status == 200 and reply.junk is None:
+            return self._stream(wire, request, reply)
+        self._hold(request, reply)
+        text = "".join(reply.chunks)
+        error = {"type": "error", "error": {"type": "scripted", "message": text}}
+        body = json.dumps(wire.whole(text, reply.truncated) if reply.status == 200 else error).encode()
+        return self._send(reply.status, body if reply.junk is None else reply.junk, reply.headers, reply.cut_off)
+
+    def _send(self, status, body, headers=None, cut_off=False):
+        self._start(status, {"Content-Type": "application/json", "Content-Length": str(len(body))} | (headers or {}))
+        self.wfile.write(body[: len(body) // 2] if cut_off else body)
+
+    def _start(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+
+    def _stream(self, wire, request, reply):
+        self._start(200, {"Content-Type": "text/event-stream"} | reply.headers)
+        self.wfile.write(wire.opening().encode())
+        for chunk in reply.chunks[: reply.held_after]:
+            self.wfile.write(wire.chunk(chunk).encode())
+        self._hold(request, reply)
+        for chunk in reply.chunks[reply.held_after :]:
+            self.wfile.write(wire.chunk(chunk).encode())
+        if not reply.cut_off:
+            self.wfile.write(wire.ending(reply.truncated).encode())
+
+    def _hold(self, request, reply):
+        while reply.held and not reply._released.wait(0.01):
+            # The request has been read, so anything more to read is the client hanging up.
+            request.abandoned = bool(select.select([self.connection], [], [], 0)[0])
+            if request.abandoned or self.server.script._closing.is_set():
+                raise ConnectionAbortedError
+
+
+class _OpenAI:
+    @staticmethod
+    def _envelope(kind, **choice):
+        return {"id": "c1", "object": kind, "created": 0, "model": "scripted", "choices": [{"index": 0, **choice}]}
+
+    @classmethod
+    def _event(cls, delta, finish=None):
+        return f"data: {json.dumps(cls._envelope('chat.completion.chunk', delta=delta, finish_reason=finish))}\n\n"
+
+    @classmethod
+    def whole(cls, text, truncated):
+        message = {"role": "assistant", "content": text}
+        return cls._envelope("chat.completion", message=message, finish_reason="length" if truncated else "stop")
+
+    @classmethod
+    def opening(cls):
+        return cls._event({"role": "assistant"})
+
+    @classmethod
+    def chunk(cls, text):
+        return cls._event({"content": text})
+
+    @classmethod
+    def ending(cls, truncated):
+        return cls._event({}, "length" if truncated else "stop") + "data: [DONE]\n\n"
+
+
+class _Anthropic:
+    @staticmethod
+    def _event(kind, **fields):
+        return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n"
+
+    @staticmethod
+    def whole(text, truncated):
+        return {
+            "id": "m1",
+            "type": "message",
+            "role": "assistant",
+            "model": "scripted",
+            "content": [{"type": "text", "text": text}],
+            "stop_reason": "max_tokens" if truncated else "end_turn",
+            "usage": {"input_tokens": 1, "output_tokens": 1},
+        }
+
+    @classmethod
+    def opening(cls):
+        message = cls.whole("", False) | {"content": [], "stop_reason": None}
+        block = cls._event("content_block_start", index=0, content_block={"type": "text", "text": ""})
+        return cls._event("message_start", message=message) + block
+
+    @classmethod
+    def chunk(cls, text):
+        return cls._event("content_block_delta", index=0, delta={"type": "text_delta", "text": text})
+
+    @classmethod
+    def ending(cls, truncated):
+        delta = {"stop_reason": "max_tokens" if truncated else "end_turn"}
+        stop = cls._event("message_delta", delta=delta, usage={"output_tokens": 1})
+        return cls._event("content_block_stop", index=0) + stop + cls._event("message_stop")
