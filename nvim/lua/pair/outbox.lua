@@ -1,0 +1,116 @@
+-- The bounded queue of messages for the daemon. One that has an id stays until the daemon has stored it.
+
+local limits = require("pair.limits")
+local wire = require("pair.wire")
+
+---@class pair.Parcel
+---@field line string
+---@field type string
+---@field id? integer
+---@field topic? string A newer parcel on the same topic makes this one needless.
+---@field sent? boolean
+
+local M = {}
+
+local ACKED = { edit = true, save = true, run = true, command = true, rate = true }
+
+---@type pair.Parcel[]
+local parcels = {}
+local bytes, last_id = 0, 0
+
+---@param index integer
+local function remove(index)
+  bytes = bytes - #table.remove(parcels, index).line
+end
+
+---@param unwanted fun(parcel: pair.Parcel): boolean?
+local function remove_all(unwanted)
+  for index = #parcels, 1, -1 do
+    if unwanted(parcels[index]) then
+      remove(index)
+    end
+  end
+end
+
+---@param message table
+---@return string?
+local function topic_of(message)
+  if message.type == "activity" then
+    return message.kind
+  elseif message.type == "cursor" or message.type == "diagnostics" then
+    return message.type .. tostring(message.moved) .. message.file
+  end
+end
+
+---Queue a message. When the queue is full, the oldest give way.
+---@param message table
+---@return integer? id
+---@return boolean lost Whether this message or an older one was dropped.
+function M.add(message)
+  local parcel = { type = message.type, topic = topic_of(message) }
+  if ACKED[message.type] then
+    last_id = last_id + 1
+    parcel.id = last_id
+  end
+  parcel.line = wire.encode(vim.tbl_extend("force", message, { id = parcel.id }))
+  if #parcel.line > limits.SOCKET_MESSAGE_BYTES then
+    return nil, true
+  end
+  if parcel.topic then
+    remove_all(function(older)
+      return older.topic == parcel.topic
+    end)
+  end
+  parcels[#parcels + 1] = parcel
+  bytes = bytes + #parcel.line
+  local lost = false
+  while #parcels > limits.QUEUE_MESSAGES or bytes > limits.QUEUE_BYTES do
+    remove(1)
+    lost = true
+  end
+  return parcel.id, lost
+end
+
+---All that this connection has not had yet.
+---@return string
+function M.take()
+  local lines = {}
+  for _, parcel in ipairs(parcels) do
+    if not parcel.sent then
+      lines[#lines + 1] = parcel.line
+      parcel.sent = true
+    end
+  end
+  remove_all(function(parcel)
+    return not parcel.id
+  end)
+  return table.concat(lines)
+end
+
+---The daemon has stored or refused this message.
+---@param id integer
+function M.settle(id)
+  remove_all(function(parcel)
+    return parcel.id == id
+  end)
+end
+
+---The connection is gone: what was not stored goes again. Whole texts do not, as the next daemon asks for its own.
+function M.rewind()
+  remove_all(function(parcel)
+    parcel.sent = nil
+    return parcel.type == "text"
+  end)
+end
+
+function M.clear()
+  parcels, bytes = {}, 0
+end
+
+---@return integer messages
+---@return integer bytes
+function M.size()
+  return #parcels, bytes
+end
+
+return M
