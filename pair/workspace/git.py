@@ -1,0 +1,118 @@
+"""Reading git: the branch, the commits made since a mark, and what is uncommitted. No read takes a lock."""
+
+import re
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from pair.workspace.process import capture
+
+# A repository's own config could otherwise name a program for `git status` or `git log` to run.
+GIT_ENVIRONMENT = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_CONFIG_COUNT": "2",
+    "GIT_CONFIG_KEY_0": "core.fsmonitor",
+    "GIT_CONFIG_VALUE_0": "false",
+    "GIT_CONFIG_KEY_1": "log.showSignature",
+    "GIT_CONFIG_VALUE_1": "false",
+}
+_TIMEOUT_SECONDS = 20
+_REFLOG_ENTRIES = 500
+_MADE_HERE = re.compile(r"(commit|cherry-pick|revert)\b")
+
+
+class Commit(NamedTuple):
+    hash: str
+    subject: str
+
+
+class History(NamedTuple):
+    """`mark` stands for now, to be passed to a later call. Commits are newest first."""
+
+    mark: str
+    commits: list[Commit]
+
+
+class Change(NamedTuple):
+    """A line of `git status --short`."""
+
+    code: str
+    file: str
+
+
+class _Move(NamedTuple):
+    """One move of HEAD."""
+
+    commit: Commit
+    seconds: int
+    action: str
+
+    @property
+    def mark(self) -> str:
+        return f"{self.commit.hash}@{self.seconds}"
+
+
+async def _git(root: Path, *arguments: str) -> str:
+    """Git's output. A failure reads as nothing, since a project need not be a repository or have a commit."""
+    try:
+        finished = await capture(["git", *arguments], root, _TIMEOUT_SECONDS, GIT_ENVIRONMENT)
+    except (OSError, TimeoutError):
+        return ""
+    return finished.stdout.decode(errors="replace") if finished.code == 0 else ""
+
+
+async def branch(root: Path) -> str | None:
+    """None for a detached HEAD."""
+    return (await _git(root, "symbolic-ref", "-q", "HEAD")).strip().removeprefix("refs/heads/") or None
+
+
+async def status(root: Path, top: Path) -> list[Change]:
+    """What is uncommitted under `root`, with files named from there. `top` is the repository's."""
+    prefix = "" if root == top else f"{root.relative_to(top)}/"
+    fields = iter((await _git(root, "status", "--porcelain", "-z", "--untracked-files=normal", "--", ".")).split("\0"))
+    changes = []
+    for field in filter(None, fields):
+        changes.append(Change(field[:2], field[3:].removeprefix(prefix)))
+        if {"R", "C"} & set(field[:2]):
+            next(fields, None)
+    return changes
+
+
+async def history(root: Path, mark: str | None, since: datetime, until: datetime | None) -> History:
+    """The commits made in this worktree since `mark`, or without one since `since`, that still stand.
+
+    The reflog tells them from commits that were pulled or checked out, whichever program made them.
+    """
+    moves = await _moves(root)
+    recent = []
+    for move in moves:
+        if move.mark == mark or move.seconds < since.timestamp() - (0 if mark is None else 1):
+            break
+        recent.append(move)
+    older = moves[len(recent) :]
+    recent = [move for move in recent if until is None or move.seconds <= until.timestamp()]
+    subjects = {move.commit.subject for move in recent if _MADE_HERE.match(move.action)}
+    made = dict.fromkeys(
+        move.commit
+        for move in recent
+        if _MADE_HERE.match(move.action) or ("rebase" in move.action and move.commit.subject in subjects)
+    )
+    if made:
+        hashes = [commit.hash for commit in made]
+        undone = (await _git(root, "rev-list", *hashes, "--not", "--branches", "--remotes", "HEAD", "--")).split()
+        made = {commit: None for commit in made if commit.hash not in undone}
+    return History(older[0].mark if older else "", list(made))
+
+
+async def _moves(root: Path) -> list[_Move]:
+    shown = await _git(
+        root, "log", "-g", f"-n{_REFLOG_ENTRIES}", "--date=unix", "--format=%H%x00%gd%x00%gs%x00%s", "HEAD", "--"
+    )
+    # Where the reflog is switched off, the commits' own dates are the best there is.
+    shown = shown or await _git(
+        root, "log", "--first-parent", f"-n{_REFLOG_ENTRIES}", "--format=%H%x00{%ct}%x00commit%x00%s", "HEAD", "--"
+    )
+    return [
+        _Move(Commit(found[1], found[4]), int(found[2]), found[3].partition(":")[0])
+        for found in re.finditer(r"^(\w+)\0[^\0]*\{(\d+)\}\0([^\0]*)\0(.*)$", shown, re.MULTILINE)
+    ]

@@ -1,0 +1,151 @@
+"""Which project a folder belongs to. It reads `.git` itself, since starting git for each command would cost too much."""
+
+import os
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pair.errors import PairError
+from pair.workspace.git import GIT_ENVIRONMENT
+
+_FIRST_COMMIT_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Repository:
+    top: Path
+    git_folder: Path
+    # Shared by all of a repository's linked worktrees.
+    common_folder: Path
+
+    @property
+    def main_checkout(self) -> Path:
+        return self.common_folder.parent if self.common_folder.name == ".git" else self.top
+
+
+@dataclass(frozen=True)
+class Location:
+    """A project on disk. `inode` and `first_commit` recognise it after a move."""
+
+    root: Path
+    repository: Repository | None
+    # False for a folder that is a project only because a client started there.
+    marked: bool
+    inode: str = ""
+    first_commit: str = ""
+
+    @property
+    def within_repository(self) -> str:
+        return str(self.root.relative_to(self.repository.top)) if self.repository else "."
+
+    @property
+    def main(self) -> "Location | None":
+        """For a linked worktree, the same project in the main checkout."""
+        if self.repository is None or self.repository.git_folder == self.repository.common_folder:
+            return None
+        common = self.repository.common_folder
+        top = common.parent if common.name == ".git" else common
+        return replace(
+            self, root=top / self.within_repository, repository=Repository(top, common, common), inode=_inode(common)
+        )
+
+
+def repository_of(folder: Path) -> Repository | None:
+    """The nearest repository at or above `folder`. Dotfiles kept in the home folder do not make it one."""
+    for top in (folder, *folder.parents):
+        if _too_wide(top):
+            return None
+        try:
+            git_folder = top / ".git"
+            if git_folder.is_file():
+                git_folder = (top / _first_line(git_folder).removeprefix("gitdir:").strip()).resolve()
+            if not (git_folder / "HEAD").is_file():
+                continue
+            link = git_folder / "commondir"
+            common = (git_folder / _first_line(link)).resolve() if link.is_file() else git_folder
+        except (OSError, ValueError):
+            continue
+        return Repository(top, git_folder, common)
+    return None
+
+
+def locate(folder: Path, session_roots: Sequence[str]) -> Location | None:
+    """The deepest repository or session root that holds `folder`, or else `folder` itself."""
+    folder = Path(os.path.realpath(folder))
+    repository = repository_of(folder)
+    roots = [root for root in _session_roots(session_roots, repository) if folder.is_relative_to(root)]
+    if repository:
+        roots.append(repository.top)
+    root = max(roots, key=lambda root: len(root.parts), default=folder)
+    return None if _too_wide(root) else Location(root, repository, marked=bool(roots))
+
+
+def identify(cwd: Path, session_roots: Sequence[str], file: Path | None = None) -> Location:
+    """The project of a client that started in `cwd`, perhaps on `file`, with what recognises it after a move."""
+    found = locate(cwd, session_roots)
+    if file:
+        real = Path(os.path.realpath(file))
+        of_file = locate(real if real.is_dir() else real.parent, session_roots)
+        if of_file and of_file.marked and not (found and found.marked and not of_file.root.is_relative_to(found.root)):
+            found = of_file
+    if found is None:
+        raise PairError(f"{cwd} is no project: Pair does not work in the home folder or in /.")
+    if not found.root.is_dir():
+        raise PairError(f"{found.root} is not a folder.")
+    if any("\ud800" <= character <= "\udfff" for character in str(found.root)):
+        raise PairError(f"The name of the folder {str(found.root)!a} is not UTF-8.")
+    if found.repository is None:
+        return found
+    return replace(found, inode=_inode(found.repository.git_folder), first_commit=_first_commit(found.repository))
+
+
+def relative(file: str, root: Path) -> str | None:
+    """`file` as the project names it, with symlinks resolved. None when it is not the project's."""
+    real = Path(os.path.realpath(root / file))
+    if real == root or not real.is_relative_to(root):
+        return None
+    inside = real.relative_to(root)
+    return None if ".git" in inside.parts else str(inside).encode(errors="replace").decode()
+
+
+def _session_roots(entries: Sequence[str], repository: Repository | None) -> list[Path]:
+    """A relative entry is taken from the repository's top, and an absolute one holds in its worktrees too."""
+    roots = []
+    for entry in entries:
+        root = Path(os.path.expanduser(entry))  # noqa: PTH111 - Path.expanduser raises on an unknown user
+        if repository and not root.is_absolute():
+            root = repository.top / root
+        if root.is_absolute():
+            roots.append(root := Path(os.path.realpath(root)))
+            if repository and root.is_relative_to(repository.main_checkout):
+                roots.append(repository.top / root.relative_to(repository.main_checkout))
+    return roots
+
+
+def _too_wide(folder: Path) -> bool:
+    return folder in (folder.parent, Path.home().resolve())
+
+
+def _first_line(file: Path) -> str:
+    with file.open(errors="surrogateescape") as lines:
+        return lines.readline(4096).strip()
+
+
+def _inode(folder: Path) -> str:
+    return str(folder.stat().st_ino)
+
+
+def _first_commit(repository: Repository) -> str:
+    try:
+        return subprocess.run(
+            ["git", "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--"],
+            cwd=repository.top,
+            env={**os.environ, **GIT_ENVIRONMENT},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=_FIRST_COMMIT_SECONDS,
+        ).stdout.strip()
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
