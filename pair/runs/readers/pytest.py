@@ -1,0 +1,150 @@
+"""pytest, at any verbosity and with any traceback style."""
+
+import re
+from collections import defaultdict, deque
+
+from pair.runs.frames import Frame, frames_in, frames_on
+from pair.runs.report import Finding, Output, Report, tally, until
+
+CLUES = (" passed", " failed", " error", " skipped", " deselected", "no tests ran", "::", "test session", "conftest")
+
+_OUTCOME = r"\d++ (?:subtests? )?(?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?|rerun)"
+_SUMMARY = re.compile(
+    rf"(?:=++ )?((?:{_OUTCOME}(?:, )?)++|no tests ran) in [\d.]++ ?s(?:econds)?(?: \(\S++\))?(?: =++)?$"
+)
+_START = re.compile(r"=++ test session starts =|=++ (?:FAILURES|ERRORS|short test summary info) =")
+_BANNER = re.compile(r"=++ (.+) =++$")
+_HEADING = re.compile(r"_++ (?!_ )(.+) _++$")
+_CAPTURED = re.compile(r"-++ (?:Captured|generated|coverage)")
+_SHORT = re.compile(r"(FAILED|ERROR|PASSED|SUBFAIL(?:ED)?(?:\[.*?\])? ?(?:\(.*?\))?) ++([^\s:]++(?:::.*| - .*)?)$")
+_VERBOSE = re.compile(r"([^\s:]++::.*?) (?:<- \S++ )?(PASSED|FAILED|ERROR)(?: *+\[ *+[\d/%]++\])?$")
+_WORKER = re.compile(r"\[gw\d++\](?: \[ *+\d++%\])? (PASSED|FAILED|ERROR) (.+)")
+_FRAME = re.compile(r"([^\s:>][^:]*+):(\d{1,9}):(?: in \S++| [\w.]++)?$")
+_ONE_LINE = re.compile(r"([^\s:][^:]*+):(\d{1,9}): (.+)")
+_FIXTURE = re.compile(r"file (.+), line (\d{1,9})$")
+_PHASE = re.compile(r"ERROR (?:at \w++ of|collecting) |\[doctest\] ")
+_STOPPED = re.compile(r"!++ (.+) !++$")
+_CONFTEST = re.compile(r"\w++ while loading conftest '(.+)'")
+_EXCEPTION = re.compile(r"[\w.]++(?:: |$)")
+
+
+def read(output: Output) -> Report | None:
+    summaries, starts = output.find(_SUMMARY), output.find(_START)
+    named = _named(output)
+    if not (summaries or starts or any(".py::" in id_ for _, _, id_, _ in named)):
+        return _broken_conftest(output)
+    stops = [found[1] for _, found in output.find(_STOPPED)]
+    first = min([at for at, _ in (*summaries, *starts)] + [at for at, *_ in named])
+    report = Report("pytest", "tests", first, complete=bool(summaries) and not stops)
+    report.interrupted = any("KeyboardInterrupt" in stop for stop in stops)
+    report.failures = _failures(output, named)
+    report.passing = [id_ for _, outcome, id_, _ in named if outcome == "PASSED"]
+    if summaries:
+        counts = tally(found[1] for _, found in summaries)
+        report.passed, report.failed = counts["passed"], counts["failed"] + counts["error"] + counts["errors"]
+        report.quotes = range(first, summaries[-1][0])
+    elif any("tests collected" in line or "test collected" in line for line in output.lines[-3:]):
+        return None
+    return report
+
+
+def _named(output: Output) -> list[tuple[int, str, str, str]]:
+    """The line, outcome, id and message of each test that is named."""
+    named = [(at, found[2], found[1], "") for at, found in output.find(_VERBOSE)]
+    named += [(at, found[1], found[2], "") for at, found in output.find(_WORKER)]
+    for at, found in output.find(_SHORT):
+        id_, message = _split(found[2])
+        if "::" in id_ or id_.endswith(".py"):
+            named.append((at, found[1], id_, message))
+    return named
+
+
+def _split(text: str) -> tuple[str, str]:
+    """An id from its message. Parameters may hold ` - ` and brackets of their own."""
+    id_, _, message = text.partition(" - ")
+    if "[" not in id_:
+        return id_, message
+    ends = [found.start() + 1 for found in re.finditer(r"\](?= - |$)", text)][:20]
+    balanced = (end for end in ends if text.count("[", 0, end) == text.count("]", 0, end))
+    end = next(balanced, ends[0] if ends else len(text))
+    return text[:end], text[end + 3 :]
+
+
+def _failures(output: Output, named: list[tuple[int, str, str, str]]) -> list[Finding]:
+    failures: dict[str, Finding] = {}
+    for at, outcome, id_, message in named:
+        if outcome != "PASSED":
+            failures[id_] = Finding(id_, _title(id_).rpartition("::")[2], message, [], at)
+    waiting: defaultdict[str, deque[Finding]] = defaultdict(deque)
+    for failure in failures.values():
+        waiting[_title(failure.id).replace("::", ".")].append(failure)
+    last: dict[str, Finding] = {}
+    listed = list(failures.values())
+    for at, title, body in _explanations(output, listed):
+        title = title.replace("::", ".")
+        # A subtest's heading adds its parameters, and a collection error's path starts at pytest's own root.
+        key = next((key for key in (title, title.partition(" ")[0]) if key in waiting), title)
+        frames, message = _explained(body)
+        if waiting.get(key):
+            last[key] = waiting[key].popleft()
+        elif key not in last:
+            last[key] = _unlisted(title, frames, at)
+            last[key] = failures.setdefault(last[key].id, last[key])
+        failure = last[key]
+        if not failure.frames:
+            failure.at, failure.message = at, message or failure.message
+        failure.frames += frames
+    return list(failures.values())
+
+
+def _title(id_: str) -> str:
+    return id_.partition("::")[2] or id_
+
+
+def _unlisted(title: str, frames: list[Frame], at: int) -> Finding:
+    """A failure that no summary names, as under `-rP`. Its outermost frame is the test's own file."""
+    name, bracket, parameters = title.partition("[")
+    if not frames or title.endswith(".py") or frames[-1].path.startswith("/"):
+        return Finding(title, title, at=at)
+    id_ = f"{frames[-1].path}::{name.replace('.', '::')}{bracket}{parameters}"
+    return Finding(id_, name.rpartition(".")[2] + bracket + parameters, at=at)
+
+
+def _explanations(output: Output, listed: list[Finding]) -> list[tuple[int, str, list[str]]]:
+    found = []
+    for start, banner, part in output.sections(_BANNER):
+        if banner[1] not in ("FAILURES", "ERRORS"):
+            continue
+        sections = list(Output("\n".join(part)).sections(_HEADING))
+        for at, heading, body in sections:
+            if not heading[1].startswith(("coverage: ", "summary")):
+                found.append((start + 1 + at, _PHASE.sub("", heading[1]), until(_CAPTURED, body)))
+        if not sections:
+            # `--tb=line` gives one line a failure, in the order of the summary.
+            lines = [(start + 1 + at, line) for at, line in enumerate(part) if _ONE_LINE.match(line)]
+            found += [
+                (at, _title(test.id), [line]) for (at, line), test in zip(lines, listed[-len(lines) :], strict=False)
+            ]
+    return found
+
+
+def _explained(body: list[str]) -> tuple[list[Frame], str]:
+    if len(body) == 1 and (found := _ONE_LINE.match(body[0])):
+        return [Frame(found[1], int(found[2]))], found[3]
+    frames = [Frame(found[1], int(found[2])) for line in body if (found := _FRAME.match(line) or _FIXTURE.match(line))]
+    raised = [line[1:].strip() for line in body if line.startswith("E ")]
+    # A syntax error's own place is among the `E` lines, and `--tb=native` prints Python's frames.
+    quoted = frames_in(line for line in (raised if frames else body) if line.lstrip(" |").startswith('File "'))
+    if not frames and not quoted:
+        quoted = [frame for line in body if " " not in line for frame in frames_on(line)]
+    if quoted:
+        raised = [line for line in raised or body if _EXCEPTION.match(line)][-1:] or raised
+    return quoted + frames[::-1], next(iter(raised), "")
+
+
+def _broken_conftest(output: Output) -> Report | None:
+    for at, found, body in output.sections(_CONFTEST):
+        frames, message = _explained(body)
+        failure = Finding(found[1], "conftest.py", message, frames, at)
+        return Report("pytest", "tests", at, 0, 1, [failure], complete=False, quotes=range(at, at + len(body) + 1))
+    return None

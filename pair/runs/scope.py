@@ -1,0 +1,82 @@
+"""How two commands relate: the same, wider, or neither. When unsure, the answer is no."""
+
+import posixpath
+import re
+from typing import NamedTuple
+
+from pair.runs.programs import is_own, is_trivial, working_steps
+from pair.runs.selection import Selection, selection_of
+
+__all__ = ["Invocation", "covers", "is_own", "is_trivial", "same_command"]
+
+_FILE_FIRST = re.compile(r"([^\s:]++)(?:(::.*+)| [>›] .*+)?")
+_IDS_START_WITH = {"pytest": (".py",), **dict.fromkeys(("jest", "vitest"), (".js", ".jsx", ".ts", ".tsx", ".mjs"))}
+# These start a runner with options that cannot be seen.
+_OPAQUE = frozenset({"make", "just", "task", "npm test"})
+
+
+class Invocation(NamedTuple):
+    """A command line, and the folder it was typed in, relative to the project's root."""
+
+    command: str
+    folder: str
+
+
+def same_command(a: Invocation, b: Invocation) -> bool:
+    """Whether both do the same work, whatever wraps them and however they show it."""
+    first, second = _selections(a), _selections(b)
+    if not first and not second:
+        return a.command.split() == b.command.split() and posixpath.normpath(a.folder) == posixpath.normpath(b.folder)
+    return first == second
+
+
+def covers(green: Invocation, red: Invocation, test_id: str | None = None) -> bool:
+    """Whether `green` ran all that `red` did or, given a test that failed in `red`, at least that test."""
+    greens, reds = _selections(green), _selections(red)
+    if not reds:
+        return same_command(green, red)
+    if all(any(_as_wide(wide, narrow) for wide in greens) for narrow in reds):
+        return True
+    return test_id is not None and any(_ran(wide, narrow, test_id) for wide in greens for narrow in reds)
+
+
+def _selections(invocation: Invocation) -> list[Selection]:
+    return [selection_of(step, invocation.folder) for step in working_steps(invocation.command)]
+
+
+def _as_wide(green: Selection, red: Selection) -> bool:
+    if not _filters_no_more(green, red):
+        return False
+    # Another folder may be another package with its own configuration, so only named paths carry over.
+    if green.folder != red.folder and (not red.targets or green.runner not in ("pytest", "go test")):
+        return False
+    return all(any(_holds(wide, narrow) for wide in green.targets) for narrow in red.targets)
+
+
+def _filters_no_more(green: Selection, red: Selection) -> bool:
+    return green.runner == red.runner and green.rest == red.rest and green.filters <= red.filters
+
+
+def _ran(green: Selection, red: Selection, test_id: str) -> bool:
+    if green.runner == "unittest":
+        test = test_id.replace(".", "/")
+    elif green.runner == "go test":
+        return False
+    elif (found := _FILE_FIRST.fullmatch(test_id)) and found[1].endswith(
+        _IDS_START_WITH.get(green.runner, _IDS_START_WITH["jest"] if green.runner == "npm test" else ())
+    ):
+        test = found[1] + (found[2] or "")
+    else:
+        return False
+    unfiltered = red.runner in _OPAQUE and not (green.filters or green.rest or any("=" in word for word in red.rest))
+    if not (_filters_no_more(green, red) or unfiltered) or (green.runner != "pytest" and green.folder != red.folder):
+        return False
+    path, separator, name = test.partition("::")
+    target = posixpath.normpath(posixpath.join(red.folder, path)) + separator + name
+    return any(_holds(wide, target) for wide in green.targets)
+
+
+def _holds(wide: str, narrow: str) -> bool:
+    if wide == ".":
+        return not narrow.startswith(("../", "/", "~", "$"))
+    return narrow == wide or narrow.startswith((f"{wide}/", f"{wide}:", f"{wide}["))
