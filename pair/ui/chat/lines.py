@@ -2,7 +2,10 @@
 
 from typing import Any
 
+from pair import limits
+
 ACTION_MARK = "·· "
+TOO_LONG = f"Not sent: a chat line holds at most {limits.CHAT_LINE_CHARS:,} characters."
 
 
 def lines_of(message: dict[str, Any]) -> list[str]:

@@ -1,0 +1,53 @@
+"""The pane's header: project, tests, level and model; then the goal and the step."""
+
+from pair.daemon.client import Json
+from pair.ui.chat.rows import Row, clip, joined, spread, width_of
+
+_SHORTEST_PROJECT = 7
+
+
+def header_rows(project: str, status: Json, width: int) -> list[Row]:
+    inner = width - 3
+    name: Row = [("lead", _one_line(project))]
+    # What does not fit gives way in this order: the model's name, then the end of the project's, then the level.
+    state = _state(status, with_name=True)
+    if width_of(name) + 2 + width_of(state) > inner:
+        state = _state(status, with_name=False)
+    room = inner - min(width_of(name), _SHORTEST_PROJECT)
+    if width_of(state) >= room and status.get("level") != "muted":
+        state = _state({**status, "level": None}, with_name=False)
+    state = clip([("", " "), *state], room)
+    rows = [spread(name, state, inner)]
+    no_goal: Row = [("dim", "No goal yet" if status else "")]
+    rows.append([("", _one_line(status["goal"]))] if status.get("goal") else no_goal)
+    if status.get("step"):
+        rows.append([("accent", "→ "), ("dim", _one_line(status["step"]))])
+    return [*([("", "  "), *clip(row, inner)] for row in rows), [("dim", "─" * width)]]
+
+
+def _state(status: Json, with_name: bool) -> Row:
+    if not status:
+        return []
+    tests: dict[str | None, Row] = {
+        "red": [("bad", f"✗ {status['failing']} red" if status.get("failing") else "✗ red")],
+        "green": [("good", "✓ green")],
+    }
+    level = status.get("level")
+    return joined(
+        [
+            tests.get(status.get("tests"), []),
+            [("open" if level == "muted" else "dim", level)] if level else [],
+            _model(status.get("model"), with_name),
+        ]
+    )
+
+
+def _model(model: Json | None, with_name: bool) -> Row:
+    if not model:
+        return [("dim", "no model")]
+    name = _one_line(model["name"]) if with_name else "model"
+    return [("bad", f"{name} down")] if model.get("state") == "down" else [("good", "● "), ("dim", name)]
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

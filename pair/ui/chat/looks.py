@@ -1,0 +1,111 @@
+"""How each kind of message looks in the pane."""
+
+import re
+from dataclasses import dataclass
+
+from pair.daemon.client import Json
+from pair.ui.chat.lines import ACTION_MARK
+from pair.ui.chat.markdown import markdown_rows
+from pair.ui.chat.places import underlined
+from pair.ui.chat.rows import Row, hung, spread, width_of, wrap
+
+_TEXT_COLUMNS = 100
+_NOTE_COLUMNS = 76
+_FOLDED_ROWS = 8
+_NOTE_MARKS = {"✓ ": "good", "○ ": "open"}
+_FIRST_STEP = "Tomorrow, first:"
+_SECOND_COLUMN = re.compile(r" *(?:\S.*? {2,}(?=\S))?")
+_INDENT: Row = [("", "  ")]
+
+
+@dataclass(frozen=True)
+class Part:
+    """Rows of a message. `line` is set when they show one line of a list, which can be picked by itself."""
+
+    rows: list[Row]
+    line: int | None = None
+
+
+def parts_of(message: Json, width: int, verdict: Json | None = None, unfolded: bool = False) -> list[Part]:
+    """`message` drawn in `width` columns, with the latest `verdict` on it."""
+    width = min(width, _TEXT_COLUMNS)
+    text: str = message.get("text") or ""
+    if message.get("speaker") == "you":
+        return [Part(_yours(text, width, bool(message.get("pending")), unfolded))]
+    if message.get("kind") == "card" or message.get("rows"):
+        parts = [Part(_card_line(line, width), index) for index, line in enumerate(text.split("\n"))]
+    else:
+        parts = [Part(_body(message.get("kind"), text, width))]
+    return [*parts, Part(hung(_INDENT, _under(message, verdict, width - 2)))]
+
+
+def _yours(text: str, width: int, pending: bool, unfolded: bool) -> list[Row]:
+    rows = wrap([("dim" if pending else "strong", text)], width - 2)
+    if len(rows) > _FOLDED_ROWS + 1 and not unfolded:
+        rows[_FOLDED_ROWS:] = [[("dim", f"… {len(rows) - _FOLDED_ROWS} more lines")]]
+    if pending:
+        rows.append([("dim", f"{ACTION_MARK}sending")])
+    return hung([("dim" if pending else "lead", "› ")], rows)
+
+
+def _body(kind: str | None, text: str, width: int) -> list[Row]:
+    match kind:
+        case "debrief" | "note":
+            return _note(text, min(width, _NOTE_COLUMNS), "accent" if kind == "debrief" else "dim")
+        case "answer":
+            return hung(_INDENT, markdown_rows(text, width - 2))
+        case "goal":
+            source, colon, goal = text.partition(": ")
+            spans = [("dim", source + colon), ("strong", goal)] if goal else [("strong", text)]
+            return hung([("accent", "◆ ")], wrap(spans, width - 2))
+        case "remark":
+            return hung([("remark", "● ")], wrap(underlined(text), width - 2))
+        case "error":
+            return hung([("bad", "! ")], wrap([("bad", text)], width - 2))
+        case _:
+            return hung(_INDENT, wrap(underlined(text), width - 2))
+
+
+def _card_line(line: str, width: int) -> list[Row]:
+    """A preformatted line. What does not fit goes on under its second column, if that leaves room."""
+    found = _SECOND_COLUMN.match(line[:width])
+    hang = found.end() if found and 0 < found.end() < width // 3 else len(line) - len(line.lstrip(" ")) + 2
+    bar: Row = [("dim", "│ ")]
+    return hung(bar, wrap(underlined(line), width - 2, hang), bar)
+
+
+def _note(text: str, width: int, border: str) -> list[Row]:
+    """A debrief, or last time's note, in a box."""
+    inner = width - 4
+    lines = [line for line in text.split("\n") if line.strip()]
+    title: Row = []
+    body: list[Row] = []
+    if lines and not lines[0].startswith((*_NOTE_MARKS, _FIRST_STEP)):
+        heading = lines.pop(0)
+        title = [("strong", f" {heading} ")]
+        if width_of(title) > inner:
+            title, body = [], [*wrap([("strong", heading)], inner), []]
+    for line in lines:
+        if line[:2] in _NOTE_MARKS:
+            body += hung([(_NOTE_MARKS[line[:2]], line[:2])], wrap(underlined(line[2:]), inner - 2))
+        elif line.startswith(_FIRST_STEP):
+            step = [("lead", _FIRST_STEP), *underlined(line.removeprefix(_FIRST_STEP))]
+            body += [[], *hung([("lead", "→ ")], wrap(step, inner - 2))]
+        else:
+            body += [[], *wrap([("dim", line)], inner)]
+    if title:
+        body = [[], *body, []]
+    return [
+        spread([(border, "╭─"), *title], [(border, "╮")], width, (border, "─")),
+        *(spread([(border, "│ "), *row], [(border, " │")], width) for row in body),
+        spread([(border, "╰")], [(border, "╯")], width, (border, "─")),
+    ]
+
+
+def _under(message: Json, verdict: Json | None, width: int) -> list[Row]:
+    """The verdict's label, or else the action line: a remark can be rated even when it no longer waits."""
+    if verdict and verdict.get("label"):
+        return wrap([("good" if verdict.get("state") == "useful" else "dim", verdict["label"])], width)
+    if actions := message.get("actions"):
+        return wrap([("dim", ACTION_MARK + actions)], width, len(ACTION_MARK))
+    return []

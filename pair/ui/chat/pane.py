@@ -1,0 +1,241 @@
+"""The chat pane: it takes the daemon's messages and the user's keys, and lays out header, transcript and composer."""
+
+import time
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import urwid
+
+from pair import limits
+from pair.daemon.client import Json
+from pair.privacy.plain import plain
+from pair.ui.chat.activity import Activity
+from pair.ui.chat.composer import Composer
+from pair.ui.chat.header import header_rows
+from pair.ui.chat.keys import key_rows
+from pair.ui.chat.lines import TOO_LONG
+from pair.ui.chat.link import Link
+from pair.ui.chat.picked import Picked
+from pair.ui.chat.rows import Row, canvas_of, clip, hung, spread, wrap
+from pair.ui.chat.transcript import MOST_MESSAGES, Transcript
+
+SPIN_SECONDS = 0.125
+_SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+_BUSY = {"answering": "answering · Esc stops", "debriefing": "writing the debrief"}
+_PASTED = {"enter": "\n", "tab": "\t"}
+_PICK_STEPS = {"up": -1, "k": -1, "shift tab": -1, "down": 1, "j": 1, "g": -MOST_MESSAGES, "G": MOST_MESSAGES}
+_WHEEL_ROWS = {4: -3, 5: 3}
+_SMALLEST = (12, 4)
+_ROWS_FOR_HEADER = 10
+
+
+class Pane(urwid.Widget):
+    _sizing = frozenset([urwid.Sizing.BOX])
+    _selectable = True
+    no_cache: ClassVar[list[str]] = ["render"]
+
+    def __init__(self, link: Link, copy: Callable[[str], None], leave: Callable[[], None]) -> None:
+        super().__init__()
+        self._link = link
+        self._copy = copy
+        self._leave = leave
+        self._activity = Activity(link.tell)
+        self._transcript = Transcript()
+        self._composer = Composer()
+        self._project: Json = {"name": "Pair", "root": ""}
+        self._status: Json = {}
+        self._lost: str | None = None
+        self._notice = ""
+        self._paste: list[str] | None = None
+        self._keys_top: int | None = None
+        self._body_top, self._body_rows = 0, 1
+
+    @property
+    def busy(self) -> bool:
+        """Whether the spinner turns. Nothing else on the screen changes by itself."""
+        return bool(self._status.get("busy")) and not self._lost
+
+    def receive(self, message: Json) -> None:
+        message = _harmless(message)
+        match message.get("type"):
+            case "welcome":
+                self._project = message.get("project") or self._project
+                self._composer.commands = message.get("commands") or []
+                self._lost = None
+            case "lost":
+                self._lost = message["text"]
+                self._transcript.cut_off()
+            case "status":
+                self._status = message
+            case "message":
+                self._transcript.add(message)
+                if message.get("speaker") == "you" and not message.get("own"):
+                    self._composer.remember(message["text"])
+            case "delta":
+                self._transcript.extend(message["stream"], message["text"])
+            case "verdict":
+                self._transcript.judge(message)
+            case "compose":
+                self._composer.replace(message["text"])
+            case "error":
+                self._transcript.add({"kind": "error", "text": message["text"]})
+                if message.get("line") and not self._composer.text:
+                    self._composer.replace(message["line"])
+
+    def keypress(self, size: tuple[()] | tuple[int] | tuple[int, int], key: str) -> None:
+        if self._paste is not None or key == "begin paste":
+            self._collect_paste(key)
+            return
+        self._notice = ""
+        if key in ("page up", "page down"):
+            self._scroll(max(self._body_rows - 2, 1) * (-1 if key == "page up" else 1))
+        elif self._keys_top is not None:
+            self._keys_top = None
+            if len(key) == 1 and key != "q":
+                self._composer.press(key)
+        elif not self._press_on_pick(key):
+            self._press_on_draft(key)
+
+    def mouse_event(
+        self, size: tuple[()] | tuple[int] | tuple[int, int], event: str, button: int, col: int, row: int, focus: bool
+    ) -> bool:
+        if event.endswith("press") and button in _WHEEL_ROWS:
+            self._scroll(_WHEEL_ROWS[button])
+        # Only while picking: a click that meant to focus the pane must not turn the next letters into commands.
+        elif event == "mouse press" and button == 1 and self._transcript.pick:
+            self._transcript.pick_at(row - self._body_top)
+        return True
+
+    def _scroll(self, rows: int) -> None:
+        self._activity.note("scroll")
+        if self._keys_top is None:
+            self._transcript.scroll(rows)
+        else:
+            self._keys_top += rows
+
+    def _collect_paste(self, key: str) -> None:
+        # Ctrl-C too, or a paste whose end got lost would swallow every key.
+        if self._paste is None:
+            self._paste = []
+        elif key in ("end paste", "ctrl c"):
+            text, self._paste = plain("".join(self._paste)), None
+            self._keys_top = self._transcript.pick = None
+            self._activity.note("key")
+            if len(self._composer.text) + len(text) > limits.CHAT_LINE_CHARS:
+                self._notice = f"Not pasted: a chat line holds at most {limits.CHAT_LINE_CHARS:,} characters."
+            else:
+                self._composer.insert(text)
+        elif (len(key) == 1 or key in _PASTED) and len(self._paste) <= limits.CHAT_LINE_CHARS:
+            self._paste.append(_PASTED.get(key, key))
+
+    def _picked(self) -> Picked | None:
+        pick = self._transcript.pick
+        return Picked(pick.subject, self._project["root"]) if pick else None
+
+    def _press_on_pick(self, key: str) -> bool:
+        """False when the key is for the draft, which then has the focus again."""
+        if not (picked := self._picked()):
+            return False
+        if key in _PICK_STEPS:
+            self._transcript.move_pick(_PICK_STEPS[key])
+        elif key in Picked.KEYS:
+            self._notice = picked.press(key, self._link.request, self._copy)
+        else:
+            self._transcript.follow()
+            return key in ("esc", "tab", "q", "ctrl c")
+        return True
+
+    def _press_on_draft(self, key: str) -> None:
+        empty = not self._composer.text
+        match key:
+            case "ctrl c" | "ctrl d" if empty:
+                self._leave()
+            case "ctrl c":
+                self._composer.replace()
+            case "?" if empty:
+                self._keys_top = 0
+            case "tab" | "shift tab" if empty or (key == "shift tab" and not self._composer.hint()):
+                self._transcript.move_pick(-1)
+            case "esc":
+                self._link.tell({"type": "stop"})
+                self._transcript.follow()
+            case "enter":
+                self._send()
+            case "meta enter" | "shift enter":
+                self._composer.insert("\n")
+            case _:
+                self._composer.press(key)
+                self._activity.note("key")
+
+    def _send(self) -> None:
+        text = self._composer.text.rstrip()
+        self._transcript.follow()
+        if len(text) > limits.CHAT_LINE_CHARS:
+            self._notice = TOO_LONG
+        elif text:
+            self._activity.forget()
+            self._link.request({"type": "line", "text": text})
+            self._composer.replace()
+
+    def render(self, size: tuple[()] | tuple[int] | tuple[int, int], focus: bool = False) -> urwid.Canvas:
+        assert len(size) == 2
+        width, height = size
+        if width < _SMALLEST[0] or height < _SMALLEST[1]:
+            return urwid.SolidCanvas(" ", width, height)
+        writing = self._transcript.pick is None and self._keys_top is None
+        roomy = height >= _ROWS_FOR_HEADER
+        header = header_rows(self._project["name"], self._status, width) if roomy else []
+        hint = hung([("", "    ")], self._hint(width - 5)[: 3 if roomy else 1])
+        draft = self._composer.canvas(width - 5, height // 4, focus and writing)
+        prompt = canvas_of([[("lead" if writing else "dim", "  › ")]], 4)
+        self._body_top, self._body_rows = len(header), height - len(header) - 1 - draft.rows() - len(hint)
+        body = self._body(width)
+        stack = [
+            canvas_of([*header, *body, self._rule(width)], width),
+            urwid.CanvasJoin([(prompt, None, False, 4), (draft, None, True, width - 4)]),
+            canvas_of(hint, width),
+        ]
+        return urwid.CanvasCombine([(canvas, None, False) for canvas in stack])
+
+    def _body(self, width: int) -> list[Row]:
+        if self._keys_top is None:
+            return self._transcript.view(width, self._body_rows, self._link.pending)
+        rows = key_rows(width)
+        self._keys_top = max(0, min(self._keys_top, len(rows) - self._body_rows))
+        return (rows[self._keys_top :] + [[]] * self._body_rows)[: self._body_rows]
+
+    def _rule(self, width: int) -> Row:
+        """The line over the composer, which says what Pair is doing and how much there is below the screen."""
+        doing: Row = []
+        if self._lost or not self._status:
+            doing = [("open", " ○ reconnecting " if self._lost else " ○ connecting ")]
+        elif busy := self._status.get("busy"):
+            frame = _SPINNER[int(time.monotonic() / SPIN_SECONDS) % len(_SPINNER)]
+            doing = [("accent", f" {frame} "), ("dim", f"{_BUSY.get(busy, busy)} ")]
+        below = self._transcript.rows_below
+        if self._keys_top is not None:
+            below = len(key_rows(width)) - self._keys_top - self._body_rows
+        more: Row = [("accent", f" ↓ {below} more "), ("dim", "─")] if below > 0 else []
+        return clip(spread([("dim", "─"), *doing], more, width, ("dim", "─")), width)
+
+    def _hint(self, width: int) -> list[Row]:
+        if self._notice:
+            return wrap([("open", self._notice)], width)
+        if self._keys_top is not None:
+            return wrap([("dim", "Esc closes · /help lists commands")], width)
+        if picked := self._picked():
+            return wrap(picked.hint(), width)
+        if self._lost:
+            return wrap([("dim", self._lost)], width)
+        # Always one row, so that the draft does not move under the user's eyes.
+        hint = self._composer.hint() if self._composer.text else [("dim", "? keys · / commands · Tab picks")]
+        return [clip(hint, width)]
+
+
+def _harmless(value: Any) -> Any:
+    """`value` with no control codes in its strings. Paths that go back to the daemon stay as they are."""
+    if isinstance(value, dict):
+        return {key: item if key in ("file", "root") else _harmless(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_harmless(item) for item in value]
+    return plain(value) if isinstance(value, str) else value

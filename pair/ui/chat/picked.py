@@ -1,0 +1,52 @@
+"""What can be done with a picked message: rate it, copy it, jump from it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from pair.daemon.client import Json
+from pair.ui.chat.markdown import code_blocks
+from pair.ui.chat.places import places_in
+from pair.ui.chat.rows import Row
+
+_VERDICTS = {"+": "useful", "-": "noise"}
+_JUMP_KEYS = {"enter": 0} | {str(number + 1): number for number in range(9)}
+
+
+class Picked:
+    KEYS = frozenset((*_VERDICTS, *_JUMP_KEYS, "y", "Y"))
+
+    def __init__(self, subject: Json, root: str) -> None:
+        self._text: str = subject.get("text") or ""
+        self._remark: int | None = subject.get("remark")
+        own = [subject["place"]] if subject.get("place") else []
+        self._places: list[Json] = own + [place for place in places_in(self._text, root) if place not in own]
+
+    def hint(self) -> Row:
+        keys = [("+", "useful"), ("-", "noise")] if self._remark is not None else []
+        keys += [("Enter" if len(self._places) == 1 else str(n), _short(p)) for n, p in enumerate(self._places[:9], 1)]
+        keys += [("y", "copy"), *([("Y", "copy code")] if code_blocks(self._text) else []), ("Esc", "back")]
+        # A no-break space keeps each key with its word when the hint wraps.
+        return [span for key, does in keys for span in (("accent", key), ("dim", f"\xa0{does}  "))]
+
+    def press(self, key: str, send: Callable[[Json], object], copy: Callable[[str], None]) -> str:
+        """Do what one of `KEYS` asks, and say what came of it."""
+        if key in _VERDICTS:
+            if self._remark is None:
+                return "Only a remark can be rated."
+            send({"type": "rate", "remark": self._remark, "verdict": _VERDICTS[key]})
+            return ""
+        if key in _JUMP_KEYS:
+            if _JUMP_KEYS[key] >= len(self._places):
+                return "No such place in this message."
+            place = self._places[_JUMP_KEYS[key]]
+            send({"type": "goto", **place, "remark": self._remark})
+            return f"→ {_short(place)}"
+        text = self._text if key == "y" else "\n\n".join(code_blocks(self._text))
+        if not text:
+            return "No code in this message."
+        copy(text)
+        return "Copied."
+
+
+def _short(place: Json) -> str:
+    return f"{Path(place['file']).name}:{place['line']}"

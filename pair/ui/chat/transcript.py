@@ -1,0 +1,158 @@
+"""The transcript: what was said, which part of it is on screen, and which message is picked."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from pair.daemon.client import Json
+from pair.ui.chat.looks import Part, parts_of
+from pair.ui.chat.rows import Row, spread
+
+MOST_MESSAGES = 500
+MOST_CHARS = 500_000
+_PAUSE = timedelta(minutes=15)
+_MARGINS = 3
+
+
+@dataclass(eq=False)
+class Entry:
+    message: Json
+    time: str = ""
+    verdict: Json | None = None
+    streaming: bool = False
+    _drawn: tuple[object, list[Part]] = field(default=(None, []), repr=False)
+
+    def parts(self, width: int, picked: bool) -> list[Part]:
+        basis = (self.message, width, self.verdict, picked)
+        if self._drawn[0] != basis:
+            self._drawn = basis, parts_of(*basis)
+        return self._drawn[1]
+
+
+@dataclass(frozen=True)
+class Pick:
+    """A message, or one line of a list."""
+
+    entry: Entry
+    line: int | None = None
+
+    @property
+    def subject(self) -> Json:
+        """Its `text`, and the `place` and `remark` that it has."""
+        message = self.entry.message
+        if self.line is None:
+            return message
+        return {**message["rows"][self.line], "text": message["text"].split("\n")[self.line]}
+
+
+class Transcript:
+    def __init__(self) -> None:
+        self._entries: list[Entry] = []
+        self._last_at: datetime | None = None
+        # While scrolled back: the top row, counted from its entry's first, so that new messages move nothing.
+        self._anchor: tuple[Entry, int] | None = None
+        self._scroll_by = 0
+        self._reveal = False
+        self._on_screen: list[Pick | None] = []
+        self.pick: Pick | None = None
+        self.rows_below = 0
+
+    def add(self, message: Json) -> None:
+        """Add a message, or put it in place of the stream that it completes."""
+        entry = self._stream(message.get("stream")) or self._append()
+        entry.message, entry.streaming = message, False
+        if message.get("at"):
+            at = datetime.fromisoformat(message["at"]).astimezone()
+            if self._last_at is None or at - self._last_at >= _PAUSE:
+                today = at.date() == datetime.now().astimezone().date()
+                entry.time = at.strftime("%H:%M" if today else "%m-%d %H:%M")
+            self._last_at = at
+        self._trim()
+
+    def extend(self, stream: object, text: str) -> None:
+        entry = self._stream(stream) or self._append()
+        entry.message = {"kind": "answer", "stream": stream, "text": entry.message.get("text", "") + text}
+        entry.streaming = True
+
+    def cut_off(self) -> None:
+        """Mark the answers on their way as unfinished. One that the daemon did store still replaces its pieces."""
+        for entry in self._entries:
+            if entry.streaming:
+                entry.message = {**entry.message, "actions": "cut off"}
+
+    def judge(self, verdict: Json) -> None:
+        for entry in self._entries:
+            if entry.message.get("remark") == verdict["remark"]:
+                entry.verdict = verdict
+
+    def scroll(self, rows: int) -> None:
+        self._scroll_by += rows
+
+    def follow(self) -> None:
+        """Drop the pick, and go back to the newest message."""
+        self._anchor, self._scroll_by, self.pick = None, 0, None
+
+    def move_pick(self, steps: int) -> None:
+        """Pick an older (negative) or newer message. The first pick is the last on screen."""
+        picks = [pick for entry in self._entries for pick in _picks_of(entry)]
+        if self.pick in picks:
+            self.pick = picks[max(0, min(picks.index(self.pick) + steps, len(picks) - 1))]
+        elif picks:
+            seen = [pick for pick in self._on_screen if pick in picks] if self._anchor else []
+            self.pick = (seen or picks)[-1]
+        self._reveal = True
+
+    def pick_at(self, row: int) -> None:
+        """Pick what is on that row of the screen. Doing so again drops the pick."""
+        found = self._on_screen[row] if 0 <= row < len(self._on_screen) else None
+        self.pick = found if found and found != self.pick and found in _picks_of(found.entry) else None
+
+    def view(self, width: int, height: int, pending: list[str]) -> list[Row]:
+        """The `height` rows on screen, with the `pending` lines after the last message."""
+        entries = self._entries + [Entry({"speaker": "you", "text": text, "pending": True}) for text in pending]
+        rows: list[tuple[Pick | None, Row]] = []
+        starts: dict[Entry, int] = {}
+        for entry in entries:
+            starts[entry] = len(rows)
+            rows += self._rows_of(entry, width - _MARGINS)
+        rows.append((None, []))
+        bottom = max(len(rows) - height, 0)
+        top = starts.get(self._anchor[0], 0) + self._anchor[1] if self._anchor else bottom
+        top += self._scroll_by
+        if self._reveal and (picked := [index for index, (pick, _) in enumerate(rows) if pick and pick == self.pick]):
+            top = min(max(top, picked[-1] + 2 - height), picked[0] - 1)
+        top = max(0, min(top, bottom))
+        self._scroll_by, self._reveal, self.rows_below = 0, False, bottom - top
+        above = [entry for entry in self._entries if starts[entry] <= top]
+        self._anchor = (above[-1], top - starts[above[-1]]) if above and top < bottom else None
+        shown = rows[top : top + height]
+        self._on_screen = [pick for pick, _ in shown]
+        marked = [[("accent", "▌ ") if pick and pick == self.pick else ("", "  "), *row] for pick, row in shown]
+        return marked + [[]] * (height - len(shown))
+
+    def _rows_of(self, entry: Entry, width: int) -> list[tuple[Pick | None, Row]]:
+        whole = Pick(entry)
+        lines = {pick.line: pick for pick in _picks_of(entry)}
+        rows: list[tuple[Pick | None, Row]] = [(None, spread([], [("dim", entry.time)], width) if entry.time else [])]
+        for part in entry.parts(width, self.pick == whole):
+            pick = lines.get(part.line, whole)
+            rows += [(pick, row) for row in part.rows]
+        return rows
+
+    def _stream(self, stream: object) -> Entry | None:
+        return next((entry for entry in self._entries if entry.streaming and entry.message["stream"] == stream), None)
+
+    def _append(self) -> Entry:
+        self._entries.append(Entry({}))
+        return self._entries[-1]
+
+    def _trim(self) -> None:
+        chars = sum(len(entry.message.get("text") or "") for entry in self._entries)
+        while len(self._entries) > MOST_MESSAGES or (chars > MOST_CHARS and len(self._entries) > 1):
+            oldest = self._entries.pop(0)
+            chars -= len(oldest.message.get("text") or "")
+            if self.pick and self.pick.entry is oldest:
+                self.pick = None
+
+
+def _picks_of(entry: Entry) -> list[Pick]:
+    return [Pick(entry, line) for line, row in enumerate(entry.message.get("rows") or []) if row] or [Pick(entry)]
