@@ -1,0 +1,1 @@
+"""The hooks for bash, zsh and fish, and the daemon's side of what they write."""
