@@ -57,6 +57,10 @@ def estimate_tokens(text: str) -> int:
     return _TOKEN.subn("", text)[1] + math.ceil((len(text.encode(errors="replace")) - len(text)) / 2)
 
 
+def estimate_messages(messages: list[dict[str, str]]) -> int:
+    return sum(estimate_tokens(message["content"]) + _MESSAGE_TOKENS for message in messages)
+
+
 def reply_room(window_tokens: int, reply_tokens: int) -> int:
     """The tokens kept for the reply, which never gets more than half of the window."""
     return min(reply_tokens, window_tokens // 2)
@@ -91,6 +95,11 @@ def fit(prompt: Prompt, window_tokens: int, reply_tokens: int) -> Prompt:
             break
     parts = tuple(kept[index] for index in sorted(kept))
     return Prompt(system, request, parts, () if is_full else _newest(prompt.history, room))
+
+
+def shorten(text: str, tokens: int) -> str:
+    """`text` masked, and cut to at most `tokens`."""
+    return _cut(_clean(text), tokens, within_line=True)
 
 
 def _clean(text: str) -> str:

@@ -53,7 +53,7 @@ _TYPE_OR_KEYWORD = re.compile(
     r"|(?:[A-Z][a-z]+)*(?:Str|String|Bytes|Token|Key|Secret|Password|Credentials?|Type|Kind)"
 )
 _IDENTIFIER = re.compile(r"[&*!@:]?[A-Za-z_]\w*+(?:(?:\??\.|::|->)[A-Za-z_]\w*+)*+[!?:]?")
-_CALL = re.compile(_IDENTIFIER.pattern + r"(?:\.?[(\[<{](?:$|.*[)\]>},(\[{]))")
+_CALL = re.compile(_IDENTIFIER.pattern + r"(?:\.?[(\[<{](?!/)(?:$|.*[)\]>},(\[{](?![A-Za-z0-9])))")
 _PATH = re.compile(r"(?:~|\.\.?)/.*|/[a-z.][a-z0-9_.-]*(?:/[\w.-]+)+")
 
 
@@ -215,7 +215,7 @@ _AUTHORIZATION = (
 _BEARER = r"\b(?i:bearer) {1,8}(?=[\w+/.~-]{0,60}[0-9]|[\w-]{20})(?P<value>[\w+/.~=|-]{6,}+)"
 _COOKIE = r"""(?i:\bcookie["']?: {0,8}|--cookie[ =])["']?(?=[\w.-]{1,80}=)(?P<value>[^\r\n"']++)"""
 _URL_PASSWORD = (
-    r"""://[^\s/:@"']{0,200}+:(?![0-9]{1,5}(?:[/?,]|\s))(?P<value>[^\s"']{1,200}?(?:@[^\s/@"']{1,80}){0,3})@"""
+    r"""://[^\s/:@"']{0,200}+:(?![0-9]{1,5}(?:[/?,]|\s))(?P<value>[^\s"'@]{1,200}+(?:@[^\s/@"',]{1,80}+|@[^\s/@"',:.]{1,40}+/[^\s@"',]{1,40}+){0,3})@"""
 )
 _URL_TOKEN = r"(?<=http)s?://(?P<value>[\w-]{20,}+)@"
 _URL_PARAMETER = (

@@ -1,0 +1,62 @@
+"""Keeping a model's reasoning out of its reply, however the tags are split or left unpaired."""
+
+import re
+
+_NAMES = ("think", "thinking", "reasoning")
+_TAG = re.compile(rf"<(/?)({'|'.join(_NAMES)})>", re.IGNORECASE)
+_SPELLINGS = tuple(f"<{slash}{name}>" for name in _NAMES for slash in ("", "/"))
+
+
+class ReasoningFilter:
+    """Takes a reply chunk by chunk, and gives back what may be shown."""
+
+    def __init__(self) -> None:
+        self.saw_reasoning = False
+        self._shown: list[str] = []
+        self._pending = ""
+        self._open: str | None = None
+
+    @property
+    def text(self) -> str:
+        """The reply so far. It lacks what came before a lone closing tag, which `feed` could not know to hold."""
+        return "".join(self._shown).strip()
+
+    def feed(self, chunk: str) -> str:
+        text = self._pending + chunk
+        fresh, position = "", 0
+        for tag in _TAG.finditer(text):
+            fresh += self._show(text[position : tag.start()])
+            position = tag.end()
+            # Models mix up <think> and </thinking>.
+            is_closing, name = bool(tag[1]), tag[2].lower()[:5]
+            if self._open:
+                self._open = None if is_closing and name == self._open else self._open
+            elif self._is_in_code_span():
+                fresh += self._show(tag[0])
+            elif is_closing:
+                # Some chat templates open the reasoning in the prompt.
+                self.saw_reasoning, self._shown, fresh = True, [], ""
+            else:
+                self.saw_reasoning, self._open = True, name
+        head, bracket, tail = text[position:].rpartition("<")
+        may_be_tag = bool(bracket) and any(spelling.startswith(f"<{tail.lower()}") for spelling in _SPELLINGS)
+        self._pending = bracket + tail if may_be_tag else ""
+        return fresh + self._show(head if may_be_tag else text[position:])
+
+    def finish(self) -> str:
+        """What was held back as a possible tag. One that was cut off in its name stays hidden."""
+        pending, self._pending = self._pending, ""
+        return self._show(pending) if len(pending) <= 2 else ""
+
+    def _is_in_code_span(self) -> bool:
+        """Whether the reply is naming the tag, as in "strip `<think>` first"."""
+        if not self._shown or not self._shown[-1].endswith("`"):
+            return False
+        line = "".join(self._shown).rpartition("\n")[2]
+        return line.count("`") % 2 == 1 and not line.endswith("``")
+
+    def _show(self, text: str) -> str:
+        text = "" if self._open else text if self._shown else text.lstrip()
+        if text:
+            self._shown.append(text)
+        return text
