@@ -7,6 +7,7 @@ from pair.daemon.client import Json
 from pair.ui.chat.rows import Row, joined
 
 _MOST_HISTORY = 200
+_LONG_DRAFT_CHARS = 10_000
 
 
 class Composer:
@@ -15,6 +16,8 @@ class Composer:
         self._edit.enable_autocomplete(self._completion)
         self._edit.set_completer_delims("")
         self._edit.keymap.update({"ctrl left": self._edit.backward_word, "ctrl right": self._edit.forward_word})
+        # The library's own raises on an empty draft.
+        self._edit.keymap["ctrl t"] = self._transpose
         self._history: list[str] = []
         # While browsing: the history and then the draft, with the edits made to each, as in a shell.
         self._browsed: list[str] = []
@@ -69,6 +72,8 @@ class Composer:
     def canvas(self, width: int, most_rows: int, focus: bool) -> urwid.Canvas:
         """The draft, or the `most_rows` of it around the cursor."""
         self._width = width
+        # Looking for spaces takes a second a key in a pasted blob that has none.
+        self._edit.wrap = "any" if len(self.text) > _LONG_DRAFT_CHARS else "space"
         canvas = urwid.CompositeCanvas(self._edit.render((width,), focus))
         if canvas.rows() > most_rows:
             _, row = self._edit.get_cursor_coords((width,))
@@ -79,6 +84,13 @@ class Composer:
     def _show(self, text: str) -> None:
         self._edit.set_edit_text(text)
         self._edit.set_edit_pos(len(text))
+
+    def _transpose(self) -> None:
+        text = self.text
+        end = min(self._edit.edit_pos + 1, len(text))
+        if end >= 2:
+            self._edit.set_edit_text(text[: end - 2] + text[end - 1] + text[end - 2] + text[end:])
+            self._edit.set_edit_pos(end)
 
     def _browse(self, step: int) -> None:
         if not self._browsed:

@@ -39,7 +39,11 @@ _BAR: Row = [("dim", "│ ")]
 
 
 def markdown_rows(text: str, width: int) -> list[Row]:
-    return _blocks(SyntaxTreeNode(_PARSER.parse(text)), width)
+    try:
+        return _blocks(SyntaxTreeNode(_PARSER.parse(text)), width)
+    except RecursionError:
+        # A model stuck in a loop can nest emphasis thousands deep.
+        return wrap([("", text)], width)
 
 
 def code_blocks(text: str) -> list[str]:

@@ -212,7 +212,7 @@ class Pane(urwid.Widget):
         elif busy := self._status.get("busy"):
             frame = _SPINNER[int(time.monotonic() / SPIN_SECONDS) % len(_SPINNER)]
             doing = [("accent", f" {frame} "), ("dim", f"{_BUSY.get(busy, busy)} ")]
-        below = self._transcript.rows_below
+        below = self._transcript.messages_below
         if self._keys_top is not None:
             below = len(key_rows(width)) - self._keys_top - self._body_rows
         more: Row = [("accent", f" ↓ {below} more "), ("dim", "─")] if below > 0 else []

@@ -1,5 +1,7 @@
 """The transcript: what was said, which part of it is on screen, and which message is picked."""
 
+import functools
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -44,6 +46,11 @@ class Pick:
         return {**message["rows"][self.line], "text": message["text"].split("\n")[self.line]}
 
 
+_PickRows = list[tuple[Pick | None, Row]]
+_Position = tuple[int, int]
+"""An entry's index, and a row of that entry."""
+
+
 class Transcript:
     def __init__(self) -> None:
         self._entries: list[Entry] = []
@@ -54,7 +61,7 @@ class Transcript:
         self._reveal = False
         self._on_screen: list[Pick | None] = []
         self.pick: Pick | None = None
-        self.rows_below = 0
+        self.messages_below = 0
 
     def add(self, message: Json) -> None:
         """Add a message, or put it in place of the stream that it completes."""
@@ -74,10 +81,10 @@ class Transcript:
         entry.streaming = True
 
     def cut_off(self) -> None:
-        """Mark the answers on their way as unfinished. One that the daemon did store still replaces its pieces."""
+        """Mark the answers on their way as unfinished. The next daemon may use their streams' names again."""
         for entry in self._entries:
             if entry.streaming:
-                entry.message = {**entry.message, "actions": "cut off"}
+                entry.message, entry.streaming = {**entry.message, "actions": "cut off"}, False
 
     def judge(self, verdict: Json) -> None:
         for entry in self._entries:
@@ -109,30 +116,50 @@ class Transcript:
     def view(self, width: int, height: int, pending: list[str]) -> list[Row]:
         """The `height` rows on screen, with the `pending` lines after the last message."""
         entries = self._entries + [Entry({"speaker": "you", "text": text, "pending": True}) for text in pending]
-        rows: list[tuple[Pick | None, Row]] = []
-        starts: dict[Entry, int] = {}
-        for entry in entries:
-            starts[entry] = len(rows)
-            rows += self._rows_of(entry, width - _MARGINS)
-        rows.append((None, []))
-        bottom = max(len(rows) - height, 0)
-        top = starts.get(self._anchor[0], 0) + self._anchor[1] if self._anchor else bottom
-        top += self._scroll_by
-        if self._reveal and (picked := [index for index, (pick, _) in enumerate(rows) if pick and pick == self.pick]):
-            top = min(max(top, picked[-1] + 2 - height), picked[0] - 1)
-        top = max(0, min(top, bottom))
-        self._scroll_by, self._reveal, self.rows_below = 0, False, bottom - top
-        above = [entry for entry in self._entries if starts[entry] <= top]
-        self._anchor = (above[-1], top - starts[above[-1]]) if above and top < bottom else None
-        shown = rows[top : top + height]
+        if not entries:
+            return [[]] * height
+        # Only the entries that are walked over get drawn, so a long transcript costs no more than a short one.
+        rows_of = functools.cache(lambda index: self._rows_of(entries[index], width - _MARGINS))
+        index, skipped = self._settle_top(entries, rows_of, height)
+        shown = rows_of(index)[skipped:]
+        while len(shown) < height and index + 1 < len(entries):
+            index += 1
+            shown += rows_of(index)
+        self.messages_below = len(entries) - 1 - index + (len(shown) > height)
+        shown = (shown + [(None, [])] * height)[:height]
         self._on_screen = [pick for pick, _ in shown]
-        marked = [[("accent", "▌ ") if pick and pick == self.pick else ("", "  "), *row] for pick, row in shown]
-        return marked + [[]] * (height - len(shown))
+        return [[("accent", "▌ ") if pick and pick == self.pick else ("", "  "), *row] for pick, row in shown]
 
-    def _rows_of(self, entry: Entry, width: int) -> list[tuple[Pick | None, Row]]:
+    def _settle_top(self, entries: list[Entry], rows_of: Callable[[int], _PickRows], height: int) -> _Position:
+        """Where the screen starts, after the scrolling and picking since the last view."""
+        last = len(entries) - 1
+
+        def position(index: int, row: int) -> _Position:
+            while row < 0 and index > 0:
+                index -= 1
+                row += len(rows_of(index))
+            while index < last and row >= len(rows_of(index)):
+                row -= len(rows_of(index))
+                index += 1
+            return index, max(row, 0)
+
+        bottom = index, row = position(last, len(rows_of(last)) + 1 - height)
+        if self._anchor:
+            entry, row = self._anchor
+            index, row = (entries.index(entry), row) if entry in entries else (0, 0)
+        top = position(index, row + self._scroll_by)
+        if self._reveal and self.pick:
+            index = entries.index(self.pick.entry)
+            picked = [row for row, (pick, _) in enumerate(rows_of(index)) if pick == self.pick] or [0]
+            top = min(max(top, position(index, picked[-1] + 2 - height)), position(index, picked[0] - 1))
+        self._scroll_by, self._reveal = 0, False
+        self._anchor = (entries[top[0]], top[1]) if top < bottom and top[0] < len(self._entries) else None
+        return min(top, bottom)
+
+    def _rows_of(self, entry: Entry, width: int) -> _PickRows:
         whole = Pick(entry)
         lines = {pick.line: pick for pick in _picks_of(entry)}
-        rows: list[tuple[Pick | None, Row]] = [(None, spread([], [("dim", entry.time)], width) if entry.time else [])]
+        rows: _PickRows = [(None, spread([], [("dim", entry.time)], width) if entry.time else [])]
         for part in entry.parts(width, self.pick == whole):
             pick = lines.get(part.line, whole)
             rows += [(pick, row) for row in part.rows]
