@@ -1,0 +1,1 @@
+"""Getting Pair onto a machine and into Neovim: `pair open`, `pair setup`, `pair uninstall` and `pair doctor`."""

@@ -1,0 +1,208 @@
+"""`pair doctor`: one function a check. None changes anything or starts the daemon."""
+
+import contextlib
+import os
+import shlex
+import shutil
+import sqlite3
+import stat
+import subprocess
+from collections.abc import Callable, Iterator
+
+import pynvim
+
+from pair import __version__, config, paths
+from pair.daemon import client, lock
+from pair.errors import PairError
+from pair.install import embedded, model_check, neovim, plugin, program, rc_file
+from pair.install.finding import Finding, fail, ok, warn
+
+_ANSWER_SECONDS = 5
+_NEOVIM_SECONDS = 10
+_RESTART = "Run `pair daemon stop`. The next client starts a new one."
+_LOAD_PLUGIN = """
+require("pair").status()
+return vim.fn.exists(":Pair") == 2 and vim.v.errmsg or "it defines no :Pair"
+"""
+
+
+def check_neovim() -> Finding:
+    try:
+        found = neovim.find()
+    except PairError as error:
+        return fail(str(error), neovim.HOW_TO_GET)
+    return ok(f"Neovim {found.version}, at {found.program}.")
+
+
+def check_plugin() -> Finding:
+    if check_neovim().status != "ok":
+        return warn("Not tried, for want of a Neovim.", "Mend Neovim first.")
+    try:
+        with embedded.editor(_NEOVIM_SECONDS) as nvim:
+            problem = nvim.exec_lua(_LOAD_PLUGIN)
+    except (PairError, pynvim.NvimError) as error:
+        problem = str(error)
+    if problem:
+        reason = problem.splitlines()[0].rstrip(".:")
+        return fail(f"The plugin in {paths.nvim_folder()} does not load: {reason}.", "Install pair-nvim again.")
+    if file := plugin.loaded_from():
+        return ok(f"It loads, and {file} names it.")
+    if plugin.uses_lazy():
+        return warn("It loads under `pair open`, but no lazy.nvim spec names it.", f"Add {plugin.lazy_spec()}")
+    if plugin.is_linked():
+        return ok(f"It loads, and is linked at {plugin.link()}.")
+    if plugin.link().is_symlink():
+        return warn(f"{plugin.link()} points to another copy, {plugin.link().readlink()}.", "Run `pair setup`.")
+    return warn("It loads under `pair open`, but plain `nvim` does not have it.", "Run `pair setup`.")
+
+
+def check_program() -> Finding:
+    if program.is_on_path():
+        return ok(f"pair {__version__}, at {program.path()}.")
+    other = shutil.which("pair")
+    problem = f"The `pair` on PATH is another one, {other}." if other else "`pair` is not on PATH."
+    return warn(f"{problem} Neovim looks there.", f"Put {program.path().parent} on PATH.")
+
+
+def check_git() -> Finding:
+    version = _first_line("git", "--version")
+    return ok(f"{version}.") if version else fail("`git` is not on PATH, or does not run.", "Install git.")
+
+
+def check_config() -> Finding:
+    file = paths.config_file()
+    try:
+        warnings = config.load(file).warnings
+    except PairError as error:
+        return fail(str(error), "Mend the file. A running daemon keeps its last good config until then.")
+    if warnings:
+        return warn(" ".join(warnings), "Rename or remove what Pair does not know. It is ignored.")
+    return ok(f"{file} is valid." if file.exists() else f"There is no {file}, so the defaults hold.")
+
+
+def check_folders() -> Finding:
+    folder = paths.data_folder()
+    if not folder.exists():
+        above = next(each for each in folder.parents if each.exists())
+        if above.is_dir() and os.access(above, os.W_OK):
+            return ok(f"{folder} will be made on first use.")
+        return fail(f"{folder} cannot be made.", f"Make {above} a folder that you can write, or set PAIR_HOME.")
+    if not folder.is_dir() or folder.stat().st_uid != os.getuid() or not os.access(folder, os.W_OK):
+        return fail(f"{folder} is not a folder of yours that you can write.", "Move it away, or set PAIR_HOME.")
+    kept = [folder, *folder.glob(f"{paths.database_file().name}*"), paths.log_file(), paths.socket_file()]
+    if open_to_others := [str(each) for each in kept if each.exists() and stat.S_IMODE(each.stat().st_mode) & 0o077]:
+        mend = f"Run `chmod go-rwx {shlex.join(open_to_others)}`."
+        return warn(f"Not for you alone: {', '.join(open_to_others)}.", mend)
+    return ok(f"{folder} is for you alone.")
+
+
+def check_database() -> Finding:
+    from pair.models.migrations import VERSION
+
+    file = paths.database_file()
+    if not file.exists():
+        return ok(f"There is no {file} yet.")
+    try:
+        with contextlib.closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", _ANSWER_SECONDS, uri=True)) as database:
+            (version,) = database.execute("PRAGMA user_version").fetchone()
+            (tables,) = database.execute("SELECT count(*) FROM sqlite_master").fetchone()
+            (verdict,) = ("ok",) if version > VERSION else database.execute("PRAGMA quick_check(1)").fetchone()
+    except sqlite3.Error as error:
+        if error.sqlite_errorname.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+            return warn(f"{file} is locked by another program.", "Close that program.")
+        if error.sqlite_errorname.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY")):
+            return fail(f"Cannot open {file}: {error}.", "Make it a file that you can read and write.")
+        version, tables, verdict = 0, 0, str(error)
+    if version > VERSION:
+        return fail(f"{file} is from a newer Pair (format {version}; this one knows {VERSION}).", "Upgrade Pair.")
+    if verdict != "ok":
+        mend = "Run `pair daemon stop`, then put a backup in its place, or move it away to start afresh."
+        return fail(f"{file} is damaged: {verdict.splitlines()[-1]}.", mend)
+    if tables and version <= 0:
+        return fail(f"{file} is not a database of Pair's.", "Move it away to start afresh.")
+    return ok(f"{file} is sound.")
+
+
+def check_daemon() -> Finding:
+    try:
+        welcome = client.status()
+    except PairError as error:
+        return fail(f"Process {lock.holder() or '?'}: {str(error).split('. ')[0].rstrip('.')}.", _RESTART)
+    if welcome is None:
+        if pid := lock.holder():
+            return warn(f"Process {pid} is starting or stopping, or has lost its socket.", _RESTART)
+        return ok("Not running. The first client starts it.")
+    if welcome["version"] != __version__:
+        return warn(f"It is version {welcome['version']}, and this is {__version__}.", _RESTART)
+    return ok(f"Running, as process {welcome['pid']}.")
+
+
+def check_shell_hook() -> Finding:
+    shell = rc_file.login_shell()
+    if shell is None:
+        return warn("$SHELL is not bash, zsh or fish, so there is no hook for it.", "Run tests with `pair run --`.")
+    if rc_file.has_hook(shell):
+        return ok(f"It is in {rc_file.of(shell)}.")
+    return warn(f"Not in {rc_file.of(shell)}, so commands outside Neovim go unseen.", "Run `pair setup`.")
+
+
+def check_model() -> Finding:
+    model = _config().model
+    if model is None:
+        return ok("None is set, so Pair runs on rules alone. `pair setup` looks for a local one.")
+    return model_check.check(model)
+
+
+def check_board() -> Finding | None:
+    board = _config().board
+    if board is None or shutil.which(board) is None:
+        return None
+    if _first_line(board, "space", "list") is None:
+        mend = 'See what it says when you run it, or set "board": null.'
+        return warn(f"`{board} space list` fails, so no goal comes from the board.", mend)
+    return ok(f"`{board}` answers.")
+
+
+# A check that returns None has nothing to say.
+CHECKS: list[Callable[[], Finding | None]] = [
+    check_program,
+    check_neovim,
+    check_plugin,
+    check_git,
+    check_config,
+    check_folders,
+    check_database,
+    check_daemon,
+    check_shell_hook,
+    check_model,
+    check_board,
+]
+
+
+def findings() -> Iterator[tuple[str, Finding]]:
+    """Each check's name and what it found, as soon as it is known."""
+    for check in CHECKS:
+        try:
+            finding = check()
+        except (PairError, OSError) as error:
+            finding = warn(f"Not checked: {error}", "Mend that, and run `pair doctor` again.")
+        if finding:
+            yield check.__name__.removeprefix("check_").replace("_", "-"), finding
+
+
+def _config() -> config.Config:
+    try:
+        return config.load(paths.config_file()).config
+    except PairError as error:
+        raise PairError("the config is broken.") from error
+
+
+def _first_line(*command: str) -> str | None:
+    """None when the command is missing, fails or hangs."""
+    try:
+        ran = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_ANSWER_SECONDS, check=True
+        )
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return ran.stdout.decode(errors="replace").partition("\n")[0]

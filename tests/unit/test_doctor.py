@@ -1,0 +1,151 @@
+import contextlib
+import json
+import os
+import signal
+import socket
+import sqlite3
+import subprocess
+
+import pytest
+
+from pair import paths
+from pair.daemon import client, lock
+from pair.install import doctor
+from pair.models import database, migrations
+from tests.support.model_server import ModelServer
+
+
+@pytest.fixture
+def put_program(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+
+    def put(name, script):
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+
+    return put
+
+
+def configure(**keys):
+    paths.config_file().write_text(json.dumps(keys))
+
+
+def run_doctor(*flags):
+    return subprocess.run(["pair", "doctor", *flags], capture_output=True, text=True)
+
+
+def test_a_fresh_machine_only_warns_and_nothing_is_started_or_made(home):
+    ran = run_doctor("--json")
+
+    checks = {check["name"]: check for check in json.loads(ran.stdout)["checks"]}
+    assert (ran.returncode, ran.stderr) == (0, "")
+    assert {name for name, check in checks.items() if check["status"] != "ok"} == {"plugin", "shell-hook"}
+    assert checks["plugin"]["mend"] == "Run `pair setup`."
+    assert list(home.iterdir()) == []
+
+
+def test_a_failure_is_shown_with_its_mend_and_exits_1(put_program):
+    put_program("nvim", "echo NVIM v0.9.5")
+    paths.config_file().write_text('{\n"level": "loud"}')
+
+    ran = run_doctor()
+
+    assert (ran.returncode, ran.stderr) == (1, "pair: Needs mending: neovim, config.\n")
+    assert "is 0.9.5" in ran.stdout
+    assert "neovim.io" in ran.stdout
+    assert "line 2" in ran.stdout
+
+
+def test_an_unknown_key_warns():
+    configure(levle="quiet")
+
+    status, text, _ = doctor.check_config()
+
+    assert status == "warn"
+    assert 'The nearest is "level"' in text
+
+
+@pytest.mark.parametrize("lua", ['error("boom")', "while true do end"])
+def test_a_plugin_that_raises_or_hangs_fails(tmp_path, monkeypatch, lua):
+    (tmp_path / "plugin").mkdir()
+    (tmp_path / "plugin/pair.lua").write_text(lua)
+    monkeypatch.setattr(paths, "nvim_folder", lambda: tmp_path)
+    monkeypatch.setattr(doctor, "_NEOVIM_SECONDS", 1)
+
+    assert doctor.check_plugin().status == "fail"
+
+
+def test_a_folder_that_others_can_read_warns(home):
+    home.chmod(0o755)
+
+    assert doctor.check_folders() == ("warn", f"Not for you alone: {home}.", f"Run `chmod go-rwx {home}`.")
+
+
+def test_the_database_sound_newer_and_damaged():
+    file = paths.database_file()
+    database.connect(file).close()
+    assert doctor.check_database().status == "ok"
+    sound = file.read_bytes()
+
+    with contextlib.closing(sqlite3.connect(file)) as newer:
+        newer.execute(f"PRAGMA user_version = {migrations.VERSION + 1}")
+    assert "newer Pair" in doctor.check_database().text
+
+    for damaged in (b"junk" * 2000, sound[:-4096] + b"\xff" * 4096):
+        file.write_bytes(damaged)
+        status, text, _ = doctor.check_database()
+        assert status == "fail"
+        assert text.startswith(f"{file} is damaged")
+        assert file.read_bytes() == damaged
+
+
+def test_a_frozen_daemon_fails_and_uninstall_stops_it():
+    pid = client.start()["pid"]
+    assert doctor.check_daemon() == ("ok", f"Running, as process {pid}.", None)
+
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        assert doctor.check_daemon().status == "fail"
+    finally:
+        os.kill(pid, signal.SIGCONT)
+
+    subprocess.run(["pair", "uninstall"], check=True, stdin=subprocess.DEVNULL, capture_output=True)
+    assert lock.holder() is None
+
+
+@pytest.mark.parametrize("api", ["openai", "anthropic"])
+def test_the_model_is_asked_for_by_name(api, monkeypatch):
+    monkeypatch.setenv("MY_KEY", "a-key")
+    with ModelServer(model="qwen:latest", api=api) as server:
+        configure(model=server.config | {"model": "qwen", "apiKeyEnv": "MY_KEY"})
+        assert doctor.check_model().status == "ok"
+
+        configure(model=server.config | {"model": "llama", "apiKeyEnv": "MY_KEY"})
+        status, _, mend = doctor.check_model()
+        assert status == "fail"
+        assert "qwen:latest" in mend
+
+        configure(model=server.config | {"apiKeyEnv": "UNSET_KEY"})
+        status, text, _ = doctor.check_model()
+        assert status == "fail"
+        assert "UNSET_KEY" in text
+
+
+def test_a_model_that_is_down_fails_without_showing_its_password():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+    configure(model={"baseUrl": f"http://me:hunter2@127.0.0.1:{port}/v1", "model": "qwen"})
+
+    finding = doctor.check_model()
+
+    assert finding.status == "fail"
+    assert "hunter2" not in str(finding)
+
+
+def test_the_board_is_checked_only_when_installed(put_program):
+    configure(board="my-board")
+    assert doctor.check_board() is None
+    put_program("my-board", "echo []")
+    assert doctor.check_board().status == "ok"
+    put_program("my-board", "exit 3")
+    assert doctor.check_board().status == "warn"
