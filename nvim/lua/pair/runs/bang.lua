@@ -1,0 +1,113 @@
+-- :!CMD. Neovim tells only that one has ended, so the command comes from the command line and the output from :redir.
+
+local report = require("pair.runs.report")
+
+local M = {}
+
+---@type {run: pair.Run, redirected: boolean, earlier: integer}?
+local banging
+-- Neovim has one redirection at a time, and does not say whether it is taken.
+local user_redirects = false
+local private = false
+
+---The shell command at the end of an Ex line, and how many before it also run a shell. A filter is none.
+---@param line string
+---@return string?, integer
+local function shell_command(line)
+  local earlier = 0
+  while line ~= "" do
+    local ok, parsed = pcall(vim.api.nvim_parse_cmd, line, {})
+    if not ok then
+      break
+    elseif parsed.cmd == "!" then
+      local typed = line:gsub("^([%s:]*sil%a*)!", "%1"):match("!(.*)")
+      return #(parsed.range or {}) == 0 and typed or nil, earlier
+    elseif parsed.cmd == "redir" then
+      user_redirects = (parsed.args[1] or ""):upper() ~= "END"
+    elseif parsed.cmd:match("^l?make$") or parsed.cmd:match("^l?grep") then
+      earlier = earlier + 1
+    end
+    line = parsed.nextcmd or ""
+  end
+  return nil, 0
+end
+
+---Stop waiting for the command. Returns what Neovim printed meanwhile.
+---@return string?
+local function stop()
+  local redirected = banging and banging.redirected
+  banging = nil
+  if redirected then
+    pcall(vim.cmd.redir, "END")
+    local printed = vim.g.pair_printed
+    vim.g.pair_printed = nil
+    return printed
+  end
+end
+
+---@param group integer
+local function before(group)
+  local line = vim.fn.getcmdline()
+  if vim.v.event.abort or not (line:find("!", 1, true) or line:find("redi", 1, true) or line:match("^ ")) then
+    return
+  end
+  stop()
+  private = line:match("^ ") ~= nil
+  local typed, earlier = shell_command(line)
+  vim.api.nvim_create_autocmd("SafeState", {
+    group = group,
+    once = true,
+    callback = function()
+      private = false
+      stop()
+    end,
+  })
+  if private or not typed or not typed:match("%S") then
+    return
+  end
+  local expanded, command = pcall(vim.fn.expandcmd, typed)
+  local run = { route = "bang", cwd = vim.fn.getcwd(), began = vim.uv.hrtime() }
+  run.command = vim.trim(expanded and typed:find("[%%#<]") and command or typed)
+  local redirected = not user_redirects and pcall(vim.api.nvim_command, "redir => g:pair_printed")
+  banging = { run = run, redirected = redirected, earlier = earlier }
+  report.started(run)
+end
+
+local function after()
+  if not banging then
+    return
+  elseif banging.earlier > 0 then
+    banging.earlier = banging.earlier - 1
+    return
+  end
+  local run, printed = banging.run, stop()
+  run.exit = report.shell_exit()
+  if printed then
+    -- Unless it was :silent, Neovim first shows the command as it ran, with `%` and `!!` expanded.
+    local _, last, shown = printed:find(".*:!([^\r\n]*)\r\n")
+    run.command = shown and vim.trim(shown) or run.command
+    run.output = printed:sub((last or 0) + 1):gsub("^\n", ""):gsub("\nshell returned %d+\n*$", "")
+  end
+  report.ended(run)
+end
+
+---Whether the Ex line that is running was typed with a leading space.
+---@return boolean
+function M.private()
+  return private
+end
+
+---@param group integer
+function M.attach(group)
+  vim.api.nvim_create_autocmd("CmdlineLeave", {
+    group = group,
+    pattern = ":",
+    callback = function()
+      private = false
+      before(group)
+    end,
+  })
+  vim.api.nvim_create_autocmd("ShellCmdPost", { group = group, callback = after })
+end
+
+return M

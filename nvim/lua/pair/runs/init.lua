@@ -1,0 +1,13 @@
+-- Watching the commands that run inside Neovim: in :terminal, by :make and by :!.
+
+local M = {}
+
+---Start watching. A second call replaces the first.
+function M.attach()
+  local group = vim.api.nvim_create_augroup("pair.runs", { clear = true })
+  require("pair.runs.terminal").attach(group)
+  require("pair.runs.make").attach(group)
+  require("pair.runs.bang").attach(group)
+end
+
+return M

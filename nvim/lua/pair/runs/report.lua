@@ -1,0 +1,76 @@
+-- Telling the daemon of a command, in messages of bounded size.
+
+---@class pair.Run
+---@field command string
+---@field cwd string
+---@field route "terminal"|"make"|"bang"
+---@field began integer From `vim.uv.hrtime()`.
+---@field ended? integer
+---@field exit? integer
+---@field output? string
+---@field hidden? boolean
+
+local M = {}
+
+-- Less than the daemon keeps: encoding it takes the editor's time.
+local HEAD_BYTES, TAIL_BYTES = 48 * 1024, 144 * 1024
+local COMMAND_BYTES = 4000
+local GAP = "\n[... output left out ...]\n"
+
+---Cut at line ends: half a line could pass for another test's name, or hold a secret without its label.
+---@param head string
+---@param tail string
+---@return string
+local function join(head, tail)
+  return (head:match("^(.*)\n") or head) .. GAP .. (tail:match("^[^\n]*\n(.+)") or tail)
+end
+
+---The start and the end of a file of any size.
+---@param path string
+---@return string?
+function M.read(path)
+  local file = io.open(path, "rb")
+  if not file then
+    return nil
+  end
+  local size = file:seek("end")
+  file:seek("set")
+  local text = file:read(size > HEAD_BYTES + TAIL_BYTES and HEAD_BYTES or size) or ""
+  if #text < size then
+    file:seek("end", #GAP - TAIL_BYTES)
+    text = join(text, file:read(TAIL_BYTES - #GAP) or "")
+  end
+  file:close()
+  return text
+end
+
+---@param run pair.Run
+function M.started(run)
+  require("pair.link").send({ type = "run_started", command = run.command:sub(1, COMMAND_BYTES), cwd = run.cwd })
+end
+
+---@param run pair.Run
+function M.ended(run)
+  local output = run.output
+  if output and #output > HEAD_BYTES + TAIL_BYTES then
+    output = join(output:sub(1, HEAD_BYTES), output:sub(-TAIL_BYTES))
+  end
+  require("pair.link").send({
+    type = "run",
+    route = run.route,
+    command = run.command:sub(1, COMMAND_BYTES),
+    cwd = run.cwd,
+    exit = run.exit,
+    output = output,
+    seconds = ((run.ended or vim.uv.hrtime()) - run.began) / 1e9,
+    hidden = run.hidden or false,
+  })
+end
+
+---The exit code of the shell command that just ended. Neovim has -1 for one that Ctrl-C stopped.
+---@return integer
+function M.shell_exit()
+  return vim.v.shell_error < 0 and 130 or vim.v.shell_error
+end
+
+return M
