@@ -89,8 +89,10 @@ async def _complete(*, messages: list[Json], response_format: Json, attempts: _A
     """What instructor takes for OpenAI's `create`. Its `messages` are the failed replies and their errors."""
     text = await attempts.send(messages[-2:], response_format)
     choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": text}}
+    # Without a usage in OpenAI's form, instructor imports Anthropic's SDK to look for its form.
+    usage = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
     return ChatCompletion.model_validate(
-        {"id": "", "object": "chat.completion", "created": 0, "model": "", "choices": [choice]}
+        {"id": "", "object": "chat.completion", "created": 0, "model": "", "choices": [choice], "usage": usage}
     )
 
 

@@ -52,6 +52,7 @@ _TYPE_OR_KEYWORD = re.compile(
     r"|[iuf](?:8|16|32|64)|u?int(?:8|16|32|64)|await|new|yield|not|lambda|function|async|match|if|self|this)"
     r"|(?:[A-Z][a-z]+)*(?:Str|String|Bytes|Token|Key|Secret|Password|Credentials?|Type|Kind)"
 )
+_QUOTED_TYPE = re.compile(r"(?:[A-Z][a-z]+)*(?:Token|Str|Credentials)(?: \| None)?")
 _IDENTIFIER = re.compile(r"[&*!@:]?[A-Za-z_]\w*+(?:(?:\??\.|::|->)[A-Za-z_]\w*+)*+[!?:]?")
 _CALL = re.compile(_IDENTIFIER.pattern + r"(?:\.?[(\[<{](?!/)(?:$|.*[)\]>},(\[{](?![A-Za-z0-9])))")
 _PATH = re.compile(r"(?:~|\.\.?)/.*|/[a-z.][a-z0-9_.-]*(?:/[\w.-]+)+")
@@ -75,7 +76,9 @@ def _kind(name: str) -> _Kind | None:
     if last == "key" and owner:
         is_secret = _KEY_OWNERS.fullmatch(owner) or (name.isupper() and not _KEYS_OF_DATA.fullmatch(owner))
         return "token" if is_secret else None
-    return "token" if name == "_auth" or (last in ("auth", "pat") and owner and name.isupper()) else None
+    if last == "pat":
+        return "token" if owner in ("github", "gh", "gitlab", "azure", "devops", "docker") else None
+    return "token" if name == "_auth" or (last == "auth" and owner and name.isupper()) else None
 
 
 def _is_literal(value: str) -> bool:
@@ -171,7 +174,8 @@ def _quoted_span(text: str, quote: re.Match[str], before: str) -> tuple[int, int
         return None
     content = _QUOTED[quote[1]]
     peek = content.match(text, quote.end(), quote.end() + _PEEK_CHARS)
-    whole = content.match(text, quote.end()) if peek and _is_literal(peek[0]) else None
+    is_secret = peek and _is_literal(peek[0]) and not _QUOTED_TYPE.fullmatch(peek[0])
+    whole = content.match(text, quote.end()) if is_secret else None
     return whole.span() if whole else None
 
 
@@ -185,6 +189,11 @@ def _is_secret_word(value: str, kind: _Kind, found: re.Match[str], before: str, 
         return False
     if found["sign"] == "=" and "." not in found["name"] and not before.endswith(("(", ", ")):
         return "." not in value and (kind == "password" or len(value) >= 5)
+    # A header's or a variable's name, or a line of YAML, says more than the bare `token` of a parser's message.
+    name = found["name"]
+    is_setting = "-" in name or name.isupper() or not (before.strip() or after)
+    if found["sign"].strip() == ":" and is_setting and len(value) >= 6 and not re.search(r"[.:]|(?i:token|key)", value):
+        return value.lower() not in _PROSE
     if kind == "token" or not value.isalnum() or value.lower() in _PROSE:
         return False
     if re.search("[0-9]", value):
@@ -224,8 +233,13 @@ _WEBHOOK = r"(?:hooks\.slack\.com/(?:services|workflows)|discord(?:app)?\.com/ap
 _SQL_PASSWORD = r"""(?:(?i:identified by|with password|encrypted password)|PASSWORD) '(?P<value>[^'\n]++)"""
 _SPOKEN = re.compile(
     r"""(?i)\b(?P<noun>password|passphrase|passcode|secret|token|(?:api|access|secret)[ _-]?key)"""
-    r"""(?: (?:for|of|on|to)(?: [\w.@-]{1,40}){1,3}?)?(?: is| was|'s| (?:set |changed )?to)(?: now| still)?:? """
+    r"""(?P<owner> (?:for|of|on|to)(?: [\w.@-]{1,40}){1,3}?)?"""
+    r"""(?:(?: is| was|'s| (?:set |changed )?to)(?: now| still)?:?|(?(owner):|(?!))) """
     r"""(?P<quote>["'`]?)(?P<value>(?<=["'`])[^"'`\n]{1,200}+|[^\s"'`]{0,200}[^\s"'`.,;:?)])"""
+)
+# "The password is swordfish." tells it, while "the password is expired" describes it.
+_LAST_NOUN = re.compile(
+    r"(?m)[A-Za-z]{6,40}+(?<!ed|ng|le|ve|al|ct|nt|ly|id|re|ic|ry|te|en|ss|ar|ne|xt|et|wn|ck|gh)(?=[.,;]?[ \r]?$|[.,;] )"
 )
 _SHAPES = re.compile(
     r"(?<![A-Za-z0-9_-])(?P<value>"
@@ -279,7 +293,8 @@ def _mask_spoken(text: str) -> str:
         is_password = found["noun"].lower().startswith("pass")
         is_word = re.fullmatch(r"[A-Za-z][a-z]*(?:[-_.][a-z]+)*(?:\(.*)?|[A-Z_]+|None|[0-9]{1,3}", value)
         is_odd = not is_word and (is_password or _looks_random(value)) and not _PATH.fullmatch(value)
-        return _without_value(found) if is_odd or (is_password and found["quote"]) else found[0]
+        is_told = found["quote"] or (" is " in found[0] and _LAST_NOUN.match(text, found.start("value")))
+        return _without_value(found) if is_odd or (is_password and is_told) else found[0]
 
     return _SPOKEN.sub(replace, text)
 

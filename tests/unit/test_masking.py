@@ -49,6 +49,11 @@ https://example.com/a?access_token=«abcdef»&page=2
 https://example.com/a?page=2&sig=«abc%2Fdef»
 ALTER USER ann WITH PASSWORD '«swordfish»';
 my password is «hunter2x», I think
+the password is «swordfish».
+Password for db: «hunter2x»
+curl -H "x-api-key: «abcdefgh»" example.com
+  API_TOKEN: «abcdef»
+api_key: «abcdefgh»
 the API key for staging is «9f8e7d6c5b4a».
 saw «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln» there
 """.strip().splitlines()
@@ -87,10 +92,14 @@ headers = {"Authorization": f"Bearer {token}"}
 PWD=/home/ann/src
 TOKEN_FILE=/run/secrets/token
 PRIMARY_KEY=id
+_HEX_PAT = "[0-9a-f]+"
+def describe(token: "Token") -> str:
 SyntaxError: Unexpected token: }
 Invalid password: must be longer
 the password is wrong and the token is expired.
 use the --password flag
+the password is incorrect.
+parse error, unexpected token: semicolon
 docker login --password-stdin example.com
 mkdir -p build && mysql -u root -p shop
 git clone ssh://git@example.com:22/ann/hookd.git

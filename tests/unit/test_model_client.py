@@ -79,6 +79,12 @@ def test_importing_the_client_loads_no_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
+def test_no_call_loads_anthropics_large_sdk(either):
+    either.add({"score": 1})
+    score(either)
+    assert "anthropic" not in sys.modules
+
+
 def test_an_answer_streams_without_reasoning_or_escapes(either):
     either.add(["<thi", "nk>hm</th", "ink>\nIt ", "\x1b[31mfails."])
     pieces = []
