@@ -1,0 +1,108 @@
+import re
+from typing import get_args
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pair.memory.facts import Kind
+from pair.memory.wording import describe, own_note
+from tests.support.sheets import RECONNECT, sheet_of
+
+
+def note(*rows):
+    return str(own_note(sheet_of(*rows))).splitlines()
+
+
+def test_a_fixed_and_a_red_test():
+    assert str(own_note(RECONNECT)).splitlines() == [
+        "✓ test_reconnect passes again.",
+        "○ open: test_backoff still fails.",
+        "Tomorrow, first: fix test_backoff, in src/ws.py:42.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        (("step_done", "the cart tests pass."), 'Finished the step "the cart tests pass"'),
+        (("step_open", "the bogo code works"), 'the step "the bogo code works" is not done yet'),
+        (("command_fixed", "go test ./..."), "`go test ./...` passes again"),
+        (("command_red", "make"), "`make` still fails"),
+        (("number", "p95 went from 38 ms to 21 ms", "make bench"), "p95 went from 38 ms to 21 ms"),
+        (("commit", "Add a retry!", "abc1234"), 'Committed "Add a retry"'),
+        (("goal", "reconnect"), 'The goal is "reconnect"'),
+        (("changed", "a.py", "unsaved"), "Changed a.py, not saved yet"),
+        (("changed", "a.py", ""), "Changed a.py"),
+        (("status", " M a b.py"), "a b.py is not committed yet"),
+        (("ran", "make", "failed"), "Ran `make`, which failed"),
+        (("ran", "make", ""), "Ran `make`"),
+        (("asked", "why\nnot?"), 'Asked "why not"'),
+        (("searched", ""), "Searched in the editor"),
+        (("cursor", "x = 1", "", "a.py:3"), "The cursor is at a.py:3"),
+    ],
+)
+def test_each_kind_of_fact_has_words(row, words):
+    assert describe(sheet_of(row).facts[0]) == words
+
+
+def test_with_nothing_done_the_note_says_what_happened_and_not_the_goal():
+    assert note(
+        ("goal", "ship it"), ("ran", "ls", "passed"), ("changed", "src/ws.py", "uncommitted", "src/ws.py:4")
+    ) == [
+        "✓ Changed src/ws.py, not committed yet.",
+        "Tomorrow, first: commit the changes to src/ws.py, in src/ws.py:4.",
+    ]
+
+
+def test_with_nothing_to_commit_the_step_is_at_the_cursor():
+    assert (
+        note(("commit", "Add x"), ("cursor", "", "", "a.py:9"))[-1]
+        == "Tomorrow, first: go on from the cursor, in a.py:9."
+    )
+
+
+def test_the_place_is_missing_only_when_no_fact_has_one():
+    assert note(("test_red", "test_a"))[-1] == "Tomorrow, first: fix test_a."
+    assert note(("test_red", "test_a"), ("test_fixed", "test_b", "", "b.py:2"))[-1].endswith("fix test_a, in b.py:2.")
+
+
+def test_many_facts_are_grouped_and_red_tests_lead():
+    assert note(
+        ("step_open", "document it"),
+        *(("commit", f"Change {n}") for n in range(4)),
+        *(("test_fixed", f"test_{n}") for n in range(5)),
+        *(("test_red", f"test_red_{n}") for n in range(3)),
+        ("command_fixed", "make"),
+    ) == [
+        "✓ test_0, test_1 and 3 more tests pass again.",
+        "✓ `make` passes again.",
+        '✓ Committed "Change 0" and 3 more.',
+        "○ open: test_red_0, test_red_1 and test_red_2 still fail.",
+        '○ open: the step "document it" is not done yet.',
+        "Tomorrow, first: fix test_red_0.",
+    ]
+
+
+def test_two_tests_of_one_name_are_told_apart():
+    assert note(("test_fixed", "test_init", "a.py::test_init"), ("test_red", "test_init", "b.py::test_init"))[:2] == [
+        "✓ a.py::test_init passes again.",
+        "○ open: b.py::test_init still fails.",
+    ]
+
+
+def test_long_subjects_are_clipped():
+    done, still_open, _ = note(("commit", "Add words, " * 50), ("test_red", "test_" + "x" * 300 + "_end"))
+    assert len(done) < 100
+    assert re.search(r'\w…"\.$', done)
+    assert len(still_open) < 110
+    assert still_open.endswith("x_end still fails.")
+
+
+@given(st.lists(st.tuples(st.sampled_from(get_args(Kind)), st.text(max_size=120)), max_size=14))
+def test_any_sheet_gives_a_note_in_form_that_covers_every_done_and_open_fact(rows):
+    sheet = sheet_of(*rows)
+    written = own_note(sheet)
+    assert len(str(written).splitlines()) == len(written.done) + len(written.open) + 1
+    assert {fact.id for fact in sheet.standing("done")} <= {cite for line in written.done for cite in line.cites}
+    assert {fact.id for fact in sheet.standing("open")} == {cite for line in written.open for cite in line.cites}
