@@ -1,11 +1,14 @@
 """The reading of a tool that has no reader: its summary line, and the lines that mark a named test as failed."""
 
 import re
+from itertools import pairwise
 
-from pair.runs.report import Finding, Output, Report, finding, tally, tally_labels, untimed
+from pair.runs.frames import frames_in
+from pair.runs.report import Finding, Output, Report, finding, first_words, tally, tally_labels, untimed
 
 _SUMMARY_LINES = 60
 _BODY_LINES = 40
+_MENTION_LINES = 2_000
 
 _PASSED = ("passed", "passing", "pass", "passes", "succeeded", "successful", "successes", "success", "ok")
 _FAILED = ("failed", "failing", "fail", "failures", "failure", "errors", "error", "errored", "broken")
@@ -17,13 +20,16 @@ _NOUN_BETWEEN = re.compile(
 )
 _OF_GROUPS = re.compile(r"\W*+(?:test )?(?:suites|files|assertions|asserts|features?|steps?)\b", re.I)
 _MARK_FIRST = re.compile(
-    r"\s*+(?:(?P<red>[✗✘✖✕×❌]|\[ *+(?:FAIL(?:ED)?|[Ff]ail(?:ed)?) *+\]:?|\(fail\)|FAIL(?:ED)?(?: ?[:-]|(?=\s))|Fail\s++\|\|)"
+    r"\s*+(?:(?P<red>[✗✘✖✕×❌]|\[ *+(?:FAIL(?:ED)?|[Ff]ail(?:ed)?) *+\]:?|\(fail\)|FAIL(?:ED)?(?: ?[:-]|(?=\s))|Fail\s++\|\||Failed(?= \S++$))"
     r"|[✓✔√✅]|\[ *+(?:PASS(?:ED)?|OK|ok) *+\]:?|\(pass\)|PASS(?:ED)?(?: ?[:-]|(?=\s))|Success\s++\|\|)"
-    r"\s*+(?:\[fail\]: )?(?P<name>[^\W\d].*+|[./].*+)"
+    r"\s*+(?:\[fail\]: )?(?P<name>[^\W\d].*+|[./\x22].*+)"
 )
 _MARK_LAST = re.compile(
     r"\s*+(?P<name>\w.*?)(?:(?<![ .])[ .]{2,}+|: | (?=[A-Z\[]))\[?(?:(?P<red>FAIL(?:ED)?)|PASS(?:ED)?|ok|OK)\]?$"
 )
+_SUREFIRE = re.compile(r"(?:\[ERROR\] )?(?!Tests run)(?P<name>\S++) .*<<< (?P<red>FAILURE|ERROR)!$")
+_MARK_SIGN = re.compile(r"[✗✘✖✕×❌✓✔√✅]|FAIL|PASS|[Ff]ail|pass|ok|OK|Success|<<<")
+_QUOTED_SOURCE = re.compile(r"\s*+>?\s*+\d++ ?[|│:]")
 _NUMBERED = re.compile(r"\s{0,4}\d{1,4}\) (?P<name>\S.*)")
 _ERROR_WORDS = re.compile(r"error|exception|fatal|fail|panic|cannot|can't|not found|denied|no such", re.I)
 _WRAPPER_NOISE = re.compile(r"g?make(?:\[\d++\])?: |npm (?:ERR!|error)|error Command failed| ?ELIFECYCLE")
@@ -36,7 +42,7 @@ def read_tests(output: Output, expected: bool) -> Report | None:
     if summary is None and not (expected and (failures or passing)) and not (failures and passing):
         return None
     at, passed, failed = summary or (0, None, None)
-    if failed and not failures:
+    if failed and len(failures) != failed and output.find(_NUMBERED):
         numbered = output.sections(_NUMBERED)
         failures = [finding(found["name"], found["name"], at, body[:_BODY_LINES]) for at, found, body in numbered]
         failures = failures[:failed]
@@ -92,16 +98,47 @@ def _summary(output: Output, expected: bool) -> tuple[int, int | None, int] | No
 def _marked(output: Output) -> tuple[list[Finding], list[str]]:
     marks = []
     for at, line in enumerate(output.lines):
-        plain = untimed(line[:300]) if line else ""
-        if found := _MARK_FIRST.match(plain) or (
-            plain.rstrip("]")[-2:] in ("ok", "OK", "IL", "ED", "SS") and _MARK_LAST.match(plain)
-        ):
-            marks.append((at, found["name"].strip(), bool(found["red"])))
+        if len(line) < 300 and _MARK_SIGN.search(line):
+            plain = untimed(line)
+            if found := _MARK_FIRST.match(plain) or _MARK_LAST.match(plain) or _SUREFIRE.match(line):
+                marks.append((at, found["name"].strip(' "'), bool(found["red"])))
+    edges = [-1, *(at for at, *_ in marks), len(output.lines)]
+    gaps = [output.lines[start + 1 : min(stop, start + _BODY_LINES)] for start, stop in pairwise(edges)]
+    reds = [index for index, (*_, red) in enumerate(marks) if red]
+    # Some runners explain a failure above its mark.
+    above = bool(reds and frames_in(gaps[reds[0]]) and not frames_in(gaps[reds[-1] + 1]))
     failures: dict[str, Finding] = {}
-    for (at, text, red), stop in zip(marks, [*(at for at, *_ in marks[1:]), len(output.lines)], strict=False):
-        if red:
-            name, _, message = text.partition(": ")
-            found_here = finding(name, name, at, [message, *output.lines[at + 1 : min(stop, at + _BODY_LINES)]])
-            if name not in failures or not failures[name].frames:
-                failures[name] = found_here
+    for index in reds:
+        at, text, _ = marks[index]
+        name, _, message = text.partition(": ")
+        if name not in failures or not failures[name].frames:
+            body = [line for line in gaps[index if above else index + 1] if not _QUOTED_SOURCE.match(line)]
+            failures[name] = finding(name, name, at, [text, *body], message or first_words(body))
+    _explain_from_recap(output, failures)
     return list(failures.values()), [name for _, name, red in marks if not red]
+
+
+def _explain_from_recap(output: Output, failures: dict[str, Finding]) -> None:
+    """Many runners list their marks first, and then explain each failure under its name."""
+    headings = [
+        (at, failures[name])
+        for at, line in enumerate(output.lines if failures else ())
+        if (name := line.strip().partition(" => ")[0]) in failures and at != failures[name].at
+    ]
+    explained = set()
+    for (at, failure), stop in zip(headings, [*(at for at, _ in headings[1:]), len(output.lines)], strict=False):
+        body = output.lines[at + 1 : min(stop, at + _BODY_LINES)]
+        if failure.id not in explained and (frames := frames_in([*body, output.lines[at]])):
+            failure.frames, failure.message = frames, first_words(line for line in body if not _is_place(line))
+            explained.add(failure.id)
+
+
+def _is_place(line: str) -> bool:
+    return " " not in line.strip() and bool(frames_in([line]))
+
+
+def mentions(output: Output) -> list[Finding]:
+    """Each `file:line` near the end, as an error of its own."""
+    first = max(0, len(output.lines) - _MENTION_LINES)
+    lines = enumerate(output.lines[first:], first)
+    return [Finding("", "", line.strip(), frames, at) for at, line in lines if (frames := frames_in([line]))]

@@ -9,7 +9,6 @@ from pair.place import Place
 from pair.runs import general, programs
 from pair.runs.clip import Clip
 from pair.runs.command import steps_of
-from pair.runs.frames import frames_in
 from pair.runs.locate import Locator
 from pair.runs.numbers import measures_in
 from pair.runs.readers import reports_on
@@ -149,9 +148,8 @@ def _explained(reading: Reading, report: Report, shown: Output, locator: Locator
     if not findings:
         at = general.telling_line(shown)
         findings = [Finding("", report.tool, shown.lines[at].strip(), [], at)]
-        if report.failed is None or report.tool == "":
-            mentions = [(at, line, frames_in([line])) for at, line in enumerate(shown.lines[-_FAILURES:])]
-            findings += [Finding("", report.tool, line.strip(), frames, at) for at, line, frames in mentions if frames]
+        if not report.passed:
+            findings += general.mentions(shown)
     problems: dict[Place, Failure] = {}
     located = []
     for found in findings:

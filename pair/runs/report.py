@@ -58,6 +58,10 @@ class Output:
     def __init__(self, text: str) -> None:
         self.text = text
 
+    @classmethod
+    def of(cls, lines: Sequence[str]) -> "Output":
+        return cls("\n".join(lines))
+
     @cached_property
     def lines(self) -> list[str]:
         return [line[:LINE_CHARS] for line in self.text.split("\n")]
@@ -88,6 +92,18 @@ def until(end: re.Pattern[str], lines: Sequence[str]) -> list[str]:
 def finding(id_: str, name: str, at: int, body: Sequence[str], message: str = "") -> Finding:
     """A failure explained by `body`, whose first words are the message unless one is given."""
     return Finding(id_, name, message or first_words(body), frames_in(body), at)
+
+
+def error_at(at: int, path: str, line: str, message: str) -> Finding:
+    """An error that belongs to a place rather than to a test."""
+    return Finding("", "", message, [Frame(path, int(line or 0))], at)
+
+
+def exception_in(traceback: Sequence[str]) -> str:
+    """What a Python traceback ends in: the first line at the margin after its last frame."""
+    last = max((at for at, line in enumerate(traceback) if line.startswith('  File "')), default=-1)
+    after = [line for line in traceback[last + 1 :] if not line.startswith((" ", "Traceback "))]
+    return first_words(after[:3]) or first_words(line.lstrip(" |+") for line in traceback[::-1] if "Error" in line)
 
 
 def first_words(lines: Iterable[str]) -> str:

@@ -130,7 +130,7 @@ def _target(folder: str, word: str, meaning: str) -> str:
 
 def _spellings(options: _Options) -> dict[str, tuple[str, str, bool]]:
     """Each spelling's role, its usual name, and whether it takes a value."""
-    known = {}
+    known: dict[str, tuple[str, str, bool]] = {}
     for role, names in (("display", f"{_DISPLAY} {options.display}"), ("filter", options.filters), ("", options.other)):
         for option in names.split():
             spellings = option.removesuffix("=").split("|")

@@ -5,6 +5,8 @@ A full emulator needs the window's size, which is unknown here, and takes second
 
 import re
 
+from pair.privacy.plain import plain
+
 _REDRAWN_COLUMNS = 4096
 _ADDRESSED_CELLS = 500
 
@@ -14,8 +16,6 @@ _INVISIBLE = re.compile(
     r"|[()*+#%][ -~]|[=>\\])"
 )
 _MOVE = re.compile(r"\x1b\[([0-?]*+)[ -/]*+([@-~])|\x1b([78cM])|(\r++|\x08++)")
-# A lone surrogate can be neither stored nor printed.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]+")
 
 
 def render(output: str) -> str:
@@ -30,7 +30,7 @@ def render(output: str) -> str:
         else:
             screen.obey(move[2] or move[3], move[1] or "")
     screen.write(text[done:])
-    return _UNPRINTABLE.sub("", "\n".join(row.rstrip() for row in screen.rows)).rstrip("\n")
+    return plain("\n".join(row.rstrip() for row in screen.rows)).rstrip("\n")
 
 
 class _Screen:

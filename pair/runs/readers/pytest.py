@@ -4,7 +4,7 @@ import re
 from collections import defaultdict, deque
 
 from pair.runs.frames import Frame, frames_in, frames_on
-from pair.runs.report import Finding, Output, Report, tally, until
+from pair.runs.report import Finding, Hit, Output, Report, tally, until
 
 CLUES = (" passed", " failed", " error", " skipped", " deselected", "no tests ran", "::", "test session", "conftest")
 
@@ -16,20 +16,21 @@ _START = re.compile(r"=++ test session starts =|=++ (?:FAILURES|ERRORS|short tes
 _BANNER = re.compile(r"=++ (.+) =++$")
 _HEADING = re.compile(r"_++ (?!_ )(.+) _++$")
 _CAPTURED = re.compile(r"-++ (?:Captured|generated|coverage)")
-_SHORT = re.compile(r"(FAILED|ERROR|PASSED|SUBFAIL(?:ED)?(?:\[.*?\])? ?(?:\(.*?\))?) ++([^\s:]++(?:::.*| - .*)?)$")
+_SHORT = re.compile(r"(FAILED|ERROR|PASSED|SUBFAILED(?=[\[(]))([\[(].{0,200}?[\])])? ++([^\s:]++(?:::.*| - .*)?)$")
 _VERBOSE = re.compile(r"([^\s:]++::.*?) (?:<- \S++ )?(PASSED|FAILED|ERROR)(?: *+\[ *+[\d/%]++\])?$")
 _WORKER = re.compile(r"\[gw\d++\](?: \[ *+\d++%\])? (PASSED|FAILED|ERROR) (.+)")
 _FRAME = re.compile(r"([^\s:>][^:]*+):(\d{1,9}):(?: in \S++| [\w.]++)?$")
 _ONE_LINE = re.compile(r"([^\s:][^:]*+):(\d{1,9}): (.+)")
 _FIXTURE = re.compile(r"file (.+), line (\d{1,9})$")
 _PHASE = re.compile(r"ERROR (?:at \w++ of|collecting) |\[doctest\] ")
+_COLLECTED_ONLY = re.compile(r"[= ]*+[\d/]++ tests? collected")
 _STOPPED = re.compile(r"!++ (.+) !++$")
 _CONFTEST = re.compile(r"\w++ while loading conftest '(.+)'")
 _EXCEPTION = re.compile(r"[\w.]++(?:: |$)")
 
 
 def read(output: Output) -> Report | None:
-    summaries, starts = output.find(_SUMMARY), output.find(_START)
+    summaries, starts = _summaries(output), output.find(_START)
     named = _named(output)
     if not (summaries or starts or any(".py::" in id_ for _, _, id_, _ in named)):
         return _broken_conftest(output)
@@ -39,13 +40,25 @@ def read(output: Output) -> Report | None:
     report.interrupted = any("KeyboardInterrupt" in stop for stop in stops)
     report.failures = _failures(output, named)
     report.passing = [id_ for _, outcome, id_, _ in named if outcome == "PASSED"]
+    if _COLLECTED_ONLY.match(output.lines[-1]) and not report.failures:
+        return None
     if summaries:
         counts = tally(found[1] for _, found in summaries)
         report.passed, report.failed = counts["passed"], counts["failed"] + counts["error"] + counts["errors"]
         report.quotes = range(first, summaries[-1][0])
-    elif any("tests collected" in line or "test collected" in line for line in output.lines[-3:]):
-        return None
+    elif report.failures and "short test summary info" in output.text:
+        report.failed, report.quotes = len(report.failures), range(first, len(output.lines))
     return report
+
+
+def _summaries(output: Output) -> list[Hit]:
+    """The last line of each session, without the lookalikes that tests print."""
+    found = output.find(_SUMMARY)
+    if len(found) < 2:
+        return found
+    captured = {line for at, _, body in output.sections(_CAPTURED, _BANNER) for line in range(at, at + len(body) + 1)}
+    ruled = found[-1][1][0].startswith("=")
+    return [hit for hit in found[:-1] if hit[0] not in captured and hit[1][0].startswith("=") == ruled] + found[-1:]
 
 
 def _named(output: Output) -> list[tuple[int, str, str, str]]:
@@ -53,7 +66,8 @@ def _named(output: Output) -> list[tuple[int, str, str, str]]:
     named = [(at, found[2], found[1], "") for at, found in output.find(_VERBOSE)]
     named += [(at, found[1], found[2], "") for at, found in output.find(_WORKER)]
     for at, found in output.find(_SHORT):
-        id_, message = _split(found[2])
+        id_, message = _split(found[3])
+        id_ += f" {found[2]}" if found[2] else ""
         if "::" in id_ or id_.endswith(".py"):
             named.append((at, found[1], id_, message))
     return named
@@ -80,10 +94,12 @@ def _failures(output: Output, named: list[tuple[int, str, str, str]]) -> list[Fi
         waiting[_title(failure.id).replace("::", ".")].append(failure)
     last: dict[str, Finding] = {}
     listed = list(failures.values())
+    modules = [id_ for id_ in failures if id_.endswith(".py")][:100]
     for at, title, body in _explanations(output, listed):
-        title = title.replace("::", ".")
-        # A subtest's heading adds its parameters, and a collection error's path starts at pytest's own root.
-        key = next((key for key in (title, title.partition(" ")[0]) if key in waiting), title)
+        key = title.replace("::", ".")
+        if key not in waiting and key.endswith(".py"):
+            # A module that does not load is headed by its path from pytest's own root.
+            key = next((id_ for id_ in modules if key.endswith(f"/{id_}")), key)
         frames, message = _explained(body)
         if waiting.get(key):
             last[key] = waiting[key].popleft()
@@ -115,16 +131,15 @@ def _explanations(output: Output, listed: list[Finding]) -> list[tuple[int, str,
     for start, banner, part in output.sections(_BANNER):
         if banner[1] not in ("FAILURES", "ERRORS"):
             continue
-        sections = list(Output("\n".join(part)).sections(_HEADING))
+        sections = list(Output.of(part).sections(_HEADING))
         for at, heading, body in sections:
             if not heading[1].startswith(("coverage: ", "summary")):
                 found.append((start + 1 + at, _PHASE.sub("", heading[1]), until(_CAPTURED, body)))
         if not sections:
             # `--tb=line` gives one line a failure, in the order of the summary.
+            called = [test for test in listed if not output.lines[test.at].startswith("ERROR ")]
             lines = [(start + 1 + at, line) for at, line in enumerate(part) if _ONE_LINE.match(line)]
-            found += [
-                (at, _title(test.id), [line]) for (at, line), test in zip(lines, listed[-len(lines) :], strict=False)
-            ]
+            found += [(at, _title(test.id), [line]) for (at, line), test in zip(lines, called, strict=False)]
     return found
 
 

@@ -1,0 +1,46 @@
+"""A program that died: panics, uncaught exceptions, failed C assertions, sanitizers and signals."""
+
+import re
+
+from pair.runs.frames import frames_on
+from pair.runs.report import Finding, Output, Report, first_words
+
+CLUES = (
+    *("panic", "fatal error: ", "Exception in thread", "Node.js v", "Error)", "stack traceback:", "Sanitizer"),
+    *("Assertion", "Segmentation fault", "segmentation fault", "core dumped", "Bus error", "terminate called"),
+    *("runtime error: ", "\n    at "),
+)
+
+_DEATH = re.compile(
+    r"panic: |fatal error: (?:all goroutines|concurrent map|stack overflow)"
+    r"|thread '[^']*+' (?:\(\d++\) )?(?:panicked at|has overflowed)"
+    r'|Exception in thread "'
+    r"|[^\s:]++:\d++:in [`'].*\([\w:]++\)$"
+    r"|(?:\S*/)?(?:lua[\d.]*+|luajit): "
+    r"|(?:==\d++==)?(?:ERROR|WARNING): \w+Sanitizer|[^\s:]++:\d++:\d++: runtime error: "
+    r"|[^\s:]++: [^\s:]++:\d++: .*Assertion .* failed|Assertion failed: "
+    r"|terminate called "
+    r"|(?:\S++: (?:line \d++: )?)? *+(?:\d++ )?(?:[Ss]egmentation fault|Bus error|Aborted ++\(core dumped\))"
+)
+_THROWN = re.compile(r" ?(?:Uncaught |Exception during run: )?\w*?(?:Error|Exception)(?: \[\w++\])?(?::|$)")
+_JAVASCRIPT_FRAME = re.compile(r" ++at .*:\d++:\d++\)?(?: \{)?$")
+_SOURCE_HEADING = re.compile(r"(?:file://)?/\S+:\d++$")
+_FRAME = re.compile(r"\s++(?:at |from |#\d++ |\S+:\d)")
+
+
+def read(output: Output) -> Report | None:
+    for at, found in output.find(_DEATH)[:1] or _thrown(output):
+        body = output.lines[at + 1 :]
+        # Node puts the place of a syntax error above the message.
+        heading = filter(_SOURCE_HEADING.match, output.lines[max(0, at - 5) : at])
+        told = [*heading, found.string, *filter(_FRAME.match, body)]
+        message = first_words([found.string, *body[:1]])
+        error = Finding("", "", message, [frame for line in told for frame in frames_on(line)], at)
+        return Report("", "other", at, errors=[error])
+    return None
+
+
+def _thrown(output: Output) -> list[tuple[int, re.Match[str]]]:
+    """The last JavaScript error that has a stack under it."""
+    frames = output.find(_JAVASCRIPT_FRAME)
+    return [(at, found) for at, found in output.find(_THROWN) if frames and at < frames[-1][0]][-1:]
