@@ -15,7 +15,8 @@ CUT = "[cut to fit]"
 # What a chat template adds around each message.
 _MESSAGE_TOKENS = 8
 # Each match counts as one token: a few letters, a run of indentation, or any other single character.
-_TOKEN = re.compile(r" ?[A-Z]?[a-z]{1,4}| ?[A-Z]{1,2}| {2,8}|.", re.DOTALL)
+# Letters after a digit are those of a hash, and form no word.
+_TOKEN = re.compile(r"(?<=[0-9])[a-z]| ?[A-Z]?[a-z]{1,4}| ?[A-Z]{1,2}| {2,8}|.", re.DOTALL)
 _LONGEST_TOKEN_CHARS = 8
 
 
