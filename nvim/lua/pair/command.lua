@@ -1,0 +1,80 @@
+-- `:Pair`. Only `start`, `close` and `panel` are the plugin's own; the daemon reads the rest.
+
+local lifecycle = require("pair.lifecycle")
+local link = require("pair.link")
+local panel = require("pair.show.panel")
+local show = require("pair.show")
+
+local M = {}
+
+---@type table<string, fun()>
+local OWN = {
+  start = function()
+    lifecycle.start()
+    if link.describe().state == "up" then
+      show.tell("Pair is connected.")
+    else
+      show.await_welcome()
+    end
+  end,
+  close = panel.close,
+  panel = function()
+    if not panel.enter() then
+      show.tell("The panel has had nothing to show yet.")
+    end
+  end,
+}
+
+---@param text string
+local function send(text)
+  if link.describe().state == "off" and #vim.api.nvim_list_uis() == 0 then
+    return vim.api.nvim_echo({ { "Pair is off in a headless Neovim until :Pair start." } }, true, {})
+  end
+  lifecycle.begin()
+  local now = link.describe()
+  if now.state == "refused" then
+    return show.tell(now.problem, "error")
+  end
+  lifecycle.flush()
+  local id = link.send({ type = "command", text = text })
+  if not id then
+    return show.tell("That command is too long to send.", "error")
+  end
+  show.await(id)
+  if now.problem then
+    show.tell(now.problem .. " Your command waits until it is back.", "error")
+    link.hurry()
+  end
+end
+
+---@param args string
+function M.run(args)
+  local text = vim.trim(args)
+  local name = text:lower()
+  if OWN[name] then
+    OWN[name]()
+  elseif not panel.act_on_row(name) then
+    send(text == "" and "help" or text)
+  end
+end
+
+---@param lead string The word being completed.
+---@param line string The command line up to the cursor.
+---@return string[]
+function M.complete(lead, line)
+  local words = vim.split(line:match("Pa?i?r?%s+(.*)") or "", "%s+")
+  local offered = #words == 1 and vim.tbl_keys(OWN) or {}
+  for _, command in ipairs(vim.tbl_get(link.describe(), "welcome", "commands") or {}) do
+    if #words == 1 and not OWN[command.name] then
+      offered[#offered + 1] = command.name
+    elseif #words == 2 and command.name == words[1]:lower() then
+      vim.list_extend(offered, command.choices or {})
+    end
+  end
+  table.sort(offered)
+  return vim.tbl_filter(function(word)
+    return vim.startswith(word:lower(), lead:lower())
+  end, offered)
+end
+
+return M

@@ -1,0 +1,202 @@
+-- Tells the daemon which files are open, and of their edits and saves. Text goes only where the daemon said `watch`.
+
+local Draft = require("pair.sense.draft")
+local author = require("pair.sense.author")
+local limits = require("pair.limits")
+local link = require("pair.link")
+local origin = require("pair.origin")
+
+---@class pair.Tracked
+---@field file string
+---@field draft pair.Draft
+---@field watched? boolean
+---@field listening? boolean
+
+local M = {}
+
+local api = vim.api
+local PAUSE_MS = 500
+
+---@type table<integer, pair.Tracked>
+local tracked = {}
+local timer = assert(vim.uv.new_timer())
+
+---Called as the user's edit begins, under textlock.
+---@type fun()
+M.on_user_edit = function() end
+
+---@param buffer integer
+---@return boolean
+local function too_large(buffer)
+  return api.nvim_buf_get_offset(buffer, api.nvim_buf_line_count(buffer)) > limits.BUFFER_BYTES
+end
+
+---@param entry pair.Tracked
+---@param overtaken? boolean The buffer has changed again, and that change is no part of this edit.
+local function send_edit(entry, overtaken)
+  local by = entry.draft.by
+  local hunks = by and entry.draft:close(overtaken or not entry.listening) or {}
+  for _, hunk in ipairs(hunks) do
+    hunk.lines = entry.watched and hunk.lines or nil
+  end
+  if #hunks > 0 then
+    link.send({ type = "edit", file = entry.file, hunks = hunks, by = by })
+  end
+end
+
+---Start again from the buffer as it is.
+---@param buffer integer
+---@param entry pair.Tracked
+local function send_text(buffer, entry)
+  entry.draft = Draft.new(buffer)
+  if entry.watched then
+    link.send({ type = "text", file = entry.file, lines = entry.draft.sent, modified = vim.bo[buffer].modified })
+  end
+end
+
+---@param buffer integer
+local function drop(buffer)
+  local entry = tracked[buffer]
+  if entry then
+    send_edit(entry, true)
+    tracked[buffer] = nil
+    link.send({ type = "unload", file = entry.file })
+  end
+end
+
+function M.flush()
+  timer:stop()
+  for _, entry in pairs(tracked) do
+    send_edit(entry)
+  end
+end
+
+local flush_later = vim.schedule_wrap(M.flush)
+
+---@param buffer integer
+---@param entry pair.Tracked
+local function listen(buffer, entry)
+  entry.listening = api.nvim_buf_attach(buffer, false, {
+    on_lines = function(_, _, _, first, last, new_last)
+      if tracked[buffer] ~= entry or too_large(buffer) then
+        if tracked[buffer] == entry then
+          drop(buffer)
+        end
+        return true
+      end
+      local by = author.now()
+      if entry.draft.by ~= by then
+        send_edit(entry, true)
+      end
+      entry.draft:record(by, first, last, new_last)
+      if by == "user" then
+        M.on_user_edit()
+      end
+      timer:start(PAUSE_MS, 0, flush_later)
+    end,
+    on_reload = function()
+      if tracked[buffer] == entry and too_large(buffer) then
+        drop(buffer)
+      elseif tracked[buffer] == entry then
+        send_edit(entry, true)
+        send_text(buffer, entry)
+      end
+    end,
+    on_detach = function()
+      entry.listening = false
+      -- `:edit!` detaches too, and has read the file again by then.
+      vim.schedule(function()
+        if tracked[buffer] == entry and not entry.listening then
+          drop(buffer)
+        end
+      end)
+    end,
+  })
+end
+
+---Bring what the daemon knows in line with the buffer's name, kind and size.
+---@param buffer integer
+local function track(buffer)
+  local file = api.nvim_buf_is_loaded(buffer) and not too_large(buffer) and origin.file_of(buffer)
+  local entry = tracked[buffer]
+  if entry and entry.file ~= file then
+    drop(buffer)
+    entry = nil
+  end
+  if entry and not entry.listening then
+    send_edit(entry)
+    send_text(buffer, entry)
+    listen(buffer, entry)
+  elseif file and not entry then
+    tracked[buffer] = { file = file, draft = Draft.new(buffer) }
+    listen(buffer, tracked[buffer])
+    link.send({ type = "buffer", file = file })
+  end
+end
+
+---The daemon may read this file.
+---@param file string
+---@return integer? buffer
+function M.watch(file)
+  for buffer, entry in pairs(tracked) do
+    if entry.file == file and entry.listening then
+      send_edit(entry)
+      entry.watched = true
+      send_text(buffer, entry)
+      return buffer
+    end
+  end
+end
+
+---What one daemon allowed, the next may not.
+function M.unwatch()
+  for _, entry in pairs(tracked) do
+    entry.watched = false
+  end
+end
+
+---@param buffer integer
+---@return string? file
+function M.watched_file(buffer)
+  local entry = tracked[buffer]
+  return entry and entry.watched and entry.file or nil
+end
+
+---@return table[] messages
+function M.restate()
+  return vim.tbl_map(function(entry)
+    return { type = "buffer", file = entry.file }
+  end, vim.tbl_values(tracked))
+end
+
+---@param event {buf: integer, match: string}
+local function saved(event)
+  track(event.buf)
+  local file = origin.file_of(event.buf)
+  -- `:write other` leaves the buffer's own file as it was.
+  if file and vim.uv.fs_realpath(event.match) == vim.uv.fs_realpath(file) then
+    M.flush()
+    link.send({ type = "save", file = file })
+  end
+end
+
+---@param group integer
+function M.attach(group)
+  api.nvim_create_autocmd({ "BufReadPost", "BufNewFile", "BufFilePost", "BufEnter" }, {
+    group = group,
+    callback = function(event)
+      -- `:vimgrep` and previews read files by the thousand into unlisted buffers that the user never enters.
+      if event.event == "BufEnter" or tracked[event.buf] or vim.bo[event.buf].buflisted then
+        track(event.buf)
+      end
+    end,
+  })
+  api.nvim_create_autocmd("BufWritePost", { group = group, callback = saved })
+  for _, buffer in ipairs(api.nvim_list_bufs()) do
+    if vim.bo[buffer].buflisted then
+      track(buffer)
+    end
+  end
+end
+
+return M

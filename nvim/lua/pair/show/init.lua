@@ -1,0 +1,196 @@
+-- Takes what the daemon says to its place on the screen.
+
+local buffers = require("pair.sense.buffers")
+local inline = require("pair.show.inline")
+local jump = require("pair.show.jump")
+local maps = require("pair.show.maps")
+local panel = require("pair.show.panel")
+local pause = require("pair.show.pause")
+local status = require("pair.show.status")
+
+local M = {}
+
+local MAX_STREAM_BYTES = 256 * 1024
+-- These keys work in the chat and in the panel, but not under the cursor.
+local CHAT_KEYS = "%+ useful %- noise"
+
+---The ids of the user's commands that are not done yet, and "welcome" after `:Pair start`.
+---@type table<integer|string, true>
+local awaited = {}
+---@type table<string, string>
+local streams = {}
+
+---@return boolean
+local function replying()
+  return next(awaited) ~= nil
+end
+
+---@param words pair.Words
+---@param how {reply: boolean?, panel: boolean?, piece: boolean?}
+local function say(words, how)
+  pause.hold({
+    topic = words.topic,
+    reply = how.reply,
+    draw = function()
+      if how.panel or panel.holds(words.topic) or not inline.show(words) then
+        panel.show(words, how.piece)
+        if words.topic then
+          inline.clear_topic(words.topic)
+        end
+      end
+    end,
+  })
+end
+
+---The plugin's own reply to a command.
+---@param text string
+---@param kind? string
+function M.tell(text, kind)
+  say({ text = text, kind = kind, topic = "notice" }, { reply = true })
+end
+
+---@param text string
+function M.warn(text)
+  say({ text = "Pair: " .. text, kind = "error", topic = "notice" }, { reply = replying() })
+end
+
+---@param place {file: string}
+---@param reply? boolean
+function M.gone(place, reply)
+  say({ text = ("Cannot open %s."):format(vim.fn.fnamemodify(place.file, ":~:.")), kind = "error" }, { reply = reply })
+end
+
+---Until the daemon is done with this message, what it says is a reply.
+---@param id? integer|string
+function M.await(id)
+  if id then
+    awaited[id] = true
+    inline.clear("command")
+    panel.turn_page()
+  end
+end
+
+function M.await_welcome()
+  M.await("welcome")
+end
+
+function M.disconnected()
+  streams = {}
+  status.update({})
+  -- A refusal ends the connection just before it is read, and it is still a reply.
+  vim.schedule(function()
+    awaited = {}
+  end)
+end
+
+---Take everything off the screen.
+function M.clear()
+  pause.cancel()
+  inline.clear("all")
+  pcall(panel.close)
+end
+
+---@type table<string, fun(message: table)>
+local HANDLERS = {}
+
+function HANDLERS.welcome()
+  awaited.welcome = nil
+  inline.clear_topic("notice")
+  pause.cancel("notice")
+end
+
+function HANDLERS.done(message)
+  awaited[message.id or ""] = nil
+end
+
+function HANDLERS.error(message)
+  -- Outside any project Pair keeps quiet until it is asked.
+  if message.code ~= "no_project" or replying() then
+    say({ text = "Pair: " .. message.text, kind = "error", topic = "error" }, { reply = replying() })
+  end
+end
+
+function HANDLERS.delta(message)
+  local topic = "stream " .. message.stream
+  local text = streams[topic] or ""
+  if #text < MAX_STREAM_BYTES then
+    streams[topic] = text .. message.text
+    say({ text = streams[topic], kind = "answer", topic = topic }, { reply = replying(), piece = true })
+  end
+end
+
+function HANDLERS.message(message)
+  if message.speaker == "you" then
+    return
+  end
+  if message.stream then
+    message.topic = "stream " .. message.stream
+    streams[message.topic] = nil
+  elseif message.remark then
+    local others = vim.trim((message.actions or ""):gsub(CHAT_KEYS, ""))
+    message.topic, message.stays = "remark " .. message.remark, "verdict"
+    message.actions = vim.trim(others .. "\n" .. maps.remark_hints(message.place ~= nil))
+  end
+  say(message, { reply = replying(), panel = message.show == "panel" })
+end
+
+function HANDLERS.verdict(message)
+  local topic = "remark " .. message.remark
+  pause.cancel(topic)
+  if message.label and message.label ~= "" then
+    pause.hold({
+      reply = replying(),
+      draw = function()
+        inline.settle(topic, message.label)
+      end,
+    })
+  else
+    inline.clear_topic(topic)
+  end
+end
+
+function HANDLERS.status(message)
+  status.update(message, replying())
+end
+
+function HANDLERS.jump(message)
+  local reply = replying()
+  pause.hold({
+    topic = "jump",
+    reply = reply,
+    moves = true,
+    draw = function()
+      local words = { text = message.text or "", topic = "step", stays = "edit" }
+      if not jump.go(message, reply) then
+        M.gone(message, reply)
+      elseif words.text ~= "" and not inline.show(words) then
+        panel.show(words)
+      end
+    end,
+  })
+end
+
+function HANDLERS.quickfix(message)
+  pause.hold({
+    topic = "quickfix",
+    reply = replying(),
+    draw = function()
+      jump.quickfix(message)
+    end,
+  })
+end
+
+---@param message table
+function M.receive(message)
+  local handler = HANDLERS[message.type]
+  -- One that lacks a field is skipped, like one of an unknown type: a traceback would be a hit-enter prompt.
+  if handler then
+    pcall(handler, message)
+  end
+end
+
+function buffers.on_user_edit()
+  inline.clear("edit")
+end
+
+return M
