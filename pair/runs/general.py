@@ -4,32 +4,35 @@ import re
 from itertools import pairwise
 
 from pair.runs.frames import frames_in
-from pair.runs.report import Finding, Output, Report, finding, first_words, tally, tally_labels, untimed
+from pair.runs.report import Finding, Output, Report, finding, gist, tally, tally_labels, untimed
 
 _SUMMARY_LINES = 60
 _BODY_LINES = 40
 _MENTION_LINES = 2_000
 
 _PASSED = ("passed", "passing", "pass", "passes", "succeeded", "successful", "successes", "success", "ok")
-_FAILED = ("failed", "failing", "fail", "failures", "failure", "errors", "error", "errored", "broken")
-_TOTAL = ("tests", "test", "specs", "spec", "examples", "scenarios", "cases", "total", "run", "doctests", "doctest")
-_NEITHER = ("skipped", "pending", "ignored", "excluded", "todo", "incomplete", "disabled")
-_ABOUT_TESTS = re.compile(r"\b(?:tests?|specs?|examples?|scenarios?|suites?|pass(?:ed|ing)?)\b", re.I)
-_NOUN_BETWEEN = re.compile(
-    r"(?<=\d) (?:tests?|specs?|checks?|cases?)(?= (?:pass|fail|succ|skip|ok))|(?<=\d) (?=pending)"
-)
+_FAILED = ("failed", "failing", "fail", "failures", "failure", "fails")
+_ERRORS = ("errors", "error", "errored", "broken")
+_TOTAL = ("tests", "test", "specs", "spec", "examples", "scenarios", "cases", "total", "run", "checks")
+_NEITHER = ("skipped", "skip", "pending", "ignored", "excluded", "todo", "incomplete", "disabled", "xfail")
+_ABOUT_TESTS = re.compile(r"\b(?:tests?|specs?|scenarios?|suites?|pass(?:ed|ing)?|success)\b", re.I)
+_NOUN_BETWEEN = re.compile(r"(?<=\d) (?:tests?|specs?|checks?|cases?)(?:\(s\))?(?= (?:pass|fail|succ|skip|ok))")
+_RATIO = re.compile(r"(?<!\d)(\d{1,9})(?:/| of | out of )(\d{1,9}) (?:\w++ )?(pass|fail)ed", re.I)
 _OF_GROUPS = re.compile(r"\W*+(?:test )?(?:suites|files|assertions|asserts|features?|steps?)\b", re.I)
+_RED_MARK = (
+    r"[✗✘✖✕×❌]|\[ *+(?i:fail(?:ed)?) *+\]:?|\(fail\)|FAIL(?:ED)?(?: ?[:-]|(?=\s))|Fail\s++\|\||Failed(?= \S++$)"
+)
+_GREEN_MARK = r"[✓✔√✅]|\[ *+(?i:pass(?:ed)?|ok) *+\]:?|\(pass\)|(?:PASS(?:ED)?|ok|OK)(?: ?[:-]|(?=\s))|Success\s++\|\|"
 _MARK_FIRST = re.compile(
-    r"\s*+(?:(?P<red>[✗✘✖✕×❌]|\[ *+(?:FAIL(?:ED)?|[Ff]ail(?:ed)?) *+\]:?|\(fail\)|FAIL(?:ED)?(?: ?[:-]|(?=\s))|Fail\s++\|\||Failed(?= \S++$))"
-    r"|[✓✔√✅]|\[ *+(?:PASS(?:ED)?|OK|ok) *+\]:?|\(pass\)|PASS(?:ED)?(?: ?[:-]|(?=\s))|Success\s++\|\|)"
-    r"\s*+(?:\[fail\]: )?(?P<name>[^\W\d].*+|[./\x22].*+)"
+    rf'\s*+(?:(?P<red>{_RED_MARK})|{_GREEN_MARK})\s*+(?:\[fail\]: |\d++ (?=\[))?(?P<name>(?:[^\W\d]|[./"\[]).*+)'
 )
 _MARK_LAST = re.compile(
     r"\s*+(?P<name>\w.*?)(?:(?<![ .])[ .]{2,}+|: | (?=[A-Z\[]))\[?(?:(?P<red>FAIL(?:ED)?)|PASS(?:ED)?|ok|OK)\]?$"
 )
 _SUREFIRE = re.compile(r"(?:\[ERROR\] )?(?!Tests run)(?P<name>\S++) .*<<< (?P<red>FAILURE|ERROR)!$")
 _MARK_SIGN = re.compile(r"[✗✘✖✕×❌✓✔√✅]|FAIL|PASS|[Ff]ail|pass|ok|OK|Success|<<<")
-_QUOTED_SOURCE = re.compile(r"\s*+>?\s*+\d++ ?[|│:]")
+_PLACE_FIRST = re.compile(r"^[^\s:]+\.\w++(?::\d++)++(?::| ›|) ?(?=\S)")
+_PLACE_LAST = re.compile(r" (?:at |\(|\[)[^\s:]+\.\w++:\d.*")
 _NUMBERED = re.compile(r"\s{0,4}\d{1,4}\) (?P<name>\S.*)")
 _ERROR_WORDS = re.compile(r"error|exception|fatal|fail|panic|cannot|can't|not found|denied|no such", re.I)
 _WRAPPER_NOISE = re.compile(r"g?make(?:\[\d++\])?: |npm (?:ERR!|error)|error Command failed| ?ELIFECYCLE")
@@ -48,51 +51,52 @@ def read_tests(output: Output, expected: bool) -> Report | None:
         failures = failures[:failed]
     if failed == 0:
         failures = []
+    elif summary is not None and passed is None:
+        passed = len(passing) or None
     elif summary is None:
         passed, failed = len(passing) or None, len(failures)
     return Report("", "tests", at, passed, failed, failures, passing)
 
 
-def telling_line(output: Output) -> int:
+def last_complaint(output: Output) -> Finding:
     """The line that best says what went wrong: the last that speaks of an error, or else the last of all."""
     said = [at for at, line in enumerate(output.lines) if line and not _WRAPPER_NOISE.match(line)][-_SUMMARY_LINES:]
-    return next((at for at in reversed(said) if _ERROR_WORDS.search(output.lines[at])), said[-1] if said else 0)
+    at = next((at for at in reversed(said) if _ERROR_WORDS.search(output.lines[at])), said[-1] if said else 0)
+    return Finding("", "", output.lines[at], at=at)
 
 
 def _summary(output: Output, expected: bool) -> tuple[int, int | None, int] | None:
-    """The last run of lines that count tests."""
+    """The line, and the passed and failed counts, of the last run of lines that count tests."""
     counts: dict[str, int] = {}
-    last, about_tests = -1, expected
+    top, about_tests = -1, expected
     for at in range(len(output.lines) - 1, max(-1, len(output.lines) - 1 - _SUMMARY_LINES), -1):
-        line = output.lines[at]
-        if last - at > 4:
+        if top - at > 2:
             break
-        if _OF_GROUPS.match(line) or len(line) > 200:
-            continue
-        after, before = (
-            tally([_NOUN_BETWEEN.sub(lambda found: found[0][: found[0] == " "], line.lower())]),
-            tally_labels([line]),
-        )
-        found = before if len(before) >= len(after) else after
-        known = {word: found[word] for word in (*_PASSED, *_FAILED, *_TOTAL, *_NEITHER) if word in found}
-        if known and (last >= 0 or any(word in known for word in (*_PASSED, *_FAILED))):
-            counts = known | counts
-            last = max(last, at)
-            about_tests = about_tests or bool(_ABOUT_TESTS.search(line))
-    passed = next((counts[word] for word in _PASSED if word in counts), None)
-    total = next((counts[word] for word in _TOTAL if word in counts), None)
-    failed = max(counts.get(word, 0) for word in _FAILED[:5]) + max(counts.get(word, 0) for word in _FAILED[5:])
-    counts_failures = any(word in counts for word in _FAILED[:5])
-    if not about_tests or not (counts_failures or passed is not None):
+        known = _counts_on(output.lines[at])
+        if known and (counts or not known.keys().isdisjoint((*_PASSED, *_FAILED))):
+            counts, top = known | counts, at
+            about_tests = about_tests or bool(_ABOUT_TESTS.search(output.lines[at]))
+    passed, failed, total = (
+        next((counts[word] for word in words if word in counts), None) for words in (_PASSED, _FAILED, _TOTAL)
+    )
+    signs = sum(count is not None for count in (passed, failed, total)) + ("passed" in counts)
+    if not about_tests or signs < (1 if expected else 2):
         return None
-    if not expected and sum((counts_failures, passed is not None, total is not None)) < 2 and "passed" not in counts:
-        return None
-    neither = sum(counts.get(word, 0) for word in _NEITHER)
-    if passed is None and total is not None:
-        passed = max(0, total - failed - neither)
-    elif not counts_failures and total is not None and passed is not None:
-        failed = max(failed, total - passed - neither)
-    return last, passed, failed
+    errors, neither = (sum(counts.get(word, 0) for word in words) for words in (_ERRORS, _NEITHER))
+    if failed is None and total is not None and passed is not None:
+        return top, passed, max(errors, total - passed - neither)
+    failed = (failed or 0) + errors
+    return top, max(0, total - failed - neither) if passed is None and total is not None else passed, failed
+
+
+def _counts_on(line: str) -> dict[str, int]:
+    if len(line) > 200 or _OF_GROUPS.match(line):
+        return {}
+    if found := _RATIO.search(line):
+        return {"passed" if found[3].lower() == "pass" else "failed": int(found[1]), "total": int(found[2])}
+    number_first = tally([_NOUN_BETWEEN.sub("", line.lower())])
+    counts = max(tally_labels([line.replace(" : ", ": ").replace("\t", " ")]), number_first, key=len)
+    return {word: counts[word] for word in (*_PASSED, *_FAILED, *_ERRORS, *_TOTAL, *_NEITHER) if word in counts}
 
 
 def _marked(output: Output) -> tuple[list[Finding], list[str]]:
@@ -100,6 +104,9 @@ def _marked(output: Output) -> tuple[list[Finding], list[str]]:
     for at, line in enumerate(output.lines):
         if len(line) < 300 and _MARK_SIGN.search(line):
             plain = untimed(line)
+            # `FAILED (failures=2)` and `OK: 3 tests` sum up, and name no test.
+            if not _counts_on(plain).keys().isdisjoint((*_PASSED, *_FAILED)):
+                continue
             if found := _MARK_FIRST.match(plain) or _MARK_LAST.match(plain) or _SUREFIRE.match(line):
                 marks.append((at, found["name"].strip(' "'), bool(found["red"])))
     edges = [-1, *(at for at, *_ in marks), len(output.lines)]
@@ -110,12 +117,18 @@ def _marked(output: Output) -> tuple[list[Finding], list[str]]:
     failures: dict[str, Finding] = {}
     for index in reds:
         at, text, _ = marks[index]
-        name, _, message = text.partition(": ")
+        name, message = _name_and_message(text)
         if name not in failures or not failures[name].frames:
-            body = [line for line in gaps[index if above else index + 1] if not _QUOTED_SOURCE.match(line)]
-            failures[name] = finding(name, name, at, [text, *body], message or first_words(body))
+            body = gaps[index if above else index + 1]
+            failures[name] = finding(name, name, at, [text, *body], message or gist(body))
     _explain_from_recap(output, failures)
-    return list(failures.values()), [name for _, name, red in marks if not red]
+    return list(failures.values()), [_name_and_message(text)[0] for _, text, red in marks if not red]
+
+
+def _name_and_message(text: str) -> tuple[str, str]:
+    """A place may stand before the name or after it. It is no part of the name, since lines shift."""
+    name, _, message = _PLACE_FIRST.sub("", text).partition(": ")
+    return _PLACE_LAST.sub("", name), message
 
 
 def _explain_from_recap(output: Output, failures: dict[str, Finding]) -> None:
@@ -129,12 +142,8 @@ def _explain_from_recap(output: Output, failures: dict[str, Finding]) -> None:
     for (at, failure), stop in zip(headings, [*(at for at, _ in headings[1:]), len(output.lines)], strict=False):
         body = output.lines[at + 1 : min(stop, at + _BODY_LINES)]
         if failure.id not in explained and (frames := frames_in([*body, output.lines[at]])):
-            failure.frames, failure.message = frames, first_words(line for line in body if not _is_place(line))
+            failure.frames, failure.message = frames, gist(body)
             explained.add(failure.id)
-
-
-def _is_place(line: str) -> bool:
-    return " " not in line.strip() and bool(frames_in([line]))
 
 
 def mentions(output: Output) -> list[Finding]:

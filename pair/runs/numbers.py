@@ -35,7 +35,9 @@ _HIGHER = re.compile(r"\b(?:coverage|throughput|accuracy|precision|recall|f1|auc
 _RATE = re.compile(r"\w/s(?:ec)?\b|\bper second\b|^(?:[qrt]ps|fps)$")
 _SIZE = re.compile(r"\b(?:size|heap|peak|bundle)\b")
 # A setting or a countdown is not a result.
-_NOT_MEASURED = re.compile(r"\b(?:timeout|eta|retry\w*|wait\w*|sleep\w*|every|limit|required|interval|expected)\b")
+_NOT_MEASURED = re.compile(
+    r"\b(?:timeout|eta|retry\w*|wait\w*|sleep\w*|every|limit|required|interval|expected|collected)\b"
+)
 
 
 class Move(NamedTuple):

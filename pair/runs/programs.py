@@ -91,11 +91,16 @@ def hides_exit_code(command: str) -> bool:
     return any(step.then != "&&" for step in steps[first:-1]) or (bool(steps) and steps[-1].then == "&")
 
 
+def may_only_build(command: str) -> bool:
+    """False for `cargo run` and `make && ./demo`, where a compiler's words are only the preamble."""
+    steps = working_steps(command)
+    return len(steps) == 1 and steps[0].arguments[:1] not in (("run",), ("r",), ("bench",))
+
+
 def kind_of(command: str) -> tuple[Kind, str]:
     """The kind of run that the line promises, and the program that promises it."""
     kinds = [(_kind(step), step.program) for step in working_steps(command)]
-    ranked = (found for kind in ("tests", "build", "other") for found in kinds if found[0] == kind)
-    return next(ranked, ("other", ""))
+    return next((found for found in kinds if found[0] == "tests"), kinds[-1] if kinds else ("other", ""))
 
 
 def _kind(step: Step) -> Kind:

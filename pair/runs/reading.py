@@ -34,7 +34,7 @@ class Reading:
     """One run. A count is None where the output cannot tell.
 
     `complete` is False when the run stopped early, ran no tests, or hid its result: such a run clears only the
-    tests in `passing`.
+    tests in `passing`. `typo` is True when the shell knew no such command, which is no fact about the work.
     """
 
     kind: Kind = "other"
@@ -51,6 +51,7 @@ class Reading:
     measures: tuple[Measure, ...] = ()
     complete: bool = True
     excerpt: str = ""
+    typo: bool = False
 
     @property
     def failing(self) -> tuple[str, ...]:

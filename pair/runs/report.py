@@ -14,6 +14,9 @@ LINE_CHARS = 1_000
 _COUNT = re.compile(r"(?<![\w.])(\d{1,9}) ([a-z]++)")
 _COUNT_AFTER = re.compile(r"\b([A-Za-z]++)[:=] *+(\d{1,9})\b")
 _DURATION = re.compile(r" [(\[]?\d[\d.]*+ ?(?:[mµn]?s|sec)[)\]]?$")
+_COMPARED = re.compile(r"\s*+(?:[Ee]xpected|Received|Actual|got|left|right): ++\S")
+# Quoted source, a bare place, or a bare heading.
+_NO_WORDS = re.compile(r"\s*+(?:>?\s*+\d++ ?[|│]|\d++: |\S+:\d++(?:: Failure)?$|Message:$|Failure/Error:)")
 _LETTER = re.compile(r"[^\W_]")
 
 Hit = tuple[int, re.Match[str]]
@@ -91,7 +94,7 @@ def until(end: re.Pattern[str], lines: Sequence[str]) -> list[str]:
 
 def finding(id_: str, name: str, at: int, body: Sequence[str], message: str = "") -> Finding:
     """A failure explained by `body`, whose first words are the message unless one is given."""
-    return Finding(id_, name, message or first_words(body), frames_in(body), at)
+    return Finding(id_, name, message or gist(body), frames_in(body), at)
 
 
 def error_at(at: int, path: str, line: str, message: str) -> Finding:
@@ -106,9 +109,16 @@ def exception_in(traceback: Sequence[str]) -> str:
     return first_words(after[:3]) or first_words(line.lstrip(" |+") for line in traceback[::-1] if "Error" in line)
 
 
+def gist(lines: Sequence[str]) -> str:
+    """The first words, with the values that were compared when they follow on lines of their own."""
+    first = first_words(lines)
+    values = [line.strip() for line in lines[:12] if _COMPARED.match(line) and line.strip() not in first]
+    return " ".join([first, *values[:2]])
+
+
 def first_words(lines: Iterable[str]) -> str:
     """The first line that says something. One that ends in a colon takes the next along."""
-    worded = (line.strip() for line in lines if _LETTER.search(line))
+    worded = (line.strip() for line in lines if _LETTER.search(line) and not _NO_WORDS.match(line))
     first = next(worded, "")
     return f"{first} {next(worded, '')}".strip() if first.endswith(":") else first
 

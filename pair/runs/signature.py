@@ -12,8 +12,9 @@ _INCIDENTAL = re.compile(
     r"|\b\d{4}[-/]\d\d[-/]\d\dT?|(?<!\d)\d\d?:\d\d:\d\d(?:[.,]\d++)?|\b1\d{9}(?:\d{3})?(?:\.\d++)?\b"
     r"|datetime\([\d, ]++"
     r"|(?<![\w.])\d[\d.]*+ ?(?:[nµum]?s|secs?|seconds?)\b"
-    r"|(?<=[A-Za-z]):\d++(?::\d++)?|(?<=\.\d):\d{4,5}\b|(?i:\b(?:line|pid|port|seed|goroutine|thread)[ =:]++\d++)|==\d++=="
-    r"|@[0-9a-f]{6,8}\b"
+    r"|(?<=[A-Za-z]):\d++(?::\d++)?|(?<=\.\d):\d{4,5}\b"
+    r"|(?i:\b(?:line|pid|port|seed|goroutine|thread)[ =:]++\d++)|==\d++=="
+    r"|@[0-9a-f]{6,8}\b|(?<=' )\(\d++\)"
 )
 
 

@@ -3,7 +3,7 @@
 import re
 
 from pair.runs.frames import frames_on
-from pair.runs.report import Finding, Output, Report, finding, first_words, tally
+from pair.runs.report import Finding, Output, Report, finding, gist, tally
 
 CLUES = ("test result: ", "\nrunning ")
 
@@ -53,7 +53,5 @@ def _failure(id_: str, at: int, body: list[str]) -> Finding:
     failure = finding(id_, id_.rpartition("::")[2], at, body)
     failure.frames = [frame for line in body if _PANIC.match(line) or _FRAME.match(line) for frame in frames_on(line)]
     if panic is not None:
-        rest = body[panic + 1 : panic + 4]
-        sides = [line.strip() for line in rest if line.startswith(("  left: ", " right: "))]
-        failure.message = " ".join([first_words(rest[:1]), *sides]) if body[panic].endswith(":") else body[panic]
+        failure.message = gist(body[panic + 1 :]) if body[panic].endswith(":") else body[panic]
     return failure

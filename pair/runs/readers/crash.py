@@ -34,9 +34,11 @@ def read(output: Output) -> Report | None:
         # Node puts the place of a syntax error above the message.
         heading = filter(_SOURCE_HEADING.match, output.lines[max(0, at - 5) : at])
         told = [*heading, found.string, *filter(_FRAME.match, body)]
-        message = first_words([found.string, *body[:1]])
+        message = first_words(
+            body[:1] if found.string.startswith("thread ") and found.string[-1] == ":" else [found.string]
+        )
         error = Finding("", "", message, [frame for line in told for frame in frames_on(line)], at)
-        return Report("", "other", at, errors=[error])
+        return Report("crash", "other", at, errors=[error])
     return None
 
 

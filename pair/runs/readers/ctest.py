@@ -12,7 +12,7 @@ _RESULT = re.compile(r" *+\d++/\d++ Test ++#(\d++): (.+?) \.++ *+(.*)")
 _LISTED = re.compile(r"\s++(\d++) - (.+) \(([^()]++)\)(?: .*)?$")
 _END = re.compile(r" ++Start ++\d++: |\d++% tests passed|test \d++$")
 _RELAYED = re.compile(r"(\d++): (.*)")
-_TELLING = re.compile(r"assert|fail|error|expect", re.I)
+_TELLING = re.compile(r"assert|fail(?!ure$)|error|expect", re.I)
 
 
 def read(output: Output) -> Report | None:

@@ -2,14 +2,13 @@
 
 import re
 
-from pair.runs.report import Output, Report, finding, first_words, untimed
+from pair.runs.report import Output, Report, finding, untimed
 
 CLUES = ("[ RUN      ]", "[==========]")
 
 _ROW = re.compile(r"\[ *+(RUN|OK|FAILED|ERROR|SKIPPED|PASSED|=++|-++) *+\] (.+)")
 _COUNT = re.compile(r"(\d{1,9}) (?:test|error)")
 _PLACE_FIRST = re.compile(r"^\S++ @ \d++: ")
-_HEADING = re.compile(r"\S+:\d++: Failure$")
 
 
 def read(output: Output) -> Report | None:
@@ -31,8 +30,7 @@ def read(output: Output) -> Report | None:
         elif found[1] in ("FAILED", "ERROR"):
             # `--gtest_brief` prints no RUN line before what a test says.
             said = said or output.lines[max(started + 1, at - 40) : at]
-            message = first_words(line for line in said if not _HEADING.match(line))
-            report.failures.append(finding(name, name, started, said, message))
+            report.failures.append(finding(name, name, started, said))
         if found[1] != "RUN":
             started, said = at, []
     at, last, body = rows[-1]

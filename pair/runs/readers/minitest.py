@@ -2,7 +2,7 @@
 
 import re
 
-from pair.runs.report import Output, Report, finding, first_words, tally
+from pair.runs.report import Output, Report, finding, tally
 
 CLUES = (" assertions, ",)
 
@@ -23,8 +23,6 @@ def read(output: Output) -> Report | None:
     report = Report("minitest", "tests", summaries[0][0], passed, failed)
     for at, found, body in output.sections(_HEADING, _END):
         if found[1] != "Skipped" and body and (test := _TEST.match(body[0][:300])):
-            said = body[1:]
-            message = " ".join(said[:2]) if said[1:] and "Actual:" in said[1] else first_words(said)
-            report.failures.append(finding(test[1], test[1].rpartition("#")[2], at, [test[2] or "", *said], message))
+            report.failures.append(finding(test[1], test[1].rpartition("#")[2], at, [test[2] or "", *body[1:]]))
     report.passing = [found[1] for _, found in output.find(_PASSED)]
     return report

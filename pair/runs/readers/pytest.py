@@ -6,13 +6,14 @@ from collections import defaultdict, deque
 from pair.runs.frames import Frame, frames_in, frames_on
 from pair.runs.report import Finding, Hit, Output, Report, tally, until
 
-CLUES = (" passed", " failed", " error", " skipped", " deselected", "no tests ran", "::", "test session", "conftest")
+CLUES = (" passed", " failed", " error", " skipped", " deselected", "no tests ran", "::", "%]", "conftest")
 
 _OUTCOME = r"\d++ (?:subtests? )?(?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?|rerun)"
 _SUMMARY = re.compile(
     rf"(?:=++ )?((?:{_OUTCOME}(?:, )?)++|no tests ran) in [\d.]++ ?s(?:econds)?(?: \(\S++\))?(?: =++)?$"
 )
 _START = re.compile(r"=++ test session starts =|=++ (?:FAILURES|ERRORS|short test summary info) =")
+_OPENING = re.compile(r"=++ (?:test session starts|FAILURES|ERRORS) =")
 _BANNER = re.compile(r"=++ (.+) =++$")
 _HEADING = re.compile(r"_++ (?!_ )(.+) _++$")
 _CAPTURED = re.compile(r"-++ (?:Captured|generated|coverage)")
@@ -24,6 +25,7 @@ _ONE_LINE = re.compile(r"([^\s:][^:]*+):(\d{1,9}): (.+)")
 _FIXTURE = re.compile(r"file (.+), line (\d{1,9})$")
 _PHASE = re.compile(r"ERROR (?:at \w++ of|collecting) |\[doctest\] ")
 _COLLECTED_ONLY = re.compile(r"[= ]*+[\d/]++ tests? collected")
+_PROGRESS = re.compile(r"(?:\S+\.py )?([.FEsxXRu,]++) ++\[ *+\d++%\]$")
 _STOPPED = re.compile(r"!++ (.+) !++$")
 _CONFTEST = re.compile(r"\w++ while loading conftest '(.+)'")
 _EXCEPTION = re.compile(r"[\w.]++(?:: |$)")
@@ -31,11 +33,11 @@ _EXCEPTION = re.compile(r"[\w.]++(?:: |$)")
 
 def read(output: Output) -> Report | None:
     summaries, starts = _summaries(output), output.find(_START)
-    named = _named(output)
-    if not (summaries or starts or any(".py::" in id_ for _, _, id_, _ in named)):
+    named, progress = _named(output), output.find(_PROGRESS)
+    if not (summaries or starts or progress or any(".py::" in id_ for _, _, id_, _ in named)):
         return _broken_conftest(output)
     stops = [found[1] for _, found in output.find(_STOPPED)]
-    first = min([at for at, _ in (*summaries, *starts)] + [at for at, *_ in named])
+    first = min([at for at, _ in (*summaries, *starts, *progress)] + [at for at, *_ in named])
     report = Report("pytest", "tests", first, complete=bool(summaries) and not stops)
     report.interrupted = any("KeyboardInterrupt" in stop for stop in stops)
     report.failures = _failures(output, named)
@@ -46,6 +48,11 @@ def read(output: Output) -> Report | None:
         counts = tally(found[1] for _, found in summaries)
         report.passed, report.failed = counts["passed"], counts["failed"] + counts["error"] + counts["errors"]
         report.quotes = range(first, summaries[-1][0])
+    elif progress:
+        letters = "".join(found[1] for _, found in progress)
+        report.passed, report.failed = letters.count("."), letters.count("F") + letters.count("E")
+        report.complete = progress[-1][1][0].endswith("[100%]") and not stops
+        report.quotes = range(first, len(output.lines) if report.failed else first)
     elif report.failures and "short test summary info" in output.text:
         report.failed, report.quotes = len(report.failures), range(first, len(output.lines))
     return report
@@ -54,6 +61,8 @@ def read(output: Output) -> Report | None:
 def _summaries(output: Output) -> list[Hit]:
     """The last line of each session, without the lookalikes that tests print."""
     found = output.find(_SUMMARY)
+    if found and any(map(_START.match, output.lines[found[-1][0] + 1 :])) and not found[-1][1][0].startswith("="):
+        return []  # `-qq` prints no summary.
     if len(found) < 2:
         return found
     captured = {line for at, _, body in output.sections(_CAPTURED, _BANNER) for line in range(at, at + len(body) + 1)}
@@ -128,6 +137,16 @@ def _unlisted(title: str, frames: list[Frame], at: int) -> Finding:
 
 def _explanations(output: Output, listed: list[Finding]) -> list[tuple[int, str, list[str]]]:
     found = []
+    # `| tail` may leave the end of the last explanations, without their banner or the first one's heading.
+    top = until(_BANNER, output.lines)
+    if listed and len(top) < len(output.lines) and not _OPENING.match(output.lines[len(top)]):
+        cut = [
+            (at, _PHASE.sub("", heading[1]), until(_CAPTURED, body))
+            for at, heading, body in Output.of(top).sections(_HEADING)
+        ]
+        if len(cut) < len(called := [test for test in listed if not _is_error(output, test)] or listed):
+            found.append((0, _title(called[-len(cut) - 1].id), until(_CAPTURED, until(_HEADING, top))))
+        found += cut
     for start, banner, part in output.sections(_BANNER):
         if banner[1] not in ("FAILURES", "ERRORS"):
             continue
@@ -137,14 +156,18 @@ def _explanations(output: Output, listed: list[Finding]) -> list[tuple[int, str,
                 found.append((start + 1 + at, _PHASE.sub("", heading[1]), until(_CAPTURED, body)))
         if not sections:
             # `--tb=line` gives one line a failure, in the order of the summary.
-            called = [test for test in listed if not output.lines[test.at].startswith("ERROR ")]
+            called = [test for test in listed if not _is_error(output, test)]
             lines = [(start + 1 + at, line) for at, line in enumerate(part) if _ONE_LINE.match(line)]
             found += [(at, _title(test.id), [line]) for (at, line), test in zip(lines, called, strict=False)]
     return found
 
 
+def _is_error(output: Output, test: Finding) -> bool:
+    return output.lines[test.at].startswith("ERROR ")
+
+
 def _explained(body: list[str]) -> tuple[list[Frame], str]:
-    if len(body) == 1 and (found := _ONE_LINE.match(body[0])):
+    if len(body) == 1 and not _FRAME.match(body[0]) and (found := _ONE_LINE.match(body[0])):
         return [Frame(found[1], int(found[2]))], found[3]
     frames = [Frame(found[1], int(found[2])) for line in body if (found := _FRAME.match(line) or _FIXTURE.match(line))]
     raised = [line[1:].strip() for line in body if line.startswith("E ")]

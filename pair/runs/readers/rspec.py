@@ -3,7 +3,7 @@
 import re
 
 from pair.runs.frames import frames_in
-from pair.runs.report import Finding, Output, Report, first_words, tally
+from pair.runs.report import Finding, Output, Report, gist, tally
 
 CLUES = (" example, ", " examples, ")
 
@@ -37,6 +37,5 @@ def read(output: Output) -> Report | None:
 
 
 def _failure(name: str, at: int, body: list[str]) -> Finding:
-    said = [line for line in body if line and not _FRAME.match(line) and "Failure/Error:" not in line]
-    message = " ".join(said[:2]) if said[1:] and said[1].lstrip().startswith("got") else first_words(said)
+    message = gist([line for line in body if not _FRAME.match(line)])
     return Finding(name, name, message, frames_in(filter(_FRAME.match, body)), at)

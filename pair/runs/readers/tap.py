@@ -15,6 +15,7 @@ _TOTAL = re.compile(r"# (tests|pass|fail|cancelled) ++(\d{1,9})$")
 _END = re.compile(r" *+(?:# Subtest|1\.\.\d|\.\.\.$|\}$)")
 _DIRECTIVE = re.compile(r"(?<!\\)# *+(?:skip|todo)", re.I)
 _MESSAGE = re.compile(r" *+(?:error|message): (.+)")
+_QUOTED = re.compile(r"""^(['"])(.*)\1$""")
 _DEPTH = 16
 
 
@@ -87,7 +88,7 @@ def _failure(point: _Point) -> Finding:
     message = ""
     for at, line in enumerate(body):
         if found := _MESSAGE.match(line):
-            message = first_words(body[at + 1 :]) if found[1][0] in "|>" else found[1].strip("'\"")
+            message = first_words(body[at + 1 :]) if found[1][0] in "|>" else _QUOTED.sub(r"\2", found[1])
             break
     # Node's `location` is where the test begins, which is less use than its stack.
     return finding(" > ".join(point.path), point.path[-1], point.at, sorted(body, key=_is_location), message)
