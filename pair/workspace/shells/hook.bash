@@ -14,7 +14,7 @@ __pair_counter=
 __pair_head='${__pair_spool:+__pair_end "$_"} '
 __pair_tail='${__pair_spool:+__pair_arm} || __pair_install'
 __pair_command= __pair_cwd= __pair_began= __pair_daemon= __pair_armed= __pair_count= __pair_fired= __pair_watch=
-__pair_entry= __pair_before= __pair_number=0 __pair_known= __pair_parts= __pair_prompt= __pair_joined=
+__pair_entry= __pair_before= __pair_newest= __pair_next=0 __pair_known= __pair_parts= __pair_prompt= __pair_joined=
 
 # Whether a daemon reads the spool. It keeps the lease dated ahead, so a frozen one soon counts as none.
 __pair_live() {
@@ -38,14 +38,16 @@ __pair_mark_start() {
     builtin printf '\033]133;C;cmdline_url=%s\a' "${text//[[:cntrl:]]/}" >/dev/tty
 }
 
-# Reads the newest history entry into __pair_entry. It goes by way of a file, because $(...) would fork.
+# Reads the newest history entry and its number. It goes by way of a file, because $(...) would fork.
 __pair_history() {
-    __pair_entry=
+    __pair_entry= __pair_newest=
     [[ -f $__pair_scratch ]] || return
     HISTTIMEFORMAT="$$:" builtin history 1 >>"$__pair_scratch"
     IFS= builtin read -r -d '' -n 4100 __pair_entry <"$__pair_scratch"
     : >|"$__pair_scratch"
     [[ $__pair_entry == *" $$:"* || $__pair_entry == *"*$$:"* ]] || __pair_entry=
+    __pair_newest=${__pair_entry%%[* ]"$$:"*}
+    __pair_newest=${__pair_newest//[^0-9]/}
 }
 
 # Whether the simple command $2 is a part of the command line $1. $3 is a pattern for what may stand before it.
@@ -61,13 +63,12 @@ __pair_within() {
 
 # A command line begins, with the simple command $1 if that is known.
 __pair_start() {
-    __pair_armed= __pair_watch= __pair_command=
+    __pair_armed= __pair_watch= __pair_command= __pair_newest=
     [[ $__pair_marks ]] || __pair_live || return
     __pair_history
     local line=${__pair_entry#*"$$:"}
     line=${line%$'\n'}
-    if [[ $HISTCMD -gt 1 && $__pair_number -gt 1 && $HISTCMD != "$__pair_number" ]] ||
-        [[ $__pair_before && $__pair_entry != "$__pair_before" ]]; then
+    if [[ $__pair_entry != "${__pair_before:-$__pair_entry}" || $__pair_newest == "$__pair_next" ]]; then
         __pair_watch=learn __pair_known=$line __pair_parts=$'\n'$1$'\n'
     elif [[ $1 ]] && __pair_within "$line" "$1" ''; then
         # The history did not change: this is a repeat, or something private that begins alike.
@@ -75,6 +76,8 @@ __pair_start() {
     elif [[ $1 || $line != \(* || -z $__pair_counter ]]; then
         line=
     fi
+    # Without the counter, this may have been an empty line.
+    [[ $1$line$__pair_counter ]] || return
     [[ $line == ' '* ]] && line= __pair_known= __pair_parts= __pair_watch=
     __pair_begin "$line" "$2"
 }
@@ -112,7 +115,8 @@ __pair_debug() {
             [[ $__pair_armed ]] || __pair_finish $status
             __pair_count=${__pair_counter@P}
             __pair_start "$BASH_COMMAND" "$PWD"
-            __pair_number=$HISTCMD __pair_before=$__pair_entry
+            __pair_next=0 __pair_before=$__pair_entry
+            [[ $__pair_joined || ${PROMPT_COMMAND-} == *__pair_end* ]] || __pair_arrange around
         elif [[ $__pair_armed ]]; then
             [[ $__pair_counter ]] || __pair_start "$BASH_COMMAND" "$PWD"
         elif [[ $__pair_watch == learn ]]; then
@@ -130,7 +134,7 @@ __pair_end() {
     local status=$?
     {
         # bash runs no DEBUG trap for ( ... ), and none of ours once the user has set another.
-        if [[ $__pair_armed && $__pair_counter && ${__pair_counter@P} != "$__pair_count" ]]; then
+        if [[ $__pair_armed ]] && [[ -z $__pair_counter || ${__pair_counter@P} != "$__pair_count" ]]; then
             __pair_start '' "$__pair_cwd" || :
             __pair_began=
         fi
@@ -143,13 +147,17 @@ __pair_end() {
 # Last in PROMPT_COMMAND. It fails when the hook has to be installed, or installed again.
 __pair_arm() {
     [[ $__pair_joined ]] && return
-    __pair_armed=1 __pair_watch= __pair_number=$HISTCMD __pair_before= __pair_cwd=$PWD
+    __pair_armed=1 __pair_watch= __pair_next=${HISTCMD-0} __pair_before= __pair_cwd=$PWD
     [[ $__pair_counter ]] && __pair_count=${__pair_counter@P}
-    # The entry's number tells whether the history changed, except before bash 5.1 and with erasedups.
-    if [[ $HISTCMD -le 1 || ${HISTCONTROL-} == *erasedups* ]] && { [[ $__pair_marks ]] || __pair_live; }; then
-        __pair_history
+    # Before 5.1, HISTCMD is always 1 here.
+    [[ $__pair_next == 1 ]] && __pair_next=0
+    # The entry read last is still the newest, unless something like `history -n` has run.
+    if [[ $__pair_newest && $__pair_next == $((__pair_newest + 1)) ]]; then
         __pair_before=$__pair_entry
-    fi 2>/dev/null
+    elif [[ $__pair_marks ]] || __pair_live; then
+        __pair_history
+        __pair_before=${__pair_entry:-none}
+    fi
     [[ $__pair_fired && ${PROMPT_COMMAND[*]-} == "$__pair_prompt" ]] || return 1
     __pair_fired=
 } 2>/dev/null
@@ -187,6 +195,15 @@ __pair_assign() {
 
 # Runs at the first prompt, when the rc files have set their own trap, and again if they are changed.
 __pair_install() {
+    if [[ ${PROMPT_COMMAND[999]-} == "$__pair_tail" ]]; then
+        builtin unset 'PROMPT_COMMAND[999]'
+        if [[ ${!PROMPT_COMMAND[*]} == 0 ]]; then
+            set -- "$PROMPT_COMMAND" "${PROMPT_COMMAND@a}"
+            builtin unset PROMPT_COMMAND
+            PROMPT_COMMAND=$1
+            [[ $2 != *x* ]] || builtin export PROMPT_COMMAND
+        fi
+    fi
     if [[ ${bash_preexec_imported-}${__bp_imported-} ]]; then
         __pair_joined=1 __pair_armed=
         precmd_functions+=(__pair_end)
@@ -207,7 +224,13 @@ __pair_install() {
 # Only a traced function can see and replace the DEBUG trap.
 declare -ft __pair_install
 
-__pair_arrange around
+if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
+    # Until the first prompt. Out here it outlives a later PROMPT_COMMAND=... in the rc file.
+    PROMPT_COMMAND[0]=${PROMPT_COMMAND-}
+    PROMPT_COMMAND[999]=$__pair_tail
+else
+    __pair_arrange around
+fi
 # After `exec bash`, the command of the shell that had this process id is over.
 { [[ $__pair_marks ]] || ! __pair_live || __pair_write skip ''; } 2>/dev/null
 

@@ -13,9 +13,10 @@ __pair_write() {
     if ! { [[ -n $__pair_daemon ]] && builtin kill -0 $__pair_daemon }; then
         IFS= builtin read -r __pair_daemon <$__pair_spool/lease && builtin kill -0 $__pair_daemon || return 0
     fi
+    local rs=$'\036'
     builtin printf '\035%s\037%s\037%s\037%s\037%s\037%s\037%s\037%s\037%s\n' "$1" "$$" "$2" "$__pair_began" \
-        "${EPOCHREALTIME-$SECONDS}" "${TMUX-}" "${TMUX_PANE-}" "${__pair_cwd//$'\n'/$'\036'}" \
-        "${__pair_command//$'\n'/$'\036'}" >>$__pair_spool/commands || :
+        "${EPOCHREALTIME-$SECONDS}" "${TMUX-}" "${TMUX_PANE-}" "${__pair_cwd//$'\n'/$rs}" \
+        "${__pair_command//$'\n'/$rs}" >>$__pair_spool/commands || :
 } 2>/dev/null
 
 __pair_start() {

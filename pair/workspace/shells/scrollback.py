@@ -12,7 +12,7 @@ _LAYOUT = frozenset(" \t\n;\\")
 _SIGIL = re.compile(r"(?:[$#%>❯➜→λ»›✗✔]\s*|[:)\]]\s+)$")
 _RIGHT_PROMPT = re.compile(r"(?<=\S) {2,}(?=\S)")
 # zsh and fish mark output that does not end in a newline.
-_PARTIAL_LINE = re.compile(r"[%#⏎¶]\s*$")
+_PARTIAL_LINE = re.compile(r"(?:[%#] {2,}|[⏎¶] *)$")
 _CLEARS = re.compile(r"(?:^|[;&|\s])(?:clear|reset)\s*(?:$|[;&])")
 _RECALLS = re.compile(r"![^\s=(]|\s\^\S+\^")
 # A prompt this short also starts lines of output, such as pytest's `> ` and TAP's `# `.
@@ -116,20 +116,21 @@ def _find_unrecorded(lines: list[str], end: int, next_prompt: str) -> _Typed | N
 def _own(lines: list[str], prompt: str, next_prompt: str) -> str | None:
     """`lines` without the prompts at which nothing ran. None when something else seems to have run there."""
     prompts = [text for text in dict.fromkeys((prompt, _RIGHT_PROMPT.split(next_prompt)[0])) if text.strip()]
-    own = [line.rstrip() for line in lines]
+    own = list(lines)
     if prompt.strip() and (unfinished := next_prompt.rpartition(prompt.rstrip())[0]).strip():
-        own.append(_PARTIAL_LINE.sub("", unfinished) if unfinished.endswith("  ") else unfinished)
-    while own and (not own[-1] or any(_idle(own[-1], text) for text in prompts)):
+        own.append(unfinished)
+    while own and (not own[-1].strip() or any(_idle(own[-1], text) for text in prompts)):
         own.pop()
     for text in prompts:
         if len(text.strip()) > _SHORT_PROMPT_CHARS and any(line.startswith(text.rstrip()) for line in own):
             return None
-    return "".join(f"{line}\n" for line in own)
+    own[-1:] = [_PARTIAL_LINE.sub("", line) for line in own[-1:]]
+    return "".join(f"{line.rstrip()}\n" for line in own)
 
 
 def _idle(line: str, prompt: str) -> bool:
     """A prompt that was answered with Enter alone, or given up with Ctrl-C."""
     if not line.startswith(prompt.rstrip()):
         return False
-    typed = line[len(prompt.rstrip()) :]
+    typed = line[len(prompt.rstrip()) :].rstrip()
     return not typed or typed.endswith("^C") or (typed.startswith(" " * 8) and len(prompt.strip()) > 1)

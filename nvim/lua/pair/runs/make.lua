@@ -7,22 +7,22 @@ local M = {}
 local PIPE_STATUS = { bash = "${PIPESTATUS[0]}", zsh = "${pipestatus[1]}", fish = "$pipestatus[1]" }
 local PLAIN_SHELLS = { sh = true, dash = true, ash = true, ksh = true, mksh = true }
 
----@type {run: pair.Run, file: string, trusted: boolean, theirs: table<string, string>?}?
+---@type {run: pair.Run, file: string, theirs: table<string, string>?}?
 local making
 
----A 'shellpipe' that does what the user's does, and whether the command's exit code gets through it.
+---A 'shellpipe' that does what the user's does, and lets the exit code through if that is the default one.
 ---@param file string
----@return string, boolean
+---@return string
 local function shellpipe_for(file)
   local theirs, shell = vim.go.shellpipe, vim.fs.basename(vim.go.shell:match("^%S*"))
   if theirs:match("^2>&1%s*|%s*tee%s*$") or theirs:match("^2>&1%s*|%s*tee %%s$") then
     if PIPE_STATUS[shell] then
-      return "2>&1| tee %s; exit " .. PIPE_STATUS[shell], true
+      return "2>&1| tee %s; exit " .. PIPE_STATUS[shell]
     elseif PLAIN_SHELLS[shell] then
-      return ">%s 2>&1; s=$?; cat " .. vim.fn.shellescape(file):gsub("%%", "%%%%") .. "; exit $s", true
+      return ">%s 2>&1; s=$?; cat " .. vim.fn.shellescape(file):gsub("%%", "%%%%") .. "; exit $s"
     end
   end
-  return theirs, not theirs:find("|", 1, true) or theirs:lower():find("pipestatus", 1, true) ~= nil
+  return theirs
 end
 
 local function restore()
@@ -45,11 +45,10 @@ local function before(group)
     return
   end
   local file = vim.fn.tempname()
-  local shellpipe, trusted = shellpipe_for(file)
+  local shellpipe = shellpipe_for(file)
   making = {
     run = { route = "make", command = vim.o.makeprg, cwd = vim.fn.getcwd(), began = vim.uv.hrtime() },
     file = file,
-    trusted = trusted,
     theirs = { shellpipe = vim.go.shellpipe, makeef = vim.go.makeef },
   }
   vim.go.shellpipe, vim.go.makeef = shellpipe, file
@@ -62,7 +61,7 @@ local function after_shell()
     restore()
     local run = making.run
     run.ended, run.output = vim.uv.hrtime(), report.read(making.file)
-    run.exit = making.trusted and report.shell_exit() or nil
+    run.exit = report.shell_exit()
   end
 end
 

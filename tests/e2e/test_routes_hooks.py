@@ -1,0 +1,178 @@
+"""The shell hooks, in real shells in a real tmux, against the spool."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from pair.workspace.shells import hooks
+from pair.workspace.shells.spool import CommandStarted, Spool
+from tests.support.shells import PROMPT, Shell
+from tests.support.waiting import wait_for
+
+every_shell = pytest.mark.parametrize("name", hooks.SHELLS)
+
+
+@pytest.fixture
+def spool():
+    spool = Spool()
+    spool.open()
+    yield spool
+    spool.close()
+
+
+def told(ended):
+    return [(run.command, run.exit, run.output) for run in ended]
+
+
+def spooled(home):
+    return b"".join(file.read_bytes() for file in (home / "spool").iterdir() if file.name != "lease")
+
+
+@every_shell
+def test_command_exit_code_folder_and_output(name, spool, tmp_path):
+    (tmp_path / "sub").mkdir()
+    with Shell(name, tmp_path, spool) as shell:
+        run = shell.run("cd sub; sh -c 'echo größe; exit 3'")
+        assert told([run]) == [("cd sub; sh -c 'echo größe; exit 3'", 3, "größe\n")]
+        assert (run.cwd, run.hidden) == (tmp_path, True)
+        assert 0 <= run.seconds < 40
+        assert shell.run("printf unfinished").output == "unfinished\n"
+        wide = "x" * 230
+        assert shell.run(f"echo {wide}").output == f"{wide}\n"
+        shell.line("echo 'one")
+        assert told([shell.run("two'")]) == [("echo 'one\ntwo'", 0, "one\ntwo\n")]
+        assert shell.run("clear; echo fresh").output == "fresh\n"
+        assert shell.run("seq 5000").output.endswith("4999\n5000\n")
+
+
+@every_shell
+def test_each_of_several_commands_gets_its_own_output(name, spool, tmp_path, home):
+    (tmp_path / "count").write_text("echo x >> tally; grep -c x tally")
+    with Shell(name, tmp_path, spool) as shell:
+        for line in ("sh count", "", "sh count", " echo private", "sh count"):
+            shell.enter(line)
+        assert b"private" not in spooled(home)
+        shell.keys("-l", "sh count")
+        assert told(shell.ended(3)) == [("sh count", 0, f"{number}\n") for number in (1, 2, 3)]
+        assert spooled(home) == b""
+
+
+@every_shell
+def test_a_shell_that_dies_ends_its_command(name, spool, tmp_path):
+    with Shell(name, tmp_path, spool) as shell:
+        shell.line("cat")
+        (started,) = wait_for(shell.drain)
+        assert started == CommandStarted(started.key, "cat", tmp_path)
+        os.kill(int(shell("display-message", "-p", "#{pane_pid}")), signal.SIGKILL)
+        (ended,) = shell.ended(1)
+        assert (ended.key, ended.command, ended.exit) == (started.key, "cat", None)
+
+
+@every_shell
+def test_no_file_grows_without_a_daemon_that_reads(name, tmp_path, home):
+    holder = "from pair.workspace.shells.spool import Spool; Spool().open(); print(flush=True); input()"
+    with Shell(name, tmp_path) as shell:
+        shell.enter("echo never")
+        assert not (home / "spool").exists()
+        with subprocess.Popen([sys.executable, "-c", holder], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as daemon:
+            daemon.stdout.readline()
+            shell.enter("echo frozen")
+            assert b"echo frozen" in spooled(home)
+            os.utime(home / "spool/lease", (time.time() - 60,) * 2)
+            before = spooled(home)
+            shell.enter("echo lapsed")
+            os.utime(home / "spool/lease", (time.time() + 60,) * 2)
+            daemon.kill()
+        shell.enter("echo killed")
+        assert spooled(home) == before
+        said = [line for line in shell.screen().split("\n") if line and not line.startswith(PROMPT)]
+        assert said[-4:] == ["never", "frozen", "lapsed", "killed"]
+
+
+@pytest.mark.parametrize(
+    ("name", "strict", "status"),
+    [("bash", "set -u -C", "$?"), ("zsh", "setopt nounset noclobber ksharrays", "$?"), ("fish", "", "$status")],
+)
+def test_loaded_twice_in_a_strict_shell(name, strict, status, spool, tmp_path):
+    again = f"pair shell-hook {name} | source" if name == "fish" else f'eval "$(pair shell-hook {name})"'
+    with Shell(name, tmp_path, spool, before=strict, after=again) as shell:
+        assert shell.run("sh -c 'exit 7'").exit == 7
+        assert shell.run(f"echo {status} last").output == "7 last\n"
+        if name != "fish":
+            assert shell.run("echo $_").output == "last\n"
+
+
+@pytest.mark.parametrize("control", ["", "ignoredups", "ignoreboth", "ignoreboth:erasedups"])
+def test_bash_sees_repeats_under_any_histcontrol(control, spool, tmp_path, home):
+    typed = ["echo a", "echo a", "hi", "hi", "echo a", "cd . && echo b >&2", "cd . && echo b >&2", "(exit 4)"]
+    with Shell("bash", tmp_path, spool, before=f"HISTCONTROL={control}; alias hi='echo hello'") as shell:
+        for line in [*typed[:2], "", " echo private", *typed[2:]]:
+            shell.enter(line)
+        assert b"private" not in spooled(home)
+        ended = shell.ended(len(typed))
+        assert [run.command for run in ended] == typed
+        assert [run.output for run in ended] == ["a\n", "a\n", "hello\n", "hello\n", "a\n", "b\n", "b\n", ""]
+        assert ended[-1].exit == 4
+        assert shell.run('echo "[$HISTCONTROL]"').output == f"[{control}]\n"
+
+
+def test_bash_does_not_take_a_private_command_for_a_repeat(spool, tmp_path):
+    with Shell("bash", tmp_path, spool, before="HISTCONTROL=ignoreboth") as shell:
+        shell.run("cd . && echo public")
+        shell.enter(" cd . && echo private")
+        assert [(run.exit, run.output) for run in shell.ended(1)] == [(None, None)]
+
+
+@pytest.mark.parametrize("order", ["before", "after"])
+@pytest.mark.parametrize("prompt_command", ["='seen=$?; count=$((count+1));'", "+=('seen=$?' 'count=$((count+1))')"])
+def test_bash_keeps_prompt_command_and_traps(order, prompt_command, spool, tmp_path):
+    theirs = f"""PROMPT_COMMAND{prompt_command}
+        trap '[[ $BASH_COMMAND == sh* ]] && traced=$BASH_COMMAND; :' DEBUG; trap 'errors+=e' ERR"""
+    with Shell("bash", tmp_path, spool, **{order: theirs}) as shell:
+        shell.enter("errors=")
+        shell.ended(1)
+        assert shell.run("sh -c 'exit 5'").exit == 5
+        assert shell.run("echo $seen $count $errors $traced").output == "5 3 e sh -c 'exit 5'\n"
+
+
+def test_bash_comes_back_after_its_trap_is_replaced(spool, tmp_path):
+    with Shell("bash", tmp_path, spool) as shell:
+        shell.run("trap 'traced=yes' DEBUG")
+        shell.run("traced=")
+        shell.line("echo $traced; cat")
+        assert wait_for(shell.drain)[0].command == "echo $traced; cat"
+        shell.wait("yes")
+
+
+@every_shell
+def test_the_hook_starts_no_process(name, spool, tmp_path):
+    def children_faults():
+        with open(f"/proc/{pid}/stat") as stat:
+            return stat.read().rpartition(")")[2].split()[8]
+
+    with Shell(name, tmp_path, spool) as shell:
+        pid = shell("display-message", "-p", "#{pane_pid}").strip()
+        shell.run("echo warm")
+        before = children_faults()
+        shell.run("echo builtin")
+        assert children_faults() == before
+        shell.run("sh -c :")
+        assert children_faults() != before
+
+
+def test_a_terminal_inside_the_pane_is_not_given_the_pane(spool, tmp_path):
+    inner = "import pty; pty.spawn('bash')"
+    with Shell("bash", tmp_path, spool) as shell:
+        shell.enter(f' python -c "{inner}"')
+        assert told([shell.run("echo inside")]) == [("echo inside", 0, None)]
+
+
+def test_a_pane_on_screen_is_not_hidden(spool, tmp_path):
+    with Shell("bash", tmp_path, spool) as shell, Shell("zsh", tmp_path, hooked=False) as viewer:
+        viewer.line(f"TMUX= tmux -S {shell.socket} attach")
+        wait_for(lambda: shell("list-clients"))
+        assert not shell.run("true").hidden

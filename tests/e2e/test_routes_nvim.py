@@ -1,0 +1,158 @@
+"""The commands that run inside a real Neovim, as the messages that the plugin hands to its link."""
+
+import os
+import shlex
+import shutil
+from pathlib import Path
+
+import pynvim
+import pytest
+
+from pair import paths
+from pair.workspace.shells import hooks, inject
+from pair.workspace.shells.spool import Spool
+from tests.support.shells import PROMPT, write_rc
+from tests.support.tmux import Tmux
+from tests.support.waiting import wait_for
+
+INIT = """
+vim.opt.runtimepath:prepend(%r)
+vim.o.more, vim.o.cmdheight, vim.o.swapfile = false, 12, false
+SENT = {}
+package.loaded["pair.link"] = { send = function(message) table.insert(SENT, message) end }
+vim.g.loaded_pair = true
+require("pair.runs").attach()
+"""
+
+
+class Editor(Tmux):
+    def __init__(self, cwd, shell="bash", variables=()):
+        init, socket = Path.home() / "init.lua", Path.home() / "nvim.sock"
+        init.write_text(INIT % str(paths.nvim_folder()))
+        variables = {"PATH": os.environ["PATH"], "SHELL": shutil.which(shell), **dict(variables)}
+        launch = Path.home() / "launch"
+        exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in variables.items())
+        launch.write_text(f"{exports}exec nvim -u {init} -i NONE --noplugin --listen {socket}")
+        super().__init__(f"sh {launch}", cwd, rows=40)
+        wait_for(socket.exists)
+        self.nvim = pynvim.attach("socket", path=str(socket))
+        wait_for(lambda: self.nvim.vvars["vim_did_enter"])
+
+    def __exit__(self, *_):
+        self.nvim.close()
+        super().__exit__()
+
+    def sent(self, kind):
+        if self.nvim.api.get_mode()["blocking"]:
+            self.nvim.input("<CR>")
+            return []
+        return [message for message in self.nvim.exec_lua("return SENT") if message["type"] == kind]
+
+    def runs(self, count):
+        runs = wait_for(lambda: (runs := self.sent("run"))[count - 1 :] and runs, self.screen)
+        self.nvim.exec_lua("SENT = {}")
+        return runs
+
+    def run(self, line):
+        self.line(line)
+        (run,) = self.runs(1)
+        return run["command"], run["exit"], run.get("output")
+
+    def at_prompt(self):
+        wait_for(lambda: "\n".join(self.nvim.current.buffer[:]).rstrip().endswith(PROMPT), self.screen)
+
+    def open_shell(self, command=":terminal"):
+        self.line(command)
+        self.keys("i")
+        self.at_prompt()
+
+
+@pytest.fixture
+def spool():
+    spool = Spool()
+    spool.open()
+    yield spool
+    spool.close()
+
+
+@pytest.mark.parametrize("name", hooks.SHELLS)
+def test_a_terminal_under_pair_open_needs_no_set_up(name, spool, tmp_path, home, monkeypatch):
+    monkeypatch.setenv("SHELL", shutil.which(name))
+    write_rc(name, "alias mine='echo from my rc'", "PROMPT_COMMAND=:" if name == "bash" else "")
+    (tmp_path / "sub dir").mkdir()
+    with Editor(tmp_path, name, inject.environment()) as editor:
+        editor.open_shell()
+        assert editor.run("mine") == ("mine", 0, "from my rc\n")
+        assert editor.run("cd sub*; sh -c 'echo 100%; exit 3'") == ("cd sub*; sh -c 'echo 100%; exit 3'", 3, "100%\n")
+        editor.line(" echo private")
+        editor.wait("\nprivate")
+        editor.at_prompt()
+        editor.line("cat")
+        assert wait_for(lambda: editor.sent("run_started")) == [
+            {"type": "run_started", "command": "cat", "cwd": str(tmp_path / "sub dir")}
+        ]
+        editor.keys("C-c")
+        assert [(run["command"], run["exit"], run["route"]) for run in editor.runs(1)] == [("cat", 130, "terminal")]
+        wide = "path/" * 50
+        assert editor.run(f"echo {wide}")[2] == f"{wide}\n"
+        rule = "=" * 100
+        assert editor.run(f"echo '{rule}'; echo next")[2] == f"{rule}\nnext\n"
+        assert editor.run("clear; echo fresh")[2] == "fresh\n"
+        editor.nvim.command("setlocal scrollback=100")
+        assert editor.run("seq 500")[2].endswith("\n499\n500\n")
+        assert editor.run("seq 3")[2] == "1\n2\n3\n"
+    assert (home / "spool/commands").read_bytes() == b""
+
+
+def test_a_bash_started_by_name_under_pair_open(spool, tmp_path):
+    write_rc("bash")
+    with Editor(tmp_path, "sh", inject.environment()) as editor:
+        editor.open_shell(":terminal bash")
+        assert editor.run("echo one") == ("echo one", 0, "one\n")
+
+
+def test_marks_from_the_users_own_prompt(tmp_path):
+    write_rc("bash", rf"PS1='\[\e]133;D;$?\a\e]133;A\a\]{PROMPT} \[\e]133;B\a\]'", r"PS0='\e]133;C\a'")
+    with Editor(tmp_path) as editor:
+        editor.open_shell()
+        # Neovim 0.10 gives no row with a mark, so the plugin has to have seen the empty prompt.
+        editor.nvim.exec_lua("vim.defer_fn(function() SEEN = true end, 60)")
+        wait_for(lambda: editor.nvim.exec_lua("return SEEN"))
+        assert editor.run("echo one; false") == ("echo one; false", 1, "one\n")
+        assert editor.run("echo two") == ("echo two", 0, "two\n")
+
+
+def test_a_terminal_for_one_command(tmp_path):
+    with Editor(tmp_path) as editor:
+        editor.nvim.exec_lua("vim.cmd.terminal('echo chat'); vim.b.pair_chat = true")
+        editor.line(": terminal echo private")
+        editor.wait("private\n")
+        assert editor.run(":terminal echo one; exit 4") == ("echo one; exit 4", 4, "one\n")
+
+
+@pytest.mark.parametrize("shell", ["sh", *hooks.SHELLS])
+def test_make_has_its_exit_code_and_leaves_the_options(shell, tmp_path):
+    (tmp_path / "build").write_text('echo "a.c:1: $1"; echo worse >&2; exit 2')
+    with Editor(tmp_path, shell) as editor:
+        editor.nvim.options["makeprg"] = "sh build"
+        before = editor.nvim.eval("[&shellpipe, &makeef]")
+        assert editor.run(":make! bad") == ("sh build bad", 2, "a.c:1: bad\nworse\n")
+        assert editor.nvim.eval("[&shellpipe, &makeef]") == before
+        assert editor.nvim.funcs.getqflist()[0]["text"].strip() == "bad"
+        assert editor.run(":silent lmake! local")[:2] == ("sh build local", 2)
+
+
+def test_bang_but_no_filter(tmp_path):
+    with Editor(tmp_path) as editor:
+        editor.line(":edit notes.txt")
+        for line in (":%!sort", ":read !echo read", ": silent !echo private"):
+            editor.line(line)
+        assert editor.run(":w | !cat %; exit 3") == ("cat notes.txt; exit 3", 3, "\nread\n")
+        assert editor.run(":silent! !echo quiet") == ("echo quiet", 0, "quiet\n")
+        command, _, output = editor.run(":!seq 100000")
+        assert (command, output[-13:]) == ("seq 100000", "99999\n100000\n")
+        assert len(output) < 200_000
+        editor.line(":redir @a")
+        assert editor.run(":!echo theirs") == ("echo theirs", 0, None)
+        editor.line(":redir END")
+        wait_for(lambda: "theirs" in editor.nvim.funcs.getreg("a"))

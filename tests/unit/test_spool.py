@@ -1,0 +1,83 @@
+"""The spool's own promises, with records written as a hook writes them."""
+
+import asyncio
+import os
+import stat
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from pair.workspace.shells import scrollback
+from pair.workspace.shells.spool import CommandEnded, Spool
+
+
+@pytest.fixture
+def spool():
+    spool = Spool()
+    spool.open()
+    yield spool
+    spool.close()
+
+
+def end(command, pid=None, code="0", tmux="", cwd="/work"):
+    return f"\x1dend\x1f{pid or os.getpid()}\x1f{code}\x1f1,5\x1f4\x1f{tmux}\x1f%1\x1f{cwd}\x1f{command}\n".encode()
+
+
+def drain(spool):
+    return asyncio.run(spool.drain())
+
+
+def test_junk_is_passed_over(spool, home):
+    junk = [b"\xff\x00\n", b"\x1dend\x1fhalf", end("x", pid="-1"), end("x", pid="9" * 30), end("x", cwd="here")]
+    good = end("a\x1eb", code="2", tmux=f"{home}/no-server,1,0")
+    (home / "spool/commands").write_bytes(b"".join(junk) + b"\x1dstart\x1f" + good)
+    assert drain(spool) == [CommandEnded(f"shell:{os.getpid()}", "a\nb", Path("/work"), 2, None, 2.5, False)]
+    assert drain(spool) == []
+
+
+def test_a_shell_that_had_the_spool_open_loses_nothing(spool, home):
+    with (home / "spool/commands").open("ab", buffering=0) as file:
+        file.write(end("first") + end("second")[:9])
+        assert [run.command for run in drain(spool)] == ["first"]
+        file.write(end("second")[9:])
+    assert [run.command for run in drain(spool)] == ["second"]
+
+
+def test_appends_race_with_draining(spool, home):
+    script = 'for ((i = 0; i < 1000; i++)); do printf "$0" $i >>"$1"; done'
+    record = end("%s").decode().replace("%1", "")
+    commands = []
+    with subprocess.Popen(["bash", "-c", script, record, home / "spool/commands"]) as writer:
+        while writer.poll() is None:
+            commands += drain(spool)
+    assert [run.command for run in commands + drain(spool)] == [str(number) for number in range(1000)]
+
+
+def test_the_spool_is_private_and_starts_empty(spool, home):
+    (home / "spool/commands").write_bytes(end("left by a killed daemon"))
+    later = Spool()
+    later.open()
+    assert drain(later) == []
+    assert {stat.S_IMODE(file.stat().st_mode) for file in home.rglob("*")} == {0o600, 0o700}
+
+
+@pytest.mark.parametrize(
+    ("pane", "commands", "outputs"),
+    [
+        ("~/a $ cd b; ls|x|~/a/b $ ", ["cd b; ls"], ["x\n"]),
+        ("➜  app git:(main) make|ok|➜  app git:(main) ✗ ", ["make"], ["ok\n"]),
+        ("❯ make      12:01|ok|❯           12:02", ["make"], ["ok\n"]),
+        ("$ pytest|old|$ pytest|new|$ pytest", ["pytest"], ["new\n"]),
+        ("$ pytest|old|$ !!|pytest|new|$ ", ["pytest"], ["new\n"]),
+        ("$ make|+ make|ok|$ |$ oops^C|$ ", ["make"], ["+ make\nok\n"]),
+        ("> pytest|>   assert 1 == 2|1 failed|> ", ["pytest"], [">   assert 1 == 2\n1 failed\n"]),
+        ("$ for x in 1|> do echo $x|> done|1|$ ", ["for x in 1; do echo $x; done"], ["1\n"]),
+        ("me$ pytest|old|me$ r|other|me$ ", ["pytest"], [None]),
+        ("$ ", ["pytest", "clear"], [None, ""]),
+        ("someone else's|$ ", ["pytest"], [None]),
+        ("$ ls|a|$ ignored|b|$ ", ["ls", None], [None, None]),
+    ],
+)
+def test_output_is_the_commands_own_or_none(pane, commands, outputs):
+    assert scrollback.outputs(pane.split("|"), commands, running=False, overflowed=False) == outputs
