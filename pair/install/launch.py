@@ -1,7 +1,6 @@
 """`pair open`: becoming the user's Neovim, with the plugin loaded and the chat beside it."""
 
 import os
-import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -82,7 +81,7 @@ def _session_roots() -> Sequence[str]:
 
 
 def _chat_arguments(folder: Path, environment: dict[str, str]) -> list[str]:
-    columns, rows = shutil.get_terminal_size()
+    columns, rows = os.get_terminal_size()
     beside = columns >= _BESIDE_FROM_COLUMNS
     size = min(max(columns // 3, 40), 72) if beside else max(rows * 2 // 5, 3)
     if tmux.is_around() and (pane := tmux.split_chat(folder, environment, beside, size)):

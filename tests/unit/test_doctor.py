@@ -99,10 +99,11 @@ def test_the_database_sound_newer_and_damaged():
         assert file.read_bytes() == damaged
 
 
-def test_a_frozen_daemon_fails_and_uninstall_stops_it():
+def test_a_frozen_daemon_fails_and_uninstall_stops_it(monkeypatch):
     pid = client.start()["pid"]
     assert doctor.check_daemon() == ("ok", f"Running, as process {pid}.", None)
 
+    monkeypatch.setattr(client.Connection.__init__, "__defaults__", (0.2,))
     os.kill(pid, signal.SIGSTOP)
     try:
         assert doctor.check_daemon().status == "fail"

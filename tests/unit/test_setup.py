@@ -150,10 +150,11 @@ def test_a_file_edited_during_the_question_is_left_alone(tmp_path):
 def test_plain_neovim_has_the_plugin_after_setup():
     pair("setup", "--yes", "--no-model")
 
-    probe = ["nvim", "--headless", "-c", "lua io.write(vim.fn.exists(':Pair'))", "-c", "help pair", "-c", "qall"]
+    report = "lua io.write(vim.fn.exists(':Pair'), ' ', vim.fn.expand('%:t'))"
+    probe = ["nvim", "--headless", "-c", "help pair", "-c", report, "-c", "qall"]
     ran = subprocess.run(probe, capture_output=True, text=True, stdin=subprocess.DEVNULL, timeout=60)
 
-    assert (ran.stdout, ran.stderr.strip()) == ("2", "")
+    assert (ran.stdout, ran.stderr.strip()) == ("2 pair.txt", "")
 
 
 def test_lazy_users_get_a_spec_and_no_link():

@@ -1,0 +1,123 @@
+"""The sample day, typed into a real Neovim: red, a fix, green, a commit, something left open, the end, next morning.
+
+Every word of Pair's that it prints is read back from that Neovim or from the chat.
+"""
+
+import contextlib
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from textwrap import indent
+
+import pynvim
+
+from pair import paths
+from pair.errors import PairError
+from pair.install import embedded, program
+from pair.sample import project
+
+_WAIT_SECONDS = 60
+_NEW_TEST = "def test_backoff():\n    assert backoff(10) <= 30"
+_PANEL = """
+for _, window in ipairs(vim.api.nvim_list_wins()) do
+  local buffer = vim.api.nvim_win_get_buf(window)
+  if vim.bo[buffer].filetype == "pair" then
+    return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), "\\n")
+  end
+end
+return ""
+"""
+
+
+def play(root: Path, say: Callable[[str], None]) -> None:
+    with contextlib.chdir(root):
+        say(f"A day in the sample project, on the branch {project.git(root, 'branch', '--show-current')}.\n")
+        with _neovim() as nvim:
+            _work(nvim, root, say)
+            say("\nThe debrief, after :Pair end\n")
+            nvim.input(":Pair end<CR>")
+            say(indent(_wait("the debrief", lambda: _debrief(nvim)), "    "))
+        say("\nThe pick-up, in the next Neovim\n")
+        with _neovim() as nvim:
+            say(indent(_pick_up(nvim, root), "    "))
+            say("\nAnd in the chat\n")
+            say(indent(_pair("chat", "--plain"), "    "))
+
+
+@contextlib.contextmanager
+def _neovim() -> Iterator[pynvim.Nvim]:
+    with embedded.editor(3 * _WAIT_SECONDS) as nvim:
+        # With a screen it is an ordinary Neovim to the plugin, which then connects by itself.
+        nvim.ui_attach(120, 40, True, ext_linegrid=True)
+        _wait("a session", lambda: nvim.exec_lua('return require("pair").status()'))
+        yield nvim
+
+
+def _work(nvim: pynvim.Nvim, root: Path, say: Callable[[str], None]) -> None:
+    def step(what: str, outcome: str) -> None:
+        say(f"  {what:<20}{outcome}")
+
+    step("pytest", _pytest())
+    line = (root / "ws.py").read_text().splitlines().index(project.BROKEN_LINE) + 1
+    _type(nvim, root / "ws.py", f"{line}GS", project.FIXED_LINE)
+    step(f"edit ws.py:{line}", project.FIXED_LINE.strip())
+    step("pytest", _pytest())
+    _pair("run", "--", "git", "commit", "-qam", "Retry until the attempts are used up")
+    step("git commit", project.git(root, "log", "-1", "--format=%s"))
+    _type(nvim, root / "test_ws.py", "Go", f"\n\n{_NEW_TEST}")
+    step("edit test_ws.py", _NEW_TEST.splitlines()[0])
+    step("pytest", _pytest())
+
+
+def _type(nvim: pynvim.Nvim, file: Path, keys: str, text: str) -> None:
+    """Open `file`, enter Insert mode with `keys`, type `text` with its own indents, and save."""
+    typed = text.replace("<", "<lt>").replace("\n", "<CR>")
+    nvim.input(f":edit {file.name}<CR>:setlocal noautoindent indentexpr=<CR>{keys}{typed}<Esc>:silent write<CR>")
+    _wait(f"{file.name} to be saved", lambda: text if text in file.read_text() else "")
+
+
+def _pytest() -> str:
+    """Its summary line."""
+    return _pair("run", "--", "pytest", "-q", "--color=no", exits=(0, 1)).splitlines()[-1]
+
+
+def _pair(*arguments: str, exits: tuple[int, ...] = (0,)) -> str:
+    ran = subprocess.run([program.path(), *arguments], input="", capture_output=True, encoding="utf-8")
+    if ran.returncode not in exits or not (ran.stdout or ran.returncode == 0):
+        raise PairError(f"`pair {' '.join(arguments)}` failed in the sample: {ran.stderr.strip()}")
+    return ran.stdout.strip()
+
+
+def _debrief(nvim: pynvim.Nvim) -> str:
+    panel: str = nvim.exec_lua(_PANEL)
+    return panel if "Tomorrow, first:" in panel else ""
+
+
+def _pick_up(nvim: pynvim.Nvim, root: Path) -> str:
+    words = _wait("the pick-up", lambda: _under_cursor(nvim) if nvim.current.buffer.name else "")
+    quickfix = _wait("the quickfix list", lambda: _quickfix(nvim))
+    place = f"{Path(nvim.current.buffer.name).relative_to(root)}:{nvim.current.window.cursor[0]}"
+    return f"The cursor is on {place}:\n{nvim.current.line}\n{words}\nThe quickfix list has:\n{quickfix}"
+
+
+def _under_cursor(nvim: pynvim.Nvim) -> str:
+    marks = nvim.api.buf_get_extmarks(0, -1, 0, -1, {"details": True})
+    lines = [line for *_, details in marks for line in details.get("virt_lines", [])]
+    return "\n".join("".join(chunk[0] for chunk in line) for line in lines)
+
+
+def _quickfix(nvim: pynvim.Nvim) -> str:
+    items = [(Path(nvim.funcs.bufname(item["bufnr"])).name, item) for item in nvim.funcs.getqflist()]
+    return "\n".join(f"    {name}:{item['lnum']}: {item['text']}" for name, item in items)
+
+
+def _wait(what: str, look: Callable[[], str]) -> str:
+    """What `look` returns, once that is not empty."""
+    give_up = time.monotonic() + _WAIT_SECONDS
+    while not (found := look()):
+        if time.monotonic() > give_up:
+            log = paths.log_file().read_text(errors="replace").splitlines() if paths.log_file().exists() else []
+            raise PairError(f"Waited in vain for {what}. The daemon's log ends: {log[-1] if log else 'it is empty'}")
+        time.sleep(0.05)
+    return found
