@@ -67,7 +67,7 @@ class Composer:
         fitting = named or [command for command in self.commands if not space and command["name"].startswith(name)]
         if len(fitting) != 1:
             return [("dim", "  ".join(f"/{command['name']}" for command in fitting))] if fitting else []
-        return joined([[("accent", _usage(fitting[0]))], [("dim", fitting[0].get("help") or "")]])
+        return joined([[("accent", f"/{fitting[0]['usage']}")], [("dim", fitting[0].get("help") or "")]])
 
     def canvas(self, width: int, most_rows: int, focus: bool) -> urwid.Canvas:
         """The draft, or the `most_rows` of it around the cursor."""
@@ -109,7 +109,3 @@ class Composer:
         if len(fitting) == 1 and index is not None:
             return f"{fitting[0]} "
         return fitting[index] if index is not None and -len(fitting) <= index < len(fitting) else None
-
-
-def _usage(command: Json) -> str:
-    return f"/{command['name']} {command.get('usage') or ''}".rstrip()

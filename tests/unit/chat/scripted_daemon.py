@@ -9,10 +9,10 @@ from pair import __version__, paths
 from pair.daemon.client import encode
 
 COMMANDS = [
-    {"name": "end", "usage": "", "help": "End the session.", "choices": []},
-    {"name": "goal", "usage": "[TEXT]", "help": "Show or set the goal.", "choices": []},
-    {"name": "last", "usage": "", "help": "Show the last note.", "choices": []},
-    {"name": "level", "usage": "[LEVEL]", "help": "How much Pair talks.", "choices": ["quiet", "normal", "chatty"]},
+    {"name": "end", "usage": "end", "help": "End the session.", "choices": []},
+    {"name": "goal", "usage": "goal [TEXT]", "help": "Show or set the goal.", "choices": []},
+    {"name": "last", "usage": "last", "help": "Show the last note.", "choices": []},
+    {"name": "level", "usage": "level [LEVEL]", "help": "How much Pair talks.", "choices": ["quiet", "normal", "chatty"]},
 ]
 
 
