@@ -2,6 +2,7 @@
 
 import codecs
 import difflib
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -53,6 +54,16 @@ class Config(_Section):
     session_roots: tuple[str, ...] = Field((), description="Folders that are projects of their own.")
     private: tuple[str, ...] = Field((), description="More gitignore-style patterns of files that Pair never reads.")
     test_on_save: dict[str, str] = Field({}, description="Project folder → the command to run on each save.")
+
+    @field_validator("test_on_save")
+    @classmethod
+    def _real_folders(cls, commands: dict[str, str]) -> dict[str, str]:
+        """Spelled as projects are, so that `~`, a symlink or a closing slash makes no difference."""
+        folders = {os.path.expanduser(folder): command for folder, command in commands.items()}  # noqa: PTH111
+        for folder in folders:
+            if not folder.startswith("/"):
+                raise ValueError(f'the folder "{folder}" should start with / or ~')
+        return {os.path.realpath(folder): command for folder, command in folders.items() if command.strip()}
 
     @property
     def watcher(self) -> ModelConfig | None:

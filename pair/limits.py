@@ -1,7 +1,6 @@
 """Sizes past which Pair refuses or clips its input. docs/limits.md lists them for users."""
 
 SOCKET_MESSAGE_BYTES = 4 * 1024 * 1024
-JSON_DEPTH = 32
 CHAT_LINE_CHARS = 100_000
 RUN_OUTPUT_HEAD_BYTES = 128 * 1024
 RUN_OUTPUT_TAIL_BYTES = 384 * 1024

@@ -9,6 +9,9 @@ from pair.errors import PairError
 # sockaddr_un holds 104 bytes on macOS and 108 on Linux.
 _SOCKET_PATH_BYTES = 100
 
+DATABASE = "sessions.sqlite"
+LAST_GOOD_CONFIG = "last-good-config.json"
+
 
 def _base(variable: str, fallback: str) -> Path:
     if home := os.environ.get("PAIR_HOME"):
@@ -26,7 +29,7 @@ def data_folder() -> Path:
 
 
 def database_file() -> Path:
-    return data_folder() / "sessions.sqlite"
+    return data_folder() / DATABASE
 
 
 def log_file() -> Path:

@@ -3,7 +3,9 @@
 import re
 
 _TRUNKS = frozenset({"main", "master", "trunk", "develop", "development", "dev", "staging", "production", "head"})
-_RELEASE = re.compile(r"((release|rel|stable|hotfix|version)s?[-_/]?)?v?\d+([._-](\d+|x))*([-.]?(rc|alpha|beta)\.?\d*)?")
+_RELEASE = re.compile(
+    r"((release|rel|stable|hotfix|version)s?[-_/]?)?v?\d+([._-](\d+|x))*([-.]?(rc|alpha|beta)\.?\d*)?"
+)
 _TICKET = re.compile(r"^(\d+|[A-Z][A-Z0-9]+-\d+)[-_]")
 
 

@@ -1,4 +1,4 @@
-"""Which project a folder belongs to. It reads `.git` itself, since starting git for each command would cost too much."""
+"""Which project a folder belongs to. It reads `.git` itself, since starting git each time would cost too much."""
 
 import os
 import subprocess

@@ -1,0 +1,209 @@
+"""The way in: each client's messages are checked, turned into events, and acknowledged once they are stored."""
+
+import asyncio
+import itertools
+import logging
+import os
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sqlalchemy.exc import DatabaseError, IntegrityError
+
+from pair import __version__, limits
+from pair.daemon import protocol, translate
+from pair.daemon.client import PROTOCOL, Json
+from pair.daemon.lookout import Lookout
+from pair.daemon.sightings import Ending, Sightings
+from pair.engine import events
+from pair.engine.live import Client, Live
+from pair.engine.loop import Engine
+from pair.errors import PairError
+from pair.jobs.runner import Runner
+from pair.models.database import explain
+from pair.models.message import last_message_id
+from pair.privacy.plain import plain
+from pair.workspace.project import identify
+
+log = logging.getLogger(__name__)
+
+
+class HangUpError(PairError):
+    """The client cannot be served at all."""
+
+    def __init__(self, code: str, reason: str) -> None:
+        super().__init__(reason)
+        self.code = code
+
+
+class Gateway:
+    def __init__(
+        self, engine: Engine, live: Live, runner: Runner, sightings: Sightings, lookout: Lookout, database: Path
+    ) -> None:
+        self._engine = engine
+        self._live = live
+        self._runner = runner
+        self._sightings = sightings
+        self._lookout = lookout
+        self._database = database
+        self._ids = itertools.count(1)
+        self._outlets: dict[int, Callable[[Json], None]] = {}
+        # Input is handled in the order it came, so an `/end` never overtakes the run whose output is being read.
+        self._in_order = asyncio.Lock()
+
+    def connect(self, outlet: Callable[[Json], None]) -> Client:
+        client = Client(next(self._ids))
+        self._live.clients[client.id], self._outlets[client.id] = client, outlet
+        return client
+
+    def send(self, client: int, message: Json) -> None:
+        if outlet := self._outlets.get(client):
+            outlet(message)
+
+    async def disconnect(self, client: Client) -> None:
+        async with self._in_order:
+            self._engine.catch_up()
+            del self._live.clients[client.id], self._outlets[client.id]
+            try:
+                self._sightings.gone(f"client {client.id}")
+                if client.project:
+                    self._engine.handle(events.Left(client.project), client)
+            except Exception:
+                log.exception("A client's leaving was rolled back")
+
+    async def look(self) -> None:
+        async with self._in_order:
+            await self._look()
+
+    async def receive(self, client: Client, raw: bytes) -> bool:
+        """Handle one line from `client`. False when the connection should end."""
+        request, lanes, greeted = None, set[str](), bool(client.kind)
+        try:
+            message = protocol.parse(raw)
+            request = message.id
+            async with self._in_order:
+                lanes = await self._dispatch(client, message)
+        except Exception as error:
+            request = error.request if isinstance(error, protocol.BadMessageError) else request
+            self.refuse(client, error, request)
+            if not greeted:
+                return False
+        else:
+            if request is not None:
+                self.send(client.id, {"type": "ack", "id": request})
+        if request is not None:
+            self._runner.when_done(client.project, lanes, lambda: self.send(client.id, {"type": "done", "id": request}))
+        return True
+
+    def refuse(self, client: Client, error: Exception, request: int | None = None) -> None:
+        if isinstance(error, PairError):
+            code, text = error.code if isinstance(error, HangUpError) else "bad_message", str(error)
+        elif isinstance(error, DatabaseError) and not isinstance(error, IntegrityError):
+            code, text = "storage", f"That was not saved. {explain(error.orig or error, self._database)}"
+        else:
+            code, text = "internal", "That was not saved: Pair hit a bug of its own, which is in its log."
+        log.warning("Refused a message: %s", text, exc_info=error if code == "internal" else None)
+        self.send(client.id, {"type": "error", "id": request, "code": code, "text": plain(text)})
+
+    async def _dispatch(self, client: Client, message: protocol.Message) -> set[str]:
+        if isinstance(message, protocol.Hello) == bool(client.kind):
+            raise protocol.BadMessageError("`hello` comes first, and once", message.id)
+        shell = f"client {client.id}"
+        match message:
+            case protocol.Hello():
+                return await self._hello(client, message)
+            case protocol.RunStarted():
+                self._sightings.started(shell, message.command, self._folder(client, message.cwd))
+            case protocol.Run():
+                cwd = self._folder(client, message.cwd)
+                ending = Ending(
+                    message.command, cwd, message.exit, message.output, message.route, message.seconds, message.hidden
+                )
+                await self._sightings.ended(shell, ending, client if client.project else None)
+            case protocol.Line():
+                # What the user has just run, committed or configured comes before what they now say.
+                await self._look()
+                return self._speak(client, await self._project(client), message)
+            case _ if event := self._translate(client, await self._project(client), message):
+                return self._engine.handle(event, client)
+        return set()
+
+    async def _hello(self, client: Client, hello: protocol.Hello) -> set[str]:
+        if hello.protocol != PROTOCOL:
+            raise HangUpError(
+                "protocol",
+                f"The daemon speaks protocol {PROTOCOL}, not {hello.protocol}. Upgrade, and run `pair daemon stop`.",
+            )
+        client.cwd, client.purpose = Path(hello.cwd) if hello.cwd else None, hello.purpose
+        if hello.file and not os.path.isdir(hello.file):  # noqa: PTH112
+            client.file = Path(os.path.realpath(hello.file))
+        welcome: Json = {"type": "welcome", "protocol": PROTOCOL, "version": __version__, "pid": os.getpid()}
+        if hello.client == "cli":
+            client.kind = hello.client
+            self.send(client.id, welcome)
+            return set()
+        await self._look()
+        project = await self._project(client, Path(hello.file) if hello.file else None)
+        client.kind = hello.client
+        with self._engine.reading() as db:
+            last = last_message_id(db)
+        if hello.resume:
+            client.first, client.last = hello.resume.first, last if hello.resume.last is None else hello.resume.last
+        else:
+            client.opened_at = datetime.now(UTC)
+        root = self._live.desks[project].root
+        commands = [
+            {"name": name, "usage": command.usage, "help": command.help, "choices": command.choices}
+            for name, command in sorted(self._live.commands.items())
+        ]
+        self.send(
+            client.id,
+            {**welcome, "project": {"name": plain(root.name), "root": str(root)}, "commands": commands, "last": last},
+        )
+        return self._engine.handle(events.Joined(project, resumed=hello.resume is not None), client)
+
+    async def _project(self, client: Client, file: Path | None = None) -> int:
+        if client.project is None:
+            try:
+                location = await asyncio.to_thread(
+                    identify, self._folder(client, None), self._live.config.session_roots, file
+                )
+            except PairError as error:
+                raise HangUpError("no_project", str(error)) from error
+            self._engine.handle(events.Connected(location), client)
+        assert client.project
+        return client.project
+
+    def _speak(self, client: Client, project: int, message: protocol.Line) -> set[str]:
+        is_command = message.type == "command"
+        try:
+            return self._engine.handle(events.LineSent(project, message.text, is_command), client)
+        except PairError as error:
+            if client.kind == "cli":
+                raise
+            line = None if is_command else message.text.strip()[: limits.CHAT_LINE_CHARS]
+            return self._engine.handle(events.Refused(project, line, str(error)), client)
+
+    def _translate(self, client: Client, project: int, message: protocol.Message) -> events.Event | None:
+        match message:
+            case protocol.Stop():
+                return events.StopAsked(project)
+            case protocol.Activity():
+                return translate.activity(client, project, message)
+            case protocol.AboutFile():
+                return translate.about_file(
+                    client, project, message, self._live.desks[project].root, self._live.config.private
+                )
+        return None
+
+    def _folder(self, client: Client, cwd: str | None) -> Path:
+        folder = Path(cwd) if cwd else client.cwd
+        if folder is None:
+            raise PairError("The client named no `cwd`, so its project is unknown.")
+        return folder
+
+    async def _look(self) -> None:
+        try:
+            await self._lookout.look()
+        except Exception:
+            log.exception("Looking at the config, git and the spool failed")

@@ -1,0 +1,84 @@
+"""Looking at what no client reports: the config file, git's HEAD, and the shell hook's spool."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from pair import config
+from pair.daemon.sightings import Ending, Sightings
+from pair.engine import events
+from pair.engine.live import Live
+from pair.engine.loop import Engine
+from pair.errors import PairError
+from pair.workspace.project import repository_of
+from pair.workspace.shells.spool import CommandStarted, Spool
+
+Stamp = tuple[tuple[int, int, int] | None, ...]
+
+
+class Lookout:
+    def __init__(
+        self, engine: Engine, live: Live, sightings: Sightings, config_file: Path, last_good: Path, spool: Spool | None
+    ) -> None:
+        self._engine = engine
+        self._live = live
+        self._sightings = sightings
+        self._config_file = config_file
+        self._last_good = last_good
+        self._spool = spool
+        self._config_stamp: Stamp = ()
+        self._heads: dict[int, tuple[list[Path], Stamp]] = {}
+
+    async def look(self) -> None:
+        """A few calls of `stat` when nothing has changed."""
+        if self.read_config():
+            self._engine.handle(events.ConfigChanged())
+        for record in await self._spool.drain() if self._spool else []:
+            if isinstance(record, CommandStarted):
+                self._sightings.started(record.key, record.command, record.cwd)
+            elif record.exit is None:
+                self._sightings.gone(record.key)
+            else:
+                ending = Ending(
+                    record.command, record.cwd, record.exit, record.output, "hook", record.seconds, record.hidden
+                )
+                await self._sightings.ended(record.key, ending)
+        self._look_at_heads()
+
+    def read_config(self) -> bool:
+        """Read the file if it has changed. A broken one leaves the last good config, also over a restart."""
+        before, self._config_stamp = self._config_stamp, _stamp([self._config_file])
+        if before == self._config_stamp:
+            return False
+        try:
+            self._live.config, self._live.config_problems = config.load(self._config_file)
+        except PairError as error:
+            self._live.config_problems = [f"{error} Pair keeps the last good config."]
+            with suppress(PairError):
+                self._live.config = self._live.config if before else config.load(self._last_good).config
+        else:
+            # Falling back to the defaults instead would drop the `private` patterns.
+            with suppress(OSError):
+                self._last_good.touch(mode=0o600)
+                self._last_good.write_text(self._live.config.model_dump_json(by_alias=True, exclude_unset=True))
+        return True
+
+    def _look_at_heads(self) -> None:
+        before, self._heads = self._heads, {}
+        for project, desk in list(self._live.desks.items()):
+            files, stamp = before.get(project, ([], ()))
+            if not any(stamp) and (repository := repository_of(desk.root)):
+                files = [repository.git_folder / name for name in ("HEAD", "logs/HEAD", "reftable/tables.list")]
+            self._heads[project] = files, _stamp(files)
+            if self._heads[project][1] != stamp:
+                self._engine.handle(events.RepositoryMoved(project))
+
+
+def _stamp(files: list[Path]) -> Stamp:
+    def of(file: Path) -> tuple[int, int, int] | None:
+        try:
+            found = file.stat()
+        except OSError:
+            return None
+        return found.st_ino, found.st_mtime_ns, found.st_size
+
+    return tuple(map(of, files))

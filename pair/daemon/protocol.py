@@ -1,0 +1,150 @@
+"""What a client may send, as docs/protocol.md describes it. Nothing else gets past the socket."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationError
+from pydantic_core import from_json
+
+from pair.errors import PairError
+
+Number = Annotated[int, Field(ge=0, lt=2**53)]
+LineNumber = Annotated[int, Field(ge=1, lt=2**31)]
+Count = Annotated[int, Field(ge=0, lt=2**31)]
+AbsolutePath = Annotated[str, Field(pattern=r"^/[^\x00]*$", max_length=4096)]
+
+
+class BadMessageError(PairError):
+    def __init__(self, reason: str, request: int | None = None) -> None:
+        super().__init__(f"Bad message: {reason}.")
+        self.request = request
+
+
+class Request(BaseModel):
+    id: Number | None = None
+
+
+class Resume(BaseModel):
+    first: Number | None = None
+    last: Number | None = None
+
+
+class Hello(Request):
+    type: Literal["hello"]
+    protocol: int
+    client: Literal["nvim", "chat", "cli"]
+    cwd: AbsolutePath | None = None
+    file: AbsolutePath | None = None
+    purpose: Literal["edit", "git", "diff", "pager"] = "edit"
+    # Lua writes an empty table as a list.
+    resume: Annotated[Resume, BeforeValidator(lambda value: value or {})] | None = None
+
+
+class Line(Request):
+    type: Literal["line", "command"]
+    text: str
+
+
+class Stop(Request):
+    type: Literal["stop"]
+
+
+class Activity(Request):
+    type: Literal["activity"]
+    kind: Literal["key", "typing", "scroll", "search"] = "key"
+    insert: bool = False
+
+
+class AboutFile(Request):
+    file: AbsolutePath
+
+
+class Cursor(AboutFile):
+    type: Literal["cursor"]
+    line: LineNumber
+    moved: bool = True
+
+
+class Buffer(AboutFile):
+    type: Literal["buffer", "unload", "save"]
+
+
+class Text(AboutFile):
+    type: Literal["text"]
+    lines: list[str]
+
+
+class Hunk(BaseModel):
+    first: LineNumber
+    removed: Count
+    added: Count
+    lines: list[str] | None = None
+
+
+class Edit(AboutFile):
+    type: Literal["edit"]
+    hunks: list[Hunk] = Field(max_length=10_000)
+    by: Literal["user", "other"] = "user"
+
+
+class Goto(AboutFile):
+    type: Literal["goto"]
+    line: LineNumber
+    remark: Number | None = None
+
+
+class Diagnostic(BaseModel):
+    line: LineNumber
+    text: str
+
+
+class Diagnostics(AboutFile):
+    type: Literal["diagnostics"]
+    errors: list[Diagnostic]
+
+
+class RunStarted(Request):
+    type: Literal["run_started"]
+    command: str
+    cwd: AbsolutePath | None = None
+
+
+class Run(Request):
+    type: Literal["run"]
+    command: str
+    exit: int = Field(gt=-(2**31), lt=2**31)
+    cwd: AbsolutePath | None = None
+    output: str | None = None
+    seconds: float | None = Field(None, ge=0, lt=10**9)
+    route: Literal["run", "terminal", "make", "bang"] = "run"
+    hidden: bool = False
+
+
+class Rate(Request):
+    type: Literal["rate"]
+    remark: Number
+    verdict: Literal["useful", "noise"]
+
+
+Message = Hello | Line | Stop | Activity | Cursor | Buffer | Text | Edit | Goto | Diagnostics | RunStarted | Run | Rate
+_MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
+
+
+def parse(raw: bytes) -> Message:
+    try:
+        # Neovim passes on whatever bytes a buffer holds.
+        data: Any = from_json(raw.decode(errors="replace"))
+    except ValueError as error:
+        raise BadMessageError(f"it is not JSON ({error})") from error
+    if not isinstance(data, dict):
+        raise BadMessageError("it is not a JSON object")
+    try:
+        return _MESSAGE.validate_python({key: value for key, value in data.items() if value is not None})
+    except ValidationError as error:
+        first = error.errors()[0]
+        reasons = {
+            "union_tag_not_found": 'it has no "type"',
+            "union_tag_invalid": f"there is no type {ascii(data.get('type'))[:60]}",
+            "string_pattern_mismatch": f"{'.'.join(map(str, first['loc']))} should be an absolute path",
+        }
+        reason = reasons.get(first["type"], f"{'.'.join(map(str, first['loc']))}: {first['msg']}")
+        raise BadMessageError(reason, data["id"] if type(data.get("id")) is int else None) from error

@@ -1,0 +1,95 @@
+"""The one place where everything is put together, for the daemon and for a replay alike."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from pair import paths
+from pair.daemon.gateway import Gateway
+from pair.daemon.lookout import Lookout
+from pair.daemon.sightings import Sightings
+from pair.engine.effects import Arm, Cancel, Effect, Send, Start, Stored
+from pair.engine.events import Event, Started
+from pair.engine.lifecycle import Lifecycle
+from pair.engine.live import Live
+from pair.engine.loop import Engine
+from pair.engine.routes import Routes
+from pair.handlers import (
+    clients,
+    commits,
+    context,
+    conversation,
+    debrief,
+    editing,
+    greeting,
+    on_save,
+    pickup,
+    runs,
+    status,
+)
+from pair.jobs.runner import Runner
+from pair.jobs.timers import Timers
+from pair.machines import answer, goal, session
+from pair.models import database
+from pair.workspace.shells.spool import Spool
+
+LIFECYCLES: list[Lifecycle[Any]] = [session.SESSION, goal.GOAL, answer.ANSWER]
+
+# Handlers of one event run in this order. A client catches up before a new session greets it, the session exists
+# before anything is booked to it, and the greeting comes when all else is set up.
+ROUTES = Routes.joined(
+    module.routes
+    for module in (
+        *(clients, session, goal, editing, runs, on_save, commits, greeting, pickup),
+        *(conversation, answer, context, debrief, status),
+    )
+)
+
+
+class Service:
+    """All of the daemon but its socket. It must be made, used and closed inside one running event loop."""
+
+    def __init__(
+        self,
+        data: Path,
+        config_file: Path,
+        spool: Spool | None = None,
+        on_stored: Callable[[object], None] | None = None,
+    ) -> None:
+        file = data / paths.DATABASE
+        self._db = database.writer(file)
+        self._on_stored = on_stored
+        self.live = Live(ROUTES.commands)
+        self.engine = Engine(self._db, self.live, ROUTES, LIFECYCLES, self._release)
+        self.runner = Runner(self._handle_result)
+        self._timers = Timers(self.engine.deadlines, self.engine.catch_up)
+        sightings = Sightings(self.engine, self.live)
+        self._lookout = Lookout(self.engine, self.live, sightings, config_file, data / paths.LAST_GOOD_CONFIG, spool)
+        self.gateway = Gateway(self.engine, self.live, self.runner, sightings, self._lookout, file)
+
+    def start(self, heartbeat: bool = True) -> None:
+        self._lookout.read_config()
+        self._timers.start(heartbeat)
+        self.engine.handle(Started())
+
+    async def close(self) -> None:
+        """Stop without a word to the rows, so that stopping and dying are the same to the next daemon."""
+        self._timers.stop()
+        await self.runner.close()
+        database.close(self._db)
+
+    def _handle_result(self, event: Event, client: int | None) -> None:
+        self.engine.handle(event, self.live.clients.get(client) if client else None)
+
+    def _release(self, effect: Effect) -> None:
+        match effect:
+            case Send():
+                self.gateway.send(effect.client, effect.message)
+            case Start():
+                self.runner.start(effect)
+            case Cancel():
+                self.runner.cancel(effect.key)
+            case Arm():
+                self._timers.arm((effect.machine, effect.row_id))
+            case Stored() if self._on_stored:
+                self._on_stored(effect.row)

@@ -1,0 +1,78 @@
+"""What a turn asks of the world. The engine releases these only after its commit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+
+from pair.engine.events import Event
+
+if TYPE_CHECKING:
+    from pair.llm.client import ModelClient
+
+
+class World(Protocol):
+    """All that a job can reach."""
+
+    @property
+    def models(self) -> "ModelClient": ...
+
+    @property
+    def report(self) -> Callable[[Event], None]:
+        """Tell the engine something before the job has ended."""
+
+
+class Job:
+    """Slow work. It writes no rows, and reports back with the event that `run` returns."""
+
+    # A client that is owed a reply from a lane hears `done` once the project has no job left in it.
+    lane: ClassVar[str | None] = None
+    # Whether its fate says if the Partner is up.
+    calls_partner: ClassVar[bool] = False
+
+    async def run(self, world: World) -> Event | None:
+        raise NotImplementedError
+
+    def failed(self, reason: str) -> Event | None:
+        """What to report when `run` raises."""
+        return None
+
+
+@dataclass(frozen=True)
+class Send:
+    client: int
+    message: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Start:
+    """Starting a job cancels the one that has the same key."""
+
+    key: str
+    project: int
+    job: Job
+    client: int | None
+
+
+@dataclass(frozen=True)
+class Cancel:
+    key: str
+
+
+@dataclass(frozen=True)
+class Arm:
+    """A row's deadline has been set, moved or, with None, cleared."""
+
+    machine: str
+    row_id: int
+    due: datetime | None
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A message or a transition has been committed, for whoever keeps a transcript."""
+
+    row: object
+
+
+Effect = Send | Start | Cancel | Arm | Stored

@@ -1,0 +1,128 @@
+"""A machine as data: its states, edges and timeouts. The same table runs on `transitions` and draws docs/states/."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Generic, TypeVar
+
+from transitions import Machine
+
+from pair.engine.effects import Arm, Stored
+from pair.engine.events import Changed
+from pair.engine.turn import Turn
+from pair.models.database import Db
+from pair.models.machine import Deadline, Stateful, Transition, trace
+
+R = TypeVar("R", bound=Stateful)
+
+
+@dataclass(frozen=True)
+class Edge(Generic[R]):
+    """With `dest` None the row stays where it is. Of a trigger's edges, the first whose guard holds is taken."""
+
+    trigger: str
+    sources: Sequence[str]
+    dest: str | None
+    guard: Callable[[R, Turn], bool] | None = None
+    then: Callable[[R, Turn], None] | None = None
+
+
+@dataclass(frozen=True)
+class Timeout(Generic[R]):
+    """In these states `trigger` fires at `due`, whose docstring says when that is."""
+
+    trigger: str
+    sources: Sequence[str]
+    due: Callable[[R, Turn], datetime | None]
+
+
+@dataclass(frozen=True)
+class Lifecycle(Generic[R]):
+    name: str
+    row: type[R]
+    # Each state with its meaning. Rows start in the first.
+    states: dict[str, str]
+    edges: Sequence[Edge[R]]
+    # A project's rows that are of interest now, for `pair states`.
+    current: Callable[[Db, int], Sequence[R]]
+    timeouts: Sequence[Timeout[R]] = ()
+    on_exit: dict[str, Callable[[R, Turn], None]] = field(default_factory=dict)
+
+    @cached_property
+    def machine(self) -> Machine:
+        # One machine with no model serves every row: `add_model` cannot decorate SQLModel rows, and would keep them.
+        machine = Machine(
+            model=None,
+            states=[{"name": state, "on_exit": self.on_exit.get(state)} for state in self.states],
+            initial=next(iter(self.states)),
+            auto_transitions=False,
+            ignore_invalid_triggers=True,
+        )
+        for edge in self.edges:
+            machine.add_transition(edge.trigger, list(edge.sources), edge.dest, conditions=edge.guard, after=edge.then)
+        return machine
+
+    def create(self, turn: Turn, row: R) -> R:
+        row.state = next(iter(self.states))
+        turn.db.add(row)
+        turn.db.flush()
+        self._trace(turn, row, None, "create")
+        self.schedule(turn, row)
+        return row
+
+    def fire(self, turn: Turn, row: R, trigger: str) -> bool:
+        """Report what happened, and let the table decide. False when it has no edge for that now."""
+        event, source = self.machine.events[trigger], row.state
+        if source not in event.transitions or not event.trigger(row, row, turn):
+            return False
+        if row.state != source:
+            self._trace(turn, row, source, trigger)
+        self.schedule(turn, row)
+        return True
+
+    def schedule(self, turn: Turn, row: R) -> None:
+        """Make the row's deadline the earliest timeout of its state."""
+        dues = [(timeout.due(row, turn), timeout.trigger) for timeout in self.timeouts if row.state in timeout.sources]
+        earliest = min(((due, trigger) for due, trigger in dues if due), default=None, key=lambda found: found[0])
+        key = ("deadline", self.name, row.id)
+        # The identity map holds rows weakly; `db.info` keeps this one from being read again at every event.
+        deadline = turn.db.info.pop(key, None) or (turn.db.get(Deadline, key[1:]) if self.timeouts else None)
+        if earliest:
+            due, trigger = earliest
+            deadline = deadline or Deadline(machine=self.name, row_id=row.id, due=due, trigger=trigger)
+            deadline.due, deadline.trigger = earliest
+            turn.db.add(deadline)
+            turn.db.info[key] = deadline
+            turn.effects.append(Arm(self.name, row.id, due))
+        elif deadline:
+            turn.db.flush()
+            turn.db.delete(deadline)
+            turn.db.flush()
+            turn.effects.append(Arm(self.name, row.id, None))
+
+    def expire(self, turn: Turn, row_id: int) -> None:
+        """The row's deadline has come."""
+        deadline, row = turn.db.get(Deadline, (self.name, row_id)), turn.db.get(self.row, row_id)
+        if deadline and row:
+            if not self.fire(turn, row, deadline.trigger):
+                raise LookupError(f"{self.name} {row_id} has no way out of {row.state} by {deadline.trigger}")
+            return
+        if deadline:
+            turn.db.info.pop(("deadline", self.name, row_id), None)
+            turn.db.delete(deadline)
+        turn.effects.append(Arm(self.name, row_id, None))
+
+    def _trace(self, turn: Turn, row: R, source: str | None, trigger: str) -> None:
+        transition = Transition(
+            project_id=row.project_id,
+            at=turn.now,
+            machine=self.name,
+            row_id=row.id,
+            source=source,
+            dest=row.state,
+            trigger=trigger,
+        )
+        trace(turn.db, transition)
+        turn.effects.append(Stored(transition))
+        turn.emit_last(Changed(row.project_id))

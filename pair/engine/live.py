@@ -1,0 +1,83 @@
+"""What the daemon knows only while it runs: who is connected, and what is in their buffers.
+
+None of it is stored. Clients send it again when they reconnect.
+"""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pair.config import Config
+
+if TYPE_CHECKING:
+    from pair.engine.routes import Command
+
+
+@dataclass(eq=False)
+class Client:
+    id: int
+    kind: str = ""
+    purpose: str = "edit"
+    project: int | None = None
+    cwd: Path | None = None
+    # The file that an editor was started on, as an absolute path.
+    file: Path | None = None
+    # Set while an editor that has just opened may still be picked up.
+    opened_at: datetime | None = None
+    # The span of message ids that it shows.
+    first: int | None = None
+    last: int = 0
+    cursor: tuple[str | None, int] | None = None
+    active_at: datetime | None = None
+    status: dict[str, Any] | None = None
+
+
+@dataclass
+class Buffer:
+    """An editor's text, unmasked, which is why it stays in memory."""
+
+    client: int
+    lines: list[str]
+
+
+@dataclass
+class Desk:
+    """One project's share."""
+
+    root: Path
+    buffers: dict[str, Buffer] = field(default_factory=dict)
+    # The shell commands that are running, by shell.
+    running: set[str] = field(default_factory=set)
+    # What has come so far of the answer that is being written.
+    streamed: str = ""
+    # The last reason why the tests on save could not run.
+    save_run_fault: str = ""
+
+    def texts(self) -> dict[str, list[str]]:
+        """A snapshot for a job. Edits replace a buffer's list rather than change it."""
+        return {file: buffer.lines for file, buffer in self.buffers.items()}
+
+
+@dataclass
+class Live:
+    commands: dict[str, "Command"]
+    config: Config = field(default_factory=Config)
+    config_problems: list[str] = field(default_factory=list)
+    model_down: bool = False
+    clients: dict[int, Client] = field(default_factory=dict)
+    desks: dict[int, Desk] = field(default_factory=dict)
+
+    def attached(self, project: int, *kinds: str) -> list[Client]:
+        """The project's editors and chats, or those of `kinds`."""
+        wanted = kinds or ("nvim", "chat")
+        return [client for client in self.clients.values() if client.project == project and client.kind in wanted]
+
+    def editor(self, project: int) -> Client | None:
+        """The Neovim in which the user last worked."""
+        editors = [client for client in self.attached(project, "nvim") if client.purpose == "edit"]
+        return max(
+            editors,
+            key=lambda client: (client.active_at.timestamp() if client.active_at else 0, client.id),
+            default=None,
+        )

@@ -1,0 +1,54 @@
+"""One event's transaction: all that a handler may see and do."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from pair.config import Config
+from pair.engine.effects import Cancel, Effect, Job, Send, Start
+from pair.engine.events import Event
+from pair.engine.live import Client, Live
+from pair.models.database import Db
+
+
+@dataclass
+class Turn:
+    db: Db
+    live: Live
+    # When the event happened, and when it is being handled. They differ for a deadline that is overdue.
+    now: datetime
+    clock: datetime
+    # Who caused it, directly or through a job.
+    client: Client | None = None
+
+    follow_ups: list[Event] = field(default_factory=list)
+    closing: dict[Event, None] = field(default_factory=dict)
+    effects: list[Effect] = field(default_factory=list)
+    owed: set[str] = field(default_factory=set)
+
+    @property
+    def config(self) -> Config:
+        return self.live.config
+
+    def emit(self, event: Event) -> None:
+        """Have `event` handled in this transaction, as soon as the current handler returns."""
+        self.follow_ups.append(event)
+
+    def emit_last(self, event: Event) -> None:
+        """Have `event` handled once, after everything else."""
+        self.closing[event] = None
+
+    def send(self, client: Client, kind: str, /, **fields: Any) -> None:
+        self.effects.append(Send(client.id, {"type": kind, **fields}))
+
+    def start(self, key: str, project: int, job: Job) -> None:
+        self.effects.append(Start(key, project, job, self.client.id if self.client else None))
+        self.owe(job.lane)
+
+    def cancel(self, key: str) -> None:
+        self.effects.append(Cancel(key))
+
+    def owe(self, lane: str | None) -> None:
+        """The client's request is not done until the jobs of this lane are."""
+        if lane:
+            self.owed.add(lane)

@@ -1,0 +1,66 @@
+"""Clients coming and going: their project, what they missed, and what is wrong with the config."""
+
+from pathlib import Path
+
+from pair.engine import events
+from pair.engine.live import Desk
+from pair.engine.routes import Routes
+from pair.engine.speech import deliver, notify
+from pair.engine.turn import Turn
+from pair.models.message import messages_after, messages_of
+from pair.models.project import Project, settle_project
+from pair.models.session import LIVE, live_session, sessions_in
+
+# Replies to commands were for one moment and one Neovim. These are worth showing late.
+_KEPT_FOR_EDITORS = ("debrief", "answer", "error")
+
+routes = Routes()
+
+
+@routes.on(events.Started)
+def restore_desks(turn: Turn, event: events.Started) -> None:
+    for session in sessions_in(turn.db, *LIVE):
+        turn.live.desks[session.project_id] = Desk(Path(turn.db.get_one(Project, session.project_id).root))
+
+
+@routes.on(events.Connected)
+def seat(turn: Turn, event: events.Connected) -> None:
+    assert turn.client
+    turn.client.project = settle_project(turn.db, event.location).id
+    turn.live.desks.setdefault(turn.client.project, Desk(event.location.root)).root = event.location.root
+
+
+@routes.on(events.Joined)
+def catch_up(turn: Turn, event: events.Joined) -> None:
+    client = turn.client
+    assert client
+    session = live_session(turn.db, event.project)
+    if event.resumed:
+        missed = messages_after(turn.db, event.project, client.last)
+        turn.owe("answer")
+    else:
+        missed = messages_of(turn.db, session.id) if session and client.kind == "chat" else []
+        for problem in turn.live.config_problems:
+            notify(turn, client, problem)
+    for message in missed:
+        if message.surface in (client.kind, "both") and (client.kind == "chat" or message.kind in _KEPT_FOR_EDITORS):
+            deliver(turn, client, message)
+    turn.owe("session")
+    turn.emit_last(events.Changed(event.project))
+
+
+@routes.on(events.ConfigChanged)
+def report_config(turn: Turn, event: events.ConfigChanged) -> None:
+    turn.live.model_down = False
+    for project in turn.live.desks:
+        turn.emit_last(events.Changed(project))
+        for client in turn.live.attached(project):
+            for problem in turn.live.config_problems:
+                notify(turn, client, problem)
+
+
+@routes.on(events.Left, events.SessionClosed)
+def clear_desk(turn: Turn, event: events.InProject) -> None:
+    in_use = any(client.project == event.project for client in turn.live.clients.values())
+    if not in_use and live_session(turn.db, event.project) is None:
+        turn.live.desks.pop(event.project, None)

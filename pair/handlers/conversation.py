@@ -1,0 +1,120 @@
+"""Sorting what the user types into commands, the goal and questions."""
+
+import difflib
+import re
+
+from pair import limits
+from pair.engine import events
+from pair.engine.routes import Command, Routes
+from pair.engine.speech import from_editor, reply, say
+from pair.engine.turn import Turn
+from pair.errors import PairError
+from pair.models.session import goal_of, live_session
+
+_COMMAND = re.compile(r"/\s*([\w?-]*)(?:\s+(.*))?", re.DOTALL)
+# `/tmp is full` starts with a path, though it has the shape of a command.
+_TOP_FOLDERS = frozenset(
+    {
+        "bin",
+        "boot",
+        "dev",
+        "etc",
+        "home",
+        "lib",
+        "mnt",
+        "nix",
+        "opt",
+        "proc",
+        "root",
+        "sbin",
+        "srv",
+        "sys",
+        "tmp",
+        "users",
+        "usr",
+        "var",
+    }
+)
+
+routes = Routes()
+
+
+@routes.on(events.LineSent)
+def sort_line(turn: Turn, event: events.LineSent) -> None:
+    text, project = event.text.strip().removeprefix("\ufeff"), event.project
+    if len(text) > limits.CHAT_LINE_CHARS:
+        raise PairError(f"That line has {len(text):,} characters, and the limit is {limits.CHAT_LINE_CHARS:,}.")
+    if event.is_command:
+        name, *rest = text.removeprefix("/").split(maxsplit=1) or [""]
+        _command(turn, project, name, "".join(rest))
+    elif not text:
+        return
+    elif named := _as_command(turn, text):
+        turn.emit(events.Spoke(project, text))
+        _command(turn, project, *named)
+    elif (session := live_session(turn.db, project)) and goal_of(turn.db, session).state == "asking":
+        turn.emit(events.Composing(project))
+        turn.emit(events.Spoke(project, text))
+        turn.emit(events.GoalGiven(project, session.id, text))
+    else:
+        turn.emit(events.Activity(project))
+        turn.emit(events.Spoke(project, text))
+        turn.emit(events.Asked(project, text))
+
+
+def _as_command(turn: Turn, text: str) -> tuple[str, str] | None:
+    if found := _COMMAND.fullmatch(text):
+        return None if found[1].lower() in _TOP_FOLDERS else (found[1], found[2] or "")
+    for command in turn.live.commands.values():
+        if command.shortcut and (found := command.shortcut.fullmatch(text.lower())):
+            return command.name, "".join(found.groups(""))
+    return None
+
+
+def _command(turn: Turn, project: int, name: str, argument: str) -> None:
+    turn.emit(events.Composing(project))
+    turn.emit(events.Commanded(project, name.lower().strip("?") or "help", argument.strip()))
+
+
+@routes.on(events.Commanded)
+def obey(turn: Turn, event: events.Commanded) -> None:
+    _find(turn, event.name).action(turn, event.project, event.argument)
+
+
+def _find(turn: Turn, name: str) -> Command:
+    if name in turn.live.commands:
+        return turn.live.commands[name]
+    prefix = _prefix(turn)
+    starting = [known for known in turn.live.commands if known.startswith(name)]
+    nearest = starting or difflib.get_close_matches(name[:40], turn.live.commands, n=1, cutoff=0.4)
+    hint = f"Did you mean {prefix}{nearest[0]}? " if nearest else ""
+    raise PairError(f"There is no {prefix}{name[:40]}. {hint}{prefix}help lists the commands.")
+
+
+def _prefix(turn: Turn) -> str:
+    return ":Pair " if from_editor(turn) else "/"
+
+
+@routes.on(events.Spoke)
+def record(turn: Turn, event: events.Spoke) -> None:
+    say(turn, event.project, event.text, speaker="you")
+
+
+@routes.on(events.Refused)
+def refuse(turn: Turn, event: events.Refused) -> None:
+    if event.line:
+        say(turn, event.project, event.line, speaker="you")
+    reply(turn, event.project, event.reason, "error")
+
+
+@routes.command("help", "[COMMAND]")
+def help_(turn: Turn, project: int, name: str) -> None:
+    """List the commands, or explain one."""
+    commands = (
+        [_find(turn, name.lower().removeprefix("/"))]
+        if name
+        else sorted(turn.live.commands.values(), key=lambda command: command.name)
+    )
+    reply(
+        turn, project, "\n".join(f"{_prefix(turn)}{command.usage}\n    {command.help}" for command in commands), "card"
+    )

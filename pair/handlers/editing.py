@@ -1,0 +1,118 @@
+"""Following the editor: the text of its buffers, the cursor, and which lines the user changed."""
+
+from pair import limits
+from pair.engine import events
+from pair.engine.events import Hunk
+from pair.engine.live import Buffer
+from pair.engine.routes import Routes
+from pair.engine.turn import Turn
+from pair.models.run import Check, checks_of
+from pair.models.session import Session, live_session
+from pair.models.work import ChangedLine, Touch, touch_of
+from pair.partner.context import CHANGED_LINES
+
+routes = Routes()
+
+
+@routes.on(events.Activity)
+def note_editor_in_use(turn: Turn, event: events.Activity) -> None:
+    if turn.client:
+        turn.client.active_at = turn.now
+
+
+@routes.on(events.CursorAt)
+def follow_cursor(turn: Turn, event: events.CursorAt) -> None:
+    if event.file and (session := live_session(turn.db, event.project)):
+        session.cursor_file, session.cursor_line = event.file, event.line
+
+
+@routes.on(events.SessionStarted)
+def start_at_cursor(turn: Turn, event: events.SessionStarted) -> None:
+    editor = turn.live.editor(event.project)
+    if editor and editor.cursor:
+        turn.emit(events.CursorAt(event.project, *editor.cursor))
+
+
+@routes.on(events.BufferOpened)
+def watch(turn: Turn, event: events.BufferOpened) -> None:
+    assert turn.client
+    turn.send(turn.client, "watch", file=event.path)
+
+
+@routes.on(events.BufferRead)
+def hold_buffer(turn: Turn, event: events.BufferRead) -> None:
+    assert turn.client
+    buffers = turn.live.desks[event.project].buffers
+    buffers.pop(event.file, None)
+    if event.lines is not None and sum(map(len, event.lines)) <= limits.BUFFER_BYTES:
+        buffers[event.file] = Buffer(turn.client.id, event.lines)
+        if len(buffers) > limits.BUFFERS_PER_PROJECT:
+            del buffers[next(iter(buffers))]
+
+
+@routes.on(events.Left)
+def drop_buffers(turn: Turn, event: events.Left) -> None:
+    if desk := turn.live.desks.get(event.project):
+        desk.buffers = {file: buffer for file, buffer in desk.buffers.items() if buffer.client in turn.live.clients}
+
+
+@routes.on(events.BufferChanged)
+def mirror(turn: Turn, event: events.BufferChanged) -> None:
+    """Apply the hunks. When they do not fit the text that is held, ask for the whole of it again."""
+    assert turn.client
+    desk = turn.live.desks[event.project]
+    buffer = desk.buffers.pop(event.file, None)
+    lines = _applied(buffer.lines, event.hunks) if buffer and buffer.client == turn.client.id else None
+    if lines is not None:
+        desk.buffers[event.file] = Buffer(turn.client.id, lines)
+    elif any(hunk.lines is not None for hunk in event.hunks):
+        turn.send(turn.client, "watch", file=str(desk.root / event.file))
+
+
+def _applied(before: list[str], hunks: tuple[Hunk, ...]) -> list[str] | None:
+    lines = list(before)
+    for hunk in hunks:
+        start, added = hunk.first - 1, hunk.lines or []
+        if len(added) != hunk.added or start + hunk.removed > len(lines):
+            return None
+        lines[start : start + hunk.removed] = added
+    return lines if sum(map(len, lines)) <= limits.BUFFER_BYTES else None
+
+
+@routes.on(events.BufferChanged)
+def track_lines(turn: Turn, event: events.BufferChanged) -> None:
+    session = live_session(turn.db, event.project)
+    if session is None:
+        return
+    by_user = isinstance(event, events.Edited)
+    touch = _touch(turn, session, event.file) if by_user else touch_of(turn.db, session.id, event.file)
+    if touch:
+        lines = {changed.line: changed for changed in touch.changed_lines()}
+        session.edits += by_user
+        for hunk in event.hunks:
+            lines = {hunk.follow(line): changed for line, changed in lines.items()}
+            if by_user:
+                fresh = range(hunk.first, hunk.first + min(max(hunk.added, 1), CHANGED_LINES))
+                lines |= {line: ChangedLine(line, session.edits, turn.now.timestamp()) for line in fresh}
+        moved = [changed._replace(line=line) for line, changed in lines.items()]
+        touch.lines = sorted(moved, key=lambda changed: (-changed.edit, changed.line))[:CHANGED_LINES]
+        if by_user:
+            touch.edited_at, touch.unsaved = turn.now, True
+    if any(hunk.added != hunk.removed for hunk in event.hunks):
+        for check in checks_of(turn.db, session.id, Check.file == event.file):
+            check.line = event.follow(check.line)
+
+
+@routes.on(events.Saved)
+def note_save(turn: Turn, event: events.Saved) -> None:
+    if session := live_session(turn.db, event.project):
+        touch = _touch(turn, session, event.file)
+        touch.saved_at, touch.unsaved = turn.now, False
+
+
+def _touch(turn: Turn, session: Session, file: str) -> Touch:
+    touch = touch_of(turn.db, session.id, file) or Touch(
+        project_id=session.project_id, session_id=session.id, file=file
+    )
+    turn.db.add(touch)
+    return touch

@@ -1,0 +1,160 @@
+"""Keeping the session's runs, and from them what is red and what passes again."""
+
+from dataclasses import asdict
+from datetime import timedelta
+
+from pair.engine import events
+from pair.engine.routes import Routes
+from pair.engine.speech import on_wire, reply
+from pair.engine.turn import Turn
+from pair.handlers.pickup import editor_for, fill_quickfix
+from pair.memory.times import clock
+from pair.models.run import Check, Run, checks_of, latest_runs, red_checks
+from pair.models.session import Session, chain, last_worked, live_session
+from pair.place import Place
+from pair.runs.scope import Invocation, covers, is_trivial, same_command
+
+_SAME_SIGHTING = timedelta(seconds=2)
+_FAILURES = 200
+_LISTED = 30
+_MARKS = {"red": "✗", "green": "✓", "stopped": "·"}
+
+routes = Routes()
+
+
+@routes.on(events.SessionStarted)
+def inherit(turn: Turn, event: events.SessionStarted) -> None:
+    """A session starts with the red tests of the last one with work. One that takes over has its done facts too."""
+    earlier = chain(turn.db, turn.db.get_one(Session, event.session))[:-1]
+    if earlier:
+        inherited = checks_of(turn.db, earlier[-1].id)
+    elif before := last_worked(turn.db, event.project):
+        inherited = checks_of(turn.db, before.id, Check.kind == "test", Check.result == "red")
+    else:
+        return
+    for check in inherited:
+        turn.db.add(Check(**check.model_dump(exclude={"id", "session_id"}), session_id=event.session))
+
+
+@routes.on(events.Ran)
+def record(turn: Turn, ran: events.Ran) -> None:
+    session = live_session(turn.db, ran.project)
+    if session is None or not _is_new_sighting(turn, session, ran):
+        return
+    reading = ran.reading
+    run = Run(
+        project_id=ran.project,
+        session_id=session.id,
+        at=turn.now,
+        command=ran.command,
+        folder=ran.folder,
+        exit=ran.exit,
+        route=ran.route,
+        kind=reading.kind,
+        result="stopped" if reading.interrupted else "red" if reading.red else "green",
+        complete=reading.complete,
+        passed=reading.passed,
+        failed=reading.failed,
+        signature=reading.signature,
+        # Anything else may be a private file, printed by `cat`.
+        excerpt=reading.excerpt if reading.red or reading.kind != "other" else "",
+        failing=list(reading.failing[:_FAILURES]),
+        problems=[(*problem.place, problem.message) for problem in reading.problems[:_FAILURES] if problem.place],
+        measures=[asdict(measure) for measure in reading.measures[:_FAILURES]],
+    )
+    turn.db.add(run)
+    turn.db.flush()
+    started_at = turn.now - timedelta(seconds=ran.seconds or 0)
+    # A command from before the session, such as the `git commit` that opened this Neovim, is not its work.
+    if ran.route != "save" and started_at >= session.started_at:
+        turn.emit(events.Work(ran.project))
+    turn.emit(events.RunStored(ran.project, session.id, run.id, ran, started_at))
+    if run.result != "stopped" and not is_trivial(run.command):
+        _update_checks(turn, run, ran)
+
+
+def _is_new_sighting(turn: Turn, session: Session, ran: events.Ran) -> bool:
+    """One command seen by two routes counts once, as the route that saw its output has it."""
+    for twin in latest_runs(turn.db, session.id, 3, Run.at >= turn.now - _SAME_SIGHTING, Run.route != ran.route):
+        is_twin = twin.exit == ran.exit and "save" not in (twin.route, ran.route)
+        if is_twin and same_command(Invocation(twin.command, twin.folder), Invocation(ran.command, ran.folder)):
+            if twin.excerpt or not ran.has_output:
+                return False
+            turn.db.delete(twin)
+    return True
+
+
+def _update_checks(turn: Turn, run: Run, ran: events.Ran) -> None:
+    reading, this = ran.reading, Invocation(run.command, run.folder)
+    known = {(check.kind, check.key): check for check in checks_of(turn.db, run.session_id)}
+    failing, passing = set(reading.failing), set(reading.passing)
+    lists_all = reading.complete and bool(failing) and len(failing) == reading.failed
+    explained = bool(failing)
+    for check in [check for check in known.values() if check.result != "green" and check.key not in failing]:
+        there = Invocation(check.command, check.folder)
+        covered = same_command(this, there) or covers(this, there, check.key if check.kind == "test" else None)
+        ran_it = covered and (reading.complete or (check.kind == "command" and reading.kind != "tests"))
+        if (check.kind == "test" and check.key in passing) or (ran_it and not reading.red):
+            check.result, check.result_at = "green", turn.now
+            turn.emit_last(events.Landed(run.project_id, run.session_id))
+        elif check.kind == "test" and covered and lists_all:
+            check.result = "unlisted"
+        elif check.kind == "command" and covered and failing:
+            # The command still fails, and now its tests say why.
+            turn.db.delete(check)
+        elif check.kind == "test" and covered and not ran.has_output:
+            explained = True
+    for failure in reading.failures[:_FAILURES]:
+        _fail(
+            turn, known.get(("test", failure.id)), run, "test", failure.id, failure.name, failure.place, failure.message
+        )
+    if reading.red and not explained:
+        same = (
+            check
+            for check in known.values()
+            if check.kind == "command" and same_command(this, Invocation(check.command, check.folder))
+        )
+        place, message = (Place(*run.problems[0][:2]), run.problems[0][2]) if run.problems else (None, "")
+        _fail(turn, next(same, None), run, "command", run.command, " ".join(run.command.split()), place, message)
+    turn.emit_last(events.Changed(run.project_id))
+
+
+def _fail(
+    turn: Turn, check: Check | None, run: Run, kind: str, key: str, name: str, place: Place | None, message: str
+) -> None:
+    check = check or Check(
+        project_id=run.project_id, session_id=run.session_id, kind=kind, key=key, name=name, result_at=turn.now
+    )
+    check.result, check.result_at, check.message = "red", turn.now, message
+    check.command, check.folder, check.run_id = run.command, run.folder, run.id
+    if place:
+        check.file, check.line = place
+    turn.db.add(check)
+
+
+@routes.command("runs")
+def runs(turn: Turn, project: int, argument: str) -> None:
+    """List the session's runs, and what is red now."""
+    session = live_session(turn.db, project)
+    listed = latest_runs(turn.db, session.id, _LISTED)[::-1] if session else []
+    red = red_checks(turn.db, session.id)[:_LISTED] if session else []
+    rows: list[tuple[str, Place | None]] = [
+        (f"{clock(run.at, turn.now)} {_MARKS[run.result]} {run}", Place(*run.problems[0][:2]) if run.problems else None)
+        for run in listed
+    ] or [("No runs in this session yet. `pair run -- CMD` shows me one from any terminal.", None)]
+    rows += [(f"○ red: {check.name}{f', in {check.place}' if check.place else ''}", check.place) for check in red]
+    targets = [place and {"place": on_wire(turn, project, place)} for _, place in rows]
+    reply(turn, project, "\n".join(text for text, _ in rows), "card", rows=targets)
+
+
+@routes.command("quickfix")
+def quickfix(turn: Turn, project: int, argument: str) -> None:
+    """Fill Neovim's quickfix list from the latest run that is still red."""
+    session = live_session(turn.db, project)
+    red = (
+        turn.db.get(Run, check.run_id) for check in (red_checks(turn.db, session.id) if session else []) if check.run_id
+    )
+    if run := next((run for run in red if run and run.problems), None):
+        fill_quickfix(turn, editor_for(turn, project), run, show=True)
+    else:
+        reply(turn, project, "No red run names a place.")

@@ -1,0 +1,62 @@
+"""The status that the chat's header and Neovim's statusline draw."""
+
+from typing import Any
+
+from pair.engine import events
+from pair.engine.routes import Routes
+from pair.engine.speech import root_of
+from pair.engine.turn import Turn
+from pair.models.message import unanswered
+from pair.models.run import Run, latest_runs, red_checks
+from pair.models.session import goal_of, is_ending, live_session
+from pair.privacy.plain import plain
+
+_SEGMENT_CHARS = 40
+
+routes = Routes()
+
+
+@routes.on(events.ModelHeard)
+def note_model(turn: Turn, event: events.ModelHeard) -> None:
+    turn.live.model_down = event.down
+    for project in turn.live.desks:
+        turn.emit_last(events.Changed(project))
+
+
+@routes.on(events.Changed)
+def publish(turn: Turn, event: events.Changed) -> None:
+    if clients := turn.live.attached(event.project):
+        status = _status(turn, event.project)
+        for client in clients:
+            if client.status != status:
+                client.status = status
+                turn.send(client, "status", **status)
+
+
+def _status(turn: Turn, project: int) -> dict[str, Any]:
+    session, model = live_session(turn.db, project), turn.config.model
+    ending = is_ending(turn.db, project)
+    failing = len(red_checks(turn.db, session.id)) if session else 0
+    tested = session and not failing and latest_runs(turn.db, session.id, 1, Run.kind != "other", Run.result == "green")
+    status = {
+        "project": plain(root_of(turn, project).name),
+        "session": session.state if session else "ending" if ending else None,
+        "goal": session and goal_of(turn.db, session).text,
+        "level": turn.config.level,
+        "model": model and {"name": model.model, "state": "down" if turn.live.model_down else "ready"},
+        "tests": "red" if failing else "green" if tested else None,
+        "failing": failing,
+        "busy": "debriefing" if ending else "answering" if unanswered(turn.db, project) else None,
+    }
+    return {**status, "text": _segment(status)}
+
+
+def _segment(status: dict[str, Any]) -> str:
+    focus = status["goal"] or ""
+    parts = [
+        "Pair",
+        {"red": f"✗ {status['failing']} red", "green": "✓ green"}.get(status["tests"]),
+        focus if len(focus) <= _SEGMENT_CHARS else f"{focus[: _SEGMENT_CHARS - 1]}…",
+        status["busy"] and f"{status['busy']}…",
+    ]
+    return " · ".join(filter(None, parts))

@@ -1,0 +1,99 @@
+"""Streaming the Partner's answer, and showing what it would be sent."""
+
+import asyncio
+from dataclasses import dataclass
+
+from pair.config import ModelConfig
+from pair.engine.effects import Job, World
+from pair.engine.events import InProject
+from pair.llm.prompt import fit
+from pair.partner.context import ANSWER_TOKENS, SOURCES, Context
+
+
+@dataclass(frozen=True)
+class AboutAnswer(InProject):
+    answer: int
+
+
+@dataclass(frozen=True)
+class AnswerGrew(AboutAnswer):
+    text: str
+
+
+@dataclass(frozen=True)
+class Answered(AboutAnswer):
+    text: str
+    # The number of the latest edit that the Partner was shown.
+    edits: int
+
+
+@dataclass(frozen=True)
+class AnswerFailed(AboutAnswer):
+    reason: str
+
+
+@dataclass(frozen=True)
+class StreamAnswer(Job):
+    lane = "answer"
+    calls_partner = True
+
+    project: int
+    answer: int
+    model: ModelConfig
+    question: str
+    context: Context
+    edits: int
+
+    async def run(self, world: World) -> Answered:
+        reply = await world.models.stream(
+            self.model,
+            await asyncio.to_thread(self.context.prompt, self.question),
+            lambda text: world.report(AnswerGrew(self.project, self.answer, text)),
+            max_tokens=ANSWER_TOKENS,
+        )
+        text = f"{reply.text}\n\n(The answer was cut off at its length limit.)" if reply.truncated else reply.text
+        return Answered(self.project, self.answer, text, self.edits)
+
+    def failed(self, reason: str) -> AnswerFailed:
+        return AnswerFailed(self.project, self.answer, reason)
+
+
+@dataclass(frozen=True)
+class CardDrawn(InProject):
+    text: str
+
+
+@dataclass(frozen=True)
+class DrawContextCard(Job):
+    lane = "card"
+
+    project: int
+    model: ModelConfig | None
+    context: Context
+
+    async def run(self, world: World) -> CardDrawn:
+        whole = await asyncio.to_thread(self.context.prompt, "")
+        sent = fit(whole, self.model.context_window, ANSWER_TOKENS) if self.model else whole
+        texts = {part.title: part.text for part in sent.parts}
+        texts[SOURCES["chat"]] = "\n".join(
+            f"{'you' if role == 'user' else 'pair'}: {text}" for role, text in sent.history
+        )
+        had = {part.title for part in whole.parts} | ({SOURCES["chat"]} if whole.history else set())
+        lines = [
+            f"With each question, {self.model.model} is sent:"
+            if self.model
+            else "No model is set up. One would be sent:"
+        ]
+        for name, title in SOURCES.items():
+            if texts.get(title):
+                lines += [f"{name}: {title}", *(f"    {line}" for line in texts[title].split("\n"))]
+            else:
+                why = (
+                    "switched off"
+                    if name in self.context.off
+                    else "no room in the window"
+                    if title in had
+                    else "nothing"
+                )
+                lines.append(f"{name}: ({why})")
+        return CardDrawn(self.project, "\n".join(lines))

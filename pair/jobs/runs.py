@@ -1,0 +1,72 @@
+"""Reading a command's output into an event, and running the tests on save."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pair import limits
+from pair.engine.effects import Job, World
+from pair.engine.events import InProject, Ran
+from pair.errors import PairError
+from pair.privacy.masking import mask
+from pair.privacy.plain import plain
+from pair.privacy.private import is_private
+from pair.runs.clip import Clip
+from pair.runs.read import read_run
+from pair.workspace import process
+
+_SAVE_RUN_SECONDS = 300
+
+
+def read_as_event(
+    project: int,
+    root: Path,
+    cwd: Path,
+    command: str,
+    code: int,
+    output: str | bytes | None,
+    route: str,
+    private: tuple[str, ...],
+) -> Ran:
+    """This reads the disk, and may take a moment."""
+    command = mask(plain(command).strip())[: limits.COMMAND_CHARS]
+    reading = read_run(command, code, output, cwd, root, mask)
+    words = [word.strip("'\"<>;|&()") for word in command.split()]
+    if any(is_private(name, private) for name in [*filter(None, words), *(place.file for place in reading.places)]):
+        # Output that may quote a private file is judged, but none of its text is kept.
+        failures = tuple(replace(failure, message="") for failure in reading.failures)
+        problems = tuple(replace(problem, message="") for problem in reading.problems)
+        reading = replace(reading, excerpt="", failures=failures, problems=problems, measures=())
+    folder = plain(str(cwd.relative_to(root))) if cwd.is_relative_to(root) else "."
+    return Ran(project, command, folder, code, reading, route, has_output=output is not None)
+
+
+@dataclass(frozen=True)
+class SaveRunFailed(InProject):
+    reason: str
+
+
+@dataclass(frozen=True)
+class RunOnSave(Job):
+    project: int
+    root: Path
+    cwd: Path
+    command: str
+    private: tuple[str, ...]
+
+    async def run(self, world: World) -> Ran:
+        output = Clip()
+        try:
+            code = await process.run(["/bin/sh", "-c", self.command], self.cwd, _SAVE_RUN_SECONDS, output.add)
+        except TimeoutError as error:
+            raise PairError(f"it was stopped after {_SAVE_RUN_SECONDS} s.") from error
+        except OSError as error:
+            raise PairError(f"{self.cwd}: {error.strerror}.") from error
+        if code in (126, 127):
+            raise PairError(output.bytes().decode(errors="replace").strip()[-200:] or "it could not start.")
+        return await asyncio.to_thread(
+            read_as_event, self.project, self.root, self.cwd, self.command, code, output.bytes(), "save", self.private
+        )
+
+    def failed(self, reason: str) -> SaveRunFailed:
+        return SaveRunFailed(self.project, f"The testOnSave command `{self.command}` failed to run: {reason}")

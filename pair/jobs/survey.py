@@ -1,0 +1,73 @@
+"""Asking git how things stand: during a session, and once more for its debrief."""
+
+import asyncio
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from pair.engine.effects import Job, World
+from pair.engine.events import InSession
+from pair.place import Place
+from pair.workspace import git
+from pair.workspace.files import Files
+from pair.workspace.project import repository_of
+
+
+@dataclass(frozen=True)
+class Surveyed(InSession):
+    branch: str | None
+    history: git.History
+
+
+@dataclass(frozen=True)
+class Survey(Job):
+    lane = "session"
+
+    project: int
+    session: int
+    root: Path
+    mark: str | None
+    since: datetime
+    until: datetime | None
+
+    async def run(self, world: World) -> Surveyed | None:
+        if repository_of(self.root) is None:
+            return None
+        branch, history = await asyncio.gather(
+            git.branch(self.root), git.history(self.root, self.mark, self.since, self.until)
+        )
+        return Surveyed(self.project, self.session, branch, history)
+
+
+@dataclass(frozen=True)
+class Gathered(InSession):
+    by_model: bool
+    status: list[git.Change] = field(default_factory=list)
+    codes: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Gather(Job):
+    """The facts that are not rows: the last commits, what is uncommitted, and the code at the places."""
+
+    lane = "session"
+
+    survey: Survey
+    files: Files
+    places: list[Place]
+    by_model: bool
+
+    async def run(self, world: World) -> Gathered:
+        surveyed, status, codes = await asyncio.gather(
+            self.survey.run(world), self._status(), asyncio.to_thread(self.files.codes, self.places)
+        )
+        if surveyed:
+            world.report(surveyed)
+        return Gathered(self.survey.project, self.survey.session, self.by_model, status, codes)
+
+    def failed(self, reason: str) -> Gathered:
+        return Gathered(self.survey.project, self.survey.session, self.by_model)
+
+    async def _status(self) -> list[git.Change]:
+        repository = repository_of(self.files.root)
+        return await git.status(self.files.root, repository.top) if repository else []

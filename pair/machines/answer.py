@@ -1,0 +1,181 @@
+"""The `answer` machine: a question on its way through the Partner.
+
+Invariants:
+- Every question gets exactly one closing message: the answer, a reason, or word that it was stopped.
+- A project streams one answer at a time, so each question sees the answers before it.
+- An answer cut short by the daemon's death is started once more, and no more.
+"""
+
+from datetime import datetime, timedelta
+
+from pair.engine import events
+from pair.engine.lifecycle import Edge, Lifecycle, Timeout
+from pair.engine.routes import Routes
+from pair.engine.speech import audience, reply, say
+from pair.engine.turn import Turn
+from pair.errors import PairError
+from pair.handlers.context import context_of
+from pair.jobs.answer import AboutAnswer, Answered, AnswerFailed, AnswerGrew, StreamAnswer
+from pair.models.message import Answer, unanswered
+from pair.models.session import Session, live_session
+from pair.privacy.masking import mask
+from pair.privacy.plain import plain
+
+NO_MODEL = (
+    "No model is set up, so I cannot answer that. `pair setup` finds a local Ollama, llama.cpp or LM Studio, "
+    'or you can name any server under "model" in the config.'
+)
+_STARTS = 2
+_WAITING = 20
+
+routes = Routes()
+
+
+def may_start(answer: Answer, turn: Turn) -> bool:
+    return turn.config.model is not None and answer.starts < _STARTS
+
+
+def timed_out(answer: Answer, turn: Turn) -> datetime | None:
+    """twice the model's timeout and a minute after it started"""
+    seconds = 60 + 2 * (turn.config.model.timeout_seconds if turn.config.model else 0)
+    return answer.started_at and answer.started_at + timedelta(seconds=seconds)
+
+
+def stream(answer: Answer, turn: Turn) -> None:
+    assert turn.config.model
+    answer.starts, answer.started_at = answer.starts + 1, turn.clock
+    session = turn.db.get_one(Session, answer.session_id)
+    job = StreamAnswer(
+        answer.project_id, answer.id, turn.config.model, answer.question, context_of(turn, session), session.edits
+    )
+    turn.start(f"answer:{answer.id}", answer.project_id, job)
+
+
+def refuse(answer: Answer, turn: Turn) -> None:
+    _close(
+        answer, turn, "The answer was interrupted twice. Please ask again." if turn.config.model else NO_MODEL, "say"
+    )
+
+
+def give(answer: Answer, turn: Turn) -> None:
+    _close(answer, turn, answer.text, "answer")
+
+
+def explain(answer: Answer, turn: Turn) -> None:
+    _close(answer, turn, f"No answer: {answer.text or 'the model took too long.'}", "error")
+
+
+def cut_short(answer: Answer, turn: Turn) -> None:
+    desk = turn.live.desks.get(answer.project_id)
+    _close(answer, turn, f"{desk.streamed if desk else ''}\n\n(stopped)".strip(), "answer")
+
+
+def _close(answer: Answer, turn: Turn, text: str, kind: str) -> None:
+    turn.cancel(f"answer:{answer.id}")
+    if desk := turn.live.desks.get(answer.project_id):
+        desk.streamed = ""
+    say(turn, answer.project_id, text, kind, answer.surface, session=answer.session_id, stream=answer.id)
+    turn.emit(events.AnswerClosed(answer.project_id))
+
+
+ANSWER = Lifecycle(
+    "answer",
+    Answer,
+    states={
+        "queued": "It waits for the answer before it.",
+        "streaming": "The Partner is writing.",
+        "given": "The answer is whole.",
+        "stopped": "The user stopped it.",
+        "failed": "There is no model, or it failed. The chat has the reason.",
+    },
+    edges=[
+        Edge("start", ["queued"], "streaming", guard=may_start, then=stream),
+        Edge("start", ["queued"], "failed", then=refuse),
+        Edge("restart", ["streaming"], "queued"),
+        Edge("finish", ["streaming"], "given", then=give),
+        Edge("fail", ["streaming"], "failed", then=explain),
+        Edge("stop", ["queued", "streaming"], "stopped", then=cut_short),
+    ],
+    timeouts=[Timeout("fail", ["streaming"], timed_out)],
+    current=unanswered,
+)
+
+
+@routes.on(events.Asked)
+def queue(turn: Turn, event: events.Asked) -> None:
+    session = live_session(turn.db, event.project)
+    assert session, "a question is activity, which opens a session"
+    if len(unanswered(turn.db, event.project)) >= _WAITING:
+        raise PairError(f"{_WAITING} questions are waiting already. /stop drops them.")
+    surface = "both" if turn.client and turn.client.kind == "nvim" else "chat"
+    ANSWER.create(
+        turn,
+        Answer(project_id=event.project, session_id=session.id, question=mask(plain(event.question)), surface=surface),
+    )
+    turn.owe("answer")
+    start_next(turn, event)
+
+
+@routes.on(events.AnswerClosed)
+def start_next(turn: Turn, event: events.InProject) -> None:
+    for oldest in unanswered(turn.db, event.project)[:1]:
+        ANSWER.fire(turn, oldest, "start")
+
+
+@routes.on(events.Started)
+def resume(turn: Turn, event: events.Started) -> None:
+    for answer in unanswered(turn.db):
+        ANSWER.fire(turn, answer, "restart")
+        turn.emit_last(events.AnswerClosed(answer.project_id))
+
+
+@routes.on(AnswerGrew)
+def pass_on(turn: Turn, event: AnswerGrew) -> None:
+    if desk := turn.live.desks.get(event.project):
+        desk.streamed += event.text
+    for client in audience(turn, event.project, "both" if turn.client and turn.client.kind == "nvim" else "chat"):
+        turn.send(client, "delta", stream=event.answer, text=plain(event.text))
+
+
+@routes.on(Answered)
+def finish(turn: Turn, event: Answered) -> None:
+    if answer := _settle(turn, event, event.text, "finish"):
+        turn.db.get_one(Session, answer.session_id).edits_told = event.edits
+
+
+@routes.on(AnswerFailed)
+def fail(turn: Turn, event: AnswerFailed) -> None:
+    _settle(turn, event, event.reason, "fail")
+
+
+def _settle(turn: Turn, event: AboutAnswer, text: str, trigger: str) -> Answer | None:
+    answer = turn.db.get(Answer, event.answer)
+    if answer is None or answer.text:
+        return None
+    answer.text = mask(plain(text))
+    return answer if ANSWER.fire(turn, answer, trigger) else None
+
+
+@routes.on(events.StopAsked)
+def stop_all(turn: Turn, event: events.StopAsked) -> None:
+    for answer in unanswered(turn.db, event.project):
+        ANSWER.fire(turn, answer, "stop")
+
+
+@routes.command("ask", "QUESTION")
+def ask(turn: Turn, project: int, question: str) -> None:
+    """Ask the Partner. In the chat, any line that is no command does the same."""
+    if not question:
+        raise PairError("Ask what? Put the question after the command.")
+    if turn.client and turn.client.kind == "nvim":
+        turn.emit(events.Activity(project))
+        turn.emit(events.Spoke(project, question))
+    turn.emit(events.Asked(project, question))
+
+
+@routes.command("stop")
+def stop(turn: Turn, project: int, argument: str) -> None:
+    """Stop the answer that is on its way."""
+    if not unanswered(turn.db, project):
+        reply(turn, project, "No answer is on its way.")
+    turn.emit(events.StopAsked(project))

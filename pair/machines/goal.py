@@ -1,0 +1,175 @@
+"""The `goal` machine: how a session comes by its goal.
+
+Invariants:
+- Each session has exactly one goal row, which has text only in `found` and `stated`.
+- What the user stated is replaced only by the user.
+- A chat line is taken as the goal only in `asking`, that is, after the chat has asked.
+"""
+
+from datetime import datetime, timedelta
+
+from pair.engine import events
+from pair.engine.lifecycle import Edge, Lifecycle, Timeout
+from pair.engine.routes import Routes
+from pair.engine.speech import announce, reply, root_of, say
+from pair.engine.turn import Turn
+from pair.errors import PairError
+from pair.jobs.goal import FindGoal, GoalLookedUp
+from pair.models.database import Db
+from pair.models.session import LIVE, Goal, Session, chain, goal_of, live_session, sessions_in
+from pair.privacy.masking import mask
+from pair.privacy.plain import plain
+
+QUESTION = "What are we doing this session?"
+_DECLINES = frozenset({"later", "exit", "skip", "none"})
+_LONGEST_CHARS = 500
+_LOOK = timedelta(minutes=2)
+
+routes = Routes()
+
+
+def looked_long_enough(goal: Goal, turn: Turn) -> datetime | None:
+    """2 minutes after the board and the branch were asked"""
+    return goal.set_at and goal.set_at + _LOOK
+
+
+def ask(goal: Goal, turn: Turn) -> None:
+    session = turn.db.get_one(Session, goal.session_id)
+    if session.state not in LIVE:
+        return
+    if session.fresh and turn.client and turn.client.kind == "nvim":
+        reply(turn, goal.project_id, f"{QUESTION} Say it with :Pair goal TEXT, or in the chat.", "goal")
+    say(turn, goal.project_id, QUESTION, "goal", actions="type the goal · skip goes on without one")
+
+
+def clear(goal: Goal, turn: Turn) -> None:
+    _set(goal, turn, None, None)
+
+
+def clear_and_ask(goal: Goal, turn: Turn) -> None:
+    clear(goal, turn)
+    ask(goal, turn)
+
+
+def _current(db: Db, project: int) -> list[Goal]:
+    session = live_session(db, project)
+    return [goal_of(db, session)] if session else []
+
+
+GOAL = Lifecycle(
+    "goal",
+    Goal,
+    states={
+        "looking": "The board and the branch are being asked.",
+        "asking": "Neither gave one, so the chat has asked, and takes its next line.",
+        "found": "It came from the board or the branch.",
+        "stated": "The user said it.",
+        "declined": "The user goes on without one.",
+    },
+    edges=[
+        Edge("find", ["looking", "asking", "declined"], "found"),
+        Edge("find", ["found"], None),
+        Edge("find_none", ["looking"], "asking", then=ask),
+        Edge("find_none", ["found"], "asking", then=clear_and_ask),
+        Edge("name", ["looking", "asking", "found", "declined"], "stated"),
+        Edge("name", ["stated"], None),
+        Edge("decline", ["looking", "asking", "found", "stated"], "declined", then=clear),
+    ],
+    timeouts=[Timeout("find_none", ["looking"], looked_long_enough)],
+    current=_current,
+)
+
+
+def _set(goal: Goal, turn: Turn, text: str | None, source: str | None) -> None:
+    changed = text != goal.text
+    goal.text, goal.source, goal.set_at = text, source, turn.now
+    if changed:
+        turn.emit(events.GoalChanged(goal.project_id, goal.session_id))
+    turn.emit_last(events.Changed(goal.project_id))
+
+
+def _look_up(turn: Turn, session: Session) -> None:
+    job = FindGoal(session.project_id, session.id, root_of(turn, session.project_id), turn.config.board)
+    turn.start(f"goal:{session.id}", session.project_id, job)
+
+
+@routes.on(events.SessionStarted)
+def begin(turn: Turn, event: events.SessionStarted) -> None:
+    goal = GOAL.create(turn, Goal(project_id=event.project, session_id=event.session))
+    earlier = chain(turn.db, turn.db.get_one(Session, event.session))[:-1]
+    if earlier and (before := goal_of(turn.db, earlier[-1])).state == "stated":
+        GOAL.fire(turn, goal, "name")
+        _set(goal, turn, before.text, "the last session")
+
+
+@routes.on(events.Greeting)
+def greet(turn: Turn, event: events.Greeting) -> None:
+    session = turn.db.get_one(Session, event.session)
+    goal = goal_of(turn.db, session)
+    if goal.source == "the last session":
+        say(turn, event.project, str(goal), "goal")
+    elif session.fresh:
+        GOAL.fire(turn, goal, "find_none")
+    elif goal.state == "looking":
+        goal.set_at = turn.clock
+        GOAL.schedule(turn, goal)
+        _look_up(turn, session)
+
+
+@routes.on(events.Started)
+def resume(turn: Turn, event: events.Started) -> None:
+    for session in sessions_in(turn.db, *LIVE):
+        if session.greeted_at and goal_of(turn.db, session).state == "looking":
+            _look_up(turn, session)
+
+
+@routes.on(events.BranchSwitched)
+def follow_branch(turn: Turn, event: events.BranchSwitched) -> None:
+    session = turn.db.get_one(Session, event.session)
+    if session.greeted_at:
+        _look_up(turn, session)
+
+
+@routes.on(GoalLookedUp)
+def looked_up(turn: Turn, event: GoalLookedUp) -> None:
+    session = live_session(turn.db, event.project)
+    if session is None or session.id != event.session:
+        return
+    goal = goal_of(turn.db, session)
+    if event.text is None:
+        GOAL.fire(turn, goal, "find_none")
+    elif GOAL.fire(turn, goal, "find") and (text := _tidy(event.text)[:_LONGEST_CHARS]) != goal.text:
+        _set(goal, turn, text, event.source)
+        say(turn, event.project, str(goal), "goal")
+
+
+@routes.on(events.GoalGiven)
+def given(turn: Turn, event: events.GoalGiven) -> None:
+    goal, text = goal_of(turn.db, turn.db.get_one(Session, event.session)), _tidy(event.text)
+    if len(text) > _LONGEST_CHARS:
+        raise PairError(f"A goal has at most {_LONGEST_CHARS} characters, and this has {len(text)}. /ask TEXT asks.")
+    if text.lower().rstrip(".!") in _DECLINES:
+        GOAL.fire(turn, goal, "decline")
+        announce(turn, event.project, "No goal for now. /goal TEXT sets one.", "goal")
+    else:
+        GOAL.fire(turn, goal, "name")
+        _set(goal, turn, text, "you")
+        announce(turn, event.project, str(goal), "goal")
+
+
+@routes.command("goal", "[TEXT]")
+def goal_command(turn: Turn, project: int, text: str) -> None:
+    """Set the session's goal, or show it."""
+    session = live_session(turn.db, project)
+    if text and session:
+        turn.emit(events.GoalGiven(project, session.id, text))
+    elif text:
+        turn.emit(events.NewSessionAsked(project, text))
+    elif session and (goal := goal_of(turn.db, session)).text:
+        reply(turn, project, str(goal), "goal")
+    else:
+        reply(turn, project, "There is no goal yet. /goal TEXT sets one.")
+
+
+def _tidy(text: str) -> str:
+    return " ".join(mask(plain(text)).split())

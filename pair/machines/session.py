@@ -1,0 +1,255 @@
+"""The `session` machine.
+
+Invariants:
+- A project has at most one live session, however many clients it has.
+- Only a session with work can be noted, so a look around never replaces the day's note.
+- Active time is the time spent in `active`. Deadlines fire at their own time, so sleep adds nothing to it.
+- A missing note is tried again a bounded number of times, and its facts are kept until it is written.
+"""
+
+from datetime import datetime, timedelta
+
+from pair.engine import events
+from pair.engine.lifecycle import Edge, Lifecycle, Timeout
+from pair.engine.routes import Routes
+from pair.engine.speech import announce, reply
+from pair.engine.turn import Turn
+from pair.models.database import Db
+from pair.models.session import LIVE, Session, count_active_time, latest_session, live_session, sessions_in
+
+REST = timedelta(minutes=5)
+GRACE = timedelta(minutes=1)
+TAKEOVER = timedelta(minutes=30)
+RETRIES = 3
+_COUNT_EVERY = timedelta(minutes=1)
+_LONGEST_CHAIN = 100
+
+routes = Routes()
+
+
+def did_no_work(session: Session, turn: Turn) -> bool:
+    return session.worked_at is None
+
+
+def has_retries_left(session: Session, turn: Turn) -> bool:
+    return session.attempts <= RETRIES
+
+
+def at_rest(session: Session, turn: Turn) -> datetime:
+    """5 minutes after the last activity"""
+    return session.active_at + REST
+
+
+def lapsed(session: Session, turn: Turn) -> datetime:
+    """`idleMinutes` after the last activity"""
+    return session.active_at + timedelta(minutes=turn.config.idle_minutes)
+
+
+def abandoned(session: Session, turn: Turn) -> datetime | None:
+    """1 minute after the last client closed and the last shell command ended"""
+    return session.alone_since and session.alone_since + GRACE
+
+
+def overdue(session: Session, turn: Turn) -> datetime:
+    """twice the model's timeout and a minute after the debrief was begun"""
+    return (session.attempted_at or turn.clock) + _patience(turn)
+
+
+def worth_another_try(session: Session, turn: Turn) -> datetime | None:
+    """with facts and no note: after 1, 3 and 9 times that wait"""
+    if session.facts is None or session.attempted_at is None or not has_retries_left(session, turn):
+        return None
+    return session.attempted_at + _patience(turn) * int(3 ** (session.attempts - 1))
+
+
+def _patience(turn: Turn) -> timedelta:
+    return timedelta(seconds=60 + 2 * (turn.config.model.timeout_seconds if turn.config.model else 30))
+
+
+def start_counting(session: Session, turn: Turn) -> None:
+    session.counted_until = turn.now
+
+
+def keep_counting(session: Session, turn: Turn) -> None:
+    if not timedelta(0) <= turn.now - session.counted_until < _COUNT_EVERY:
+        stop_counting(session, turn)
+
+
+def stop_counting(session: Session, turn: Turn) -> None:
+    count_active_time(turn.db, session, turn.now)
+
+
+def wind_up(session: Session, turn: Turn) -> None:
+    session.ended_at = turn.now
+    turn.emit(events.SessionEnding(session.project_id, session.id))
+
+
+def wind_up_unasked(session: Session, turn: Turn) -> None:
+    session.ended_by_itself = True
+    wind_up(session, turn)
+
+
+def debrief(session: Session, turn: Turn) -> None:
+    # The real time: an ending that is handled after a night's sleep is not overdue the moment it begins.
+    session.attempts, session.attempted_at = session.attempts + 1, turn.clock
+    turn.emit(events.DebriefWanted(session.project_id, session.id))
+
+
+def close(session: Session, turn: Turn) -> None:
+    turn.emit(events.SessionClosed(session.project_id, session.id))
+
+
+def _current(db: Db, project: int) -> list[Session]:
+    latest = latest_session(db, project)
+    ending = [
+        session for session in sessions_in(db, "ending") if session.project_id == project and session is not latest
+    ]
+    return [*ending, latest] if latest else []
+
+
+SESSION = Lifecycle(
+    "session",
+    Session,
+    states={
+        "open": "A Neovim or a chat opened here.",
+        "active": "There was activity in the last 5 minutes.",
+        "idle": "There was no activity for 5 minutes.",
+        "ending": "The debrief is being written.",
+        "noted": "It ended with a note.",
+        "unnoted": "It ended without one: no work was done, or the model failed.",
+    },
+    edges=[
+        Edge("act", ["open", "idle"], "active", then=start_counting),
+        Edge("act", ["active"], None, then=keep_counting),
+        Edge("rest", ["active"], "idle"),
+        Edge("end", LIVE, "ending", then=wind_up),
+        Edge("lapse", LIVE, "ending", then=wind_up_unasked),
+        Edge("abandon", LIVE, "ending", then=wind_up_unasked),
+        Edge("debrief", ["ending"], "unnoted", guard=did_no_work, then=close),
+        Edge("debrief", ["ending", "unnoted"], None, guard=has_retries_left, then=debrief),
+        Edge("debrief", ["ending"], "unnoted", then=close),
+        Edge("note", ["ending", "unnoted"], "noted", then=close),
+        Edge("fail", ["ending"], "unnoted", then=close),
+    ],
+    timeouts=[
+        Timeout("rest", ["active"], at_rest),
+        Timeout("lapse", LIVE, lapsed),
+        Timeout("abandon", LIVE, abandoned),
+        Timeout("debrief", ["ending"], overdue),
+        Timeout("debrief", ["unnoted"], worth_another_try),
+    ],
+    on_exit={"active": stop_counting},
+    current=_current,
+)
+
+
+def _open(turn: Turn, project: int, fresh: bool = False) -> Session:
+    session = Session(project_id=project, started_at=turn.now, active_at=turn.now, counted_until=turn.now, fresh=fresh)
+    before = latest_session(turn.db, project)
+    if before and before.ended_by_itself and before.ended_at and turn.now - before.ended_at <= TAKEOVER and not fresh:
+        session.continues_id = max(before.continues_id or before.id, before.id - _LONGEST_CHAIN)
+    SESSION.create(turn, session)
+    _note_company(turn, session)
+    turn.emit(events.SessionStarted(project, session.id))
+    return session
+
+
+def _note_company(turn: Turn, session: Session) -> None:
+    desk = turn.live.desks.get(session.project_id)
+    attended = turn.live.attached(session.project_id) or (desk and desk.running)
+    session.alone_since = None if attended else turn.now
+    SESSION.schedule(turn, session)
+
+
+@routes.on(events.Started)
+def resume(turn: Turn, event: events.Started) -> None:
+    """Clients get their minute to come back to a new daemon, and an ending session still gets its note."""
+    for session in sessions_in(turn.db, *LIVE):
+        if session.alone_since is None:
+            _note_company(turn, session)
+    for session in sessions_in(turn.db, "ending"):
+        turn.emit(events.DebriefWanted(session.project_id, session.id))
+
+
+@routes.on(events.ConfigChanged)
+def reschedule(turn: Turn, event: events.ConfigChanged) -> None:
+    for session in sessions_in(turn.db, *LIVE):
+        SESSION.schedule(turn, session)
+
+
+@routes.on(events.Joined)
+def join(turn: Turn, event: events.Joined) -> None:
+    if session := live_session(turn.db, event.project):
+        _note_company(turn, session)
+    elif not event.resumed:
+        _open(turn, event.project)
+
+
+@routes.on(events.Left, events.CommandRunning)
+def count_company(turn: Turn, event: events.InProject) -> None:
+    if session := live_session(turn.db, event.project):
+        _note_company(turn, session)
+
+
+@routes.on(events.Activity, events.Composing)
+def act(turn: Turn, event: events.InProject) -> None:
+    session = live_session(turn.db, event.project)
+    if session is None and isinstance(event, events.Composing):
+        return
+    session = session or _open(turn, event.project)
+    session.active_at = turn.now
+    if isinstance(event, events.Work):
+        session.worked_at = turn.now
+    if isinstance(event, events.Searched):
+        session.searched_at = turn.now
+    SESSION.fire(turn, session, "act")
+
+
+@routes.on(events.SessionEnding)
+def begin_debrief(turn: Turn, event: events.SessionEnding) -> None:
+    session = turn.db.get_one(Session, event.session)
+    if did_no_work(session, turn):
+        announce(
+            turn, event.project, "The session ended with no work in it, so there is no new note.", session=session.id
+        )
+    SESSION.fire(turn, session, "debrief")
+
+
+@routes.on(events.NoteStored)
+def noted(turn: Turn, event: events.NoteStored) -> None:
+    SESSION.fire(turn, turn.db.get_one(Session, event.session), "note")
+
+
+@routes.on(events.NoteFailed)
+def unnoted(turn: Turn, event: events.NoteFailed) -> None:
+    """The first failure is said, and so is that of a try the user asked for. Pair's own retries fail quietly."""
+    if SESSION.fire(turn, turn.db.get_one(Session, event.session), "fail") or turn.client:
+        way_out = "The facts are kept: /debrief tries again, and /debrief facts writes the note without the model."
+        announce(
+            turn, event.project, f"No note for this session: {event.reason} {way_out}", "error", session=event.session
+        )
+
+
+@routes.command("end")
+def end(turn: Turn, project: int, argument: str) -> None:
+    """End the session and write its debrief."""
+    if session := live_session(turn.db, project):
+        SESSION.fire(turn, session, "end")
+    else:
+        turn.owe("session")
+        reply(turn, project, "No session is running. The next one starts when you do something.")
+
+
+@routes.command("new", "[GOAL]")
+def new(turn: Turn, project: int, goal: str) -> None:
+    """End the session and start the next, with a new goal."""
+    if session := live_session(turn.db, project):
+        SESSION.fire(turn, session, "end")
+    turn.emit(events.NewSessionAsked(project, goal))
+
+
+@routes.on(events.NewSessionAsked)
+def open_next(turn: Turn, event: events.NewSessionAsked) -> None:
+    session = _open(turn, event.project, fresh=True)
+    if event.goal:
+        turn.emit(events.GoalGiven(event.project, session.id, event.goal))

@@ -1,0 +1,102 @@
+"""Establishing the facts of a session from its rows and from what git says."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from pair.memory.facts import Fact, FactSheet, Kind
+from pair.models.database import Db
+from pair.models.message import answers_of
+from pair.models.project import Project
+from pair.models.run import Check, checks_of, latest_runs, measured_runs
+from pair.models.session import Session, chain, goal_of
+from pair.models.work import commits_of, touches_of
+from pair.place import Place
+from pair.privacy.masking import mask
+from pair.privacy.plain import plain
+from pair.runs.numbers import moved
+from pair.runs.reading import Measure
+from pair.runs.scope import is_trivial
+from pair.workspace.git import Change
+
+_STATUS_LINES = 20
+_CHANGED_FILES = 50
+_RUNS = 5
+_QUESTIONS = 3
+_KINDS: dict[tuple[str, str], Kind] = {
+    ("test", "green"): "test_fixed",
+    ("test", "red"): "test_red",
+    ("command", "green"): "command_fixed",
+    ("command", "red"): "command_red",
+}
+
+
+class _Found(NamedTuple):
+    kind: Kind
+    subject: str
+    detail: str = ""
+    place: Place | None = None
+
+
+def fact_sheet(db: Db, session: Session, status: Sequence[Change] = (), codes: Mapping[str, str] = {}) -> FactSheet:
+    sessions = [earlier.id for earlier in chain(db, session)]
+    goal = goal_of(db, session).text
+    found = [
+        *([_Found("goal", goal)] if goal else []),
+        *_checks(checks_of(db, session.id)),
+        *_numbers(db, sessions),
+        *(_Found("commit", commit.subject, commit.hash[:7]) for commit in commits_of(db, sessions)),
+        *_changed(db, sessions, status),
+        *(_Found("status", mask(plain(f"{change.code} {change.file}"))) for change in status[:_STATUS_LINES]),
+        *_happenings(db, session),
+        *([_Found("cursor", codes.get(str(session.cursor), ""), place=session.cursor)] if session.cursor else []),
+    ]
+    facts = tuple(Fact(id=f"f{number}", **fact._asdict()) for number, fact in enumerate(found, 1))
+    return FactSheet(project=db.get_one(Project, session.project_id).name, facts=facts)
+
+
+def _checks(checks: list[Check]) -> Iterator[_Found]:
+    for check in checks:
+        if kind := _KINDS.get((check.kind, check.result)):
+            yield _Found(kind, check.name, check.key if check.kind == "test" else "", check.place)
+    # Tests that dropped off a red run's list have not been shown to pass. That there are fewer is known.
+    tests = [check for check in checks if check.kind == "test"]
+    red = [check for check in tests if check.result == "red"]
+    if red and any(check.result == "unlisted" for check in tests):
+        yield _Found("number", f"failing tests went from {len(tests)} to {len(red)}", red[0].command)
+
+
+def _numbers(db: Db, sessions: list[int]) -> Iterator[_Found]:
+    """Each command's last run against its first, so a gain that was lost again is not reported."""
+    by_command = sorted(measured_runs(db, sessions), key=lambda run: (run.command, run.folder))
+    for (command, _), runs in groupby(by_command, key=lambda run: (run.command, run.folder)):
+        first, *later = ([Measure(**measure) for measure in run.measures] for run in runs)
+        yield from (
+            _Found("number", move.text, command) for last in later[-1:] for move in moved(first, last) if move.better
+        )
+
+
+def _changed(db: Db, sessions: list[int], status: Sequence[Change]) -> Iterator[_Found]:
+    files = {change.file for change in status}
+    # Git names an untracked folder rather than the files in it.
+    folders = tuple(file for file in files if file.endswith("/") or not file)
+    seen = set()
+    for touch in touches_of(db, sessions)[:_CHANGED_FILES]:
+        uncommitted = touch.file in files or touch.file.startswith(folders)
+        if touch.file not in seen and (touch.edited_at or uncommitted):
+            seen.add(touch.file)
+            lines = touch.changed_lines()
+            detail = "uncommitted" if uncommitted else "unsaved" if touch.unsaved else ""
+            yield _Found("changed", plain(touch.file), detail, Place(touch.file, lines[0].line) if lines else None)
+
+
+def _happenings(db: Db, session: Session) -> Iterator[_Found]:
+    latest = {run.command: run for run in reversed(latest_runs(db, session.id, 100))}
+    for run in sorted(latest.values(), key=lambda run: (is_trivial(run.command), -run.id))[:_RUNS]:
+        yield _Found(
+            "ran", run.command, {"red": "failed", "green": "passed" if run.exit == 0 else ""}.get(run.result, "")
+        )
+    for answer in reversed(answers_of(db, session.id, _QUESTIONS)):
+        yield _Found("asked", answer.question[:300])
+    if session.searched_at:
+        yield _Found("searched", "")

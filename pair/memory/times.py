@@ -1,0 +1,20 @@
+"""Times as Pair says them, in the user's own zone."""
+
+from datetime import datetime
+
+
+def duration(seconds: float) -> str:
+    """`3 h 05 min`, or `12 min`."""
+    hours, minutes = divmod(max(round(seconds / 60), 1), 60)
+    return f"{hours} h {minutes:02} min" if hours else f"{minutes} min"
+
+
+def clock(at: datetime, now: datetime) -> str:
+    """`14:05`, or `10-26 09:30` for another day."""
+    local = at.astimezone()
+    return local.strftime("%H:%M" if local.date() == now.astimezone().date() else "%m-%d %H:%M")
+
+
+def local_iso(at: datetime) -> str:
+    """Local time to the second, with no zone."""
+    return at.astimezone().strftime("%Y-%m-%dT%H:%M:%S")

@@ -1,0 +1,85 @@
+"""Opening sessions.sqlite: private, migrated, and never overwritten when it is damaged or from a newer Pair."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import event
+from sqlalchemy.exc import DatabaseError
+from sqlalchemy.pool import StaticPool
+from sqlmodel import Session as Db
+from sqlmodel import create_engine
+
+from pair import paths
+from pair.errors import PairError
+from pair.models import migrations
+
+__all__ = ["Db", "close", "connect", "explain", "reading", "writer"]
+
+_BUSY_SECONDS = 2.0
+
+
+def connect(file: Path, busy_seconds: float = _BUSY_SECONDS) -> sqlite3.Connection:
+    """A connection to the current schema that opens no transaction by itself."""
+    paths.private_folder(file.parent)
+    # SQLite gives the write-ahead log the mode of the database.
+    if not file.exists():
+        file.touch(mode=0o600)
+    connection = sqlite3.connect(file, timeout=busy_seconds, isolation_level=None, check_same_thread=False)
+    try:
+        migrations.migrate(connection, file)
+        for pragma in ("synchronous = normal", "foreign_keys = on", "secure_delete = on"):
+            connection.execute(f"PRAGMA {pragma}")
+    except sqlite3.DatabaseError as error:
+        connection.close()
+        raise PairError(explain(error, file)) from error
+    except PairError:
+        connection.close()
+        raise
+    return connection
+
+
+def writer(file: Path) -> Db:
+    """The engine's handle. It takes the write lock up front, since a reader that turns writer can fail at once."""
+    return _open(file, "BEGIN IMMEDIATE")
+
+
+@contextmanager
+def reading(file: Path) -> Iterator[Db]:
+    """One consistent view, with or without a daemon."""
+    db = _open(file, "BEGIN")
+    try:
+        yield db
+    except DatabaseError as error:
+        raise PairError(explain(error.orig or error, file)) from error
+    finally:
+        close(db)
+
+
+def close(db: Db) -> None:
+    engine = db.get_bind().engine
+    db.close()
+    engine.dispose()
+
+
+def explain(error: BaseException, file: Path) -> str:
+    """A storage error, with the file's name and the way out."""
+    name = getattr(error, "sqlite_errorname", "")
+    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        return (
+            f"{file} is damaged ({error}), and Pair has left it as it is. "
+            "Move it away to start afresh, or put a backup in its place."
+        )
+    if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+        return f"{file} is locked by another program. Close that program and try again."
+    if name.startswith("SQLITE_FULL"):
+        return f"The disk that holds {file} is full."
+    return f"Cannot use {file}: {error}."
+
+
+def _open(file: Path, begin: str) -> Db:
+    connection = connect(file)
+    engine = create_engine("sqlite://", creator=lambda: connection, poolclass=StaticPool, hide_parameters=True)
+    event.listen(engine, "begin", lambda opened: opened.exec_driver_sql(begin))
+    return Db(engine, expire_on_commit=False)

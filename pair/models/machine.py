@@ -1,0 +1,54 @@
+"""What every machine's rows share: a state, a deadline, and a bounded trace of transitions."""
+
+from datetime import datetime
+
+from sqlmodel import Field, SQLModel, col, delete, select
+
+from pair.models.database import Db
+
+_TRACE_ROWS = 5000
+_PRUNE_EVERY = 250
+
+
+class Row(SQLModel):
+    """A row that belongs to a project and goes when the project is forgotten."""
+
+    id: int = Field(default=None, primary_key=True)
+    project_id: int = Field(foreign_key="project.id", ondelete="CASCADE", index=True)
+
+
+class Stateful(Row):
+    """A row whose `state` only its machine's table assigns."""
+
+    state: str = ""
+
+
+class Deadline(SQLModel, table=True):
+    """The next thing that happens to one machine's row if nothing else does."""
+
+    machine: str = Field(primary_key=True)
+    row_id: int = Field(primary_key=True)
+    due: datetime
+    trigger: str
+
+
+class Transition(Row, table=True):
+    at: datetime
+    machine: str
+    row_id: int
+    source: str | None
+    dest: str
+    trigger: str
+
+
+def trace(db: Db, transition: Transition) -> None:
+    db.add(transition)
+    db.flush()
+    if transition.id % _PRUNE_EVERY == 0:
+        db.exec(delete(Transition).where(col(Transition.id) <= transition.id - _TRACE_ROWS))
+
+
+def latest_transitions(db: Db, machine: str, row_id: int, count: int) -> list[Transition]:
+    """Oldest first."""
+    query = select(Transition).where(Transition.machine == machine, Transition.row_id == row_id)
+    return list(db.exec(query.order_by(col(Transition.id).desc()).limit(count)))[::-1]

@@ -1,0 +1,68 @@
+"""All that was said, numbered so that a client that reconnects can catch up."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlmodel import JSON, Field, col, func, select
+
+from pair.models.database import Db
+from pair.models.machine import Row, Stateful
+from pair.models.session import InSession
+
+_BACKLOG = 500
+
+
+class Message(Row, table=True):
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    session_id: int | None = Field(default=None, foreign_key="session.id", ondelete="CASCADE", index=True)
+    at: datetime
+    speaker: str = "pair"
+    kind: str
+    # `chat`, `nvim` or `both`.
+    surface: str
+    text: str
+    # A chat that shows the message with this id is spared this one.
+    repeats_id: int | None = None
+    # The protocol's optional fields.
+    extras: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+
+
+class Answer(InSession, Stateful, table=True):
+    """A question and what became of it."""
+
+    state: str = Field(default="", index=True)
+    question: str
+    surface: str
+    text: str = ""
+    started_at: datetime | None = None
+    starts: int = 0
+
+
+def last_message_id(db: Db) -> int:
+    return db.exec(select(func.max(Message.id))).one() or 0
+
+
+def messages_after(db: Db, project: int, last: int) -> list[Message]:
+    return _backlog(db, Message.project_id == project, Message.id > last)
+
+
+def messages_of(db: Db, session: int) -> list[Message]:
+    """The transcript so far. A very long one keeps its opening, which holds the greeting and the goal."""
+    opening = db.exec(select(Message).where(Message.session_id == session).order_by(col(Message.id)).limit(10)).all()
+    return [*opening, *_backlog(db, Message.session_id == session, Message.id > opening[-1].id)] if opening else []
+
+
+def unanswered(db: Db, project: int | None = None) -> list[Answer]:
+    query = select(Answer).where(col(Answer.state).in_(("queued", "streaming"))).order_by(col(Answer.id))
+    return [answer for answer in db.exec(query) if project in (None, answer.project_id)]
+
+
+def answers_of(db: Db, session: int, count: int) -> list[Answer]:
+    """The latest ones, oldest first."""
+    query = select(Answer).where(Answer.session_id == session).order_by(col(Answer.id).desc())
+    return list(db.exec(query.limit(count)))[::-1]
+
+
+def _backlog(db: Db, *conditions: Any) -> list[Message]:
+    return list(db.exec(select(Message).where(*conditions).order_by(col(Message.id).desc()).limit(_BACKLOG)))[::-1]

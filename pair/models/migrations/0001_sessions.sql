@@ -1,0 +1,233 @@
+CREATE TABLE deadline (
+    machine VARCHAR NOT NULL,
+    row_id INTEGER NOT NULL,
+    due DATETIME NOT NULL,
+    "trigger" VARCHAR NOT NULL,
+    PRIMARY KEY (machine, row_id)
+);
+
+CREATE TABLE project (
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    root VARCHAR NOT NULL,
+    within_repository VARCHAR NOT NULL,
+    inode VARCHAR NOT NULL,
+    first_commit VARCHAR NOT NULL,
+    main_id INTEGER,
+    FOREIGN KEY(main_id) REFERENCES project (id) ON DELETE SET NULL
+);
+CREATE INDEX ix_project_root ON project (root);
+
+CREATE TABLE activehour (
+    project_id INTEGER NOT NULL,
+    hour DATETIME NOT NULL,
+    seconds FLOAT NOT NULL,
+    PRIMARY KEY (project_id, hour),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
+);
+
+CREATE TABLE session (
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    project_id INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    started_at DATETIME NOT NULL,
+    continues_id INTEGER,
+    fresh BOOLEAN NOT NULL,
+    greeted_at DATETIME,
+    active_at DATETIME NOT NULL,
+    worked_at DATETIME,
+    searched_at DATETIME,
+    alone_since DATETIME,
+    active_seconds FLOAT NOT NULL,
+    counted_until DATETIME NOT NULL,
+    branch VARCHAR,
+    git_mark VARCHAR,
+    cursor_file VARCHAR,
+    cursor_line INTEGER NOT NULL,
+    edits INTEGER NOT NULL,
+    edits_told INTEGER NOT NULL,
+    ended_at DATETIME,
+    ended_by_itself BOOLEAN NOT NULL,
+    facts JSON,
+    codes JSON NOT NULL,
+    attempts INTEGER NOT NULL,
+    attempted_at DATETIME,
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_session_project_id ON session (project_id);
+CREATE INDEX ix_session_state ON session (state);
+
+CREATE TABLE settings (
+    project_id INTEGER NOT NULL,
+    sources_off JSON NOT NULL,
+    PRIMARY KEY (project_id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
+);
+
+CREATE TABLE transition (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    at DATETIME NOT NULL,
+    machine VARCHAR NOT NULL,
+    row_id INTEGER NOT NULL,
+    source VARCHAR,
+    dest VARCHAR NOT NULL,
+    "trigger" VARCHAR NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_transition_project_id ON transition (project_id);
+
+CREATE TABLE answer (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    session_id INTEGER NOT NULL,
+    question VARCHAR NOT NULL,
+    surface VARCHAR NOT NULL,
+    text VARCHAR NOT NULL,
+    started_at DATETIME,
+    starts INTEGER NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_answer_project_id ON answer (project_id);
+CREATE INDEX ix_answer_session_id ON answer (session_id);
+CREATE INDEX ix_answer_state ON answer (state);
+
+CREATE TABLE "commit" (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    session_id INTEGER NOT NULL,
+    hash VARCHAR NOT NULL,
+    subject VARCHAR NOT NULL,
+    noticed_at DATETIME NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_commit_project_id ON "commit" (project_id);
+CREATE INDEX ix_commit_session_id ON "commit" (session_id);
+
+CREATE TABLE goal (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    session_id INTEGER NOT NULL,
+    text VARCHAR,
+    source VARCHAR,
+    set_at DATETIME,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_goal_project_id ON goal (project_id);
+CREATE INDEX ix_goal_session_id ON goal (session_id);
+
+CREATE TABLE message (
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    project_id INTEGER NOT NULL,
+    session_id INTEGER,
+    at DATETIME NOT NULL,
+    speaker VARCHAR NOT NULL,
+    kind VARCHAR NOT NULL,
+    surface VARCHAR NOT NULL,
+    text VARCHAR NOT NULL,
+    repeats_id INTEGER,
+    extras JSON NOT NULL,
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_message_project_id ON message (project_id);
+CREATE INDEX ix_message_session_id ON message (session_id);
+
+CREATE TABLE run (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    session_id INTEGER NOT NULL,
+    at DATETIME NOT NULL,
+    command VARCHAR NOT NULL,
+    folder VARCHAR NOT NULL,
+    exit INTEGER NOT NULL,
+    route VARCHAR NOT NULL,
+    kind VARCHAR NOT NULL,
+    result VARCHAR NOT NULL,
+    complete BOOLEAN NOT NULL,
+    passed INTEGER,
+    failed INTEGER,
+    signature VARCHAR NOT NULL,
+    excerpt VARCHAR NOT NULL,
+    failing JSON NOT NULL,
+    problems JSON NOT NULL,
+    measures JSON NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_run_project_id ON run (project_id);
+CREATE INDEX ix_run_session_id ON run (session_id);
+
+CREATE TABLE touch (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    session_id INTEGER NOT NULL,
+    file VARCHAR NOT NULL,
+    edited_at DATETIME,
+    saved_at DATETIME,
+    unsaved BOOLEAN NOT NULL,
+    lines JSON NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_touch_project_id ON touch (project_id);
+CREATE INDEX ix_touch_session_id ON touch (session_id);
+
+CREATE TABLE "check" (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    session_id INTEGER NOT NULL,
+    kind VARCHAR NOT NULL,
+    "key" VARCHAR NOT NULL,
+    name VARCHAR NOT NULL,
+    result VARCHAR NOT NULL,
+    result_at DATETIME NOT NULL,
+    command VARCHAR NOT NULL,
+    folder VARCHAR NOT NULL,
+    run_id INTEGER,
+    file VARCHAR,
+    line INTEGER NOT NULL,
+    message VARCHAR NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE,
+    FOREIGN KEY(run_id) REFERENCES run (id) ON DELETE SET NULL
+);
+CREATE INDEX ix_check_project_id ON "check" (project_id);
+CREATE INDEX ix_check_run_id ON "check" (run_id);
+CREATE INDEX ix_check_session_id ON "check" (session_id);
+
+CREATE TABLE note (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    session_id INTEGER NOT NULL,
+    ended_at DATETIME NOT NULL,
+    heading VARCHAR NOT NULL,
+    text VARCHAR NOT NULL,
+    body JSON NOT NULL,
+    facts JSON NOT NULL,
+    step VARCHAR NOT NULL,
+    file VARCHAR,
+    line INTEGER,
+    code VARCHAR NOT NULL,
+    run_id INTEGER,
+    debrief_id INTEGER,
+    picked_up_at DATETIME,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE,
+    FOREIGN KEY(run_id) REFERENCES run (id) ON DELETE SET NULL
+);
+CREATE INDEX ix_note_project_id ON note (project_id);
+CREATE INDEX ix_note_run_id ON note (run_id);
+CREATE INDEX ix_note_session_id ON note (session_id);

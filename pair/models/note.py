@@ -1,0 +1,39 @@
+"""Stored notes, with what the next morning's pick-up needs."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlmodel import JSON, Field, col, select
+
+from pair.models.database import Db
+from pair.models.session import InSession
+from pair.place import Place
+
+
+class StoredNote(InSession, table=True):
+    __tablename__ = "note"
+
+    ended_at: datetime
+    heading: str
+    text: str = ""
+    # The lines with the ids of the facts they cite, and those facts.
+    body: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    facts: dict[str, Any] = Field(sa_type=JSON)
+    step: str = ""
+    file: str | None
+    line: int | None
+    code: str = ""
+    # The run that shows the red tests.
+    run_id: int | None = Field(default=None, foreign_key="run.id", ondelete="SET NULL", index=True)
+    debrief_id: int | None = None
+    picked_up_at: datetime | None = None
+
+    @property
+    def place(self) -> Place | None:
+        return Place(self.file, self.line) if self.file and self.line else None
+
+
+def last_note(db: Db, project: int) -> StoredNote | None:
+    """That of the latest noted session, so one that was written late displaces no newer one."""
+    query = select(StoredNote).where(StoredNote.project_id == project)
+    return db.exec(query.order_by(col(StoredNote.session_id).desc()).limit(1)).first()

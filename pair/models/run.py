@@ -1,0 +1,84 @@
+"""Runs, and what they have shown to be red or green."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+from sqlmodel import JSON, Field, col, select
+
+from pair.models.database import Db
+from pair.models.session import InSession
+from pair.place import Place
+
+
+class Run(InSession, table=True):
+    """A command that ended, as read. Its output is not kept, beyond a masked excerpt."""
+
+    at: datetime
+    command: str
+    folder: str
+    exit: int
+    route: str
+    kind: str
+    # `red`, `green`, or `stopped` for one that was interrupted.
+    result: str
+    complete: bool
+    passed: int | None
+    failed: int | None
+    signature: str
+    excerpt: str
+    failing: list[str] = Field(default_factory=list, sa_type=JSON)
+    # Each is (file, line, message).
+    problems: list[tuple[str, int, str]] = Field(default_factory=list, sa_type=JSON)
+    measures: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
+
+    def __str__(self) -> str:
+        counts = [f"{count} {word}" for count, word in ((self.failed, "failed"), (self.passed, "passed")) if count]
+        outcome = (
+            ", ".join(counts) or {"red": f"exit {self.exit}", "green": "ok", "stopped": "interrupted"}[self.result]
+        )
+        return f"{' '.join(self.command.split())} ({outcome})"
+
+
+class Check(InSession, table=True):
+    """A test or a command that has failed, and the latest that is known of it."""
+
+    # `test` or `command`.
+    kind: str
+    key: str
+    name: str
+    # `red`; `green`; or `unlisted`, when a later red run no longer lists it but nothing has shown that it passes.
+    result: str = "red"
+    result_at: datetime
+    # Where it last failed.
+    command: str = ""
+    folder: str = "."
+    run_id: int | None = Field(default=None, foreign_key="run.id", ondelete="SET NULL", index=True)
+    file: str | None = None
+    line: int = 1
+    message: str = ""
+
+    @property
+    def place(self) -> Place | None:
+        return Place(self.file, self.line) if self.file else None
+
+
+def latest_runs(db: Db, session: int, count: int, *conditions: Any) -> list[Run]:
+    """Newest first."""
+    query = select(Run).where(Run.session_id == session, *conditions)
+    return list(db.exec(query.order_by(col(Run.id).desc()).limit(count)))
+
+
+def measured_runs(db: Db, sessions: Iterable[int]) -> list[Run]:
+    query = select(Run).where(col(Run.session_id).in_(list(sessions)), col(Run.measures) != [])
+    return list(db.exec(query.order_by(col(Run.id))))
+
+
+def checks_of(db: Db, session: int, *conditions: Any) -> list[Check]:
+    """The latest news first."""
+    query = select(Check).where(Check.session_id == session, *conditions)
+    return list(db.exec(query.order_by(col(Check.result_at).desc(), col(Check.id))))
+
+
+def red_checks(db: Db, session: int) -> list[Check]:
+    return checks_of(db, session, Check.result == "red")

@@ -1,0 +1,128 @@
+"""Sessions, their goals, and the time they were active."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlmodel import JSON, Field, SQLModel, col, select
+
+from pair.models.database import Db
+from pair.models.machine import Row, Stateful
+from pair.place import Place
+
+LIVE = ("open", "active", "idle")
+
+
+class Session(Stateful, table=True):
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    state: str = Field(default="", index=True)
+    started_at: datetime
+    # The first of the sessions that this one takes over from, each having ended by itself shortly before the next.
+    continues_id: int | None = None
+    # Begun by `/new`, so its goal is asked for, whatever the branch says.
+    fresh: bool = False
+    greeted_at: datetime | None = None
+    active_at: datetime
+    worked_at: datetime | None = None
+    searched_at: datetime | None = None
+    # When the last client or running command left.
+    alone_since: datetime | None = None
+    active_seconds: float = 0
+    counted_until: datetime
+
+    branch: str | None = None
+    git_mark: str | None = None
+    cursor_file: str | None = None
+    cursor_line: int = 1
+    # Edits are numbered, and the Partner has been shown those up to `edits_told`.
+    edits: int = 0
+    edits_told: int = 0
+
+    ended_at: datetime | None = None
+    ended_by_itself: bool = False
+    # The fact sheet and the code at its places, kept until the note is written.
+    facts: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    codes: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
+    attempts: int = 0
+    attempted_at: datetime | None = None
+
+    @property
+    def cursor(self) -> Place | None:
+        return Place(self.cursor_file, self.cursor_line) if self.cursor_file else None
+
+
+class InSession(Row):
+    """A row that goes when its session is forgotten."""
+
+    session_id: int = Field(foreign_key="session.id", ondelete="CASCADE", index=True)
+
+
+class Goal(InSession, Stateful, table=True):
+    text: str | None = None
+    # `the branch`, `the board task HKD-7`, `you` or `the last session`.
+    source: str | None = None
+    set_at: datetime | None = None
+
+    def __str__(self) -> str:
+        return f"Goal: {self.text}" if self.source == "you" else f"Goal, from {self.source}: {self.text}"
+
+
+class ActiveHour(SQLModel, table=True):
+    project_id: int = Field(primary_key=True, foreign_key="project.id", ondelete="CASCADE")
+    hour: datetime = Field(primary_key=True)
+    seconds: float = 0
+
+
+def live_session(db: Db, project: int) -> Session | None:
+    # Nearly every handler asks, so the row is kept at hand. The engine clears `db.info` on a rollback.
+    kept: Session | None = db.info.get(("live", project))
+    if kept is None or kept.state not in LIVE:
+        kept = latest_session(db, project)
+        db.info["live", project] = kept
+    return kept if kept and kept.state in LIVE else None
+
+
+def latest_session(db: Db, project: int, *conditions: Any) -> Session | None:
+    query = select(Session).where(Session.project_id == project, *conditions)
+    return db.exec(query.order_by(col(Session.id).desc()).limit(1)).first()
+
+
+def sessions_in(db: Db, *states: str) -> list[Session]:
+    return list(db.exec(select(Session).where(col(Session.state).in_(states)).order_by(col(Session.id))))
+
+
+def is_ending(db: Db, project: int) -> bool:
+    return any(session.project_id == project for session in sessions_in(db, "ending"))
+
+
+def last_worked(db: Db, project: int) -> Session | None:
+    """The latest ended session in which there was work."""
+    return latest_session(db, project, col(Session.worked_at).is_not(None), col(Session.ended_at).is_not(None))
+
+
+def chain(db: Db, session: Session) -> list[Session]:
+    """The sessions that `session`'s note covers, oldest first and itself last."""
+    if session.continues_id is None:
+        return [session]
+    span = col(Session.id).between(session.continues_id, session.id)
+    return list(
+        db.exec(select(Session).where(Session.project_id == session.project_id, span).order_by(col(Session.id)))
+    )
+
+
+def goal_of(db: Db, session: Session) -> Goal:
+    return db.exec(select(Goal).where(Goal.session_id == session.id)).one()
+
+
+def count_active_time(db: Db, session: Session, until: datetime) -> None:
+    """Book the time since the last count to the session, and to each clock hour that it touches."""
+    start = session.counted_until
+    while start < until:
+        hour = start.astimezone().replace(minute=0, second=0, microsecond=0)
+        end = min(until, hour + timedelta(hours=1))
+        booked = db.get(ActiveHour, (session.project_id, hour)) or ActiveHour(project_id=session.project_id, hour=hour)
+        booked.seconds += (end - start).total_seconds()
+        session.active_seconds += (end - start).total_seconds()
+        db.add(booked)
+        start = end
+    session.counted_until = until

@@ -1,0 +1,51 @@
+"""What the user changed in a session: files, lines and commits."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlmodel import JSON, Field, col, select
+
+from pair.models.database import Db
+from pair.models.session import InSession
+
+
+class ChangedLine(NamedTuple):
+    line: int
+    edit: int
+    timestamp: float
+
+
+class Touch(InSession, table=True):
+    """A file that the user edited or saved. It holds line numbers, never their text."""
+
+    file: str
+    edited_at: datetime | None = None
+    saved_at: datetime | None = None
+    unsaved: bool = False
+    lines: list[ChangedLine] = Field(default_factory=list, sa_type=JSON)
+
+    def changed_lines(self) -> list[ChangedLine]:
+        return [ChangedLine(*entry) for entry in self.lines]
+
+
+class Commit(InSession, table=True):
+    hash: str
+    subject: str
+    noticed_at: datetime
+
+
+def touch_of(db: Db, session: int, file: str) -> Touch | None:
+    return db.exec(select(Touch).where(Touch.session_id == session, Touch.file == file)).first()
+
+
+def touches_of(db: Db, sessions: Iterable[int]) -> list[Touch]:
+    """The latest edited first."""
+    query = select(Touch).where(col(Touch.session_id).in_(list(sessions)))
+    return list(db.exec(query.order_by(col(Touch.edited_at).desc(), col(Touch.id).desc())))
+
+
+def commits_of(db: Db, sessions: Iterable[int]) -> list[Commit]:
+    """Newest first."""
+    query = select(Commit).where(col(Commit.session_id).in_(list(sessions)))
+    return list(db.exec(query.order_by(col(Commit.id).desc())))

@@ -1,0 +1,202 @@
+"""Playing a script through the real engine, scheduler, SQLite and git, in a scratch folder."""
+
+import asyncio
+import json
+import os
+import re
+import subprocess
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import time_machine
+
+from pair import config
+from pair.daemon.wiring import Service
+from pair.errors import PairError
+from pair.replay import script as steps
+from pair.replay.clients import ScriptedClient, ScriptedEditor
+from pair.replay.clock import VirtualLoop
+from pair.replay.script import Script
+from pair.replay.transcript import Transcript
+
+_EX = re.compile(r"\s*:*\s*(\w*)!?\s*(.*)", re.DOTALL)
+
+
+def play(script: Script, scratch: Path) -> "Player":
+    """Returns the player as the last line left it, with its transcript."""
+    start = script.steps[0][1].at if script.steps else datetime.now(UTC)
+    with time_machine.travel(int(start.timestamp()), tick=False) as traveller:
+        loop = VirtualLoop(traveller.shift)
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            player = Player(script, scratch.resolve(), loop)
+            runner.run(player.play())
+    return player
+
+
+class Player:
+    def __init__(self, script: Script, scratch: Path, loop: VirtualLoop) -> None:
+        self.transcript = Transcript()
+        self.root, self.data = scratch / "projects" / script.header.project, scratch / "data"
+        # Every client that was ever opened, and those that still are.
+        self.clients: list[ScriptedClient] = []
+        self._open: list[ScriptedClient] = []
+        self._script = script
+        self._loop = loop
+
+    async def play(self) -> None:
+        try:
+            self._make_project()
+        except OSError as error:
+            raise PairError(f"{self._script.name}, line 1: cannot make {error.filename}: {error.strerror}.") from error
+        await self._start_daemon()
+        try:
+            for number, step in self._script.steps:
+                try:
+                    await self._reach(step)
+                    await self._do(step)
+                except (PairError, OSError) as error:
+                    raise PairError(f"{self._script.name}, line {number}: {error}") from error
+            await self._service.runner.drain()
+        finally:
+            await self._service.close()
+
+    def _make_project(self) -> None:
+        header, where = self._script.header, f"{self._script.name}, line 1"
+        settings = dict(header.config)
+        if isinstance(commands := settings.get("testOnSave"), dict):
+            # The scratch folder's path is not known when the script is written.
+            settings["testOnSave"] = {str(self.root / folder): command for folder, command in commands.items()}
+        config.validate(settings, where)
+        self.data.mkdir(mode=0o700, parents=True)
+        (self.data / "config.json").write_text(json.dumps(settings))
+        self.root.mkdir(parents=True)
+        for file, text in header.files.items():
+            self._write(file, text)
+        try:
+            self._git("init", "-q", "-b", header.branch)
+            self._commit("Before the replay", datetime.now(UTC) - timedelta(days=1))
+        except PairError as error:
+            raise PairError(f"{where}: {error}") from error
+
+    async def _start_daemon(self) -> None:
+        def stored(row: object) -> None:
+            self.transcript.stored(row, any(client.kind == "chat" for client in self._open))
+
+        was_open, self._open = self._open, []
+        self._service = Service(self.data, self.data / "config.json", on_stored=stored)
+        self._service.start(heartbeat=False)
+        self._shell = ScriptedClient("cli", self.root, lambda *_: None)
+        await self._shell.connect(self._service.gateway)
+        self._open = was_open
+        for client in self._open:
+            await client.connect(self._service.gateway)
+
+    async def _reach(self, step: steps.Step) -> None:
+        """A restart at the very time of the line before it catches that line's work under way."""
+        runner = self._service.runner
+        if step.do == "restart" and step.at == datetime.now(UTC):
+            return
+        await runner.drain()
+        if step.do == "sleep":
+            self._loop.suspend(step.at)
+        elif step.at > datetime.now(UTC):
+            await self._loop.pass_time(step.at, lambda: runner.busy)
+            self._service.engine.catch_up()
+            await runner.drain()
+
+    async def _do(self, step: steps.Step) -> None:
+        match step:
+            case steps.Open():
+                await self._connect(step.client, file=step.file and str(self.root / step.file), purpose=step.purpose)
+            case steps.Close():
+                await self._close(step.client)
+            case steps.Move():
+                await (await self._editor()).move(step.file, step.line)
+            case steps.Edit():
+                await (await self._editor()).edit(step.file, step.line, step.text, step.insert)
+            case steps.Save():
+                await (await self._editor()).save(step.file)
+            case steps.Run():
+                await self._shell.send("run", **step.model_dump(exclude={"at", "do"}))
+            case steps.Commit():
+                self._commit(step.message, step.at)
+                await self._service.gateway.look()
+            case steps.Switch():
+                self._git("checkout", "-q", "-B", step.branch)
+                await self._service.gateway.look()
+            case steps.Write():
+                self._write(step.file, step.text)
+                for editor in (client for client in self._open if isinstance(client, ScriptedEditor)):
+                    await editor.reload(step.file)
+            case steps.Diagnose():
+                errors = [{"line": step.line, "text": step.text}] if step.text else []
+                await (await self._editor()).send("diagnostics", file=str(self.root / step.file), errors=errors)
+            case steps.Words(do="say"):
+                await (self._latest("chat") or await self._connect("chat")).send("line", text=step.text)
+            case steps.Words():
+                await self._ex(step.text)
+            case steps.Pause(do="restart"):
+                await self._service.close()
+                await self._start_daemon()
+
+    async def _ex(self, text: str) -> None:
+        editor, found = await self._editor(), _EX.fullmatch(text)
+        name, rest = found.groups() if found else ("", "")
+        if name == "Pair":
+            await editor.send("command", text=rest)
+            return
+        await editor.send("activity", kind="search" if not name and rest.startswith(("/", "?")) else "key")
+        if name in ("w", "write", "wq", "x") and editor.cursor:
+            await editor.save(editor.cursor[0])
+        if name in ("q", "quit", "qa", "wq", "x"):
+            await self._close("nvim")
+
+    async def _connect(self, kind: str, **hello: object) -> ScriptedClient:
+        listen = self.transcript.received
+        client = (
+            ScriptedEditor(self.root, listen, **hello) if kind == "nvim" else ScriptedClient(kind, self.root, listen)
+        )
+        self.clients.append(client)
+        self._open.append(client)
+        await client.connect(self._service.gateway)
+        await self._service.runner.drain()
+        return client
+
+    async def _close(self, kind: str) -> None:
+        client = self._latest(kind)
+        if client is None:
+            raise PairError(f"no {kind} is open.")
+        self._open.remove(client)
+        await client.close()
+
+    def _latest(self, kind: str) -> ScriptedClient | None:
+        return next((client for client in reversed(self._open) if client.kind == kind), None)
+
+    async def _editor(self) -> ScriptedEditor:
+        editor = self._latest("nvim") or await self._connect("nvim")
+        assert isinstance(editor, ScriptedEditor)
+        return editor
+
+    def _write(self, file: str, text: str | None) -> None:
+        if text is None:
+            (self.root / file).unlink()
+        else:
+            (self.root / file).parent.mkdir(parents=True, exist_ok=True)
+            (self.root / file).write_bytes(text.encode(errors="replace"))
+
+    def _commit(self, message: str, at: datetime) -> None:
+        self._git("add", "-A")
+        self._git("commit", "-q", "--allow-empty", "-m", message, at=at)
+
+    def _git(self, *arguments: str, at: datetime | None = None) -> None:
+        """With none of the user's config or hooks, and on the virtual clock."""
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+        for role in ("AUTHOR", "COMMITTER"):
+            environment |= {f"GIT_{role}_NAME": "Replay", f"GIT_{role}_EMAIL": "replay@example.com"}
+            environment[f"GIT_{role}_DATE"] = f"@{int((at or datetime.now(UTC)).timestamp())} +0000"
+        done = subprocess.run(
+            ["git", *arguments], cwd=self.root, env=environment, capture_output=True, text=True, errors="replace"
+        )
+        if done.returncode:
+            raise PairError(f"git {arguments[0]} failed: {done.stderr.strip()}")

@@ -1,0 +1,55 @@
+"""A project's files as the user sees them: the editor's buffer first, then the disk. Private files read as absent."""
+
+import difflib
+from dataclasses import dataclass
+from pathlib import Path
+
+from pair import limits
+from pair.place import Place
+from pair.privacy.masking import mask
+from pair.privacy.plain import plain
+from pair.privacy.private import is_private, read_text
+
+_CODE_CHARS = 300
+_ALIKE = 0.8
+_ALIKE_WITHIN_LINES = 200
+
+
+@dataclass(frozen=True)
+class Files:
+    root: Path
+    private: tuple[str, ...]
+    buffers: dict[str, list[str]]
+
+    def lines(self, file: str) -> list[str] | None:
+        """The file's lines, masked. It is masked whole, since a key block spans lines."""
+        if is_private(file, self.private):
+            return None
+        if file in self.buffers:
+            text: str | None = "\n".join(line.replace("\n", " ") for line in self.buffers[file])
+        else:
+            text = read_text(self.root, file, self.private, limits.BUFFER_BYTES)
+            text = text and text.removeprefix("\ufeff").removesuffix("\n")
+        return None if text is None else [plain(line)[:_CODE_CHARS] for line in mask(text).split("\n")]
+
+    def codes(self, places: list[Place]) -> dict[str, str]:
+        """The code at each place that has some, by `file:line`."""
+        texts = {file: self.lines(file) or [] for file in {place.file for place in places}}
+        return {
+            str(place): texts[place.file][place.line - 1].strip()
+            for place in places
+            if 0 < place.line <= len(texts[place.file])
+        }
+
+    def find(self, place: Place, code: str) -> Place | None:
+        """Where `code`, once at `place`, is now. None when the file is gone."""
+        if place.file not in self.buffers and not (self.root / place.file).is_file():
+            return None
+        lines = [line.strip() for line in self.lines(place.file) or []]
+        if not lines:
+            return place
+        nearest_first = sorted(range(len(lines)), key=lambda index: abs(index + 1 - place.line))
+        near = [lines[index] for index in nearest_first[:_ALIKE_WITHIN_LINES]]
+        wanted = [code] if code in lines else difflib.get_close_matches(code, near, n=1, cutoff=_ALIKE)
+        found = (index + 1 for index in nearest_first if code and lines[index] in wanted)
+        return Place(place.file, next(found, min(place.line, len(lines))))
