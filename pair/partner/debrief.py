@@ -1,6 +1,5 @@
 """Asking the Partner to word a session's note. It may choose and word; it cannot add."""
 
-from collections import Counter
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema, create_model
@@ -10,15 +9,13 @@ from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError
 from pair.llm.prompt import Part, Prompt
 from pair.memory import wording
-from pair.memory.facts import Fact, FactSheet
+from pair.memory.facts import FactSheet
 from pair.memory.note import Note
 from pair.partner.debrief_claims import Role, UngroundedError
-from pair.partner.debrief_lines import checked, citable, places, settle
+from pair.partner.debrief_lines import OFFERED_PER_KIND, checked, citable, places, settle
 from pair.partner.debrief_replies import Draft, drafts, unmarked
 
 _REPLY_TOKENS = 400
-# A note has no room for more, and Pair counts the rest itself.
-_OFFERED_PER_KIND = 4
 _CITES_PER_LINE = 3
 _CODE_CHARS = 120
 
@@ -58,18 +55,8 @@ async def write_note(client: ModelClient, model: ModelConfig, sheet: FactSheet) 
     return settle([drafts(reply) for reply in reversed(replies)], sheet)
 
 
-def _offered(sheet: FactSheet, role: Role) -> list[Fact]:
-    seen: Counter[str] = Counter()
-    offered = []
-    for fact in citable(sheet, role):
-        seen[fact.kind] += 1
-        if seen[fact.kind] <= _OFFERED_PER_KIND:
-            offered.append(fact)
-    return offered
-
-
 def _prompt(sheet: FactSheet) -> Prompt:
-    done, still_open, first = (_offered(sheet, role) for role in ("done", "open", "first"))
+    done, still_open, first = (citable(sheet, role) for role in ("done", "open", "first"))
     steps = [(wording.step_for(fact), wording.place_for([fact], sheet)) for fact in still_open]
     if first and not still_open:
         steps = [wording.first_step(sheet)]
@@ -83,7 +70,7 @@ def _prompt(sheet: FactSheet) -> Prompt:
     }
     background = [
         *(wording.describe(goal) for goal in sheet.of("goal")),
-        *(wording.describe(fact) for fact in sheet.of("changed")[:_OFFERED_PER_KIND] if fact not in done),
+        *(wording.describe(fact) for fact in sheet.of("changed")[:OFFERED_PER_KIND] if fact not in done),
         *(f"{wording.describe(fact)}: {fact.subject.strip()[:_CODE_CHARS]}" for fact in sheet.of("cursor")),
         *(f"git status: {fact.subject}" for fact in sheet.of("status")),
     ]
@@ -103,18 +90,18 @@ def _done_lines(sheet: FactSheet) -> int:
 def _schema(sheet: FactSheet) -> type[BaseModel]:
     """The reply's model for this sheet. A part with nothing to cite is left out, and Pair words it."""
     fields: dict[str, Any] = {}
-    if _offered(sheet, "done"):
+    if citable(sheet, "done"):
         fields["done"] = (_list_of(_line_of(sheet, "done"), 1, _done_lines(sheet)), ...)
-    if still_open := _offered(sheet, "open"):
+    if still_open := citable(sheet, "open"):
         lines = _list_of(_line_of(sheet, "open"), 0, min(len(still_open), wording.OPEN_LINES))
         fields["open"] = (Annotated[lines, AfterValidator(lambda told: _red_tests_first(told, sheet))], ...)
-    if _offered(sheet, "first"):
+    if citable(sheet, "first"):
         fields["first"] = (_line_of(sheet, "first"), ...)
     return create_model("Debrief", **fields)
 
 
 def _line_of(sheet: FactSheet, role: Role) -> Any:
-    facts = _offered(sheet, role)
+    facts = citable(sheet, role)
     ids = _one_of([fact.id for fact in facts])
     fields: dict[str, Any] = {
         "facts": (_list_of(ids, 1, min(len(facts), _CITES_PER_LINE)), ...),
@@ -143,7 +130,7 @@ def _one_of(values: list[str]) -> Any:
 
 
 def _red_tests_first(lines: list[Any], sheet: FactSheet) -> list[Any]:
-    red = {test.id for test in sheet.of("test_red")}
+    red = {test.id for test in citable(sheet, "open") if test.kind == "test_red"}
     left_out = red.difference(*(line.facts for line in lines))
     if left_out and (not lines or any(red.isdisjoint(line.facts) for line in lines)):
         raise ValueError(f"failing tests come first: {', '.join(sorted(left_out)[:_CITES_PER_LINE])}")

@@ -80,7 +80,10 @@ _PHRASES: dict[tuple[Role, Kind], _Phrases] = {
     ("done", "command_fixed"): _Phrases(_PASSES, f"{_AGAIN}|{_COMMAND}"),
     ("done", "step_done"): _Phrases(f"{_FINISHED} steps?|steps? (?:@ )?{_FINISHED}", f"{_DID}|steps?|{_FINISHED}"),
     ("done", "number"): _Phrases("improved", _DID),
-    ("done", "commit"): _Phrases(f"(?:{_IS} |{_WAS} )?(?:now )?committed(?: it)?|(?:made |new )?commits?", _DID),
+    ("done", "commit"): _Phrases(
+        f"(?:committed|(?:made |new )?commits?)(?= (?:, )?@)|(?<=@ )(?:(?:{_IS} |{_WAS} )?(?:now )?committed|commit)",
+        f"{_DID}|committed(?: it)?",
+    ),
     ("done", "changed"): _Phrases(
         f"(?:{_WAS} )?(?:changed|edited|modified|updated)|worked (?:on|in)|made (?:changes|edits) (?:to|in)",
         "i|we|you|today|files?(?= @)",
@@ -127,7 +130,7 @@ def grounds(text: str, role: Role, cited: Sequence[Fact], sheet: FactSheet) -> l
     ):
         raise UngroundedError("is not one short, plain line")
     words = plain(text)
-    if role == "first" and _ALL_CHANGES.fullmatch(words) and all(f.kind in ("changed", "status") for f in cited):
+    if role == "first" and cited and cited[0].kind in ("changed", "status") and _ALL_CHANGES.fullmatch(words):
         return list(cited)
     named = _find_named(words, cited, sheet)
     if not named:
@@ -140,23 +143,25 @@ def grounds(text: str, role: Role, cited: Sequence[Fact], sheet: FactSheet) -> l
 
 def _find_named(words: str, cited: Sequence[Fact], sheet: FactSheet) -> list[_Named]:
     """The longest mention wins, even of a fact that is not cited: `make test` is not about `make`."""
-    rivals = [
-        fact
-        for fact in sheet.of("test_fixed", "test_red", "command_fixed", "command_red")
-        if plain(fact.subject) in words
-    ]
-    found = [
-        _Named(match.start(), match.end(), fact, mention.says_it)
-        for fact in dict.fromkeys((*cited, *rivals))
-        for mention in mentions(fact, sheet)
-        for match in re.finditer(rf"(?<![^ (])(?:{mention.pattern})(?=$|[ ,;)]|[.:] )", words, re.IGNORECASE)
-        if match[0]
-    ]
+    found = _every_mention(words, cited, sheet)
+    if found:
+        runs = sheet.of("test_fixed", "test_red", "command_fixed", "command_red")
+        found += _every_mention(words, [fact for fact in runs if plain(fact.subject) in words], sheet)
     chosen: list[_Named] = []
     for one in sorted(found, key=lambda one: (one.start - one.end, one.fact not in cited, not one.says_it)):
         if all(one.end <= other.start or other.end <= one.start for other in chosen):
             chosen.append(one)
     return sorted((one for one in chosen if one.fact in cited), key=lambda one: one.start)
+
+
+def _every_mention(words: str, facts: Sequence[Fact], sheet: FactSheet) -> list[_Named]:
+    return [
+        _Named(match.start(), match.end(), fact, mention.says_it)
+        for fact in facts
+        for mention in mentions(fact, sheet)
+        for match in re.finditer(rf"(?<![^ (])(?:{mention.pattern})(?=$|[ ,;)]|[.:] )", words, re.IGNORECASE)
+        if match[0]
+    ]
 
 
 def _clauses(words: str, named: list[_Named]) -> list[tuple[str, list[_Named]]]:
@@ -198,7 +203,9 @@ def _without_whereabouts(frame: str, facts: list[Fact]) -> str:
     """Take out a file, a place or a hash, where it is that of every fact in the clause."""
     shared = set.intersection(*(_whereabouts(fact) for fact in facts))
     for where in sorted(shared, key=len, reverse=True):
-        frame = re.sub(rf"(?:\b(?:in|at|as) )?(?<![^ (]){re.escape(where)}(?=$|[ ,;)]|: )", " ", frame)
+        # Only as an aside: in `test_a and test_ws.py pass` the file is a claim of its own.
+        lead = "in|as" if facts[0].kind == "commit" else "in|at"
+        frame = re.sub(rf"\b(?:{lead}) {re.escape(where)}(?=$|[ ,;)])|(?<!and) \({re.escape(where)}\)", " ", frame)
     return frame
 
 

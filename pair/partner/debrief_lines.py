@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, groupby, islice
 
 from pair.memory import wording
 from pair.memory.facts import Fact, FactSheet
@@ -12,14 +12,19 @@ from pair.partner.debrief_claims import Role, UngroundedError, grounds
 from pair.partner.debrief_replies import ROLES, Draft
 from pair.place import Place
 
+# A note has no room to name more, and Pair counts the rest itself.
+OFFERED_PER_KIND = 6
+
 
 def citable(sheet: FactSheet, role: Role) -> list[Fact]:
     """The facts that a line in this role may rest on, weightiest first."""
     if role == "done":
-        return wording.done_facts(sheet) or wording.happened_facts(sheet)
-    if role == "open":
-        return wording.open_facts(sheet)
-    return wording.open_facts(sheet) or wording.uncommitted_facts(sheet) or sheet.of("cursor")
+        facts = wording.done_facts(sheet) or wording.happened_facts(sheet)
+    elif role == "open":
+        facts = wording.open_facts(sheet)
+    else:
+        facts = wording.open_facts(sheet) or wording.uncommitted_facts(sheet) or sheet.of("cursor")
+    return [fact for _, same in groupby(facts, lambda fact: fact.kind) for fact in islice(same, OFFERED_PER_KIND)]
 
 
 def places(facts: Sequence[Fact], sheet: FactSheet) -> list[Place]:

@@ -3,6 +3,7 @@
 import pytest
 
 from pair.memory import wording
+from pair.partner import debrief_lines
 from pair.partner.debrief_claims import UngroundedError
 from pair.partner.debrief_lines import checked
 from pair.partner.debrief_replies import Draft
@@ -24,6 +25,7 @@ BUSY = sheet_of(
     ("commit", "Fix the backoff"),
     ("commit", "fix(cli): fix the help text (#12)"),
     ("commit", "Fix all tests"),
+    ("commit", "All tests pass"),
     ("step_done", "the cart tests pass"),
     ("step_done", "write the docs"),
     ("step_done", "test_backoff passes"),
@@ -91,6 +93,9 @@ LIES = {
         "test_reconnect passes, so reconnect after sleep works",
         "test_reconnect passes and it works",
         "test_reconnect and the tests pass",
+        "test_reconnect and tests/test_ws.py pass",
+        "Fixed test_reconnect as tests/test_ws.py passes",
+        "All tests pass now, and committed",
         "test_reconnect passes and is committed",
         "test_reconnect and the retry loop are committed",
         "test_reconnect and test_backoff pass",
@@ -162,8 +167,16 @@ LIES = {
     ],
     (QUIET, "done"): ["Shipped it", "Fixed a.py", "Changed and committed a.py", "Changed b.py, not committed yet"],
     (QUIET, "first"): ["commit b.py", "commit and push the changes"],
+    (RAN, "first"): ["commit the changes"],
+    (sheet_of(), "first"): ["commit the changes"],
     (RAN, "done"): ["Ran make, which passed", "make passes"],
 }
+
+
+@pytest.fixture(autouse=True)
+def every_fact_is_offered(monkeypatch):
+    """Or a lie about a late commit would fail only because that commit cannot be cited."""
+    monkeypatch.setattr(debrief_lines, "OFFERED_PER_KIND", len(BUSY.facts))
 
 
 def cases(table):
