@@ -39,6 +39,10 @@ class ModelConfig(_Section):
         return url
 
 
+class RecallConfig(_Section):
+    meaning: bool = Field(False, description="Whether a local embedding model joins the ranking.")
+
+
 class Config(_Section):
     model: ModelConfig | None = Field(None, description="The Partner, which writes words. With `null`, rules alone.")
     watcher_model: ModelConfig | None = Field(None, description="The Watcher, which scores moments. Unset: as `model`.")
@@ -54,6 +58,7 @@ class Config(_Section):
     session_roots: tuple[str, ...] = Field((), description="Folders that are projects of their own.")
     private: tuple[str, ...] = Field((), description="More gitignore-style patterns of files that Pair never reads.")
     test_on_save: dict[str, str] = Field({}, description="Project folder → the command to run on each save.")
+    recall: RecallConfig = Field(RecallConfig(), description='`{"meaning": true}` also searches by meaning.')
 
     @field_validator("test_on_save")
     @classmethod
@@ -76,7 +81,10 @@ class Loaded(NamedTuple):
     warnings: list[str]
 
 
-_SECTIONS: dict[str, type[_Section]] = dict.fromkeys(("model", "watcherModel", "decisionModel"), ModelConfig)
+_SECTIONS: dict[str, type[_Section]] = {
+    **dict.fromkeys(("model", "watcherModel", "decisionModel"), ModelConfig),
+    "recall": RecallConfig,
+}
 
 
 def load(file: Path) -> Loaded:
@@ -103,7 +111,7 @@ def validate(data: object, origin: str, text: str = "") -> Loaded:
     except ValidationError as error:
         first = error.errors()[0]
         keys = [part for part in first["loc"] if isinstance(part, str)]
-        reason = first["msg"].removeprefix("Value error, ").replace(" or instance of ModelConfig", "")
+        reason = first["msg"].removeprefix("Value error, ").split(" or instance of ")[0]
         reason = reason.replace("a valid tuple", "a list").replace("a valid dictionary", "an object")
         raise PairError(f'{_place(origin, text, keys)}: "{".".join(keys)}": {reason}.') from error
     return Loaded(config, list(_unknown_keys(data, Config, [], origin, text)))
