@@ -18,7 +18,7 @@ def header_rows(project: str, status: Json, width: int) -> list[Row]:
         state = _state({**status, "level": None}, with_name=False)
     state = clip([("", " "), *state], room)
     rows = [spread(name, state, inner)]
-    no_goal: Row = [("dim", "No goal yet" if status else "")]
+    no_goal: Row = [("dim", "No goal yet" if status.get("session") else "Between sessions")] if status else []
     rows.append([("", _one_line(status["goal"]))] if status.get("goal") else no_goal)
     if status.get("step"):
         rows.append([("accent", "→ "), ("dim", _one_line(status["step"]))])

@@ -1,13 +1,14 @@
 """How each kind of message looks in the pane."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pair.daemon.client import Json
 from pair.ui.chat.lines import ACTION_MARK
 from pair.ui.chat.markdown import markdown_rows
 from pair.ui.chat.places import underlined
-from pair.ui.chat.rows import Row, hung, spread, width_of, wrap
+from pair.ui.chat.rows import Row, Span, hung, spread, width_of, wrap
 
 _TEXT_COLUMNS = 100
 _NOTE_COLUMNS = 76
@@ -15,6 +16,7 @@ _FOLDED_ROWS = 8
 _NOTE_MARKS = {"✓ ": "good", "○ ": "open"}
 _FIRST_STEP = "Tomorrow, first:"
 _SECOND_COLUMN = re.compile(r" *(?:\S.*? {2,}(?=\S))?")
+_QUOTED = re.compile(r"`([^`\n]+)`")
 _INDENT: Row = [("", "  ")]
 
 
@@ -59,11 +61,17 @@ def _body(kind: str | None, text: str, width: int) -> list[Row]:
             spans = [("dim", source + colon), ("strong", goal)] if goal else [("strong", text)]
             return hung([("accent", "◆ ")], wrap(spans, width - 2))
         case "remark":
-            return hung([("remark", "● ")], wrap(underlined(text), width - 2))
+            return hung([("remark", "● ")], wrap(_prose(text), width - 2))
         case "error":
             return hung([("bad", "! ")], wrap([("bad", text)], width - 2))
         case _:
-            return hung(_INDENT, wrap(underlined(text), width - 2))
+            return hung(_INDENT, wrap(_prose(text), width - 2))
+
+
+def _prose(text: str) -> Iterator[Span]:
+    """Pair's own sentences are no Markdown, but they do put commands in backticks."""
+    for index, piece in enumerate(_QUOTED.split(text)):
+        yield from [("code", piece)] if index % 2 else underlined(piece)
 
 
 def _card_line(line: str, width: int) -> list[Row]:

@@ -12,7 +12,12 @@ COMMANDS = [
     {"name": "end", "usage": "end", "help": "End the session.", "choices": []},
     {"name": "goal", "usage": "goal [TEXT]", "help": "Show or set the goal.", "choices": []},
     {"name": "last", "usage": "last", "help": "Show the last note.", "choices": []},
-    {"name": "level", "usage": "level [LEVEL]", "help": "How much Pair talks.", "choices": ["quiet", "normal", "chatty"]},
+    {
+        "name": "level",
+        "usage": "level [LEVEL]",
+        "help": "How much Pair talks.",
+        "choices": ["quiet", "normal", "chatty"],
+    },
 ]
 
 

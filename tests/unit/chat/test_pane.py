@@ -77,6 +77,7 @@ def test_a_day_in_the_pane(width, snapshot):
     screen = seat.hear(
         {**STATUS, "step": "2/3 the backoff grows", "tests": "red", "failing": 2, "model": model},
         said("Goal, from the branch: reconnect after sleep", "goal"),
+        said("`pair setup` finds a model."),
         said("なぜバックオフは増えないのですか？教えてください。", speaker="you"),
         said("It is **reset**:\n```python\nfor n in range(3):\n    sleep(2**n)\n```\n- Keep `cap`.", "answer"),
         REMARK,
