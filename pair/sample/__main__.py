@@ -1,5 +1,6 @@
 """`python -m pair.sample`: open the sample project on a terminal, and with none play its day."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -35,6 +36,8 @@ def main() -> int | str:
         return f"pair: {error}"
     except (click.Abort, KeyboardInterrupt):
         return 130
+    except BrokenPipeError:
+        os._exit(141)
     return 0
 
 

@@ -18,8 +18,6 @@ local WINDOW_OPTIONS = {
   cursorline = false,
   list = false,
   spell = false,
-  winfixwidth = true,
-  winfixheight = true,
   winfixbuf = true,
 }
 local MOVES = "h j k l w W p <C-h> <C-j> <C-k> <C-l> <C-w> <C-p> <Left> <Down> <Up> <Right>"
@@ -35,6 +33,7 @@ local function show(chat)
   for name, value in pairs(WINDOW_OPTIONS) do
     api.nvim_set_option_value(name, value, { win = window, scope = "local" })
   end
+  api.nvim_set_option_value(chat.beside and "winfixwidth" or "winfixheight", true, { win = window, scope = "local" })
   return window
 end
 
