@@ -6,7 +6,7 @@ from pair.runs.report import Output, Report, finding, untimed
 
 CLUES = ("[ RUN      ]", "[==========]")
 
-_ROW = re.compile(r"\[ *+(RUN|OK|FAILED|ERROR|SKIPPED|PASSED|=++|-++) *+\] (.+)")
+_ROW = re.compile(r"\[ *+(RUN|OK|FAILED|ERROR|SKIPPED|PASSED|=++|-++) *+\] (?!--- )(.+)")
 _COUNT = re.compile(r"(\d{1,9}) (?:test|error)")
 _PLACE_FIRST = re.compile(r"^\S++ @ \d++: ")
 

@@ -23,6 +23,7 @@ _WORKER = re.compile(r"\[gw\d++\](?: \[ *+\d++%\])? (PASSED|FAILED|ERROR) (.+)")
 _FRAME = re.compile(r"([^\s:>][^:]*+):(\d{1,9}):(?: in \S++| [\w.]++)?$")
 _ONE_LINE = re.compile(r"([^\s:][^:]*+):(\d{1,9}): (.+)")
 _FIXTURE = re.compile(r"file (.+), line (\d{1,9})$")
+_MESSAGE = re.compile(r"\] - (?:assert |[\w.]++: )")
 _PHASE = re.compile(r"ERROR (?:at \w++ of|collecting) |\[doctest\] ")
 _COLLECTED_ONLY = re.compile(r"[= ]*+[\d/]++ tests? collected")
 _PROGRESS = re.compile(r"(?:\S+\.py )?([.FEsxXRu,]++) ++\[ *+\d++%\]$")
@@ -87,9 +88,11 @@ def _split(text: str) -> tuple[str, str]:
     id_, _, message = text.partition(" - ")
     if "[" not in id_:
         return id_, message
-    ends = [found.start() + 1 for found in re.finditer(r"\](?= - |$)", text)][:20]
-    balanced = (end for end in ends if text.count("[", 0, end) == text.count("]", 0, end))
-    end = next(balanced, ends[0] if ends else len(text))
+    surely_message = _MESSAGE.search(text, text.index("["))
+    before = text[: surely_message.start() + 1 if surely_message else None]
+    ends = [found.start() + 1 for found in re.finditer(r"\](?= - |$)", before)][:20]
+    depths = [text.count("[", 0, end) - text.count("]", 0, end) for end in ends]
+    end = ends[depths.index(min(depths))] if ends else len(text)
     return text[:end], text[end + 3 :]
 
 

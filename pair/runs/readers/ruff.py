@@ -6,7 +6,7 @@ from pair.runs.report import Output, Report, error_at
 
 CLUES = (".py:", ".pyi:", "All checks passed!")
 
-_RULE = r"(?:[A-Z]{1,5}\d{3,4}:?|[a-z]++(?:-[a-z]++)++:|SyntaxError:) .+"
+_RULE = r"(?:[A-Z]{1,5}\d{3,4}:?|[a-z]++(?:-[a-z]++)++:|SyntaxError:|unformatted:) .+"
 _CONCISE = re.compile(rf"([^\s:][^:]*\.pyi?):(\d{{1,9}}):\d++: ({_RULE})")
 _FULL = re.compile(_RULE)
 _PLACE = re.compile(r" *+--> (.+\.pyi?):(\d{1,9}):\d++$")

@@ -7,14 +7,19 @@ from pair.runs.report import Finding, Output, Report, exception_in
 
 CLUES = ('  File "',)
 
-_START = re.compile(r"[ +]*+(?:\^C)?(?:Exception Group )?Traceback \(most recent call last\):|Fatal Python error: ")
+_START = re.compile(
+    r"[ +]*+(?:\^C)?(?:Exception Group )?Traceback \(most recent call last\):|(?:\S++ )?\.*+Fatal Python error: "
+)
 _CHAINED = ("During handling of the above", "The above exception was")
-# A syntax error in the script itself has a frame but no heading.
-_SYNTAX = re.compile(r"(?:Syntax|Indentation|Tab)Error: ")
+_FRAME = re.compile(r'  File "[^"]++", line \d')
+_RAISED = re.compile(r"[\w.]*?(?:Error|Exception)(?:: |$)")
 
 
 def read(output: Output) -> Report | None:
-    starts = [at for at, _ in output.find(_START)] or [max(0, at - 4) for at, _ in output.find(_SYNTAX)]
+    starts = [at for at, _ in output.find(_START)]
+    if not starts and output.find(_RAISED):
+        # A syntax error in the script itself has no heading, and `| tail` may have cut one off.
+        starts = [at for at, _ in output.find(_FRAME)[:1]]
     if not starts:
         return None
     start = starts.pop()
@@ -22,6 +27,6 @@ def read(output: Output) -> Report | None:
         start = starts.pop()
     body = output.lines[start:]
     frames = frames_in(line for line in body if line.lstrip(" |").startswith('File "'))
-    if body[0].startswith("Fatal"):
+    if "Fatal Python error" in body[0]:
         return Report("python", "other", start, errors=[Finding("", "", body[0], frames[::-1], start)])
     return Report("python", "other", start, errors=[Finding("", "", exception_in(body), frames, start)])

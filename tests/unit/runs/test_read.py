@@ -1,0 +1,158 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from pair.place import Place
+from pair.privacy.masking import mask
+from pair.runs.read import read_run
+
+RED = "FAILED tests/test_a.py::test_x - assert 1 == 2\n1 failed, 2 passed in 0.03s\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(command, exit_code, output, files=(), folder="."):
+        for file in files:
+            (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / file).touch()
+        return read_run(command, exit_code, output, tmp_path / folder, tmp_path, mask)
+
+    return read
+
+
+def traceback(file, message="KeyError: 'a'", line=3):
+    return f'Traceback (most recent call last):\n  File "{file}", line {line}, in f\n    g()\n{message}\n'
+
+
+@pytest.mark.parametrize(
+    ("command", "exit_code", "kind", "red", "complete"),
+    [
+        ("pytest", 0, "tests", False, True),
+        ("cd api && uv run pytest -q", 1, "tests", True, True),
+        ("npm run test:unit", 0, "tests", False, True),
+        ("pytest | tail", 0, "tests", False, False),
+        ("pytest || true", 0, "tests", False, False),
+        ("pytest | grep FAILED", 1, "tests", False, False),
+        ("pytest && grep x y", 1, "tests", True, True),
+        ("pytest --collect-only", 0, "other", False, True),
+        ("pytest", 130, "tests", False, False),
+        ("cargo build", 101, "build", True, True),
+        ("make && ./demo", 139, "other", True, True),
+        ("./server", 143, "other", False, False),
+        ("git diff --exit-code", 1, "other", False, True),
+        ("[ -f x ]", 1, "other", False, True),
+        ("./test", 1, "other", True, True),
+    ],
+)
+def test_without_output_the_command_and_exit_code_decide(read, command, exit_code, kind, red, complete):
+    reading = read(command, exit_code, None)
+    assert (reading.kind, reading.red, reading.complete) == (kind, red, complete)
+
+
+@pytest.mark.parametrize(
+    "command", ["cat old.log", "tail -n 50 ci.log | grep -i fail", "git show", "gh run view --log"]
+)
+def test_showing_an_old_log_is_not_a_run(read, command):
+    reading = read(command, 0, RED)
+    assert (reading.kind, reading.red, reading.failing) == ("other", False, ())
+
+
+def test_a_traceback_is_red_only_if_the_exit_code_cannot_speak_against_it(read):
+    assert not read("python job.py", 0, traceback("job.py") + "retried, done").red
+    assert read("python job.py 2>&1 | tee log", 0, traceback("job.py")).red
+
+
+def test_a_typo_is_told_from_a_script_that_lacks_a_program(read):
+    assert read("pytset", 127, "bash: pytset: command not found").typo
+    assert read("pytset", 127, "zsh: command not found: pytset").typo
+    assert read("pytset", 127, None).typo
+    assert not read("./check", 127, "./check: line 3: jq: command not found").typo
+    assert not read("npm test", 127, "> jest\nsh: 1: jest: not found").typo
+
+
+def test_a_checker_that_fails_after_green_tests_is_a_red_build(read):
+    reading = read("make check", 2, "3 passed in 0.1s\na.py:4: error: Bad type\n", ["a.py"])
+    assert (reading.kind, reading.red, reading.places) == ("build", True, (Place("a.py", 4),))
+
+
+def test_two_runners_in_one_command_add_up(read):
+    reading = read("make test", 2, RED + "\n  4 passing (3ms)\n")
+    assert (reading.passed, reading.failed) == (6, 1)
+
+
+def test_places_are_the_projects_own_files(read, tmp_path):
+    files = ["my app/main.py", "pkg/__init__.py", ".venv/lib/site-packages/x.py", "node_modules/y/y.js", "pkg/a b.c"]
+    assert read("python x", 1, traceback(tmp_path / files[0]), files).places == (Place("my app/main.py", 3),)
+    assert read("python x", 1, traceback("__init__.py"), folder="pkg").places == (Place("pkg/__init__.py", 3),)
+    assert read("./check", 1, f"  at f ({tmp_path}/pkg/a b.c:7:1)").places == (Place("pkg/a b.c", 7),)
+    for foreign in (tmp_path / files[2], files[3], "/usr/lib/pkg/__init__.py", __file__, "gone.py", "x" * 900 + ".py"):
+        assert read("python x", 1, traceback(foreign)).places == ()
+
+
+def test_a_bare_file_name_is_a_place_only_when_one_file_has_it(read):
+    reading = read("./check", 1, "one.c:1: bad\ntwo.c:2: bad", ["a/one.c", "a/two.c", "b/two.c"])
+    assert reading.places == (Place("a/one.c", 1),)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("E: <A at 0x7f01>", "E: <A at 0x7fee>", True),
+        ("E: gave up after 1.2s at 10:00:01", "E: gave up after 1.31s at 10:02:44", True),
+        ("E: no /tmp/pytest-1/a", "E: no /tmp/pytest-2/a", True),
+        ("E: 1 != 2", "E: 1 != 3", False),
+        ("KeyError: 'a'", "KeyError: 'b'", False),
+    ],
+)
+def test_a_signature_ignores_what_is_incidental(read, first, second, same):
+    one, other = (read("python a.py", 1, traceback("a.py", *at), ["a.py"]) for at in ((first, 3), (second, 9)))
+    assert (one.signature == other.signature) is same
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "FAILED t.py::test_x - API_TOKEN=\x1b[1mhunter2hunter2\x1b[0m\n1 failed in 0.1s",
+        '<testsuite><testcase name="x"><failure message="API_TOKEN&#61;hunter2hunter2"/></testcase></testsuite>',
+    ],
+)
+def test_no_failure_holds_a_secret(read, output):
+    (failure,) = read("pytest", 1, output).failures
+    assert "API_TOKEN" in failure.message
+    assert "hunter2" not in failure.message
+
+
+def inspect(folder, *arguments, output=b""):
+    command = [sys.executable, "-m", "pair", "inspect-run", *arguments]
+    return subprocess.run(command, input=output, cwd=folder, capture_output=True, check=False)
+
+
+def test_inspect_run_reads_a_real_pytest_from_a_subfolder_and_stores_nothing(repo, home):
+    (repo / "api").mkdir()
+    (repo / "api/test_a.py").write_text("def test_ok(): pass\ndef test_no(): assert 0, 'API_TOKEN=hunter2hunter2'\n")
+    pytest_run = [sys.executable, "-m", "pytest", "--color=yes", "--disable-plugin-autoload"]
+    output = subprocess.run(pytest_run, cwd=repo / "api", capture_output=True, check=False).stdout
+    arguments = ("--command", "pytest", "--exit", "1")
+    assert json.loads(
+        inspect(repo / "api", *arguments, "--json", output=b"\xff noise\n" * 200_000 + output).stdout
+    ) == {
+        "kind": "tests",
+        "red": True,
+        "passed": 1,
+        "failed": 1,
+        "failing": ["test_a.py::test_no"],
+        "places": ["api/test_a.py:2"],
+    }
+    summary = inspect(repo / "api", *arguments, output=output).stdout.decode()
+    assert summary.startswith(
+        "Red: a test run (pytest), 1 passed, 1 failed.\n✗ test_a.py::test_no\n    api/test_a.py:2: "
+    )
+    assert "hunter2" not in summary
+    assert list(home.iterdir()) == []
+
+
+def test_inspect_run_refuses_a_bad_exit_code_in_one_line(tmp_path):
+    done = inspect(tmp_path, "--command", "x", "--exit", "one")
+    assert (done.returncode, done.stderr.count(b"\n"), b"--exit" in done.stderr) == (2, 1, True)
