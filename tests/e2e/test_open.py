@@ -84,6 +84,8 @@ def test_in_a_narrow_terminal_the_chat_is_below_and_never_the_last_window(repo, 
         assert evaluate(tmux, tmp_path, "getline(1), winlayout()[0]") == "ODD = 1\ncol"
         tmux.line(":edit ws.py | bdelete")
         wait_for(lambda: evaluate(tmux, tmp_path, "winnr('$') . getline(1)") == "2ODD = 1", tmux.screen)
+        tmux.line(":Pair help")
+        tmux.wait(":Pair panel, then")
         tmux.line(":q")
         tmux.wait("left with 0")
 

@@ -16,7 +16,7 @@ CONFIGS = [
     '{ // mine\r\n\t"level": "quiet", /* "model": null */\r\n}\r\n',
     "\ufeff// {\"model\": null}\n{\n    // why\n    level: 'quiet',\n}",
     '{"watcherModel": {"model": "small"}, "model" /* none */ : null, "board": null}',
-    '{"private": ["a//b", "\\"model\\": null"], "testOnSave": {"model": "make"}}',
+    '{"private": ["a//b", "\\"model\\": null"], "decisionModel": {"model": "tiny"}}',
     "{ /* only a comment */ }",
 ]
 
