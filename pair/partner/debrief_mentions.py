@@ -6,6 +6,7 @@ a retry. The patterns apply to text that went through `plain`.
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from pair.memory import wording
@@ -144,8 +145,14 @@ def _of_number(subject: str) -> Iterator[Mention]:
 def _is_contested(subject: str, sheet: FactSheet) -> bool:
     """Whether something that still fails may belie the subject, as a red test_backoff does `Fix the backoff`."""
     red = sheet.of("test_red", "command_red")
-    red_parts = {part for fact in red for part in _parts(f"{fact.subject} {fact.detail}")} - _COMMON_PARTS
-    return bool(red and (_ALL_TESTS.search(subject) or red_parts.intersection(_parts(subject))))
+    names = " ".join(f"{fact.subject} {fact.detail}" for fact in red)
+    return bool(red and (_ALL_TESTS.search(subject) or _telling_parts(names).intersection(_parts(subject))))
+
+
+# Every line of a reply asks about the same names, and a broken suite has thousands.
+@lru_cache(maxsize=1)
+def _telling_parts(names: str) -> frozenset[str]:
+    return frozenset(_parts(names)) - _COMMON_PARTS
 
 
 def _parts(text: str) -> list[str]:
