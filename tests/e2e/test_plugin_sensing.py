@@ -139,7 +139,7 @@ def test_reloads_renames_and_unloads(editor):
     daemon.wait("text", lines=["again"])
     nvim.type(":w copy.py<CR>:saveas new.py<CR>")
     daemon.wait("text", file=str(daemon.root / "new.py"))
-    nvim.type(":bwipeout #<CR>:help<CR>:q<CR>:bdelete<CR>")
+    nvim.type(":bwipeout #<CR>:new<CR>:set buftype=nofile<CR>:file scratch<CR>ix<Esc>:q<CR>:bdelete<CR>")
     daemon.wait("unload", file=str(daemon.root / "new.py"))
     told = [(m["type"], m["file"].rsplit("/")[-1]) for m in daemon.heard if m["type"] in ("buffer", "save", "unload")]
     assert told == [

@@ -5,7 +5,7 @@ import pytest
 from tests.support.neovim import Neovim, scripted_editor
 from tests.support.waiting import wait_for
 
-NOTE = "Day's end: 3 h in hookd.\n✓ test_reconnect passes again.\n○ open: test_backoff.\nTomorrow, first: fix it, in ws.py:42."
+NOTE = "Day's end: 3 h.\n✓ test_reconnect passes.\n○ open: test_backoff.\nTomorrow, first: fix it, in ws.py:42."
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import signal
 import socket
 import tempfile
 import threading
@@ -38,20 +39,25 @@ class Neovim:
         with contextlib.chdir(cwd):
             self.api = pynvim.attach("child", argv=nvim_command("--embed", "--headless", *args))
         self.lua = self.api.exec_lua
+        self._pid = self.api.funcs.getpid()
 
     def __enter__(self):
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, failure, *_):
+        if failure and self.api:
+            # It may be stuck at a prompt, where it answers nothing.
+            os.kill(self._pid, signal.SIGKILL)
         self.quit()
 
     def quit(self, keys="<C-\\><C-n>:qall!<CR>"):
         """Type `keys`, and return once Neovim has gone."""
         if self.api:
-            api, self.api = self.api, None
+            api = self.api
             with contextlib.suppress(OSError, EOFError):
                 api.input(keys)
                 wait_for(lambda: api.eval("0"), lambda: "Neovim does not quit")
+            self.api = None
             api.close()
 
     def start(self):

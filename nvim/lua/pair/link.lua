@@ -34,7 +34,7 @@ local pipe
 local welcome, resume
 ---@type string?
 local problem
-local attempt, failures, up_since = 0, 0, 0
+local attempt, failures, reads, up_since = 0, 0, 0, 0
 local warned, behind = false, false
 local retry, watchdog = assert(vim.uv.new_timer()), assert(vim.uv.new_timer())
 
@@ -51,9 +51,14 @@ end
 
 local function expect_answer()
   if not watchdog:is_active() then
-    watchdog:start(ANSWER_MS, 0, function()
-      warn(FROZEN)
+    local before = reads
+    -- Scheduled, so that an answer counts which came while Neovim itself was busy or suspended.
+    local check = vim.schedule_wrap(function()
+      if pipe and reads == before then
+        warn(FROZEN)
+      end
     end)
+    watchdog:start(ANSWER_MS, 0, check)
   end
 end
 
@@ -168,7 +173,10 @@ local function greet(socket)
       return read(refused, nil)
     end
     mine:write(wire.encode(hello))
-    mine:read_start(read)
+    mine:read_start(function(failure, chunk)
+      reads = reads + 1
+      read(failure, chunk)
+    end)
     expect_answer()
   end)
 end
@@ -193,13 +201,13 @@ end
 
 ---Queue a message for the daemon. It never blocks, and does nothing while Pair is off or has no project.
 ---@param message table
----@return integer? id The id that the daemon's `done` will carry, for the types that have one.
+---@return integer? id What the daemon's `done` will carry. Nil for a type without one, and a message too long to send.
 function M.send(message)
   if state == "off" or state == "refused" then
     return nil
   end
   local id, lost = outbox.add(message)
-  if lost and outbox.size() > 0 then
+  if lost then
     behind = true
     warn(problem or "The daemon is not keeping up, so Pair drops the oldest of what it had to tell it.")
   end

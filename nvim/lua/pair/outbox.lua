@@ -43,9 +43,10 @@ local function topic_of(message)
 end
 
 ---Queue a message. When the queue is full, the oldest give way.
+---One that the daemon would refuse as too long is left out.
 ---@param message table
 ---@return integer? id
----@return boolean lost Whether this message or an older one was dropped.
+---@return boolean lost Whether older messages were dropped.
 function M.add(message)
   local parcel = { type = message.type, topic = topic_of(message) }
   if ACKED[message.type] then
@@ -54,7 +55,7 @@ function M.add(message)
   end
   parcel.line = wire.encode(vim.tbl_extend("force", message, { id = parcel.id }))
   if #parcel.line > limits.SOCKET_MESSAGE_BYTES then
-    return nil, true
+    return nil, false
   end
   if parcel.topic then
     remove_all(function(older)
