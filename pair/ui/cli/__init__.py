@@ -15,6 +15,8 @@ COMMANDS = {
     "chat": ("chat:chat", "The chat pane. Plain `pair` does the same."),
     "run": ("run:run", "Run a command where Pair can see how it went."),
     "last": ("last:last", "Print this project's last note."),
+    "recall": ("recall:recall", "Search this project's earlier sessions."),
+    "memory": ("memory:memory", "List, export, import or forget what Pair remembers."),
     "states": ("states:states", "Show each live machine, its deadline and its latest transitions."),
     "inspect-run": ("inspect_run:inspect_run", "Show how Pair reads a command's output."),
     "replay": ("replay:replay", "Play a scripted day and print the chat."),

@@ -1,0 +1,1 @@
+"""Recall: storing, searching, sharing and forgetting what earlier sessions said and settled."""

@@ -1,0 +1,60 @@
+"""The embedding model. Importing this needs the `meaning` extra."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from huggingface_hub import hf_hub_download
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from pair.errors import PairError
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+_FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
+# The longest text that the model was trained on.
+_TOKENS = 256
+_CHARS = 8 * _TOKENS
+
+
+def fetch(*, download: bool) -> list[Path]:
+    """The model's files, from Hugging Face's cache. Once they are there, nothing is asked of the network."""
+    try:
+        return [Path(hf_hub_download(MODEL, name, local_files_only=True)) for name in _FILES]
+    except OSError as error:
+        if not download:
+            raise PairError(f"The embedding model {MODEL} has not been downloaded yet.") from error
+    try:
+        return [Path(hf_hub_download(MODEL, name, token=False)) for name in _FILES]
+    # The hub passes on the errors of its HTTP client, which share no base with its own.
+    except Exception as error:
+        raise PairError(f"Cannot download the embedding model {MODEL} ({type(error).__name__}).") from error
+
+
+class Embedder:
+    def __init__(self, model: Path, tokenizer: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        # One core is left to the editor, and the texts are too short to gain much from more.
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        try:
+            self._tokenizer = Tokenizer.from_file(str(tokenizer))
+            self._model = onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
+        # Both libraries raise plain Exceptions.
+        except Exception as error:
+            raise PairError(f"The embedding model is damaged. Delete {tokenizer.parents[2]} to get it anew.") from error
+
+    def embed(self, text: str) -> NDArray[np.float32]:
+        """A unit vector. Texts go one at a time: in a batch, a quantized model's result depends on the others."""
+        encoding = self._tokenizer.encode(text[:_CHARS])
+        tokens = [token for token, real in zip(encoding.ids, encoding.attention_mask, strict=True) if real]
+        ids = np.array([[*tokens[:-1][: _TOKENS - 1], tokens[-1]]], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        mean: NDArray[np.float32] = self._model.run(None, inputs)[0][0].mean(axis=0)
+        return mean / np.linalg.norm(mean)
+
+    def vectors(self, texts: Sequence[str]) -> list[bytes]:
+        """As they are stored: a byte a dimension."""
+        embedded = map(self.embed, texts)
+        return [np.round(vector * 127 / np.abs(vector).max()).astype(np.int8).tobytes() for vector in embedded]

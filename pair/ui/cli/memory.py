@@ -1,0 +1,165 @@
+"""`pair memory`: listing knowledge, and moving memory in and out as JSON Lines."""
+
+import io
+import os
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pair import paths
+from pair.errors import PairError
+from pair.ui.cli.options import echo_json, json_option
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+    from pair.config import Config
+    from pair.recall.importing import Outcome
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def memory(ctx: click.Context, as_json: bool) -> None:
+    """List this project's knowledge: decisions, rejections, constraints, conventions and questions."""
+    if ctx.invoked_subcommand:
+        return
+    from pair.models.entry import knowledge
+    from pair.recall import wording
+    from pair.ui.cli.reading import project_data
+
+    with project_data() as (db, project):
+        entries = knowledge(db, project.family) if project else []
+        if as_json:
+            echo_json([wording.as_json(entry) for entry in entries])
+        else:
+            click.echo(wording.listing(entries))
+
+
+@memory.command()
+@click.argument("file", default="-", type=click.Path(dir_okay=False, allow_dash=True))
+@click.option(
+    "--all", "everything", is_flag=True, help="A whole backup: the chat, goals, notes, commits and tests too."
+)
+def export(file: str, everything: bool) -> None:
+    """Write this project's knowledge, with authors and citations, as JSON Lines to FILE or standard output."""
+    from pair.models.entry import connection_of
+    from pair.recall import exchange
+    from pair.ui.cli.reading import project_data
+
+    if (
+        file != "-"
+        and Path(file).resolve().parent == paths.data_folder()
+        and Path(file).name.startswith(paths.DATABASE)
+    ):
+        raise PairError(f"{file} is Pair's own database. Export to another file.")
+    with project_data() as (db, project):
+        lines = exchange.written(connection_of(db), project.family, everything=everything) if project else ()
+        with _progress("Exporting", lines) as counted:
+            encoded = (f"{line}\n".encode() for line in counted)
+            if file == "-":
+                sys.stdout.buffer.writelines(encoded)
+                sys.stdout.buffer.flush()
+            else:
+                _save(Path(file), encoded)
+
+
+@memory.command("import")
+@click.argument("file", type=click.File("rb"))
+def import_(file: io.BufferedReader) -> None:
+    """Read JSON Lines from FILE, or standard input with `-`, into this project.
+
+    Importing twice adds nothing. If a line is bad, nothing is imported.
+    """
+    from pair.recall import exchange, importing
+    from pair.ui.cli.reading import current_config
+
+    config = current_config()
+    origin = "Standard input" if file is sys.stdin.buffer else click.format_filename(file.name)
+    with _progress("Checking", exchange.read(file, origin)) as lines, importing.checked(lines, origin) as entries:
+        family = _family(config)
+        with _progress("Importing", total=entries.count) as bar:
+            outcome = importing.write(paths.database_file(), family, entries, bar.update)
+    click.echo(_summary(outcome))
+    if config.recall.meaning:
+        _embed(family)
+
+
+def _family(config: "Config") -> int:
+    """That of the project which `pair recall` reads here. One that Pair has never seen is made."""
+    from sqlalchemy.exc import DatabaseError
+
+    from pair.models import database
+    from pair.models.project import settle_project
+    from pair.ui.cli.reading import project_data
+    from pair.workspace.project import identify
+
+    with project_data() as (_, project):
+        if project:
+            return project.family
+    location = identify(Path.cwd(), config.session_roots)
+    db = database.writer(paths.database_file())
+    try:
+        project = settle_project(db, location)
+        db.commit()
+    except DatabaseError as error:
+        raise PairError(database.explain(error.orig or error, paths.database_file())) from error
+    finally:
+        database.close(db)
+    return project.family
+
+
+def _embed(family: int) -> None:
+    from pair.recall.meaning import embed_pending
+
+    def show(done: int, total: int) -> None:
+        bar.total = total
+        bar.update(done - bar.n)
+
+    try:
+        with _progress("Embedding") as bar:
+            embed_pending(paths.database_file(), family, progress=show)
+    except PairError as error:
+        click.echo(f"pair: {error} The entries can be found by their words.", err=True)
+
+
+def _summary(outcome: "Outcome") -> str:
+    parts = [f"Imported {outcome.added:,} {'entry' if outcome.added == 1 else 'entries'}."]
+    if outcome.updated:
+        parts.append(f"Brought up to date: {outcome.updated:,}.")
+    if outcome.known:
+        parts.append(f"Already here: {outcome.known:,}.")
+    if outcome.conflicts:
+        parts.append(f"Left out, because other entries here have their ids: {outcome.conflicts:,}.")
+    return " ".join(parts)
+
+
+def _progress(doing: str, items: Iterable[Any] | None = None, total: int | None = None) -> "tqdm[Any]":
+    """Shown on a terminal only, and only once the work has taken a moment."""
+    from tqdm import tqdm
+
+    return tqdm(items, desc=doing, total=total, unit=" entries", disable=None, leave=False, delay=0.3)
+
+
+def _save(file: Path, chunks: Iterable[bytes]) -> None:
+    """An earlier export stays whole until this one is."""
+    if file.exists() and not file.is_file():
+        with file.open("wb") as device:
+            device.writelines(chunks)
+        return
+    target = file.resolve()
+    try:
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".pair-export-") as folder:
+            draft = Path(folder, "export")
+            draft.touch(mode=target.stat().st_mode & 0o777 if target.exists() else 0o600)
+            with draft.open("wb") as stream:
+                stream.writelines(chunks)
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(target)
+    except OSError as error:
+        raise PairError(f"Cannot write {file}: {error.strerror}.") from error
