@@ -11,6 +11,11 @@ _COMPLAINT_LINES = 60
 _MENTION_LINES = 2_000
 
 _ERROR_WORDS = re.compile(r"error|exception|fatal|fail|panic|cannot|can't|not found|denied|no such", re.I)
+_GAVE_UP = re.compile(
+    r"g?make(?:\[\d++\])?: \*\*\* |npm (?:ERR!|error) |FAIL(?:ED)?(?:$| \()|exit status [1-9]|(?:\[INFO\] )?BUILD FAIL"
+    r"|error: (?:doc)?test failed|Found [1-9]\d*+ errors?(?:\.| in )|Errors while running CTest|ninja: build stopped"
+)
+_LOG_OR_CONTEXT = re.compile(r"\[?\d{2,4}[-/:]\d\d[-/:]\d\d|In file included from | ++from \S++$")
 _WRAPPER_NOISE = re.compile(r"g?make(?:\[\d++\])?: |npm (?:ERR!|error)|error Command failed| ?ELIFECYCLE")
 
 
@@ -29,6 +34,12 @@ def read_tests(output: Output, expected: bool) -> Report | None:
     return Report("", "tests", at, (len(passing) or None) if passed is None else passed, failed, failures, passing)
 
 
+def gave_up(output: Output) -> list[Report]:
+    """A last line that stands in for an exit code which a pipe hid."""
+    ending = output.lines[-3:]
+    return [Report("", "other", len(output.lines) - 1, broken=True)] if any(map(_GAVE_UP.match, ending)) else []
+
+
 def last_complaint(output: Output) -> Finding:
     """The line that best says what went wrong: the last that speaks of an error, or else the last of all."""
     said = [at for at, line in enumerate(output.lines) if line and not _WRAPPER_NOISE.match(line)][-_COMPLAINT_LINES:]
@@ -39,5 +50,10 @@ def last_complaint(output: Output) -> Finding:
 def mentions(output: Output) -> list[Finding]:
     """Each `file:line` near the end, as an error of its own."""
     first = max(0, len(output.lines) - _MENTION_LINES)
-    lines = enumerate(output.lines[first:], first)
+    lines = (
+        (at, line)
+        for at, line in enumerate(output.lines[first:], first)
+        if (not _LOG_OR_CONTEXT.match(line) or _ERROR_WORDS.search(line))
+        and not (line.lstrip().startswith("--> ") and output.lines[at - 1].startswith("warning"))
+    )
     return [Finding("", "", line.strip(), frames, at) for at, line in lines if (frames := frames_in([line]))]

@@ -14,10 +14,13 @@ def report_on(command: str, exit_code: int, shown: Output) -> Report:
     promised, program = programs.kind_of(command)
     reports = reports_on(shown)
     tests, builds, crashes = ([r for r in reports if r.kind == kind] for kind in ("tests", "build", "other"))
-    if exit_code == 0 and not programs.hides_exit_code(command):
-        # A program that ends well may have logged a traceback, or shown a compiler's error, on its way.
+    hidden = programs.hides_exit_code(command)
+    if exit_code == 0 and not hidden:
+        # A program that ends well may have logged a traceback, and a checker that does has only warned.
         crashes = []
-        builds = builds if promised == "build" or not tests else []
+        builds = [replace(report, errors=[]) for report in builds] if promised == "build" or tests else builds
+    elif hidden and not crashes:
+        crashes = general.gave_up(shown)
     broken = [report for report in builds if report.red]
     if not tests and (found := general.read_tests(shown, promised == "tests")):
         # A runner may print its failed checks as compilers print errors, but then it counts tests too.
@@ -28,7 +31,7 @@ def report_on(command: str, exit_code: int, shown: Output) -> Report:
         return replace(_merged(broken, []), passing=[id_ for report in tests for id_ in report.passing])
     if tests:
         ended = all(report.complete for report in tests)
-        return _merged(tests, [] if ended and exit_code == 0 else crashes)
+        return _merged(tests, [crash for crash in crashes if not (ended and exit_code == 0 and crash.errors)])
     if crashes:
         return replace(_merged(crashes, []), tool=program, kind=promised, complete=False)
     if (

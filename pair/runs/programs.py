@@ -47,6 +47,7 @@ _TASK_RUNNERS = _words(
 )
 _TEST_TASK = re.compile(r"(?:\w++[:_-])?(?:tests?|specs?|nextest|runtest)(?:[:_-].*)?|:.*:test|t")
 _BUILD_TASK = re.compile(r"(?:build|compile|lint|vet|clippy|type-?check|tsc|all|assemble|analyze)(?:[:_-].*)?")
+_FAIL_FAST = _words("-x --exitfirst --bail --fail-fast --failfast -failfast --stop-on-failure --no-keep-going")
 _VERSIONED = re.compile(r"-\d++$")
 _RUNS_NOTHING = _words("--help -h --version --collect-only --co --fixtures --markers --list --listTests --show-only")
 
@@ -89,6 +90,14 @@ def hides_exit_code(command: str) -> bool:
     steps = steps_of(command)
     first = next((at for at, step in enumerate(steps) if not _is_trivial(step)), len(steps))
     return any(step.then != "&&" for step in steps[first:-1]) or (bool(steps) and steps[-1].then == "&")
+
+
+def stops_at_a_failure(command: str) -> bool:
+    return any(
+        word.partition("=")[0] in _FAIL_FAST or (step.program, word) in (("unittest", "-f"), ("mocha", "-b"))
+        for step in working_steps(command)
+        for word in step.arguments
+    )
 
 
 def may_only_build(command: str) -> bool:

@@ -68,7 +68,8 @@ def read_run(
         return replace(reading, interrupted=True, complete=False, failed=None if report.failed else report.failed)
     red = red_exit or report.red
     unsure = not red and report.at < 0 and (exit_code != 0 or programs.hides_exit_code(command))
-    complete = report.complete and not unsure and (report.passed, report.failed) != (0, 0)
+    cut_short = red and programs.stops_at_a_failure(command)
+    complete = report.complete and not (unsure or cut_short) and (report.passed, report.failed) != (0, 0)
     reading = replace(reading, red=red, failed=report.failed, complete=complete)
     if not red:
         return replace(reading, measures=measures_in(shown.lines, plain_times=report.kind == "other"))

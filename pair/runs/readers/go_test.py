@@ -13,6 +13,7 @@ _PACKAGE = re.compile(r"(ok|FAIL|\?)\s++(\S++)\s++(\[[a-z ]++\]|\(cached\)|[\d.]
 _RESULT = re.compile(r" *+--- (PASS|FAIL|SKIP): (\S++) \(")
 _RUNNING = re.compile(r"=== (?:RUN|CONT|NAME|PAUSE) ++(\S++)")
 _LOGGED = re.compile(r"\s++(\S+\.go):(\d{1,9}): ?(.*)")
+_COMPLAINT = re.compile(r"\b(?:got|want|should|must)|expect|err|fail|mismatch|!=", re.I)
 _PANIC = re.compile(r"(?:panic|fatal error): ")
 _TIMED_OUT = re.compile(r"\t\t?(Test\S*+) \(\d")
 _EVENT = re.compile(r'\{"(?:Time|Action|ImportPath)":')
@@ -94,9 +95,11 @@ def _explained(failure: Finding, package: str, said: list[str], crash: list[str]
         failure.message = crash[0].partition(" [recovered")[0]
         failure.frames = [frame for line in crash if indent(line) for frame in frames_on(line)]
         return failure
-    logged = [(at, found) for at, line in enumerate(said) if (found := _LOGGED.match(line))]
-    failure.frames = [Frame(found[1], int(found[2]), package) for _, found in logged]
+    # `t.Log` and `t.Error` print alike, so the words decide; failing those, a test's last line is its complaint.
+    logged = [found for line in said if (found := _LOGGED.match(line))]
+    logged = [found for found in logged if not found[3] or _COMPLAINT.search(found[3])] or logged[-1:]
+    failure.frames = [Frame(found[1], int(found[2]), package) for found in logged]
     # testify leaves the first line empty and puts its words after `Error:`.
-    worded = [found[3] for _, found in logged if found[3]] or [line for line in said if "Error:" in line] or said
+    worded = [found[3] for found in logged if found[3]] or [line for line in said if "Error:" in line] or said
     failure.message = first_words(worded)
     return failure

@@ -12,6 +12,7 @@ _OUTCOME = r"\d++ (?:subtests? )?(?:passed|failed|errors?|skipped|deselected|xfa
 _SUMMARY = re.compile(
     rf"(?:=++ )?((?:{_OUTCOME}(?:, )?)++|no tests ran) in [\d.]++ ?s(?:econds)?(?: \(\S++\))?(?: =++)?$"
 )
+_UNTIMED_SUMMARY = re.compile(rf"(?:=++ )?((?:{_OUTCOME}(?:, )?)++)(?: =++)?$")
 _START = re.compile(r"=++ test session starts =|=++ (?:FAILURES|ERRORS|short test summary info) =")
 _OPENING = re.compile(r"=++ (?:test session starts|FAILURES|ERRORS) =")
 _BANNER = re.compile(r"=++ (.+) =++$")
@@ -37,6 +38,7 @@ def read(output: Output) -> Report | None:
     named, progress = _named(output), output.find(_PROGRESS)
     if not (summaries or starts or progress or any(".py::" in id_ for _, _, id_, _ in named)):
         return _broken_conftest(output)
+    summaries = summaries or ([] if starts else output.find(_UNTIMED_SUMMARY)[-1:])
     stops = [found[1] for _, found in output.find(_STOPPED)]
     first = min([at for at, _ in (*summaries, *starts, *progress)] + [at for at, *_ in named])
     report = Report("pytest", "tests", first, complete=bool(summaries) and not stops)
@@ -142,7 +144,7 @@ def _explanations(output: Output, listed: list[Finding]) -> list[tuple[int, str,
     found = []
     # `| tail` may leave the end of the last explanations, without their banner or the first one's heading.
     top = until(_BANNER, output.lines)
-    if listed and len(top) < len(output.lines) and not _OPENING.match(output.lines[len(top)]):
+    if listed and not any(map(_OPENING.match, output.lines[len(top) : len(top) + 1])):
         cut = [
             (at, _PHASE.sub("", heading[1]), until(_CAPTURED, body))
             for at, heading, body in Output.of(top).sections(_HEADING)

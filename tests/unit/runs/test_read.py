@@ -64,6 +64,29 @@ def test_a_traceback_is_red_only_if_the_exit_code_cannot_speak_against_it(read):
     assert read("python job.py 2>&1 | tee log", 0, traceback("job.py")).red
 
 
+@pytest.mark.parametrize("last_line", ["FAIL", "make: *** [Makefile:2: test] Error 1", "FAILED (errors=1)"])
+def test_one_red_line_behind_a_pipe_is_red(read, last_line):
+    assert read("make test 2>&1 | tail -1", 0, last_line).red
+
+
+def test_a_few_lines_of_pytest_are_enough(read):
+    reading = read("pytest", 1, "ws.py:4: KeyError\nFAILED test_ws.py::test_x\n1 failed, 5 passed", ["ws.py"])
+    assert (reading.passed, reading.failed, reading.complete) == (5, 1, True)
+    assert reading.failures[0].place == Place("ws.py", 4)
+
+
+def test_logs_and_warnings_are_no_places(read):
+    go = "--- FAIL: TestA (0.00s)\n    a_test.go:3: starting\n    a_test.go:4: got 1\nFAIL\tm\t0.1s"
+    assert read("go test", 1, go, ["a_test.go"]).places == (Place("a_test.go", 4),)
+    other = "warning: unused\n --> a.rs:1:1\n2026/01/02 10:00:00 a.rs:2: started\na.rs:3: bad input"
+    assert read("cargo run", 1, other, ["a.rs"]).places == (Place("a.rs", 3),)
+
+
+def test_a_run_told_to_stop_at_a_failure_is_not_complete(read):
+    output = "  1 passing (1ms)\n  1 failing\n\n  1) a:\n     Error: no"
+    assert [read(command, 1, output).complete for command in ("mocha", "mocha --bail")] == [True, False]
+
+
 def test_a_typo_is_told_from_a_script_that_lacks_a_program(read):
     assert read("pytset", 127, "bash: pytset: command not found").typo
     assert read("pytset", 127, "zsh: command not found: pytset").typo
