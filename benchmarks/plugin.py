@@ -1,0 +1,151 @@
+"""What the plugin costs Neovim: at start, with the daemon up, down and frozen; for each typed key; on a huge line."""
+
+import contextlib
+import os
+import select
+import signal
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import pynvim
+
+from pair import paths
+from pair.daemon import client
+
+STARTS = 15
+KEYS = 2000
+FIRST_LINE = "the_first_screen"
+
+# Wraps every callback that the plugin gives Neovim, so the sum is the plugin's own time and none of the editor's.
+STOPWATCH = """
+_G.spent = 0
+local function timed(callback)
+  if type(callback) ~= "function" then return callback end
+  return function(...)
+    local began = vim.uv.hrtime()
+    local result = callback(...)
+    _G.spent = _G.spent + vim.uv.hrtime() - began
+    return result
+  end
+end
+local on_key, schedule = vim.on_key, vim.schedule
+local create_autocmd, attach = vim.api.nvim_create_autocmd, vim.api.nvim_buf_attach
+vim.on_key = function(callback, ...) return on_key(timed(callback), ...) end
+vim.schedule = function(callback) return schedule(timed(callback)) end
+vim.api.nvim_create_autocmd = function(events, options)
+  options.callback = timed(options.callback)
+  return create_autocmd(events, options)
+end
+vim.api.nvim_buf_attach = function(buffer, whole, callbacks)
+  return attach(buffer, whole, vim.tbl_map(timed, callbacks))
+end
+"""
+
+
+def _command(folder: Path, *args: str) -> list[str]:
+    return ["nvim", "--clean", "-n", "--cmd", f"set runtimepath^={folder}", *args]
+
+
+def _read_terminal(terminal: int) -> bytes:
+    """Answers Neovim's queries as a terminal does. Its waits for them would otherwise drown the difference."""
+    output = os.read(terminal, 65536)
+    for query, answer in (
+        (b"\x1b]11;?", b"\x1b]11;rgb:0/0/0\x07"),
+        (b"\x1b[5n", b"\x1b[0n"),
+        (b"\x1b[c", b"\x1b[?62c"),
+    ):
+        if query in output:
+            os.write(terminal, answer)
+    return output
+
+
+def _start_seconds(folder: Path) -> float:
+    """From starting Neovim on a terminal to the file being on its screen."""
+    ours, theirs = os.openpty()
+    began = time.perf_counter()
+    with subprocess.Popen(_command(folder, "ws.py"), stdin=theirs, stdout=theirs, stderr=theirs) as editor:
+        seen = b""
+        while FIRST_LINE.encode() not in seen:
+            seen += _read_terminal(ours)
+        seconds = time.perf_counter() - began
+        os.write(ours, b":qall!\r")
+        while editor.poll() is None:
+            if select.select([ours], [], [], 0.01)[0]:
+                _read_terminal(ours)
+    os.close(ours)
+    os.close(theirs)
+    return seconds
+
+
+def _start_ratio(empty: Path, between: Callable[[], object]) -> str:
+    """`between` lets what one start set off come to an end, so that it does not slow the next."""
+    without, with_plugin = [], []
+    for _ in range(STARTS):
+        without.append(_start_seconds(empty))
+        with_plugin.append(_start_seconds(paths.nvim_folder()))
+        between()
+    plain, ours = statistics.median(without), statistics.median(with_plugin)
+    return f"{ours / plain:.2f} ({ours * 1000:.1f} ms against {plain * 1000:.1f} ms)"
+
+
+def _key_microseconds(file: str, opening: str, keys: str, count: int) -> float:
+    editor = pynvim.attach("child", argv=_command(paths.nvim_folder(), "--embed", "--headless", file))
+    editor.exec_lua(STOPWATCH)
+    editor.command("Pair start")
+    while editor.exec_lua("return require('pair.link').describe().state") != "up":
+        time.sleep(0.05)
+    editor.input(opening)
+    time.sleep(0.5)
+    editor.exec_lua("_G.spent = 0")
+    for index in range(count):
+        editor.input(keys[index % len(keys)])
+        editor.eval("0")
+    nanoseconds: float = editor.exec_lua("return _G.spent")
+    with contextlib.suppress(EOFError):
+        editor.quit()
+    editor.close()
+    return nanoseconds / count / 1000
+
+
+def _stop_when_started() -> None:
+    client.start()
+    client.stop()
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory(prefix="pair-benchmark-") as name:
+        project, empty = Path(name, "project"), Path(name, "empty")
+        project.mkdir()
+        empty.mkdir()
+        (project / "ws.py").write_text(f"{FIRST_LINE} = 1\n" + "value = compute(value, 42)\n" * 2000)
+        (project / "huge.txt").write_text("x" * 20_000_000 + "\nshort\n")
+        os.environ.update(PAIR_HOME=f"{name}/home", PAIR_CMD=str(Path(sys.executable).with_name("pair")))
+        os.environ["TERM"] = "xterm-256color"
+        os.chdir(project)
+        try:
+            pid = client.start()["pid"]
+            typing = _key_microseconds("ws.py", "1000Go", "total = price * count + tax\r", KEYS)
+            print(f"Plugin's time for a key typed in Insert mode: {typing:.1f} µs")
+            print(
+                f"Plugin's time for a key that moves the cursor: {_key_microseconds('ws.py', '', 'jjk', KEYS):.1f} µs"
+            )
+            print(
+                f"Plugin's time for a key beside a 20 MB line: {_key_microseconds('huge.txt', 'GA', 'ab ', 50):.1f} µs"
+            )
+            print(f"Start with the plugin ÷ without, daemon up: {_start_ratio(empty, lambda: time.sleep(0.3))}")
+            os.kill(pid, signal.SIGSTOP)
+            print(f"Start with the plugin ÷ without, daemon frozen: {_start_ratio(empty, lambda: time.sleep(0.3))}")
+            os.kill(pid, signal.SIGCONT)
+            client.stop()
+            print(f"Start with the plugin ÷ without, daemon down: {_start_ratio(empty, _stop_when_started)}")
+        finally:
+            client.stop()
+
+
+if __name__ == "__main__":
+    main()
