@@ -5,23 +5,16 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
 from pair.workspace.shells import hooks
-from pair.workspace.shells.spool import CommandStarted, Spool
-from tests.support.shells import PROMPT, Shell
+from pair.workspace.shells.spool import CommandStarted
+from tests.support.shells import PROMPT, Shell, open_spool  # noqa: F401
 from tests.support.waiting import wait_for
 
 every_shell = pytest.mark.parametrize("name", hooks.SHELLS)
-
-
-@pytest.fixture
-def spool():
-    spool = Spool()
-    spool.open()
-    yield spool
-    spool.close()
 
 
 def told(ended):
@@ -139,6 +132,22 @@ def test_bash_keeps_prompt_command_and_traps(order, prompt_command, spool, tmp_p
         assert shell.run("echo $seen $count $errors $traced").output == "5 3 e sh -c 'exit 5'\n"
 
 
+@pytest.mark.parametrize("order", ["before", "after"])
+def test_bash_beside_a_preexec_library(order, spool, tmp_path):
+    """The library is a stand-in with bash-preexec's interface: its flag, its two lists, and the DEBUG trap."""
+    library = """bash_preexec_imported=defined
+        each() { local code=$? list=$1[@] f; for f in "${!list}"; do (exit $code); $f "$2"; done; }
+        trap '[[ $ready ]] && { ready=; each preexec_functions "$BASH_COMMAND"; }' DEBUG
+        PROMPT_COMMAND+=$'\\neach precmd_functions; ready=1'
+        theirs() { seen=$1; }; preexec_functions+=(theirs)"""
+    with Shell("bash", tmp_path, spool, **{order: library}) as shell:
+        shell.enter("true")
+        shell.drain()
+        shell.events.clear()
+        assert told([shell.run("sh -c 'exit 3'")]) == [("sh -c 'exit 3'", 3, "")]
+        assert shell.run("echo $seen").output == "echo $seen\n"
+
+
 def test_bash_comes_back_after_its_trap_is_replaced(spool, tmp_path):
     with Shell("bash", tmp_path, spool) as shell:
         shell.run("trap 'traced=yes' DEBUG")
@@ -151,8 +160,7 @@ def test_bash_comes_back_after_its_trap_is_replaced(spool, tmp_path):
 @every_shell
 def test_the_hook_starts_no_process(name, spool, tmp_path):
     def children_faults():
-        with open(f"/proc/{pid}/stat") as stat:
-            return stat.read().rpartition(")")[2].split()[8]
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[8]
 
     with Shell(name, tmp_path, spool) as shell:
         pid = shell("display-message", "-p", "#{pane_pid}").strip()

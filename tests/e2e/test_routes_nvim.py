@@ -1,5 +1,6 @@
 """The commands that run inside a real Neovim, as the messages that the plugin hands to its link."""
 
+import json
 import os
 import shlex
 import shutil
@@ -10,16 +11,15 @@ import pytest
 
 from pair import paths
 from pair.workspace.shells import hooks, inject
-from pair.workspace.shells.spool import Spool
-from tests.support.shells import PROMPT, write_rc
+from tests.support.shells import PROMPT, open_spool, write_rc  # noqa: F401
 from tests.support.tmux import Tmux
 from tests.support.waiting import wait_for
 
 INIT = """
 vim.opt.runtimepath:prepend(%r)
 vim.o.more, vim.o.cmdheight, vim.o.swapfile = false, 12, false
-SENT = {}
-package.loaded["pair.link"] = { send = function(message) table.insert(SENT, message) end }
+local function send(message) vim.fn.writefile({ vim.json.encode(message) }, vim.env.HOME .. "/sent", "aS") end
+package.loaded["pair.link"] = { send = send }
 vim.g.loaded_pair = true
 require("pair.runs").attach()
 """
@@ -28,6 +28,8 @@ require("pair.runs").attach()
 class Editor(Tmux):
     def __init__(self, cwd, shell="bash", variables=()):
         init, socket = Path.home() / "init.lua", Path.home() / "nvim.sock"
+        self._sent = Path.home() / "sent"
+        self._sent.touch()
         init.write_text(INIT % str(paths.nvim_folder()))
         variables = {"PATH": os.environ["PATH"], "SHELL": shutil.which(shell), **dict(variables)}
         launch = Path.home() / "launch"
@@ -43,19 +45,20 @@ class Editor(Tmux):
         super().__exit__()
 
     def sent(self, kind):
-        if self.nvim.api.get_mode()["blocking"]:
-            self.nvim.input("<CR>")
-            return []
-        return [message for message in self.nvim.exec_lua("return SENT") if message["type"] == kind]
+        """Read from a file, since Neovim answers no request at a hit-enter prompt."""
+        lines = self._sent.read_text().split("\n")[:-1]
+        return [message for message in map(json.loads, lines) if message["type"] == kind]
 
-    def runs(self, count):
-        runs = wait_for(lambda: (runs := self.sent("run"))[count - 1 :] and runs, self.screen)
-        self.nvim.exec_lua("SENT = {}")
+    def runs(self):
+        runs = wait_for(lambda: self.sent("run"), self.screen)
+        self._sent.write_text("")
         return runs
 
     def run(self, line):
         self.line(line)
-        (run,) = self.runs(1)
+        (run,) = self.runs()
+        if run["route"] != "terminal":
+            self.keys("Enter")
         return run["command"], run["exit"], run.get("output")
 
     def at_prompt(self):
@@ -65,14 +68,6 @@ class Editor(Tmux):
         self.line(command)
         self.keys("i")
         self.at_prompt()
-
-
-@pytest.fixture
-def spool():
-    spool = Spool()
-    spool.open()
-    yield spool
-    spool.close()
 
 
 @pytest.mark.parametrize("name", hooks.SHELLS)
@@ -92,7 +87,7 @@ def test_a_terminal_under_pair_open_needs_no_set_up(name, spool, tmp_path, home,
             {"type": "run_started", "command": "cat", "cwd": str(tmp_path / "sub dir")}
         ]
         editor.keys("C-c")
-        assert [(run["command"], run["exit"], run["route"]) for run in editor.runs(1)] == [("cat", 130, "terminal")]
+        assert [(run["command"], run["exit"], run["route"]) for run in editor.runs()] == [("cat", 130, "terminal")]
         wide = "path/" * 50
         assert editor.run(f"echo {wide}")[2] == f"{wide}\n"
         rule = "=" * 100
@@ -116,7 +111,7 @@ def test_marks_from_the_users_own_prompt(tmp_path):
     with Editor(tmp_path) as editor:
         editor.open_shell()
         # Neovim 0.10 gives no row with a mark, so the plugin has to have seen the empty prompt.
-        editor.nvim.exec_lua("vim.defer_fn(function() SEEN = true end, 60)")
+        editor.nvim.exec_lua("vim.defer_fn(function() SEEN = true end, 150)")
         wait_for(lambda: editor.nvim.exec_lua("return SEEN"))
         assert editor.run("echo one; false") == ("echo one; false", 1, "one\n")
         assert editor.run("echo two") == ("echo two", 0, "two\n")
@@ -155,4 +150,5 @@ def test_bang_but_no_filter(tmp_path):
         editor.line(":redir @a")
         assert editor.run(":!echo theirs") == ("echo theirs", 0, None)
         editor.line(":redir END")
+        editor.keys("Enter")
         wait_for(lambda: "theirs" in editor.nvim.funcs.getreg("a"))

@@ -5,8 +5,10 @@ import os
 import shlex
 from pathlib import Path
 
+import pytest
+
 from pair.workspace.shells import hooks
-from pair.workspace.shells.spool import CommandEnded
+from pair.workspace.shells.spool import CommandEnded, Spool
 from tests.support.tmux import Tmux
 from tests.support.waiting import wait_for
 
@@ -17,6 +19,14 @@ _PLAIN = {
     "zsh": f"PS1='{PROMPT} '",
     "fish": f"set fish_greeting; function fish_prompt; echo -n '{PROMPT} '; end",
 }
+
+
+@pytest.fixture(name="spool")
+def open_spool():
+    spool = Spool()
+    spool.open()
+    yield spool
+    spool.close()
 
 
 def write_rc(shell, *lines):

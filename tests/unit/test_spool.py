@@ -10,14 +10,7 @@ import pytest
 
 from pair.workspace.shells import scrollback
 from pair.workspace.shells.spool import CommandEnded, Spool
-
-
-@pytest.fixture
-def spool():
-    spool = Spool()
-    spool.open()
-    yield spool
-    spool.close()
+from tests.support.shells import open_spool  # noqa: F401
 
 
 def end(command, pid=None, code="0", tmux="", cwd="/work"):
@@ -74,6 +67,8 @@ def test_the_spool_is_private_and_starts_empty(spool, home):
         ("> pytest|>   assert 1 == 2|1 failed|> ", ["pytest"], [">   assert 1 == 2\n1 failed\n"]),
         ("$ for x in 1|> do echo $x|> done|1|$ ", ["for x in 1; do echo $x; done"], ["1\n"]),
         ("me$ pytest|old|me$ r|other|me$ ", ["pytest"], [None]),
+        ("$ yarn test|yarn run v1|$ jest|ok|$ ", ["yarn test"], ["yarn run v1\n$ jest\nok\n"]),
+        ("$ make|a|b|$ cd x|make|pasted|$ ", ["make"], [None]),
         ("$ ", ["pytest", "clear"], [None, ""]),
         ("someone else's|$ ", ["pytest"], [None]),
         ("$ ls|a|$ ignored|b|$ ", ["ls", None], [None, None]),

@@ -3,7 +3,7 @@ if [[ $- == *i* && -z ${__pair_spool-} ]]; then
 
 __pair_spool=@DATA@/spool
 [[ ${PAIR_HOME-} == /* ]] && __pair_spool=$PAIR_HOME/spool
-__pair_scratch=$__pair_spool/line.$(($$ % 16))
+__pair_file=$__pair_spool/commands __pair_lease=$__pair_spool/lease __pair_scratch=$__pair_spool/line.$(($$ % 16))
 # Neovim's own terminal is told by marks, and reads the output itself.
 __pair_marks=
 [[ -n ${NVIM-} && ${PAIR_TERMINAL-} == "nvim${TMUX-}${TMUX_PANE-}" ]] && __pair_marks=1
@@ -13,22 +13,27 @@ __pair_counter=
 # These expand to nothing in a shell that inherits an exported PROMPT_COMMAND.
 __pair_head='${__pair_spool:+__pair_end "$_"} '
 __pair_tail='${__pair_spool:+__pair_arm} || __pair_install'
-__pair_command= __pair_cwd= __pair_began= __pair_daemon= __pair_armed= __pair_count= __pair_fired= __pair_watch=
+__pair_command= __pair_cwd= __pair_began= __pair_daemon= __pair_armed= __pair_count= __pair_watch=
+__pair_fields=$'\037\037\037' __pair_trapped= __pair_status=0 __pair_exit=0
 __pair_entry= __pair_before= __pair_newest= __pair_next=0 __pair_known= __pair_parts= __pair_prompt= __pair_joined=
 
-# Whether a daemon reads the spool. It keeps the lease dated ahead, so a frozen one soon counts as none.
+# bash copies a function's body at each call, so those that run for every command are kept small.
+
+# Whether anybody listens. The daemon keeps the lease dated ahead, so a frozen one soon counts as none.
 __pair_live() {
-    [[ $__pair_spool/lease -nt $__pair_spool/commands ]] || return 1
-    builtin kill -0 "$__pair_daemon" && return
-    IFS= builtin read -r __pair_daemon <"$__pair_spool/lease" && builtin kill -0 "$__pair_daemon"
+    [[ $__pair_marks ]] || {
+        [[ $__pair_lease -nt $__pair_file ]] && { builtin kill -0 "$__pair_daemon" || __pair_find_daemon; }
+    }
+}
+
+__pair_find_daemon() {
+    IFS= builtin read -r __pair_daemon <"$__pair_lease" && builtin kill -0 "$__pair_daemon"
 }
 
 # KIND EXIT
 __pair_write() {
-    local now=${EPOCHREALTIME-$SECONDS}
-    builtin printf '\035%s\037%s\037%s\037%s\037%s\037%s\037%s\037%s\037%s\n' "$1" "$$" "$2" "$__pair_began" "$now" \
-        "${TMUX-}" "${TMUX_PANE-}" "${__pair_cwd//$'\n'/$'\036'}" "${__pair_command//$'\n'/$'\036'}" \
-        >>"$__pair_spool/commands"
+    builtin printf '\035%s\037%s\037%s\037%s\037%s\037%s\n' "$1" $$ "$2" "$__pair_began" \
+        "${EPOCHREALTIME-$SECONDS}" "$__pair_fields" >>"$__pair_file"
 }
 
 __pair_mark_start() {
@@ -43,11 +48,10 @@ __pair_history() {
     __pair_entry= __pair_newest=
     [[ -f $__pair_scratch ]] || return
     HISTTIMEFORMAT="$$:" builtin history 1 >>"$__pair_scratch"
-    IFS= builtin read -r -d '' -n 4100 __pair_entry <"$__pair_scratch"
-    : >|"$__pair_scratch"
-    [[ $__pair_entry == *" $$:"* || $__pair_entry == *"*$$:"* ]] || __pair_entry=
-    __pair_newest=${__pair_entry%%[* ]"$$:"*}
-    __pair_newest=${__pair_newest//[^0-9]/}
+    IFS=$' \n' builtin read -r -d '' __pair_entry <"$__pair_scratch"
+    >|"$__pair_scratch"
+    __pair_entry=${__pair_entry:0:4100}
+    [[ $__pair_entry == *[*\ ]$$:* ]] && __pair_newest=${__pair_entry%%[!0-9]*} || __pair_entry=
 }
 
 # Whether the simple command $2 is a part of the command line $1. $3 is a pattern for what may stand before it.
@@ -61,114 +65,133 @@ __pair_within() {
         [[ ${BASH_ALIASES[$word]}${1#"$word"} == "$2"* ]]
 }
 
-# A command line begins, with the simple command $1 if that is known.
+# FIRST CWD. A command line begins. FIRST is its first simple command, if that is known.
 __pair_start() {
-    __pair_armed= __pair_watch= __pair_command= __pair_newest=
-    [[ $__pair_marks ]] || __pair_live || return
     __pair_history
-    local line=${__pair_entry#*"$$:"}
-    line=${line%$'\n'}
-    if [[ $__pair_entry != "${__pair_before:-$__pair_entry}" || $__pair_newest == "$__pair_next" ]]; then
-        __pair_watch=learn __pair_known=$line __pair_parts=$'\n'$1$'\n'
-    elif [[ $1 ]] && __pair_within "$line" "$1" ''; then
-        # The history did not change: this is a repeat, or something private that begins alike.
-        __pair_watch=check
-    elif [[ $1 || $line != \(* || -z $__pair_counter ]]; then
-        line=
+    __pair_command=${__pair_entry#*$$:}
+    if [[ $__pair_newest == "$__pair_next" || $__pair_entry != "${__pair_before:-$__pair_entry}" ]]; then
+        __pair_watch=learn __pair_known=$__pair_command __pair_parts=$'\n'$1$'\n'
+    else
+        __pair_repeat "$1" || return
     fi
-    # Without the counter, this may have been an empty line.
-    [[ $1$line$__pair_counter ]] || return
-    [[ $line == ' '* ]] && line= __pair_known= __pair_parts= __pair_watch=
-    __pair_begin "$line" "$2"
+    __pair_next=0 __pair_before=$__pair_entry
+    __pair_begin "$2"
 }
 
-# COMMAND CWD. An empty command is one that is not recorded.
+# The history did not change: this is the last command again, or a private one, which may even begin alike.
+__pair_repeat() {
+    if [[ $1 ]] && __pair_within "$__pair_command" "$1" ''; then
+        __pair_watch=check
+    elif [[ $1 || $__pair_command != \(* || -z $__pair_counter ]]; then
+        __pair_command=
+    fi
+    # Without the counter, it may also have been an empty line.
+    [[ $1$__pair_counter ]]
+}
+
+# CWD. Tells of __pair_command. An empty one is not recorded.
 __pair_begin() {
-    __pair_command=${1:0:4000} __pair_cwd=$2 __pair_began=${EPOCHREALTIME-$SECONDS}
+    [[ $__pair_command == ' '* ]] && __pair_command= __pair_known= __pair_parts= __pair_watch=
+    __pair_cwd=$1 __pair_began=${EPOCHREALTIME-$SECONDS}
+    __pair_fields=${TMUX-}$'\037'${TMUX_PANE-}$'\037'$1$'\037'$__pair_command
+    [[ $__pair_fields == *$'\n'* ]] && __pair_fields=${__pair_fields//$'\n'/$'\036'}
     if [[ $__pair_marks ]]; then
         __pair_mark_start
-    elif [[ $1 ]]; then
+    elif [[ $__pair_command ]]; then
         __pair_write start ''
     else
         __pair_write skip ''
     fi
 }
 
+# EXIT
 __pair_finish() {
     if [[ $__pair_marks ]]; then
         builtin printf '\033]133;D;%s\a' "$1" >/dev/tty
-    elif [[ $__pair_command ]] && __pair_live; then
+    elif __pair_live; then
         __pair_write end "$1"
     fi
     __pair_command= __pair_watch=
+} 2>/dev/null
+
+# The DEBUG trap, which runs before every simple command.
+__pair_debug() {
+    __pair_status=$? __pair_trapped=1
+    [[ -z $__pair_armed$__pair_watch || $BASH_COMMAND == *__pair_* ]] || __pair_step || :
+    return $__pair_status
 }
 
-# The DEBUG trap. It runs before every simple command, so it returns early when it can.
-__pair_debug() {
-    local status=$?
-    __pair_fired=1
-    [[ $__pair_armed$__pair_watch ]] || return $status
-    [[ $BASH_COMMAND == *__pair_* || $BASH_SUBSHELL != 0 || ${COMP_LINE+x}${READLINE_LINE+x} ]] && return $status
-    {
-        if [[ $__pair_counter && ${__pair_counter@P} != "$__pair_count" ]]; then
-            # Lines that were pasted together run with no prompt between them.
-            [[ $__pair_armed ]] || __pair_finish $status
-            __pair_count=${__pair_counter@P}
-            __pair_start "$BASH_COMMAND" "$PWD"
-            __pair_next=0 __pair_before=$__pair_entry
-            [[ $__pair_joined || ${PROMPT_COMMAND-} == *__pair_end* ]] || __pair_arrange around
-        elif [[ $__pair_armed ]]; then
-            [[ $__pair_counter ]] || __pair_start "$BASH_COMMAND" "$PWD"
-        elif [[ $__pair_watch == learn ]]; then
-            ((${#__pair_parts} > 4000)) || __pair_parts+=$BASH_COMMAND$'\n'
-        elif [[ ${#FUNCNAME[@]} == 1 ]] && ! __pair_within "$__pair_command" "$BASH_COMMAND" '*'; then
-            __pair_watch=
-            __pair_begin '' "$PWD"
-        fi || :
-    } 2>/dev/null
-    return $status
+__pair_step() {
+    [[ ${FUNCNAME[2]-}${COMP_LINE+x}${READLINE_LINE+x} || $BASH_SUBSHELL != 0 ]] && return
+    if [[ $__pair_counter && ${__pair_counter@P} != "$__pair_count" || $__pair_armed && -z $__pair_counter ]]; then
+        # Lines that were pasted together run with no prompt between them.
+        [[ $__pair_command ]] && __pair_finish $__pair_status
+        [[ $__pair_counter ]] && __pair_count=${__pair_counter@P}
+        __pair_armed= __pair_watch= __pair_newest=
+        { __pair_live && __pair_start "$BASH_COMMAND" "$PWD"; } 2>/dev/null
+        [[ $__pair_joined || ${PROMPT_COMMAND-} == *__pair_end* ]] || __pair_arrange around
+    elif [[ $__pair_watch ]]; then
+        __pair_follow
+    fi
+}
+
+# A later simple command of the line.
+__pair_follow() {
+    if [[ $__pair_watch == learn ]]; then
+        ((${#__pair_parts} > 4000)) || __pair_parts+=$BASH_COMMAND$'\n'
+    elif ! __pair_within "$__pair_command" "$BASH_COMMAND" '*'; then
+        __pair_command= __pair_watch=
+        __pair_live && __pair_begin "$PWD"
+    fi 2>/dev/null
 }
 
 # First in PROMPT_COMMAND.
 __pair_end() {
-    local status=$?
-    {
-        # bash runs no DEBUG trap for ( ... ), and none of ours once the user has set another.
-        if [[ $__pair_armed ]] && [[ -z $__pair_counter || ${__pair_counter@P} != "$__pair_count" ]]; then
-            __pair_start '' "$__pair_cwd" || :
-            __pair_began=
-        fi
-        __pair_armed=
-        [[ $__pair_command$__pair_marks ]] && __pair_finish $status || :
-    } 2>/dev/null
-    return $status
+    __pair_exit=$?
+    [[ -z $__pair_armed ]] || __pair_late || :
+    [[ -z $__pair_command$__pair_marks ]] || __pair_finish $__pair_exit || :
+    return $__pair_exit
 }
+
+# No command was seen to start. But bash runs no DEBUG trap for ( ... ), and not ours once the user has set another.
+__pair_late() {
+    __pair_armed=
+    [[ $__pair_counter && ${__pair_counter@P} == "$__pair_count" ]] && return
+    __pair_newest=
+    __pair_live && __pair_start '' "$__pair_cwd"
+    __pair_began=
+} 2>/dev/null
 
 # Last in PROMPT_COMMAND. It fails when the hook has to be installed, or installed again.
 __pair_arm() {
-    [[ $__pair_joined ]] && return
-    __pair_armed=1 __pair_watch= __pair_next=${HISTCMD-0} __pair_before= __pair_cwd=$PWD
+    __pair_armed=1 __pair_watch= __pair_next=${HISTCMD-0} __pair_before=$__pair_entry __pair_cwd=$PWD
     [[ $__pair_counter ]] && __pair_count=${__pair_counter@P}
+    # The entry read last is still the newest, unless something like `history -n` has run.
+    [[ $__pair_newest && $__pair_next == $((__pair_newest + 1)) ]] || __pair_look_back
+    [[ $__pair_trapped && ${PROMPT_COMMAND[*]-} == "$__pair_prompt" ]] && __pair_trapped=
+}
+
+__pair_look_back() {
+    __pair_before=
     # Before 5.1, HISTCMD is always 1 here.
     [[ $__pair_next == 1 ]] && __pair_next=0
-    # The entry read last is still the newest, unless something like `history -n` has run.
-    if [[ $__pair_newest && $__pair_next == $((__pair_newest + 1)) ]]; then
-        __pair_before=$__pair_entry
-    elif [[ $__pair_marks ]] || __pair_live; then
-        __pair_history
-        __pair_before=${__pair_entry:-none}
-    fi
-    [[ $__pair_fired && ${PROMPT_COMMAND[*]-} == "$__pair_prompt" ]] || return 1
-    __pair_fired=
+    __pair_live || return 0
+    __pair_history
+    __pair_before=${__pair_entry:-none}
 } 2>/dev/null
 
 # Under bash-preexec, which owns the DEBUG trap and hands over each command.
 __pair_preexec() {
     __pair_command=
-    [[ $__pair_marks ]] || __pair_live || return 0
-    if [[ $1 == ' '* ]]; then __pair_begin '' "$PWD"; else __pair_begin "$1" "$PWD"; fi
-    return 0
+    __pair_live || return 0
+    __pair_command=${1:0:4000}
+    __pair_begin "$PWD" || :
 } 2>/dev/null
+
+__pair_join() {
+    [[ $__pair_joined ]] || precmd_functions+=(__pair_end) preexec_functions+=(__pair_preexec)
+    __pair_joined=1 __pair_armed=
+}
 
 # Takes our two entries out of PROMPT_COMMAND, and puts them back around the rest if $1 is set.
 __pair_arrange() {
@@ -205,26 +228,30 @@ __pair_install() {
         fi
     fi
     if [[ ${bash_preexec_imported-}${__bp_imported-} ]]; then
-        __pair_joined=1 __pair_armed=
-        precmd_functions+=(__pair_end)
-        preexec_functions+=(__pair_preexec)
+        __pair_join
         __pair_arrange ''
         return 0
     fi
     __pair_arrange around
-    [[ $__pair_fired ]] && return 0
+    [[ $__pair_trapped ]] && return 0
     local theirs
     theirs=$(builtin trap -p DEBUG)
     builtin eval "set -- $theirs"
     theirs=${3-}
-    # Theirs sees the $? and $_ that it would have seen alone.
-    [[ $theirs == *__pair_debug* ]] || builtin trap -- '__pair_debug "$_" && : "$_"'$'\n'"${theirs:-: \"\$_\"}" DEBUG
+    if [[ -z $theirs ]]; then
+        builtin trap -- '__pair_debug "$_" || : "$_"' DEBUG
+    elif [[ $theirs != *__pair_debug* ]]; then
+        # Theirs sees the $? and $_ that it would have seen alone.
+        builtin trap -- '__pair_debug "$_" && : "$_"'$'\n'"$theirs" DEBUG
+    fi
     return 0
 }
 # Only a traced function can see and replace the DEBUG trap.
 declare -ft __pair_install
 
-if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
+if [[ ${bash_preexec_imported-}${__bp_imported-} ]]; then
+    __pair_join
+elif ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
     # Until the first prompt. Out here it outlives a later PROMPT_COMMAND=... in the rc file.
     PROMPT_COMMAND[0]=${PROMPT_COMMAND-}
     PROMPT_COMMAND[999]=$__pair_tail

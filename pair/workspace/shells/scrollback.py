@@ -5,6 +5,7 @@ was typed and the next prompt. Whatever is in doubt is None.
 """
 
 import re
+import sys
 from dataclasses import dataclass
 
 # A shell redraws, wraps and joins what was typed, so these say nothing about which command it was.
@@ -15,8 +16,8 @@ _RIGHT_PROMPT = re.compile(r"(?<=\S) {2,}(?=\S)")
 _PARTIAL_LINE = re.compile(r"(?:[%#] {2,}|[⏎¶] *)$")
 _CLEARS = re.compile(r"(?:^|[;&|\s])(?:clear|reset)\s*(?:$|[;&])")
 _RECALLS = re.compile(r"![^\s=(]|\s\^\S+\^")
-# A prompt this short also starts lines of output, such as pytest's `> ` and TAP's `# `.
-_SHORT_PROMPT_CHARS = 2
+# These also start lines of output: pytest's and TAP's anywhere, yarn's and bun's among the first two.
+_UNTELLING_ROWS = {">": sys.maxsize, "#": sys.maxsize, "$": 2}
 _TYPED_ROWS = 200
 
 
@@ -122,7 +123,7 @@ def _own(lines: list[str], prompt: str, next_prompt: str) -> str | None:
     while own and (not own[-1].strip() or any(_idle(own[-1], text) for text in prompts)):
         own.pop()
     for text in prompts:
-        if len(text.strip()) > _SHORT_PROMPT_CHARS and any(line.startswith(text.rstrip()) for line in own):
+        if any(line.startswith(f"{text.rstrip()} ") for line in own[_UNTELLING_ROWS.get(text.strip(), 0) :]):
             return None
     own[-1:] = [_PARTIAL_LINE.sub("", line) for line in own[-1:]]
     return "".join(f"{line.rstrip()}\n" for line in own)

@@ -152,7 +152,9 @@ class Spool:
             if abs(time.time() - self._renewed) > _RENEW_SECONDS:
                 self._renew()
         except FileNotFoundError:
-            self._lay_out()
+            # A data folder that was deleted stays deleted.
+            if self._folder.parent.is_dir():
+                self._lay_out()
         except OSError as error:
             log.warning("Cannot empty the spool: %s", error.strerror)
         for replaced in list(self._replaced):

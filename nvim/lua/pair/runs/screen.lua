@@ -15,8 +15,9 @@ local M = {}
 
 local MOST_ROWS = 10000
 local SIGILS = { "$", "#", "%", ">", "❯", "➜", "→", "λ", "»", "›", "✗", "✔", ")", "]", ":" }
--- A prompt this short also starts lines of output, such as pytest's `> `.
-local SHORT_PROMPT_BYTES = 3
+-- These prompts also start lines of output: pytest's and TAP's anywhere, yarn's and bun's among the first two.
+local UNTELLING_ROWS = { [""] = math.huge, [">"] = math.huge, ["#"] = math.huge, ["$"] = 2 }
+local PROMPT_BYTES, OPENING_BYTES = 500, 8
 
 ---@param buffer integer
 ---@param first integer
@@ -86,23 +87,39 @@ local function closing_sigil(text)
   end
 end
 
----The last of `lines` on which `command` was typed, and the prompt before it.
+---The line on which `typed` ends, if it stands alone from `column` of line `index` on. Shells break long ones.
+---@param lines string[]
+---@param index integer
+---@param column integer
+---@param typed string
+---@return integer?
+local function typed_until(lines, index, column, typed)
+  local seen = lines[index]:sub(column)
+  while #seen < #typed and lines[index + 1] and vim.startswith(typed, seen) do
+    index = index + 1
+    seen = seen .. lines[index]
+  end
+  local after = seen:sub(#typed + 1)
+  return vim.startswith(seen, typed) and (not after:find("%S") or after:find("^  ")) and index or nil
+end
+
+---The first and the last line of the latest place where `command` was typed, and the prompt before it.
 ---@param lines string[]
 ---@param command string
----@return integer?, string?
+---@return integer? first, integer? last, string? prompt
 local function typed_at(lines, command)
   local typed = vim.split(command, "\n")
+  local opening = typed[1]:sub(1, OPENING_BYTES)
   for index = #lines, 1, -1 do
-    local line, from = lines[index], 1
-    repeat
-      local first, last = line:find(typed[1], from, true)
-      local prompt = first and line:sub(1, first - 1)
-      local alone = first and (not line:find("%S", last + 1) or line:sub(last + 1, last + 2) == "  ")
-      if alone and (closing_sigil(prompt) or prompt:find("^[\128-\255]+ .* $")) then
-        return index + #typed - 1, prompt
+    local line = lines[index]
+    local column = line:find(opening, 1, true)
+    while column and column <= PROMPT_BYTES do
+      local prompt, last = line:sub(1, column - 1), typed_until(lines, index, column, typed[1])
+      if last and (closing_sigil(prompt) or prompt:find("^[\128-\255]+ .* $")) then
+        return index, last + #typed - 1, prompt
       end
-      from = (first or 0) + 1
-    until not first
+      column = line:find(opening, column + 1, true)
+    end
   end
 end
 
@@ -154,10 +171,10 @@ local function above_next_prompt(lines, later)
   for index = #later, 1, -1 do
     local command = later[index]
     local at = command and typed_at(lines, command)
-    if not (command and at) then
+    if not at then
       return nil
     end
-    lines = vim.list_slice(lines, 1, at - #vim.split(command, "\n"))
+    lines = vim.list_slice(lines, 1, at - 1)
   end
   if #later == 0 and closing_sigil(vim.split(lines[#lines] or "", "  ")[1]) then
     lines[#lines] = nil
@@ -184,13 +201,13 @@ function M.output(buffer, span, later, width)
   if start or not lines then
     return lines and text_of(lines)
   end
-  local at, prompt = typed_at(lines, span.command)
+  local _, at, prompt = typed_at(lines, span.command)
   if not at and bottom < math.min(MOST_ROWS, vim.bo[buffer].scrollback) then
     return nil
   end
   lines, prompt = vim.list_slice(lines, (at or 0) + 1), vim.trim(prompt or last_prompt)
-  for _, line in ipairs(#prompt > SHORT_PROMPT_BYTES and lines or {}) do
-    if vim.startswith(line, prompt) and vim.trim(line) ~= prompt then
+  for index, line in ipairs(lines) do
+    if index > (UNTELLING_ROWS[prompt] or 0) and vim.startswith(line, prompt .. " ") and vim.trim(line) ~= prompt then
       return nil
     end
   end

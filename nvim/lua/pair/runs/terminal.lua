@@ -21,13 +21,13 @@ local api = vim.api
 ---@field prompt? pair.Prompt
 ---@field open? pair.Turn
 ---@field turns pair.Turn[] Those not reported yet, in order.
----@field waiting? boolean
+---@field marks integer How many came since the buffer was last read.
 ---@field at_prompt? boolean
 
 local M = {}
 
 -- A mark arrives before the buffer shows the text around it.
-local SETTLE_MS = 40
+local SETTLE_MS, MOST_WAITS = 30, 20
 local MOST_TURNS = 50
 local SHELLS = { "sh", "bash", "dash", "zsh", "fish", "ksh", "mksh", "csh", "tcsh", "nu", "xonsh", "elvish", "pwsh" }
 
@@ -73,7 +73,7 @@ local function terminal_of(buffer)
   if not terminals[buffer] then
     local folder = api.nvim_buf_get_name(buffer):match("^term://(.-)//%d+:") or "."
     local cwd = vim.fs.normalize(vim.fn.fnamemodify(folder, ":p"), { expand_env = false })
-    terminals[buffer] = { cwd = cwd, width = vim.o.columns, height = vim.o.lines, turns = {} }
+    terminals[buffer] = { cwd = cwd, width = vim.o.columns, height = vim.o.lines, turns = {}, marks = 0 }
   end
   return terminals[buffer]
 end
@@ -97,7 +97,6 @@ end
 ---@param buffer integer
 ---@param terminal pair.Terminal
 local function settle(buffer, terminal)
-  terminal.waiting = false
   local turns, readable = terminal.turns, api.nvim_buf_is_loaded(buffer)
   if readable and vim.b[buffer].pair_chat then
     terminal.turns = {}
@@ -130,11 +129,19 @@ end
 ---@param buffer integer
 ---@param terminal pair.Terminal
 local function settle_soon(buffer, terminal)
-  if not terminal.waiting then
-    terminal.waiting = true
+  terminal.marks = terminal.marks + 1
+  local function wait(marks, waits)
     vim.defer_fn(function()
-      settle(buffer, terminal)
+      if terminal.marks ~= marks and waits < MOST_WAITS then
+        wait(terminal.marks, waits + 1)
+      else
+        terminal.marks = 0
+        settle(buffer, terminal)
+      end
     end, SETTLE_MS)
+  end
+  if terminal.marks == 1 then
+    wait(1, 1)
   end
 end
 
