@@ -35,6 +35,7 @@ class Command:
         self._keyboard: _Keyboard | None = None
         self._reports: int | None = None
         self._code = 0
+        self._lost_output = False
         self._signals, wake = os.pipe()
         os.set_blocking(wake, False)
         streams = self._divert()
@@ -110,7 +111,8 @@ class Command:
         signal.set_wakeup_fd(-1)
         for number in self._caught:
             signal.signal(number, signal.SIG_DFL)
-        self._code = os.waitstatus_to_exitcode(status)
+        # On a full disk the command itself would have failed.
+        self._code = os.waitstatus_to_exitcode(status) or int(self._lost_output)
         return self._code if self._code >= 0 else 128 - self._code
 
     def leave_as_it_did(self) -> NoReturn:
@@ -190,6 +192,7 @@ class Command:
         except OSError as error:
             if error.errno not in (errno.EIO, errno.EPIPE):
                 _complain(f"Cannot pass the output on: {error.strerror}.")
+                self._lost_output = True
         # Either side has gone. Closing tells the command, as `| head` would.
         del self._outputs[ours]
         if not (self._keyboard and self._keyboard.master == ours):
