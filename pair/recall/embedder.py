@@ -7,7 +7,7 @@ import numpy as np
 import onnxruntime
 from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, Truncation
 
 from pair.errors import PairError
 
@@ -39,7 +39,7 @@ class Embedder:
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
         try:
-            self._tokenizer = Tokenizer.from_file(str(tokenizer))
+            self._tokenizer = Tokenizer.from_file(tokenizer).compile()
             self._model = onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
         # Both libraries raise plain Exceptions.
         except Exception as error:
@@ -47,9 +47,8 @@ class Embedder:
 
     def embed(self, text: str) -> NDArray[np.float32]:
         """A unit vector. Texts go one at a time: in a batch, a quantized model's result depends on the others."""
-        encoding = self._tokenizer.encode(text[:_CHARS])
-        tokens = [token for token, real in zip(encoding.ids, encoding.attention_mask, strict=True) if real]
-        ids = np.array([[*tokens[:-1][: _TOKENS - 1], tokens[-1]]], dtype=np.int64)
+        encoding = self._tokenizer.encode(text[:_CHARS], padding=None, truncation=Truncation(_TOKENS))
+        ids = np.array([encoding.ids], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         mean: NDArray[np.float32] = self._model.run(None, inputs)[0][0].mean(axis=0)
         return mean / np.linalg.norm(mean)
