@@ -42,6 +42,7 @@ async def run(
     on_stdout: Sink,
     on_stderr: Sink | None = None,
     env: Mapping[str, str] | None = None,
+    on_start: Callable[[int], None] | None = None,
 ) -> int:
     """Run `argv` in a process group of its own, and return its exit code. Without `on_stderr` the streams are one."""
     loop = asyncio.get_running_loop()
@@ -68,6 +69,8 @@ async def run(
         start_new_session=True,
     )
     try:
+        if on_start:
+            on_start(transport.get_pid())
         if not (await asyncio.wait([exited], timeout=timeout_seconds))[0]:
             raise TimeoutError(f"{argv[0]} took more than {timeout_seconds:g} s")
         await asyncio.wait([drained], timeout=_DRAIN_SECONDS)

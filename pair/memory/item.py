@@ -1,0 +1,15 @@
+"""One entry of the Now, Working or Memory view."""
+
+from dataclasses import dataclass
+
+from pair.place import Place
+
+
+@dataclass(frozen=True)
+class Item:
+    text: str
+    # Where it came from, or why Pair believes it.
+    evidence: str = ""
+    # The commands that act on it, without the slash. The first is its one action.
+    actions: tuple[str, ...] = ()
+    place: Place | None = None

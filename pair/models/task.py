@@ -1,0 +1,55 @@
+"""Background work, which keeps its identity over restarts."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlmodel import JSON, Field, col, func, select
+
+from pair.models.database import Db
+from pair.models.machine import Placed, Stateful
+
+UNFINISHED = ("queued", "running", "blocked")
+
+
+class Task(Stateful, Placed, table=True):
+    state: str = Field(default="", index=True)
+    # What the user calls it by, counted per project.
+    number: int
+    kind: str
+    title: str
+    # The user's own command or yes. It authorises this task and nothing else.
+    authority: str
+    # Its feature's own data.
+    params: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    # After a crash: `repeat` it, `resume` it from its feature's rows, or `inspect` it, if it changes the world.
+    recovery: str
+    limit_seconds: float | None
+    created_at: datetime
+    started_at: datetime | None = None
+    ended_at: datetime | None = None
+    starts: int = 0
+    progress: str = ""
+    evidence: str = ""
+    # While it is blocked: what it needs from the user.
+    needs: str = ""
+    result: str = ""
+    # The command that its result invites, without the slash.
+    action: str = ""
+    told_at: datetime | None = None
+    # The process groups that it has started, each an id and the time it began.
+    processes: list[tuple[int, float]] = Field(default_factory=list, sa_type=JSON)
+
+
+def next_task_number(db: Db, project: int) -> int:
+    return (db.exec(select(func.max(Task.number)).where(Task.project_id == project)).one() or 0) + 1
+
+
+def unfinished_tasks(db: Db, project: int | None = None) -> list[Task]:
+    query = select(Task).where(col(Task.state).in_(UNFINISHED)).order_by(col(Task.id))
+    return [task for task in db.exec(query) if project in (None, task.project_id)]
+
+
+def latest_tasks(db: Db, project: int, count: int, *conditions: Any) -> list[Task]:
+    """Newest first."""
+    query = select(Task).where(Task.project_id == project, *conditions)
+    return list(db.exec(query.order_by(col(Task.id).desc()).limit(count)))

@@ -1,0 +1,40 @@
+"""Processes that Pair started, known again after a restart. An id alone may have passed to a stranger."""
+
+import contextlib
+import os
+import signal
+
+import psutil
+
+# The start time is derived from the boot time, which drifts a little as the clock is adjusted.
+_SAME_START_SECONDS = 1.0
+
+
+def began(pid: int) -> float:
+    """When the process started, or 0 if it has already gone."""
+    try:
+        return psutil.Process(pid).create_time()
+    except psutil.Error:
+        return 0
+
+
+def is_running(pid: int, began_at: float) -> bool:
+    try:
+        process = psutil.Process(pid)
+        return abs(process.create_time() - began_at) <= _SAME_START_SECONDS and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
+
+
+def end_group(pid: int, began_at: float) -> None:
+    """Kill the process, its group and its descendants, if the id is still that process's."""
+    if not is_running(pid, began_at):
+        return
+    descendants = []
+    with contextlib.suppress(psutil.Error):
+        descendants = psutil.Process(pid).children(recursive=True)
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(pid, signal.SIGKILL)
+    for descendant in descendants:
+        with contextlib.suppress(psutil.Error):
+            descendant.kill()
