@@ -31,6 +31,11 @@ class ModelConfig(_Section):
     context_window: int = Field(4096, ge=512, description="The tokens that the server accepts in one request.")
     timeout_seconds: float = Field(120, gt=0, description="The longest that Pair waits for one reply.")
 
+    @property
+    def identity(self) -> str:
+        """What tells one model from another, with no password that its address may hold."""
+        return f"{self.model} at {re.sub(r'//[^/]*@', '//', self.base_url or self.api).rstrip('/')}"
+
     @field_validator("base_url")
     @classmethod
     def _is_http(cls, url: str | None) -> str | None:

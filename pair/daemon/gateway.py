@@ -188,6 +188,8 @@ class Gateway:
         match message:
             case protocol.Stop():
                 return events.StopAsked(project)
+            case protocol.Rate():
+                return events.Rated(project, message.remark, message.verdict)
             case protocol.Activity():
                 return translate.activity(client, project, message)
             case protocol.AboutFile():

@@ -9,6 +9,7 @@ from pair.engine.live import Client
 from pair.privacy.private import is_private
 from pair.workspace.project import relative
 
+_DIAGNOSTICS = 200
 _PRESSES = {"key": events.Pressed, "scroll": events.Pressed, "typing": events.Typed, "search": events.Searched}
 
 
@@ -36,6 +37,8 @@ def about_file(
             return (events.CursorMoved if moved else events.CursorAt)(project, name, line)
         case protocol.Goto(line=line) if target := relative(message.file, root):
             return events.PlacePicked(project, target, line, message.remark)
+        case protocol.Diagnostics(errors=errors) if name:
+            return events.Diagnosed(project, name, [(error.line, error.text) for error in errors[:_DIAGNOSTICS]])
         case protocol.Text() if name:
             return events.BufferRead(project, name, message.lines)
         case protocol.Buffer(type="unload") if name:

@@ -22,26 +22,42 @@ from pair.handlers import (
     debrief,
     editing,
     greeting,
+    ledger,
+    new_code,
     on_save,
     pickup,
+    presence,
+    red_runs,
     runs,
     status,
+    talk,
+    verdicts,
+    watcher,
 )
 from pair.jobs.runner import Runner
 from pair.jobs.timers import Timers
-from pair.machines import answer, goal, session
+from pair.machines import answer, failure, goal, moment, plan, remark, session, step, task
 from pair.models import database
 from pair.workspace.shells.spool import Spool
 
-LIFECYCLES: list[Lifecycle[Any]] = [session.SESSION, goal.GOAL, answer.ANSWER]
+LIFECYCLES: list[Lifecycle[Any]] = [
+    *(session.SESSION, goal.GOAL, answer.ANSWER),
+    *(plan.PLAN, step.STEP, failure.FAILURE, moment.MOMENT, remark.REMARK, task.TASK),
+]
 
-# Handlers of one event run in this order. A client catches up before a new session greets it, the session exists
-# before anything is booked to it, and the greeting comes when all else is set up.
+# Handlers of one event run in this order.
 ROUTES = Routes.joined(
     module.routes
     for module in (
-        *(clients, session, goal, editing, runs, on_save, commits, greeting, pickup),
-        *(conversation, answer, context, debrief, status),
+        # A client catches up before a new session greets it.
+        clients,
+        # A plan's last check comes before the debrief's facts, and the session exists before anything is booked to it.
+        *(presence, plan, session, goal, editing, runs, on_save, commits, ledger),
+        # The greeting comes when all that is set up.
+        *(greeting, pickup, conversation, answer, context, debrief),
+        # Producers withdraw their moments before the gate looks at them.
+        *(watcher, red_runs, new_code, failure, task, step, moment, remark, verdicts, talk),
+        status,
     )
 )
 

@@ -169,6 +169,20 @@ class PlacePicked(InProject):
     remark: int | None = None
 
 
+@dataclass(frozen=True)
+class Diagnosed(InProject):
+    """A buffer's errors now, each a line and a text."""
+
+    file: str
+    errors: list[tuple[int, str]]
+
+
+@dataclass(frozen=True)
+class Rated(InProject):
+    remark: int
+    verdict: str
+
+
 # From shells and git.
 
 

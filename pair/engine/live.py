@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pair.config import Config
+from pair.watcher.timing import Presence
 
 if TYPE_CHECKING:
     from pair.engine.routes import Command
@@ -53,6 +54,9 @@ class Desk:
     streamed: str = ""
     # The last reason why the tests on save could not run.
     save_run_fault: str = ""
+    presence: Presence = field(default_factory=Presence)
+    # Each file's errors, as (line, text).
+    diagnostics: dict[str, list[tuple[int, str]]] = field(default_factory=dict)
 
     def texts(self) -> dict[str, list[str]]:
         """A snapshot for a job. Edits replace a buffer's list rather than change it."""
@@ -65,6 +69,9 @@ class Live:
     config: Config = field(default_factory=Config)
     config_problems: list[str] = field(default_factory=list)
     model_down: bool = False
+    # How many kinds of moment the Watcher is too slow for, and when its self-check was last begun.
+    shed_count: int = 0
+    watcher_tried_at: datetime | None = None
     clients: dict[int, Client] = field(default_factory=dict)
     desks: dict[int, Desk] = field(default_factory=dict)
 

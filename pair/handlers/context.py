@@ -8,6 +8,7 @@ from pair.jobs.answer import CardDrawn, DrawContextCard
 from pair.llm.prompt import Role
 from pair.models.message import answers_of
 from pair.models.note import last_note
+from pair.models.plan import AGREED, plan_line, steps_of
 from pair.models.run import Run, latest_runs
 from pair.models.session import Session, goal_of, latest_session
 from pair.models.setting import settings_of
@@ -27,14 +28,16 @@ def files_of(turn: Turn, project: int) -> Files:
     return Files(root_of(turn, project), turn.config.private, desk.texts() if desk else {})
 
 
-def context_of(turn: Turn, session: Session) -> Context:
+def context_of(turn: Turn, session: Session, unasked: bool = False) -> Context:
+    """An unasked turn gets no old note, since that must never prompt a remark, and no chat."""
     goal, note = goal_of(turn.db, session), last_note(turn.db, session.project_id)
     texts = {"goal": str(goal) if goal.text else "", "runs": _runs(turn, session), "note": note.text if note else ""}
+    texts["plan"] = plan_line(steps_of(turn.db, [session.id], *AGREED))
     history: list[tuple[Role, str]] = []
     for answer in answers_of(turn.db, session.id, _EXCHANGES):
         if answer.state == "given":
             history += [("user", answer.question), ("assistant", answer.text)]
-    off = frozenset(settings_of(turn.db, session.project_id).sources_off)
+    off = frozenset(settings_of(turn.db, session.project_id).sources_off) | ({"note", "chat"} if unasked else set())
     return Context(
         files_of(turn, session.project_id), texts, session.cursor, _changed(turn, session), tuple(history), off
     )

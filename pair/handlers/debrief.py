@@ -11,14 +11,17 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.handlers.commits import survey_of
 from pair.handlers.context import files_of
+from pair.handlers.ledger import book
 from pair.jobs.debrief import NoteWorded, WordNote
 from pair.jobs.survey import Gather, Gathered
 from pair.memory.facts import FactSheet
 from pair.memory.note import Line, Note
 from pair.memory.sheet import fact_sheet
 from pair.memory.times import clock, duration
+from pair.memory.verdicts import noise_line
 from pair.memory.wording import own_note
 from pair.models.note import StoredNote, last_note
+from pair.models.remark import remarks_of
 from pair.models.run import red_checks
 from pair.models.session import Session, chain, latest_session
 from pair.privacy.masking import mask
@@ -84,18 +87,20 @@ def store(turn: Turn, event: NoteWorded) -> None:
     )
     _set_words(stored, note)
     turn.db.add(stored)
+    noise = noise_line(remarks_of(turn.db, [covered.id for covered in chain(turn.db, session)]), turn.config.auto_tune)
     is_late = session.state == "unnoted"
     if is_late:
         say(turn, event.project, f"The missing note, of the session that ended at {clock(session.ended_at, turn.now)}:")
     stored.debrief_id = say(
         turn,
         event.project,
-        f"{stored.heading}\n{stored.text}",
+        "\n".join(filter(None, [stored.heading, stored.text, noise])),
         "debrief",
         "chat" if is_late and not from_editor(turn) else "both",
         session=None if is_late else session.id,
         place=on_wire(turn, event.project, place),
     ).id
+    book(turn, event.project, "said", f"the debrief: {stored.heading}", place)
     session.facts, session.codes = None, {}
     turn.emit(events.NoteStored(event.project, session.id))
 

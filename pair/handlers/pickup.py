@@ -94,10 +94,8 @@ def go_to_picked(turn: Turn, event: events.PlacePicked) -> None:
     jump(turn, event.project, editor_for(turn, event.project), Place(event.file, event.line))
 
 
-@routes.command("jump")
-def jump_command(turn: Turn, project: int, argument: str) -> None:
-    """Go to the first step of the last note."""
+def go_to_first_step(turn: Turn, project: int, editor: Client) -> None:
     if note := last_note(turn.db, project):
-        _find(turn, note, editor_for(turn, project), asked=True)
+        _find(turn, note, editor, asked=True)
     else:
         reply(turn, project, "There is nowhere to jump to yet.")

@@ -69,7 +69,7 @@ def record(turn: Turn, ran: events.Ran) -> None:
     if ran.route != "save" and started_at >= session.started_at:
         turn.emit(events.Work(ran.project))
     turn.emit(events.RunStored(ran.project, session.id, run.id, ran, started_at))
-    if run.result != "stopped" and not is_trivial(run.command):
+    if run.result != "stopped" and not (reading.typo or is_trivial(run.command)):
         _update_checks(turn, run, ran)
 
 
@@ -93,8 +93,7 @@ def _update_checks(turn: Turn, run: Run, ran: events.Ran) -> None:
     for check in [check for check in known.values() if check.result != "green" and check.key not in failing]:
         there = Invocation(check.command, check.folder)
         covered = same_command(this, there) or covers(this, there, check.key if check.kind == "test" else None)
-        ran_it = covered and (reading.complete or (check.kind == "command" and reading.kind != "tests"))
-        if (check.kind == "test" and check.key in passing) or (ran_it and not reading.red):
+        if (check.kind == "test" and check.key in passing) or (covered and reading.complete and not reading.red):
             check.result, check.result_at = "green", turn.now
             turn.emit_last(events.Landed(run.project_id, run.session_id))
         elif check.kind == "test" and covered and lists_all:
@@ -114,7 +113,7 @@ def _update_checks(turn: Turn, run: Run, ran: events.Ran) -> None:
             for check in known.values()
             if check.kind == "command" and same_command(this, Invocation(check.command, check.folder))
         )
-        place, message = (Place(*run.problems[0][:2]), run.problems[0][2]) if run.problems else (None, "")
+        place, message = run.place, run.problems[0][2] if run.problems else ""
         _fail(turn, next(same, None), run, "command", run.command, " ".join(run.command.split()), place, message)
     turn.emit_last(events.Changed(run.project_id))
 
@@ -127,9 +126,7 @@ def _fail(
     )
     check.result, check.result_at, check.message = "red", turn.now, message
     check.command, check.folder, check.run_id = run.command, run.folder, run.id
-    if place:
-        check.file, check.line = place
-    turn.db.add(check)
+    turn.db.add(check.point_at(place))
 
 
 @routes.command("runs")
@@ -139,8 +136,7 @@ def runs(turn: Turn, project: int, argument: str) -> None:
     listed = latest_runs(turn.db, session.id, _LISTED)[::-1] if session else []
     red = red_checks(turn.db, session.id)[:_LISTED] if session else []
     rows: list[tuple[str, Place | None]] = [
-        (f"{clock(run.at, turn.now)} {_MARKS[run.result]} {run}", Place(*run.problems[0][:2]) if run.problems else None)
-        for run in listed
+        (f"{clock(run.at, turn.now)} {_MARKS[run.result]} {run}", run.place) for run in listed
     ] or [("No runs in this session yet. `pair run -- CMD` shows me one from any terminal.", None)]
     rows += [(f"○ red: {check.name}{f', in {check.place}' if check.place else ''}", check.place) for check in red]
     targets = [place and {"place": on_wire(turn, project, place)} for _, place in rows]

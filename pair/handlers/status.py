@@ -4,11 +4,14 @@ from typing import Any
 
 from pair.engine import events
 from pair.engine.routes import Routes
-from pair.engine.speech import root_of
+from pair.engine.speech import on_wire, root_of
 from pair.engine.turn import Turn
+from pair.handlers.verdicts import awaiting_verdict, revealable
 from pair.models.message import unanswered
+from pair.models.plan import AGREED, steps_of
 from pair.models.run import Run, latest_runs, red_checks
 from pair.models.session import goal_of, is_ending, live_session
+from pair.models.setting import settings_of
 from pair.privacy.plain import plain
 
 _SEGMENT_CHARS = 40
@@ -38,11 +41,16 @@ def _status(turn: Turn, project: int) -> dict[str, Any]:
     ending = is_ending(turn.db, project)
     failing = len(red_checks(turn.db, session.id)) if session else 0
     tested = session and not failing and latest_runs(turn.db, session.id, 1, Run.kind != "other", Run.result == "green")
+    steps, settings = steps_of(turn.db, [session.id], *AGREED) if session else [], settings_of(turn.db, project)
+    waiting, held = awaiting_verdict(turn, project), revealable(turn, project)
     status = {
         "project": plain(root_of(turn, project).name),
         "session": session.state if session else "ending" if ending else None,
         "goal": session and goal_of(turn.db, session).text,
-        "level": turn.config.level,
+        "step": next((f"{step.position}/{len(steps)} {step.text}" for step in steps if step.state == "next"), None),
+        "level": "muted" if "all" in settings.muted else settings.talk_level(turn.config),
+        "keys": ["useful", "noise"] * bool(waiting) + ["jump"] * bool(held or any(remark.place for remark in waiting)),
+        "signs": [on_wire(turn, project, moment.place) for moment in held],
         "model": model and {"name": model.model, "state": "down" if turn.live.model_down else "ready"},
         "tests": "red" if failing else "green" if tested else None,
         "failing": failing,
@@ -52,7 +60,7 @@ def _status(turn: Turn, project: int) -> dict[str, Any]:
 
 
 def _segment(status: dict[str, Any]) -> str:
-    focus = status["goal"] or ""
+    focus = status["step"] or status["goal"] or ""
     parts = [
         "Pair",
         {"red": f"✗ {status['failing']} red", "green": "✓ green"}.get(status["tests"]),

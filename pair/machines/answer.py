@@ -15,6 +15,7 @@ from pair.engine.speech import audience, reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.handlers.context import context_of
+from pair.handlers.ledger import book
 from pair.jobs.answer import AboutAnswer, Answered, AnswerFailed, AnswerGrew, StreamAnswer
 from pair.models.message import Answer, unanswered
 from pair.models.session import Session, live_session
@@ -49,6 +50,8 @@ def stream(answer: Answer, turn: Turn) -> None:
         answer.project_id, answer.id, turn.config.model, answer.question, context_of(turn, session), session.edits
     )
     turn.start(f"answer:{answer.id}", answer.project_id, job)
+    if files := job.context.files_read():
+        book(turn, answer.project_id, "read", f"{', '.join(files)}, for a question", session.cursor)
 
 
 def refuse(answer: Answer, turn: Turn) -> None:
@@ -59,6 +62,7 @@ def refuse(answer: Answer, turn: Turn) -> None:
 
 def give(answer: Answer, turn: Turn) -> None:
     _close(answer, turn, answer.text, "answer")
+    book(turn, answer.project_id, "said", f"an answer to: {answer.question}")
 
 
 def explain(answer: Answer, turn: Turn) -> None:

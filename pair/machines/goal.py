@@ -109,7 +109,8 @@ def greet(turn: Turn, event: events.Greeting) -> None:
     if goal.source == "the last session":
         say(turn, event.project, str(goal), "goal")
     elif session.fresh:
-        GOAL.fire(turn, goal, "find_none")
+        # Last, so that a goal given with `/new` is in before the chat would ask for one.
+        turn.emit_last(GoalLookedUp(event.project, session.id))
     elif goal.state == "looking":
         goal.set_at = turn.clock
         GOAL.schedule(turn, goal)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pair.memory.facts import Fact, FactSheet, Kind
 from pair.models.database import Db
 from pair.models.message import answers_of
+from pair.models.plan import steps_of
 from pair.models.project import Project
 from pair.models.run import Check, checks_of, latest_runs, measured_runs
 from pair.models.session import Session, chain, goal_of
@@ -43,6 +44,8 @@ def fact_sheet(db: Db, session: Session, status: Sequence[Change] = (), codes: M
     goal = goal_of(db, session).text
     found = [
         *([_Found("goal", goal)] if goal else []),
+        *(_Found("step_done", step.text) for step in steps_of(db, sessions, "done")),
+        *(_Found("step_open", step.text) for step in steps_of(db, [session.id], "next", "open")),
         *_checks(checks_of(db, session.id)),
         *_numbers(db, sessions),
         *(_Found("commit", commit.subject, commit.hash[:7]) for commit in commits_of(db, sessions)),
@@ -53,6 +56,12 @@ def fact_sheet(db: Db, session: Session, status: Sequence[Change] = (), codes: M
     ]
     facts = tuple(Fact(id=f"f{number}", **fact._asdict()) for number, fact in enumerate(found, 1))
     return FactSheet(project=db.get_one(Project, session.project_id).name, facts=facts)
+
+
+def unfinished_tests(db: Db, session: int) -> list[Fact]:
+    """Those that have failed and are not known to pass."""
+    checks = checks_of(db, session, Check.kind == "test", Check.result != "green")
+    return [Fact(id="", kind="test_red", subject=check.name, detail=check.key, place=check.place) for check in checks]
 
 
 def _checks(checks: list[Check]) -> Iterator[_Found]:

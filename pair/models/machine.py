@@ -1,10 +1,12 @@
 """What every machine's rows share: a state, a deadline, and a bounded trace of transitions."""
 
 from datetime import datetime
+from typing import Self
 
 from sqlmodel import Field, SQLModel, col, delete, select
 
 from pair.models.database import Db
+from pair.place import Place
 
 _TRACE_ROWS = 5000
 _PRUNE_EVERY = 250
@@ -21,6 +23,22 @@ class Stateful(Row):
     """A row whose `state` only its machine's table assigns."""
 
     state: str = ""
+
+
+class Placed(SQLModel):
+    """A row that may point at a line."""
+
+    file: str | None = None
+    line: int = 1
+
+    @property
+    def place(self) -> Place | None:
+        return Place(self.file, self.line) if self.file else None
+
+    def point_at(self, place: Place | None) -> Self:
+        if place:
+            self.file, self.line = place
+        return self
 
 
 class Deadline(SQLModel, table=True):

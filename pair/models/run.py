@@ -7,6 +7,7 @@ from typing import Any
 from sqlmodel import JSON, Field, col, select
 
 from pair.models.database import Db
+from pair.models.machine import Placed
 from pair.models.session import InSession
 from pair.place import Place
 
@@ -32,6 +33,11 @@ class Run(InSession, table=True):
     problems: list[tuple[str, int, str]] = Field(default_factory=list, sa_type=JSON)
     measures: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
 
+    @property
+    def place(self) -> Place | None:
+        """The first that it names."""
+        return Place(*self.problems[0][:2]) if self.problems else None
+
     def __str__(self) -> str:
         counts = [f"{count} {word}" for count, word in ((self.failed, "failed"), (self.passed, "passed")) if count]
         outcome = (
@@ -40,7 +46,7 @@ class Run(InSession, table=True):
         return f"{' '.join(self.command.split())} ({outcome})"
 
 
-class Check(InSession, table=True):
+class Check(InSession, Placed, table=True):
     """A test or a command that has failed, and the latest that is known of it."""
 
     # `test` or `command`.
@@ -54,13 +60,7 @@ class Check(InSession, table=True):
     command: str = ""
     folder: str = "."
     run_id: int | None = Field(default=None, foreign_key="run.id", ondelete="SET NULL", index=True)
-    file: str | None = None
-    line: int = 1
     message: str = ""
-
-    @property
-    def place(self) -> Place | None:
-        return Place(self.file, self.line) if self.file else None
 
 
 def latest_runs(db: Db, session: int, count: int, *conditions: Any) -> list[Run]:

@@ -1,15 +1,33 @@
 """What the user has switched in a project from the chat, as opposed to the config file."""
 
+from datetime import datetime
+from typing import cast
+
 from sqlmodel import JSON, Field, SQLModel
 
+from pair.config import Config, Level
 from pair.models.database import Db
 
 
 class Settings(SQLModel, table=True):
     project_id: int = Field(primary_key=True, foreign_key="project.id", ondelete="CASCADE")
     sources_off: list[str] = Field(default_factory=list, sa_type=JSON)
+    # `/level`, which holds until the config's own level changes from what it was then.
+    level: str | None = None
+    level_in_config: str | None = None
+    # Triggers, or `all`.
+    muted: list[str] = Field(default_factory=list, sa_type=JSON)
+    tuning_reset_at: datetime | None = None
+
+    def talk_level(self, config: Config) -> Level:
+        return cast(Level, self.level) if self.level and self.level_in_config == config.level else config.level
+
+    def mutes(self, trigger: str) -> bool:
+        return bool({trigger, "all"} & set(self.muted))
 
 
 def settings_of(db: Db, project: int) -> Settings:
     """Add the row to `db` after changing it."""
-    return db.get(Settings, project) or Settings(project_id=project)
+    if ("settings", project) not in db.info:
+        db.info["settings", project] = db.get(Settings, project) or Settings(project_id=project)
+    return cast(Settings, db.info["settings", project])

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 from pair.llm.prompt import Part, Prompt, Role
 from pair.place import Place
+from pair.privacy.private import is_private
 from pair.workspace.files import Files
 
 # Each source's title, in order of importance: the last is the first to be dropped from a small window.
 SOURCES = {
     "goal": "Goal",
+    "plan": "Plan",
     "changes": "Lines the user changed since your last turn, newest first; any earlier read of them is stale",
     "cursor": "Cursor",
     "runs": "Latest runs, newest first",
@@ -46,6 +48,11 @@ class Context:
             for rank, (name, title) in enumerate(SOURCES.items())
             if texts.get(name) and name not in self.off
         )
+
+    def files_read(self) -> list[str]:
+        places = {"cursor": [self.cursor] if self.cursor else [], "changes": self.changed}
+        files = (place.file for source, found in places.items() if source not in self.off for place in found)
+        return [file for file in dict.fromkeys(files) if not is_private(file, self.files.private)]
 
     def prompt(self, question: str) -> Prompt:
         return Prompt(_SYSTEM, question, self.parts(), () if "chat" in self.off else self.history)

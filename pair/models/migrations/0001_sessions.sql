@@ -17,6 +17,13 @@ CREATE TABLE project (
 );
 CREATE INDEX ix_project_root ON project (root);
 
+CREATE TABLE watchercheck (
+    model VARCHAR NOT NULL,
+    auc FLOAT NOT NULL,
+    at DATETIME NOT NULL,
+    PRIMARY KEY (model)
+);
+
 CREATE TABLE activehour (
     project_id INTEGER NOT NULL,
     hour DATETIME NOT NULL,
@@ -59,9 +66,43 @@ CREATE INDEX ix_session_state ON session (state);
 CREATE TABLE settings (
     project_id INTEGER NOT NULL,
     sources_off JSON NOT NULL,
+    level VARCHAR,
+    level_in_config VARCHAR,
+    muted JSON NOT NULL,
+    tuning_reset_at DATETIME,
     PRIMARY KEY (project_id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
 );
+
+CREATE TABLE task (
+    file VARCHAR,
+    line INTEGER NOT NULL,
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    number INTEGER NOT NULL,
+    kind VARCHAR NOT NULL,
+    title VARCHAR NOT NULL,
+    authority VARCHAR NOT NULL,
+    params JSON NOT NULL,
+    recovery VARCHAR NOT NULL,
+    limit_seconds FLOAT,
+    created_at DATETIME NOT NULL,
+    started_at DATETIME,
+    ended_at DATETIME,
+    starts INTEGER NOT NULL,
+    progress VARCHAR NOT NULL,
+    evidence VARCHAR NOT NULL,
+    needs VARCHAR NOT NULL,
+    result VARCHAR NOT NULL,
+    action VARCHAR NOT NULL,
+    told_at DATETIME,
+    processes JSON NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_task_project_id ON task (project_id);
+CREATE INDEX ix_task_state ON task (state);
 
 CREATE TABLE transition (
     id INTEGER NOT NULL,
@@ -95,6 +136,24 @@ CREATE INDEX ix_answer_project_id ON answer (project_id);
 CREATE INDEX ix_answer_session_id ON answer (session_id);
 CREATE INDEX ix_answer_state ON answer (state);
 
+CREATE TABLE booking (
+    file VARCHAR,
+    line INTEGER NOT NULL,
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    session_id INTEGER,
+    at DATETIME NOT NULL,
+    kind VARCHAR NOT NULL,
+    text VARCHAR NOT NULL,
+    remark_id INTEGER,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_booking_at ON booking (at);
+CREATE INDEX ix_booking_project_id ON booking (project_id);
+CREATE INDEX ix_booking_session_id ON booking (session_id);
+
 CREATE TABLE "commit" (
     id INTEGER NOT NULL,
     project_id INTEGER NOT NULL,
@@ -108,6 +167,22 @@ CREATE TABLE "commit" (
 );
 CREATE INDEX ix_commit_project_id ON "commit" (project_id);
 CREATE INDEX ix_commit_session_id ON "commit" (session_id);
+
+CREATE TABLE failure (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    session_id INTEGER NOT NULL,
+    run_id INTEGER NOT NULL,
+    at DATETIME NOT NULL,
+    unseen BOOLEAN NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_failure_project_id ON failure (project_id);
+CREATE INDEX ix_failure_run_id ON failure (run_id);
+CREATE INDEX ix_failure_session_id ON failure (session_id);
 
 CREATE TABLE goal (
     id INTEGER NOT NULL,
@@ -141,6 +216,56 @@ CREATE TABLE message (
 CREATE INDEX ix_message_project_id ON message (project_id);
 CREATE INDEX ix_message_session_id ON message (session_id);
 
+CREATE TABLE moment (
+    file VARCHAR,
+    line INTEGER NOT NULL,
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    session_id INTEGER NOT NULL,
+    "trigger" VARCHAR NOT NULL,
+    "key" VARCHAR NOT NULL,
+    failure VARCHAR NOT NULL,
+    repeats INTEGER NOT NULL,
+    evidence VARCHAR NOT NULL,
+    detail VARCHAR NOT NULL,
+    words VARCHAR NOT NULL,
+    action VARCHAR NOT NULL,
+    cause JSON NOT NULL,
+    offered_at DATETIME NOT NULL,
+    expires_at DATETIME,
+    look_at DATETIME,
+    waits_for VARCHAR NOT NULL,
+    score INTEGER,
+    bar INTEGER,
+    scorer VARCHAR NOT NULL,
+    scored_at DATETIME,
+    sort VARCHAR,
+    reason VARCHAR NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_moment_key ON moment (session_id, "key");
+CREATE INDEX ix_moment_pending ON moment (project_id, state);
+CREATE INDEX ix_moment_project_id ON moment (project_id);
+CREATE INDEX ix_moment_session_id ON moment (session_id);
+
+CREATE TABLE "plan" (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    session_id INTEGER NOT NULL,
+    goal VARCHAR,
+    revision INTEGER NOT NULL,
+    asked_at DATETIME,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_plan_project_id ON "plan" (project_id);
+CREATE INDEX ix_plan_session_id ON "plan" (session_id);
+
 CREATE TABLE run (
     id INTEGER NOT NULL,
     project_id INTEGER NOT NULL,
@@ -167,6 +292,22 @@ CREATE TABLE run (
 CREATE INDEX ix_run_project_id ON run (project_id);
 CREATE INDEX ix_run_session_id ON run (session_id);
 
+CREATE TABLE step (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    session_id INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    text VARCHAR NOT NULL,
+    done_by VARCHAR NOT NULL,
+    ruled_out JSON NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_step_project_id ON step (project_id);
+CREATE INDEX ix_step_session_id ON step (session_id);
+
 CREATE TABLE touch (
     id INTEGER NOT NULL,
     project_id INTEGER NOT NULL,
@@ -184,6 +325,8 @@ CREATE INDEX ix_touch_project_id ON touch (project_id);
 CREATE INDEX ix_touch_session_id ON touch (session_id);
 
 CREATE TABLE "check" (
+    file VARCHAR,
+    line INTEGER NOT NULL,
     id INTEGER NOT NULL,
     project_id INTEGER NOT NULL,
     session_id INTEGER NOT NULL,
@@ -195,8 +338,6 @@ CREATE TABLE "check" (
     command VARCHAR NOT NULL,
     folder VARCHAR NOT NULL,
     run_id INTEGER,
-    file VARCHAR,
-    line INTEGER NOT NULL,
     message VARCHAR NOT NULL,
     PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
@@ -231,3 +372,29 @@ CREATE TABLE note (
 CREATE INDEX ix_note_project_id ON note (project_id);
 CREATE INDEX ix_note_run_id ON note (run_id);
 CREATE INDEX ix_note_session_id ON note (session_id);
+
+CREATE TABLE remark (
+    file VARCHAR,
+    line INTEGER NOT NULL,
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    session_id INTEGER NOT NULL,
+    moment_id INTEGER NOT NULL,
+    message_id INTEGER,
+    "trigger" VARCHAR NOT NULL,
+    text VARCHAR NOT NULL,
+    shown_at DATETIME NOT NULL,
+    user_was_there BOOLEAN NOT NULL,
+    repeated BOOLEAN NOT NULL,
+    rated_at DATETIME,
+    tunes BOOLEAN NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE,
+    FOREIGN KEY(moment_id) REFERENCES moment (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_remark_moment_id ON remark (moment_id);
+CREATE INDEX ix_remark_project_id ON remark (project_id);
+CREATE INDEX ix_remark_session_id ON remark (session_id);
+CREATE INDEX ix_remark_shown_at ON remark (shown_at);

@@ -38,6 +38,8 @@ class Printer:
                 self._write(piece)
             case "compose":
                 self._print_lines([plain(message["text"])])
+            case "verdict" if message.get("label"):
+                self._print_lines([plain(message["label"])])
             case "error":
                 self.complain(message["text"])
             case "lost":

@@ -1,0 +1,98 @@
+"""The `failure` machine: the two triggers that come of a red run by the passing of time alone.
+
+Invariants:
+- A red run fires `failed_command` and `stall` at most once each.
+- Nothing fires once the session has ended or the failure is gone.
+"""
+
+from datetime import datetime, timedelta
+
+from sqlmodel import col, select
+
+from pair.engine import gate
+from pair.engine.lifecycle import Edge, Lifecycle, Timeout
+from pair.engine.routes import Routes
+from pair.engine.turn import Turn
+from pair.handlers.red_runs import offer_about, red_checks_of, shown_command
+from pair.models.database import Db
+from pair.models.remark import Failure
+from pair.models.run import Run
+from pair.models.session import LIVE, Session
+
+_NOTICED_WITHIN = timedelta(seconds=4)
+_STALL = timedelta(seconds=90)
+# The report of the key that started a quick command may come just after the command's end.
+_LAST_KEY = timedelta(seconds=1.5)
+
+routes = Routes()
+
+
+def _run_if_red(failure: Failure, turn: Turn) -> Run | None:
+    run = turn.db.get(Run, failure.run_id)
+    is_live = turn.db.get_one(Session, failure.session_id).state in LIVE
+    return run if run and is_live and red_checks_of(turn, run.session_id, run.signature) else None
+
+
+def went_unseen(failure: Failure, turn: Turn) -> bool:
+    return failure.unseen and _run_if_red(failure, turn) is not None
+
+
+def nothing_happened(failure: Failure, turn: Turn) -> bool:
+    active_at = turn.db.get_one(Session, failure.session_id).active_at
+    worked_at = turn.db.get_one(Session, failure.session_id).worked_at or failure.at
+    run = _run_if_red(failure, turn) if active_at <= failure.at + _LAST_KEY and worked_at <= failure.at else None
+    return run is not None
+
+
+def could_be_noticed(failure: Failure, turn: Turn) -> datetime:
+    """4 s after the run"""
+    return failure.at + _NOTICED_WITHIN
+
+
+def stalled(failure: Failure, turn: Turn) -> datetime:
+    """90 s after the run"""
+    return failure.at + _STALL
+
+
+def offer_failed_command(failure: Failure, turn: Turn) -> None:
+    run = turn.db.get_one(Run, failure.run_id)
+    offer_about(
+        turn, run, "failed_command", f"{shown_command(run)} failed while you looked elsewhere: {{what}}{{where}}."
+    )
+
+
+def offer_stall(failure: Failure, turn: Turn) -> None:
+    run = turn.db.get_one(Run, failure.run_id)
+    offer_about(turn, run, "stall", "{what} still fails{where}, and nothing has moved for 90 s.")
+
+
+def _current(db: Db, project: int) -> list[Failure]:
+    latest = db.exec(select(Failure).where(Failure.project_id == project).order_by(col(Failure.id).desc()).limit(10))
+    return [failure for failure in latest if failure.state != "past"]
+
+
+FAILURE = Lifecycle(
+    "failure",
+    Failure,
+    states={
+        "fresh": "A run has just gone red, and the user may yet look at it.",
+        "standing": "The user has had time to see it.",
+        "past": "No more triggers come of it by time alone.",
+    },
+    edges=[
+        Edge("stand", ["fresh"], "standing", guard=went_unseen, then=offer_failed_command),
+        Edge("stand", ["fresh"], "standing"),
+        Edge("pass_by", ["standing"], "past", guard=nothing_happened, then=offer_stall),
+        Edge("pass_by", ["standing"], "past"),
+    ],
+    timeouts=[Timeout("stand", ["fresh"], could_be_noticed), Timeout("pass_by", ["standing"], stalled)],
+    current=_current,
+)
+
+
+@routes.on(gate.WentRed)
+def watch(turn: Turn, event: gate.WentRed) -> None:
+    FAILURE.create(
+        turn,
+        Failure(project_id=event.project, session_id=event.session, run_id=event.run, at=turn.now, unseen=event.unseen),
+    )

@@ -1,0 +1,45 @@
+"""A session's plan and its steps."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from sqlmodel import JSON, Field, col, select
+
+from pair.models.database import Db
+from pair.models.machine import Stateful
+from pair.models.session import InSession
+
+AGREED = ("open", "next", "done")
+_MARKS = {"done": "✓", "next": "→", "open": "○"}
+
+
+class Plan(InSession, Stateful, table=True):
+    # The goal that the steps are for.
+    goal: str | None = None
+    # It grows with each change that the user makes, so that what was begun before one is dropped.
+    revision: int = 0
+    asked_at: datetime | None = None
+
+
+class Step(InSession, Stateful, table=True):
+    position: int
+    text: str
+    # The fact that finished it, in Pair's words, or `you said so`.
+    done_by: str = ""
+    # Facts that the user has said do not finish it.
+    ruled_out: list[str] = Field(default_factory=list, sa_type=JSON)
+
+
+def plan_of(db: Db, session: int) -> Plan:
+    return db.exec(select(Plan).where(Plan.session_id == session)).one()
+
+
+def steps_of(db: Db, sessions: Iterable[int], *states: str) -> list[Step]:
+    query = select(Step).where(col(Step.session_id).in_(list(sessions)), col(Step.state).in_(states))
+    return list(db.exec(query.order_by(col(Step.session_id), col(Step.position))))
+
+
+def plan_line(steps: list[Step]) -> str:
+    """The agreed steps, as the Partner and the user are shown them."""
+    listed = (f"{_MARKS[step.state]} {step.position} {step.text}{' (next)' * (step.state == 'next')}" for step in steps)
+    return f"Plan (✓ done, → next, ○ open): {' · '.join(listed)}" if steps else ""

@@ -1,0 +1,128 @@
+"""Moments, the remarks that some of them become, and the Watcher's standing."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import Index
+from sqlmodel import JSON, Field, SQLModel, col, select
+
+from pair.models.database import Db
+from pair.models.machine import Placed, Stateful
+from pair.models.session import InSession
+
+PENDING = ("offered", "scoring", "wording", "held")
+_RECENT = timedelta(hours=1)
+
+
+class Moment(InSession, Stateful, Placed, table=True):
+    """Something that Pair might say."""
+
+    __table_args__ = (Index("ix_moment_key", "session_id", "key"), Index("ix_moment_pending", "project_id", "state"))
+
+    trigger: str
+    key: str
+    # What the trigger fired over, and how often it had before.
+    failure: str = ""
+    repeats: int = 0
+    # The facts, with no file's contents; and the code or output, kept only while a model may need it.
+    evidence: str
+    detail: str = ""
+    words: str
+    # The one command that it invites, without the slash.
+    action: str = ""
+    # Its producer's notes, for checking that the cause still stands.
+    cause: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    offered_at: datetime
+    expires_at: datetime | None = None
+    look_at: datetime | None = None
+    # While it is held: `a break`, `the budget` or `a client`.
+    waits_for: str = ""
+    score: int | None = None
+    bar: int | None = None
+    # `rule`, `watcher` or `decision`.
+    scorer: str = ""
+    scored_at: datetime | None = None
+    # The decision model's: `noise`, `worth` or `closer`.
+    sort: str | None = None
+    reason: str = ""
+
+
+class Remark(InSession, Stateful, Placed, table=True):
+    moment_id: int = Field(foreign_key="moment.id", ondelete="CASCADE", index=True)
+    message_id: int | None = None
+    trigger: str
+    text: str
+    shown_at: datetime = Field(index=True)
+    # The user was still editing those lines as it showed, so an edit there proves nothing.
+    user_was_there: bool = False
+    # The same thing had been said before in its session.
+    repeated: bool = False
+    # When the user gave their verdict. What Pair infers leaves it unset.
+    rated_at: datetime | None = None
+    # Cleared by `/tuning reset`.
+    tunes: bool = True
+
+    @property
+    def headline(self) -> str:
+        return self.text.partition("\n")[0]
+
+
+class Failure(InSession, Stateful, table=True):
+    """A red run, for as long as a trigger may still come of it."""
+
+    run_id: int = Field(index=True)
+    at: datetime
+    unseen: bool
+
+
+class WatcherCheck(SQLModel, table=True):
+    """How well a model told the labelled moments apart."""
+
+    model: str = Field(primary_key=True)
+    auc: float
+    at: datetime
+
+
+def pending_moments(db: Db, project: int) -> list[Moment]:
+    """Asked at nearly every event, so the list is kept at hand. A new moment must be appended to it."""
+    if ("moments", project) not in db.info:
+        query = select(Moment).where(Moment.project_id == project, col(Moment.state).in_(PENDING))
+        db.info["moments", project] = list(db.exec(query.order_by(col(Moment.id))))
+    kept: list[Moment] = db.info["moments", project]
+    kept[:] = [moment for moment in kept if moment.state in PENDING]
+    return kept
+
+
+def latest_moment(db: Db, session: int, *conditions: Any) -> Moment | None:
+    query = select(Moment).where(Moment.session_id == session, *conditions)
+    return db.exec(query.order_by(col(Moment.id).desc()).limit(1)).first()
+
+
+def recent_remarks(db: Db, project: int, now: datetime) -> list[Remark]:
+    """Those of the last hour, oldest first. Kept at hand like the moments."""
+    if ("remarks", project) not in db.info:
+        query = select(Remark).where(Remark.shown_at > now - _RECENT).order_by(col(Remark.shown_at))
+        db.info["remarks", project] = [remark for remark in db.exec(query) if remark.project_id == project]
+    kept: list[Remark] = db.info["remarks", project]
+    kept[:] = [remark for remark in kept if remark.shown_at > now - _RECENT]
+    return kept
+
+
+def latest_remarks(db: Db, project: int, count: int) -> list[Remark]:
+    """Newest first."""
+    return list(
+        db.exec(select(Remark).where(Remark.project_id == project).order_by(col(Remark.id).desc()).limit(count))
+    )
+
+
+def remarks_of(db: Db, sessions: Iterable[int]) -> list[Remark]:
+    return list(db.exec(select(Remark).where(col(Remark.session_id).in_(list(sessions))).order_by(col(Remark.id))))
+
+
+def verdicts_since(db: Db, since: datetime) -> list[tuple[int, str, str]]:
+    """Each counted verdict's project, trigger and state, newest first."""
+    query = select(Remark.project_id, Remark.trigger, Remark.state).where(
+        Remark.shown_at >= since, col(Remark.tunes), col(Remark.state).in_(("useful", "noise", "ignored"))
+    )
+    return list(db.exec(query.order_by(col(Remark.shown_at).desc())))

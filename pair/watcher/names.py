@@ -1,0 +1,34 @@
+"""What file names and words say about each other."""
+
+import re
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+_NOT_SOURCE = frozenset(
+    {"", ".md", ".markdown", ".rst", ".txt", ".adoc", ".org", ".log", ".lock", ".csv", ".tsv", ".svg"}
+    | {".json", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".conf"}
+)
+TEST_WORDS = frozenset({"test", "tests", "spec", "specs"})
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[0-9]+")
+
+
+def words(text: str) -> list[str]:
+    """In lower case, with `snake_case` and `camelCase` taken apart."""
+    return [word.lower() for word in _WORD.findall(text)]
+
+
+def is_source(file: str) -> bool:
+    return PurePosixPath(file).suffix.lower() not in _NOT_SOURCE
+
+
+def subject(file: str) -> tuple[str, ...]:
+    """A test and its subject are one name: `tests/test_cart.py`, `cart.spec.ts` and `cart/__init__.py` are `cart`."""
+    path = PurePosixPath(file)
+    stem = path.parent.name if path.stem in ("__init__", "index", "mod", "init") else path.stem
+    return tuple(word for word in words(stem) if word not in TEST_WORDS) or (stem,)
+
+
+def is_named(file: str, named: Iterable[str]) -> bool:
+    """Whether `file` is one of `named`, or their subject, or in the folder that is."""
+    own = {subject(file), tuple(words(PurePosixPath(file).parent.name))}
+    return any(other == file or subject(other) in own for other in named)

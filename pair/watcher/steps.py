@@ -1,0 +1,72 @@
+"""Whether a fact finishes a step."""
+
+import re
+from collections.abc import Sequence
+
+from pair.memory.facts import Fact
+from pair.watcher.names import TEST_WORDS, subject, words
+
+# Words that say no more than "make it pass".
+_FILLER = TEST_WORDS | set(
+    words(
+        "a again all an and are be clean failing fix fixed fixes for get green in is it make makes now of pass passes "
+        "passing py should succeed succeeds the to turn unit work working works"
+    )
+)
+_COMMITTING = set(words("a all and change changes commit committed everything fix it the this work"))
+_STEM_CHARS = 5
+
+
+def plainly_done_by(step: str, done: Sequence[Fact], unfinished: Sequence[Fact]) -> Fact | None:
+    """The done fact that `step` names and says nothing beyond. `unfinished` are the tests not known to pass."""
+    if names_any(step, unfinished):
+        return None
+    said = set(words(step))
+    fixed = [fact for fact in done if fact.kind == "test_fixed" and _names_test(step, fact)]
+    if fixed and said <= _FILLER.union(*(words(f"{fact.subject} {fact.detail}") for fact in fixed)):
+        return fixed[0]
+    for fact in done:
+        own = set(words(fact.subject))
+        if (
+            fact.kind == "command_fixed"
+            and (said - _FILLER or said & TEST_WORDS)
+            and said - _FILLER <= own
+            and said & own
+        ):
+            return fact
+        if fact.kind == "commit" and (said - {"commit", "the", "a"} == own - {"the", "a"} or _only_commits(said)):
+            return fact
+    return None
+
+
+def may_be_done_by(step: str, fact: Fact, unfinished: Sequence[Fact]) -> bool:
+    """The check on a model's claim: the fact is done and about the step, and no test that the step names is red."""
+    shared = _stems(step) & _stems(f"{fact.subject} {fact.detail}")
+    return fact.standing == "done" and bool(shared) and not names_any(step, unfinished)
+
+
+def names_any(step: str, tests: Sequence[Fact]) -> bool:
+    return any(_names_test(step, test) for test in tests)
+
+
+def _names_test(step: str, test: Fact) -> bool:
+    """By its own name, as one of its file's tests, or as one of "the tests"."""
+    if re.search(rf"(?<!\w){re.escape(test.subject.partition('[')[0])}(?!\w)", step, re.IGNORECASE):
+        return True
+    said = set(words(step))
+    if not said & TEST_WORDS:
+        return False
+    files = re.findall(r"[\w./-]+\.\w+", test.detail)[:1] or ([test.place.file] if test.place else [])
+    # `test_total` in a step is one test, unless it is this test's file.
+    others = [name for name in re.findall(r"\btest_\w+", step) if not any(name in file for file in files)]
+    if others:
+        return False
+    return not said - _FILLER or any(set(subject(file)) <= said for file in files)
+
+
+def _only_commits(said: set[str]) -> bool:
+    return bool(said & {"commit", "committed"}) and said <= _COMMITTING
+
+
+def _stems(text: str) -> set[str]:
+    return {word.removesuffix("s")[:_STEM_CHARS] for word in words(text) if word not in _FILLER and len(word) > 1}
