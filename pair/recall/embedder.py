@@ -1,6 +1,7 @@
 """The embedding model. Importing this needs the `meaning` extra."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,18 @@ _FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 # The longest text that the model was trained on.
 _TOKENS = 256
 _CHARS = 8 * _TOKENS
+# With this many entries, half of their mean is trusted.
+_HALF_TRUST = 50
+_SAMPLE = 2000
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """Cosines with a query, by slot."""
+
+    plain: dict[int, float]
+    # With what all the project's entries share taken out of the query, much as rarity weighs a word.
+    telling: dict[int, float]
 
 
 def fetch(*, download: bool) -> list[Path]:
@@ -57,3 +70,36 @@ class Embedder:
         """As they are stored: a byte a dimension."""
         embedded = map(self.embed, texts)
         return [np.round(vector * 127 / np.abs(vector).max()).astype(np.int8).tobytes() for vector in embedded]
+
+    def compare(self, query: str, batches: Iterable[Sequence[tuple[int, bytes]]]) -> Likeness | None:
+        """Compare `query` with stored vectors, holding one batch at a time. The first batches give the mean."""
+        asked = self.embed(query)
+        slots: list[int] = []
+        held: list[NDArray[np.float32]] = []
+        cosines, directions = [], None
+        for batch in batches:
+            slots += [slot for slot, _ in batch]
+            held.append(_units(b"".join(vector for _, vector in batch), len(asked)))
+            if directions is None and len(slots) >= _SAMPLE:
+                directions = _directions(asked, held)
+            while directions is not None and held:
+                cosines.append(held.pop(0) @ directions)
+        if held:
+            cosines.append(np.concatenate(held) @ _directions(asked, held))
+        if not slots:
+            return None
+        return Likeness(*(dict(zip(slots, column.tolist(), strict=True)) for column in np.concatenate(cosines).T))
+
+
+def _units(stored: bytes, dimensions: int) -> NDArray[np.float32]:
+    vectors = np.frombuffer(stored, np.int8).reshape(-1, dimensions).astype(np.float32)
+    units: NDArray[np.float32] = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    return units
+
+
+def _directions(asked: NDArray[np.float32], sample: list[NDArray[np.float32]]) -> NDArray[np.float32]:
+    """Two columns: the query, and the query without the sample's mean."""
+    vectors = np.concatenate(sample)
+    mean = vectors.mean(axis=0)
+    telling = asked - mean * (asked @ mean) / (mean @ mean) * len(vectors) / (len(vectors) + _HALF_TRUST)
+    return np.stack([asked, telling / np.linalg.norm(telling)], axis=1)

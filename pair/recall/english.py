@@ -1,4 +1,4 @@
-"""What the porter stemmer does not know about English: function words, and irregular forms."""
+"""What the porter stemmer does not know about English: the words that carry no subject, and irregular forms."""
 
 STOP_WORDS = frozenset(
     """
@@ -34,3 +34,20 @@ _FORMS = """
     tooth teeth, vertex vertices, woman women
 """
 PLAIN_FORMS = {form: group.split()[0] for group in _FORMS.split(",") for form in group.split()[1:]}
+
+# They help to rank, but a line that shares only these with a query is not about it: `did we try Kafka?`
+LIGHT_WORDS = """
+    try use make get want need say think go like know take give put look find see mention discuss talk ask tell suggest
+    happen end work thing way reason time last first instead still
+"""
+# Words that name a kind of entry, which the entry itself need not contain.
+KIND_WORDS = {
+    "decision": "decision decide choose pick settle",
+    "rejection": "rejection drop ditch abandon",
+    "constraint": "constraint",
+    "convention": "convention",
+    "question": "question undecided",
+    "goal": "goal",
+    "note": "note",
+    "commit": "commit",
+}

@@ -72,7 +72,7 @@ def checked(lines: Iterable[tuple[int, Draft]], origin: str) -> Iterator[Checked
         yield Checked(staging, count)
 
 
-def write(file: Path, family: int, entries: Checked, progress: Callable[[int], None]) -> Outcome:
+def write(file: Path, family: int, entries: Checked, progress: Callable[[int], object]) -> Outcome:
     """Add what is new. If this is interrupted, doing it again adds the rest. `progress` is told each batch's size."""
     outcome, rows, size = Outcome(), entries.rows(), _FEWEST_ROWS
     with closing(database.connect(file, _BUSY_SECONDS)) as connection:

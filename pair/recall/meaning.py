@@ -2,21 +2,23 @@
 
 import sqlite3
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pair.errors import PairError
 from pair.models import database
-from pair.models.entry import project_slots
+from pair.models.entry import knowledge_slots, project_slots
+from pair.privacy.plain import plain
 
 if TYPE_CHECKING:
-    from pair.recall.embedder import Embedder
+    from pair.recall.embedder import Embedder, Likeness
 
 _BATCH = 64
-# The newest entries are all compared with a query. Older ones are, when their words bring them up.
+# A query is compared with the knowledge and this many of the newest lines. Older ones are found by their words.
 _SCANNED = 100_000
+_SCANNED_AT_ONCE = 2000
 _UNEMBEDDED = "FROM entry WHERE slot BETWEEN ? AND ? AND slot NOT IN (SELECT slot FROM entry_vector)"
 
 _loading = threading.Lock()
@@ -37,6 +39,15 @@ def embedder(*, download: bool) -> "Embedder":
         if not _loaded:
             _loaded.append(Embedder(*files))
     return _loaded[0]
+
+
+def likeness(connection: sqlite3.Connection, family: int, query: str) -> "Likeness | None":
+    """How like `query` each embedded entry is. None when there is no model on this machine, or nothing is embedded."""
+    try:
+        model = embedder(download=False)
+    except PairError:
+        return None
+    return model.compare(plain(query), _vectors(connection, family))
 
 
 def embed_pending(
@@ -75,3 +86,12 @@ def _keep(connection: sqlite3.Connection, vectors: Sequence[tuple[bytes, int, st
     with connection:
         statement = "INSERT OR REPLACE INTO entry_vector SELECT slot, ? FROM entry WHERE slot = ? AND terms = ?"
         connection.executemany(statement, vectors)
+
+
+def _vectors(connection: sqlite3.Connection, family: int) -> Iterator[list[tuple[int, bytes]]]:
+    query = "SELECT slot, vector FROM entry_vector WHERE slot BETWEEN ? AND ? ORDER BY slot DESC LIMIT ?"
+    knowledge = knowledge_slots(family)
+    for slots in (knowledge, (knowledge[1] + 1, project_slots(family)[1])):
+        rows = connection.execute(query, (*slots, _SCANNED))
+        while some := rows.fetchmany(_SCANNED_AT_ONCE):
+            yield some
