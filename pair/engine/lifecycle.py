@@ -12,7 +12,7 @@ from pair.engine.effects import Arm, Stored
 from pair.engine.events import Changed
 from pair.engine.turn import Turn
 from pair.models.database import Db
-from pair.models.machine import Deadline, Stateful, Transition, trace
+from pair.models.machine import Stateful, Transition, deadline_of, set_deadline, trace
 
 R = TypeVar("R", bound=Stateful)
 
@@ -85,33 +85,20 @@ class Lifecycle(Generic[R]):
         """Make the row's deadline the earliest timeout of its state."""
         dues = [(timeout.due(row, turn), timeout.trigger) for timeout in self.timeouts if row.state in timeout.sources]
         earliest = min(((due, trigger) for due, trigger in dues if due), default=None, key=lambda found: found[0])
-        key = ("deadline", self.name, row.id)
-        # The identity map holds rows weakly; `db.info` keeps this one from being read again at every event.
-        deadline = turn.db.info.pop(key, None) or (turn.db.get(Deadline, key[1:]) if self.timeouts else None)
-        if earliest:
-            due, trigger = earliest
-            deadline = deadline or Deadline(machine=self.name, row_id=row.id, due=due, trigger=trigger)
-            deadline.due, deadline.trigger = earliest
-            turn.db.add(deadline)
-            turn.db.info[key] = deadline
-            turn.effects.append(Arm(self.name, row.id, due))
-        elif deadline:
-            turn.db.flush()
-            turn.db.delete(deadline)
-            turn.db.flush()
-            turn.effects.append(Arm(self.name, row.id, None))
+        if self.timeouts:
+            self._set_deadline(turn, row.id, earliest)
 
     def expire(self, turn: Turn, row_id: int) -> None:
         """The row's deadline has come."""
-        deadline, row = turn.db.get(Deadline, (self.name, row_id)), turn.db.get(self.row, row_id)
-        if deadline and row:
-            if not self.fire(turn, row, deadline.trigger):
-                raise LookupError(f"{self.name} {row_id} has no way out of {row.state} by {deadline.trigger}")
-            return
-        if deadline:
-            turn.db.info.pop(("deadline", self.name, row_id), None)
-            turn.db.delete(deadline)
-        turn.effects.append(Arm(self.name, row_id, None))
+        deadline, row = deadline_of(turn.db, self.name, row_id), turn.db.get(self.row, row_id)
+        if deadline is None or row is None:
+            self._set_deadline(turn, row_id, None)
+        elif not self.fire(turn, row, deadline.trigger):
+            raise LookupError(f"{self.name} {row_id} has no way out of {row.state} by {deadline.trigger}")
+
+    def _set_deadline(self, turn: Turn, row_id: int, due_and_trigger: tuple[datetime, str] | None) -> None:
+        set_deadline(turn.db, self.name, row_id, due_and_trigger)
+        turn.effects.append(Arm(self.name, row_id, due_and_trigger[0] if due_and_trigger else None))
 
     def _trace(self, turn: Turn, row: R, source: str | None, trigger: str) -> None:
         transition = Transition(

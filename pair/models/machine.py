@@ -3,7 +3,8 @@
 from datetime import datetime
 from typing import Self
 
-from sqlmodel import Field, SQLModel, col, delete, select
+from sqlalchemy import bindparam
+from sqlmodel import Field, SQLModel, col, delete, insert, select
 
 from pair.models.database import Db
 from pair.place import Place
@@ -59,11 +60,30 @@ class Transition(Row, table=True):
     trigger: str
 
 
+# Nearly every event writes a deadline. These statements go past the ORM's unit of work, which costs four times as much.
+_IS_ROW = col(Deadline.machine) == bindparam("machine"), col(Deadline.row_id) == bindparam("row_id")
+_SET_DEADLINE = insert(Deadline).prefix_with("OR REPLACE")
+_CLEAR_DEADLINE = delete(Deadline).where(*_IS_ROW)
+_GET_DEADLINE = select(Deadline).where(*_IS_ROW).execution_options(populate_existing=True)
+_TRACE = insert(Transition)
+
+
+def set_deadline(db: Db, machine: str, row_id: int, due_and_trigger: tuple[datetime, str] | None) -> None:
+    row = {"machine": machine, "row_id": row_id}
+    if due_and_trigger:
+        db.connection().execute(_SET_DEADLINE, {**row, "due": due_and_trigger[0], "trigger": due_and_trigger[1]})
+    else:
+        db.connection().execute(_CLEAR_DEADLINE, row)
+
+
+def deadline_of(db: Db, machine: str, row_id: int) -> Deadline | None:
+    return db.exec(_GET_DEADLINE, params={"machine": machine, "row_id": row_id}).first()
+
+
 def trace(db: Db, transition: Transition) -> None:
-    db.add(transition)
-    db.flush()
-    if transition.id % _PRUNE_EVERY == 0:
-        db.exec(delete(Transition).where(col(Transition.id) <= transition.id - _TRACE_ROWS))
+    number = db.connection().execute(_TRACE, transition.model_dump(exclude={"id"})).lastrowid
+    if number % _PRUNE_EVERY == 0:
+        db.connection().execute(delete(Transition).where(col(Transition.id) <= number - _TRACE_ROWS))
 
 
 def latest_transitions(db: Db, machine: str, row_id: int, count: int) -> list[Transition]:

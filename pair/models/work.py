@@ -36,7 +36,11 @@ class Commit(InSession, table=True):
 
 
 def touch_of(db: Db, session: int, file: str) -> Touch | None:
-    return db.exec(select(Touch).where(Touch.session_id == session, Touch.file == file)).first()
+    """Edits come in runs on one file, so the row last found is kept at hand."""
+    kept: Touch | None = db.info.get("touch")
+    if kept is None or (kept.session_id, kept.file) != (session, file):
+        kept = db.info["touch"] = db.exec(select(Touch).where(Touch.session_id == session, Touch.file == file)).first()
+    return kept
 
 
 def touches_of(db: Db, sessions: Iterable[int]) -> list[Touch]:
