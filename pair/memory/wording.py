@@ -144,11 +144,12 @@ def name(fact: Fact) -> str:
     if fact.kind == "cursor":
         return f"at {fact.place}" if fact.place else "in no file"
     subject = _bare(fact.subject.strip().partition(" ")[2] if fact.kind == "status" else fact.subject)
-    if len(subject) <= _SUBJECT_CHARS:
-        return subject
-    # The end of a path or of a test's name tells it from its neighbours, so the middle goes.
-    half = _SUBJECT_CHARS // 2
-    return f"{subject[:half]}…{subject[-half:]}"
+    if len(subject) > _SUBJECT_CHARS:
+        # The end of a path or of a test's name tells it from its neighbours, so the middle goes.
+        half = _SUBJECT_CHARS // 2
+        subject = f"{subject[:half]}…{subject[-half:]}"
+    # Some runners name a test with a sentence, which would run into the line's own words.
+    return f'"{subject}"' if fact.kind in ("test_fixed", "test_red") and " " in subject else subject
 
 
 def _line(facts: Sequence[Fact]) -> Line:

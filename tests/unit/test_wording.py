@@ -29,6 +29,7 @@ def test_a_fixed_and_a_red_test():
         (("step_open", "the bogo code works"), 'the step "the bogo code works" is not done yet'),
         (("command_fixed", "go test ./..."), "`go test ./...` passes again"),
         (("command_red", "make"), "`make` still fails"),
+        (("test_red", "moves the focus"), '"moves the focus" still fails'),
         (("number", "p95 went from 38 ms to 21 ms", "make bench"), "p95 went from 38 ms to 21 ms"),
         (("commit", "Add a retry!", "abc1234"), 'Committed "Add a retry"'),
         (("goal", "reconnect"), 'The goal is "reconnect"'),
