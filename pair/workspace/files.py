@@ -10,9 +10,19 @@ from pair.privacy.masking import mask
 from pair.privacy.plain import plain
 from pair.privacy.private import is_private, read_text
 
-_CODE_CHARS = 300
+CODE_CHARS = 300
 _ALIKE = 0.8
 _ALIKE_WITHIN_LINES = 200
+
+
+def split(text: str) -> list[str]:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n").split("\n")
+
+
+def shown(lines: list[str]) -> list[str]:
+    """`lines` as a model reads them: masked and clipped. They are masked whole, since a key block spans lines."""
+    text = mask("\n".join(line.replace("\n", " ") for line in lines))
+    return [plain(line)[:CODE_CHARS] for line in text.split("\n")] if lines else []
 
 
 @dataclass(frozen=True)
@@ -22,15 +32,18 @@ class Files:
     buffers: dict[str, list[str]]
 
     def lines(self, file: str) -> list[str] | None:
-        """The file's lines, masked. It is masked whole, since a key block spans lines."""
+        """The file's lines, masked."""
+        unmasked = self.unmasked(file)
+        return None if unmasked is None else shown(unmasked)
+
+    def unmasked(self, file: str) -> list[str] | None:
+        """The lines as an editor holds them. They are for changing the file, and never to be stored or sent."""
         if is_private(file, self.private):
             return None
         if file in self.buffers:
-            text: str | None = "\n".join(line.replace("\n", " ") for line in self.buffers[file])
-        else:
-            text = read_text(self.root, file, self.private, limits.BUFFER_BYTES)
-            text = text and text.removeprefix("\ufeff").removesuffix("\n")
-        return None if text is None else [plain(line)[:_CODE_CHARS] for line in mask(text).split("\n")]
+            return self.buffers[file]
+        text = read_text(self.root, file, self.private, limits.BUFFER_BYTES)
+        return None if text is None else split(text)
 
     def codes(self, places: list[Place]) -> dict[str, str]:
         """The code at each place that has some, by `file:line`."""
