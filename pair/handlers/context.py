@@ -6,6 +6,7 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.jobs.answer import CardDrawn, DrawContextCard
 from pair.llm.prompt import Role
+from pair.memory.constraints import listed, touching
 from pair.models.message import answers_of
 from pair.models.note import last_note
 from pair.models.plan import AGREED, plan_line, steps_of
@@ -33,6 +34,11 @@ def context_of(turn: Turn, session: Session, unasked: bool = False) -> Context:
     goal, note = goal_of(turn.db, session), last_note(turn.db, session.project_id)
     texts = {"goal": str(goal) if goal.text else "", "runs": _runs(turn, session), "note": note.text if note else ""}
     texts["plan"] = plan_line(steps_of(turn.db, [session.id], *AGREED))
+    in_hand = [session.cursor_file, *(touch.file for touch in touches_of(turn.db, [session.id]))]
+    about = " ".join(
+        [goal.text or "", texts["plan"], *(answer.question for answer in answers_of(turn.db, session.id, 1))]
+    )
+    texts["constraints"] = listed(touching(turn.db, session.project_id, filter(None, in_hand), about))
     history: list[tuple[Role, str]] = []
     for answer in answers_of(turn.db, session.id, _EXCHANGES):
         if answer.state == "given":

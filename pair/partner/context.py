@@ -11,6 +11,7 @@ from pair.workspace.files import Files
 SOURCES = {
     "goal": "Goal",
     "plan": "Plan",
+    "constraints": "The project's constraints and conventions, which the work must keep to",
     "changes": "Lines the user changed since your last turn, newest first; any earlier read of them is stale",
     "cursor": "Cursor",
     "runs": "Latest runs, newest first",
