@@ -8,7 +8,7 @@ from pair import paths
 from pair.daemon.gateway import Gateway
 from pair.daemon.lookout import Lookout
 from pair.daemon.sightings import Sightings
-from pair.engine.effects import Arm, Cancel, Effect, Send, Start, Stored
+from pair.engine.effects import Arm, Cancel, Effect, Resume, Send, Start, Stored
 from pair.engine.events import Event, Started
 from pair.engine.lifecycle import Lifecycle
 from pair.engine.live import Live
@@ -31,6 +31,7 @@ from pair.handlers import (
     runs,
     status,
     talk,
+    tools,
     verdicts,
     watcher,
 )
@@ -57,6 +58,7 @@ ROUTES = Routes.joined(
         *(greeting, pickup, conversation, answer, context, debrief),
         # Producers withdraw their moments before the gate looks at them.
         *(watcher, red_runs, new_code, failure, task, step, moment, remark, verdicts, talk),
+        tools,
         status,
     )
 )
@@ -105,6 +107,8 @@ class Service:
                 self.runner.start(effect)
             case Cancel():
                 self.runner.cancel(effect.key)
+            case Resume():
+                self.runner.resume(effect.key, effect.reply)
             case Arm():
                 self._timers.arm((effect.machine, effect.row_id))
             case Stored() if self._on_stored:

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar
 
 from pair.engine.events import Event
 
 if TYPE_CHECKING:
     from pair.llm.client import ModelClient
+
+T = TypeVar("T")
 
 
 class World(Protocol):
@@ -20,6 +22,12 @@ class World(Protocol):
     @property
     def report(self) -> Callable[[Event], None]:
         """Tell the engine something before the job has ended."""
+
+    async def ask(self, event: Event, reply: type[T], *, of_user: bool = False) -> T:
+        """Report `event`, and wait until some turn resumes this job with a `reply`. The asker bounds the wait.
+
+        A job that waits for the user is not outstanding work: their request is done, and a replay's clock moves on.
+        """
 
 
 class Job:
@@ -60,6 +68,14 @@ class Cancel:
 
 
 @dataclass(frozen=True)
+class Resume:
+    """The reply to what the job with this key asked. It is dropped unless that job waits for one of its type."""
+
+    key: str
+    reply: object
+
+
+@dataclass(frozen=True)
 class Arm:
     """A row's deadline has been set, moved or, with None, cleared."""
 
@@ -75,4 +91,4 @@ class Stored:
     row: object
 
 
-Effect = Send | Start | Cancel | Arm | Stored
+Effect = Send | Start | Cancel | Resume | Arm | Stored

@@ -155,6 +155,8 @@ class LineSent(InProject):
 @dataclass(frozen=True)
 class Asked(Work):
     question: str
+    # For this answer alone, in place of the project's.
+    role: str | None = None
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from pair.config import Config
-from pair.engine.effects import Cancel, Effect, Job, Send, Start
+from pair.engine.effects import Cancel, Effect, Job, Resume, Send, Start
 from pair.engine.events import Event
 from pair.engine.live import Client, Live
 from pair.models.database import Db
@@ -47,6 +47,9 @@ class Turn:
 
     def cancel(self, key: str) -> None:
         self.effects.append(Cancel(key))
+
+    def resume(self, key: str, reply: object) -> None:
+        self.effects.append(Resume(key, reply))
 
     def owe(self, lane: str | None) -> None:
         """The client's request is not done until the jobs of this lane are."""

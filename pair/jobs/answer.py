@@ -6,13 +6,24 @@ from dataclasses import dataclass
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
 from pair.engine.events import InProject
+from pair.jobs.reach import AboutAnswer, Reach
+from pair.jobs.roles import tools_of
 from pair.llm.prompt import fit
 from pair.partner.context import ANSWER_TOKENS, SOURCES, Context
+from pair.partner.tools.loop import Limits, converse
+
+_ROUNDS = 10
+# A Scout's commands, each with the wait for its approval.
+_TOOL_SECONDS = 20 * 60
+
+
+def limits_of(model: ModelConfig) -> Limits:
+    return Limits(_ROUNDS, (_ROUNDS + 1) * model.timeout_seconds + _TOOL_SECONDS, ANSWER_TOKENS)
 
 
 @dataclass(frozen=True)
-class AboutAnswer(InProject):
-    answer: int
+class CallRefused(AboutAnswer):
+    line: str
 
 
 @dataclass(frozen=True)
@@ -43,16 +54,20 @@ class StreamAnswer(Job):
     question: str
     context: Context
     edits: int
+    role: str
 
     async def run(self, world: World) -> Answered:
-        reply = await world.models.stream(
+        reply = await converse(
+            world.models,
             self.model,
             await asyncio.to_thread(self.context.prompt, self.question),
+            tools_of(self.role, Reach(self.project, self.answer, world, self.context.files)),
+            limits_of(self.model),
             lambda text: world.report(AnswerGrew(self.project, self.answer, text)),
-            max_tokens=ANSWER_TOKENS,
+            on_refusal=lambda line: world.report(CallRefused(self.project, self.answer, line)),
         )
         text = f"{reply.text}\n\n(The answer was cut off at its length limit.)" if reply.truncated else reply.text
-        return Answered(self.project, self.answer, text, self.edits)
+        return Answered(self.project, self.answer, text or "(The model had nothing to add.)", self.edits)
 
     def failed(self, reason: str) -> AnswerFailed:
         return AnswerFailed(self.project, self.answer, reason)

@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar, cast
 
 from sqlalchemy.exc import OperationalError
 
@@ -15,6 +17,8 @@ from pair.llm.errors import BadReplyError, ModelError
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
 _STORE_WAITS_SECONDS = (1, 5, 15)
 
 # It takes the event and the id of the client that caused it.
@@ -25,6 +29,18 @@ Handle = Callable[[Event, int | None], object]
 class _World:
     models: ModelClient
     report: Callable[[Event], None]
+    wait: Callable[[Callable[[], None], "_Wait"], Awaitable[Any]]
+
+    async def ask(self, event: Event, reply: type[T], *, of_user: bool = False) -> T:
+        wait = _Wait(reply, of_user, asyncio.get_running_loop().create_future())
+        return cast(T, await self.wait(lambda: self.report(event), wait))
+
+
+@dataclass(frozen=True)
+class _Wait:
+    reply: type
+    of_user: bool
+    future: asyncio.Future[object]
 
 
 @dataclass(frozen=True)
@@ -42,10 +58,12 @@ class Runner:
         # Also those that were cancelled and are still cleaning up.
         self._tasks: dict[asyncio.Task[None], Start] = {}
         self._owed: list[_Owed] = []
+        self._waits: dict[str, _Wait] = {}
+        self._changed = asyncio.Event()
 
     @property
     def busy(self) -> bool:
-        return bool(self._tasks)
+        return bool(self._working())
 
     def start(self, start: Start) -> None:
         self.cancel(start.key)
@@ -59,15 +77,21 @@ class Runner:
         if task and task is not asyncio.current_task():
             task.cancel()
 
+    def resume(self, key: str, reply: object) -> None:
+        wait = self._waits.get(key)
+        if wait and isinstance(reply, wait.reply) and not wait.future.done():
+            wait.future.set_result(reply)
+
     def when_done(self, project: int | None, lanes: set[str], settle: Callable[[], None]) -> None:
         """Call `settle` as soon as the project has no job in any of `lanes`."""
         self._owed.append(_Owed(project, lanes, settle))
         self._settle()
 
     async def drain(self) -> None:
-        """Wait until no job is left, those that results start included."""
-        while self._tasks:
-            await asyncio.wait(list(self._tasks))
+        """Wait until no job is at work, those that results start included."""
+        while self.busy:
+            self._changed.clear()
+            await self._changed.wait()
             await asyncio.sleep(0)
 
     async def close(self) -> None:
@@ -82,7 +106,7 @@ class Runner:
             self._handle(event, start.client)
 
         try:
-            result = await start.job.run(_World(self._models, report))
+            result = await start.job.run(_World(self._models, report, partial(self._wait, start.key)))
             heard = ModelHeard(down=False) if start.job.calls_partner else None
         except PairError as error:
             log.warning("The job %s failed: %s", start.key, error)
@@ -94,6 +118,21 @@ class Runner:
             result, heard = start.job.failed("Pair hit a bug of its own, which is in its log."), None
         for event in filter(None, (heard, result)):
             await self._deliver(event, report)
+
+    async def _wait(self, key: str, ask: Callable[[], None], wait: _Wait) -> object:
+        self._waits[key] = wait
+        try:
+            ask()
+            self._settle()
+            return await wait.future
+        finally:
+            if self._waits.get(key) is wait:
+                del self._waits[key]
+
+    def _working(self) -> list[Start]:
+        """The jobs, but for those that wait for the user."""
+        idle = {self._keyed.get(key) for key, wait in self._waits.items() if wait.of_user and not wait.future.done()}
+        return [start for task, start in self._tasks.items() if task not in idle]
 
     async def _deliver(self, event: Event, report: Callable[[Event], None]) -> None:
         for wait_seconds in (*_STORE_WAITS_SECONDS, None):
@@ -113,7 +152,8 @@ class Runner:
         self._settle()
 
     def _settle(self) -> None:
-        running = {(start.project, start.job.lane) for start in self._tasks.values()}
+        self._changed.set()
+        running = {(start.project, start.job.lane) for start in self._working()}
         waiting, self._owed = self._owed, []
         for owed in waiting:
             if any((owed.project, lane) in running for lane in owed.lanes):

@@ -9,15 +9,16 @@ import statistics
 import time
 from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
 from pydantic import BaseModel
 
 from pair.config import ModelConfig
+from pair.llm.calls import Reply
 from pair.llm.dialects import Request
 from pair.llm.errors import BadReplyError, ModelError
 from pair.llm.prompt import Prompt, fit, reply_room
+from pair.llm.stepping import Step, take
 from pair.llm.turns import Turns
 
 if TYPE_CHECKING:
@@ -27,12 +28,6 @@ T = TypeVar("T")
 Schema = TypeVar("Schema", bound=BaseModel)
 
 _TIMED_CALLS = 12
-
-
-@dataclass(frozen=True)
-class Reply:
-    text: str
-    truncated: bool
 
 
 class ModelClient:
@@ -49,7 +44,14 @@ class ModelClient:
         window = model.context_window
         fitted = await asyncio.to_thread(fit, prompt, window, max_tokens)
         request = Request(fitted.messages(), reply_room(window, max_tokens), stream=True)
-        return Reply(*await self._take_turn(connection, lambda call: connection.send(request, call, on_text), True))
+        return await self._take_turn(connection, lambda call: connection.send(request, call, on_text), True)
+
+    async def step(
+        self, model: ModelConfig, step: Step, on_text: Callable[[str], None] | None, *, asked: bool
+    ) -> Reply:
+        """The next reply of a conversation with tools: words, which are streamed, or calls, or both."""
+        connection = await self._connect(model)
+        return await self._take_turn(connection, lambda call: take(connection, call, step, on_text), asked)
 
     async def structured(
         self,
@@ -89,9 +91,9 @@ class ModelClient:
         from pair.llm.connection import Call
 
         call = Call()
-        take = self._turns.asked if asked else self._turns.unasked
+        in_turn = self._turns.asked if asked else self._turns.unasked
         try:
-            return await take(connection.address.server, lambda: self._in_time(connection.model, work(call)))
+            return await in_turn(connection.address.server, lambda: self._in_time(connection.model, work(call)))
         except ModelError as error:
             # The model did reply before a retry failed, and the caller can still go on from that.
             if call.replies:

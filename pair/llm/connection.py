@@ -12,9 +12,9 @@ import httpx2
 from pair.config import ModelConfig
 from pair.llm import refusals
 from pair.llm.address import locate, read_key
-from pair.llm.dialects import AnthropicDialect, Dialect, Json, OpenAIDialect, Piece, Request
-from pair.llm.errors import BadReplyError, ModelError
-from pair.llm.prompt import estimate_messages
+from pair.llm.calls import CallPiece, Json, Reply, assemble
+from pair.llm.dialects import AnthropicDialect, Dialect, OpenAIDialect, Piece, Request
+from pair.llm.errors import BadReplyError, EmptyReplyError, ModelError
 from pair.llm.reasoning import ReasoningFilter
 from pair.privacy.plain import plain
 
@@ -48,6 +48,8 @@ class Connection:
         # A server may refuse a schema, or take it and let the model write what it likes.
         self.takes_schema = True
         self.obeys_schema = True
+        # None until the model has shown it: a server may drop the tools without a word.
+        self.calls_tools: bool | None = True if self.address.is_provider else None
         self._reasons = self.address.is_provider
         self._dialect: Dialect = (
             AnthropicDialect() if model.api == "anthropic" else OpenAIDialect(is_provider=self.address.is_provider)
@@ -66,19 +68,19 @@ class Connection:
     async def close(self) -> None:
         await self._http.aclose()
 
-    async def send(
-        self, request: Request, call: Call, on_text: Callable[[str], None] | None = None
-    ) -> tuple[str, bool]:
-        """The reply's text, which is never empty, and whether it was truncated."""
+    async def send(self, request: Request, call: Call, on_text: Callable[[str], None] | None = None) -> Reply:
+        """A reply that has text, or calls, or both."""
         limit = self._limit(request)
         shown, ending = ReasoningFilter(), None
         left = REPLY_CHARS
+        called: list[CallPiece] = []
         async with aclosing(self._pieces(replace(request, max_tokens=limit), call)) as pieces:
             async for piece in pieces:
                 if (fresh := shown.feed(plain(piece.text[:left]))) and on_text:
                     on_text(fresh)
                 self._reasons = self._reasons or piece.has_reasoning or shown.saw_reasoning
-                left -= len(piece.text)
+                called += piece.calls
+                left -= len(piece.text) + sum(len(each.id + each.name + each.arguments) for each in piece.calls)
                 ending = "truncated" if left < 0 else ending or piece.ending
                 if left < 0:
                     break
@@ -86,12 +88,13 @@ class Connection:
             on_text(fresh)
         if ending is None:
             raise ModelError(f"The reply from {self.address.label} broke off before its end.")
-        if shown.text:
-            return shown.text, ending != "complete"
+        calls = assemble(called) if request.tools and ending != "declined" else ()
+        if shown.text or calls:
+            return Reply(shown.text, ending != "complete", calls)
         if ending == "declined":
             raise ModelError("The model refused to answer.")
         if ending != "truncated":
-            raise ModelError("The model's reply was empty.")
+            raise EmptyReplyError("The model's reply was empty.")
         # Some servers hide the reasoning, and this is the only sign of it.
         self._reasons = True
         if self._limit(request) > limit:
@@ -101,7 +104,7 @@ class Connection:
     def _limit(self, request: Request) -> int:
         if not self._reasons:
             return request.max_tokens
-        spare = self.model.context_window - estimate_messages(request.messages) - request.max_tokens
+        spare = self.model.context_window - request.tokens() - request.max_tokens
         # A provider's models have windows far larger than any that Pair is told of.
         extra = _REASONING_TOKENS if self.address.is_provider else min(_REASONING_TOKENS, max(spare, 0))
         return request.max_tokens + extra
@@ -170,7 +173,12 @@ class Connection:
     def _refusal(self, status: int, complaint: str, request: Request) -> ModelError:
         had_schema = request.response_format is not None
         return refusals.explain(
-            status, complaint[:4000], server=self.address.label, model=self.model.model, had_schema=had_schema
+            status,
+            complaint[:4000],
+            server=self.address.label,
+            model=self.model.model,
+            had_schema=had_schema,
+            had_tools=bool(request.tools),
         )
 
 

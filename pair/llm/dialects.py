@@ -5,10 +5,11 @@ keys, headers and addresses from the environment, whatever server they are point
 """
 
 import json
-from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from dataclasses import dataclass, replace
+from typing import Literal, Protocol
 
-Json = dict[str, Any]
+from pair.llm.calls import REFUSED, CallPiece, Json, Round, ToolSpec
+from pair.llm.prompt import estimate_messages
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,13 @@ class Request:
     stream: bool = False
     response_format: Json | None = None
     """The schema to hold the reply to, in OpenAI's form."""
+    tools: tuple[ToolSpec, ...] = ()
+    rounds: tuple[Round, ...] = ()
+    """They follow the messages."""
+    may_call: bool = True
+
+    def tokens(self) -> int:
+        return estimate_messages(self.messages) + sum(each.tokens() for each in self.tools + self.rounds)
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,7 @@ class Piece:
     text: str = ""
     has_reasoning: bool = False
     ending: Literal["complete", "truncated", "declined"] | None = None
+    calls: tuple[CallPiece, ...] = ()
 
 
 class Dialect(Protocol):
@@ -54,10 +63,26 @@ class OpenAIDialect:
         return {"Authorization": f"Bearer {key}"} if key else {}
 
     def body(self, model: str, request: Request) -> Json:
-        body: Json = {"model": model, "messages": request.messages, "stream": request.stream}
+        messages = [*request.messages, *(message for each in request.rounds for message in self._messages(each))]
+        body: Json = {"model": model, "messages": messages, "stream": request.stream}
+        if request.tools:
+            body["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
+            body |= {} if request.may_call else {"tool_choice": "none"}
         if request.response_format:
             body["response_format"] = request.response_format
         return body | {self._limit: request.max_tokens} | self._sampling
+
+    def _messages(self, given: Round) -> list[Json]:
+        calls = [
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+            | call.echo
+            for call in given.calls
+        ]
+        results = [
+            {"role": "tool", "tool_call_id": call.id, "content": result}
+            for call, result in zip(given.calls, given.results, strict=True)
+        ]
+        return [{"role": "assistant", "content": given.text, "tool_calls": calls}, *results]
 
     def adapt(self, complaint: str) -> bool:
         if self._limit == "max_tokens" and "max_completion_tokens" in complaint and "support" in complaint:
@@ -82,7 +107,20 @@ class OpenAIDialect:
         has_reasoning = bool(message.get("reasoning") or message.get("reasoning_content"))
         if finish == "content_filter" or message.get("refusal"):
             return Piece(text, has_reasoning, "declined")
-        return Piece(text, has_reasoning, "truncated" if finish == "length" else "complete" if finish else None)
+        calls = tuple(map(self._call, message.get("tool_calls") or ()))
+        return Piece(text, has_reasoning, "truncated" if finish == "length" else "complete" if finish else None, calls)
+
+    def _call(self, call: Json) -> CallPiece:
+        function = call.get("function") or {}
+        arguments = function.get("arguments") or ""
+        return CallPiece(
+            None if call.get("index") is None else int(call["index"]),
+            str(call.get("id") or ""),
+            str(function.get("name") or ""),
+            arguments if isinstance(arguments, str) else json.dumps(arguments),
+            # Gemini signs a call, and refuses the next request without the signature.
+            {"extra_content": call["extra_content"]} if "extra_content" in call else {},
+        )
 
 
 class AnthropicDialect:
@@ -96,10 +134,27 @@ class AnthropicDialect:
                 body["system"] = message["content"]
             else:
                 body["messages"].append(message)
+        body["messages"] += [message for each in request.rounds for message in self._messages(each)]
+        if request.tools:
+            body["tools"] = [
+                {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
+                for tool in request.tools
+            ]
+            body |= {} if request.may_call else {"tool_choice": {"type": "none"}}
         if request.response_format:
             schema = _narrow(request.response_format["json_schema"]["schema"])
             body["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
         return body
+
+    def _messages(self, given: Round) -> list[Json]:
+        said = [{"type": "text", "text": given.text}] if given.text else []
+        calls = [{"type": "tool_use", "id": call.id, "name": call.name, "input": call.parsed()} for call in given.calls]
+        results = [
+            {"type": "tool_result", "tool_use_id": call.id, "content": result}
+            | ({"is_error": True} if result.startswith(REFUSED) else {})
+            for call, result in zip(given.calls, given.results, strict=True)
+        ]
+        return [{"role": "assistant", "content": [*said, *calls]}, {"role": "user", "content": results}]
 
     def adapt(self, complaint: str) -> bool:
         """Nothing that is sent here is optional."""
@@ -107,12 +162,23 @@ class AnthropicDialect:
 
     def read_whole(self, data: Json) -> Piece:
         has_reasoning = any("thinking" in block["type"] for block in data["content"])
-        return self._ending(_text_of(data["content"]), has_reasoning, data.get("stop_reason"))
+        calls = tuple(
+            CallPiece(index, str(block["id"]), str(block["name"]), json.dumps(block["input"]))
+            for index, block in enumerate(data["content"])
+            if block["type"] == "tool_use"
+        )
+        return replace(self._ending(_text_of(data["content"]), has_reasoning, data.get("stop_reason")), calls=calls)
 
     def read_event(self, data: Json) -> Piece:
         delta = data.get("delta") or {}
         if data["type"] == "message_delta" and delta.get("stop_reason"):
             return self._ending("", False, delta["stop_reason"])
+        if (block := data.get("content_block") or {}).get("type") == "tool_use":
+            # The block opens with an empty input, and the real one follows in parts.
+            given = json.dumps(block["input"]) if block.get("input") else ""
+            return Piece(calls=(CallPiece(int(data["index"]), str(block["id"]), str(block["name"]), given),))
+        if delta.get("type") == "input_json_delta":
+            return Piece(calls=(CallPiece(int(data["index"]), arguments=str(delta["partial_json"])),))
         return Piece(_text_of([delta]), has_reasoning=delta.get("type") == "thinking_delta")
 
     def _ending(self, text: str, has_reasoning: bool, reason: str | None) -> Piece:

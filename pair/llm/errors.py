@@ -7,6 +7,10 @@ class ModelError(PairError):
     """The model gave nothing: it is unreachable, late or refusing, or its reply was empty."""
 
 
+class EmptyReplyError(ModelError):
+    """The model ended its turn without a word."""
+
+
 class BadReplyError(ModelError):
     """The model replied, but with junk, a truncated text, or one that failed validation."""
 

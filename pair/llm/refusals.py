@@ -5,6 +5,7 @@ import re
 from pair.llm.errors import ModelError
 
 _SCHEMA = re.compile(r"response_format|schema|grammar|output_config|structured output|vocabulary required for format")
+_TOOLS = re.compile(r"tool|function.call")
 _WINDOW = re.compile(r"context[ _](length|size|window)|prompt is too long|too many tokens")
 _NO_MODEL = re.compile(r"model.{0,200}(not[ _]found|not exist)|(invalid|unknown|no such|not a valid) model|model: ")
 
@@ -13,7 +14,13 @@ class SchemaRefusedError(ModelError):
     """The server refused a request that held a schema, and may take it without one."""
 
 
-def explain(status: int, complaint: str, *, server: str, model: str, had_schema: bool) -> ModelError:
+class ToolsRefusedError(ModelError):
+    """The server refused a request that offered tools, and may take it without them."""
+
+
+def explain(
+    status: int, complaint: str, *, server: str, model: str, had_schema: bool, had_tools: bool = False
+) -> ModelError:
     """The error for an HTTP `status` whose body, in lower case, is `complaint`."""
     at = f"The model server at {server}"
     if status in (401, 403):
@@ -24,6 +31,8 @@ def explain(status: int, complaint: str, *, server: str, model: str, had_schema:
         return ModelError(f"{at} has rate-limited Pair (HTTP 429). Try again in a while.")
     if status == 413 or _WINDOW.search(complaint):
         return ModelError(f'{at} found the prompt too long. Set "contextWindow" to what it accepts.')
+    if had_tools and status in (400, 404, 422, 500, 501) and _TOOLS.search(complaint):
+        return ToolsRefusedError(f"{at} does not take tools (HTTP {status}).")
     if status in (400, 404) and _NO_MODEL.search(complaint) and not _SCHEMA.search(complaint):
         return ModelError(f'{at} has no model named "{model}".')
     if status in (404, 405) or status < 400:

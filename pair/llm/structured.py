@@ -11,8 +11,9 @@ from instructor.utils import extract_json_from_codeblock
 from openai.types.chat import ChatCompletion
 from pydantic import BaseModel
 
+from pair.llm.calls import Json
 from pair.llm.connection import Call, Connection
-from pair.llm.dialects import Json, Request
+from pair.llm.dialects import Request
 from pair.llm.errors import BadReplyError
 from pair.llm.prompt import Prompt, estimate_messages, fit, reply_room, shorten
 from pair.llm.refusals import SchemaRefusedError
@@ -52,14 +53,15 @@ class _Attempts:
         connection = self.connection
         request = self._request(correction, response_format, constrain=connection.takes_schema)
         try:
-            text, truncated = await connection.send(request, self.call)
+            reply = await connection.send(request, self.call)
         except SchemaRefusedError:
             request = self._request(correction, response_format, constrain=False)
-            text, truncated = await connection.send(request, self.call)
+            reply = await connection.send(request, self.call)
             # Only now is it known that the schema was the trouble.
             connection.takes_schema = False
+        text = reply.text
         self.call.replies.append(text)
-        if truncated:
+        if reply.truncated:
             raise BadReplyError("The model's reply was truncated.", self.call.replies)
         if not text.startswith("{"):
             connection.obeys_schema = False

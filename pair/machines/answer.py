@@ -3,7 +3,7 @@
 Invariants:
 - Every question gets exactly one closing message: the answer, a reason, or word that it was stopped.
 - A project streams one answer at a time, so each question sees the answers before it.
-- An answer cut short by the daemon's death is started once more, and no more.
+- An answer cut short by the daemon's death is started once more, and no more. A Driver's is not started again.
 """
 
 from datetime import datetime, timedelta
@@ -16,9 +16,11 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.handlers.context import context_of
 from pair.handlers.ledger import book
-from pair.jobs.answer import AboutAnswer, Answered, AnswerFailed, AnswerGrew, StreamAnswer
+from pair.jobs.answer import Answered, AnswerFailed, AnswerGrew, StreamAnswer, limits_of
+from pair.jobs.reach import AboutAnswer, job_key
 from pair.models.message import Answer, unanswered
 from pair.models.session import Session, live_session
+from pair.models.setting import settings_of
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
 
@@ -37,8 +39,8 @@ def may_start(answer: Answer, turn: Turn) -> bool:
 
 
 def timed_out(answer: Answer, turn: Turn) -> datetime | None:
-    """twice the model's timeout and a minute after it started"""
-    seconds = 60 + 2 * (turn.config.model.timeout_seconds if turn.config.model else 0)
+    """a minute after the tool loop's own time limit"""
+    seconds = 60 + (limits_of(turn.config.model).seconds if turn.config.model else 0)
     return answer.started_at and answer.started_at + timedelta(seconds=seconds)
 
 
@@ -47,17 +49,26 @@ def stream(answer: Answer, turn: Turn) -> None:
     answer.starts, answer.started_at = answer.starts + 1, turn.clock
     session = turn.db.get_one(Session, answer.session_id)
     job = StreamAnswer(
-        answer.project_id, answer.id, turn.config.model, answer.question, context_of(turn, session), session.edits
+        answer.project_id,
+        answer.id,
+        turn.config.model,
+        answer.question,
+        context_of(turn, session),
+        session.edits,
+        answer.role,
     )
-    turn.start(f"answer:{answer.id}", answer.project_id, job)
+    turn.start(job_key(answer.id), answer.project_id, job)
     if files := job.context.files_read():
         book(turn, answer.project_id, "read", f"{', '.join(files)}, for a question", session.cursor)
 
 
 def refuse(answer: Answer, turn: Turn) -> None:
-    _close(
-        answer, turn, "The answer was interrupted twice. Please ask again." if turn.config.model else NO_MODEL, "say"
-    )
+    interrupted = "The answer was interrupted twice. Please ask again."
+    _close(answer, turn, interrupted if turn.config.model else NO_MODEL, "say")
+
+
+def hand_back(answer: Answer, turn: Turn) -> None:
+    _close(answer, turn, "Pair restarted, so the keyboard is yours again.", "say")
 
 
 def give(answer: Answer, turn: Turn) -> None:
@@ -75,7 +86,7 @@ def cut_short(answer: Answer, turn: Turn) -> None:
 
 
 def _close(answer: Answer, turn: Turn, text: str, kind: str) -> None:
-    turn.cancel(f"answer:{answer.id}")
+    turn.cancel(job_key(answer.id))
     if desk := turn.live.desks.get(answer.project_id):
         desk.streamed = ""
     say(turn, answer.project_id, text, kind, answer.surface, session=answer.session_id, stream=answer.id)
@@ -96,6 +107,7 @@ ANSWER = Lifecycle(
         Edge("start", ["queued"], "streaming", guard=may_start, then=stream),
         Edge("start", ["queued"], "failed", then=refuse),
         Edge("restart", ["streaming"], "queued"),
+        Edge("abandon", ["queued", "streaming"], "failed", then=hand_back),
         Edge("finish", ["streaming"], "given", then=give),
         Edge("fail", ["streaming"], "failed", then=explain),
         Edge("stop", ["queued", "streaming"], "stopped", then=cut_short),
@@ -112,9 +124,9 @@ def queue(turn: Turn, event: events.Asked) -> None:
     if len(unanswered(turn.db, event.project)) >= _WAITING:
         raise PairError(f"{_WAITING} questions are waiting already. /stop drops them.")
     surface = "both" if turn.client and turn.client.kind == "nvim" else "chat"
+    question, role = mask(plain(event.question)), event.role or settings_of(turn.db, event.project).role
     ANSWER.create(
-        turn,
-        Answer(project_id=event.project, session_id=session.id, question=mask(plain(event.question)), surface=surface),
+        turn, Answer(project_id=event.project, session_id=session.id, question=question, surface=surface, role=role)
     )
     turn.owe("answer")
     start_next(turn, event)
@@ -129,7 +141,7 @@ def start_next(turn: Turn, event: events.InProject) -> None:
 @routes.on(events.Started)
 def resume(turn: Turn, event: events.Started) -> None:
     for answer in unanswered(turn.db):
-        ANSWER.fire(turn, answer, "restart")
+        ANSWER.fire(turn, answer, "abandon" if answer.role == "driver" else "restart")
         turn.emit_last(events.AnswerClosed(answer.project_id))
 
 

@@ -34,6 +34,7 @@ class Answer(InSession, Stateful, table=True):
     state: str = Field(default="", index=True)
     question: str
     surface: str
+    role: str = "navigator"
     text: str = ""
     started_at: datetime | None = None
     starts: int = 0

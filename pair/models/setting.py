@@ -17,6 +17,8 @@ class Settings(SQLModel, table=True):
     level_in_config: str | None = None
     # Triggers, or `all`.
     muted: list[str] = Field(default_factory=list, sa_type=JSON)
+    # `navigator` or `scout`. The Driver's role lasts for one answer, and is never kept here.
+    role: str = "navigator"
     tuning_reset_at: datetime | None = None
 
     def talk_level(self, config: Config) -> Level:

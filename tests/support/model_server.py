@@ -6,6 +6,8 @@
         assert "TIMEOUT" in server.requests[0].text
 
 A reply is a `str`, a `dict` (sent as JSON text), a `list` of chunks, an `int` (an HTTP status) or a `Scripted`.
+A `Calls` calls tools: `Calls(("read", {"path": "a.py"}), text="Looking.")`; arguments given as a `str` go as they are.
+With `tools="refused"` the server answers as Ollama does for a model without tool calling.
 Replies come from the queue (the arguments, and `add`), then from `respond(body)`. With neither, the status is 500.
 """
 
@@ -32,6 +34,8 @@ class Scripted:
     held: bool = False  # waits for `release()`; a stream first sends `held_after` chunks
     held_after: int = 0
     cut_off: bool = False  # the connection closes before the reply's end
+    calls: tuple = ()  # (name, arguments) each
+    error: dict | None = None  # sent in mid-stream, after the text
     _released: threading.Event = field(default_factory=threading.Event)
 
     def release(self):
@@ -42,6 +46,12 @@ class Scripted:
         if isinstance(self.text, dict):
             return [json.dumps(self.text)]
         return [self.text] if isinstance(self.text, str) else self.text
+
+
+class Calls(Scripted):
+    def __init__(self, *calls, **rest):
+        written = [(name, given if isinstance(given, str) else json.dumps(given)) for name, given in calls]
+        super().__init__(calls=tuple(written), **rest)
 
 
 @dataclass
@@ -56,17 +66,38 @@ class Request:
         """All that the model was given to read."""
         contents = [self.body.get("system", ""), *(message["content"] for message in self.body["messages"])]
         return "\n".join(
-            content if isinstance(content, str) else "\n".join(block["text"] for block in content)
+            content if isinstance(content, str) else "\n".join(_words(block) for block in content)
             for content in contents
             if content
         )
 
+    @property
+    def tools(self):
+        """The names of the tools that were offered natively."""
+        return [tool.get("function", tool)["name"] for tool in self.body.get("tools", ())]
+
+    @property
+    def results(self):
+        """The results of the native calls so far, oldest first."""
+        found = []
+        for message in self.body["messages"]:
+            if message["role"] == "tool":
+                found.append(message["content"])
+            elif isinstance(message["content"], list):
+                found += [block["content"] for block in message["content"] if block["type"] == "tool_result"]
+        return found
+
+
+def _words(block):
+    return block.get("text") or block.get("content") or ""
+
 
 class ModelServer:
-    def __init__(self, *replies, respond=None, api="openai", model="scripted"):
+    def __init__(self, *replies, respond=None, api="openai", model="scripted", tools="native"):
         self.requests = []
         self.respond = respond
         self.api = api
+        self.tools = tools
         self.model = model
         self._queue = deque(replies)
         self._closing = threading.Event()
@@ -100,6 +131,9 @@ class ModelServer:
         return self.requests
 
     def _next(self, request):
+        if request.tools and self.tools == "refused":
+            self.requests.append(request)
+            return Scripted(f"registry.ollama.ai/library/{self.model}:latest does not support tools", status=400)
         try:
             reply = self._queue.popleft()
         except IndexError:
@@ -161,8 +195,11 @@ class _Handler(BaseHTTPRequestHandler):
         self._hold(request, reply)
         for chunk in reply.chunks[reply.held_after :]:
             self.wfile.write(wire.chunk(chunk).encode())
-        if not reply.cut_off:
-            self.wfile.write(wire.ending(reply.truncated).encode())
+        self.wfile.write(wire.calls(reply.calls, f"t{len(self.server.script.requests)}").encode())
+        if reply.error:
+            self.wfile.write(wire.failure(reply.error).encode())
+        elif not reply.cut_off:
+            self.wfile.write(wire.ending(reply.truncated, bool(reply.calls)).encode())
 
     def _hold(self, request, reply):
         while reply.held and not reply._released.wait(0.01):
@@ -170,6 +207,10 @@ class _Handler(BaseHTTPRequestHandler):
             request.abandoned = bool(select.select([self.connection], [], [], 0)[0])
             if request.abandoned or self.server.script._closing.is_set():
                 raise ConnectionAbortedError
+
+
+def _halves(text):
+    return text[: len(text) // 2], text[len(text) // 2 :]
 
 
 class _OpenAI:
@@ -195,8 +236,21 @@ class _OpenAI:
         return cls._event({"content": text})
 
     @classmethod
-    def ending(cls, truncated):
-        return cls._event({}, "length" if truncated else "stop") + "data: [DONE]\n\n"
+    def calls(cls, calls, prefix):
+        parts = []
+        for index, (name, arguments) in enumerate(calls):
+            function = {"name": name, "arguments": ""}
+            parts.append({"index": index, "id": f"{prefix}_{index}", "type": "function", "function": function})
+            parts += [{"index": index, "function": {"arguments": half}} for half in _halves(arguments)]
+        return "".join(cls._event({"tool_calls": [part]}) for part in parts)
+
+    @staticmethod
+    def failure(error):
+        return f"data: {json.dumps({'error': error})}\n\n"
+
+    @classmethod
+    def ending(cls, truncated, called):
+        return cls._event({}, "length" if truncated else "tool_calls" if called else "stop") + "data: [DONE]\n\n"
 
 
 class _Anthropic:
@@ -227,7 +281,23 @@ class _Anthropic:
         return cls._event("content_block_delta", index=0, delta={"type": "text_delta", "text": text})
 
     @classmethod
-    def ending(cls, truncated):
-        delta = {"stop_reason": "max_tokens" if truncated else "end_turn"}
+    def calls(cls, calls, prefix):
+        events = [cls._event("content_block_stop", index=0), cls._event("ping")]
+        for index, (name, arguments) in enumerate(calls, 1):
+            block = {"type": "tool_use", "id": f"{prefix}_{index - 1}", "name": name, "input": {}}
+            events.append(cls._event("content_block_start", index=index, content_block=block))
+            for part in ("", *_halves(arguments)):
+                delta = {"type": "input_json_delta", "partial_json": part}
+                events.append(cls._event("content_block_delta", index=index, delta=delta))
+            events.append(cls._event("content_block_stop", index=index))
+        return "".join(events)
+
+    @classmethod
+    def failure(cls, error):
+        return cls._event("error", error=error)
+
+    @classmethod
+    def ending(cls, truncated, called):
+        delta = {"stop_reason": "max_tokens" if truncated else "tool_use" if called else "end_turn"}
         stop = cls._event("message_delta", delta=delta, usage={"output_tokens": 1})
-        return cls._event("content_block_stop", index=0) + stop + cls._event("message_stop")
+        return stop + cls._event("message_stop")

@@ -126,7 +126,7 @@ def test_a_fault_is_one_line_without_key_or_prompt(server, call, reply, cause, m
     monkeypatch.setenv("MY_KEY", "k3y-value")
     server.add(reply)
     error = failure(call, server, apiKeyEnv="MY_KEY")
-    assert type(error) is ModelError and cause in str(error) and "\n" not in str(error)
+    assert not isinstance(error, BadReplyError) and cause in str(error) and "\n" not in str(error)
     told = "".join(traceback.format_exception(error)) + caplog.text
     assert "zebra" not in told and "k3y-value" not in told
     assert len(server.requests) == 1

@@ -69,6 +69,7 @@ CREATE TABLE settings (
     level VARCHAR,
     level_in_config VARCHAR,
     muted JSON NOT NULL,
+    role VARCHAR NOT NULL,
     tuning_reset_at DATETIME,
     PRIMARY KEY (project_id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
@@ -125,6 +126,7 @@ CREATE TABLE answer (
     session_id INTEGER NOT NULL,
     question VARCHAR NOT NULL,
     surface VARCHAR NOT NULL,
+    role VARCHAR NOT NULL,
     text VARCHAR NOT NULL,
     started_at DATETIME,
     starts INTEGER NOT NULL,

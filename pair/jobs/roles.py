@@ -1,0 +1,22 @@
+"""The one table of which role has which tools. The loop is given no others, whatever the model asks for."""
+
+from collections.abc import Callable
+from typing import Any
+
+from pair.jobs.reach import Reach
+from pair.partner.tools.reading import read_tool
+from pair.partner.tools.tool import Tool
+
+# Each role also has the tools of those before it. A line builds its tool anew for each answer.
+ROLES: dict[str, list[Callable[[Reach], Tool[Any]]]] = {
+    "navigator": [
+        lambda reach: read_tool(reach.files, reach.note_read),
+    ],
+    "scout": [],
+    "driver": [],
+}
+
+
+def tools_of(role: str, reach: Reach) -> list[Tool[Any]]:
+    held = list(ROLES)[: list(ROLES).index(role) + 1]
+    return [build(reach) for name in held for build in ROLES[name]]

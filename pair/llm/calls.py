@@ -1,0 +1,139 @@
+"""Tool calls in no API's spelling: what is offered, what the model calls, and what it is told back."""
+
+import json
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pair.llm.prompt import CUT, estimate_tokens, shorten
+
+Json = dict[str, Any]
+
+# How the result of a call that did not run begins.
+REFUSED = "Refused: "
+
+# What a chat template adds around a call and its result.
+_CALL_TOKENS = 30
+_LEAST_RESULT_TOKENS = 20
+_SHORT_ARGUMENT_TOKENS = 30
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: Json
+
+    def tokens(self) -> int:
+        return estimate_tokens(json.dumps(vars(self)))
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str
+    """JSON as the model wrote it, which may be malformed."""
+    echo: Json = field(default_factory=dict)
+    """Opaque fields that the server wants back with the call."""
+
+    def parsed(self) -> Json | None:
+        try:
+            arguments = json.loads(self.arguments or "{}", strict=False)
+        except (ValueError, RecursionError):
+            return None
+        return arguments if isinstance(arguments, dict) else None
+
+
+@dataclass(frozen=True)
+class CallPiece:
+    """A call, or the next part of the one at `index`."""
+
+    index: int | None
+    id: str = ""
+    name: str = ""
+    arguments: str = ""
+    echo: Json = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    truncated: bool
+    calls: tuple[ToolCall, ...] = ()
+
+
+@dataclass(frozen=True)
+class Round:
+    """A reply that called tools, with a result for each call."""
+
+    text: str
+    calls: tuple[ToolCall, ...]
+    results: tuple[str, ...]
+
+    def tokens(self) -> int:
+        texts = (self.text, *(call.arguments for call in self.calls), *self.results)
+        return sum(map(estimate_tokens, texts)) + _CALL_TOKENS * len(self.calls)
+
+
+def assemble(pieces: list[CallPiece]) -> tuple[ToolCall, ...]:
+    """The calls of a stream. Some servers number every call 0, or none at all, so a new id also starts a call."""
+    groups: list[list[CallPiece]] = []
+    latest: dict[int | None, list[CallPiece]] = {}
+    for piece in pieces:
+        group = latest.get(piece.index)
+        if group is None or (piece.name and group[0].name and (piece.id or None) != group[0].id):
+            groups.append(group := [])
+            latest[piece.index] = group
+        group.append(piece)
+    return tuple(
+        ToolCall(
+            next((piece.id for piece in group if piece.id), ""),
+            next((piece.name for piece in group if piece.name), ""),
+            "".join(piece.arguments for piece in group),
+            {name: value for piece in group for name, value in piece.echo.items()},
+        )
+        for group in groups
+    )
+
+
+def fit_rounds(rounds: tuple[Round, ...], room: int) -> tuple[Round, ...]:
+    """`rounds` masked and within `room` tokens. The oldest are cut or dropped first, and the newest always stays."""
+    kept: list[Round] = []
+    for given in reversed(rounds):
+        least = _LEAST_RESULT_TOKENS * len(given.calls)
+        bare = _without_results(given, room)
+        if bare.tokens() + least > room // 2:
+            bare = _without_results(given, _SHORT_ARGUMENT_TOKENS)
+        if kept and bare.tokens() + least > room:
+            break
+        kept.append(replace(bare, results=_shared(given.results, room - bare.tokens())))
+        room -= kept[-1].tokens()
+    return tuple(reversed(kept))
+
+
+def _without_results(given: Round, tokens: int) -> Round:
+    # Servers parse the arguments of past calls, and fail the whole request over one that is malformed.
+    calls = tuple(
+        replace(call, arguments=json.dumps(_shortened(call.parsed() or {}, tokens), ensure_ascii=False))
+        for call in given.calls
+    )
+    return Round(shorten(given.text, tokens), calls, ())
+
+
+def _shortened(value: Any, tokens: int, depth: int = 8) -> Any:
+    if isinstance(value, dict | list) and not depth:
+        return CUT
+    if isinstance(value, dict):
+        return {shorten(name, tokens): _shortened(child, tokens, depth - 1) for name, child in value.items()}
+    if isinstance(value, list):
+        return [_shortened(child, tokens, depth - 1) for child in value[:tokens]]
+    return shorten(value, tokens) if isinstance(value, str) else value
+
+
+def _shared(results: tuple[str, ...], room: int) -> tuple[str, ...]:
+    """Each result gets an equal share, and what a short one leaves goes to the longer ones."""
+    fitted = list(results)
+    for done, index in enumerate(sorted(range(len(results)), key=lambda index: len(results[index]))):
+        fitted[index] = shorten(results[index], room // (len(results) - done)) or CUT
+        room -= estimate_tokens(fitted[index])
+    return tuple(fitted)

@@ -1,0 +1,70 @@
+"""One request of a conversation with tools, in whichever way the server and the model can take them."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from pair.llm import written_calls
+from pair.llm.calls import Reply, Round, ToolSpec, fit_rounds
+from pair.llm.dialects import Request
+from pair.llm.errors import EmptyReplyError
+from pair.llm.prompt import Prompt, estimate_messages, fit, reply_room
+from pair.llm.refusals import SchemaRefusedError, ToolsRefusedError
+
+if TYPE_CHECKING:
+    from pair.llm.connection import Call, Connection
+
+_NO_MORE = "No tool is left to you. Answer now, in plain words, from what you have."
+
+
+@dataclass(frozen=True)
+class Step:
+    prompt: Prompt
+    tools: tuple[ToolSpec, ...]
+    rounds: tuple[Round, ...]
+    max_tokens: int
+    may_call: bool = True
+
+    def request(self, window: int, *, native: bool | None, constrain: bool) -> Request:
+        """With `native` None it is not known yet whether the model sees the tools, so it is told both ways."""
+        prompt, written = self.prompt, native is False
+        if self.tools and not native and self.may_call:
+            told = written_calls.instructions if written else written_calls.fallback
+            prompt = replace(prompt, system=f"{prompt.system}\n\n{told(self.tools)}")
+        if not self.may_call:
+            prompt = replace(prompt, system=f"{prompt.system}\n\n{_NO_MORE}")
+        tools = () if written else self.tools
+        reply = reply_room(window, self.max_tokens)
+        room = window - reply - sum(tool.tokens() for tool in tools)
+        # What the model asked to see outranks what goes along unasked, but leaves it some room.
+        essential = estimate_messages(fit(Prompt(prompt.system, prompt.request), room, 0).messages())
+        rounds = fit_rounds(self.rounds, max(room - essential, room // 3) * 4 // 5)
+        messages = fit(prompt, room - sum(each.tokens() for each in rounds), 0).messages()
+        if not written:
+            return Request(messages, reply, stream=True, tools=tools, rounds=rounds, may_call=self.may_call)
+        form = written_calls.response_format(self.tools) if constrain and self.may_call else None
+        return Request(messages + written_calls.messages(rounds), reply, stream=True, response_format=form)
+
+
+async def take(connection: "Connection", call: "Call", step: Step, on_text: Callable[[str], None] | None) -> Reply:
+    native, constrain = connection.calls_tools, connection.takes_schema
+    while True:
+        window = connection.model.context_window
+        request = await asyncio.to_thread(step.request, window, native=native, constrain=constrain)
+        written = written_calls.WrittenReply(step.tools, on_text)
+        try:
+            sent = await connection.send(request, call, written.feed)
+        except ToolsRefusedError:
+            native = False
+        except SchemaRefusedError:
+            constrain = False
+        else:
+            break
+    reply = written.finish(sent)
+    # Only a request that went through shows what the trouble was.
+    connection.takes_schema = constrain
+    connection.calls_tools = True if sent.calls else False if reply.calls and native is None else native
+    if not reply.text and not reply.calls:
+        raise EmptyReplyError("The model's reply was empty.")
+    return reply

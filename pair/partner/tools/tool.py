@@ -1,0 +1,37 @@
+"""A tool: what the model is told of it, the arguments it takes, and the code that runs."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel
+
+from pair.llm.calls import ToolSpec
+
+Arguments = TypeVar("Arguments", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Tool(Generic[Arguments]):
+    name: str
+    description: str
+    """Say here what each argument means: a model without tool calling sees only this and their names."""
+    arguments: type[Arguments]
+    run: Callable[[Arguments], Awaitable[str]]
+    """Returns text for the model, which the client masks and cuts to fit. Raises PairError to refuse."""
+    most_calls: int | None = None
+    """In one conversation. A call that was refused does not count."""
+
+    def spec(self) -> ToolSpec:
+        schema = _untitled(self.arguments.model_json_schema())
+        schema.pop("description", None)
+        return ToolSpec(self.name, self.description, schema)
+
+
+def _untitled(schema: Any) -> Any:
+    """pydantic's titles repeat the names, and a small window has no room for that."""
+    if isinstance(schema, list):
+        return [_untitled(child) for child in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {key: _untitled(child) for key, child in schema.items() if key != "title" or not isinstance(child, str)}
