@@ -65,7 +65,10 @@ class TaskSpawned(AboutTask):
 
 @dataclass(frozen=True)
 class TaskBlocked(AboutTask):
+    """The user hears of it through the gate, unless the feature has `told` them itself."""
+
     needs: str
+    told: bool = False
 
 
 @dataclass(frozen=True)

@@ -71,17 +71,31 @@ def go_on(task: Task, turn: Turn) -> None:
     turn.emit(tasks.TaskRuns(task.project_id, task.id, task.kind))
 
 
+def resume(task: Task, turn: Turn) -> None:
+    """Nothing waits for the last daemon's processes any more."""
+    _end_processes(task, turn)
+    go_on(task, turn)
+
+
 def stop_work(task: Task, turn: Turn) -> None:
     turn.cancel(tasks.job_key(task.id))
-    if task.processes:
-        turn.start(f"processes:{task.id}:{task.starts}", task.project_id, EndProcesses(task.processes))
-        task.processes = []
+    _end_processes(task, turn)
     turn.emit_last(_SlotFreed(task.project_id))
+
+
+def _end_processes(task: Task, turn: Turn) -> None:
+    if task.processes:
+        turn.start(f"processes:{task.id}:{task.processes[-1][0]}", task.project_id, EndProcesses(task.processes))
+        task.processes = []
+
+
+def _reached(task: Task) -> str:
+    return f" ({task.progress})" if task.progress else ""
 
 
 def ask_for_a_look(task: Task, turn: Turn) -> None:
     task.needs = (
-        f"The daemon stopped while it ran{f' ({task.progress})' if task.progress else ''}. Look at what it did: "
+        f"The daemon stopped while it ran{_reached(task)}. Look at what it did: "
         f"/approve {task.number} runs it again, and /cancel {task.number} drops it."
     )
     _offer(turn, task)
@@ -93,7 +107,12 @@ def give_up(task: Task, turn: Turn) -> None:
 
 
 def time_out(task: Task, turn: Turn) -> None:
-    task.result = f"It was stopped at its limit of {(task.limit_seconds or 0) / 60:g} min."
+    task.result = f"It had not finished within its limit of {(task.limit_seconds or 0) / 60:g} min{_reached(task)}."
+    end(task, turn)
+
+
+def lapse(task: Task, turn: Turn) -> None:
+    task.result = f"It was left blocked for {_BLOCKED_FOR.days} days."
     end(task, turn)
 
 
@@ -114,22 +133,23 @@ TASK = Lifecycle(
         "blocked": "It needs something from the user.",
         "completed": "It has a result.",
         "failed": "It has a reason instead.",
-        "cancelled": "The user stopped it.",
+        "cancelled": "The user stopped it, or left it blocked.",
     },
     edges=[
         Edge("start", ["queued"], "running", guard=has_a_slot, then=begin),
         Edge("block", ["running"], "blocked"),
         Edge("approve", ["blocked"], "queued"),
-        Edge("recover", ["running"], None, guard=resumes_itself, then=go_on),
+        Edge("recover", ["running"], None, guard=resumes_itself, then=resume),
         Edge("recover", ["running"], "blocked", guard=changes_the_world, then=ask_for_a_look),
         Edge("recover", ["running"], "queued", guard=has_starts_left),
         Edge("recover", ["running"], "failed", then=give_up),
         Edge("complete", ["running", "blocked"], "completed", then=end),
         Edge("fail", ["running", "blocked"], "failed", then=end),
         Edge("time_out", ["running"], "failed", then=time_out),
+        Edge("lapse", ["blocked"], "cancelled", then=lapse),
         Edge("cancel", UNFINISHED, "cancelled", then=end),
     ],
-    timeouts=[Timeout("time_out", ["running"], out_of_time), Timeout("cancel", ["blocked"], left_blocked)],
+    timeouts=[Timeout("time_out", ["running"], out_of_time), Timeout("lapse", ["blocked"], left_blocked)],
     on_exit={"running": stop_work},
     current=unfinished_tasks,
 )
@@ -162,7 +182,7 @@ def _offer(turn: Turn, task: Task) -> None:
                 task.place,
                 cause=cause,
                 expires=False,
-                action=task.action,
+                action=f"approve {task.number}" if task.state == "blocked" else task.action,
             )
         )
 
@@ -215,13 +235,15 @@ def note_progress(turn: Turn, event: tasks.TaskMoved) -> None:
 def adopt(turn: Turn, event: tasks.TaskSpawned) -> None:
     if task := _unfinished(turn, event):
         task.processes = [*task.processes, (event.pid, event.began)][-_PROCESSES:]
+        if task.state != "running":
+            _end_processes(task, turn)
 
 
 @routes.on(tasks.TaskBlocked)
 def block(turn: Turn, event: tasks.TaskBlocked) -> None:
-    if task := _unfinished(turn, event):
-        task.needs = _clean(event.needs)
-        TASK.fire(turn, task, "block")
+    if (task := _unfinished(turn, event)) and TASK.fire(turn, task, "block"):
+        task.needs, task.told_at = _clean(event.needs), turn.now if event.told else None
+        _offer(turn, task)
 
 
 @routes.on(tasks.TaskApproved)
@@ -239,7 +261,7 @@ def call_off(turn: Turn, event: tasks.TaskCancelled) -> None:
 
 @routes.on(tasks.TaskFinished)
 def finish(turn: Turn, event: tasks.TaskFinished) -> None:
-    if task := _unfinished(turn, event):
+    if (task := _unfinished(turn, event)) and task.state != "queued":
         task.result, task.evidence = _clean(event.result), _clean(event.evidence or task.evidence)
         task.action, task.told_at = event.action, turn.now if event.told else None
         TASK.fire(turn, task.point_at(event.place), "complete" if event.succeeded else "fail")
@@ -255,16 +277,18 @@ def offer_untold(turn: Turn, event: events.Greeting) -> None:
 @routes.on(gate.Stirred)
 def check_causes(turn: Turn, event: gate.Stirred) -> None:
     for moment in pending_moments(turn.db, event.project):
-        task = turn.db.get(Task, moment.cause["task"]) if moment.trigger == "task" else None
-        if task and (task.told_at or task.state != moment.cause["state"]):
+        if moment.trigger != "task":
+            continue
+        task = turn.db.get(Task, moment.cause["task"])
+        if task is None or task.told_at or task.state != moment.cause["state"]:
             turn.emit(gate.Withdrawn(event.project, moment.id, "you have dealt with it"))
 
 
 @routes.on(gate.MomentSaid)
 def note_told(turn: Turn, event: gate.MomentSaid) -> None:
     moment = turn.db.get_one(Moment, event.moment)
-    if moment.trigger == "task":
-        turn.db.get_one(Task, moment.cause["task"]).told_at = turn.now
+    if moment.trigger == "task" and (task := turn.db.get(Task, moment.cause["task"])):
+        task.told_at = turn.now
 
 
 def _chosen(turn: Turn, project: int, number: str, *states: str) -> Task:

@@ -58,17 +58,27 @@ async def run(
         def connection_lost(self, exc: Exception | None) -> None:
             drained.set_result(None)
 
-    transport, _ = await loop.subprocess_exec(
-        Listener,
-        *argv,
-        cwd=cwd,
-        env={**os.environ, **env} if env else None,
-        stdin=DEVNULL,
-        stdout=PIPE,
-        stderr=PIPE if on_stderr else STDOUT,
-        start_new_session=True,
+    starting = asyncio.ensure_future(
+        loop.subprocess_exec(
+            Listener,
+            *argv,
+            cwd=cwd,
+            env={**os.environ, **env} if env else None,
+            stdin=DEVNULL,
+            stdout=PIPE,
+            stderr=PIPE if on_stderr else STDOUT,
+            start_new_session=True,
+        )
     )
+    cancelled = None
     try:
+        # Cancelled while it starts, asyncio would kill the leader alone and then wait for its children.
+        transport, _ = await asyncio.shield(starting)
+    except asyncio.CancelledError as error:
+        cancelled, (transport, _) = error, await starting
+    try:
+        if cancelled:
+            raise cancelled
         if on_start:
             on_start(transport.get_pid())
         if not (await asyncio.wait([exited], timeout=timeout_seconds))[0]:
