@@ -1,6 +1,8 @@
 """Reading git: the branch, the commits made since a mark, and what is uncommitted. No read takes a lock."""
 
+import os
 import re
+from collections import Counter
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +20,11 @@ GIT_ENVIRONMENT = {
 }
 _TIMEOUT_SECONDS = 20
 _REFLOG_ENTRIES = 500
-_MADE_HERE = re.compile(r"(commit|cherry-pick|revert)\b")
+_MADE_HERE = re.compile(r"(commit|cherry-pick|revert)\b|rebase.*\((reword|squash)\)")
+_SET_BY_GIT = re.compile(
+    r"GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|INDEX_FILE|PREFIX|OBJECT_DIRECTORY|CONFIG_PARAMETERS|REFLOG_ACTION"
+    r"|AUTHOR_(NAME|EMAIL|DATE))"
+)
 
 
 class Commit(NamedTuple):
@@ -46,10 +52,18 @@ class _Move(NamedTuple):
     commit: Commit
     seconds: int
     action: str
+    # How many earlier moves were to this commit in this second, as a rebase or a script makes them.
+    repeat: int
 
     @property
     def mark(self) -> str:
-        return f"{self.commit.hash}@{self.seconds}"
+        return f"{self.commit.hash}@{self.seconds}#{self.repeat}"
+
+
+def forget_callers_repository() -> None:
+    """Git ties its editor and its hooks to one repository through the environment, and they may have started Pair."""
+    for name in list(filter(_SET_BY_GIT.fullmatch, os.environ)):
+        del os.environ[name]
 
 
 async def _git(root: Path, *arguments: str) -> str:
@@ -101,6 +115,10 @@ async def history(root: Path, mark: str | None, since: datetime, until: datetime
         hashes = [commit.hash for commit in made]
         undone = (await _git(root, "rev-list", *hashes, "--not", "--branches", "--remotes", "HEAD", "--")).split()
         made = {commit: None for commit in made if commit.hash not in undone}
+    if made and not (root / ".git").exists():
+        # A monorepo's package is not credited with the commits of its neighbours.
+        touching = (await _git(root, "rev-list", "--no-walk", *(commit.hash for commit in made), "--", ".")).split()
+        made = {commit: None for commit in made if commit.hash in touching}
     return History(older[0].mark if older else "", list(made))
 
 
@@ -112,7 +130,10 @@ async def _moves(root: Path) -> list[_Move]:
     shown = shown or await _git(
         root, "log", "--first-parent", f"-n{_REFLOG_ENTRIES}", "--format=%H%x00{%ct}%x00commit%x00%s", "HEAD", "--"
     )
-    return [
-        _Move(Commit(found[1], found[4]), int(found[2]), found[3].partition(":")[0])
-        for found in re.finditer(r"^(\w+)\0[^\0]*\{(\d+)\}\0([^\0]*)\0(.*)$", shown, re.MULTILINE)
-    ]
+    entries = re.findall(r"^(\w+)\0[^\0]*\{(\d+)\}\0([^\0]*)\0(.*)$", shown, re.MULTILINE)
+    earlier = Counter(entry[:2] for entry in entries)
+    moves = []
+    for commit, seconds, action, subject in entries:
+        earlier[commit, seconds] -= 1
+        moves.append(_Move(Commit(commit, subject), int(seconds), action.partition(":")[0], earlier[commit, seconds]))
+    return moves

@@ -1,0 +1,106 @@
+"""Reading real repositories."""
+
+import asyncio
+from datetime import UTC, datetime
+
+import pytest
+
+from pair.workspace import git as reader
+from tests.support.repos import git, make_repo
+
+
+def commit(root, subject):
+    (root / f"{subject}.txt").write_text(subject)
+    git(root, "add", "-A")
+    git(root, "commit", "-qm", subject)
+
+
+def watch(root):
+    """Returns a function that gives the subjects of the commits made since now."""
+    since = datetime.now(UTC)
+    mark = asyncio.run(reader.history(root, None, since, None)).mark
+    return lambda: [made.subject for made in asyncio.run(reader.history(root, mark, since, None)).commits]
+
+
+@pytest.fixture
+def clone(repo, tmp_path):
+    git(tmp_path, "clone", "-q", str(repo), "clone")
+    return tmp_path / "clone"
+
+
+def test_pulled_commits_are_not_the_users_and_rebased_ones_count_once(repo, clone):
+    made = watch(clone)
+    commit(repo, "Theirs")
+    git(clone, "pull", "-q")
+    assert made() == []
+
+    commit(clone, "Mine")
+    commit(repo, "Theirs again")
+    git(clone, "pull", "-q", "--rebase")
+    assert made() == ["Mine"]
+
+
+def test_a_commit_reworded_in_a_rebase_goes_by_its_new_subject(repo, monkeypatch):
+    made = watch(repo)
+    commit(repo, "Frist")
+    commit(repo, "Second")
+    monkeypatch.setenv("GIT_SEQUENCE_EDITOR", "perl -pi -e 's/^pick/reword/ if $. == 1'")
+    monkeypatch.setenv("GIT_EDITOR", "perl -pi -e s/Frist/First/")
+    git(repo, "rebase", "-qi", "HEAD~2")
+
+    assert made() == ["Second", "First"]
+
+
+def test_a_reset_takes_a_commit_back_and_older_ones_stay_out(repo):
+    made = watch(repo)
+    commit(repo, "Undone")
+    git(repo, "reset", "-q", "--hard", "HEAD~")
+    assert made() == []
+
+    commit(repo, "Kept")
+    assert made() == ["Kept"]
+
+
+def test_a_commit_is_still_known_after_a_look_at_another_branch(repo):
+    git(repo, "branch", "side")
+    git(repo, "checkout", "-q", "side")
+    git(repo, "checkout", "-q", "-")
+    made = watch(repo)
+    commit(repo, "Mine")
+    git(repo, "checkout", "-q", "side")
+
+    assert made() == ["Mine"]
+
+
+def test_a_session_root_gets_only_the_commits_that_touch_it(repo):
+    for package in ("web", "api"):
+        (repo / package).mkdir()
+    made = watch(repo / "web")
+    commit(repo / "web", "In web")
+    commit(repo / "api", "In api")
+
+    assert made() == ["In web"]
+
+
+def test_a_first_commit_and_a_detached_head(tmp_path):
+    root = make_repo(tmp_path / "empty", {}, branch="$(x)")
+    made = watch(root)
+    assert (asyncio.run(reader.branch(root)), made()) == ("$(x)", [])
+
+    commit(root, "First")
+    git(root, "checkout", "-q", "--detach")
+    commit(root, "Detached")
+    assert (asyncio.run(reader.branch(root)), made()) == (None, ["Detached", "First"])
+
+
+def test_status_takes_any_name_runs_nothing_and_leaves_the_index_alone(repo):
+    git(repo, "mv", "ws.py", "renamed.py")
+    names = ["-x", "a|b", "two\nlines", "größe .py"]
+    for name in names:
+        (repo / name).touch()
+    (repo / "renamed.py").touch()
+    git(repo, "config", "core.fsmonitor", "touch ran; false")
+    index = (repo / ".git/index").read_bytes()
+
+    assert set(asyncio.run(reader.status(repo, repo))) == {("R ", "renamed.py"), *(("??", name) for name in names)}
+    assert ((repo / ".git/index").read_bytes() == index, (repo / "ran").exists()) == (True, False)
