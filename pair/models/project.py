@@ -5,7 +5,7 @@ from pathlib import Path
 from sqlmodel import Field, SQLModel, col, select
 
 from pair.models.database import Db
-from pair.workspace.project import Location, repository_of
+from pair.workspace.project import Location, inode_of, repository_of
 
 
 class Project(SQLModel, table=True):
@@ -77,4 +77,4 @@ def _may_have_moved(project: Project, location: Location) -> bool:
     if project.inode != location.inode and not same_history:
         return False
     left = repository_of(Path(project.root)) if Path(project.root).is_dir() else None
-    return left is None or (project.inode == location.inode and str(left.git_folder.stat().st_ino) != project.inode)
+    return left is None or (project.inode == location.inode and inode_of(left.git_folder) != project.inode)

@@ -47,7 +47,7 @@ class Location:
         common = self.repository.common_folder
         top = common.parent if common.name == ".git" else common
         return replace(
-            self, root=top / self.within_repository, repository=Repository(top, common, common), inode=_inode(common)
+            self, root=top / self.within_repository, repository=Repository(top, common, common), inode=inode_of(common)
         )
 
 
@@ -97,7 +97,7 @@ def identify(cwd: Path, session_roots: Sequence[str], file: Path | None = None) 
         raise PairError(f"The name of the folder {str(found.root)!a} is not UTF-8.")
     if found.repository is None:
         return found
-    return replace(found, inode=_inode(found.repository.git_folder), first_commit=_first_commit(found.repository))
+    return replace(found, inode=inode_of(found.repository.git_folder), first_commit=_first_commit(found.repository))
 
 
 def relative(file: str, root: Path) -> str | None:
@@ -132,8 +132,11 @@ def _first_line(file: Path) -> str:
         return lines.readline(4096).strip()
 
 
-def _inode(folder: Path) -> str:
-    return str(folder.stat().st_ino)
+def inode_of(git_folder: Path) -> str:
+    """With the time of a file that git writes only once, since a deleted folder's inode is soon given out again."""
+    written_once = (git_folder / name for name in ("commondir", "description"))
+    made = next((file.stat().st_mtime_ns for file in written_once if file.is_file()), 0)
+    return f"{git_folder.stat().st_ino}:{made}"
 
 
 def _first_commit(repository: Repository) -> str:
