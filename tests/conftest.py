@@ -2,10 +2,12 @@ import os
 import shutil
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from syrupy.extensions.amber import AmberSnapshotExtension
 
 from pair.daemon import client
 
@@ -47,6 +49,31 @@ def home(monkeypatch):
     monkeypatch.setenv("PAIR_HOME", str(scratch / "pair"))
     client.stop()
     shutil.rmtree(scratch, ignore_errors=True)
+
+
+class _InOneFolder(AmberSnapshotExtension):
+    @classmethod
+    def dirname(cls, *, test_location):
+        return str(Path(__file__).parent / "snapshots")
+
+
+@pytest.fixture
+def snapshot(snapshot):
+    """Every snapshot lands in tests/snapshots/, wherever its test is."""
+    return snapshot.use_extension(_InOneFolder)
+
+
+@pytest.fixture
+def zone():
+    """Call it with a value for `TZ`."""
+    with pytest.MonkeyPatch.context() as patch:
+
+        def enter(name):
+            patch.setenv("TZ", name)
+            time.tzset()
+
+        yield enter
+    time.tzset()
 
 
 @pytest.fixture

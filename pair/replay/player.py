@@ -118,8 +118,13 @@ class Player:
                 await (await self._editor()).save(step.file)
             case steps.Run():
                 await self._shell.send("run", **step.model_dump(exclude={"at", "do"}))
+            case steps.Start():
+                await self._shell.send("run_started", command=step.command)
             case steps.Commit():
-                self._commit(step.message, step.at)
+                self._commit(step.message, step.at, step.amend)
+                await self._service.gateway.look()
+            case steps.Uncommit():
+                self._git("reset", "-q", "HEAD~")
                 await self._service.gateway.look()
             case steps.Switch():
                 self._git("checkout", "-q", "-B", step.branch)
@@ -184,9 +189,9 @@ class Player:
             (self.root / file).parent.mkdir(parents=True, exist_ok=True)
             (self.root / file).write_bytes(text.encode(errors="replace"))
 
-    def _commit(self, message: str, at: datetime) -> None:
+    def _commit(self, message: str, at: datetime, amend: bool = False) -> None:
         self._git("add", "-A")
-        self._git("commit", "-q", "--allow-empty", "-m", message, at=at)
+        self._git("commit", "-q", "--allow-empty", "--amend" if amend else "--no-amend", "-m", message, at=at)
 
     def _git(self, *arguments: str, at: datetime | None = None) -> None:
         """With none of the user's config or hooks, and on the virtual clock."""

@@ -89,11 +89,24 @@ class Run(_Step):
     output: str | None = ""
     hidden: bool = False
     seconds: float = Field(0, ge=0, le=10**6)
+    route: Literal["run", "terminal", "make", "bang"] = "run"
+
+
+class Start(_Step):
+    """A command begins, and runs until the next `run`."""
+
+    do: Literal["start"]
+    command: str
 
 
 class Commit(_Step):
     do: Literal["commit"]
     message: str = Field(pattern=r"^[^\x00]+$")
+    amend: bool = False
+
+
+class Uncommit(_Step):
+    do: Literal["uncommit"]
 
 
 class Words(_Step):
@@ -123,7 +136,7 @@ class Pause(_Step):
     do: Literal["restart", "wait", "sleep"]
 
 
-Step = Open | Close | Move | Edit | Save | Run | Commit | Words | Switch | Write | Diagnose | Pause
+Step = Open | Close | Move | Edit | Save | Start | Run | Commit | Uncommit | Words | Switch | Write | Diagnose | Pause
 _STEP: TypeAdapter[Step] = TypeAdapter(Annotated[Step, Field(discriminator="do")])
 
 

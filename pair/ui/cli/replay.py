@@ -20,7 +20,9 @@ def replay(script: BinaryIO, as_json: bool) -> None:
     """
     from pair.replay.player import play
     from pair.replay.script import parse
+    from pair.workspace import git
 
+    git.forget_callers_repository()
     parsed = parse(script.read(), script.name)
     # A failing model is part of the story and shows in the chat. Only Pair's own bugs belong on stderr.
     logging.basicConfig(level=logging.ERROR)

@@ -1,0 +1,186 @@
+"""Whole days, as the user reads them. Each snapshot stands beside the rule at stake."""
+
+import socket
+
+import pytest
+
+from tests.support.model_server import Scripted
+from tests.support.partner import Partner, citing
+
+QUIET = {"level": "quiet", "plan": False, "watcherModel": None}
+RED_NOTE = [
+    "✓ test_reconnect passes again.",
+    "○ open: test_backoff still fails.",
+    "Tomorrow, first: fix test_backoff, in src/ws.py:42.",
+]
+
+
+def half_mended(day):
+    day.at("16:00").open("nvim").open("chat").pytest("test_reconnect", "test_backoff")
+    day.at("16:04").edit("src/ws.py", 10).save("src/ws.py")
+    verbose = "tests/test_ws.py::test_reconnect PASSED [100%]\n1 passed in 0.01s\n"
+    day.at("16:08").run("pytest -v tests/test_ws.py::test_reconnect", 0, verbose)
+    return day.at("16:10")
+
+
+def note_of(played):
+    [debrief] = played.said("'s end: ")
+    return debrief.splitlines()[1:]
+
+
+def test_a_green_day(story, snapshot):
+    day = story(**QUIET).at("15:00").open("nvim").open("chat").pytest("test_reconnect")
+    for minute in range(4, 65, 4):
+        day.at(f"{15 + minute // 60}:{minute % 60:02}").edit("src/ws.py", 42, f"TIMEOUT = {minute}")
+    played = day.save("src/ws.py").pytest().commit("Reconnect after a sleep").at("16:06").ex("Pair end").play()
+
+    assert played.states("session") == ["open", "active", "ending", "noted"]
+    assert played.said("'s end: ")[0].startswith("Day's end: 1 h 06 min in hookd.\n✓ test_reconnect passes again.")
+    assert "○" not in "".join(note_of(played))
+    assert "Reconnect after a sleep" in note_of(played)[1]
+    assert [sent["show"] for sent in played.received("message") if sent["kind"] == "debrief"] == ["panel"]
+    assert played.timeline == snapshot
+
+
+def test_a_red_day(story, snapshot):
+    played = half_mended(story(**QUIET)).say("/end").play()
+
+    assert note_of(played) == RED_NOTE
+    assert played.timeline == snapshot
+
+
+def test_no_work(story, snapshot):
+    day = half_mended(story(**QUIET)).say("/end").close("chat").close("nvim")
+    day.at("16:20").open("nvim").open("chat").move("src/ws.py", 3).say("/end").close("chat")
+    played = day.at("16:25").open("chat").play()
+
+    assert played.states("session", 2) == ["open", "active", "ending", "unnoted"]
+    assert played.rows("SELECT session_id FROM note") == [(1,)]
+    assert played.said("Last time:")[-1].splitlines()[1:] == RED_NOTE
+    assert not played.said("missing")
+    assert played.timeline == snapshot
+
+
+def test_model_down(story, snapshot):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{deaf.getsockname()[1]}"
+        day = story(model={"baseUrl": f"http://{address}/v1", "model": "local"}, **QUIET)
+        half_mended(day).say("/end").close("chat").close("nvim")
+        played = day.at("2026-10-21T09:00:00").open("chat").say("/debrief facts").play()
+
+    assert played.states("session") == ["open", "active", "ending", "unnoted", "noted"]
+    [reason] = played.said("No note for this session")
+    assert address in reason
+    assert "/debrief facts" in played.said("is missing")[0]
+    assert note_of(played) == RED_NOTE
+    assert played.timeline.replace(address, "127.0.0.1:PORT") == snapshot
+
+
+def test_a_model_that_lies(story, snapshot):
+    def lie(prompt):
+        return {
+            "done": [citing(prompt, "test_reconnect", "Reconnect after sleep works, and all 12 tests pass")],
+            "open": [citing(prompt, "test_backoff", "test_backoff passes now")],
+            "first": citing(prompt, "test_backoff", "deploy to production") | {"place": "deploy.sh:1"},
+        }
+
+    with Partner(lie) as partner:
+        played = half_mended(story(**partner.settings())).say("/end").play()
+
+    assert len(partner.debriefs) == 2
+    assert note_of(played) == RED_NOTE
+    assert played.timeline == snapshot
+
+
+def test_a_model_that_adds_headings(story, snapshot):
+    reply = (
+        "<think>The user wants a note.</think>\n# Debrief\nSession note: ✓ test_reconnect is green again.\n"
+        "○ open: test_backoff is still red.\nTomorrow, first: make test_backoff pass, in src/ws.py:42."
+    )
+    with Partner(reply) as partner:
+        played = half_mended(story(**partner.settings())).say("/end").play()
+
+    assert note_of(played) == [
+        "✓ test_reconnect is green again.",
+        "○ open: test_backoff is still red.",
+        "Tomorrow, first: make test_backoff pass, in src/ws.py:42.",
+    ]
+    assert played.timeline == snapshot
+
+
+def test_a_restart_while_ending(story, snapshot):
+    played = half_mended(story(**QUIET)).say("/end").after(seconds=0).restart().wait(seconds=5).play()
+
+    assert played.states("session") == ["open", "active", "ending", "noted"]
+    assert note_of(played) == RED_NOTE
+    assert len(played.said("'s end: ", "nvim")) == len(played.said("Goal")) == 1
+    assert played.timeline == snapshot
+
+
+def test_a_nights_sleep(story, snapshot):
+    day = half_mended(story(**QUIET)).move("src/ws.py", 20)
+    played = day.at("2026-10-21T08:00:00").do("sleep").move("src/ws.py", 21).wait(seconds=5).play()
+
+    assert [entry["at"] for entry in played.transitions("session", 1)[2:4]] == [
+        "2026-10-20T16:15:00",
+        "2026-10-20T16:55:00",
+    ]
+    assert played.states("session", 2) == ["open", "active"]
+    assert played.said("'s end: ")[0].startswith("Day's end: 15 min in hookd.")
+    assert played.said("Last time:")[0].splitlines()[1:] == RED_NOTE
+    assert played.timeline == snapshot
+
+
+@pytest.mark.parametrize(("time", "heading"), [("14:59:59", "Session's end: "), ("15:00:00", "Day's end: ")])
+def test_the_day_ends_from_three(story, time, heading):
+    played = story().at("14:50").edit("src/ws.py", 7).save("src/ws.py").at(time).say("/end").play()
+
+    assert played.said("'s end: ")[0].startswith(heading)
+    assert note_of(played)[0] == "✓ Changed src/ws.py, not committed yet."
+    assert note_of(played)[1].startswith("Tomorrow, first: commit ")
+    assert note_of(played)[1].endswith(", in src/ws.py:7.")
+
+
+def test_any_reply_that_is_not_empty_ends_in_a_note(story):
+    with Partner(Scripted('{"done": [{"fac', truncated=True)) as partner:
+        assert note_of(half_mended(story(**partner.settings())).say("/end").play()) == RED_NOTE
+
+
+def test_an_empty_reply_is_tried_a_bounded_number_of_times_and_the_old_note_stays(story):
+    with Partner("Junk.", "Junk.", "") as partner:
+        day = half_mended(story(**partner.settings())).say("/end").edit("docs/guide.md", 1).say("/end")
+        played = day.wait(days=30).open("chat").play()
+
+    assert played.states("session", 2)[-1] == "unnoted"
+    assert len(played.said("No note for this session")) == 1
+    assert played.rows("SELECT attempts FROM session WHERE id = 2") == [(4,)]
+    assert played.said("Last time:")[-1].splitlines()[1:] == RED_NOTE
+    assert played.said("is missing")
+
+
+def test_pair_writes_the_note_by_itself_once_the_model_is_back_and_it_displaces_no_newer_one(story):
+    with Partner(401, "Junk.") as partner:
+        day = story(**partner.settings()).open("chat").edit("docs/guide.md", 1).say("/end")
+        played = day.edit("src/billing.py", 2).say("/end").wait(hours=1).open("chat").play()
+
+    assert played.states("session")[-2:] == ["unnoted", "noted"]
+    assert played.rows("SELECT session_id FROM note ORDER BY id") == [(2,), (1,)]
+    assert "src/billing.py" in played.said("Last time:")[-1]
+
+
+def test_first_rewrites_the_step_and_the_pick_up_follows(story):
+    day = (
+        half_mended(story(**QUIET))
+        .say("/first too early")
+        .say("/end")
+        .say("/first halve the rate, in src/billing.py:9")
+    )
+    played = day.close("nvim").at("2026-10-21T09:00:00").open("nvim").play()
+
+    assert played.said("There is no note yet")
+    assert played.said("Last time:")[0].splitlines()[1:] == [
+        *RED_NOTE[:2],
+        "Tomorrow, first: halve the rate, in src/billing.py:9.",
+    ]
+    assert [(jump["file"].rpartition("/")[2], jump["line"]) for jump in played.received("jump")] == [("billing.py", 9)]

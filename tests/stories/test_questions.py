@@ -1,0 +1,103 @@
+"""What a question carries to the Partner, and how chat lines are sorted."""
+
+import re
+
+import pytest
+
+from tests.support.partner import Partner
+
+
+@pytest.fixture
+def partner():
+    with Partner(answer=["It is ", "the timeout."]) as server:
+        yield server
+
+
+def changes(prompt):
+    return re.findall(r"^(\S+:\d+: .*)$", prompt.partition("any earlier read of them is stale")[2], re.MULTILINE)
+
+
+def test_it_carries_the_goal_the_cursor_and_the_runs_and_is_streamed(story, partner):
+    day = story(**partner.settings()).open("chat").move("src/billing.py", 12)
+    played = day.pytest("test_backoff", error="TimeoutError").run("ls", 0, "src\n").say("why {{ x }}?").play()
+
+    prompt = partner.asked("why {{ x }}?")
+    for expected in ("reconnect after sleep", "src/billing.py:12", "RATE_12 = 12", "pytest -q", "TimeoutError"):
+        assert expected in prompt
+    assert "".join(delta["text"] for delta in played.received("delta", "chat")) == "It is the timeout."
+    assert played.said("timeout.") == ["It is the timeout."]
+
+
+def test_it_carries_the_lines_changed_since_the_last_turn_as_they_are_now(story, partner):
+    day = story(**partner.settings()).edit("src/ws.py", 20, "old = 1").edit("src/ws.py", 20, "new = 2")
+    day.edit("src/ws.py", 1, "a = 1\nb = 2").say("one?").edit("src/billing.py", 3, "late = 3").say("two?").say("three?")
+    day.edit("docs/guide.md", 1, "\n".join(f"word {number}" for number in range(80))).say("four?").play()
+
+    assert changes(partner.asked("one?")) == ["src/ws.py:1: a = 1", "src/ws.py:2: b = 2", "src/ws.py:21: new = 2"]
+    assert changes(partner.asked("two?")) == ["src/billing.py:3: late = 3"]
+    assert "stale" not in partner.asked("three?")
+    assert len(changes(partner.asked("four?"))) == 60
+
+
+def test_unsaved_changes_still_go_along_after_a_restart(story, partner):
+    story(**partner.settings()).edit("src/ws.py", 20, "unsaved = 1").restart().ex("Pair ask well?").play()
+
+    assert changes(partner.asked("well?")) == ["src/ws.py:20: unsaved = 1"]
+
+
+def test_it_carries_the_last_note_and_nothing_older(story, partner):
+    day = story(**partner.settings()).open("chat").commit("Oldest work").say("an old question?").say("/end")
+    day.after(hours=2).move("src/ws.py", 1).commit("Newer work").say("/end").after(hours=2).say("where was I?").play()
+
+    prompt = partner.asked("where was I?")
+    assert "Newer work" in prompt
+    assert "Oldest work" not in prompt
+    assert "an old question?" not in prompt
+
+
+def test_a_small_window_keeps_the_question_and_the_goal(story, partner):
+    day = story(**partner.settings(contextWindow=1200))
+    day.edit("src/ws.py", 1, "\n".join(f"value_{number} = {'word ' * 40}" for number in range(60))).say("fits?").play()
+
+    prompt = partner.asked("fits?")
+    assert "reconnect after sleep" in prompt
+    assert len(prompt) < 1200 * 4
+
+
+def test_the_context_card_shows_what_goes_along_and_switches_a_source_off(story, partner):
+    day = story(**partner.settings()).edit("src/ws.py", 9, "mine = 1").pytest("test_backoff").say("/context")
+    day.say("/context off runs").say("/context off nonsense").restart().say("one?").say("/context on runs").say("two?")
+    played = day.play()
+
+    card, without_runs, _ = played.said("With each question")
+    assert "Goal, from the branch: reconnect after sleep" in card
+    assert "test_backoff" in card
+    assert "runs: (switched off)" in without_runs
+    assert all(line[4:] in partner.asked("one?") for line in without_runs.splitlines() if line.startswith("    "))
+    assert "test_backoff" not in partner.asked("one?")
+    assert "test_backoff" in partner.asked("two?")
+    assert played.said("The sources are")
+
+
+def test_an_answer_that_a_restart_cut_off_comes_once(story, partner):
+    played = story(**partner.settings()).say("why?").after(seconds=0).restart().wait(seconds=1).play()
+
+    assert played.said("timeout.") == ["It is the timeout."]
+
+
+def test_a_failing_model_gets_one_clear_line(story):
+    with Partner(answer=401) as refusing:
+        played = story(**refusing.settings()).ex("Pair ask why?").play()
+
+    assert played.states("answer")[-1] == "failed"
+    assert [text.count("\n") for text in played.said("No answer: ", "nvim")] == [0]
+
+
+def test_without_a_model_pair_says_how_to_set_one_up_and_sorts_lines(story):
+    played = story().say("/etc/hosts is wrong").say("/ned").say("  /Help   END ").ex("Pair contxt").play()
+
+    assert played.rows("SELECT question FROM answer") == [("/etc/hosts is wrong",)]
+    assert len(played.said("`pair setup`")) == 1
+    assert played.said("There is no /ned. Did you mean /")
+    assert played.said("/end\n    End the session")
+    assert played.said("Did you mean :Pair context?", "nvim")
