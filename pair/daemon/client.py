@@ -105,11 +105,14 @@ def start() -> Json:
     if running := status():
         if _release(running["version"]) >= _release(__version__):
             return running
-        stop()
+        # Of several clients that saw it, none may stop the new one that another has started since.
+        stop(only=running["pid"])
+        if running := status():
+            return running
     return _spawn()
 
 
-def stop() -> bool:
+def stop(only: int | None = None) -> bool:
     """End the daemon, a frozen one too, and wait until it has gone. False when there was none."""
     import contextlib
     import signal
@@ -117,7 +120,7 @@ def stop() -> bool:
     from pair.daemon import lock
 
     pid = lock.holder()
-    if pid is None:
+    if pid is None or only not in (None, pid):
         return False
     for ending in (signal.SIGTERM, signal.SIGKILL):
         with contextlib.suppress(ProcessLookupError):

@@ -16,6 +16,7 @@ from pathlib import Path
 from pair import __version__, paths
 from pair.daemon import connection, lock
 from pair.daemon.wiring import Service
+from pair.models import database
 from pair.privacy.masking import mask
 from pair.workspace.shells.spool import Spool
 
@@ -55,9 +56,10 @@ async def run(on_listening: Callable[[], None], linger_seconds: float = LINGER_S
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         loop.add_signal_handler(number, stopping.set)
     async with contextlib.AsyncExitStack() as stack:
-        service = Service(paths.data_folder(), paths.config_file(), spool)
-        stack.push_async_callback(service.close)
-        service.start()
+        with database.explained(paths.database_file()):
+            service = Service(paths.data_folder(), paths.config_file(), spool)
+            stack.push_async_callback(service.close)
+            service.start()
         spool.open()
         stack.callback(spool.close)
         listener = stack.enter_context(_listen())

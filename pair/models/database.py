@@ -15,7 +15,7 @@ from pair import paths
 from pair.errors import PairError
 from pair.models import migrations
 
-__all__ = ["Db", "close", "connect", "explain", "reading", "writer"]
+__all__ = ["Db", "close", "connect", "explain", "explained", "reading", "writer"]
 
 _BUSY_SECONDS = 2.0
 
@@ -50,11 +50,19 @@ def reading(file: Path) -> Iterator[Db]:
     """One consistent view, with or without a daemon."""
     db = _open(file, "BEGIN")
     try:
-        yield db
-    except DatabaseError as error:
-        raise PairError(explain(error.orig or error, file)) from error
+        with explained(file):
+            yield db
     finally:
         close(db)
+
+
+@contextmanager
+def explained(file: Path) -> Iterator[None]:
+    """Turns a storage error into a PairError."""
+    try:
+        yield
+    except DatabaseError as error:
+        raise PairError(explain(error.orig or error, file)) from error
 
 
 def close(db: Db) -> None:
