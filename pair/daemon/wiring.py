@@ -77,7 +77,7 @@ class Service:
         file = data / paths.DATABASE
         self._db = database.writer(file)
         self._on_stored = on_stored
-        self.live = Live(ROUTES.commands)
+        self.live = Live(ROUTES.commands, data)
         self.engine = Engine(self._db, self.live, ROUTES, LIFECYCLES, self._release)
         self.runner = Runner(self._handle_result)
         self._timers = Timers(self.engine.deadlines, self.engine.catch_up)

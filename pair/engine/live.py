@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pair import paths
 from pair.config import Config
 from pair.watcher.timing import Presence
 
@@ -66,6 +67,8 @@ class Desk:
 @dataclass
 class Live:
     commands: dict[str, "Command"]
+    # Pair's data folder, which a replay has its own of.
+    data: Path = field(default_factory=paths.data_folder)
     config: Config = field(default_factory=Config)
     config_problems: list[str] = field(default_factory=list)
     model_down: bool = False

@@ -20,6 +20,8 @@ class Settings(SQLModel, table=True):
     # `navigator` or `scout`. The Driver's role lasts for one answer, and is never kept here.
     role: str = "navigator"
     tuning_reset_at: datetime | None = None
+    # The last `--setup`, which prepares each scratch worktree.
+    setup: str = ""
 
     def talk_level(self, config: Config) -> Level:
         return cast(Level, self.level) if self.level and self.level_in_config == config.level else config.level

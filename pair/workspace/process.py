@@ -14,6 +14,8 @@ _KEPT_BYTES = 16 * 1024 * 1024
 _DRAIN_SECONDS = 1.0
 
 Sink = Callable[[bytes], None]
+# Changes to the daemon's environment. None unsets a variable.
+Overrides = Mapping[str, str | None]
 
 
 class Finished(NamedTuple):
@@ -23,7 +25,7 @@ class Finished(NamedTuple):
 
 
 async def capture(
-    argv: Sequence[str], cwd: Path | None, timeout_seconds: float, env: Mapping[str, str] | None = None
+    argv: Sequence[str], cwd: Path | None, timeout_seconds: float, env: Overrides | None = None
 ) -> Finished:
     """Run `argv` and keep its output. Raises OSError when it cannot start, and TimeoutError when it is late."""
     stdout, stderr = bytearray(), bytearray()
@@ -41,7 +43,7 @@ async def run(
     timeout_seconds: float,
     on_stdout: Sink,
     on_stderr: Sink | None = None,
-    env: Mapping[str, str] | None = None,
+    env: Overrides | None = None,
     on_start: Callable[[int], None] | None = None,
 ) -> int:
     """Run `argv` in a process group of its own, and return its exit code. Without `on_stderr` the streams are one."""
@@ -63,7 +65,7 @@ async def run(
             Listener,
             *argv,
             cwd=cwd,
-            env={**os.environ, **env} if env else None,
+            env={name: value for name, value in {**os.environ, **(env or {})}.items() if value is not None},
             stdin=DEVNULL,
             stdout=PIPE,
             stderr=PIPE if on_stderr else STDOUT,

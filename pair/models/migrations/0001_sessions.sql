@@ -71,6 +71,7 @@ CREATE TABLE settings (
     muted JSON NOT NULL,
     role VARCHAR NOT NULL,
     tuning_reset_at DATETIME,
+    setup VARCHAR NOT NULL,
     PRIMARY KEY (project_id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
 );

@@ -1,0 +1,229 @@
+"""Scratch worktrees, outside the user's tree. Nothing here runs a hook or touches the user's files or index.
+
+    async with scratch(root, folder_for(data, "task-7"), await snapshot(root, private)) as tree:
+        await tree.set_up(settings.setup)
+        ran = await tree.shell("pytest -q", 600)
+
+A daemon that is killed cannot tear down, so `add` and `remove` both clear whatever is left at their folder.
+"""
+
+import asyncio
+import contextlib
+import os
+import shutil
+import tempfile
+from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from pair import paths
+from pair.errors import PairError
+from pair.privacy.private import is_private
+from pair.runs.clip import Clip
+from pair.workspace import process
+from pair.workspace.git import GIT_ENVIRONMENT
+from pair.workspace.project import Repository, repository_of
+
+SETUP_SECONDS = 1800
+_GIT_SECONDS = 600
+_PATHS_AT_ONCE = 200
+# A daemon that was started from git's own editor or hook has these, and they name the user's index and tree.
+UNBOUND: dict[str, str | None] = dict.fromkeys(
+    ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_AUTHOR_DATE")
+)
+_OPTIONS = ("core.hooksPath=/dev/null", "gc.auto=0", "maintenance.auto=false", "submodule.recurse=false")
+_PAIR = {
+    f"GIT_{role}_{part}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for part, value in (("NAME", "Pair"), ("EMAIL", "pair@localhost"))
+}
+
+OnStart = Callable[[int], None]
+
+
+class GitError(PairError):
+    pass
+
+
+class SetupError(PairError):
+    pass
+
+
+class Ran(NamedTuple):
+    """`code` is None when its time ran out. `output` is clipped, and not yet masked."""
+
+    code: int | None
+    output: str
+
+
+async def git(folder: Path, *arguments: str, env: process.Overrides | None = None) -> str:
+    """Git's output, with file names as `os.fsdecode` spells them. A failure raises GitError."""
+    argv = ["git", *(word for option in _OPTIONS for word in ("-c", option)), *arguments]
+    try:
+        finished = await process.capture(argv, folder, _GIT_SECONDS, {**UNBOUND, **GIT_ENVIRONMENT, **(env or {})})
+    except (OSError, TimeoutError) as error:
+        raise GitError(f"git {arguments[0]} failed in {folder}: {error}.") from error
+    if finished.code:
+        raise GitError(f"git {arguments[0]} failed: {' '.join(finished.stderr.decode(errors='replace').split())[:400]}")
+    return os.fsdecode(finished.stdout).removesuffix("\n")
+
+
+async def names(folder: Path, command: str, *arguments: str) -> list[str]:
+    """The file names that a git command lists."""
+    return [name for name in (await git(folder, command, "-z", *arguments)).split("\0") if name]
+
+
+async def shell(
+    command: str, cwd: Path, seconds: float, env: process.Overrides | None = None, on_start: OnStart | None = None
+) -> Ran:
+    """Run one of the user's own command lines."""
+    clip, code = Clip(), None
+    try:
+        overrides = {**(env or {}), **UNBOUND, "PWD": str(cwd)}
+        code = await process.run(["/bin/sh", "-c", command], cwd, seconds, clip.add, None, overrides, on_start)
+    except TimeoutError:
+        pass
+    except OSError as error:
+        raise PairError(f"Cannot run a command in {cwd}: {error.strerror}.") from error
+    return Ran(code, clip.bytes().decode(errors="replace"))
+
+
+def repository_at(root: Path) -> Repository:
+    if repository := repository_of(root):
+        return repository
+    raise PairError(f"{root} is not in a git repository.")
+
+
+async def head(root: Path) -> str:
+    try:
+        return await git(repository_at(root).top, "rev-parse", "--verify", "HEAD^{commit}")
+    except GitError as error:
+        raise PairError(f"{root} has no commit yet.") from error
+
+
+def folder_for(data: Path, name: str) -> Path:
+    return data / "worktrees" / name
+
+
+@dataclass(frozen=True)
+class Worktree:
+    # The user's project, which may be a folder within its repository.
+    project: Path
+    top: Path
+
+    @property
+    def root(self) -> Path:
+        """The project's folder within this worktree, where commands run."""
+        return self.top / self.project.relative_to(repository_at(self.project).top)
+
+    async def shell(
+        self, command: str, seconds: float, env: process.Overrides | None = None, on_start: OnStart | None = None
+    ) -> Ran:
+        return await shell(command, self.root, seconds, env, on_start)
+
+    async def set_up(self, command: str, env: process.Overrides | None = None, on_start: OnStart | None = None) -> None:
+        """Run the project's `--setup`, if it has one."""
+        if command and (ran := await self.shell(command, SETUP_SECONDS, env, on_start)).code != 0:
+            fate = f"took more than {SETUP_SECONDS // 60} min" if ran.code is None else f"exited {ran.code}"
+            last = ran.output.strip().rpartition("\n")[2][:200]
+            raise SetupError(f"The setup `{command}` {fate}" + (f": {last}" if last else "."))
+
+
+async def add(project: Path, folder: Path, commit: str) -> Worktree:
+    """A worktree at `commit`, on no branch."""
+    top = repository_at(project).top
+    if folder.is_relative_to(top):
+        raise PairError(f"Pair's data folder is inside {top}, so it cannot hold worktrees. Move PAIR_HOME.")
+    await remove(project, folder)
+    paths.private_folder(folder.parent)
+    try:
+        await git(top, "worktree", "add", "--quiet", "--detach", str(folder), commit)
+    except BaseException:
+        await remove(project, folder)
+        raise
+    return Worktree(project, folder)
+
+
+async def remove(project: Path, folder: Path) -> None:
+    """Delete `folder`, and git's record of each worktree in it, however far either had come."""
+    await asyncio.shield(asyncio.get_running_loop().run_in_executor(None, _remove, project, folder))
+
+
+@contextlib.asynccontextmanager
+async def scratch(project: Path, folder: Path, commit: str) -> AsyncIterator[Worktree]:
+    try:
+        yield await add(project, folder, commit)
+    finally:
+        await remove(project, folder)
+
+
+async def snapshot(project: Path, private: tuple[str, ...]) -> str:
+    """A commit on top of HEAD, on no branch, of the user's uncommitted and untracked files but for the private ones.
+
+    It is HEAD itself when there are none.
+    """
+    top, base = repository_at(project).top, await head(project)
+    tracked, untracked = await changes(top, base)
+    files = [file for file in (*tracked, *untracked) if not is_private_in(top, project, file, private)]
+    return await commit_files(top, base, files, "Uncommitted changes")
+
+
+def is_private_in(top: Path, root: Path, file: str, private: tuple[str, ...]) -> bool:
+    """`file` is named from the repository's `top`, while the user's patterns may count from the project's `root`."""
+    inside = (top / file).is_relative_to(root)
+    return is_private(file, private) or (inside and is_private(str((top / file).relative_to(root)), private))
+
+
+async def changes(top: Path, base: str) -> tuple[list[str], list[str]]:
+    """The files known to git that may differ from `base`, and the untracked files. Nested repositories are left out."""
+    tracked = await names(top, "diff-index", "--name-only", "--no-renames", "--ignore-submodules", base, "--")
+    untracked = await names(top, "ls-files", "--others", "--exclude-standard")
+    return tracked, [file for file in untracked if not file.endswith("/")]
+
+
+async def commit_files(top: Path, base: str, files: Sequence[str], message: str) -> str:
+    """Commit `files` as they are on disk, on top of `base` and through an index of its own. `base` if none differs."""
+    if not files:
+        return base
+    with tempfile.TemporaryDirectory(prefix="pair-index-") as folder:
+        index = {"GIT_INDEX_FILE": f"{folder}/index"}
+        await git(top, "read-tree", base, env=index)
+        for first in range(0, len(files), _PATHS_AT_ONCE):
+            some = files[first : first + _PATHS_AT_ONCE]
+            await git(top, "update-index", "--add", "--remove", "--replace", "--", *some, env=index)
+        tree = await git(top, "write-tree", env=index)
+    if tree == await git(top, "rev-parse", f"{base}^{{tree}}"):
+        return base
+    arguments = "commit-tree", "--no-gpg-sign", "-p", base, "-m", message, tree
+    try:
+        return await git(top, *arguments)
+    except GitError:
+        # The user has told git no name.
+        return await git(top, *arguments, env=_PAIR)
+
+
+def _remove(project: Path, folder: Path) -> None:
+    """Not `git worktree remove`, which refuses a half-made one, nor `prune`, which would take the user's own too."""
+    _delete(folder)
+    if repository := repository_of(project):
+        records = repository.common_folder / "worktrees"
+        for link in records.glob("*/gitdir"):
+            with contextlib.suppress(OSError):
+                named = link.parent / os.fsdecode(link.read_bytes()).strip()
+                if named.resolve().is_relative_to(folder.resolve()):
+                    _delete(link.parent)
+        with contextlib.suppress(OSError):
+            records.rmdir()
+
+
+def _delete(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    if folder.exists() and not folder.is_symlink():
+        # Build tools leave read-only folders.
+        for parent, folders, _ in os.walk(folder):
+            for inner in (Path(parent, name) for name in (".", *folders)):
+                with contextlib.suppress(OSError):
+                    if not inner.is_symlink():
+                        inner.chmod(0o700)
+        shutil.rmtree(folder, ignore_errors=True)
