@@ -13,6 +13,8 @@ local M = {}
 local MAX_STREAM_BYTES = 256 * 1024
 -- These keys work in the chat and in the panel, but not under the cursor.
 local CHAT_KEYS = "%+ useful %- noise"
+-- In a buffer `p` would paste.
+local PLAN_KEYS, PLAN_COMMANDS = "p edits the steps · /plan off", ":Pair plan A; B sets your own · :Pair plan off"
 
 ---The ids of the user's commands that are not done yet, and "welcome" after `:Pair start`.
 ---@type table<integer|string, true>
@@ -128,6 +130,7 @@ function HANDLERS.message(message)
     streams[message.topic] = nil
   elseif message.remark then
     local others = vim.trim((message.actions or ""):gsub(CHAT_KEYS, ""))
+    message.text = message.text:gsub(PLAN_KEYS, PLAN_COMMANDS)
     message.topic, message.stays = "remark " .. message.remark, "verdict"
     message.actions = vim.trim(others .. "\n" .. maps.remark_hints(message.place ~= nil))
   end

@@ -12,6 +12,7 @@ local windows = require("pair.show.windows")
 ---@field remark? integer
 ---@field rows? table<integer, {place: table?, remark: integer?}>
 ---@field stays? "edit"|"verdict" What alone clears them. With neither, time does too.
+---@field seconds? number They go after this long, whatever else would keep them.
 
 ---@class pair.Shown
 ---@field words pair.Words
@@ -122,12 +123,13 @@ end
 ---@param item pair.Shown
 local function expire(item)
   local words = item.words
-  if words.stays ~= "edit" then
+  local usual_ms = words.stays and REMARK_MS or LINGER_MS + #words.text * READING_MS_PER_BYTE
+  if words.seconds or words.stays ~= "edit" then
     vim.defer_fn(function()
       remove(function(other)
         return other.words == words
       end)
-    end, words.stays and REMARK_MS or LINGER_MS + #words.text * READING_MS_PER_BYTE)
+    end, words.seconds and math.min(words.seconds * 1000, usual_ms) or usual_ms)
   end
 end
 

@@ -14,7 +14,9 @@ local function load(file)
   if vim.fn.filereadable(file) == 0 and vim.fn.bufloaded(file) == 0 then
     return nil
   end
-  local buffer = vim.fn.bufadd(file)
+  -- A buffer shows the name it was given. One that starts with `~` would no longer be this file.
+  local relative = vim.fn.fnamemodify(file, ":.")
+  local buffer = vim.fn.bufadd(vim.startswith(relative, "~") and file or relative)
   vim.bo[buffer].buflisted = true
   return buffer
 end
