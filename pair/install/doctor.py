@@ -16,6 +16,7 @@ from pair.daemon import client, lock
 from pair.errors import PairError
 from pair.install import embedded, model_check, neovim, plugin, program, rc_file
 from pair.install.finding import Finding, fail, ok, warn
+from pair.partner.self_check import PASSING_AUC
 
 _ANSWER_SECONDS = 5
 _NEOVIM_SECONDS = 10
@@ -103,7 +104,7 @@ def check_database() -> Finding:
     if not file.exists():
         return ok(f"There is no {file} yet.")
     try:
-        with contextlib.closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", _ANSWER_SECONDS, uri=True)) as database:
+        with _read_only_database() as database:
             (version,) = database.execute("PRAGMA user_version").fetchone()
             (tables,) = database.execute("SELECT count(*) FROM sqlite_master").fetchone()
             (verdict,) = ("ok",) if version > VERSION else database.execute("PRAGMA quick_check(1)").fetchone()
@@ -153,6 +154,25 @@ def check_model() -> Finding:
     return model_check.check(model)
 
 
+def check_watcher() -> Finding | None:
+    watcher = _config().watcher
+    if watcher is None:
+        return None
+    found = None
+    # A database that is missing or damaged is the matter of another check.
+    with contextlib.suppress(sqlite3.Error), _read_only_database() as database:
+        found = database.execute("SELECT auc FROM watchercheck WHERE model = ?", [watcher.identity]).fetchone()
+    if found is None:
+        return ok(f"{watcher.model} takes its self-check at your next edit or run. Until then the rules score moments.")
+    result = f"{watcher.model} got AUC {found[0]:.2f} in its self-check"
+    if found[0] >= PASSING_AUC:
+        return ok(f"{result}, so it scores moments.")
+    return warn(
+        f"{result}, under {PASSING_AUC}, so the rules score moments and drift goes unnoticed.",
+        'Set "watcherModel" to a stronger model.',
+    )
+
+
 def check_board() -> Finding | None:
     board = _config().board
     if board is None or shutil.which(board) is None:
@@ -175,6 +195,7 @@ CHECKS: list[Callable[[], Finding | None]] = [
     check_daemon,
     check_shell_hook,
     check_model,
+    check_watcher,
     check_board,
 ]
 
@@ -188,6 +209,10 @@ def findings() -> Iterator[tuple[str, Finding]]:
             finding = warn(f"Not checked: {error}", "Mend that, and run `pair doctor` again.")
         if finding:
             yield check.__name__.removeprefix("check_").replace("_", "-"), finding
+
+
+def _read_only_database() -> contextlib.closing[sqlite3.Connection]:
+    return contextlib.closing(sqlite3.connect(f"{paths.database_file().as_uri()}?mode=ro", _ANSWER_SECONDS, uri=True))
 
 
 def _config() -> config.Config:

@@ -150,3 +150,16 @@ def test_the_board_is_checked_only_when_installed(put_program):
     assert doctor.check_board().status == "ok"
     put_program("my-board", "exit 3")
     assert doctor.check_board().status == "warn"
+
+
+@pytest.mark.parametrize(("auc", "status"), [(0.79, "warn"), (0.8, "ok")])
+def test_the_watchers_self_check_is_shown(home, auc, status):
+    assert doctor.check_watcher() is None
+    configure(watcherModel={"baseUrl": "http://127.0.0.1:9/v1", "model": "qwen"})
+    assert "takes its self-check" in doctor.check_watcher().text
+    assert not paths.database_file().exists()
+
+    with contextlib.closing(database.connect(paths.database_file())) as connection:
+        connection.execute("INSERT INTO watchercheck VALUES ('qwen at http://127.0.0.1:9/v1', ?, '2026-10-20')", [auc])
+    finding = doctor.check_watcher()
+    assert (finding.status, f"AUC {auc:.2f}" in finding.text) == (status, True)
