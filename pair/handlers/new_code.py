@@ -16,6 +16,7 @@ _NEAR_LINES = 1
 _ERROR_WORDS = 18
 _GIST_LINES = 12
 _GIST_SCAN_LINES = 60
+_GONE, _WENT_BACK = "the error is gone", "you went back to it"
 
 routes = Routes()
 
@@ -63,10 +64,10 @@ def _brief(error: str) -> str:
 
 
 def _offer_error(turn: Turn, session: Session, place: Place, error: str, written: float) -> None:
-    """Once for each time that the line was written."""
+    """Once for each time that the line was written, unless it was withdrawn and its cause is back."""
     key = f"error:{place.file}:{error}"
     before = latest_moment(turn.db, session.id, Moment.key == key)
-    if before is None or before.offered_at.timestamp() < written:
+    if before is None or before.offered_at.timestamp() < written or before.reason in (_GONE, _WENT_BACK):
         words = f"{place} has an error in what you just wrote: {error}."
         age = turn.now.timestamp() - written
         evidence = f"{place}, edited {age:.0f} s ago, has an error: {error}. The cursor is at {session.cursor}."
@@ -129,7 +130,7 @@ def _why_gone(turn: Turn, moment: Moment) -> str | None:
     if moment.trigger == "new_code_diagnostic" and moment.place:
         errors = desk.diagnostics.get(moment.place.file, []) if desk else []
         if not any(_brief(text) == moment.cause["error"] for _, text in errors):
-            return "the error is gone"
+            return _GONE
         if not _has_left(session, moment.place):
-            return "you went back to it"
+            return _WENT_BACK
     return None

@@ -17,7 +17,8 @@ def presence_in(turn: Turn, project: int) -> Presence:
 def note_keys(turn: Turn, event: events.InProject) -> None:
     presence = presence_in(turn, event.project)
     presence.pressed_at = turn.now
-    if isinstance(event, events.Typed | events.Edited | events.Composing):
+    # Keys on the command line or in a terminal are typing too, and the editor would draw nothing among them.
+    if not isinstance(event, events.CursorMoved):
         presence.typed_at = turn.now
     if isinstance(event, events.Typed | events.Edited | events.CursorMoved):
         presence.in_editor_at = turn.now

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlmodel import col, select
 
@@ -14,7 +14,6 @@ from pair.models.remark import Moment, latest_moment, pending_moments
 from pair.models.run import Check, Run, latest_runs, red_checks
 from pair.models.session import Session, live_session
 from pair.models.work import touches_of
-from pair.place import Place
 from pair.runs.scope import Invocation, covers, is_trivial, same_command
 from pair.watcher.names import is_named, is_source
 
@@ -34,10 +33,6 @@ def red_checks_of(turn: Turn, session: int, signature: str) -> list[Check]:
     return list(turn.db.exec(query.where(*conditions).order_by(col(Check.id))))
 
 
-def shown_command(run: Run) -> str:
-    return f"`{_brief(run.command)}`"
-
-
 def _brief(text: str) -> str:
     """Short enough that a remark with two such names stays within 30 words."""
     words = text.split()
@@ -52,21 +47,19 @@ def offer_about(
     sentence: str,
     checks: Sequence[Check] = (),
     key: str = "",
-    place: Place | None = None,
+    file: str = "",
 ) -> None:
-    """Offer a moment about `run`. `{what}` in `sentence` becomes its test or command, and `{where}` its place."""
+    """Offer a moment about `run`. `sentence` may use `{what}` failed, `{where}`, its `{command}`, and `{file}`."""
     checks = checks or red_checks_of(turn, run.session_id, run.signature)
     if not checks:
         return
-    first = checks[0]
-    what = _brief(first.name) if first.kind == "test" else shown_command(run)
-    if first.kind == "command" and what in sentence:
+    first, command = checks[0], f"`{_brief(run.command)}`"
+    what = _brief(first.name) if first.kind == "test" else command
+    if first.kind == "command" and "{command}" in sentence:
         what = _brief(first.message) or f"exit {run.exit}"
     elif len(checks) > 1:
         what += f" (and {len(checks) - 1} more)"
-    # Not `str.format`: a command or a test's name may hold braces.
-    fields = {"{what}": what, "{where}": f", in {first.place}" if first.place else ""}
-    words = re.sub(r"\{what\}|\{where\}", lambda found: fields[found[0]], sentence)
+    words = sentence.format(what=what, where=f", in {first.place}" if first.place else "", command=command, file=file)
     evidence = f"{words}\nThe run, at {run.at.astimezone():%H:%M:%S}: {run}"
     turn.emit(
         gate.Offered(
@@ -76,7 +69,7 @@ def offer_about(
             key or f"failure:{run.signature}",
             words,
             evidence,
-            place or first.place,
+            first.place,
             detail=run.excerpt,
             failure=run.signature,
             cause={"checks": [check.id for check in checks]},
@@ -125,7 +118,23 @@ def _offer_regression(turn: Turn, run: Run, baseline: Run) -> None:
         and (run.failed or 0) - (baseline.failed or 0) >= len(broken)
     )
     if broken and lists_all and not only_new_tests:
-        offer_about(turn, run, "regression", "{what} fails{where}; it passed on the save before.", broken)
+        # The counts say that some test broke. One whose name was typed since is the likeliest to be new instead.
+        typed = _words_typed_since(turn, run, baseline.at)
+        older = [check for check in broken if check.name.partition("[")[0] not in typed]
+        offer_about(turn, run, "regression", "{what} fails{where}; it passed on the save before.", older or broken)
+
+
+def _words_typed_since(turn: Turn, run: Run, since: datetime) -> set[str]:
+    buffers = turn.live.desks[run.project_id].buffers
+    lines = (
+        line
+        for touch in touches_of(turn.db, [run.session_id])
+        for changed in touch.changed_lines()
+        if touch.file in buffers and changed.timestamp >= since.timestamp()
+        for line in buffers[touch.file].lines[changed.line - 1 : changed.line]
+    )
+    # A test's name is a word, or a title in quotes.
+    return {"".join(found) for line in lines for found in re.findall(r"""(\w+)|"([^"]+)"|'([^']+)'""", line)}
 
 
 def _offer_repeat(turn: Turn, run: Run) -> None:
@@ -144,7 +153,7 @@ def _offer_repeat(turn: Turn, run: Run) -> None:
         )
     elif same and (file := _attempted_fix(turn, run, same[0])):
         offer_about(
-            turn, run, "repeated_error", f"{{what}} still fails the same way{{where}}, after your edit to {file}."
+            turn, run, "repeated_error", "{what} still fails the same way{where}, after your edit to {file}.", file=file
         )
 
 
@@ -178,7 +187,8 @@ def read_edit(turn: Turn, event: events.Edited) -> None:
             turn,
             run,
             "edit_while_red",
-            f"{{what}} is still red{{where}}, and that run does not name {event.file}.",
+            "{what} is still red{where}, and that run does not name {file}.",
+            file=event.file,
             key=key,
         )
 

@@ -65,8 +65,9 @@ def _rate(turn: Turn, project: int, number: str, verdict: str) -> None:
     if remark is None:
         raise PairError("That remark has been forgotten.")
     turn.emit(events.Rated(project, remark.id, verdict))
-    # A remark that is on the screen is marked there, which is answer enough.
-    if number or not (client and client.first and client.first <= (remark.message_id or 0)):
+    # A remark that is on the screen is marked there, which is answer enough. Neovim shows only one that waits.
+    was_sent = client and client.first and client.first <= (remark.message_id or 0)
+    if number or not was_sent or (from_editor(turn) and remark.state != "waiting"):
         reply(turn, project, f"Rated {verdict}: {remark.headline}")
 
 

@@ -13,9 +13,9 @@ from pair.engine import gate
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
-from pair.handlers.red_runs import offer_about, red_checks_of, shown_command
+from pair.handlers.red_runs import offer_about, red_checks_of
 from pair.models.database import Db
-from pair.models.remark import Failure
+from pair.models.remark import Failure, Moment, recent_remarks
 from pair.models.run import Run
 from pair.models.session import LIVE, Session
 
@@ -34,14 +34,18 @@ def _run_if_red(failure: Failure, turn: Turn) -> Run | None:
 
 
 def went_unseen(failure: Failure, turn: Turn) -> bool:
-    return failure.unseen and _run_if_red(failure, turn) is not None
+    run = _run_if_red(failure, turn) if failure.unseen else None
+    since = (
+        remark for remark in recent_remarks(turn.db, failure.project_id, turn.now) if remark.shown_at >= failure.at
+    )
+    # Another trigger may have told the user of it in these 4 s.
+    return run is not None and all(turn.db.get_one(Moment, one.moment_id).failure != run.signature for one in since)
 
 
 def nothing_happened(failure: Failure, turn: Turn) -> bool:
-    active_at = turn.db.get_one(Session, failure.session_id).active_at
-    worked_at = turn.db.get_one(Session, failure.session_id).worked_at or failure.at
-    run = _run_if_red(failure, turn) if active_at <= failure.at + _LAST_KEY and worked_at <= failure.at else None
-    return run is not None
+    session = turn.db.get_one(Session, failure.session_id)
+    is_still = session.active_at <= failure.at + _LAST_KEY and (session.worked_at or failure.at) <= failure.at
+    return is_still and _run_if_red(failure, turn) is not None
 
 
 def could_be_noticed(failure: Failure, turn: Turn) -> datetime:
@@ -56,9 +60,7 @@ def stalled(failure: Failure, turn: Turn) -> datetime:
 
 def offer_failed_command(failure: Failure, turn: Turn) -> None:
     run = turn.db.get_one(Run, failure.run_id)
-    offer_about(
-        turn, run, "failed_command", f"{shown_command(run)} failed while you looked elsewhere: {{what}}{{where}}."
-    )
+    offer_about(turn, run, "failed_command", "{command} failed while you looked elsewhere: {what}{where}.")
 
 
 def offer_stall(failure: Failure, turn: Turn) -> None:

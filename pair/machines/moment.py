@@ -113,7 +113,7 @@ def lapse(moment: Moment, turn: Turn) -> None:
 def let_go(moment: Moment, turn: Turn) -> None:
     moment.detail = ""
     turn.cancel(f"moment:{moment.id}")
-    book(turn, moment.project_id, "quiet", f"{moment.trigger}, since {moment.reason}: {moment.words}", moment.place)
+    book(turn, moment.project_id, "quiet", f"{moment.trigger}, since {moment.reason}: {moment.headline}", moment.place)
     turn.emit_last(gate.Stirred(moment.project_id))
 
 
@@ -279,7 +279,7 @@ def _say_or_wait(turn: Turn, project: int, held: list[Moment]) -> None:
         if waits_for != moment.waits_for:
             turn.emit_last(events.Changed(project))
             if waits_for == "the budget":
-                book(turn, project, "held", f"{moment.trigger}, for the budget: {moment.words}", moment.place)
+                book(turn, project, "held", f"{moment.trigger}, for the budget: {moment.headline}", moment.place)
         moment.waits_for, moment.look_at = waits_for, due if has_client else None
         MOMENT.schedule(turn, moment)
 

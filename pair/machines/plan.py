@@ -21,7 +21,7 @@ from pair.memory.facts import Fact
 from pair.memory.sheet import fact_sheet, unfinished_tests
 from pair.memory.wording import describe
 from pair.models.database import Db
-from pair.models.plan import Plan, Step, plan_of, steps_of
+from pair.models.plan import AGREED, Plan, Step, plan_of, steps_of
 from pair.models.remark import pending_moments
 from pair.models.session import LIVE, Session, goal_of, live_session, sessions_in
 from pair.models.setting import settings_of
@@ -187,7 +187,7 @@ def follow_goal(turn: Turn, event: events.GoalChanged) -> None:
     """A changed goal clears the steps. Steps that the user set before there was any goal stay."""
     plan = plan_of(turn.db, event.session)
     before, plan.goal = plan.goal, goal_of(turn.db, turn.db.get_one(Session, event.session)).text
-    if before is None and plan.revision:
+    if before is None and steps_of(turn.db, [event.session], *AGREED):
         return
     plan.revision += 1
     turn.emit(gate.StepsSet(event.project, event.session, ()))

@@ -60,7 +60,7 @@ def hand_over(remark: Remark, turn: Turn) -> None:
         actions="+ useful - noise",
         seconds=_BRIEF_SECONDS if is_done_line else None,
     ).id
-    book(turn, remark.project_id, "said", f"{remark.trigger}: {remark.text}", remark.place, remark.id)
+    book(turn, remark.project_id, "said", f"{remark.trigger}: {remark.headline}", remark.place, remark.id)
 
 
 def rate(remark: Remark, turn: Turn) -> None:
@@ -83,7 +83,7 @@ def _settle(remark: Remark, turn: Turn, verdict: str) -> None:
     if label and (message := turn.db.get(Message, remark.message_id)):
         # For a chat that opens later.
         message.extras = {**message.extras, "actions": label}
-    book(turn, remark.project_id, "verdict", f"{verdict}: {remark.text}", remark.place, remark.id)
+    book(turn, remark.project_id, "verdict", f"{verdict}: {remark.headline}", remark.place, remark.id)
     verdicts_changed(turn.db)
     turn.emit_last(gate.Stirred(remark.project_id))
 

@@ -156,8 +156,8 @@ class Stats:
         others = [remark for remark in self._remarks if remark.moment_id not in decided]
         return [
             f"Decision model: noise {sorts['noise']} · worth it {sorts['worth']} · closer look {sorts['closer']}; "
-            f"Watcher calls saved {len(decided)}; its {len(its)} remarks kept {percent(_kept(its))}, "
-            f"the other {len(others)} kept {percent(_kept(others))}"
+            f"Watcher calls saved {len(decided)}; its {len(its)} remark{'s' * (len(its) != 1)} "
+            f"kept {percent(_kept(its))}, the other {len(others)} kept {percent(_kept(others))}"
         ]
 
     def _closing_line(self) -> str:

@@ -47,6 +47,10 @@ class Moment(InSession, Stateful, Placed, table=True):
     sort: str | None = None
     reason: str = ""
 
+    @property
+    def headline(self) -> str:
+        return self.words.partition("\n")[0]
+
 
 class Remark(InSession, Stateful, Placed, table=True):
     moment_id: int = Field(foreign_key="moment.id", ondelete="CASCADE", index=True)

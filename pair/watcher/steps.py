@@ -1,7 +1,7 @@
 """Whether a fact finishes a step."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pair.memory.facts import Fact
 from pair.watcher.names import TEST_WORDS, subject, words
@@ -25,18 +25,7 @@ def plainly_done_by(step: str, done: Sequence[Fact], unfinished: Sequence[Fact])
     fixed = [fact for fact in done if fact.kind == "test_fixed" and _names_test(step, fact)]
     if fixed and said <= _FILLER.union(*(words(f"{fact.subject} {fact.detail}") for fact in fixed)):
         return fixed[0]
-    for fact in done:
-        own = set(words(fact.subject))
-        if (
-            fact.kind == "command_fixed"
-            and (said - _FILLER or said & TEST_WORDS)
-            and said - _FILLER <= own
-            and said & own
-        ):
-            return fact
-        if fact.kind == "commit" and (said - {"commit", "the", "a"} == own - {"the", "a"} or _only_commits(said)):
-            return fact
-    return None
+    return next((fact for fact in done if _names_command(said, fact) or _names_commit(said, fact)), None)
 
 
 def may_be_done_by(step: str, fact: Fact, unfinished: Sequence[Fact]) -> bool:
@@ -64,8 +53,20 @@ def _names_test(step: str, test: Fact) -> bool:
     return not said - _FILLER or any(set(subject(file)) <= said for file in files)
 
 
-def _only_commits(said: set[str]) -> bool:
-    return bool(said & {"commit", "committed"}) and said <= _COMMITTING
+def _names_command(said: set[str], fact: Fact) -> bool:
+    telling = (said - _FILLER) or (said & TEST_WORDS)
+    return fact.kind == "command_fixed" and bool(telling) and _singular(telling) <= _singular(words(fact.subject))
+
+
+def _names_commit(said: set[str], fact: Fact) -> bool:
+    """By its subject line, or by asking for nothing but a commit."""
+    telling = said - {"commit", "the", "a"}
+    is_its_subject = bool(telling) and telling == set(words(fact.subject)) - {"commit", "the", "a"}
+    return fact.kind == "commit" and (is_its_subject or (bool(said & {"commit", "committed"}) and said <= _COMMITTING))
+
+
+def _singular(found: Iterable[str]) -> set[str]:
+    return {word.removesuffix("s") for word in found}
 
 
 def _stems(text: str) -> set[str]:

@@ -12,7 +12,7 @@ _NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 @dataclass
 class Presence:
     typed_at: datetime = _NEVER
-    # Any key, typing or not.
+    # Any key, or a move of the cursor.
     pressed_at: datetime = _NEVER
     # The latest edit or move in a buffer, as opposed to keys in a terminal or the chat.
     in_editor_at: datetime = _NEVER
