@@ -24,6 +24,7 @@ from pathlib import Path
 import psutil
 
 from pair.models import database
+from pair.recall.forgetting import scrub
 from pair.recall.search import search
 
 VOCABULARY = 50_000
@@ -109,6 +110,9 @@ def main() -> None:
             queries, now = generate(home / "history.jsonl", lines)
             run_import(home, home / "history.jsonl")
             run_queries(home, queries, now)
+            began = time.perf_counter()
+            scrub(home / "sessions.sqlite")
+            print(f"  scrubbing the file, as forgetting does: {time.perf_counter() - began:.1f} s")
 
 
 if __name__ == "__main__":

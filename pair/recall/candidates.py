@@ -17,10 +17,11 @@ from pair.recall.query import Query
 from pair.recall.terms import UNSPACED
 
 # A term's newest lines are read: this many, or this share of a large project. Past that it is common.
-_POSTINGS = 1000
+_POSTINGS = 600
 _POSTINGS_SHARE = 1 / 300
 # For each narrower look at the common terms.
 _FEW = 100
+_BROWSED = 2000
 _PREFIX_CHARS, _HASH_CHARS = 5, 7
 
 
@@ -42,6 +43,10 @@ class Term:
     common: bool
     idf: float
     session_idf: float
+
+    def add(self, slots: list[int]) -> None:
+        self.shelves.update(slot >> SHELF_BITS for slot in slots if slot not in self.slots)
+        self.slots.update(slots)
 
     @property
     def unspaced(self) -> bool:
@@ -108,14 +113,14 @@ class Index:
         """
         common = sorted((term for term in terms if term.common), key=lambda term: -term.idf)
         for term in common:
-            term.slots.update(self.matching(term.phrase, self.knowledge, _POSTINGS))
+            term.add(self.matching(term.phrase, self.knowledge, _POSTINGS))
             if dated:
                 then = (min(dated) << SHELF_BITS, (max(dated) + 1) << SHELF_BITS)
-                term.slots.update(self.matching(term.phrase, then, _FEW))
+                term.add(self.matching(term.phrase, then, _FEW))
         for meeting in (common[:size] for size in (2, 3, 4) if size <= len(common)):
             found = self.matching(" AND ".join(term.phrase for term in meeting), self.everything, _FEW)
             for term in meeting:
-                term.slots.update(found)
+                term.add(found)
             if len(found) < _FEW:
                 break
 
@@ -124,10 +129,10 @@ class Index:
         query = "SELECT at, kind, slot FROM entry WHERE slot BETWEEN ? AND ? ORDER BY slot DESC LIMIT ?"
         found = []
         for slots in (self.knowledge, *map(shelf_slots, heapq.nlargest(_FEW, shelves))):
-            for at, kind, slot in self.connection.execute(query, (*slots, _POSTINGS)):
+            for at, kind, slot in self.connection.execute(query, (*slots, _BROWSED)):
                 if (kind in kinds or not kinds) and (within(at, spans) or not spans):
                     found.append((kind != "chat", kind not in ("commit", "test"), at, slot))
-            if len(found) > _POSTINGS:
+            if len(found) > _BROWSED:
                 break
         return [slot for *_, slot in heapq.nlargest(most, found)]
 

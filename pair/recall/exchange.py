@@ -142,7 +142,7 @@ def _parse(line: str) -> Draft | None:
     if line.count("[") + line.count("{") > NESTING and _depth(line) > NESTING:
         raise ValueError(f"it is nested more than {NESTING} deep")
     try:
-        data = json.loads(line, parse_int=_integer)
+        data = _DECODER.decode(line)
     except json.JSONDecodeError as error:
         raise ValueError(
             f"this is not one JSON object ({error.msg.removesuffix(' at')}, column {error.colno})"
@@ -156,6 +156,9 @@ def _integer(digits: str) -> int:
     if len(digits) > _NAME_CHARS:
         raise ValueError(f"a number has more than {_NAME_CHARS} digits")
     return int(digits)
+
+
+_DECODER = json.JSONDecoder(parse_int=_integer)
 
 
 def _checked(data: dict[str, Any]) -> Draft:

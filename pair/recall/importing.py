@@ -15,13 +15,12 @@ from pair.recall import store
 from pair.recall.store import COLUMNS, QUOTED_COLUMNS, Draft, Row
 
 # How long a transaction should hold the write lock.
-_HOLD_SECONDS = 0.015
+_HOLD_SECONDS = 0.02
 # SQLite has no queue: a waiting writer looks again after 1, 2, 5, 10 and 15 ms. This pause outlasts those gaps.
 _PAUSE_SECONDS = 0.016
 _FEWEST_ROWS, _MOST_ROWS = 16, 2000
 _BATCH_CHARS = 400_000
 _BUSY_SECONDS = 30.0
-_CHECKPOINT_PAGES = 400
 
 
 @dataclass
@@ -76,8 +75,7 @@ def write(file: Path, family: int, entries: Checked, progress: Callable[[int], o
     """Add what is new. If this is interrupted, doing it again adds the rest. `progress` is told each batch's size."""
     outcome, rows, size = Outcome(), entries.rows(), _FEWEST_ROWS
     with closing(database.connect(file, _BUSY_SECONDS)) as connection:
-        # Below the daemon's own threshold, so that copying the log into the file never falls to the daemon.
-        connection.execute(f"PRAGMA wal_autocheckpoint = {_CHECKPOINT_PAGES}")
+        connection.execute("PRAGMA wal_autocheckpoint = 0")
         released = 0.0
         try:
             while batch := _take(rows, size):
@@ -87,12 +85,13 @@ def write(file: Path, family: int, entries: Checked, progress: Callable[[int], o
                     continue
                 time.sleep(max(0.0, released + _PAUSE_SECONDS - time.monotonic()))
                 connection.execute("BEGIN IMMEDIATE")
+                began = time.monotonic()
                 with connection:
-                    began = time.monotonic()
                     outcome.added += store.insert(connection, family, batch)
-                    held = time.monotonic() - began
                 released = time.monotonic()
-                fitting = int(len(batch) * _HOLD_SECONDS / max(held, 1e-4))
+                # Now, outside the lock, so that copying the log into the file never falls to the daemon's commit.
+                connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+                fitting = int(len(batch) * _HOLD_SECONDS / max(released - began, 1e-4))
                 size = max(_FEWEST_ROWS, min(fitting, 2 * size, _MOST_ROWS))
         except sqlite3.DatabaseError as error:
             raise PairError(f"{database.explain(error, file)} Import the file again to add the rest.") from error

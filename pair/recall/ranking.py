@@ -55,8 +55,8 @@ def rank(
     spans: list[tuple[str, str]],
     meaning: Mapping[int, float],
 ) -> list[Ranked]:
-    """Score `seeds` and the lines after them, best first. `meaning` has cosines with the query, or nothing."""
-    wanted = {slot + step for slot in seeds for step in ((0, 1) if slot > index.knowledge[1] else (0,))}
+    """Score `seeds` and the lines around them, best first. `meaning` has cosines with the query, or nothing."""
+    wanted = {slot + step for slot in seeds for step in ((-1, 0, 1, 2) if slot > index.knowledge[1] else (0,))}
     lines = _load(index, terms, {slot + step for slot in wanted for step in range(-2, 3)})
     worth = {term.text: term.weight * term.idf for term in terms}
     # As a share of the whole query, words and meaning are on one scale: where few words match, meaning decides.

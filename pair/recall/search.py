@@ -13,7 +13,7 @@ from pair.recall.meaning import likeness
 from pair.recall.query import Query, understand
 from pair.recall.ranking import Ranked, rank
 
-_SEEDS = 25
+_SEEDS = 16
 # There is a match when some entry has this share of the query's subject, or this many words of a long one.
 _ENOUGH_SHARE, _ENOUGH_WORDS = 1 / 3, 3
 # The cosine from which an entry matches with none of the query's words.

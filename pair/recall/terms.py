@@ -43,7 +43,7 @@ def words(text: str) -> list[str]:
 
 def terms_of_word(word: str) -> tuple[str, ...]:
     """No term for a stop word; the parts and then the whole of an identifier; pairs of characters for Chinese."""
-    if UNSPACED.match(word):
+    if not word.isascii() and UNSPACED.match(word):
         return tuple(word[start : start + 2] for start in range(len(word)))
     return _spaced(word[: 4 * _TERM_CHARS])
 

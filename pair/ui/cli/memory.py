@@ -17,7 +17,6 @@ from pair.ui.cli.options import echo_json, json_option
 if TYPE_CHECKING:
     from tqdm import tqdm
 
-    from pair.config import Config
     from pair.recall.importing import Outcome
 
 
@@ -30,10 +29,10 @@ def memory(ctx: click.Context, as_json: bool) -> None:
         return
     from pair.models.entry import knowledge
     from pair.recall import wording
-    from pair.ui.cli.reading import project_data
+    from pair.ui.cli.family import family_data
 
-    with project_data() as (db, project):
-        entries = knowledge(db, project.family) if project else []
+    with family_data() as (db, family):
+        entries = knowledge(db, family) if family else []
         if as_json:
             echo_json([wording.as_json(entry) for entry in entries])
         else:
@@ -49,7 +48,7 @@ def export(file: str, everything: bool) -> None:
     """Write this project's knowledge, with authors and citations, as JSON Lines to FILE or standard output."""
     from pair.models.entry import connection_of
     from pair.recall import exchange
-    from pair.ui.cli.reading import project_data
+    from pair.ui.cli.family import family_data
 
     if (
         file != "-"
@@ -57,8 +56,8 @@ def export(file: str, everything: bool) -> None:
         and Path(file).name.startswith(paths.DATABASE)
     ):
         raise PairError(f"{file} is Pair's own database. Export to another file.")
-    with project_data() as (db, project):
-        lines = exchange.written(connection_of(db), project.family, everything=everything) if project else ()
+    with family_data() as (db, family):
+        lines = exchange.written(connection_of(db), family, everything=everything) if family else ()
         with _progress("Exporting", lines) as counted:
             encoded = (f"{line}\n".encode() for line in counted)
             if file == "-":
@@ -76,41 +75,17 @@ def import_(file: io.BufferedReader) -> None:
     Importing twice adds nothing. If a line is bad, nothing is imported.
     """
     from pair.recall import exchange, importing
+    from pair.ui.cli.family import settled_family
     from pair.ui.cli.reading import current_config
 
-    config = current_config()
     origin = "Standard input" if file is sys.stdin.buffer else click.format_filename(file.name)
     with _progress("Checking", exchange.read(file, origin)) as lines, importing.checked(lines, origin) as entries:
-        family = _family(config)
+        family = settled_family()
         with _progress("Importing", total=entries.count) as bar:
             outcome = importing.write(paths.database_file(), family, entries, bar.update)
     click.echo(_summary(outcome))
-    if config.recall.meaning:
+    if current_config().recall.meaning:
         _embed(family)
-
-
-def _family(config: "Config") -> int:
-    """That of the project which `pair recall` reads here. One that Pair has never seen is made."""
-    from sqlalchemy.exc import DatabaseError
-
-    from pair.models import database
-    from pair.models.project import settle_project
-    from pair.ui.cli.reading import project_data
-    from pair.workspace.project import identify
-
-    with project_data() as (_, project):
-        if project:
-            return project.family
-    location = identify(Path.cwd(), config.session_roots)
-    db = database.writer(paths.database_file())
-    try:
-        project = settle_project(db, location)
-        db.commit()
-    except DatabaseError as error:
-        raise PairError(database.explain(error.orig or error, paths.database_file())) from error
-    finally:
-        database.close(db)
-    return project.family
 
 
 def _embed(family: int) -> None:

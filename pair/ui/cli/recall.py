@@ -22,13 +22,14 @@ def recall(words: tuple[str, ...], limit: int, as_json: bool) -> None:
     """
     from pair.recall import wording
     from pair.recall.search import search
-    from pair.ui.cli.reading import current_config, project_data
+    from pair.ui.cli.family import family_data
+    from pair.ui.cli.reading import current_config
 
     piped = words == ("-",)
-    with project_data() as (db, project):
-        meaning = project is not None and current_config().recall.meaning and _has_model()
+    with family_data() as (db, family):
+        meaning = family is not None and current_config().recall.meaning and _has_model()
         for query in _queries() if piped else [" ".join(words)]:
-            hits = search(db, project.family, query, limit, datetime.now(UTC), meaning=meaning) if project else []
+            hits = search(db, family, query, limit, datetime.now(UTC), meaning=meaning) if family else []
             # A view held open while standard input is awaited would go stale, and hold up forgetting.
             db.commit()
             if as_json or piped:

@@ -1,0 +1,41 @@
+"""Whose recall the current folder has. A repository's worktrees share one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy.exc import DatabaseError
+
+from pair import paths
+from pair.errors import PairError
+from pair.models import database
+from pair.models.database import Db
+from pair.models.project import find_project, settle_project
+from pair.ui.cli.reading import current_config, project_data
+from pair.workspace.project import identify
+
+
+@contextmanager
+def family_data() -> Iterator[tuple[Db, int | None]]:
+    """The database and the current folder's `Project.family`, also in a worktree where Pair has not been yet."""
+    with project_data() as (db, project):
+        if project is None and (main := identify(Path.cwd(), current_config().session_roots).main):
+            project = find_project(db, main)
+        yield db, project.family if project else None
+
+
+def settled_family() -> int:
+    """As `family_data` has it. A project that Pair has never seen is made."""
+    with family_data() as (_, family):
+        if family:
+            return family
+    location = identify(Path.cwd(), current_config().session_roots)
+    db = database.writer(paths.database_file())
+    try:
+        project = settle_project(db, location)
+        db.commit()
+    except DatabaseError as error:
+        raise PairError(database.explain(error.orig or error, paths.database_file())) from error
+    finally:
+        database.close(db)
+    return project.family
