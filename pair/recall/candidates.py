@@ -158,7 +158,7 @@ def promising(terms: Iterable[Term], dated: set[int], knowledge: tuple[int, int]
     while slots and slots[-1] <= knowledge[1]:
         known.append(slots.pop())
     slots = sorted(slots, key=own.__getitem__, reverse=True)[: 10 * count]
-    lines = heapq.nlargest(count, slots, key=lambda slot: own[slot] + (own.get(slot - 1, 0) + own.get(slot + 1, 0)) / 2)
+    lines = heapq.nlargest(count, slots, key=lambda slot: own[slot] + (own.get(slot - 1, 0) + own.get(slot + 1, 0)) / 4)
     return lines + heapq.nlargest(count, reversed(known), key=own.__getitem__)
 
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterable
@@ -117,7 +118,11 @@ def _progress(doing: str, items: Iterable[Any] | None = None, total: int | None 
     """Shown on a terminal only, and only once the work has taken a moment."""
     from tqdm import tqdm
 
-    return tqdm(items, desc=doing, total=total, unit=" entries", disable=None, leave=False, delay=0.3)
+    # Left to itself, tqdm draws nothing on a terminal that reports no size.
+    columns, rows = shutil.get_terminal_size()
+    return tqdm(
+        items, doing, total, leave=False, ncols=columns - 1, nrows=rows, unit=" entries", disable=None, delay=0.3
+    )
 
 
 def _save(file: Path, chunks: Iterable[bytes]) -> None:
