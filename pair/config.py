@@ -50,7 +50,7 @@ class RecallConfig(_Section):
 
 class Config(_Section):
     model: ModelConfig | None = Field(None, description="The Partner, which writes words. With `null`, rules alone.")
-    watcher_model: ModelConfig | None = Field(None, description="The Watcher, which scores moments. Unset: as `model`.")
+    watcher_model: ModelConfig | None = Field(None, description="Scores moments. Left out: as `model`. `null`: none.")
     decision_model: ModelConfig | None = Field(None, description="Sorts moments ahead of the Watcher.")
     level: Level = Field("normal", description="How much Pair speaks unasked: `quiet`, `normal` or `chatty`.")
     auto_tune: bool = Field(True, description="Whether verdicts move the bars and the budget.")

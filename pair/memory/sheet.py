@@ -72,7 +72,7 @@ def _checks(checks: list[Check]) -> Iterator[_Found]:
     tests = [check for check in checks if check.kind == "test"]
     red = [check for check in tests if check.result == "red"]
     if red and any(check.result == "unlisted" for check in tests):
-        yield _Found("number", f"failing tests went from {len(tests)} to {len(red)}", red[0].command)
+        yield _Found("number", f"Failing tests went from {len(tests)} to {len(red)}", red[0].command)
 
 
 def _numbers(db: Db, sessions: list[int]) -> Iterator[_Found]:
