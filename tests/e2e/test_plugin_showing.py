@@ -117,6 +117,8 @@ def test_rows_are_rated_and_visited(editor):
     nvim.type(":Pair panel<CR>+j-<CR>")
     assert (daemon.wait("rate")["remark"], daemon.wait("rate")["verdict"]) == (4, "noise")
     assert nvim.place() == ("ws.py", 9)
+    reply(nvim, daemon, {"type": "verdict", "remark": 4, "state": "noise", "label": "✗ noise"})
+    nvim.wait("Today\n✗ noise 09:00 said something")
 
 
 def test_a_remark_has_keys_and_stays_until_its_verdict(editor):
@@ -214,3 +216,21 @@ def test_drawing_outlasts_textlock(editor):
     nvim.type("<F2>")
     assert nvim.wait("Tomorrow").count("Tomorrow") == 1
     assert nvim.api.vars["tried_under_lock"] is True
+
+
+def test_words_with_seconds_go_by_themselves(editor):
+    nvim, daemon = editor
+    reply(nvim, daemon, message("It stays.", remark=1), message("done: the tests pass", remark=2, seconds=1.5))
+    nvim.wait("done: the tests pass")
+    nvim.wait_gone("done: the tests pass")
+    assert "It stays." in nvim.screen()
+
+
+@pytest.mark.parametrize("name", ["src/cart.py", "~odd.py"])
+def test_a_jump_names_its_buffer_as_the_user_would(editor, tmp_path, name):
+    nvim, daemon = editor
+    (tmp_path / "src").mkdir()
+    (tmp_path / name).write_text("the other file\n")
+    reply(nvim, daemon, {"type": "jump", "file": str(tmp_path / name), "line": 1})
+    nvim.wait("the other file")
+    assert nvim.api.funcs.bufname() == (str(tmp_path / name) if name.startswith("~") else name)

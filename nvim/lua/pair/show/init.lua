@@ -145,6 +145,7 @@ function HANDLERS.verdict(message)
       reply = replying(),
       draw = function()
         inline.settle(topic, message.label)
+        panel.mark(message.remark, message.label)
       end,
     })
   else

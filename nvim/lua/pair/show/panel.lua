@@ -10,6 +10,7 @@ local M = {}
 
 local api = vim.api
 local NAMESPACE = api.nvim_create_namespace("pair.panel")
+local LABELS = api.nvim_create_namespace("pair.panel.labels")
 local MAX_ENTRIES, MAX_SHARE = 10, 0.45
 local ROW_KEYS = { ["<CR>"] = "jump", ["+"] = "useful", ["-"] = "noise" }
 -- stylua: ignore
@@ -165,6 +166,7 @@ local function draw()
   api.nvim_buf_set_lines(buffer, 0, -1, false, lines)
   vim.bo[buffer].modifiable = false
   api.nvim_buf_clear_namespace(buffer, NAMESPACE, 0, -1)
+  api.nvim_buf_clear_namespace(buffer, LABELS, 0, -1)
   for line, group in pairs(groups) do
     api.nvim_buf_set_extmark(buffer, NAMESPACE, line - 1, 0, { end_col = #lines[line], hl_group = group })
   end
@@ -210,6 +212,21 @@ function M.show(words, piece)
   entries = vim.list_slice(entries, math.max(#entries - MAX_ENTRIES + 1, 1))
   if open or not (index and piece) then
     draw()
+  end
+end
+
+---Show `label` before the rows of a remark that has been rated. After them it could be cut off.
+---@param remark integer
+---@param label string
+function M.mark(remark, label)
+  if not (buffer and find_window()) then
+    return
+  end
+  for line, row in pairs(rows) do
+    if row.remark == remark then
+      local text = { { label .. " ", "PairActions" } }
+      api.nvim_buf_set_extmark(buffer, LABELS, line - 1, 0, { id = line, virt_text = text, virt_text_pos = "inline" })
+    end
   end
 end
 
