@@ -118,10 +118,11 @@ def _offer_regression(turn: Turn, run: Run, baseline: Run) -> None:
         and (run.failed or 0) - (baseline.failed or 0) >= len(broken)
     )
     if broken and lists_all and not only_new_tests:
-        # The counts say that some test broke. One whose name was typed since is the likeliest to be new instead.
+        # A test whose name was typed since is taken to be new, unless the counts show that it must be one of those.
         typed = _words_typed_since(turn, run, baseline.at)
         older = [check for check in broken if check.name.partition("[")[0] not in typed]
-        offer_about(turn, run, "regression", "{what} fails{where}; it passed on the save before.", older or broken)
+        if older or counted:
+            offer_about(turn, run, "regression", "{what} fails{where}; it passed on the save before.", older or broken)
 
 
 def _words_typed_since(turn: Turn, run: Run, since: datetime) -> set[str]:

@@ -40,6 +40,15 @@ def test_a_new_failing_test_is_no_regression_even_beside_one(story):
     assert fired(played, "regression") == ["test_total fails, in test_cart.py:5; it passed on the save before."]
 
 
+@pytest.mark.parametrize(("typed", "regressions"), [("func TestBogo(t *testing.T) {", 0), ("return 0", 1)])
+def test_with_a_runner_that_gives_no_counts_a_test_just_typed_is_new(story, typed, regressions):
+    red = "--- FAIL: TestBogo (0.00s)\n    cart_test.go:1: got 0\nFAIL\nFAIL\tshop\t0.002s\nFAIL\n"
+    files = {"cart_test.go": "\n", "test.sh": "cat output; ! grep -q FAIL output", "output": "ok  \tshop\t0.002s\n"}
+    day = chatty(story, files=files, testOnSave={".": "sh test.sh"}).save("cart_test.go")
+    played = day.edit("cart_test.go", 1, typed).do("write", file="output", text=red).save("cart_test.go").play()
+    assert len(fired(played, "regression")) == regressions
+
+
 def test_the_first_run_on_save_is_only_a_baseline(story):
     played = chatty(story, testOnSave={".": "exit 1"}).save("src/ws.py").wait(minutes=3).play()
     assert played.rows("SELECT result FROM run") == [("red",)]
