@@ -50,6 +50,12 @@ def test_the_place_follows_the_text_and_an_edit_there_replaces_seen(story):
     assert played.when("remark", "useful") == "09:05:00"
 
 
+def test_remarks_of_a_day_are_rows_that_neovim_can_visit_and_rate(story):
+    [card] = [message for message in remarked(story).ex("Pair today").play().received("message") if "rows" in message]
+    [row] = card["rows"]
+    assert (card["show"], row["remark"], row["place"]["line"]) == ("panel", 1, 42)
+
+
 def test_seen_is_not_ignored_later_nor_counted_after_ten_minutes(story):
     played = remarked(story).ex("Pair jump").at("09:11:05").edit("src/ws.py", 42).play()
     assert played.states("remark") == ["shown", "waiting", "seen"]
