@@ -28,6 +28,7 @@ from pair.handlers import (
     pickup,
     presence,
     red_runs,
+    routines,
     runs,
     status,
     talk,
@@ -37,13 +38,14 @@ from pair.handlers import (
 )
 from pair.jobs.runner import Runner
 from pair.jobs.timers import Timers
-from pair.machines import answer, failure, goal, moment, plan, remark, session, step, task
+from pair.machines import answer, failure, goal, moment, plan, remark, routine, session, step, task
 from pair.models import database
 from pair.workspace.shells.spool import Spool
 
 LIFECYCLES: list[Lifecycle[Any]] = [
     *(session.SESSION, goal.GOAL, answer.ANSWER),
     *(plan.PLAN, step.STEP, failure.FAILURE, moment.MOMENT, remark.REMARK, task.TASK),
+    routine.ROUTINE,
 ]
 
 # Handlers of one event run in this order.
@@ -57,6 +59,7 @@ ROUTES = Routes.joined(
         # The greeting comes when all that is set up.
         *(greeting, pickup, conversation, answer, context, debrief),
         # Producers withdraw their moments before the gate looks at them.
+        *(routine, routines),
         *(watcher, red_runs, new_code, failure, task, step, moment, remark, verdicts, talk),
         tools,
         status,

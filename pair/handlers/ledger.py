@@ -7,7 +7,7 @@ from pair.engine.turn import Turn
 from pair.memory.ledger import NOTHING_YET, line_of
 from pair.models import ledger
 from pair.models.ledger import Booking
-from pair.models.run import Run
+from pair.models.run import OWN_ROUTES, Run
 from pair.models.session import latest_session, live_session
 from pair.place import Place
 from pair.privacy.masking import mask
@@ -39,9 +39,9 @@ def prune(turn: Turn, event: events.SessionStarted) -> None:
 
 @routes.on(events.RunStored)
 def book_own_run(turn: Turn, event: events.RunStored) -> None:
-    if event.ran.route == "save":
+    if event.ran.route in OWN_ROUTES:
         run = turn.db.get_one(Run, event.run)
-        book(turn, event.project, "ran", f"on save: {run}", run.place)
+        book(turn, event.project, "ran", f"{'on save' if run.route == 'save' else 'in a routine'}: {run}", run.place)
 
 
 @routes.command("today")

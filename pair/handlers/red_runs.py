@@ -11,7 +11,7 @@ from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.handlers.presence import presence_in
 from pair.models.remark import Moment, latest_moment, pending_moments
-from pair.models.run import Check, Run, latest_runs, red_checks
+from pair.models.run import OWN_ROUTES, Check, Run, latest_runs, red_checks
 from pair.models.session import Session, live_session
 from pair.models.work import touches_of
 from pair.runs.scope import Invocation, covers, is_trivial, same_command
@@ -73,6 +73,8 @@ def offer_about(
             detail=run.excerpt,
             failure=run.signature,
             cause={"checks": [check.id for check in checks]},
+            # By number, since a test's name is text from its output and must never be read as a command.
+            action=f"investigate #{first.id}" if trigger == "repeated_error" else "",
         )
     )
 
@@ -97,9 +99,8 @@ def read_red_run(turn: Turn, event: events.RunStored) -> None:
         _offer_regression(turn, run, baseline)
     _offer_repeat(turn, run)
     went_on = presence_in(turn, event.project).in_editor_at > event.started_at
-    turn.emit(
-        gate.WentRed(event.project, event.session, run.id, unseen=run.route != "save" and (event.ran.hidden or went_on))
-    )
+    unseen = run.route not in OWN_ROUTES and (event.ran.hidden or went_on)
+    turn.emit(gate.WentRed(event.project, event.session, run.id, unseen))
 
 
 def _offer_regression(turn: Turn, run: Run, baseline: Run) -> None:

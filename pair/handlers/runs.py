@@ -9,7 +9,7 @@ from pair.engine.speech import on_wire, reply
 from pair.engine.turn import Turn
 from pair.handlers.pickup import editor_for, fill_quickfix
 from pair.memory.times import clock
-from pair.models.run import Check, Run, checks_of, latest_runs, red_checks
+from pair.models.run import OWN_ROUTES, Check, Run, checks_of, latest_runs, red_checks
 from pair.models.session import Session, chain, last_worked, live_session
 from pair.place import Place
 from pair.runs.scope import Invocation, covers, is_trivial, same_command
@@ -66,7 +66,7 @@ def record(turn: Turn, ran: events.Ran) -> None:
     turn.db.flush()
     started_at = turn.now - timedelta(seconds=ran.seconds or 0)
     # A command from before the session, such as the `git commit` that opened this Neovim, is not its work.
-    if ran.route != "save" and started_at >= session.started_at:
+    if ran.route not in OWN_ROUTES and started_at >= session.started_at:
         turn.emit(events.Work(ran.project))
     turn.emit(events.RunStored(ran.project, session.id, run.id, ran, started_at))
     if run.result != "stopped" and not (reading.typo or is_trivial(run.command)):
@@ -76,7 +76,7 @@ def record(turn: Turn, ran: events.Ran) -> None:
 def _is_new_sighting(turn: Turn, session: Session, ran: events.Ran) -> bool:
     """One command seen by two routes counts once, as the route that saw its output has it."""
     for twin in latest_runs(turn.db, session.id, 3, Run.at >= turn.now - _SAME_SIGHTING, Run.route != ran.route):
-        is_twin = twin.exit == ran.exit and "save" not in (twin.route, ran.route)
+        is_twin = twin.exit == ran.exit and twin.route not in OWN_ROUTES and ran.route not in OWN_ROUTES
         if is_twin and same_command(Invocation(twin.command, twin.folder), Invocation(ran.command, ran.folder)):
             if twin.excerpt or not ran.has_output:
                 return False

@@ -11,6 +11,9 @@ from pair.models.machine import Placed
 from pair.models.session import InSession
 from pair.place import Place
 
+# The routes of the commands that Pair starts. They are read like any other, but are not the user's activity.
+OWN_ROUTES = ("save", "routine")
+
 
 class Run(InSession, table=True):
     """A command that ended, as read. Its output is not kept, beyond a masked excerpt."""

@@ -79,6 +79,17 @@ def steps_of(command: str) -> tuple[Step, ...]:
     return tuple(steps)
 
 
+def split_at_semicolons(text: str) -> list[str]:
+    """The commands that `;` or a line's end parts, outside quotes and parentheses."""
+    parts, start, depth = [], 0, 0
+    for token in _TOKEN.finditer(text):
+        depth += {"(": 1, ")": -1}.get(token[0], 0)
+        if token[0] in (";", "\n") and depth <= 0:
+            parts.append(text[start : token.start()])
+            start = token.end()
+    return [part.strip() for part in (*parts, text[start:]) if part.strip()]
+
+
 def _joined(folder: str, further: str) -> str:
     return posixpath.normpath(posixpath.join(folder, further))
 

@@ -43,6 +43,7 @@ TRIGGERS = {
         Trigger("edit_while_red", "the user edits a file that the red run does not name", 5, True, _minutes(5)),
         Trigger("stall", "nothing has happened for 90 s after a failure", 4, False, _minutes(10)),
         Trigger("drift", "the user edits a file that may be off the goal", None, False, _minutes(10)),
+        Trigger("routine", "the user ran the same commands in three sessions", 6, False, _minutes(65)),
         Trigger("plan", "the steps were proposed, or one is done", None, False, _minutes(30), has_bar=False),
         Trigger("task", "a background task has a result, or needs the user", None, False, _minutes(30), has_bar=False),
     )

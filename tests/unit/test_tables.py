@@ -19,6 +19,7 @@ MOVED_BY = {
     **{("step", state): "a fact or /plan; a step never lapses" for state in ("open", "next", "done")},
     ("remark", "shown"): "its handing over to `waiting`, in the same turn",
     **{("remark", state): "a late verdict; at rest until then" for state in ("seen", "ignored", "useful", "noise")},
+    **{("routine", state): "/routine; at rest until then" for state in ("proposed", "accepted", "declined")},
     ("task", "queued"): "the end of a running task, which has a deadline",
 }
 

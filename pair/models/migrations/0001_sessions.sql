@@ -32,6 +32,24 @@ CREATE TABLE activehour (
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
 );
 
+CREATE TABLE routine (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    name VARCHAR NOT NULL,
+    steps JSON NOT NULL,
+    learned JSON NOT NULL,
+    cites JSON NOT NULL,
+    seal VARCHAR NOT NULL,
+    proposed_at DATETIME NOT NULL,
+    told_at DATETIME,
+    corrected_at DATETIME,
+    forgotten_at DATETIME,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_routine_project_id ON routine (project_id);
+
 CREATE TABLE session (
     id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
