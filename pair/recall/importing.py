@@ -15,10 +15,11 @@ from pair.recall import store
 from pair.recall.store import COLUMNS, QUOTED_COLUMNS, Draft, Row
 
 # How long a transaction should hold the write lock.
-_HOLD_SECONDS = 0.02
-# SQLite has no queue: a waiting writer looks again after 1, 2, 5, 10 and 15 ms. This pause outlasts those gaps.
-_PAUSE_SECONDS = 0.016
-_FEWEST_ROWS, _MOST_ROWS = 16, 2000
+_HOLD_SECONDS = 0.015
+# SQLite has no queue: a waiting writer looks again at gaps that grow from 1 to 25 ms. The pause outlasts them.
+_PAUSE_SECONDS = 0.026
+# Batches are multiples of the fewest, since each size is another statement to compile and keep.
+_FEWEST_ROWS, _MOST_ROWS = 32, 2048
 _BATCH_CHARS = 400_000
 _BUSY_SECONDS = 30.0
 
@@ -92,7 +93,7 @@ def write(file: Path, family: int, entries: Checked, progress: Callable[[int], o
                 # Now, outside the lock, so that copying the log into the file never falls to the daemon's commit.
                 connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
                 fitting = int(len(batch) * _HOLD_SECONDS / max(released - began, 1e-4))
-                size = max(_FEWEST_ROWS, min(fitting, 2 * size, _MOST_ROWS))
+                size = max(_FEWEST_ROWS, min(fitting - fitting % _FEWEST_ROWS, 2 * size, _MOST_ROWS))
         except sqlite3.DatabaseError as error:
             raise PairError(f"{database.explain(error, file)} Import the file again to add the rest.") from error
     return outcome

@@ -34,7 +34,7 @@ from pair.recall.terms import terms
 WORDED = ("text", "goal", "author", "quote", "commit", "section", "reason", "answer")
 _SEARCHED = ("text", "reason", "answer", "quote", "commit", "section")
 # FTS5 writes a segment for each statement, so a statement carries many rows.
-_ROWS_A_STATEMENT = 500
+_ROWS_A_STATEMENT = 256
 
 
 @dataclass(frozen=True, kw_only=True)
