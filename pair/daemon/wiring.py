@@ -28,6 +28,7 @@ from pair.handlers import (
     pickup,
     presence,
     red_runs,
+    roles,
     routines,
     runs,
     status,
@@ -38,12 +39,12 @@ from pair.handlers import (
 )
 from pair.jobs.runner import Runner
 from pair.jobs.timers import Timers
-from pair.machines import answer, failure, goal, moment, plan, remark, routine, session, step, task
+from pair.machines import answer, approval, failure, goal, moment, plan, remark, routine, session, step, task
 from pair.models import database
 from pair.workspace.shells.spool import Spool
 
 LIFECYCLES: list[Lifecycle[Any]] = [
-    *(session.SESSION, goal.GOAL, answer.ANSWER),
+    *(session.SESSION, goal.GOAL, answer.ANSWER, approval.APPROVAL),
     *(plan.PLAN, step.STEP, failure.FAILURE, moment.MOMENT, remark.REMARK, task.TASK),
     routine.ROUTINE,
 ]
@@ -61,7 +62,7 @@ ROUTES = Routes.joined(
         # Producers withdraw their moments before the gate looks at them.
         *(routine, routines),
         *(watcher, red_runs, new_code, failure, task, step, moment, remark, verdicts, talk),
-        tools,
+        *(roles, tools, approval),
         status,
     )
 )

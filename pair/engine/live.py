@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from pair import paths
 from pair.config import Config
+from pair.place import Place
 from pair.watcher.timing import Presence
 
 if TYPE_CHECKING:
@@ -43,6 +44,15 @@ class Buffer:
     lines: list[str]
 
 
+@dataclass(frozen=True)
+class Pointer:
+    """A place that the Partner pointed at in its last answer, and that the user has not jumped to yet."""
+
+    place: Place
+    note: str
+    at: datetime
+
+
 @dataclass
 class Desk:
     """One project's share."""
@@ -53,6 +63,7 @@ class Desk:
     running: set[str] = field(default_factory=set)
     # What has come so far of the answer that is being written.
     streamed: str = ""
+    pointers: list[Pointer] = field(default_factory=list)
     # The last reason why the tests on save could not run.
     save_run_fault: str = ""
     presence: Presence = field(default_factory=Presence)

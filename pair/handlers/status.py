@@ -7,6 +7,7 @@ from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, root_of
 from pair.engine.turn import Turn
 from pair.handlers.verdicts import awaiting_verdict, revealable
+from pair.models.approval import open_approvals
 from pair.models.message import unanswered
 from pair.models.plan import AGREED, steps_of
 from pair.models.run import Run, latest_runs, red_checks
@@ -43,18 +44,23 @@ def _status(turn: Turn, project: int) -> dict[str, Any]:
     tested = session and not failing and latest_runs(turn.db, session.id, 1, Run.kind != "other", Run.result == "green")
     steps, settings = steps_of(turn.db, [session.id], *AGREED) if session else [], settings_of(turn.db, project)
     waiting, held = awaiting_verdict(turn, project), revealable(turn, project)
+    answers, desk = unanswered(turn.db, project), turn.live.desks.get(project)
+    pointed = [pointer.place for pointer in desk.pointers] if desk else []
+    answering = answers and ("asking" if open_approvals(turn.db, project) else "answering")
     status = {
         "project": plain(root_of(turn, project).name),
         "session": session.state if session else "ending" if ending else None,
         "goal": session and goal_of(turn.db, session).text,
         "step": next((f"{step.position}/{len(steps)} {step.text}" for step in steps if step.state == "next"), None),
         "level": "muted" if "all" in settings.muted else settings.talk_level(turn.config),
-        "keys": ["useful", "noise"] * bool(waiting) + ["jump"] * bool(held or any(remark.place for remark in waiting)),
-        "signs": [on_wire(turn, project, moment.place) for moment in held],
+        "keys": ["useful", "noise"] * bool(waiting)
+        + ["jump"] * bool(held or pointed or any(remark.place for remark in waiting)),
+        "signs": [on_wire(turn, project, place) for place in [*(moment.place for moment in held), *pointed]],
+        "role": answers[0].role if answers else settings.role,
         "model": model and {"name": model.model, "state": "down" if turn.live.model_down else "ready"},
         "tests": "red" if failing else "green" if tested else None,
         "failing": failing,
-        "busy": "debriefing" if ending else "answering" if unanswered(turn.db, project) else None,
+        "busy": "debriefing" if ending else answering or None,
     }
     return {**status, "text": _segment(status)}
 
@@ -63,6 +69,7 @@ def _segment(status: dict[str, Any]) -> str:
     focus = status["step"] or status["goal"] or ""
     parts = [
         "Pair",
+        status["model"] and status["role"].capitalize(),
         {"red": f"✗ {status['failing']} red", "green": "✓ green"}.get(status["tests"]),
         focus if len(focus) <= _SEGMENT_CHARS else f"{focus[: _SEGMENT_CHARS - 1]}…",
         status["busy"] and f"{status['busy']}…",

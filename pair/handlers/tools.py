@@ -1,14 +1,29 @@
 """The engine's side of an answer's tools."""
 
+from typing import Any
+
+from pair.engine import events
+from pair.engine.live import Pointer
 from pair.engine.routes import Routes
-from pair.engine.speech import say
+from pair.engine.speech import on_wire, say
 from pair.engine.turn import Turn
 from pair.handlers.context import files_of
 from pair.handlers.ledger import book
 from pair.jobs.answer import CallRefused
-from pair.jobs.reach import FileRead, FilesWanted, job_key
+from pair.jobs.reach import CommandRun, FileRead, FilesWanted, Pointed, Searched, TestsWanted, job_key
+from pair.models.message import Answer
+from pair.models.run import user_test_commands
+from pair.privacy.masking import mask
+from pair.privacy.plain import plain
+from pair.runs.scope import Invocation
 
 routes = Routes()
+
+
+def say_during(turn: Turn, answer_id: int, text: str, kind: str = "say", **extras: Any) -> None:
+    """Say what an answer's tool does, in the chat and wherever the question was asked."""
+    answer = turn.db.get_one(Answer, answer_id)
+    say(turn, answer.project_id, text, kind, answer.surface, session=answer.session_id, during=answer.id, **extras)
 
 
 @routes.on(FilesWanted)
@@ -23,4 +38,41 @@ def book_read(turn: Turn, event: FileRead) -> None:
 
 @routes.on(CallRefused)
 def tell_refusal(turn: Turn, event: CallRefused) -> None:
-    say(turn, event.project, event.line)
+    say_during(turn, event.answer, event.line)
+
+
+@routes.on(Pointed)
+def point(turn: Turn, event: Pointed) -> None:
+    """The cursor stays where it is. The place gets a sign, and the user's jump goes there."""
+    words = f"{event.place}: {event.note}" if event.note else str(event.place)
+    say_during(turn, event.answer, f"→ {words}", place=on_wire(turn, event.project, event.place), actions=":Pair jump")
+    book(turn, event.project, "said", f"pointed at {words}", event.place)
+    if desk := turn.live.desks.get(event.project):
+        desk.pointers = [*desk.pointers, Pointer(event.place, mask(plain(event.note)), turn.now)]
+        turn.emit_last(events.Changed(event.project))
+
+
+@routes.on(events.Asked, events.SessionEnding)
+def drop_pointers(turn: Turn, event: events.InProject) -> None:
+    if desk := turn.live.desks.get(event.project):
+        desk.pointers = []
+
+
+@routes.on(Searched)
+def tell_search(turn: Turn, event: Searched) -> None:
+    where = "" if event.path == "." else f" in {event.path}"
+    say_during(turn, event.answer, f"Searched for `{event.pattern}`{where}")
+    book(turn, event.project, "read", f"a search for {event.pattern}{where}, for a question")
+
+
+@routes.on(TestsWanted)
+def hand_tests(turn: Turn, event: TestsWanted) -> None:
+    turn.resume(job_key(event.answer), [Invocation(*found) for found in user_test_commands(turn.db, event.project)])
+
+
+@routes.on(CommandRun)
+def tell_run(turn: Turn, event: CommandRun) -> None:
+    turn.db.get_one(Answer, event.answer).commands += 1
+    where = "" if event.folder == "." else f" (in {event.folder})"
+    say_during(turn, event.answer, f"$ {event.command}{where}")
+    book(turn, event.project, "ran", f"for a question: {event.command}{where}")

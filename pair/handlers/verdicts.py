@@ -128,7 +128,8 @@ def why(turn: Turn, project: int, argument: str) -> None:
 
 @routes.command("jump")
 def jump_command(turn: Turn, project: int, argument: str) -> None:
-    """Reveal a held remark, or go to the place of the last one, or else to the first step of the last note."""
+    """Go where the last answer pointed, or to a held remark, or to the last one, or else to the last note's first
+    step."""
     turn.emit(gate.Stirred(project))
     turn.emit(JumpAsked(project))
 
@@ -138,7 +139,12 @@ def go(turn: Turn, event: JumpAsked) -> None:
     project, editor = event.project, editor_for(turn, event.project)
     held = revealable(turn, project)
     placed = [remark for remark in recent_remarks(turn.db, project, turn.now) if remark.place]
-    if held and held[-1].place:
+    desk = turn.live.desks[project]
+    if desk.pointers and not (placed and placed[-1].shown_at > desk.pointers[0].at):
+        pointer, *desk.pointers = desk.pointers
+        jump(turn, project, editor, pointer.place, pointer.note)
+        turn.emit_last(events.Changed(project))
+    elif held and held[-1].place:
         jump(turn, project, editor, held[-1].place)
         turn.emit(gate.RevealAsked(project, held[-1].id))
     elif placed and placed[-1].place and placed[-1].state in ("waiting", "seen"):

@@ -10,11 +10,13 @@ from pair.jobs.reach import AboutAnswer, Reach
 from pair.jobs.roles import tools_of
 from pair.llm.prompt import fit
 from pair.partner.context import ANSWER_TOKENS, SOURCES, Context
+from pair.partner.tools.commands import COMMANDS, RUN_SECONDS
 from pair.partner.tools.loop import Limits, converse
 
 _ROUNDS = 10
-# A Scout's commands, each with the wait for its approval.
-_TOOL_SECONDS = 20 * 60
+APPROVAL_SECONDS = 120
+# A Scout's commands, each with the wait for its approval, and a minute for the other tools.
+_TOOL_SECONDS = COMMANDS * (APPROVAL_SECONDS + RUN_SECONDS) + 60
 
 
 def limits_of(model: ModelConfig) -> Limits:

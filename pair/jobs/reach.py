@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pair.engine.effects import World
 from pair.engine.events import InProject
 from pair.place import Place
+from pair.runs.scope import Invocation
 from pair.workspace.files import Files
 
 
@@ -29,6 +30,36 @@ class FileRead(AboutAnswer):
 
 
 @dataclass(frozen=True)
+class Pointed(AboutAnswer):
+    place: Place
+    note: str
+
+
+@dataclass(frozen=True)
+class Searched(AboutAnswer):
+    pattern: str
+    path: str
+
+
+@dataclass(frozen=True)
+class TestsWanted(AboutAnswer):
+    pass
+
+
+@dataclass(frozen=True)
+class ApprovalWanted(AboutAnswer):
+    command: str
+
+
+@dataclass(frozen=True)
+class CommandRun(AboutAnswer):
+    """Pair's own, so it is no run of the user's: neither activity nor work, and nothing turns red or green by it."""
+
+    command: str
+    folder: str
+
+
+@dataclass(frozen=True)
 class Reach:
     """One answer's. A tool tells the engine with `world.report`, and waits for its reply with `world.ask`."""
 
@@ -47,3 +78,18 @@ class Reach:
     def note_read(self, place: Place, lines: list[str]) -> None:
         self.read[place.file] = lines
         self.world.report(FileRead(self.project, self.answer, place))
+
+    def note_point(self, place: Place, note: str) -> None:
+        self.world.report(Pointed(self.project, self.answer, place, note))
+
+    def note_search(self, pattern: str, path: str) -> None:
+        self.world.report(Searched(self.project, self.answer, pattern, path))
+
+    def note_run(self, command: str, folder: str) -> None:
+        self.world.report(CommandRun(self.project, self.answer, command, folder))
+
+    async def user_tests(self) -> list[Invocation]:
+        return await self.world.ask(TestsWanted(self.project, self.answer), list)
+
+    async def approves(self, command: str) -> bool:
+        return await self.world.ask(ApprovalWanted(self.project, self.answer, command), bool, of_user=True)

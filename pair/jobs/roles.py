@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from pair.jobs.reach import Reach
+from pair.partner.tools.commands import run_tool, search_tool
+from pair.partner.tools.pointing import point_tool
 from pair.partner.tools.reading import read_tool
 from pair.partner.tools.tool import Tool
 
@@ -11,8 +13,12 @@ from pair.partner.tools.tool import Tool
 ROLES: dict[str, list[Callable[[Reach], Tool[Any]]]] = {
     "navigator": [
         lambda reach: read_tool(reach.files, reach.note_read),
+        lambda reach: point_tool(reach.files, reach.note_point),
     ],
-    "scout": [],
+    "scout": [
+        lambda reach: search_tool(reach.files, reach.note_search),
+        run_tool,
+    ],
     "driver": [],
 }
 

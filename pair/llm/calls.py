@@ -11,8 +11,8 @@ Json = dict[str, Any]
 # How the result of a call that did not run begins.
 REFUSED = "Refused: "
 
-# What a chat template adds around a call and its result.
-_CALL_TOKENS = 30
+# What Pair and a chat template add around a call and its result.
+_CALL_TOKENS = 70
 _LEAST_RESULT_TOKENS = 20
 _SHORT_ARGUMENT_TOKENS = 30
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import re
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
@@ -143,9 +144,11 @@ class Connection:
             body = self._dialect.body(self.model.model, request)
             outgoing = self._http.build_request("POST", self.address.url, json=body, headers=headers)
             response = await self._http.send(outgoing, stream=True)
-            if response.is_success:
+            if response.is_success and not (request.tools and await self._drops_tools(response, headers)):
                 return response
             async with aclosing(response):
+                if response.is_success:
+                    raise refusals.ToolsRefusedError("The model's chat template has no place for tools.")
                 complaint = (await _read(response)).lower()
             status = response.status_code
             # Another call may have adapted the dialect while this one was out.
@@ -154,9 +157,24 @@ class Connection:
             ):
                 continue
             if not call.may_wait or (seconds := _retry_after(response)) is None:
-                raise self._refusal(status, complaint, request)
+                # A model that has called a tool takes them, whatever else went wrong with one.
+                raise self._refusal(status, complaint, request, tools=bool(request.tools) and not self.calls_tools)
             call.may_wait = False
             await asyncio.sleep(seconds)
+
+    async def _drops_tools(self, response: httpx2.Response, headers: dict[str, str]) -> bool:
+        """llama.cpp takes tools that the chat template then leaves out, and says so only in its properties."""
+        if self.calls_tools is not None or response.headers.get("server") != "llama.cpp":
+            return False
+        url = re.sub(r"(/v1)?/(chat/completions|messages)", "/props", self.address.url)
+        try:
+            async with self._http.stream("GET", url, headers=headers, timeout=_CONNECT_SECONDS) as properties:
+                return json.loads(await _read(properties))["chat_template_caps"]["supports_tools"] is False
+        except (httpx2.HTTPError, ValueError, LookupError, TypeError):
+            return False
+        except BaseException:
+            await response.aclose()
+            raise
 
     def _parse(self, text: str, read: Callable[[Json], Piece], request: Request) -> Piece:
         if not text.strip():
@@ -170,7 +188,7 @@ class Connection:
             message = f'The server at {self.address.label} sent junk. Check "baseUrl" and "api".'
             raise BadReplyError(message, []) from None
 
-    def _refusal(self, status: int, complaint: str, request: Request) -> ModelError:
+    def _refusal(self, status: int, complaint: str, request: Request, *, tools: bool = False) -> ModelError:
         had_schema = request.response_format is not None
         return refusals.explain(
             status,
@@ -178,7 +196,7 @@ class Connection:
             server=self.address.label,
             model=self.model.model,
             had_schema=had_schema,
-            had_tools=bool(request.tools),
+            had_tools=tools,
         )
 
 

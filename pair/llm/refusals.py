@@ -29,6 +29,8 @@ def explain(
         return ModelError(f"{at} refused: the account has no credit left (HTTP {status}).")
     if status == 429:
         return ModelError(f"{at} has rate-limited Pair (HTTP 429). Try again in a while.")
+    if status == 529 or (status >= 500 and "overloaded" in complaint):
+        return ModelError(f"{at} is overloaded. Try again in a while.")
     if status == 413 or _WINDOW.search(complaint):
         return ModelError(f'{at} found the prompt too long. Set "contextWindow" to what it accepts.')
     if had_tools and status in (400, 404, 422, 500, 501) and _TOOLS.search(complaint):

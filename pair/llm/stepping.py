@@ -40,6 +40,8 @@ class Step:
         # What the model asked to see outranks what goes along unasked, but leaves it some room.
         essential = estimate_messages(fit(Prompt(prompt.system, prompt.request), room, 0).messages())
         rounds = fit_rounds(self.rounds, max(room - essential, room // 3) * 4 // 5)
+        if written and not self.may_call:
+            prompt, rounds = replace(prompt, parts=(*prompt.parts, *written_calls.as_parts(rounds))), ()
         messages = fit(prompt, room - sum(each.tokens() for each in rounds), 0).messages()
         if not written:
             return Request(messages, reply, stream=True, tools=tools, rounds=rounds, may_call=self.may_call)

@@ -3,7 +3,8 @@
 Invariants:
 - Every question gets exactly one closing message: the answer, a reason, or word that it was stopped.
 - A project streams one answer at a time, so each question sees the answers before it.
-- An answer cut short by the daemon's death is started once more, and no more. A Driver's is not started again.
+- An answer cut short by the daemon's death is started once more, and no more. One that may have edited
+  or run something is not.
 """
 
 from datetime import datetime, timedelta
@@ -38,6 +39,10 @@ def may_start(answer: Answer, turn: Turn) -> bool:
     return turn.config.model is not None and answer.starts < _STARTS
 
 
+def may_have_acted(answer: Answer, turn: Turn) -> bool:
+    return answer.role == "driver" or answer.commands > 0
+
+
 def timed_out(answer: Answer, turn: Turn) -> datetime | None:
     """a minute after the tool loop's own time limit"""
     seconds = 60 + (limits_of(turn.config.model).seconds if turn.config.model else 0)
@@ -67,8 +72,9 @@ def refuse(answer: Answer, turn: Turn) -> None:
     _close(answer, turn, interrupted if turn.config.model else NO_MODEL, "say")
 
 
-def hand_back(answer: Answer, turn: Turn) -> None:
-    _close(answer, turn, "Pair restarted, so the keyboard is yours again.", "say")
+def drop(answer: Answer, turn: Turn) -> None:
+    words = "the keyboard is yours again" if answer.role == "driver" else "that question was dropped. Please ask again"
+    _close(answer, turn, f"Pair restarted, so {words}.", "say")
 
 
 def give(answer: Answer, turn: Turn) -> None:
@@ -106,8 +112,8 @@ ANSWER = Lifecycle(
     edges=[
         Edge("start", ["queued"], "streaming", guard=may_start, then=stream),
         Edge("start", ["queued"], "failed", then=refuse),
+        Edge("restart", ["queued", "streaming"], "failed", guard=may_have_acted, then=drop),
         Edge("restart", ["streaming"], "queued"),
-        Edge("abandon", ["queued", "streaming"], "failed", then=hand_back),
         Edge("finish", ["streaming"], "given", then=give),
         Edge("fail", ["streaming"], "failed", then=explain),
         Edge("stop", ["queued", "streaming"], "stopped", then=cut_short),
@@ -141,7 +147,7 @@ def start_next(turn: Turn, event: events.InProject) -> None:
 @routes.on(events.Started)
 def resume(turn: Turn, event: events.Started) -> None:
     for answer in unanswered(turn.db):
-        ANSWER.fire(turn, answer, "abandon" if answer.role == "driver" else "restart")
+        ANSWER.fire(turn, answer, "restart")
         turn.emit_last(events.AnswerClosed(answer.project_id))
 
 

@@ -38,6 +38,8 @@ class Answer(InSession, Stateful, table=True):
     text: str = ""
     started_at: datetime | None = None
     starts: int = 0
+    # How many commands Pair has run for it.
+    commands: int = 0
 
 
 def last_message_id(db: Db) -> int:

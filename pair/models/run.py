@@ -13,6 +13,7 @@ from pair.place import Place
 
 # The routes of the commands that Pair starts. They are read like any other, but are not the user's activity.
 OWN_ROUTES = ("save", "routine")
+_TEST_RUNS = 500
 
 
 class Run(InSession, table=True):
@@ -70,6 +71,16 @@ def latest_runs(db: Db, session: int, count: int, *conditions: Any) -> list[Run]
     """Newest first."""
     query = select(Run).where(Run.session_id == session, *conditions)
     return list(db.exec(query.order_by(col(Run.id).desc()).limit(count)))
+
+
+def user_test_commands(db: Db, project: int) -> list[tuple[str, str]]:
+    """The latest different ones, each with its folder."""
+    query = select(Run.command, Run.folder).where(Run.project_id == project, Run.kind == "tests")
+    return list(
+        dict.fromkeys(
+            (command, folder) for command, folder in db.exec(query.order_by(col(Run.id).desc()).limit(_TEST_RUNS))
+        )
+    )
 
 
 def measured_runs(db: Db, sessions: Iterable[int]) -> list[Run]:

@@ -7,7 +7,8 @@
 
 A reply is a `str`, a `dict` (sent as JSON text), a `list` of chunks, an `int` (an HTTP status) or a `Scripted`.
 A `Calls` calls tools: `Calls(("read", {"path": "a.py"}), text="Looking.")`; arguments given as a `str` go as they are.
-With `tools="refused"` the server answers as Ollama does for a model without tool calling.
+With `tools="refused"` the server answers as Ollama does for a model without tool calling, and with
+`tools="dropped"` as llama.cpp does.
 Replies come from the queue (the arguments, and `add`), then from `respond(body)`. With neither, the status is 500.
 """
 
@@ -131,8 +132,10 @@ class ModelServer:
         return self.requests
 
     def _next(self, request):
-        if request.tools and self.tools == "refused":
+        if request.tools and self.tools != "native":
             self.requests.append(request)
+            if self.tools == "dropped":
+                return Scripted("I see no tools.")
             return Scripted(f"registry.ollama.ai/library/{self.model}:latest does not support tools", status=400)
         try:
             reply = self._queue.popleft()
@@ -156,7 +159,12 @@ class _Handler(BaseHTTPRequestHandler):
         except ConnectionError:
             self.close_connection = True
 
+    def version_string(self):
+        return "llama.cpp" if self.server.script.tools == "dropped" else "scripted"
+
     def do_GET(self):
+        if self.path == "/props" and self.server.script.tools == "dropped":
+            return self._send(200, b'{"chat_template_caps": {"supports_tools": false}}')
         if self.path != "/v1/models":
             return self._send(404, b"{}")
         models = [{"id": self.server.script.model, "object": "model", "type": "model"}]

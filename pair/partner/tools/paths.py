@@ -17,13 +17,16 @@ def inside(files: Files, path: str) -> str:
     try:
         root = files.root.resolve()
         real = (root / path).resolve()
+        is_folder = real.is_dir()
     except (OSError, RuntimeError):
         raise PairError(f"{path} cannot be followed.") from None
     if path.startswith("~") or not real.is_relative_to(root):
         raise PairError(f"{path} is outside the project.")
     name = real.relative_to(root).as_posix()
     spelled = os.path.relpath(root / path, root)
-    if any(is_closed(files, each) for each in (name, spelled) if each != "." and not each.startswith("../")):
+    # A pattern such as `.ssh/` closes what is in the folder.
+    names = (name, spelled, *([f"{name}/_"] if is_folder else []))
+    if any(is_closed(files, each) for each in names if each != "." and not each.startswith("../")):
         raise PairError(f"{path} is private.")
     return name
 

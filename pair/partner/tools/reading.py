@@ -38,7 +38,12 @@ def read_tool(
         numbered = (f"{number} {lines[number - 1]}" for number in range(first, last + 1))
         return "\n".join([f"{file}, lines {first}-{last} of {len(lines)}:", *numbered])
 
-    return Tool("read", f"Read {_LINES} lines of the project's file `path` from `line`, or list a folder.", Read, run)
+    return Tool(
+        "read",
+        f"Read a file or list a folder. `path` is relative, as the user writes it. `line` is the first of {_LINES}.",
+        Read,
+        run,
+    )
 
 
 async def lines_of(files: Files, file: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""The pane's header: project, tests, level and model; then the goal and the step."""
+"""The pane's header: project, tests, level and model; then the goal, the Partner's role and the step."""
 
 from pair.daemon.client import Json
 from pair.ui.chat.rows import Row, clip, joined, spread, width_of
@@ -19,7 +19,11 @@ def header_rows(project: str, status: Json, width: int) -> list[Row]:
     state = clip([("", " "), *state], room)
     rows = [spread(name, state, inner)]
     no_goal: Row = [("dim", "No goal yet" if status.get("session") else "Between sessions")] if status else []
-    rows.append([("", _one_line(status["goal"]))] if status.get("goal") else no_goal)
+    goal: Row = [("", _one_line(status["goal"]))] if status.get("goal") else no_goal
+    role = status.get("role") if status.get("model") else None
+    rows.append(
+        spread(goal, [("dim" if role == "navigator" else "open", f" {role.capitalize()}")], inner) if role else goal
+    )
     if status.get("step"):
         rows.append([("accent", "→ "), ("dim", _one_line(status["step"]))])
     return [*([("", "  "), *clip(row, inner)] for row in rows), [("dim", "─" * width)]]

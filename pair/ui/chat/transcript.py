@@ -166,7 +166,14 @@ class Transcript:
         return rows
 
     def _stream(self, stream: object) -> Entry | None:
-        return next((entry for entry in self._entries if entry.streaming and entry.message["stream"] == stream), None)
+        """The answer on its way. It goes on below what its tools have said since its last piece."""
+        entry = next((entry for entry in self._entries if entry.streaming and entry.message["stream"] == stream), None)
+        if entry and any(
+            later.message.get("during") == stream for later in self._entries[self._entries.index(entry) :]
+        ):
+            self._entries.remove(entry)
+            self._entries.append(entry)
+        return entry
 
     def _append(self) -> Entry:
         self._entries.append(Entry({}))
