@@ -84,7 +84,7 @@ def context(turn: Turn, project: int, argument: str) -> None:
     turn.start(
         f"context:{project}:{turn.client and turn.client.id}",
         project,
-        DrawContextCard(project, turn.config.model, context_of(turn, session)),
+        DrawContextCard(project, turn.config.model, context_of(turn, session), settings_of(turn.db, project).role),
     )
 
 

@@ -8,7 +8,7 @@ from pair.engine.effects import Job, World
 from pair.engine.events import InProject
 from pair.jobs.reach import AboutAnswer, Reach
 from pair.jobs.roles import tools_of
-from pair.llm.prompt import fit
+from pair.llm.stepping import Step
 from pair.partner.context import ANSWER_TOKENS, SOURCES, Context
 from pair.partner.tools.commands import COMMANDS, RUN_SECONDS
 from pair.partner.tools.loop import Limits, converse
@@ -87,10 +87,14 @@ class DrawContextCard(Job):
     project: int
     model: ModelConfig | None
     context: Context
+    role: str
 
     async def run(self, world: World) -> CardDrawn:
         whole = await asyncio.to_thread(self.context.prompt, "")
-        sent = fit(whole, self.model.context_window, ANSWER_TOKENS) if self.model else whole
+        tools = tools_of(self.role, Reach(self.project, 0, world, self.context.files))
+        step = Step(whole, tuple(tool.spec() for tool in tools), (), ANSWER_TOKENS)
+        step = await world.models.fitted(self.model, step) if self.model else step
+        sent = step.prompt
         texts = {part.title: part.text for part in sent.parts}
         texts[SOURCES["chat"]] = "\n".join(
             f"{'you' if role == 'user' else 'pair'}: {text}" for role, text in sent.history
@@ -113,4 +117,7 @@ class DrawContextCard(Job):
                     else "nothing"
                 )
                 lines.append(f"{name}: ({why})")
+        if self.model:
+            names = ", ".join(tool.name for tool in step.tools) or "(no room in the window)"
+            lines.append(f"As {self.role.capitalize()} it may call: {names}")
         return CardDrawn(self.project, "\n".join(lines))

@@ -53,6 +53,11 @@ class ModelClient:
         connection = await self._connect(model)
         return await self._take_turn(connection, lambda call: take(connection, call, step, on_text), asked)
 
+    async def fitted(self, model: ModelConfig, step: Step) -> Step:
+        """What `step` would send now."""
+        native = self._connections[model].calls_tools if model in self._connections else None
+        return (await asyncio.to_thread(step.fitted, model.context_window, native))[0]
+
     async def structured(
         self,
         model: ModelConfig,

@@ -9,7 +9,7 @@ from pair.llm import written_calls
 from pair.llm.calls import Reply, Round, ToolSpec, fit_rounds
 from pair.llm.dialects import Request
 from pair.llm.errors import EmptyReplyError
-from pair.llm.prompt import Prompt, estimate_messages, fit, reply_room
+from pair.llm.prompt import Prompt, estimate_messages, estimate_tokens, fit, reply_room
 from pair.llm.refusals import SchemaRefusedError, ToolsRefusedError
 
 if TYPE_CHECKING:
@@ -26,27 +26,36 @@ class Step:
     max_tokens: int
     may_call: bool = True
 
-    def request(self, window: int, *, native: bool | None, constrain: bool) -> Request:
-        """With `native` None it is not known yet whether the model sees the tools, so it is told both ways."""
-        prompt, written = self.prompt, native is False
-        if self.tools and not native and self.may_call:
-            told = written_calls.instructions if written else written_calls.fallback
-            prompt = replace(prompt, system=f"{prompt.system}\n\n{told(self.tools)}")
-        if not self.may_call:
-            prompt = replace(prompt, system=f"{prompt.system}\n\n{_NO_MORE}")
-        tools = () if written else self.tools
-        reply = reply_room(window, self.max_tokens)
-        room = window - reply - sum(tool.tokens() for tool in tools)
+    def fitted(self, window: int, native: bool | None) -> tuple["Step", bool]:
+        """The step as it is sent, and whether its calls are written in the reply rather than native.
+
+        With `native` None it is not known yet whether the model sees the tools, so it is told both ways.
+        """
+        room, tools = window - reply_room(window, self.max_tokens), self.tools
+        listed = sum(tool.tokens() for tool in tools)
+        # Tools may take half of a small window. Written out they take less, and past that the question goes alone.
+        written = native is False or listed > room // 2
+        told = written_calls.instructions(tools) if written else "" if native else written_calls.fallback(tools)
+        if not tools or estimate_tokens(told) > room // 2:
+            tools, told = (), ""
+        told = told if self.may_call else _NO_MORE
+        prompt = replace(self.prompt, system=f"{self.prompt.system}\n\n{told}".strip())
+        room -= 0 if written else listed
         # What the model asked to see outranks what goes along unasked, but leaves it some room.
         essential = estimate_messages(fit(Prompt(prompt.system, prompt.request), room, 0).messages())
         rounds = fit_rounds(self.rounds, max(room - essential, room // 3) * 4 // 5)
         if written and not self.may_call:
             prompt, rounds = replace(prompt, parts=(*prompt.parts, *written_calls.as_parts(rounds))), ()
-        messages = fit(prompt, room - sum(each.tokens() for each in rounds), 0).messages()
+        prompt = fit(prompt, room - sum(each.tokens() for each in rounds), 0)
+        return replace(self, prompt=prompt, tools=tools, rounds=rounds), written
+
+    def request(self, window: int, *, native: bool | None, constrain: bool) -> Request:
+        step, written = self.fitted(window, native)
+        messages, limit = step.prompt.messages(), reply_room(window, self.max_tokens)
         if not written:
-            return Request(messages, reply, stream=True, tools=tools, rounds=rounds, may_call=self.may_call)
-        form = written_calls.response_format(self.tools) if constrain and self.may_call else None
-        return Request(messages + written_calls.messages(rounds), reply, stream=True, response_format=form)
+            return Request(messages, limit, stream=True, tools=step.tools, rounds=step.rounds, may_call=step.may_call)
+        form = written_calls.response_format(step.tools) if constrain and step.may_call and step.tools else None
+        return Request(messages + written_calls.messages(step.rounds), limit, stream=True, response_format=form)
 
 
 async def take(connection: "Connection", call: "Call", step: Step, on_text: Callable[[str], None] | None) -> Reply:

@@ -30,7 +30,8 @@ def instructions(tools: Sequence[ToolSpec]) -> str:
 
 def fallback(tools: Sequence[ToolSpec]) -> str:
     """For a server that may be dropping the tools without a word."""
-    return f"If you have no other way to call a tool, reply with only {_CALL}. The tools:\n{_listed(tools)}"
+    named = ", ".join(f"{tool.name}({_signature(tool.parameters)})" for tool in tools)
+    return f"Your tools: {named}. If you have no other way to call one, reply with only {_CALL}."
 
 
 def _listed(tools: Sequence[ToolSpec]) -> str:

@@ -222,7 +222,7 @@ def test_a_lack_of_tool_calling_is_remembered_and_the_answer_still_streams(tools
 def test_a_server_that_drops_the_tools_silently_still_gets_them(written):
     with ModelServer(list(written), "Done.") as server:
         assert (talk := Talk(server))().text == "Done."
-    assert "- look(at)" in server.requests[0].text and not server.requests[1].tools
+    assert "look(at)" in server.requests[0].text and not server.requests[1].tools
     assert (talk.ran, talk.pieces) == (["a"], ["Done."])
 
 
