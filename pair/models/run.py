@@ -75,7 +75,9 @@ def latest_runs(db: Db, session: int, count: int, *conditions: Any) -> list[Run]
 
 def user_test_commands(db: Db, project: int) -> list[tuple[str, str]]:
     """The latest different ones, each with its folder."""
-    query = select(Run.command, Run.folder).where(Run.project_id == project, Run.kind == "tests")
+    query = select(Run.command, Run.folder).where(
+        Run.project_id == project, Run.kind == "tests", col(Run.route).not_in(OWN_ROUTES)
+    )
     return list(
         dict.fromkeys(
             (command, folder) for command, folder in db.exec(query.order_by(col(Run.id).desc()).limit(_TEST_RUNS))

@@ -149,6 +149,7 @@ CREATE TABLE answer (
     text VARCHAR NOT NULL,
     started_at DATETIME,
     starts INTEGER NOT NULL,
+    commands INTEGER NOT NULL,
     PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
@@ -344,6 +345,21 @@ CREATE TABLE touch (
 );
 CREATE INDEX ix_touch_project_id ON touch (project_id);
 CREATE INDEX ix_touch_session_id ON touch (session_id);
+
+CREATE TABLE approval (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    answer_id INTEGER NOT NULL,
+    command VARCHAR NOT NULL,
+    asked_at DATETIME NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(answer_id) REFERENCES answer (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_approval_answer_id ON approval (answer_id);
+CREATE INDEX ix_approval_project_id ON approval (project_id);
+CREATE INDEX ix_approval_state ON approval (state);
 
 CREATE TABLE "check" (
     file VARCHAR,

@@ -21,7 +21,7 @@ from pair.ui.chat.transcript import MOST_MESSAGES, Transcript
 
 SPIN_SECONDS = 0.125
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
-_BUSY = {"answering": "answering · Esc stops", "debriefing": "writing the debrief"}
+_BUSY = {"answering": "answering · Esc stops", "asking": "waiting for /yes or /no", "debriefing": "writing the debrief"}
 _PASTED = {"enter": "\n", "tab": "\t"}
 _PICK_STEPS = {"up": -1, "k": -1, "shift tab": -1, "down": 1, "j": 1, "g": -MOST_MESSAGES, "G": MOST_MESSAGES}
 _WHEEL_ROWS = {4: -3, 5: 3}
