@@ -16,6 +16,7 @@ from pair.daemon.client import PROTOCOL, Json
 from pair.daemon.lookout import Lookout
 from pair.daemon.sightings import Ending, Sightings
 from pair.engine import events
+from pair.engine.knowledge import EntryProposed
 from pair.engine.live import Client, Live
 from pair.engine.loop import Engine
 from pair.errors import PairError
@@ -188,6 +189,8 @@ class Gateway:
         match message:
             case protocol.Stop():
                 return events.StopAsked(project)
+            case protocol.Propose():
+                return EntryProposed(project, message.kind, message.text, message.reason)
             case protocol.Rate():
                 return events.Rated(project, message.remark, message.verdict)
             case protocol.Activity():

@@ -125,7 +125,29 @@ class Rate(Request):
     verdict: Literal["useful", "noise"]
 
 
-Message = Hello | Line | Stop | Activity | Cursor | Buffer | Text | Edit | Goto | Diagnostics | RunStarted | Run | Rate
+class Propose(Request):
+    type: Literal["propose"]
+    kind: Literal["decision", "rejection", "constraint", "convention", "question"]
+    text: str
+    reason: str | None = None
+
+
+Message = (
+    Propose
+    | Hello
+    | Line
+    | Stop
+    | Activity
+    | Cursor
+    | Buffer
+    | Text
+    | Edit
+    | Goto
+    | Diagnostics
+    | RunStarted
+    | Run
+    | Rate
+)
 _MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
 
 

@@ -22,11 +22,13 @@ from pair.handlers import (
     debrief,
     editing,
     greeting,
+    knowledge,
     ledger,
     new_code,
     on_save,
     pickup,
     presence,
+    recall,
     red_runs,
     roles,
     routines,
@@ -37,14 +39,31 @@ from pair.handlers import (
     verdicts,
     watcher,
 )
+from pair.handlers import forgetting as forget
 from pair.jobs.runner import Runner
 from pair.jobs.timers import Timers
-from pair.machines import answer, approval, failure, goal, moment, plan, remark, routine, session, step, task
+from pair.machines import (
+    answer,
+    approval,
+    distillation,
+    failure,
+    forgetting,
+    goal,
+    moment,
+    plan,
+    proposal,
+    remark,
+    routine,
+    session,
+    step,
+    task,
+)
 from pair.models import database
 from pair.workspace.shells.spool import Spool
 
 LIFECYCLES: list[Lifecycle[Any]] = [
     *(session.SESSION, goal.GOAL, answer.ANSWER, approval.APPROVAL),
+    *(distillation.DISTILLATION, proposal.PROPOSAL, forgetting.FORGETTING),
     *(plan.PLAN, step.STEP, failure.FAILURE, moment.MOMENT, remark.REMARK, task.TASK),
     routine.ROUTINE,
 ]
@@ -55,6 +74,8 @@ ROUTES = Routes.joined(
     for module in (
         # A client catches up before a new session greets it.
         clients,
+        # Open questions come before the goal, and a session is indexed before it is distilled.
+        *(knowledge, proposal, recall, distillation, forget, forgetting),
         # A plan's last check comes before the debrief's facts, and the session exists before anything is booked to it.
         *(presence, plan, session, goal, editing, runs, on_save, commits, ledger),
         # The greeting comes when all that is set up.

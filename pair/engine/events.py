@@ -298,7 +298,7 @@ class Spoke(InProject):
 
 @dataclass(frozen=True)
 class AnswerClosed(InProject):
-    pass
+    session: int | None = None
 
 
 @dataclass(frozen=True)

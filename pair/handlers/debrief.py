@@ -5,6 +5,7 @@ import re
 from sqlmodel import col
 
 from pair.engine import events
+from pair.engine.knowledge import NoteRewritten
 from pair.engine.routes import Routes
 from pair.engine.speech import from_editor, on_wire, reply, say
 from pair.engine.turn import Turn
@@ -142,4 +143,5 @@ def first(turn: Turn, project: int, step: str) -> None:
     _set_words(stored, note)
     # The debrief that a chat still shows is no longer the note.
     stored.debrief_id = None
+    turn.emit(NoteRewritten(project, stored.session_id))
     reply(turn, project, stored.text.rpartition("\n")[2])

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from pair.engine import events
+from pair.engine.knowledge import GreetingDue
 from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, say
 from pair.engine.turn import Turn
@@ -15,7 +16,7 @@ _STILL_FRESH = timedelta(minutes=30)
 routes = Routes()
 
 
-@routes.on(events.SessionStarted, events.SessionClosed)
+@routes.on(events.SessionStarted, events.SessionClosed, GreetingDue)
 def greet(turn: Turn, event: events.InSession) -> None:
     """It waits for a debrief that is under way, or it would show the note before that one."""
     session = live_session(turn.db, event.project)

@@ -7,6 +7,8 @@ from pair.config import ModelConfig
 from pair.engine.effects import Job, World
 from pair.engine.events import InProject
 from pair.jobs.reach import AboutAnswer, Reach
+from pair.jobs.recall import Archive
+from pair.jobs.recalling import grounded
 from pair.jobs.roles import tools_of
 from pair.llm.stepping import Step
 from pair.partner.context import ANSWER_TOKENS, SOURCES, Context
@@ -59,11 +61,12 @@ class StreamAnswer(Job):
     role: str
 
     async def run(self, world: World) -> Answered:
+        reach = Reach(self.project, self.answer, world, self.context.files)
         reply = await converse(
             world.models,
             self.model,
-            await asyncio.to_thread(self.context.prompt, self.question),
-            tools_of(self.role, Reach(self.project, self.answer, world, self.context.files)),
+            await grounded(reach, await asyncio.to_thread(self.context.prompt, self.question)),
+            tools_of(self.role, reach),
             limits_of(self.model),
             lambda text: world.report(AnswerGrew(self.project, self.answer, text)),
             on_refusal=lambda line: world.report(CallRefused(self.project, self.answer, line)),
@@ -73,6 +76,26 @@ class StreamAnswer(Job):
 
     def failed(self, reason: str) -> AnswerFailed:
         return AnswerFailed(self.project, self.answer, reason)
+
+
+@dataclass(frozen=True)
+class AnswerFromRecall(Job):
+    """With no model, the matches are the answer."""
+
+    lane = "answer"
+
+    archive: Archive
+    answer: int
+    question: str
+    edits: int
+
+    async def run(self, world: World) -> Answered:
+        recalled = await self.archive.recall(self.question, self.answer)
+        world.report(recalled)
+        return Answered(self.archive.project, self.answer, recalled.text, self.edits)
+
+    def failed(self, reason: str) -> AnswerFailed:
+        return AnswerFailed(self.archive.project, self.answer, reason)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pair.jobs.reach import Reach
+from pair.jobs.recalling import recall_tool
 from pair.partner.tools.commands import run_tool, search_tool
 from pair.partner.tools.pointing import point_tool
 from pair.partner.tools.reading import read_tool
@@ -13,6 +14,7 @@ from pair.partner.tools.tool import Tool
 ROLES: dict[str, list[Callable[[Reach], Tool[Any]]]] = {
     "navigator": [
         lambda reach: read_tool(reach.files, reach.note_read),
+        recall_tool,
         lambda reach: point_tool(reach.files, reach.note_point),
     ],
     "scout": [

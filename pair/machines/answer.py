@@ -17,13 +17,15 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.handlers.context import context_of
 from pair.handlers.ledger import book
-from pair.jobs.answer import Answered, AnswerFailed, AnswerGrew, StreamAnswer, limits_of
+from pair.handlers.recall import archive_of
+from pair.jobs.answer import Answered, AnswerFailed, AnswerFromRecall, AnswerGrew, StreamAnswer, limits_of
 from pair.jobs.reach import AboutAnswer, job_key
 from pair.models.message import Answer, unanswered
 from pair.models.session import Session, live_session
 from pair.models.setting import settings_of
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
+from pair.recall.looking_back import looks_back
 
 NO_MODEL = (
     "No model is set up, so I cannot answer that. `pair setup` finds a local Ollama, llama.cpp or LM Studio, "
@@ -41,6 +43,10 @@ def may_start(answer: Answer, turn: Turn) -> bool:
 
 def may_have_acted(answer: Answer, turn: Turn) -> bool:
     return answer.role == "driver" or answer.commands > 0
+
+
+def only_recall_can_answer(answer: Answer, turn: Turn) -> bool:
+    return turn.config.model is None and answer.starts < _STARTS and looks_back(answer.question)
 
 
 def timed_out(answer: Answer, turn: Turn) -> datetime | None:
@@ -65,6 +71,13 @@ def stream(answer: Answer, turn: Turn) -> None:
     turn.start(job_key(answer.id), answer.project_id, job)
     if files := job.context.files_read():
         book(turn, answer.project_id, "read", f"{', '.join(files)}, for a question", session.cursor)
+
+
+def look_up(answer: Answer, turn: Turn) -> None:
+    answer.starts, answer.started_at = answer.starts + 1, turn.clock
+    told = turn.db.get_one(Session, answer.session_id).edits_told
+    job = AnswerFromRecall(archive_of(turn, answer.project_id), answer.id, answer.question, told)
+    turn.start(job_key(answer.id), answer.project_id, job)
 
 
 def refuse(answer: Answer, turn: Turn) -> None:
@@ -96,7 +109,7 @@ def _close(answer: Answer, turn: Turn, text: str, kind: str) -> None:
     if desk := turn.live.desks.get(answer.project_id):
         desk.streamed = ""
     say(turn, answer.project_id, text, kind, answer.surface, session=answer.session_id, stream=answer.id)
-    turn.emit(events.AnswerClosed(answer.project_id))
+    turn.emit(events.AnswerClosed(answer.project_id, answer.session_id))
 
 
 ANSWER = Lifecycle(
@@ -104,13 +117,14 @@ ANSWER = Lifecycle(
     Answer,
     states={
         "queued": "It waits for the answer before it.",
-        "streaming": "The Partner is writing.",
+        "streaming": "The Partner is writing or, with no model, recall is searching.",
         "given": "The answer is whole.",
         "stopped": "The user stopped it.",
         "failed": "There is no model, or it failed. The chat has the reason.",
     },
     edges=[
         Edge("start", ["queued"], "streaming", guard=may_start, then=stream),
+        Edge("start", ["queued"], "streaming", guard=only_recall_can_answer, then=look_up),
         Edge("start", ["queued"], "failed", then=refuse),
         Edge("restart", ["queued", "streaming"], "failed", guard=may_have_acted, then=drop),
         Edge("restart", ["streaming"], "queued"),

@@ -187,7 +187,9 @@ def join(turn: Turn, event: events.Joined) -> None:
 
 @routes.on(events.Left, events.CommandRunning)
 def count_company(turn: Turn, event: events.InProject) -> None:
-    if session := live_session(turn.db, event.project):
+    # A command or another agent never kept the session company, so its leaving does not begin the minute anew.
+    is_passing = isinstance(event, events.Left) and turn.client is not None and turn.client.kind == "cli"
+    if not is_passing and (session := live_session(turn.db, event.project)):
         _note_company(turn, session)
 
 

@@ -1,8 +1,85 @@
-"""What surrounds the entries of recall: searches, chats that wait to be distilled, proposals and forgettings."""
+"""What surrounds the entries of recall: where they were shown, chats to distil, proposals and forgettings."""
+
+from datetime import datetime
+
+from sqlmodel import JSON, Field, col, func, or_, select
 
 from pair.models.database import Db
+from pair.models.machine import Row, Stateful
 from pair.models.project import Project
+from pair.models.session import InSession
+
+
+class Recollection(Row, table=True):
+    """Entries were shown, on a card or for an answer. What showed them is never indexed, and is forgotten with them."""
+
+    session_id: int | None = Field(default=None, foreign_key="session.id", ondelete="CASCADE", index=True)
+    query: str = ""
+    entries: list[str] = Field(sa_type=JSON)
+    message_id: int | None = None
+    answer_id: int | None = None
+
+
+class Distillation(InSession, Stateful, table=True):
+    state: str = Field(default="", index=True)
+    attempts: int = 0
+    attempted_at: datetime | None = None
+
+
+class Proposal(Stateful, table=True):
+    """A piece of knowledge that another agent would like kept."""
+
+    # What the user calls it by, counted per project.
+    number: int
+    kind: str
+    text: str
+    reason: str | None = None
+    proposed_at: datetime
+
+
+class Forgetting(Stateful, table=True):
+    """Rows have been deleted, and their bytes have yet to go."""
+
+    # What went, in words that repeat none of it.
+    summary: str
+    attempted_at: datetime | None = None
 
 
 def family_of(db: Db, project: int) -> int:
     return db.get_one(Project, project).family
+
+
+def members_of(db: Db, family: int) -> list[int]:
+    """The main checkout and its worktrees."""
+    return list(db.exec(select(Project.id).where(or_(Project.id == family, Project.main_id == family))))
+
+
+def recalled_answers(db: Db, session: int) -> set[int | None]:
+    return set(
+        db.exec(
+            select(Recollection.answer_id).where(Recollection.session_id == session, col(Recollection.entries) != [])
+        )
+    )
+
+
+def distillation_of(db: Db, session: int) -> Distillation | None:
+    return db.exec(select(Distillation).where(Distillation.session_id == session)).first()
+
+
+def pending_distillations(db: Db, project: int | None = None) -> list[Distillation]:
+    query = select(Distillation).where(col(Distillation.state).in_(("waiting", "reading")))
+    return [found for found in db.exec(query) if project in (None, found.project_id)]
+
+
+def waiting_proposals(db: Db, project: int) -> list[Proposal]:
+    query = select(Proposal).where(Proposal.project_id == project, Proposal.state == "waiting")
+    return list(db.exec(query.order_by(col(Proposal.number))))
+
+
+def next_proposal_number(db: Db, project: int) -> int:
+    return (db.exec(select(func.max(Proposal.number)).where(Proposal.project_id == project)).one() or 0) + 1
+
+
+def pending_forgettings(db: Db, project: int | None = None) -> list[Forgetting]:
+    query = select(Forgetting).where(Forgetting.state != "scrubbed")
+    return [found for found in db.exec(query) if project in (None, found.project_id)]

@@ -45,6 +45,7 @@ TRIGGERS = {
         Trigger("drift", "the user edits a file that may be off the goal", None, False, _minutes(10)),
         Trigger("routine", "the user ran the same commands in three sessions", 6, False, _minutes(65)),
         Trigger("plan", "the steps were proposed, or one is done", None, False, _minutes(30), has_bar=False),
+        Trigger("proposal", "another agent proposes an entry", None, False, _minutes(60), has_bar=False),
         Trigger("task", "a background task has a result, or needs the user", None, False, _minutes(30), has_bar=False),
     )
 }

@@ -80,6 +80,10 @@ async def branch(root: Path) -> str | None:
     return (await _git(root, "symbolic-ref", "-q", "HEAD")).strip().removeprefix("refs/heads/") or None
 
 
+async def user_name(root: Path) -> str | None:
+    return (await _git(root, "config", "user.name")).strip() or None
+
+
 async def status(root: Path, top: Path) -> list[Change]:
     """What is uncommitted under `root`, with files named from there. `top` is the repository's."""
     prefix = "" if root == top else f"{root.relative_to(top)}/"

@@ -32,6 +32,31 @@ CREATE TABLE activehour (
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
 );
 
+CREATE TABLE forgetting (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    summary VARCHAR NOT NULL,
+    attempted_at DATETIME,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_forgetting_project_id ON forgetting (project_id);
+
+CREATE TABLE proposal (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    number INTEGER NOT NULL,
+    kind VARCHAR NOT NULL,
+    text VARCHAR NOT NULL,
+    reason VARCHAR,
+    proposed_at DATETIME NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_proposal_project_id ON proposal (project_id);
+
 CREATE TABLE routine (
     id INTEGER NOT NULL,
     project_id INTEGER NOT NULL,
@@ -190,6 +215,21 @@ CREATE TABLE "commit" (
 CREATE INDEX ix_commit_project_id ON "commit" (project_id);
 CREATE INDEX ix_commit_session_id ON "commit" (session_id);
 
+CREATE TABLE distillation (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    session_id INTEGER NOT NULL,
+    attempts INTEGER NOT NULL,
+    attempted_at DATETIME,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_distillation_project_id ON distillation (project_id);
+CREATE INDEX ix_distillation_session_id ON distillation (session_id);
+CREATE INDEX ix_distillation_state ON distillation (state);
+
 CREATE TABLE failure (
     id INTEGER NOT NULL,
     project_id INTEGER NOT NULL,
@@ -287,6 +327,21 @@ CREATE TABLE "plan" (
 );
 CREATE INDEX ix_plan_project_id ON "plan" (project_id);
 CREATE INDEX ix_plan_session_id ON "plan" (session_id);
+
+CREATE TABLE recollection (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    session_id INTEGER,
+    "query" VARCHAR NOT NULL,
+    entries JSON NOT NULL,
+    message_id INTEGER,
+    answer_id INTEGER,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_recollection_project_id ON recollection (project_id);
+CREATE INDEX ix_recollection_session_id ON recollection (session_id);
 
 CREATE TABLE run (
     id INTEGER NOT NULL,

@@ -17,6 +17,7 @@ COMMANDS = {
     "last": ("last:last", "Print this project's last note."),
     "recall": ("recall:recall", "Search this project's earlier sessions."),
     "memory": ("memory:memory", "List, export, import or forget what Pair remembers."),
+    "mcp": ("mcp:mcp", "Serve this project's memory to another agent."),
     "today": ("stats:today", "List what Pair said and did today, and what it kept quiet about."),
     "stats": ("stats:stats", "Show how much Pair spoke, and how you took it."),
     "states": ("states:states", "Show each live machine, its deadline and its latest transitions."),

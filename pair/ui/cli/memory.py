@@ -13,6 +13,7 @@ import click
 
 from pair import paths
 from pair.errors import PairError
+from pair.ui.cli.forget import forget
 from pair.ui.cli.options import echo_json, json_option
 
 if TYPE_CHECKING:
@@ -38,6 +39,9 @@ def memory(ctx: click.Context, as_json: bool) -> None:
             echo_json([wording.as_json(entry) for entry in entries])
         else:
             click.echo(wording.listing(entries))
+
+
+memory.add_command(forget)
 
 
 @memory.command()

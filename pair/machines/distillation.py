@@ -1,0 +1,120 @@
+"""The `distillation` machine: an ended session's chat on its way to knowledge.
+
+Invariants:
+- A session has at most one, begun only after its debrief, and only if the user said something that could be kept.
+- It is tried a bounded number of times, over restarts too, and its findings are stored with its last transition.
+- A finding is stored only while the turns that it cites are still here.
+"""
+
+from datetime import datetime, timedelta
+
+from pair.engine import events
+from pair.engine.knowledge import EntriesAdded
+from pair.engine.lifecycle import Edge, Lifecycle, Timeout
+from pair.engine.routes import Routes
+from pair.engine.speech import root_of
+from pair.engine.turn import Turn
+from pair.handlers.ledger import book
+from pair.jobs.knowledge import Distil, Distilled
+from pair.memory.knowledge import cite_work, keep
+from pair.models.entry import entry_by_id, lines_of
+from pair.models.knowledge import Distillation, distillation_of, family_of, pending_distillations
+from pair.models.session import Session
+from pair.partner.distilling import Said, quotable
+from pair.recall.store import Draft, session_key
+
+_ATTEMPTS = 4
+_PATIENCE = timedelta(hours=1)
+_FIRST_WAIT = timedelta(minutes=10)
+
+routes = Routes()
+
+
+def may_try(distillation: Distillation, turn: Turn) -> bool:
+    return turn.config.model is not None and distillation.attempts < _ATTEMPTS
+
+
+def overdue(distillation: Distillation, turn: Turn) -> datetime:
+    """an hour after the Partner was asked"""
+    return (distillation.attempted_at or turn.clock) + _PATIENCE
+
+
+def worth_another_try(distillation: Distillation, turn: Turn) -> datetime:
+    """10 minutes, 2 hours and a day after the try that failed"""
+    return (distillation.attempted_at or turn.clock) + _FIRST_WAIT * int(12 ** min(distillation.attempts - 1, 2))
+
+
+def read(distillation: Distillation, turn: Turn) -> None:
+    assert turn.config.model
+    distillation.attempts, distillation.attempted_at = distillation.attempts + 1, turn.clock
+    project, session = distillation.project_id, distillation.session_id
+    job = Distil(project, session, turn.config.model, root_of(turn, project), _chat(turn, project, session))
+    turn.start(f"distillation:{distillation.id}", project, job)
+
+
+def stop_reading(distillation: Distillation, turn: Turn) -> None:
+    turn.cancel(f"distillation:{distillation.id}")
+
+
+def give_up(distillation: Distillation, turn: Turn) -> None:
+    book(turn, distillation.project_id, "quiet", "a session's chat was not distilled, since no model could be had")
+
+
+DISTILLATION = Lifecycle(
+    "distillation",
+    Distillation,
+    states={
+        "waiting": "It waits for its next try.",
+        "reading": "The Partner is reading the chat.",
+        "done": "What passed the checks is stored.",
+        "abandoned": "The model failed each time, or there no longer is one. The chat is still searchable.",
+    },
+    edges=[
+        Edge("try", ["waiting"], "reading", guard=may_try, then=read),
+        Edge("try", ["waiting"], "abandoned", then=give_up),
+        Edge("fail", ["reading"], "waiting", then=stop_reading),
+        Edge("finish", ["reading"], "done"),
+    ],
+    timeouts=[Timeout("try", ["waiting"], worth_another_try), Timeout("fail", ["reading"], overdue)],
+    current=pending_distillations,
+)
+
+
+def _chat(turn: Turn, project: int, session: int) -> list[Said]:
+    """From the index, which has neither commands nor recalled text."""
+    family = family_of(turn.db, project)
+    lines = sorted(lines_of(turn.db, family, session_key(turn.db, family, session)), key=lambda line: line.at)
+    return [Said(line.id, line.speaker or "", line.text) for line in lines if line.kind == "chat"]
+
+
+@routes.on(events.SessionClosed)
+def begin(turn: Turn, event: events.SessionClosed) -> None:
+    is_due = turn.config.model and not distillation_of(turn.db, event.session)
+    if is_due and quotable(_chat(turn, event.project, event.session)):
+        distillation = DISTILLATION.create(turn, Distillation(project_id=event.project, session_id=event.session))
+        DISTILLATION.fire(turn, distillation, "try")
+
+
+@routes.on(events.Started)
+def resume(turn: Turn, event: events.Started) -> None:
+    for distillation in pending_distillations(turn.db):
+        if DISTILLATION.fire(turn, distillation, "fail"):
+            DISTILLATION.fire(turn, distillation, "try")
+
+
+@routes.on(Distilled)
+def store(turn: Turn, event: Distilled) -> None:
+    distillation = distillation_of(turn.db, event.session)
+    if distillation is None or not DISTILLATION.fire(turn, distillation, "fail" if event.fault else "finish"):
+        return
+    family = family_of(turn.db, event.project)
+    for finding in event.findings:
+        turns = [line for cite in finding.cites if (line := entry_by_id(turn.db, family, cite))]
+        if len(turns) < len(finding.cites) or finding.quote not in turns[0].text:
+            continue
+        last = turns[-1]
+        draft = Draft(id="", session=last.session, at=last.at, goal=last.goal, author=event.author, **vars(finding))
+        if (kept := keep(turn.db, family, draft)).is_new:
+            book(turn, event.project, "learned", f"{finding.kind} {kept.entry.number}: {finding.text}")
+            turn.emit_last(EntriesAdded(event.project))
+    cite_work(turn.db, turn.db.get_one(Session, event.session))

@@ -1,0 +1,134 @@
+"""Reading what the user stated: its sentences, whether it settles something, its reason, and what it replaces."""
+
+import re
+from collections.abc import Sequence
+
+from pair.models.entry import Entry
+from pair.recall.terms import terms
+
+_COMMA = r",\s+"
+
+
+def _any(phrases: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(re.split(_COMMA, phrases))})(?!\w)", re.IGNORECASE)
+
+
+# The words with which people state each kind. Where a statement has those of several, the first is the most telling.
+CUES = {
+    "question": _any(
+        r"""undecided, unresolved, open question, still open, tbd, not sure, unsure, no idea, don't know, unclear,
+        (?:haven't|not|yet to|need to|have to|can't) (?:yet )?(?:decided?|settled?|figured? out|worked? out), wonder,
+        (?:decide|settle|revisit|discuss)\b.* (?:later|tomorrow|next \w+), leave\b.* open, park, come back to"""
+    ),
+    "rejection": _any(
+        r"""reject\w*, rul\w+\b.* out, drop\w*, ditch\w*, scrap\w*, abandon\w*, turn\w*\b.* down, against,
+        (?:is|are) out, (?:won't|not going to|don't want to|let's not|(?:we're|we are|i'm|i am|we will) not),
+        no to, not worth, forget, skip, off the table, (?:do not|don't) (?:use|want|add), ^no \w+"""
+    ),
+    "constraint": _any(
+        r"""must\w*, (?:has|have|needs?) to, can(?:not|'t| only| never), may (?:not|never|only), required?s?, never,
+        not allowed, forbid\w*, at (?:most|least), no more than, limit\w*, only (?:has|have|allows?|supports?)"""
+    ),
+    "convention": _any(
+        r"""always, never, convention\w*, from now on, (?:in|for) this (?:project|repo\w*|codebase), our (?:rule|style),
+        as a rule, house style, we (?:name|put|write|prefix|keep|call|use|prefer), (?:go|goes|live|lives) (?:in|under),
+        every, all \w+(?: \w+)? (?:are|get|use|start|end)"""
+    ),
+    "decision": _any(
+        r"""decid\w+, decision, cho(?:se|ose|sen|ice), pick\w*, settl\w+, go(?:ing)? (?:with|for),
+        went with, opt\w* for,
+        let's (?!see|look|check|try|have a look|take a look|think|start|continue|call it|run)\w+, stick\w* (?:with|to),
+        (?:we|i)(?:'ll| will|'re going to| are going to|'m going to) (?!see|look|check|try|think|be back|run)\w+,
+        switch\w*, mov(?:e|ing)\b.* to, instead, ^use, we(?:'re| are)? us(?:e|ing), ^keep,
+        it is[.!,]?$, agreed, final"""
+    ),
+}
+DOUBT = _any(
+    r"""maybe, perhaps, might, could, probably, possibly, not sure, unsure, wonder\w*, what if, suppose, guess,
+    thinking (?:of|about), consider(?:ing)?, undecided, hypothetically, haven't decided, kidding, tempted"""
+)
+DENIAL = _any(r"not, no, never, \w+n't, cannot, without, against, reject\w*, drop\w*, avoid\w*, rul\w+\b.* out")
+PROPOSING = _any(
+    r"suggest, recommend, propose, i'd, i would, (?:shall|should) we, (?:we|you) (?:should|could), let's, ^use"
+)
+_ASSENT = re.compile(
+    r"\W*(?:(?:ok|okay|good|great|right)\W+)?(?:yes|yep|yeah|agreed|sounds good|"
+    r"(?:let's )?(?:do|go with) (?:that|it|this)|go ahead|deal)\b",
+    re.IGNORECASE,
+)
+_RESERVATION = _any("but, however, though, except")
+_NOT_THEIR_WORDS = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>.*?$", re.DOTALL | re.MULTILINE)
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？])|\n")
+_REASONS = (
+    re.compile(r"\b(?:because(?: of)?|since|due to)\s+(.+)", re.IGNORECASE | re.DOTALL),
+    re.compile(r"(?:[:;,.]\s|\s[-–—]+\s|—|\()\s*(.+)", re.DOTALL),
+)
+_SECTION = re.compile(r"[\w./-]+\.(?:md|rst|adoc|txt)(?:#[\w-]+|,? (?:§ ?|section )(?:[0-9.]*[0-9]|\"[^\"]+\"|\w+))?")
+_GIVEN_UP = re.compile(
+    r"\b(?:instead of|rather than|no longer|in place of|(?:switch|mov|migrat)\w* (?:\w+ ){0,3}?from|replac\w+)\s+"
+    r"(.+?)(?=\s(?:for|to|with|in|by|because|since)\b|[,;:]|$)",
+    re.IGNORECASE,
+)
+_PURPOSE = re.compile(r"\b(?:for|as)\s+(?!now\b)(.+?)(?=\s(?:because|since|instead|rather)\b|[,;:]|$)", re.IGNORECASE)
+
+
+def folded(text: str) -> str:
+    """For comparing words whatever their case, spacing and apostrophes."""
+    return " ".join(text.replace("’", "'").casefold().split())
+
+
+def sentences(turn: str) -> list[str]:
+    """Without code blocks and quoted lines, which are somebody else's words."""
+    return [found.strip() for found in _SENTENCE_END.split(_NOT_THEIR_WORDS.sub("\n", turn)) if found.strip()]
+
+
+def is_asking(sentence: str) -> bool:
+    asks = re.match(
+        r"(?:should|shall|can|could|would|did|do|does|is|are) (?:we|i|you|it|the)\b|(?:why|how|what) ", folded(sentence)
+    )
+    return sentence.endswith(("?", "？")) or bool(asks and not folded(sentence).startswith("do it"))
+
+
+def assents(turn: str) -> bool:
+    """A plain yes to what was said before."""
+    said = folded(turn)
+    return (
+        bool(_ASSENT.match(said)) and "?" not in said and not any(p.search(said) for p in (DOUBT, DENIAL, _RESERVATION))
+    )
+
+
+def reason_in(statement: str) -> str | None:
+    return next((found[1].strip(" .)") for pattern in _REASONS if (found := pattern.search(statement))), None) or None
+
+
+def section_in(statement: str) -> str | None:
+    """The document that it names, with the section if it names that too."""
+    found = _SECTION.search(statement)
+    return found[0] if found else None
+
+
+def replaced_by(text: str, standing: Sequence[Entry]) -> Entry | None:
+    """The one entry of which `text` is plainly a later version. `standing` are all of its kind."""
+
+    def terms_after(pattern: re.Pattern[str], statement: str) -> set[str]:
+        found = pattern.search(statement)
+        return set(terms(found[1])) if found else set()
+
+    def but_for_numbers(statement: str) -> list[str]:
+        return re.sub(r"[0-9]+", "0", folded(statement)).rstrip(".").split()
+
+    given_up, purpose = terms_after(_GIVEN_UP, text), terms_after(_PURPOSE, text)
+
+    def is_replaced(entry: Entry) -> bool:
+        its_purpose = terms_after(_PURPOSE, entry.text)
+        if purpose and its_purpose and not purpose & its_purpose:
+            return False
+        return (
+            bool(given_up and given_up <= set(terms(_GIVEN_UP.sub("", entry.text))))
+            or but_for_numbers(text) == but_for_numbers(entry.text)
+            # Rewriting loses the old words, so a shared purpose is not enough for a convention.
+            or bool(entry.kind == "decision" and purpose and purpose == its_purpose)
+        )
+
+    found = [entry for entry in standing if is_replaced(entry)]
+    return found[0] if len(found) == 1 else None

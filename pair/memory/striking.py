@@ -1,0 +1,105 @@
+"""Striking forgotten words out of whatever rows repeat them.
+
+The tables are read from the schema, so one that a later feature adds is covered without a word here.
+"""
+
+import json
+import re
+import sqlite3
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from pair.memory.statements import folded
+
+FORGOTTEN = "[forgotten]"
+
+# A copy may be cut short, so it is known by its beginning, and by less of that where `…` shows a cut.
+_HEAD_CHARS, _CUT_HEAD_CHARS = 80, 36
+_STOPS = " .,;:!?…。"
+# Fewer characters than this turn up by chance, and count only as the whole of what was said.
+_TELLING_CHARS = 12
+# What comes before the words in a command, or in a line of Pair's.
+_LEAD = re.compile(r": |^/ ?\w+ |(?<=^/close )[0-9]+ ")
+_QUOTED = re.compile(r'["“]([^"“”]+)["”]')
+_PROSE_COLUMNS = ("text", "question", "query", "answer", "reason", "subject", "name")
+# What these hold was the user's own doing in its session, however like another session's it reads.
+_ORIGINAL_TABLES = ("session", "goal", "note", "commit", "check", "run", "touch", "plan", "step")
+
+
+class Words:
+    """Some forgotten texts. With `whole`, a line that only contains one of them is no copy of it."""
+
+    def __init__(self, texts: Iterable[str | None], *, whole: bool = False) -> None:
+        telling = _HEAD_CHARS if whole else _TELLING_CHARS
+        said = {text.strip() for text in texts if text and text.strip() not in ("", FORGOTTEN)}
+        passages = {text for text in said if "\n" in text}
+        lines = {folded(line).rstrip(_STOPS) for text in said for line in text.splitlines()}
+        short = {folded(text).rstrip(_STOPS) for text in said - passages} - {""}
+        self._passages = {folded(text).rstrip(_STOPS)[:_HEAD_CHARS] for text in passages}
+        self._lines = {line[:_HEAD_CHARS] for line in lines if len(line) >= telling}
+        self._short = {text for text in short if len(text) < telling}
+
+    def __bool__(self) -> bool:
+        return bool(self._passages or self._lines or self._short)
+
+    def struck(self, text: str) -> str:
+        """`text` without the lines that repeat any of them."""
+        whole = folded(text)
+        if any(passage in whole for passage in self._passages):
+            return FORGOTTEN
+        if not any(words[:_CUT_HEAD_CHARS] in whole for words in (*self._lines, *self._short)):
+            return text
+        return "\n".join(FORGOTTEN if self._is_in(folded(line)) else line for line in text.split("\n"))
+
+    def _is_in(self, line: str) -> bool:
+        bare, head = line.strip(f"“”{_STOPS}"), _CUT_HEAD_CHARS if "…" in line else _HEAD_CHARS
+        said = {bare, *(bare[lead.end() :] for lead in _LEAD.finditer(bare)), *_QUOTED.findall(line)}
+        return any(words[:head] in line for words in self._lines) or not self._short.isdisjoint(said)
+
+
+def project_tables(connection: sqlite3.Connection) -> list[str]:
+    """Those whose rows belong to a project, but for recall's own."""
+    query = """SELECT t.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c
+        WHERE t.type = 'table' AND c.name = 'project_id'
+        AND t.name != 'entry' AND t.name NOT LIKE 'recall!_%' ESCAPE '!'"""
+    return [name for (name,) in connection.execute(query)]
+
+
+def strike(
+    connection: sqlite3.Connection, projects: Collection[int], words: Words, originals_of: Collection[int] | None = None
+) -> None:
+    """Strike `words` from every copy, and from the originals of the sessions `originals_of`, or with None of all."""
+    for table in project_tables(connection) if words else ():
+        types = dict(connection.execute("SELECT name, type FROM pragma_table_info(?)", (table,)))
+        query = f'SELECT rowid, * FROM "{table}" WHERE project_id IN (SELECT value FROM json_each(?))'
+        changes = []
+        for rowid, *values in connection.execute(query, (json.dumps(list(projects)),)):
+            row = dict(zip(types, values, strict=True))
+            spares = (
+                originals_of is not None and row.get("id" if table == "session" else "session_id") not in originals_of
+            )
+            for column, value in row.items():
+                is_original = table in _ORIGINAL_TABLES or row.get("speaker") == "you" or column == "question"
+                if isinstance(value, str) and not (spares and is_original):
+                    struck = _struck_cell(words, column, types[column], value)
+                    changes += [(column, struck, rowid)] * (struck != value)
+        for column, struck, rowid in changes:
+            connection.execute(f'UPDATE "{table}" SET "{column}" = ? WHERE rowid = ?', (struck, rowid))
+
+
+def _struck_cell(words: Words, column: str, type_name: str, value: str) -> str:
+    if type_name == "JSON":
+        data = json.loads(value)
+        struck = _struck_data(words, column, data)
+        return value if struck == data else json.dumps(struck)
+    return value if type_name == "DATETIME" else str(_struck_data(words, column, value))
+
+
+def _struck_data(words: Words, name: str, data: Any) -> Any:
+    if isinstance(data, dict):
+        return {key: _struck_data(words, key, value) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_struck_data(words, name, value) for value in data]
+    # A single word is a state, a kind or a path, unless its column is one for prose.
+    is_prose = isinstance(data, str) and (name in _PROSE_COLUMNS or " " in data or not data.isascii())
+    return words.struck(data) if is_prose else data

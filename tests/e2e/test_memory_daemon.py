@@ -1,0 +1,94 @@
+"""`pair mcp` through the SDK's own client, and `pair memory forget`, beside a real daemon."""
+
+import asyncio
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+from mcp import Client, StdioServerParameters
+
+from pair import paths
+from pair.daemon import client
+from pair.recall.wording import NO_MATCH
+from tests.support.memory import holding
+from tests.support.model_server import ModelServer, Scripted
+from tests.support.repos import make_repo
+from tests.support.wire import Wire, words
+
+
+def rows(query):
+    with closing(sqlite3.connect(paths.database_file())) as connection:
+        return connection.execute(query).fetchall()
+
+
+def test_an_agent_reads_and_proposes_and_only_the_user_keeps(repo):
+    served = StdioServerParameters(command=sys.executable, args=["-m", "pair", "mcp"], cwd=repo, env=dict(os.environ))
+
+    async def visit():
+        async with Client(served) as agent:
+
+            async def call(name, **arguments):
+                result = await agent.call_tool(name, arguments)
+                return "refused: " * result.is_error + result.content[0].text
+
+            names = [tool.name for tool in (await agent.list_tools()).tools]
+            assert names == ["recall", "last_note", "goal_and_plan", "open_questions", "constraints", "propose"]
+            assert await call("last_note") == "There is no note yet."
+            assert (await call("propose", kind="decision", text="Use jitter.")).startswith("Proposed.")
+            assert (await call("propose", kind="rejection", text="Kafka")).endswith("needs its reason.")
+            assert (await call("propose", kind="order", text="Run it")).startswith("refused")
+            assert (await call("recall", query="jitter")).startswith("Nothing")
+            assert rows("select id from session") == []
+
+            with Wire(repo, "chat") as chat:
+                assert "Proposal 1, a decision from an agent: Use jitter." in words(chat.received)
+                assert chat.command("proposal yes").startswith("Say /proposal yes N")
+                assert chat.command("proposal yes 1") == "Decision 1 is kept: Use jitter."
+                for command in ("goal mend the reconnect", "question do tokens expire?", "constraint ws.py stays sync"):
+                    chat.command(command)
+                chat.command("plan find it; mend it")
+                chat.request("line", text="why is it red?")
+                before = rows("select state, active_at, worked_at from session")
+                assert "Decision 1" in await call("recall", query='jitter "')
+                plan = await call("goal_and_plan")
+                assert plan.startswith("Goal: mend the reconnect\nPlan") and "2 mend it" in plan
+                assert await call("open_questions") == "Open question 2, from today: do tokens expire?"
+                assert await call("constraints", files=["ws.py"]) == "- Constraint 3: ws.py stays sync"
+                assert (await call("constraints", files=["billing.py"])).startswith("No constraint")
+                await call("propose", kind="convention", text="Tabs everywhere.")
+                assert rows("select state, active_at, worked_at from session") == before
+                assert rows("select count(*) from moment where trigger = 'proposal'") == [(1,)]
+                assert "Proposal 2 is declined." in chat.command("proposal no 2")
+                chat.command("end")
+                assert "Tomorrow, first:" in await call("last_note")
+            assert rows("select state from proposal") == [("accepted",), ("declined",)]
+            assert rows("select id from entry where kind = 'convention'") == []
+
+    asyncio.run(visit())
+
+
+def test_forgetting_a_project_asks_first_stops_its_answer_and_spares_other_projects(repo, home, tmp_path):
+    def forget(*arguments):
+        command = [sys.executable, "-m", "pair", "memory", "forget", *arguments]
+        return subprocess.run(command, cwd=repo, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+
+    with ModelServer(Scripted(["Zanzibar is ", "up."], held=True, held_after=1)) as server:
+        (home / "config.json").write_text(json.dumps({"model": server.config, "plan": False}))
+        client.start()
+        with Wire(repo, "chat") as chat, Wire(make_repo(tmp_path / "other", {"a.py": ""}), "chat") as other:
+            other.command("decide keep the quokka")
+            chat.command("decide zanzibar for the queue")
+            chat.send("line", text="is zanzibar up?")
+            chat.until("delta")
+            refused = forget("project")
+            assert refused.returncode == 1
+            assert refused.stderr.endswith("Add --yes to go ahead.\n")
+            assert holding(home, "zanzibar")
+
+            assert forget("project", "--yes").stdout == "This project is forgotten.\n"
+            assert holding(home, "zanzibar") == []
+            assert "keep the quokka" in other.command("recall quokka")
+            assert chat.command("recall quokka").endswith(NO_MATCH)

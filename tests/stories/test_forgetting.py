@@ -1,0 +1,105 @@
+"""Forgetting leaves no copy in the data folder, takes nothing else, and leaves Pair working."""
+
+from pair.daemon.wiring import LIFECYCLES
+from pair.memory.striking import Words
+from tests.support.memory import Distiller, holding
+
+
+def test_an_entry_goes_with_its_command_its_cards_and_the_answers_that_drew_on_it(story):
+    with Distiller(answer="You picked Zanzibar, I see.") as partner:
+        day = story(**partner.settings()).open("chat").say("/question is zanzibar right for the queue?")
+        day.say("/decide keep the quokka").say("/new later").say("/recall zanzibar").say("/source 1")
+        day.say("why did we pick zanzibar?").say("/today").say("/context").say("/new later").say("/forget 1")
+        played = day.say("/recall quokka").say("/end").play()
+
+    assert len(played.said("anzibar")) >= 6
+    assert played.said("is forgotten") == ["Question 1 is forgotten."]
+    assert holding(played.player.data, "zanzibar") == []
+    assert "keep the quokka" in played.said("best matches")[-1]
+
+
+def test_a_distilled_entry_goes_with_its_turn(story):
+    said = "We go with zanzibar for the queue."
+    with Distiller([(said, "decision", said)]) as partner:
+        day = story(**partner.settings()).open("chat").say(f"Long story.\n{said}\nIt was Ozymandias who asked.")
+        played = day.say("is the wombat fed?").say("/end").say("/forget 1").restart().say("/first rest").play()
+
+    assert holding(played.player.data, "zanzibar") == holding(played.player.data, "ozymandias") == []
+    assert played.rows("select text from entry where speaker = 'you'") == [("is the wombat fed?",)]
+
+
+def test_a_long_question_goes_from_the_note_that_quotes_its_beginning(story):
+    question = "why did we put zanzibar in front of " + "the very slow and " * 9 + "old queue?"
+    day = story().open("chat").say("/decide zanzibar fronts the slow old queue").say(question).say("/new later")
+    played = day.say("/forget 1").play()
+
+    assert "zanzibar" in played.said("Session's end")[0]
+    assert holding(played.player.data, "zanzibar") == []
+
+
+def test_a_short_entry_takes_only_itself_and_another_entry_is_never_taken(story):
+    day = story().open("chat").say("/decide xyzzy").say("is active a state?").say("/decide active")
+    day.say("/constraint ship on fridays").say("/convention never ship on fridays")
+    played = day.say("/forget 1").say("/forget 2").say("/forget 3").say("/end").play()
+
+    assert holding(played.player.data, "xyzzy") == []
+    assert played.rows("select question from answer") == [("is active a state?",)]
+    assert played.states("session")[-1] == "noted"
+    assert played.said("which stay") == [
+        "Constraint 3 is forgotten. Its words are also in these entries, which stay: 4."
+    ]
+
+
+def test_a_session_is_asked_about_first_and_goes_with_its_copies_in_later_ones(story):
+    day = story().open("nvim").open("chat").say("/goal tame zanzibar").say("is ozymandias awake?").edit("src/ws.py", 1)
+    day.say("/decide feed the quokka daily").say("/end").say("/first polish the xylophone").close("chat")
+    day.at("2026-10-22T09:00:00").open("chat").say("/recall ozymandias").edit("src/ws.py", 1).say("is the wombat fed?")
+    day.say("/end").say("/forget session 2026-10-20").say("/recall quokka")
+    played = day.say("/forget session 2026-10-20 --yes").play()
+
+    assert "the session of 2026-10-20 09:00: its chat, its runs, its note and 1 piece" in played.said("undone")[0]
+    assert "feed the quokka" in played.said("best matches")[1]
+    for word in ("zanzibar", "ozymandias", "quokka", "xylophone"):
+        assert holding(played.player.data, word) == [], word
+    assert holding(played.player.data, "wombat")
+    assert [text for (text,) in played.rows("select text from note") if "forgotten" not in text]
+
+
+def test_a_session_that_was_taken_over_leaves_nothing_in_the_next(story):
+    day = story().open("chat").say("/goal tame zanzibar").say("why?").close("chat").wait(minutes=5).open("chat")
+    played = day.say("how?").say("/end").say("/forget session 1 --yes").say("/new later").play()
+
+    assert "Goal, from the last session: tame zanzibar" in played.chat
+    assert holding(played.player.data, "zanzibar") == []
+
+
+def test_the_live_session_can_be_forgotten_and_the_next_one_works(story):
+    day = story().open("nvim").open("chat").say("is zanzibar up?").pytest("test_zanzibar", hidden=True)
+    played = day.say("/forget session --yes").edit("src/ws.py", 1).wait(hours=2).play()
+
+    assert holding(played.player.data, "zanzibar") == []
+    assert played.states("session", 2)[-1] == "noted"
+    assert played.rows("select machine from deadline") == []
+
+
+def test_a_project_goes_whole_while_it_is_in_use_even_if_the_daemon_dies(story):
+    with Distiller() as partner:
+        day = story(**partner.settings()).open("nvim").open("chat").say("/constraint zanzibar stays")
+        day.commit("Add zanzibar").say("is zanzibar up?").say("/new zanzibar").pytest("test_zanzibar", hidden=True)
+        day.say("/forget project").say("/recall zanzibar").say("/forget project --yes").after().restart()
+        played = day.edit("src/ws.py", 1).say("is the wombat fed?").wait(hours=2).play()
+
+    assert "zanzibar stays" in played.said("best matches")[0]
+    assert played.states("forgetting") == ["deleted", "scrubbed"]
+    assert holding(played.player.data, "zanzibar") == []
+    assert played.rows("select state from session") == [("noted",)]
+
+
+def test_each_machine_has_its_tables_name_by_which_its_deadlines_are_forgotten():
+    assert [machine.name for machine in LIFECYCLES] == [machine.row.__tablename__ for machine in LIFECYCLES]
+
+
+def test_a_copy_that_is_cut_short_or_respaced_is_struck():
+    text = "The importer  stays on executemany " + "because " * 50
+
+    assert Words([text]).struck(f"kept\nsaid: {' '.join(text.upper().split())[:300]}…") == "kept\n[forgotten]"
