@@ -13,16 +13,17 @@ if vim.fn.has("nvim-0.10") == 0 then
 end
 
 api.nvim_create_user_command("Pair", function(call)
-  require("pair.command").run(call.args)
+  require("pair.command").run(call.args, call.range > 0 and { call.line1, call.line2 } or nil)
 end, {
   nargs = "*",
+  range = true,
   desc = "Talk to Pair",
   complete = function(lead, line, column)
     return require("pair.command").complete(lead, line:sub(1, column))
   end,
 })
 
-for _, name in ipairs({ "useful", "noise", "jump", "close", "panel" }) do
+for _, name in ipairs({ "useful", "noise", "jump", "accept", "dismiss", "close", "panel" }) do
   api.nvim_set_keymap("n", "<Plug>(pair-" .. name .. ")", "<Cmd>Pair " .. name .. "<CR>", { noremap = true })
 end
 

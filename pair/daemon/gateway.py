@@ -15,7 +15,7 @@ from pair.daemon import protocol, translate
 from pair.daemon.client import PROTOCOL, Json
 from pair.daemon.lookout import Lookout
 from pair.daemon.sightings import Ending, Sightings
-from pair.engine import events
+from pair.engine import events, suggestions
 from pair.engine.knowledge import EntryProposed
 from pair.engine.live import Client, Live
 from pair.engine.loop import Engine
@@ -177,6 +177,7 @@ class Gateway:
 
     def _speak(self, client: Client, project: int, message: protocol.Line) -> set[str]:
         is_command = message.type == "command"
+        client.pointing = translate.pointing(message, self._live.desks[project].root, self._live.config.private)
         try:
             return self._engine.handle(events.LineSent(project, message.text, is_command), client)
         except PairError as error:
@@ -193,6 +194,10 @@ class Gateway:
                 return EntryProposed(project, message.kind, message.text, message.reason)
             case protocol.Rate():
                 return events.Rated(project, message.remark, message.verdict)
+            case protocol.Unapplied():
+                return suggestions.ChangeRefused(project, message.suggestion, message.reason)
+            case protocol.Keep():
+                return suggestions.ProposalWritten(project, message.suggestion, message.lines)
             case protocol.Activity():
                 return translate.activity(client, project, message)
             case protocol.AboutFile():

@@ -42,6 +42,9 @@ class Hello(Request):
 class Line(Request):
     type: Literal["line", "command"]
     text: str
+    file: AbsolutePath | None = None
+    range: tuple[LineNumber, LineNumber] | None = None
+    suggestion: Number | None = None
 
 
 class Stop(Request):
@@ -84,6 +87,19 @@ class Edit(AboutFile):
     type: Literal["edit"]
     hunks: list[Hunk] = Field(max_length=10_000)
     by: Literal["user", "other"] = "user"
+    suggestion: Number | None = None
+
+
+class Unapplied(Request):
+    type: Literal["unapplied"]
+    suggestion: Number
+    reason: Literal["changed", "locked", "interrupted"]
+
+
+class Keep(Request):
+    type: Literal["keep"]
+    suggestion: Number
+    lines: list[str] = Field(min_length=1)
 
 
 class Goto(AboutFile):
@@ -142,6 +158,8 @@ Message = (
     | Buffer
     | Text
     | Edit
+    | Unapplied
+    | Keep
     | Goto
     | Diagnostics
     | RunStarted

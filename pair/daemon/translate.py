@@ -5,7 +5,8 @@ from pathlib import Path
 
 from pair.daemon import protocol
 from pair.engine import events
-from pair.engine.live import Client
+from pair.engine.live import Client, Pointing
+from pair.engine.suggestions import ChangeMade
 from pair.privacy.private import is_private
 from pair.workspace.project import relative
 
@@ -24,6 +25,11 @@ def readable(file: str, root: Path, private: tuple[str, ...]) -> str | None:
     name = relative(file, root)
     as_given = os.path.relpath(file, root) if Path(file).is_relative_to(root) else Path(file).name
     return None if name is None or is_private(name, private) or is_private(as_given, private) else name
+
+
+def pointing(message: protocol.Line, root: Path, private: tuple[str, ...]) -> Pointing:
+    lines = message.range and (min(message.range), max(message.range))
+    return Pointing(message.file and readable(message.file, root, private), lines, message.suggestion)
 
 
 def about_file(
@@ -45,6 +51,8 @@ def about_file(
             return events.BufferRead(project, name, None)
         case protocol.Buffer(type="buffer") if name:
             return events.BufferOpened(project, message.file)
+        case protocol.Edit(suggestion=int(suggestion)) if name:
+            return ChangeMade(project, name, _hunks(message, keep_text=True), suggestion)
         case protocol.Edit(by="other") if name:
             return events.BufferChanged(project, name, _hunks(message, keep_text=True))
         case protocol.Edit(by="user") | protocol.Buffer(type="save"):

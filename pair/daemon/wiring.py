@@ -20,20 +20,27 @@ from pair.handlers import (
     context,
     conversation,
     debrief,
+    driving,
     editing,
+    generation,
     greeting,
     knowledge,
     ledger,
     new_code,
+    objections,
     on_save,
+    ownership,
     pickup,
     presence,
+    previews,
     recall,
     red_runs,
     roles,
     routines,
     runs,
     status,
+    suggesting,
+    taking,
     talk,
     tools,
     verdicts,
@@ -56,6 +63,7 @@ from pair.machines import (
     routine,
     session,
     step,
+    suggestion,
     task,
 )
 from pair.models import database
@@ -66,6 +74,7 @@ LIFECYCLES: list[Lifecycle[Any]] = [
     *(distillation.DISTILLATION, proposal.PROPOSAL, forgetting.FORGETTING),
     *(plan.PLAN, step.STEP, failure.FAILURE, moment.MOMENT, remark.REMARK, task.TASK),
     routine.ROUTINE,
+    suggestion.SUGGESTION,
 ]
 
 # Handlers of one event run in this order.
@@ -78,12 +87,15 @@ ROUTES = Routes.joined(
         *(knowledge, proposal, recall, distillation, forget, forgetting),
         # A plan's last check comes before the debrief's facts, and the session exists before anything is booked to it.
         *(presence, plan, session, goal, editing, runs, on_save, commits, ledger),
+        # They read the edited buffer, and settle an edit on a suggestion's lines before its remark hears of it.
+        *(objections, suggestion, ownership, taking, previews),
         # The greeting comes when all that is set up.
         *(greeting, pickup, conversation, answer, context, debrief),
         # Producers withdraw their moments before the gate looks at them.
         *(routine, routines),
         *(watcher, red_runs, new_code, failure, task, step, moment, remark, verdicts, talk),
         *(roles, tools, approval),
+        *(suggesting, driving, generation),
         status,
     )
 )

@@ -6,7 +6,7 @@ None of it is stored. Clients send it again when they reconnect.
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pair import paths
 from pair.config import Config
@@ -15,6 +15,22 @@ from pair.watcher.timing import Presence
 
 if TYPE_CHECKING:
     from pair.engine.routes import Command
+
+
+class Pointing(NamedTuple):
+    """What an editor's command came with: the buffer's file, a range of its lines, and the suggestion on screen."""
+
+    file: str | None = None
+    lines: tuple[int, int] | None = None
+    suggestion: int | None = None
+
+
+@dataclass
+class Drive:
+    """The Partner has this editor's keyboard."""
+
+    editor: int
+    edits: int = 0
 
 
 @dataclass(eq=False)
@@ -34,6 +50,9 @@ class Client:
     cursor: tuple[str | None, int] | None = None
     active_at: datetime | None = None
     status: dict[str, Any] | None = None
+    # What it was last sent as its `preview` and its `proposal`.
+    showing: dict[str, tuple[Any, ...]] = field(default_factory=dict)
+    pointing: Pointing = field(default_factory=Pointing)
 
 
 @dataclass
@@ -59,6 +78,9 @@ class Desk:
 
     root: Path
     buffers: dict[str, Buffer] = field(default_factory=dict)
+    # Each buffer's text at its latest loads and saves, oldest first.
+    earlier: dict[str, list[list[str]]] = field(default_factory=dict)
+    drive: Drive | None = None
     # The shell commands that are running, by shell.
     running: set[str] = field(default_factory=set)
     # What has come so far of the answer that is being written.

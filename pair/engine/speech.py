@@ -102,7 +102,7 @@ def deliver(turn: Turn, client: Client, message: Message) -> None:
         speaker=message.speaker,
         kind=message.kind,
         text=message.text,
-        show="inline" if brief and message.kind not in ("debrief", "note", "card") else "panel",
+        show="inline" if brief and message.kind not in ("debrief", "note", "card", "diff") else "panel",
         **message.extras,
     )
 

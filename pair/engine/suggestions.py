@@ -43,6 +43,11 @@ class SuggestionTaken(AboutSuggestion):
 
 
 @dataclass(frozen=True)
+class SuggestionDeclined(AboutSuggestion):
+    pass
+
+
+@dataclass(frozen=True)
 class ChangeMade(BufferChanged):
     """The editor has applied a suggestion."""
 

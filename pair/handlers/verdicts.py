@@ -49,12 +49,6 @@ def noise(turn: Turn, project: int, number: str) -> None:
     _rate(turn, project, number, "noise")
 
 
-@routes.command("dismiss")
-def dismiss(turn: Turn, project: int, argument: str) -> None:
-    """Take the last remark off the screen, as noise."""
-    _rate(turn, project, "", "noise")
-
-
 def _rate(turn: Turn, project: int, number: str, verdict: str) -> None:
     listed = _last_seen_list(turn, project) if number else [remark.id for remark in latest_remarks(turn.db, project, 1)]
     if not listed:

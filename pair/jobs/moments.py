@@ -8,12 +8,15 @@ from pair.config import ModelConfig
 from pair.engine.effects import Job, World
 from pair.engine.events import Event
 from pair.engine.gate import AboutMoment
+from pair.errors import PairError
 from pair.llm.errors import ModelError
 from pair.partner import moments
+from pair.partner.changes import change_of
 from pair.partner.context import Context
 from pair.partner.moments import Case
 from pair.partner.self_check import run_self_check
 from pair.place import Place
+from pair.workspace.change import Change
 
 _SORT_SECONDS = 1.5
 _SURE = 0.8
@@ -66,6 +69,8 @@ class Worded(AboutMoment):
     """`text` is None when the Partner chose silence."""
 
     text: str | None
+    # A change that goes with it, and its title.
+    fix: tuple[Change, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -82,11 +87,13 @@ class WordMoment(Job):
 
     async def run(self, world: World) -> Worded:
         parts = await asyncio.to_thread(self.context.parts)
-        return Worded(
-            self.project,
-            self.moment,
-            await moments.word(world.models, self.model, self.case, parts, self.place, self.own_words),
-        )
+        text, fix = await moments.word(world.models, self.model, self.case, parts, self.place, self.own_words)
+        if fix:
+            # The remark stands without a fix that does not fit the file.
+            with suppress(PairError):
+                change = await asyncio.to_thread(change_of, self.context.files, fix)
+                return Worded(self.project, self.moment, text, (change, fix.title))
+        return Worded(self.project, self.moment, text)
 
     def failed(self, reason: str) -> Worded:
         return Worded(self.project, self.moment, self.own_words)

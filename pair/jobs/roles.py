@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from pair.jobs.hands import edit_tool, suggest_tool
 from pair.jobs.reach import Reach
 from pair.jobs.recalling import recall_tool
 from pair.partner.tools.commands import run_tool, search_tool
@@ -16,12 +17,13 @@ ROLES: dict[str, list[Callable[[Reach], Tool[Any]]]] = {
         lambda reach: read_tool(reach.files, reach.note_read),
         recall_tool,
         lambda reach: point_tool(reach.files, reach.note_point),
+        suggest_tool,
     ],
     "scout": [
         lambda reach: search_tool(reach.files, reach.note_search),
         run_tool,
     ],
-    "driver": [],
+    "driver": [edit_tool],
 }
 
 

@@ -23,6 +23,7 @@ from pair.memory.verdicts import tuning_of
 from pair.models.remark import PENDING, Moment, latest_moment, pending_moments, recent_remarks
 from pair.models.session import LIVE, Session, goal_of, sessions_in
 from pair.models.setting import settings_of
+from pair.models.suggestion import fixes_kept
 from pair.partner.moments import Case
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
@@ -257,6 +258,7 @@ def _ranked(turn: Turn, pending: list[Moment]) -> list[Moment]:
             left,
             insert,
             tuning.kept(trigger.name),
+            fixes_kept(turn.db, project, trigger.name),
         )
 
     return sorted(pending, key=worth, reverse=True)

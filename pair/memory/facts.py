@@ -14,6 +14,7 @@ Kind = Literal[
     "command_fixed",
     "number",
     "commit",
+    "change_kept",
     "test_red",
     "command_red",
     "step_open",
@@ -26,7 +27,7 @@ Kind = Literal[
     "cursor",
 ]
 
-_DONE: frozenset[Kind] = frozenset({"step_done", "test_fixed", "command_fixed", "number", "commit"})
+_DONE: frozenset[Kind] = frozenset({"step_done", "test_fixed", "command_fixed", "number", "commit", "change_kept"})
 _OPEN: frozenset[Kind] = frozenset({"test_red", "command_red", "step_open"})
 
 
@@ -40,6 +41,7 @@ class Fact(BaseModel):
     | command_fixed, command_red | the command | |
     | number | what moved, in words: `p95 went from 38 ms to 21 ms` | the command |
     | commit | its subject line | its short hash |
+    | change_kept | a file with a change of Pair's that the user took and kept | what the change was for |
     | goal | the goal | |
     | changed | a file that changed in the session | `uncommitted`, `unsaved`, or empty when git has nothing to commit |
     | status | a line of `git status --short` | |

@@ -11,6 +11,7 @@ from pair.models.plan import steps_of
 from pair.models.project import Project
 from pair.models.run import Check, checks_of, latest_runs, measured_runs
 from pair.models.session import Session, chain, goal_of
+from pair.models.suggestion import standing_changes
 from pair.models.work import commits_of, touches_of
 from pair.place import Place
 from pair.privacy.masking import mask
@@ -49,6 +50,7 @@ def fact_sheet(db: Db, session: Session, status: Sequence[Change] = (), codes: M
         *_checks(checks_of(db, session.id)),
         *_numbers(db, sessions),
         *(_Found("commit", commit.subject, commit.hash[:7]) for commit in commits_of(db, sessions)),
+        *_kept(db, sessions),
         *_changed(db, sessions, status),
         *(_Found("status", mask(plain(f"{change.code} {change.file}"))) for change in status[:_STATUS_LINES]),
         *_happenings(db, session),
@@ -83,6 +85,14 @@ def _numbers(db: Db, sessions: list[int]) -> Iterator[_Found]:
         yield from (
             _Found("number", move.text, command) for last in later[-1:] for move in moved(first, last) if move.better
         )
+
+
+def _kept(db: Db, sessions: list[int]) -> Iterator[_Found]:
+    """One for each file."""
+    kept = standing_changes(db, sessions)
+    for file in dict.fromkeys(one.file for one in kept):
+        there = [one for one in kept if one.file == file]
+        yield _Found("change_kept", plain(file), "; ".join(one.title for one in there), there[0].change.place)
 
 
 def _changed(db: Db, sessions: list[int], status: Sequence[Change]) -> Iterator[_Found]:

@@ -9,6 +9,7 @@ from typing import Any
 from sqlmodel import col, select
 
 from pair.config import Config
+from pair.memory.generated import Generated
 from pair.memory.verdicts import budget_line, percent, tuning_of
 from pair.models.database import Db
 from pair.models.project import Project
@@ -34,6 +35,7 @@ class Stats:
         self._hours: list[ActiveHour] = rows(ActiveHour, ActiveHour.hour > since - timedelta(hours=1))
         self._remarks: list[Remark] = rows(Remark, Remark.shown_at >= since)
         self._sorted: list[Moment] = rows(Moment, Moment.offered_at >= since, col(Moment.sort).is_not(None))
+        self._generated = Generated(db, project.id if project else None, since)
         self._seconds = round(sum(hour.seconds for hour in self._hours))
         self._tuning: Tuning = tuning_of(db, config, project.id if project else None, now)
 
@@ -59,6 +61,7 @@ class Stats:
             ],
             "repeated": sum(remark.repeated for remark in self._remarks),
             "falseInterruptions": self._false_interruptions(),
+            "gen": self._generated.as_json(),
             "sorts": dict(Counter(moment.sort for moment in self._sorted)),
         }
 
@@ -81,7 +84,7 @@ class Stats:
             repeated = Fraction(sum(remark.repeated for remark in self._remarks), total)
             hasty = Fraction(self._false_interruptions(), total)
             lines.append(f"Repeated: {percent(repeated)} · false interruptions (noise within 10 s): {percent(hasty)}")
-        return "\n".join([*lines, *self._decision_model(), self._closing_line()])
+        return "\n".join([*lines, *self._decision_model(), *self._generated.lines(), self._closing_line()])
 
     def _rate(self, count: int) -> Fraction | None:
         return Fraction(count * 3600, self._seconds) if self._seconds >= _RATES_FROM_SECONDS else None

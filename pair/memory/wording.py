@@ -13,7 +13,7 @@ OPEN_LINES = 2
 _SUBJECT_CHARS = 80
 
 # Weightiest first.
-_DONE_KINDS: tuple[Kind, ...] = ("test_fixed", "step_done", "command_fixed", "number", "commit")
+_DONE_KINDS: tuple[Kind, ...] = ("test_fixed", "step_done", "command_fixed", "number", "commit", "change_kept")
 _OPEN_KINDS: tuple[Kind, ...] = ("test_red", "command_red", "step_open")
 _HAPPENED_KINDS: tuple[Kind, ...] = ("changed", "ran", "asked", "searched")
 
@@ -24,6 +24,7 @@ _CLAUSES: dict[Kind, tuple[str, str, str]] = {
     "step_done": ("finished the step {}", "finished the steps {}", ""),
     "number": ("{}", "{}", "numbers improved"),
     "commit": ("committed {}", "committed {}", ""),
+    "change_kept": ("kept Pair's change to {}", "kept Pair's changes to {}", "files"),
     "test_red": ("{} still fails", "{} still fail", "tests"),
     "command_red": ("{} still fails", "{} still fail", "commands"),
     "step_open": ("the step {} is not done yet", "the steps {} are not done yet", ""),

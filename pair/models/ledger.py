@@ -14,7 +14,7 @@ _LISTED = 1000
 class Booking(Row, Placed, table=True):
     session_id: int | None = Field(default=None, foreign_key="session.id", ondelete="CASCADE", index=True)
     at: datetime = Field(index=True)
-    # `said`, `quiet`, `held`, `verdict`, `plan`, `read`, `ran`, `recalled` or `learned`.
+    # `said`, `quiet`, `held`, `verdict`, `plan`, `read`, `ran`, `suggest`, `recalled` or `learned`.
     kind: str
     text: str
     remark_id: int | None = None

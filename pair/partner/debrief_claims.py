@@ -84,6 +84,10 @@ _PHRASES: dict[tuple[Role, Kind], _Phrases] = {
         f"(?:committed|(?:made |new )?commits?)(?= (?:, )?@)|(?<=@ )(?:(?:{_IS} |{_WAS} )?(?:now )?committed|commit)",
         f"{_DID}|committed(?: it)?",
     ),
+    ("done", "change_kept"): _Phrases(
+        "(?:kept|accepted|took|applied) (?:pair's|my|suggested) (?:changes?|edits?|suggestions?|code) (?:to|in|for)",
+        _DID,
+    ),
     ("done", "changed"): _Phrases(
         f"(?:{_WAS} )?(?:changed|edited|modified|updated)|worked (?:on|in)|made (?:changes|edits) (?:to|in)",
         "i|we|you|today|files?(?= @)",

@@ -76,7 +76,7 @@ def mentions(fact: Fact, sheet: FactSheet) -> list[Mention]:
             found.append(Mention("searched(?: in editor)?", True))
         case "cursor":
             found.append(Mention("cursor|where (?:you|we|I) (?:left off|stopped)"))
-        case "command_fixed" | "command_red" | "ran" | "changed":
+        case "command_fixed" | "command_red" | "ran" | "changed" | "change_kept":
             found.append(Mention(_exact(subject)))
     return found
 

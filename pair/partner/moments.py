@@ -10,6 +10,7 @@ from pair.config import ModelConfig
 from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError
 from pair.llm.prompt import Part, Prompt
+from pair.partner.changes import EXPLAINED, Replacement
 from pair.partner.grounding import invented
 from pair.place import Place
 from pair.watcher.triggers import TRIGGERS
@@ -30,7 +31,8 @@ _SORTING = (
 _WORDING = (
     f"You are a programmer's pairing partner. Tell them about this moment in at most {MOST_WORDS} words, with the "
     "fact and its file:line first. Use only names and numbers that you are shown. If it is not worth saying, the "
-    f'remark is the one word SILENT. {_DATA} Reply as JSON: {{"remark": "…"}}.'
+    f'remark is the one word SILENT. {_DATA} Reply as JSON: {{"remark": "…"}}. Only if you are sure of a small fix '
+    f'that keeps their own change working, add "fix": {{"path": …, "old": …, "new": …, "title": …}}. {EXPLAINED}'
 )
 _FAILING = re.compile(r"\b(fail|red\b|error|broke|exit)", re.IGNORECASE)
 _PASSING = re.compile(r"\b(passes|passing|is fixed|is green|succeeds|works now)\b", re.IGNORECASE)
@@ -65,6 +67,7 @@ class Sort(BaseModel):
 
 class Wording(BaseModel):
     remark: str
+    fix: Replacement | None = None
 
 
 async def score(client: ModelClient, model: ModelConfig, case: Case) -> int:
@@ -81,24 +84,23 @@ async def sort(client: ModelClient, model: ModelConfig, case: Case, verdicts: st
 
 async def word(
     client: ModelClient, model: ModelConfig, case: Case, context: tuple[Part, ...], place: Place | None, own_words: str
-) -> str | None:
-    """The remark, or None for silence. Words that fail the checks give way to `own_words`."""
+) -> tuple[str | None, Replacement | None]:
+    """The remark, or None for silence, and its fix. Words that fail the checks give way to `own_words`."""
     parts = (*case.parts(), *(Part(part.title, part.text, part.rank + 4) for part in context))
     try:
-        text = (
-            await client.structured(
-                model, Prompt(_WORDING, "Word the remark.", parts), Wording, asked=False, retries=0, max_tokens=100
-            )
-        ).remark
+        reply = await client.structured(
+            model, Prompt(_WORDING, "Word the remark.", parts), Wording, asked=False, retries=0, max_tokens=300
+        )
+        text, fix = reply.remark, reply.fix
     except BadReplyError as error:
-        text = "".join(error.replies[-1:])
+        text, fix = "".join(error.replies[-1:]), None
     text = " ".join(text.split())
     if re.fullmatch(r"\W*silent\W*", text, re.IGNORECASE):
-        return None
+        return None, None
     if place and str(place) not in text:
         text = f"{place}: {text}"
     shown = "\n".join([own_words, str(place), *(part.text for part in parts)])
-    return text if _is_sound(text, own_words, shown) else own_words
+    return (text, fix) if _is_sound(text, own_words, shown) else (own_words, None)
 
 
 def _is_sound(text: str, own_words: str, shown: str) -> bool:

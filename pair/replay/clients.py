@@ -1,5 +1,6 @@
 """The scripted user's Neovim and chat. They speak the socket protocol, to the gateway directly."""
 
+import asyncio
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,19 @@ from typing import Any
 from pair.daemon.client import PROTOCOL, Json, encode
 from pair.daemon.gateway import Gateway
 from pair.errors import PairError
+from pair.workspace.change import Change
+
+
+def _hunks(change: Change) -> list[Json]:
+    return [
+        {
+            "first": change.first + new.start,
+            "removed": len(old),
+            "added": len(new),
+            "lines": change.new[new.start : new.stop],
+        }
+        for old, new in change.hunks()
+    ]
 
 
 class ScriptedClient:
@@ -48,6 +62,10 @@ class ScriptedEditor(ScriptedClient):
         self.cursor: tuple[str, int] | None = None
         self._buffers: dict[str, list[str]] = {}
         self._watched: set[str] = set()
+        # What it is doing at the daemon's word.
+        self.chores: list[asyncio.Task[None]] = []
+        # A file, with its text before and after the latest change of Pair's.
+        self._undo: tuple[str, list[str], list[str]] | None = None
 
     async def connect(self, gateway: Gateway) -> None:
         self._watched.clear()
@@ -90,6 +108,25 @@ class ScriptedEditor(ScriptedClient):
         if self._buffers.pop(file, None) is not None:
             await self._load(file)
 
+    async def _apply(self, message: Json) -> None:
+        file, suggestion = self._name(message["file"]), message.get("suggestion")
+        lines, start, old, new = await self._load(file), message["first"] - 1, message["old"], message["new"]
+        if lines[start : start + len(old)] == old:
+            lines[start : start + len(old)] = new
+            self._undo = file, [*lines[:start], *old, *lines[start + len(new) :]], list(lines)
+            hunks = _hunks(Change(file, start + 1, old, new))
+            await self.send("edit", file=message["file"], hunks=hunks, by="other", suggestion=suggestion)
+        elif suggestion:
+            await self.send("unapplied", suggestion=suggestion, reason="changed")
+
+    async def undo(self) -> None:
+        """`u`, straight after a change of Pair's."""
+        if self._undo is None or self._buffers.get(self._undo[0]) != self._undo[2]:
+            raise PairError("a replay can undo only a change of Pair's that was the last in its file.")
+        (file, before, after), self._undo = self._undo, None
+        self._buffers[file] = before
+        await self.send("edit", file=self._path(file), hunks=_hunks(Change(file, 1, after, before)))
+
     async def _load(self, file: str) -> list[str]:
         if file not in self._buffers:
             text = (self.root / file).read_bytes().decode(errors="replace") if (self.root / file).exists() else ""
@@ -106,8 +143,15 @@ class ScriptedEditor(ScriptedClient):
         if message["type"] == "watch":
             self._watched.add(message["file"])
         elif message["type"] == "jump":
-            self.cursor = str(Path(message["file"]).relative_to(self.root)), message["line"]
+            self.cursor = self._name(message["file"]), message["line"]
+        elif message["type"] == "apply":
+            self.chores.append(asyncio.create_task(self._apply(message)))
+        elif message["type"] == "wrote":
+            self.chores.append(asyncio.create_task(self.reload(self._name(message["file"]))))
         super()._receive(message)
+
+    def _name(self, path: str) -> str:
+        return str(Path(path).relative_to(self.root))
 
     def _path(self, file: str) -> str:
         return str(self.root / file)

@@ -56,7 +56,7 @@ class Player:
                     await self._do(step)
                 except (PairError, OSError) as error:
                     raise PairError(f"{self._script.name}, line {number}: {error}") from error
-            await self._service.runner.drain()
+            await self._settle()
         finally:
             await self._service.close()
 
@@ -96,13 +96,20 @@ class Player:
         runner = self._service.runner
         if step.do == "restart" and step.at == datetime.now(UTC):
             return
-        await runner.drain()
+        await self._settle()
         if step.do == "sleep":
             self._loop.suspend(step.at)
         elif step.at > datetime.now(UTC):
             await self._loop.pass_time(step.at, lambda: runner.busy)
             self._service.engine.catch_up()
-            await runner.drain()
+            await self._settle()
+
+    async def _settle(self) -> None:
+        """Let the jobs finish, and the editors do what those ask of them."""
+        await self._service.runner.drain()
+        for editor in (client for client in self.clients if isinstance(client, ScriptedEditor) and client.chores):
+            await editor.chores.pop(0)
+            await self._settle()
 
     async def _do(self, step: steps.Step) -> None:
         match step:
@@ -151,6 +158,8 @@ class Player:
             await editor.send("command", text=rest)
             return
         await editor.send("activity", kind="search" if not name and rest.startswith(("/", "?")) else "key")
+        if name in ("u", "undo"):
+            await editor.undo()
         if name in ("w", "write", "wq", "x") and editor.cursor:
             await editor.save(editor.cursor[0])
         if name in ("q", "quit", "qa", "wq", "x"):
@@ -164,7 +173,7 @@ class Player:
         self.clients.append(client)
         self._open.append(client)
         await client.connect(self._service.gateway)
-        await self._service.runner.drain()
+        await self._settle()
         return client
 
     async def _close(self, kind: str) -> None:

@@ -18,6 +18,7 @@ from pair.workspace.files import CODE_CHARS, shown
 # How much of the text before a mask must stay, for the mask to stand for the same secret.
 _LEAD_CHARS = 8
 _CONTEXT_LINES = 2
+_MOST_NEIGHBOURS = 12
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,11 @@ class Change:
     def between(cls, file: str, before: list[str], after: list[str]) -> Self:
         """The smallest change from one text to another, both as `Files.lines` gives them."""
         head, tail = _shared_ends(before, after)
-        if before and head + tail == len(before):
-            # An insertion holds on to a neighbour, so that there is something to check.
-            head, tail = (head - 1, tail) if head else (0, tail - 1)
+        # It takes in neighbours until its lines can be told from all others, both before it is made and after.
+        for step in range(_MOST_NEIGHBOURS):
+            if not head + tail or all(_is_unique(lines, head, len(lines) - tail) for lines in (before, after)):
+                break
+            head, tail = (head - 1, tail) if head and (not tail or step % 2 == 0) else (head, tail - 1)
         return cls(file, head + 1, before[head : len(before) - tail], after[head : len(after) - tail])
 
     @property
@@ -106,6 +109,12 @@ def _shared_ends(before: list[str], after: list[str]) -> tuple[int, int]:
     most = min(len(before), len(after))
     head = next((index for index in range(most) if before[index] != after[index]), most)
     return head, next((index for index in range(most - head) if before[-1 - index] != after[-1 - index]), most - head)
+
+
+def _is_unique(lines: list[str], start: int, end: int) -> bool:
+    run = lines[start:end]
+    twins = (at for at, line in enumerate(lines) if at != start and line == run[0] and lines[at : at + len(run)] == run)
+    return any(map(str.strip, run)) and next(twins, None) is None
 
 
 def _is_whole(read: str) -> bool:

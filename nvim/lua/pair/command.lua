@@ -1,8 +1,11 @@
 -- `:Pair`. Only `start`, `close` and `panel` are the plugin's own; the daemon reads the rest.
 
+local hands = require("pair.hands")
 local lifecycle = require("pair.lifecycle")
 local link = require("pair.link")
+local origin = require("pair.origin")
 local panel = require("pair.show.panel")
+local proposal = require("pair.hands.proposal")
 local show = require("pair.show")
 
 local M = {}
@@ -26,7 +29,8 @@ local OWN = {
 }
 
 ---@param text string
-local function send(text)
+---@param range? integer[]
+local function send(text, range)
   if link.describe().state == "off" and #vim.api.nvim_list_uis() == 0 then
     return vim.api.nvim_echo({ { "Pair is off in a headless Neovim until :Pair start." } }, true, {})
   end
@@ -36,7 +40,13 @@ local function send(text)
     return show.tell(now.problem, "error")
   end
   lifecycle.flush()
-  local id = link.send({ type = "command", text = text })
+  local id = link.send({
+    type = "command",
+    text = text,
+    file = origin.file_of(0),
+    range = range,
+    suggestion = hands.meant_by(text:lower()),
+  })
   if not id then
     return show.tell("That command is too long to send.", "error")
   end
@@ -48,13 +58,14 @@ local function send(text)
 end
 
 ---@param args string
-function M.run(args)
+---@param range? integer[] The first and the last line.
+function M.run(args, range)
   local text = vim.trim(args)
   local name = text:lower()
   if OWN[name] then
     OWN[name]()
-  elseif not panel.act_on_row(name) then
-    send(text == "" and "help" or text)
+  elseif not (panel.act_on_row(name) or (name == "keep" and proposal.keep())) then
+    send(text == "" and "help" or text, range)
   end
 end
 

@@ -12,7 +12,7 @@ local wire = require("pair.wire")
 
 local M = {}
 
-local ACKED = { edit = true, save = true, run = true, command = true, rate = true }
+local ACKED = { edit = true, save = true, run = true, command = true, rate = true, unapplied = true, keep = true }
 
 ---@type pair.Parcel[]
 local parcels = {}

@@ -56,6 +56,8 @@ def _body(kind: str | None, text: str, width: int) -> list[Row]:
             return _note(text, min(width, _NOTE_COLUMNS), "accent" if kind == "debrief" else "dim")
         case "answer":
             return hung(_INDENT, markdown_rows(text, width - 2))
+        case "diff":
+            return _diff(text, width)
         case "goal":
             source, colon, goal = text.partition(": ")
             spans = [("dim", source + colon), ("strong", goal)] if goal else [("strong", text)]
@@ -66,6 +68,15 @@ def _body(kind: str | None, text: str, width: int) -> list[Row]:
             return hung([("bad", "! ")], wrap([("bad", text)], width - 2))
         case _:
             return hung(_INDENT, wrap(_prose(text), width - 2))
+
+
+def _diff(text: str, width: int) -> list[Row]:
+    heading, *lines = text.split("\n")
+    rows = hung([("accent", "± ")], wrap(underlined(heading), width - 2))
+    for line in lines:
+        style = {"+": "good", "-": "bad"}.get(line[:1], "dim")
+        rows += hung([("dim", "│ ")], wrap([(style, line)], width - 2), [("dim", "┆ ")])
+    return rows
 
 
 def _prose(text: str) -> Iterator[Span]:

@@ -11,6 +11,7 @@ local origin = require("pair.origin")
 ---@field draft pair.Draft
 ---@field watched? boolean
 ---@field listening? boolean
+---@field lent? boolean Pair is making a change, which is told as one edit when it is whole.
 
 local M = {}
 
@@ -33,14 +34,16 @@ end
 
 ---@param entry pair.Tracked
 ---@param overtaken? boolean The buffer has changed again, and that change is no part of this edit.
-local function send_edit(entry, overtaken)
+---@param suggestion? integer The one that this edit makes.
+---@return integer? id
+local function send_edit(entry, overtaken, suggestion)
   local by = entry.draft.by
   local hunks = by and entry.draft:close(overtaken or not entry.listening) or {}
   for _, hunk in ipairs(hunks) do
     hunk.lines = entry.watched and hunk.lines or nil
   end
   if #hunks > 0 then
-    link.send({ type = "edit", file = entry.file, hunks = hunks, by = by })
+    return link.send({ type = "edit", file = entry.file, hunks = hunks, by = by, suggestion = suggestion })
   end
 end
 
@@ -83,6 +86,8 @@ local function listen(buffer, entry)
           drop(buffer)
         end
         return true
+      elseif entry.lent then
+        return
       end
       local by = author.now()
       if entry.draft.by ~= by then
@@ -139,11 +144,32 @@ end
 ---@return integer? buffer
 function M.watch(file)
   for buffer, entry in pairs(tracked) do
-    if entry.file == file and entry.listening then
+    if entry.file == file and entry.lent then
+      entry.watched = true
+      -- The daemon must not read half a change.
+      link.send({ type = "text", file = file, lines = entry.draft.sent, modified = vim.bo[buffer].modified })
+      return buffer
+    elseif entry.file == file and entry.listening then
       send_edit(entry)
       entry.watched = true
       send_text(buffer, entry)
       return buffer
+    end
+  end
+end
+
+---Let Pair change a buffer. What it does until it calls the result is one edit, and not the user's.
+---@param buffer integer
+---@return (fun(suggestion: integer?): integer?)? give_back Nil for a buffer that Pair does not follow.
+function M.lend(buffer)
+  track(buffer)
+  M.flush()
+  local entry = tracked[buffer]
+  if entry then
+    entry.lent = true
+    return function(suggestion)
+      entry.lent, entry.draft.by = false, "other"
+      return send_edit(entry, false, suggestion)
     end
   end
 end

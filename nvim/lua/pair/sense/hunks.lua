@@ -24,7 +24,7 @@ end
 ---@param old string[]
 ---@param new string[]
 ---@return pair.Hunk whole One hunk that spans every difference.
-local function span(old, new)
+function M.span(old, new)
   local first, old_last, new_last = 1, #old, #new
   while first <= old_last and first <= new_last and old[first] == new[first] do
     first = first + 1
@@ -40,7 +40,7 @@ end
 ---@param new string[]
 ---@return pair.Hunk[]
 function M.between(old, new)
-  local whole = span(old, new)
+  local whole = M.span(old, new)
   if whole.removed == 0 or whole.added == 0 then
     return whole.removed == whole.added and {} or { whole }
   end

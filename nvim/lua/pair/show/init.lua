@@ -1,11 +1,13 @@
 -- Takes what the daemon says to its place on the screen.
 
 local buffers = require("pair.sense.buffers")
+local hands = require("pair.hands")
 local inline = require("pair.show.inline")
 local jump = require("pair.show.jump")
 local maps = require("pair.show.maps")
 local panel = require("pair.show.panel")
 local pause = require("pair.show.pause")
+local preview = require("pair.hands.preview")
 local status = require("pair.show.status")
 
 local M = {}
@@ -79,6 +81,7 @@ end
 function M.disconnected()
   streams = {}
   status.update({})
+  hands.disconnected()
   -- A refusal ends the connection just before it is read, and it is still a reply.
   vim.schedule(function()
     awaited = {}
@@ -128,6 +131,8 @@ function HANDLERS.message(message)
   if message.stream then
     message.topic = "stream " .. message.stream
     streams[message.topic] = nil
+  elseif message.kind == "diff" then
+    message.actions = preview.hints()
   elseif message.remark then
     local others = vim.trim((message.actions or ""):gsub(CHAT_KEYS, ""))
     message.text = message.text:gsub(PLAN_KEYS, PLAN_COMMANDS)
@@ -186,10 +191,10 @@ end
 
 ---@param message table
 function M.receive(message)
-  local handler = HANDLERS[message.type]
+  local handler = HANDLERS[message.type] or hands.HANDLERS[message.type]
   -- One that lacks a field is skipped, like one of an unknown type: a traceback would be a hit-enter prompt.
   if handler then
-    pcall(handler, message)
+    pcall(handler, message, replying())
   end
 end
 

@@ -12,6 +12,7 @@ local api = vim.api
 local NAMESPACE = api.nvim_create_namespace("pair.panel")
 local LABELS = api.nvim_create_namespace("pair.panel.labels")
 local MAX_ENTRIES, MAX_SHARE = 10, 0.45
+local DIFF_GROUPS = { ["+"] = "PairAdded", ["-"] = "PairRemoved" }
 local ROW_KEYS = { ["<CR>"] = "jump", ["+"] = "useful", ["-"] = "noise" }
 -- stylua: ignore
 local WINDOW_OPTIONS = {
@@ -133,6 +134,7 @@ local function lay_out()
       lines[#lines + 1] = line
       groups[#lines] = fence and "PairActions" or in_code and "PairCode" or style.group_of(line)
       groups[#lines] = groups[#lines] or (words.kind == "error" and "PairError" or nil)
+      groups[#lines] = words.kind == "diff" and index > 1 and DIFF_GROUPS[line:sub(1, 1)] or groups[#lines]
       rows[#lines] = words.rows and (words.rows[index] or {}) or { fallback = words.place, remark = words.remark }
     end
     for line in vim.gsplit(words.actions or "", "\n", { plain = true, trimempty = true }) do

@@ -13,6 +13,9 @@ local LINKS = {
   PairNext = "Title",
   PairCode = "String",
   PairSign = "DiagnosticSignInfo",
+  PairAdded = "DiffAdd",
+  PairRemoved = "DiffDelete",
+  PairUnowned = "DiagnosticSignHint",
 }
 local OPENINGS = { ["✓"] = "PairDone", ["○"] = "PairOpen", ["Tomorrow"] = "PairNext" }
 

@@ -1,0 +1,92 @@
+-- The suggestion on offer, as a diff in place, and the key that takes it.
+
+local diff = require("pair.hands.diff")
+local maps = require("pair.show.maps")
+local options = require("pair.options")
+local pause = require("pair.show.pause")
+
+---@class pair.Offer
+---@field suggestion integer
+---@field title string
+---@field file string
+---@field first integer
+---@field old string[]
+---@field new string[]
+
+local M = {}
+
+local api = vim.api
+local NAMESPACE = api.nvim_create_namespace("pair.preview")
+
+---@type pair.Offer?, integer?
+local shown, drawn_in
+
+function M.erase()
+  if drawn_in and api.nvim_buf_is_valid(drawn_in) then
+    api.nvim_buf_clear_namespace(drawn_in, NAMESPACE, 0, -1)
+  end
+  drawn_in = nil
+end
+
+---@return string
+function M.hints()
+  return maps.hint("accept", options.get("accept_key")) .. " · :Pair dismiss"
+end
+
+function M.draw()
+  M.erase()
+  if shown and vim.fn.bufloaded(shown.file) == 1 then
+    drawn_in = vim.fn.bufadd(shown.file)
+    diff.draw({
+      buffer = drawn_in,
+      namespace = NAMESPACE,
+      first = shown.first,
+      old = shown.old,
+      new = shown.new,
+      holds = "old",
+      caption = shown.title .. " · " .. M.hints(),
+    })
+  end
+end
+
+---@param offer? pair.Offer
+---@param reply? boolean
+function M.update(offer, reply)
+  pause.cancel("preview")
+  if not (offer and shown and offer.suggestion == shown.suggestion) then
+    shown = nil
+    M.erase()
+    maps.give_back("accept")
+  end
+  if offer then
+    pause.hold({
+      topic = "preview",
+      reply = reply,
+      draw = function()
+        shown = offer
+        M.draw()
+        -- The key comes with the diff and not before, so that it takes nothing unseen.
+        local key = options.get("accept_key")
+        if key then
+          maps.borrow("accept", key)
+        end
+      end,
+    })
+  end
+end
+
+---@return integer? suggestion
+function M.on_screen()
+  return shown and shown.suggestion
+end
+
+api.nvim_create_autocmd({ "BufWinEnter", "WinResized" }, {
+  group = api.nvim_create_augroup("pair.preview", {}),
+  callback = function(event)
+    if shown and (event.event == "WinResized" or api.nvim_buf_get_name(event.buf) == shown.file or not drawn_in) then
+      vim.schedule(M.draw)
+    end
+  end,
+})
+
+return M

@@ -1,0 +1,65 @@
+"""The tools that change code: `suggest`, and the Driver's `edit`."""
+
+import asyncio
+from dataclasses import dataclass
+
+from pair.errors import PairError
+from pair.jobs.reach import AboutAnswer, Reach
+from pair.partner.changes import EXPLAINED, Replacement, change_of
+from pair.partner.tools.tool import Tool
+from pair.workspace.change import Change
+
+MOST_EDITS = 5
+_EDITOR_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class AboutChange(AboutAnswer):
+    change: Change
+    title: str
+
+
+@dataclass(frozen=True)
+class SuggestionWanted(AboutChange):
+    pass
+
+
+@dataclass(frozen=True)
+class EditWanted(AboutChange):
+    pass
+
+
+@dataclass(frozen=True)
+class Ruling:
+    objection: str | None = None
+
+
+def suggest_tool(reach: Reach) -> Tool[Replacement]:
+    async def run(call: Replacement) -> str:
+        await _put(reach, SuggestionWanted, call)
+        return "It is shown to the user as a diff. The file changes only if they take it."
+
+    return Tool("suggest", f"Offer one change to the code. {EXPLAINED}", Replacement, run, most_calls=1)
+
+
+def edit_tool(reach: Reach) -> Tool[Replacement]:
+    async def run(call: Replacement) -> str:
+        change = await _put(reach, EditWanted, call)
+        return f"Edited {change.place}. It is not saved."
+
+    description = (
+        f"Make a change in the user's editor, {MOST_EDITS} at most. `path`, `old` and `new` are as in suggest."
+    )
+    return Tool("edit", description, Replacement, run, most_calls=MOST_EDITS)
+
+
+async def _put(reach: Reach, wanted: type[AboutChange], call: Replacement) -> Change:
+    change = await asyncio.to_thread(change_of, await reach.files(), call)
+    try:
+        async with asyncio.timeout(_EDITOR_SECONDS):
+            ruling = await reach.world.ask(wanted(reach.project, reach.answer, change, call.title), Ruling)
+    except TimeoutError:
+        raise PairError("Neovim did not answer.") from None
+    if ruling.objection:
+        raise PairError(ruling.objection)
+    return change

@@ -1,0 +1,250 @@
+"""The `suggestion` machine: a change that Pair offered, and what became of it.
+
+Invariants:
+- It is `accepted` only when the editor has applied it, or its file has been written at the user's word.
+- It stays `offered` only while its lines are those that the model read.
+- Taking it is a landing, and a useful verdict on its remark. An edit over its lines is neither.
+- When its session has ended, it is `kept` only if it was saved or still stands in a buffer.
+"""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from pair.engine import events, suggestions
+from pair.engine.lifecycle import Edge, Lifecycle, Timeout
+from pair.engine.routes import Routes
+from pair.engine.speech import announce
+from pair.engine.turn import Turn
+from pair.handlers.ledger import book
+from pair.handlers.objections import lines_in_editor, objection
+from pair.jobs.changes import FileKept, PiecesUndone
+from pair.models.remark import Remark
+from pair.models.session import latest_session, live_session
+from pair.models.suggestion import SHAPES, TAKEN, Suggestion, followed_suggestions, suggestions_changed
+from pair.privacy.masking import mask
+from pair.privacy.plain import plain
+
+_PATIENCE = timedelta(minutes=10)
+_PIECES_WAIT = timedelta(days=7)
+_TITLE_CHARS = 100
+
+routes = Routes()
+
+
+def still_stands(suggestion: Suggestion, turn: Turn) -> bool:
+    return suggestion.saved_at is not None or lines_in_editor(turn, suggestion.project_id, suggestion.file) is not None
+
+
+def left_alone(suggestion: Suggestion, turn: Turn) -> datetime:
+    """10 minutes after it was offered, or 7 days for a task's"""
+    return suggestion.offered_at + (_PIECES_WAIT if suggestion.origin in (*SHAPES, "task") else _PATIENCE)
+
+
+def lived_with(suggestion: Suggestion, turn: Turn) -> datetime | None:
+    """10 minutes after it was taken"""
+    return suggestion.taken_at and suggestion.taken_at + _PATIENCE
+
+
+def record(suggestion: Suggestion, turn: Turn) -> None:
+    project = suggestion.project_id
+    suggestions_changed(turn.db)
+    book(turn, project, "suggest", f"{suggestion.state}: {suggestion.title}", suggestion.change.place)
+    turn.emit(suggestions.SuggestionMoved(project, suggestion.id))
+
+
+def take(suggestion: Suggestion, turn: Turn) -> None:
+    suggestion.taken_at = turn.now
+    if suggestion.origin != "drive":
+        # The choice is the user's work. The edit itself is not.
+        turn.emit(events.Work(suggestion.project_id))
+    turn.emit(suggestions.SuggestionTaken(suggestion.project_id, suggestion.id))
+    _rate(suggestion, turn, "useful")
+    record(suggestion, turn)
+
+
+def decline(suggestion: Suggestion, turn: Turn) -> None:
+    _rate(suggestion, turn, "noise")
+    record(suggestion, turn)
+
+
+def pass_over(suggestion: Suggestion, turn: Turn) -> None:
+    if remark := _remark_of(suggestion, turn):
+        # From now on an edit at its place proves nothing.
+        remark.user_was_there = True
+    record(suggestion, turn)
+
+
+def _remark_of(suggestion: Suggestion, turn: Turn) -> Remark | None:
+    return turn.db.get(Remark, suggestion.remark_id) if suggestion.remark_id else None
+
+
+def _rate(suggestion: Suggestion, turn: Turn, verdict: str) -> None:
+    if remark := _remark_of(suggestion, turn):
+        turn.emit(events.Rated(suggestion.project_id, remark.id, verdict))
+
+
+SUGGESTION = Lifecycle(
+    "suggestion",
+    Suggestion,
+    states={
+        "offered": "It shows as a diff, or waits its turn to.",
+        "accepted": "The user took it.",
+        "dismissed": "The user declined it.",
+        "ignored": "The user edited its lines, or left it alone.",
+        "stale": "Its lines are no longer what the model read.",
+        "edited": "The user took it, and then changed it.",
+        "undone": "The user took it back, or never saved it.",
+        "kept": "It still stood after 10 minutes, or when the session ended.",
+    },
+    edges=[
+        # The editor may have applied it just as it went off offer.
+        Edge("take", ["offered", "dismissed", "ignored", "stale"], "accepted", then=take),
+        Edge("dismiss", ["offered"], "dismissed", then=decline),
+        Edge("edit_there", ["offered"], "ignored", then=pass_over),
+        Edge("lapse", ["offered"], "ignored", then=record),
+        Edge("outdate", ["offered"], "stale", then=record),
+        Edge("edit_there", ["accepted"], "edited", then=record),
+        Edge("undo", TAKEN, "undone", then=record),
+        Edge("redo", ["undone"], "accepted", then=record),
+        Edge("settle", ["accepted"], "kept", guard=still_stands, then=record),
+        Edge("settle", ["kept"], None, guard=still_stands),
+        Edge("settle", ["accepted", "kept"], "undone", then=record),
+    ],
+    timeouts=[Timeout("lapse", ["offered"], left_alone), Timeout("settle", ["accepted"], lived_with)],
+    current=followed_suggestions,
+)
+
+
+@routes.on(suggestions.Suggested)
+def offer(turn: Turn, event: suggestions.Suggested) -> None:
+    session, change = latest_session(turn.db, event.project), event.change
+    title = " ".join(mask(plain(event.title)).split())[:_TITLE_CHARS] or f"a change to {change.file}"
+    if session is None:
+        return
+    if reason := objection(turn, event):
+        book(turn, event.project, "quiet", f"a suggestion, {title}: {reason}", change.place)
+        if event.origin != "remark":
+            announce(turn, event.project, f"Not suggested: {title}. {reason}")
+        return
+    remark = turn.db.get(Remark, event.remark) if event.remark else None
+    suggestion = Suggestion(
+        project_id=event.project,
+        session_id=session.id,
+        origin=event.origin,
+        title=title,
+        file=change.file,
+        first=change.first,
+        old=change.old,
+        new=change.new,
+        remark_id=event.remark,
+        trigger=remark.trigger if remark else None,
+        task_id=event.task,
+        offered_at=turn.now,
+    )
+    record(SUGGESTION.create(turn, suggestion), turn)
+    if (lines := lines_in_editor(turn, event.project, change.file)) is not None:
+        _compare(turn, suggestion, lines, edited=False)
+
+
+@routes.on(suggestions.ChangeMade)
+def note_applied(turn: Turn, event: suggestions.ChangeMade) -> None:
+    if suggestion := named(turn, event.project, event.suggestion):
+        SUGGESTION.fire(turn, suggestion, "take")
+
+
+@routes.on(FileKept)
+def note_written(turn: Turn, event: FileKept) -> None:
+    if (suggestion := named(turn, event.project, event.suggestion)) and suggestion.taken_at is None:
+        suggestion.new, suggestion.saved_at, suggestion.folders_made = event.lines, turn.now, event.folders_made
+        SUGGESTION.fire(turn, suggestion, "take")
+
+
+@routes.on(suggestions.ChangeRefused)
+def note_refused(turn: Turn, event: suggestions.ChangeRefused) -> None:
+    trigger = {"changed": "outdate", "interrupted": "dismiss"}.get(event.reason)
+    if trigger and (suggestion := named(turn, event.project, event.suggestion)):
+        SUGGESTION.fire(turn, suggestion, trigger)
+
+
+@routes.on(PiecesUndone)
+def note_undone(turn: Turn, event: PiecesUndone) -> None:
+    for number in [*event.on_disk, *event.in_editor]:
+        if suggestion := named(turn, event.project, number):
+            SUGGESTION.fire(turn, suggestion, "undo")
+
+
+@routes.on(suggestions.SuggestionDeclined)
+def note_declined(turn: Turn, event: suggestions.SuggestionDeclined) -> None:
+    SUGGESTION.fire(turn, turn.db.get_one(Suggestion, event.suggestion), "dismiss")
+
+
+def named(turn: Turn, project: int, number: int | None) -> Suggestion | None:
+    suggestion = turn.db.get(Suggestion, number) if number else None
+    return suggestion if suggestion and suggestion.project_id == project else None
+
+
+@routes.on(suggestions.SuggestionTaken)
+def land(turn: Turn, event: suggestions.SuggestionTaken) -> None:
+    if session := live_session(turn.db, event.project):
+        turn.db.get_one(Suggestion, event.suggestion).session_id = session.id
+        turn.emit_last(events.Landed(event.project, session.id))
+
+
+def _in_file(turn: Turn, project: int, file: str) -> list[Suggestion]:
+    return [suggestion for suggestion in followed_suggestions(turn.db, project) if suggestion.file == file]
+
+
+@routes.on(events.BufferChanged)
+def follow_edit(turn: Turn, event: events.BufferChanged) -> None:
+    lines = lines_in_editor(turn, event.project, event.file)
+    for suggestion in _in_file(turn, event.project, event.file):
+        if isinstance(event, suggestions.ChangeMade) and event.suggestion == suggestion.id:
+            continue
+        count = len(suggestion.new if suggestion.state in TAKEN else suggestion.old)
+        first, touched = suggestion.first, False
+        for hunk in event.hunks:
+            touched |= first < hunk.first + hunk.removed and hunk.first < first + count
+            first = hunk.follow(first)
+        if lines is not None:
+            _compare(turn, suggestion, lines, touched and isinstance(event, events.Edited), first)
+
+
+@routes.on(events.BufferRead)
+def follow_reload(turn: Turn, event: events.BufferRead) -> None:
+    if event.lines is not None:
+        for suggestion in _in_file(turn, event.project, event.file):
+            _compare(turn, suggestion, event.lines, edited=False)
+
+
+def _compare(turn: Turn, suggestion: Suggestion, lines: list[str], edited: bool, first: int | None = None) -> None:
+    """Find its lines in the buffer, as they were before it or after. `edited` says that the user has touched them."""
+    if suggestion.is_whole_file and suggestion.state == "offered":
+        # A whole file is checked when it is written.
+        return
+    change = replace(suggestion.change, first=first or suggestion.first)
+    sides = [("undo", change), *([("redo", change.reversed())] if suggestion.state != "offered" else [])]
+    # One side may be part of the other, so the longer goes first.
+    for trigger, side in sorted(sides, key=lambda one: -len(one[1].old)):
+        if side.old and (found := side.located_in(lines)):
+            if found.first != suggestion.first:
+                suggestion.first = found.first
+                turn.emit_last(events.Changed(suggestion.project_id))
+            SUGGESTION.fire(turn, suggestion, trigger)
+            return
+    suggestion.first = change.first
+    SUGGESTION.fire(turn, suggestion, "edit_there" if edited else "outdate")
+
+
+@routes.on(events.Saved)
+def note_save(turn: Turn, event: events.Saved) -> None:
+    for suggestion in _in_file(turn, event.project, event.file):
+        suggestion.saved_at = turn.now if suggestion.state in TAKEN else None
+
+
+@routes.on(events.SessionEnding)
+def settle_all(turn: Turn, event: events.SessionEnding) -> None:
+    for suggestion in followed_suggestions(turn.db, event.project):
+        if suggestion.state != "offered":
+            SUGGESTION.fire(turn, suggestion, "settle")
+            suggestion.closed_at = turn.now
+    suggestions_changed(turn.db)

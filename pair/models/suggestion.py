@@ -1,0 +1,131 @@
+"""Changes that Pair has offered, and who owns the generated lines that were taken."""
+
+from collections import defaultdict
+from datetime import datetime
+
+from sqlmodel import JSON, Field, col, select
+
+from pair.models.database import Db
+from pair.models.machine import Row, Stateful
+from pair.models.session import InSession
+from pair.workspace.change import Change
+from pair.workspace.marks import Mark
+
+# The origins of a `/gen` request's pieces. The last two propose whole files.
+SHAPES = ("here", "file", "scaffold")
+TAKEN = ("accepted", "edited", "kept")
+_FOLLOWED = ("offered", "accepted", "kept", "undone")
+_LATEST_OUTCOMES = 100
+
+
+class Suggestion(InSession, Stateful, table=True):
+    """Once taken, it belongs to the session in which that happened."""
+
+    origin: str
+    title: str
+    # Its change. `first` follows the text as lines move.
+    file: str
+    first: int
+    old: list[str] = Field(sa_type=JSON)
+    new: list[str] = Field(sa_type=JSON)
+    remark_id: int | None = None
+    # That remark's.
+    trigger: str | None = None
+    task_id: int | None = Field(default=None, index=True)
+    offered_at: datetime
+    # When its diff was put before the user. A scaffold's files wait their turn.
+    shown_at: datetime | None = None
+    taken_at: datetime | None = None
+    saved_at: datetime | None = None
+    # When Pair stopped following its lines: at the end of the session that took it.
+    closed_at: datetime | None = Field(default=None, index=True)
+    # How many folders were made for its file, which `/undo` removes again.
+    folders_made: int = 0
+
+    @property
+    def change(self) -> Change:
+        return Change(self.file, self.first, self.old, self.new)
+
+    @property
+    def is_whole_file(self) -> bool:
+        return self.origin in SHAPES[1:]
+
+
+class Ownership(Row, table=True):
+    """The lines of one piece that was taken. It holds no code."""
+
+    file: str = Field(index=True)
+    task_id: int
+    taken: int
+    # Those that are not the user's: still marked, or gone. The rest of `taken` are theirs.
+    marks: list[Mark] = Field(sa_type=JSON)
+
+    def all_marks(self) -> list[Mark]:
+        return [Mark(*mark) for mark in self.marks]
+
+
+def followed_suggestions(db: Db, project: int) -> list[Suggestion]:
+    """Asked at every edit, so the list is kept at hand. Call `suggestions_changed` when one may have joined it."""
+    kept: dict[int, list[Suggestion]] = db.info.setdefault("suggestions", {})
+    if project not in kept:
+        query = select(Suggestion).where(Suggestion.project_id == project, col(Suggestion.closed_at).is_(None))
+        kept[project] = list(db.exec(query.where(col(Suggestion.state).in_(_FOLLOWED)).order_by(col(Suggestion.id))))
+    return kept[project]
+
+
+def suggestions_changed(db: Db) -> None:
+    db.info.pop("suggestions", None)
+    db.info.pop("outcomes", None)
+
+
+def on_offer(db: Db, project: int, whole_file: bool | None = None) -> list[Suggestion]:
+    """The one that is before the user comes first: the newest, and of one request's pieces the first."""
+    offered = (
+        one
+        for one in followed_suggestions(db, project)
+        if one.state == "offered" and one.origin != "drive" and whole_file in (None, one.is_whole_file)
+    )
+    return sorted(offered, key=lambda one: (one.offered_at, one.id * (-1 if one.is_whole_file else 1)), reverse=True)
+
+
+def latest_suggestion(db: Db, project: int) -> Suggestion | None:
+    query = select(Suggestion).where(Suggestion.project_id == project)
+    return db.exec(query.order_by(col(Suggestion.id).desc()).limit(1)).first()
+
+
+def pieces_of(db: Db, tasks: list[int]) -> list[Suggestion]:
+    return list(db.exec(select(Suggestion).where(col(Suggestion.task_id).in_(tasks)).order_by(col(Suggestion.id))))
+
+
+def standing_changes(db: Db, sessions: list[int]) -> list[Suggestion]:
+    """Newest first. Once a session has ended, all of these are `kept`."""
+    conditions = col(Suggestion.session_id).in_(sessions), col(Suggestion.state).in_(("accepted", "kept"))
+    return list(db.exec(select(Suggestion).where(*conditions).order_by(col(Suggestion.taken_at).desc())))
+
+
+def fixes_kept(db: Db, project: int, trigger: str) -> float:
+    """The share of the latest suggestions with this trigger's remarks that stayed in the code. A half with none."""
+    cache: dict[int, dict[str | None, list[bool]]] = db.info.setdefault("outcomes", {})
+    if project not in cache:
+        query = select(Suggestion.trigger, Suggestion.state).where(
+            Suggestion.project_id == project,
+            col(Suggestion.trigger).is_not(None),
+            col(Suggestion.state).not_in(("offered", "stale")),
+        )
+        cache[project] = defaultdict(list)
+        for name, state in db.exec(query.order_by(col(Suggestion.id).desc()).limit(_LATEST_OUTCOMES)):
+            cache[project][name].append(state in TAKEN)
+    outcomes = cache[project][trigger]
+    return (sum(outcomes) + 1) / (len(outcomes) + 2)
+
+
+def ownerships_of(db: Db, project: int, file: str) -> list[Ownership]:
+    """Kept at hand like the suggestions. A new row must be appended to it."""
+    if ("ownership", project) not in db.info:
+        by_file = defaultdict(list)
+        query = select(Ownership).where(Ownership.project_id == project, Ownership.marks != [])
+        for row in db.exec(query.order_by(col(Ownership.id))):
+            by_file[row.file].append(row)
+        db.info["ownership", project] = by_file
+    rows: list[Ownership] = db.info["ownership", project][file]
+    return rows

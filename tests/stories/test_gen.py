@@ -1,0 +1,133 @@
+"""`/gen`, `/keep`, `/undo` and `/own`, through the whole engine, with a model that has no tool calling."""
+
+import pytest
+
+from tests.support.model_server import ModelServer, Scripted
+from tests.support.repos import git
+
+CART = "import math\n\n\ndef total(prices):\n    return sum(prices)\n\n"
+FILES = {"cart.py": CART, ".env": "KEY=1\n", "dos.txt": "\ufeffone\r\ntwo\r\n"}
+MEAN = "def mean(prices):\n    count = len(prices)\n    result = total(prices) / count\n    return result"
+
+
+def fenced(code):
+    return f"Here you are:\n```python\n{code}\n```\nEnjoy."
+
+
+def plan(*paths):
+    return {"files": [{"path": path, "purpose": f"holds {path}"} for path in paths]}
+
+
+def written(played):
+    return git(played.player.root, "status", "--porcelain", "-uall").split("\n")
+
+
+@pytest.fixture
+def server():
+    with ModelServer(tools="refused") as serving:
+        yield serving
+
+
+@pytest.fixture
+def day(story, server):
+    """The Watcher has a server of its own, so that its self-check takes no scripted reply."""
+    with ModelServer(model="watcher") as watcher:
+        config = {"model": server.config, "watcherModel": watcher.config, "plan": False}
+        yield story(files=FILES, **config).open("nvim").open("chat").move("cart.py", 6)
+
+
+def test_here_survives_a_restart_and_its_lines_are_counted(day, server):
+    server.add(fenced(MEAN), fenced("x = 1"))
+    day.say("/gen here the mean").restart().wait(minutes=20).ex("Pair accept")
+    day.edit("cart.py", 7, "    count = max(len(prices), 1)").edit("cart.py", 1, "import math\nimport os").restart()
+    played = day.say("/gen file x.py one").say("/gen drop").say("/stats").say("/own").say("/stats").play()
+    assert "reconnect after sleep" in server.requests[0].text
+    assert played.states("task") == ["queued", "running", "completed"]
+    assert [marks["lines"] for marks in played.received("marks")][-2:] == [[(7, 7), (9, 10)], []]
+    assert "/gen: 2 requests (here 1 · file 1 · scaffold 0); pieces taken 1 · dropped 1\n" in played.chat
+    assert "4 lines taken: yours 1 (25%) · not yours yet 3 · gone 0" in played.chat
+    assert "4 lines taken: yours 4 (100%) · not yours yet 0 · gone 0" in played.chat
+    assert written(played) == [""]
+
+
+def test_undo_takes_back_code_in_a_buffer(day, server):
+    server.add(fenced(MEAN))
+    played = day.say("/gen here the mean").ex("Pair accept").say("/undo").save("cart.py").say("/stats").play()
+    assert written(played) == [""]
+    assert played.states("suggestion") == ["offered", "accepted", "undone"]
+    assert "yours 0 (0%) · not yours yet 0 · gone 4" in played.chat
+
+
+def test_a_scaffold_is_kept_file_by_file(day, server, snapshot):
+    paths = "pkg/a.py", ".env", "../out.py", ".git/hooks/pre-commit", "pkg/b.py", "dos.txt"
+    server.add(plan(*paths), fenced("A = 1"), fenced("B = 2"), fenced("one\nthree"))
+    day.say("/gen scaffold a package beside cart.py").say("/keep").restart().say("/keep dos.txt").say("/keep")
+    played = day.say("/gen").say("/dismiss").say("/keep").play()
+    assert written(played) == ["M dos.txt", "?? pkg/a.py"]
+    assert (played.player.root / "dos.txt").read_bytes() == "\ufeffone\r\nthree\r\n".encode()
+    assert "A = 1" in server.requests[2].text
+    assert "return sum(prices)" in server.requests[0].text
+    assert ".env" not in server.requests[0].text
+    assert played.chat == snapshot
+
+
+def test_undo_takes_a_whole_request_back_but_for_what_was_changed_since(day, server):
+    server.add(plan("deep/er/a.py", "b.py", "cart.py", "c.py"), *(fenced(f"N = {n}") for n in range(4)))
+    day.say("/gen scaffold it").say("/keep").say("/keep").say("/keep").do("write", file="b.py", text="mine = 1\n")
+    played = day.say("/undo").say("/keep").play()
+    assert written(played) == ["?? b.py"]
+    assert not (played.player.root / "deep").exists()
+    assert played.said("b.py has changed since")
+    assert played.states("suggestion", 4) == ["offered", "dismissed"]
+
+
+@pytest.mark.parametrize(
+    ("path", "meanwhile", "words"),
+    [
+        ("new.py", lambda day: day.do("write", file="new.py", text="mine = 1\n"), "lines have changed"),
+        ("cart.py", lambda day: day.do("write", file="cart.py", text=CART + "mine = 1\n"), "lines have changed"),
+        ("cart.py", lambda day: day.edit("cart.py", 1), "unsaved changes"),
+    ],
+)
+def test_nothing_unseen_is_overwritten(day, server, path, meanwhile, words):
+    server.add(fenced("N = 1"))
+    played = meanwhile(day.say(f"/gen file {path} it")).say("/keep").wait().play()
+    assert played.said(words)
+    assert "N = 1" not in (played.player.root / path).read_text()
+
+
+@pytest.mark.parametrize(
+    ("command", "replies", "words"),
+    [
+        ("file .env keys", [], ".env is private"),
+        ("file ../x.py it", [], "outside the project"),
+        ("file src/ it", [], "is a folder"),
+        ("file x.py", [], "Say /gen here"),
+        ("there it", [], "Say /gen here"),
+        ("here it", [Scripted("```\ndef cut(", truncated=True)], "past its length limit"),
+        ("here it", ["I cannot help with that."], "wrote no code"),
+        ("here it", [fenced('key = "[masked]"')], "would write [masked]"),
+        ("here it", [400], "made nothing"),
+        ("scaffold it", [plan(*(f"{n}.py" for n in range(41)))], "41 files, and the limit is 40"),
+        ("scaffold it", [plan("a.py", "b.py"), *[fenced("x\n" * 2001)] * 2], "4,002 lines"),
+    ],
+)
+def test_a_bad_request_or_reply_gets_a_line_and_changes_nothing(day, server, command, replies, words):
+    server.add(*replies)
+    played = day.say(f"/gen {command}").wait().play()
+    assert played.said(words)
+    assert (played.transitions("suggestion"), written(played)) == ([], [""])
+
+
+def test_a_file_that_the_model_cannot_read_whole_is_not_rewritten(story, server):
+    files = {"big.py": "".join(f"SETTING_{n} = {n}\n" for n in range(2000))}
+    played = story(files=files, model=server.config, plan=False).say("/gen file big.py tidy it").play()
+    assert played.said("too long for the model")
+    assert server.requests == []
+
+
+def test_a_request_under_way_at_a_restart_is_run_again(day, server):
+    server.respond = lambda body: fenced(MEAN)
+    played = day.say("/gen here the mean").after(seconds=0).restart().wait().play()
+    assert played.states("task")[-3:] == ["queued", "running", "completed"]
+    assert [entry["to"] for entry in played.transitions("suggestion")] == ["offered"]
