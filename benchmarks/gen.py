@@ -57,13 +57,13 @@ def attempt(scratch: Path, text: str, request: str, check: str) -> tuple[str, st
     """The outcome, and what Pair said last."""
     model = {"api": "openai", "baseUrl": os.environ["PAIR_LIVE_URL"], "model": os.environ["PAIR_LIVE_MODEL"]}
     config = {"model": {**model, "timeoutSeconds": 600}, "plan": False, "board": None}
-    steps = [
+    steps: list[dict[str, object]] = [
         {"do": "move", "file": "tools.py", "line": text.count("\n")},
         {"do": "say", "text": f"/gen here {request}"},
         {"do": "ex", "text": "Pair accept"},
         {"do": "save", "file": "tools.py"},
     ]
-    lines = [{"project": "tools", "files": {"tools.py": text}, "config": config}]
+    lines: list[dict[str, object]] = [{"project": "tools", "files": {"tools.py": text}, "config": config}]
     lines += [{"at": f"2026-10-20T09:00:0{second}", **step} for second, step in enumerate(steps)]
     player = play(parse("\n".join(map(json.dumps, lines)).encode(), "gen"), scratch)
     said = "\n".join(player.transcript.chat_lines()[2:])
