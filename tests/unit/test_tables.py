@@ -20,6 +20,10 @@ MOVED_BY = {
     ("remark", "shown"): "its handing over to `waiting`, in the same turn",
     **{("remark", state): "a late verdict; at rest until then" for state in ("seen", "ignored", "useful", "noise")},
     **{("routine", state): "/routine; at rest until then" for state in ("proposed", "accepted", "declined")},
+    **{
+        ("suggestion", state): "a late word from the editor, an undo or a redo; at rest until then"
+        for state in ("dismissed", "ignored", "stale", "edited", "undone", "kept")
+    },
     ("task", "queued"): "the end of a running task, which has a deadline",
 }
 

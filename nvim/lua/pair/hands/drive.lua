@@ -22,6 +22,8 @@ local M = {}
 local api = vim.api
 local NAMESPACE = api.nvim_create_namespace("pair.drive")
 local FRAME_MS, MOST_FRAMES, LEAST_CHARACTERS = 30, 50, 2
+-- What a buffer's 'undolevels' is while it has none of its own.
+local USE_GLOBAL = -123456
 
 local timer = assert(vim.uv.new_timer())
 local driving = false
@@ -42,7 +44,9 @@ end
 
 ---@param edit pair.Typing
 local function take_back(edit)
-  if api.nvim_buf_get_changedtick(edit.buffer) == edit.tick then
+  local levels = vim.bo[edit.buffer].undolevels
+  local can_undo = (levels == USE_GLOBAL and vim.go.undolevels or levels) > 0
+  if can_undo and api.nvim_buf_get_changedtick(edit.buffer) == edit.tick then
     api.nvim_buf_call(edit.buffer, function()
       local view = vim.fn.winsaveview()
       -- With the bang, no redo brings half an edit back.
@@ -50,7 +54,7 @@ local function take_back(edit)
       vim.fn.winrestview(view)
     end)
   elseif vim.deep_equal(api.nvim_buf_get_lines(edit.buffer, edit.row, edit.row + #edit.there, false), edit.there) then
-    -- Something else has changed the buffer too, and an undo would take that along.
+    -- There is no undo, or it would take along what something else has changed meanwhile.
     api.nvim_buf_set_lines(edit.buffer, edit.row, edit.row + #edit.there, true, edit.old)
   end
 end

@@ -66,6 +66,7 @@ end
 
 function M.disconnected()
   drive.set(false)
+  proposal.disconnected()
   preview.update()
 end
 

@@ -16,8 +16,9 @@ local api = vim.api
 local NAMESPACE = api.nvim_create_namespace("pair.proposal")
 local WIDE_COLUMNS = 140
 
----@type pair.Scratch?
-local current
+---What is in a scratch buffer, and what is on offer. They differ until there is a pause to draw in.
+---@type pair.Scratch?, pair.Offer?
+local current, offered
 
 ---@param buffer integer
 ---@return string[]
@@ -141,6 +142,7 @@ end
 ---@param offer? pair.Offer
 ---@param reply? boolean
 function M.update(offer, reply)
+  offered = offer
   pause.hold({
     topic = "proposal",
     reply = reply,
@@ -148,6 +150,11 @@ function M.update(offer, reply)
       draw(offer)
     end,
   })
+end
+
+---The next daemon says what is on offer. Until then the scratch buffer stays, since it may hold the user's changes.
+function M.disconnected()
+  offered = nil
 end
 
 ---The daemon has written or removed a file.
@@ -173,14 +180,16 @@ function M.under_cursor()
   return current and api.nvim_get_current_buf() == current.buffer and current.offer.suggestion or nil
 end
 
----`:Pair keep` is `:w` in the proposal that is in a window, so that the user's changes to it go along.
+---`:Pair keep` is `:w` in the proposal, so that the user's changes to it go along. One in no window is shown first.
 ---@return boolean handled
 function M.keep()
-  if current and window_of(current) and not current.written then
+  if offered and current and current.offer.suggestion == offered.suggestion and window_of(current) then
     submit(current)
-    return true
+  elseif offered then
+    M.update(offered, true)
+    require("pair.show").tell("Review it first. :Pair keep then writes it.")
   end
-  return false
+  return offered ~= nil
 end
 
 return M
