@@ -197,7 +197,7 @@ class Gateway:
             case protocol.Unapplied():
                 return suggestions.ChangeRefused(project, message.suggestion, message.reason)
             case protocol.Keep():
-                return suggestions.ProposalWritten(project, message.suggestion, message.lines)
+                return suggestions.ScratchWritten(project, message.suggestion, message.lines)
             case protocol.Activity():
                 return translate.activity(client, project, message)
             case protocol.AboutFile():

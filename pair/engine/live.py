@@ -50,7 +50,7 @@ class Client:
     cursor: tuple[str | None, int] | None = None
     active_at: datetime | None = None
     status: dict[str, Any] | None = None
-    # What it was last sent as its `preview` and its `proposal`.
+    # What it was last sent as its `preview` and its `scratch`.
     showing: dict[str, tuple[Any, ...]] = field(default_factory=dict)
     pointing: Pointing = field(default_factory=Pointing)
 

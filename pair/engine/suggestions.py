@@ -62,7 +62,7 @@ class ChangeRefused(AboutSuggestion):
 
 
 @dataclass(frozen=True)
-class ProposalWritten(AboutSuggestion):
+class ScratchWritten(AboutSuggestion):
     """The user wrote the scratch buffer of a proposed file, which holds `lines`."""
 
     lines: list[str]

@@ -64,7 +64,7 @@ def say_diff(turn: Turn, suggestion: Suggestion, waiting: int = 0) -> None:
 @routes.on(events.Changed)
 def publish(turn: Turn, event: events.Changed) -> None:
     editor = turn.live.editor(event.project)
-    for kind, whole_file in (("preview", False), ("proposal", True)):
+    for kind, whole_file in (("preview", False), ("scratch", True)):
         first = next(iter(on_offer(turn.db, event.project, whole_file)), None)
         for client in turn.live.attached(event.project, "nvim"):
             # A scratch buffer stays in the editor that has it, since the user may be changing it there.

@@ -99,8 +99,8 @@ def keep(turn: Turn, project: int, file: str) -> None:
     turn.emit_last(OffersChanged(project))
 
 
-@routes.on(suggestions.ProposalWritten)
-def keep_as_edited(turn: Turn, event: suggestions.ProposalWritten) -> None:
+@routes.on(suggestions.ScratchWritten)
+def keep_as_edited(turn: Turn, event: suggestions.ScratchWritten) -> None:
     turn.emit(events.Activity(event.project))
     if found := [one for one in on_offer(turn.db, event.project, whole_file=True) if one.id == event.suggestion]:
         _write(turn, found[0], event.lines)

@@ -67,7 +67,7 @@ class ReadyChange(_Take):
 
 @dataclass(frozen=True)
 class KeepFile(_Take):
-    # What the user made of the proposal, if they wrote it from its scratch buffer.
+    # What the user made of the proposed file, if they wrote it from its scratch buffer.
     lines: list[str] | None
 
     def _take(self) -> FileKept:

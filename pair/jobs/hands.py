@@ -48,7 +48,8 @@ def edit_tool(reach: Reach) -> Tool[Replacement]:
         return f"Edited {change.place}. It is not saved."
 
     description = (
-        f"Make a change in the user's editor, {MOST_EDITS} at most. `path`, `old` and `new` are as in suggest."
+        "The user has handed you the keyboard: make the changes that they ask for with this, and not with suggest. "
+        f"It makes one at once, and {MOST_EDITS} at most. `path`, `old` and `new` are as for suggest."
     )
     return Tool("edit", description, Replacement, run, most_calls=MOST_EDITS)
 

@@ -5,7 +5,7 @@ local lifecycle = require("pair.lifecycle")
 local link = require("pair.link")
 local origin = require("pair.origin")
 local panel = require("pair.show.panel")
-local proposal = require("pair.hands.proposal")
+local scratch = require("pair.hands.scratch")
 local show = require("pair.show")
 
 local M = {}
@@ -64,7 +64,7 @@ function M.run(args, range)
   local name = text:lower()
   if OWN[name] then
     OWN[name]()
-  elseif not (panel.act_on_row(name) or (name == "keep" and proposal.keep())) then
+  elseif not (panel.act_on_row(name) or (name == "keep" and scratch.keep())) then
     send(text == "" and "help" or text, range)
   end
 end

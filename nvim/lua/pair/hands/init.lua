@@ -4,7 +4,7 @@ local apply = require("pair.hands.apply")
 local drive = require("pair.hands.drive")
 local inline = require("pair.show.inline")
 local preview = require("pair.hands.preview")
-local proposal = require("pair.hands.proposal")
+local scratch = require("pair.hands.scratch")
 
 local M = {}
 
@@ -12,16 +12,16 @@ local api = vim.api
 local MARKS = api.nvim_create_namespace("pair.ownership")
 
 ---@type table<string, fun(message: table, reply: boolean)>
-M.HANDLERS = { wrote = proposal.wrote }
+M.HANDLERS = { wrote = scratch.wrote }
 
 function M.HANDLERS.preview(message, reply)
   inline.clear_topic("task")
   preview.update(message.suggestion and message, reply)
 end
 
-function M.HANDLERS.proposal(message, reply)
+function M.HANDLERS.scratch(message, reply)
   inline.clear_topic("task")
-  proposal.update(message.suggestion and message, reply)
+  scratch.update(message.suggestion and message, reply)
 end
 
 function M.HANDLERS.drive(message)
@@ -61,12 +61,12 @@ end
 ---@param command string
 ---@return integer?
 function M.meant_by(command)
-  return command == "accept" and preview.on_screen() or command == "dismiss" and proposal.under_cursor() or nil
+  return command == "accept" and preview.on_screen() or command == "dismiss" and scratch.under_cursor() or nil
 end
 
 function M.disconnected()
   drive.set(false)
-  proposal.disconnected()
+  scratch.disconnected()
   preview.update()
 end
 

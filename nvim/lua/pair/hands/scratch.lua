@@ -13,7 +13,7 @@ local windows = require("pair.show.windows")
 local M = {}
 
 local api = vim.api
-local NAMESPACE = api.nvim_create_namespace("pair.proposal")
+local NAMESPACE = api.nvim_create_namespace("pair.scratch")
 local WIDE_COLUMNS = 140
 
 ---What is in a scratch buffer, and what is on offer. They differ until there is a pause to draw in.
@@ -79,7 +79,7 @@ local function window_of(scratch)
   return api.nvim_buf_is_valid(scratch.buffer) and vim.fn.win_findbuf(scratch.buffer)[1] or nil
 end
 
----What the user changed in a proposal and has not had written stays theirs to save.
+---What the user changed in a proposed file and has not had written stays theirs to save.
 ---@param scratch pair.Scratch
 ---@return boolean
 local function holds_their_work(scratch)
@@ -91,7 +91,7 @@ local function holds_their_work(scratch)
 end
 
 ---@param scratch pair.Scratch
----@param window? integer One that a proposal had before.
+---@param window? integer One that a proposed file had before.
 local function open(scratch, window)
   if not window then
     local beside = windows.ordinary() or 0
@@ -127,7 +127,7 @@ local function draw(offer)
     api.nvim_win_set_buf(window, file)
   end
   if spent and api.nvim_buf_is_valid(spent.buffer) then
-    -- The next proposal may be this one again, and needs the name.
+    -- The next proposed file may be this one again, and needs the name.
     api.nvim_buf_set_name(spent.buffer, "")
   end
   current = offer and make(offer)
@@ -144,7 +144,7 @@ end
 function M.update(offer, reply)
   offered = offer
   pause.hold({
-    topic = "proposal",
+    topic = "scratch",
     reply = reply,
     draw = function()
       draw(offer)
@@ -180,7 +180,7 @@ function M.under_cursor()
   return current and api.nvim_get_current_buf() == current.buffer and current.offer.suggestion or nil
 end
 
----`:Pair keep` is `:w` in the proposal, so that the user's changes to it go along. One in no window is shown first.
+---`:Pair keep` is `:w` in the proposed file, so that the user's changes to it go along. One in no window is shown first.
 ---@return boolean handled
 function M.keep()
   if offered and current and current.offer.suggestion == offered.suggestion and window_of(current) then
