@@ -43,6 +43,19 @@ CREATE TABLE forgetting (
 );
 CREATE INDEX ix_forgetting_project_id ON forgetting (project_id);
 
+CREATE TABLE ownership (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    file VARCHAR NOT NULL,
+    task_id INTEGER NOT NULL,
+    taken INTEGER NOT NULL,
+    marks JSON NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_ownership_file ON ownership (file);
+CREATE INDEX ix_ownership_project_id ON ownership (project_id);
+
 CREATE TABLE proposal (
     id INTEGER NOT NULL,
     project_id INTEGER NOT NULL,
@@ -384,6 +397,35 @@ CREATE TABLE step (
 );
 CREATE INDEX ix_step_project_id ON step (project_id);
 CREATE INDEX ix_step_session_id ON step (session_id);
+
+CREATE TABLE suggestion (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    session_id INTEGER NOT NULL,
+    origin VARCHAR NOT NULL,
+    title VARCHAR NOT NULL,
+    file VARCHAR NOT NULL,
+    first INTEGER NOT NULL,
+    old JSON NOT NULL,
+    new JSON NOT NULL,
+    remark_id INTEGER,
+    "trigger" VARCHAR,
+    task_id INTEGER,
+    offered_at DATETIME NOT NULL,
+    shown_at DATETIME,
+    taken_at DATETIME,
+    saved_at DATETIME,
+    closed_at DATETIME,
+    folders_made INTEGER NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_suggestion_closed_at ON suggestion (closed_at);
+CREATE INDEX ix_suggestion_project_id ON suggestion (project_id);
+CREATE INDEX ix_suggestion_session_id ON suggestion (session_id);
+CREATE INDEX ix_suggestion_task_id ON suggestion (task_id);
 
 CREATE TABLE touch (
     id INTEGER NOT NULL,
