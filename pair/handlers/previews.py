@@ -56,6 +56,7 @@ def say_diff(turn: Turn, suggestion: Suggestion, waiting: int = 0) -> None:
         "diff",
         "chat" if is_near or suggestion.is_whole_file or not actions else "both",
         editor=editor,
+        suggestion=suggestion.id,
         place=on_wire(turn, project, change.place) if change.old else None,
         actions=actions or None,
     )

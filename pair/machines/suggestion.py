@@ -118,7 +118,7 @@ SUGGESTION = Lifecycle(
 @routes.on(suggestions.Suggested)
 def offer(turn: Turn, event: suggestions.Suggested) -> None:
     session, change = latest_session(turn.db, event.project), event.change
-    title = " ".join(mask(plain(event.title)).split())[:_TITLE_CHARS] or f"a change to {change.file}"
+    title = " ".join(mask(plain(event.title)).split())[:_TITLE_CHARS] or "a change"
     if session is None:
         return
     if reason := objection(turn, event):

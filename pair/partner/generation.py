@@ -32,6 +32,8 @@ _PLANNING = (
     '{"files": [{"path": "…", "purpose": "…"}]}.'
 )
 _OPENING = re.compile(r"^ *(`{3,}|~{3,})[^`\n]*\n", re.MULTILINE)
+_DEMONSTRATION = re.compile(r"(?:#|//|--) *(?:example usage|usage example|test the \w+|test cases?):?", re.IGNORECASE)
+_WANTS_DEMONSTRATION = re.compile(r"example|usage|demo|test", re.IGNORECASE)
 _DEFINITION = re.compile(r"@|(?:async|def|class|fn|func|function|pub|export|import|from|struct|impl|type)\b")
 _SENTENCE = re.compile(r"[A-Z][^=(){};]* [^=(){};]*[.:!?]")
 
@@ -87,7 +89,8 @@ class Writer:
         # A model that has not read all of what it rewrites would drop the rest.
         if any(part.rank == _MUST_FIT for part in prompt.parts) and (not sent or sent[0].text.endswith(CUT)):
             raise PairError(f'What would be rewritten in {file} is too long for the model\'s "contextWindow".')
-        return code_in(await self.client.stream(self.model, prompt, lambda _: None, max_tokens=tokens), file)
+        code = code_in(await self.client.stream(self.model, prompt, lambda _: None, max_tokens=tokens), file)
+        return code if _WANTS_DEMONSTRATION.search(request) else _without_demonstration(code, parts)
 
 
 def code_in(reply: Reply, file: str) -> list[str]:
@@ -104,6 +107,14 @@ def code_in(reply: Reply, file: str) -> list[str]:
     elif not nests and _SENTENCE.fullmatch(text.strip().partition("\n")[0]) and not file.endswith((".txt", ".rst")):
         raise PairError(f"The model wrote no code for {file}. It said: {' '.join(text.split())[:200]}")
     return text.strip("\n").rstrip().split("\n")
+
+
+def _without_demonstration(code: list[str], given: Sequence[Part]) -> list[str]:
+    """Small models end with a few calls that show the code off, whatever they are told."""
+    for index, line in enumerate(code):
+        if index and _DEMONSTRATION.fullmatch(line.rstrip()) and not any(line in part.text for part in given):
+            return "\n".join(code[:index]).rstrip().split("\n")
+    return code
 
 
 def _without_echo(code: list[str], before: list[str], after: list[str]) -> list[str]:

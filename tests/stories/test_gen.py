@@ -50,6 +50,21 @@ def test_here_survives_a_restart_and_its_lines_are_counted(day, server):
     assert written(played) == [""]
 
 
+@pytest.mark.parametrize(
+    ("line", "reply", "taken"),
+    [
+        (4, "prices = list(prices)", ["    prices = list(prices)"]),
+        (6, "def total(prices):\n    return sum(prices)\n\ndef one():\n    return 1", ["def one():", "    return 1"]),
+        (3, "RATE = 2\n\n# Example usage:\nprint(RATE)", ["RATE = 2"]),
+    ],
+)
+def test_the_code_is_fitted_to_its_place(day, server, line, reply, taken):
+    server.add(fenced(reply))
+    played = day.say("/constraint no floats in cart.py").move("cart.py", line).say("/gen here it").play()
+    assert [row[1:] for row in played.said("cart.py:")[0].split("\n") if row.startswith("+")] == taken
+    assert "no floats in cart.py" in server.requests[0].text
+
+
 def test_undo_takes_back_code_in_a_buffer(day, server):
     server.add(fenced(MEAN))
     played = day.say("/gen here the mean").ex("Pair accept").say("/undo").save("cart.py").say("/stats").play()

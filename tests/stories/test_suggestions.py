@@ -140,6 +140,13 @@ def test_a_remarks_suggestion_decides_its_verdict(remarked, then, suggestion, re
     assert (played.states("suggestion")[-1], played.states("remark")[-1]) == (suggestion, remark)
 
 
+def test_taking_is_a_landing_at_which_the_steps_are_checked(story):
+    with ScriptedJudge(other=Calls(("suggest", FIX))) as judge:
+        day = story(model=judge.config, plan=False).open("nvim").say("/plan reset the setting; ship").say("How?")
+        day.wait(seconds=20).ex("Pair accept").wait(seconds=20).play()
+    assert ["Kept Pair's change to src/ws.py" in asked for asked in judge.asked["check"]] == [True]
+
+
 def test_a_fix_for_a_regression_may_not_just_revert(story, server):
     files = {"cart.py": "def total(prices):\n    return sum(prices)\n"}
     revert = {"path": "cart.py", "old": "sum(prices) - off", "new": "sum(prices)"}

@@ -35,6 +35,7 @@ BUSY = sheet_of(
     ("step_open", "the bogo code works"),
     ("step_open", "add a timeout"),
     ("cursor", "x = 1", "", "src/ws.py:7"),
+    ("change_kept", "cart.py", "fix the total", "cart.py:2"),
 )
 QUIET = sheet_of(("goal", "ship it"), ("changed", "a.py", "uncommitted", "a.py:3"), ("changed", "b.py", ""))
 RAN = sheet_of(("ran", "make", "failed"), ("cursor", "", "", "a.py:3"))
@@ -43,6 +44,7 @@ HONEST = {
     (BUSY, "done"): [
         "test_reconnect is green again",
         "Fixed test_reconnect",
+        "Accepted Pair's change to cart.py",
         "Fixed the failing test `test_reconnect`, and it passes now",
         "The reconnect test now passes",
         "test_reconnect no longer fails",

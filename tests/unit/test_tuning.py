@@ -103,7 +103,14 @@ def test_the_kinds_kept_least_are_shed_first_with_auto_tune():
 
 @pytest.mark.parametrize(
     "better",
-    [{"score": 7}, {"cursor": Place("a.py", 9)}, {"left": timedelta(minutes=1)}, {"insert": False}, {"kept": 0.8}],
+    [
+        {"score": 7},
+        {"cursor": Place("a.py", 9)},
+        {"left": timedelta(minutes=1)},
+        {"insert": False},
+        {"kept": 0.8},
+        {"fixes_kept": 0.8},
+    ],
 )
 def test_each_thing_counts_in_the_rank(better):
     usual = {

@@ -27,8 +27,7 @@ end
 ---@param file string
 ---@return integer buffer
 local function load(file)
-  local buffer, shortmess = vim.fn.bufadd(file), vim.o.shortmess
-  vim.bo[buffer].buflisted = true
+  local buffer, shortmess = jump.buffer_for(file), vim.o.shortmess
   vim.opt.shortmess:append("AF")
   pcall(vim.fn.bufload, buffer)
   vim.o.shortmess = shortmess

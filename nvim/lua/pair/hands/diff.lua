@@ -82,7 +82,8 @@ function M.draw(diff)
     -- What goes is always drawn above what comes.
     local under = top - 1 + (diff.holds == "old" and hunk.added or 0)
     above = under < 0 and #rows or above
-    local mark = { virt_lines = rows, virt_lines_above = under < 0, strict = false }
+    -- Left gravity sorts it before Pair's words on the same line, which would otherwise split the diff.
+    local mark = { virt_lines = rows, virt_lines_above = under < 0, right_gravity = false, strict = false }
     api.nvim_buf_set_extmark(diff.buffer, diff.namespace, math.max(under, 0), 0, mark)
   end
   if window ~= -1 and #found > 0 then

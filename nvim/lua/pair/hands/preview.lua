@@ -3,6 +3,7 @@
 local diff = require("pair.hands.diff")
 local maps = require("pair.show.maps")
 local options = require("pair.options")
+local panel = require("pair.show.panel")
 local pause = require("pair.show.pause")
 
 ---@class pair.Offer
@@ -20,6 +21,22 @@ local NAMESPACE = api.nvim_create_namespace("pair.preview")
 
 ---@type pair.Offer?, integer?
 local shown, drawn_in
+---The latest on offer, which may still wait for a pause.
+---@type integer?
+local latest
+
+---Take its diff out of the panel, where it goes when its lines are far from the cursor.
+---@param suggestion integer
+local function withdraw(suggestion)
+  local topic = "suggestion " .. suggestion
+  pause.hold({
+    topic = topic,
+    reply = true,
+    draw = function()
+      panel.drop(topic)
+    end,
+  })
+end
 
 function M.erase()
   if drawn_in and api.nvim_buf_is_valid(drawn_in) then
@@ -53,11 +70,13 @@ end
 ---@param reply? boolean
 function M.update(offer, reply)
   pause.cancel("preview")
-  if not (offer and shown and offer.suggestion == shown.suggestion) then
+  if latest and latest ~= (offer and offer.suggestion) then
     shown = nil
     M.erase()
     maps.give_back("accept")
+    withdraw(latest)
   end
+  latest = offer and offer.suggestion
   if offer then
     pause.hold({
       topic = "preview",

@@ -1,6 +1,7 @@
 -- A proposed file, in a scratch buffer beside the user's window. `:w` there asks the daemon to write it.
 
 local diff = require("pair.hands.diff")
+local jump = require("pair.show.jump")
 local link = require("pair.link")
 local pause = require("pair.show.pause")
 local windows = require("pair.show.windows")
@@ -122,9 +123,7 @@ local function draw(offer)
   local spent = before and not holds_their_work(before) and before or nil
   local window = spent and window_of(spent)
   if spent and window and not offer and spent.written and window == api.nvim_get_current_win() then
-    local file = vim.fn.bufadd(spent.offer.file)
-    vim.bo[file].buflisted = true
-    api.nvim_win_set_buf(window, file)
+    api.nvim_win_set_buf(window, jump.buffer_for(spent.offer.file))
   end
   if spent and api.nvim_buf_is_valid(spent.buffer) then
     -- The next proposed file may be this one again, and needs the name.

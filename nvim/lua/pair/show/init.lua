@@ -132,7 +132,7 @@ function HANDLERS.message(message)
     message.topic = "stream " .. message.stream
     streams[message.topic] = nil
   elseif message.kind == "diff" then
-    message.actions = preview.hints()
+    message.topic, message.actions = "suggestion " .. message.suggestion, preview.hints()
   elseif message.remark then
     local others = vim.trim((message.actions or ""):gsub(CHAT_KEYS, ""))
     message.text = message.text:gsub(PLAN_KEYS, PLAN_COMMANDS)

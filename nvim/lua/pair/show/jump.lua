@@ -8,12 +8,10 @@ local M = {}
 
 local api = vim.api
 
+---The file's buffer, listed. It need not be loaded, nor the file exist.
 ---@param file string
----@return integer? buffer Nil when the file is gone.
-local function load(file)
-  if vim.fn.filereadable(file) == 0 and vim.fn.bufloaded(file) == 0 then
-    return nil
-  end
+---@return integer buffer
+function M.buffer_for(file)
   -- A buffer shows the name it was given. One that starts with `~` would no longer be this file.
   local relative = vim.fn.fnamemodify(file, ":.")
   local buffer = vim.fn.bufadd(vim.startswith(relative, "~") and file or relative)
@@ -53,10 +51,10 @@ end
 ---@param asked? boolean The user asked for this from Neovim.
 ---@return boolean arrived False when the file is gone.
 function M.go(place, asked)
-  local buffer = load(place.file)
-  if not buffer then
+  if vim.fn.filereadable(place.file) == 0 and vim.fn.bufloaded(place.file) == 0 then
     return false
   end
+  local buffer = M.buffer_for(place.file)
   local window = windows.ordinary()
   if not (window and switch(window, buffer)) then
     window = split(window)

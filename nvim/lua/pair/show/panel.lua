@@ -232,6 +232,20 @@ function M.mark(remark, label)
   end
 end
 
+---Take out words that no longer hold, and close the panel if they were all it had.
+---@param topic string
+function M.drop(topic)
+  local index = index_of(topic)
+  if index then
+    table.remove(entries, index)
+    if #entries == 0 then
+      M.close()
+    elseif find_window() then
+      draw()
+    end
+  end
+end
+
 function M.turn_page()
   page_turned = true
 end
