@@ -36,7 +36,8 @@ def forget_entry(db: Db, entry: Entry, now: datetime) -> list[Entry]:
     is_said = entry.kind in (*KNOWLEDGE, "chat")
     # Other sessions have goals, notes and tests of their own that read just the same.
     originals_of = None if is_said else _with_sequels(db, own)
-    _strike(db, family, Words(_texts(gone)), originals_of, alike)
+    test_name = entry.text.rpartition("::")[2] if entry.kind == "test" else None
+    _strike(db, family, Words([*_texts(gone), test_name]), originals_of, alike)
     _unshow(db, family, gone)
     _strike_rewordings(db, family)
     words = Words([entry.text])

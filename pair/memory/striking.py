@@ -101,5 +101,5 @@ def _struck_data(words: Words, name: str, data: Any) -> Any:
     if isinstance(data, list):
         return [_struck_data(words, name, value) for value in data]
     # A single word is a state, a kind or a path, unless its column is one for prose.
-    is_prose = isinstance(data, str) and (name in _PROSE_COLUMNS or " " in data or not data.isascii())
+    is_prose = isinstance(data, str) and (name in _PROSE_COLUMNS or " " in data or "::" in data or not data.isascii())
     return words.struck(data) if is_prose else data

@@ -13,7 +13,8 @@ from mcp import Client, StdioServerParameters
 from pair import paths
 from pair.daemon import client
 from pair.recall.wording import NO_MATCH
-from tests.support.memory import holding
+from tests.support.memory import Distiller, holding
+from tests.support.waiting import wait_for
 from tests.support.model_server import ModelServer, Scripted
 from tests.support.repos import make_repo
 from tests.support.wire import Wire, words
@@ -92,3 +93,23 @@ def test_forgetting_a_project_asks_first_stops_its_answer_and_spares_other_proje
             assert holding(home, "zanzibar") == []
             assert "keep the quokka" in other.command("recall quokka")
             assert chat.command("recall quokka").endswith(NO_MATCH)
+
+
+def test_a_late_answer_is_indexed_and_distilling_outlives_the_daemon_without_delaying_the_debrief(repo, home):
+    said = "We go with SQLite for the queue."
+    answer = Scripted("That will do.", held=True)
+    with Distiller(Scripted(held=True), [(said, "decision", said)], answer=answer) as partner:
+        (home / "config.json").write_text(json.dumps(partner.settings()))
+        client.start()
+        with Wire(repo, "chat") as chat:
+            chat.send("line", text=said)
+            partner.wait_for_requests(1)
+            assert "Tomorrow, first:" in chat.command("end")
+            answer.release()
+            wait_for(lambda: partner.chats, lambda: "no chat was read")
+        client.stop()
+        assert rows("select state from distillation") == [("reading",)]
+        client.start()
+        wait_for(lambda: rows("select id from distillation where state = 'done'"), lambda: "it was not taken up again")
+
+    assert rows("select text from entry where kind = 'decision' or speaker = 'pair'") == [(said,), ("That will do.",)]
