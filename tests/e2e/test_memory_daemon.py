@@ -14,9 +14,9 @@ from pair import paths
 from pair.daemon import client
 from pair.recall.wording import NO_MATCH
 from tests.support.memory import Distiller, holding
-from tests.support.waiting import wait_for
 from tests.support.model_server import ModelServer, Scripted
 from tests.support.repos import make_repo
+from tests.support.waiting import wait_for
 from tests.support.wire import Wire, words
 
 
