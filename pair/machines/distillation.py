@@ -41,7 +41,9 @@ def overdue(distillation: Distillation, turn: Turn) -> datetime:
 
 def worth_another_try(distillation: Distillation, turn: Turn) -> datetime:
     """10 minutes, 2 hours and a day after the try that failed"""
-    return (distillation.attempted_at or turn.clock) + _FIRST_WAIT * int(12 ** min(distillation.attempts - 1, 2))
+    return (distillation.attempted_at or turn.clock) + _FIRST_WAIT * int(
+        12 ** max(0, min(distillation.attempts - 1, 2))
+    )
 
 
 def read(distillation: Distillation, turn: Turn) -> None:
@@ -54,6 +56,11 @@ def read(distillation: Distillation, turn: Turn) -> None:
 
 def stop_reading(distillation: Distillation, turn: Turn) -> None:
     turn.cancel(f"distillation:{distillation.id}")
+
+
+def stand_aside(distillation: Distillation, turn: Turn) -> None:
+    distillation.attempts, distillation.attempted_at = distillation.attempts - 1, turn.clock
+    stop_reading(distillation, turn)
 
 
 def give_up(distillation: Distillation, turn: Turn) -> None:
@@ -73,6 +80,7 @@ DISTILLATION = Lifecycle(
         Edge("try", ["waiting"], "reading", guard=may_try, then=read),
         Edge("try", ["waiting"], "abandoned", then=give_up),
         Edge("fail", ["reading"], "waiting", then=stop_reading),
+        Edge("give_way", ["reading"], "waiting", then=stand_aside),
         Edge("finish", ["reading"], "done"),
     ],
     timeouts=[Timeout("try", ["waiting"], worth_another_try), Timeout("fail", ["reading"], overdue)],
@@ -93,6 +101,13 @@ def begin(turn: Turn, event: events.SessionClosed) -> None:
     if is_due and quotable(_chat(turn, event.project, event.session)):
         distillation = DISTILLATION.create(turn, Distillation(project_id=event.project, session_id=event.session))
         DISTILLATION.fire(turn, distillation, "try")
+
+
+@routes.on(events.DebriefWanted)
+def give_way(turn: Turn, event: events.DebriefWanted) -> None:
+    """A local server answers one request at a time, and somebody waits for the debrief."""
+    for distillation in pending_distillations(turn.db) if event.by_model else ():
+        DISTILLATION.fire(turn, distillation, "give_way")
 
 
 @routes.on(events.Started)

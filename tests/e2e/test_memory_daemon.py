@@ -104,8 +104,10 @@ def test_a_late_answer_is_indexed_and_distilling_outlives_the_daemon_without_del
         with Wire(repo, "chat") as chat:
             chat.send("line", text=said)
             partner.wait_for_requests(1)
-            assert "Tomorrow, first:" in chat.command("end")
+            chat.send("command", text="end", id=99)
+            chat.until("ack", id=99)
             answer.release()
+            assert "Tomorrow, first:" in words(chat.until("done", id=99))
             wait_for(lambda: partner.chats, lambda: "no chat was read")
         client.stop()
         assert rows("select state from distillation") == [("reading",)]
@@ -113,3 +115,17 @@ def test_a_late_answer_is_indexed_and_distilling_outlives_the_daemon_without_del
         wait_for(lambda: rows("select id from distillation where state = 'done'"), lambda: "it was not taken up again")
 
     assert rows("select text from entry where kind = 'decision' or speaker = 'pair'") == [(said,), ("That will do.",)]
+
+
+def test_distilling_gives_way_to_the_next_debrief(repo, home):
+    with Distiller(Scripted(held=True)) as partner:
+        (home / "config.json").write_text(json.dumps(partner.settings()))
+        client.start()
+        with Wire(repo, "chat") as chat:
+            chat.request("line", text="We go with SQLite for the queue.")
+            chat.command("new billing")
+            wait_for(lambda: partner.chats, lambda: "no chat was read")
+            chat.request("line", text="why is it red?")
+            chat.command("end")
+
+    assert rows("select state, attempts from distillation") == [("waiting", 0)]
