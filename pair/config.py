@@ -6,15 +6,16 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 import json5
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 from pydantic.alias_generators import to_camel
 
 from pair import limits
 from pair.errors import PairError
 
+Agent = Literal["claude", "codex", "aider", "pair"]
 Level = Literal["quiet", "normal", "chatty"]
 
 
@@ -48,6 +49,23 @@ class RecallConfig(_Section):
     meaning: bool = Field(False, description="Whether a local embedding model joins the ranking.")
 
 
+class RacerConfig(_Section):
+    agent: Agent | None = Field(None, description="`claude`, `codex`, `aider`, or `pair` for Pair's own tool loop.")
+    model: ModelConfig | str | None = Field(
+        None, description="The agent's model; without it, its default. For `pair`, also a whole model as in `model`."
+    )
+    command: tuple[str, ...] = Field((), description="In place of an agent: a program and its arguments.")
+    args: tuple[str, ...] = Field((), description="More arguments for the agent's program.")
+
+    @model_validator(mode="after")
+    def _is_one_thing(self) -> Self:
+        if bool(self.agent) == bool(self.command):
+            raise ValueError('it should have either "agent" or "command"')
+        if isinstance(self.model, ModelConfig) and self.agent != "pair":
+            raise ValueError('its "model" should be a name')
+        return self
+
+
 class Config(_Section):
     model: ModelConfig | None = Field(None, description="The Partner, which writes words. With `null`, rules alone.")
     watcher_model: ModelConfig | None = Field(None, description="Scores moments. Left out: as `model`. `null`: none.")
@@ -64,6 +82,7 @@ class Config(_Section):
     private: tuple[str, ...] = Field((), description="More gitignore-style patterns of files that Pair never reads.")
     test_on_save: dict[str, str] = Field({}, description="Project folder → the command to run on each save.")
     recall: RecallConfig = Field(RecallConfig(), description='`{"meaning": true}` also searches by meaning.')
+    racers: dict[str, RacerConfig] = Field({}, description="Name → a coding agent that `pair race` may start.")
 
     @field_validator("test_on_save")
     @classmethod
@@ -115,7 +134,7 @@ def validate(data: object, origin: str, text: str = "") -> Loaded:
         config = Config.model_validate(data, by_name=False)
     except ValidationError as error:
         first = error.errors()[0]
-        keys = [part for part in first["loc"] if isinstance(part, str)]
+        keys = [part for part in first["loc"] if isinstance(part, str) and part != ModelConfig.__name__]
         reason = first["msg"].removeprefix("Value error, ").split(" or instance of ")[0]
         reason = reason.replace("a valid tuple", "a list").replace("a valid dictionary", "an object")
         raise PairError(f'{_place(origin, text, keys)}: "{".".join(keys)}": {reason}.') from error
@@ -154,6 +173,9 @@ def _unknown_keys(
             yield f'{_place(origin, text, [*parents, key])}: unknown key "{key}". The nearest is "{nearest}".'
         elif not parents and key in _SECTIONS and isinstance(value, dict):
             yield from _unknown_keys(value, _SECTIONS[key], [key], origin, text)
+        elif not parents and key == "racers":
+            for name, racer in value.items():
+                yield from _unknown_keys(racer, RacerConfig, [key, name], origin, text)
 
 
 def _place(origin: str, text: str, keys: list[str]) -> str:

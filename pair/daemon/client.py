@@ -26,6 +26,13 @@ def encode(message: Json) -> bytes:
     return json.dumps(message, ensure_ascii=False, separators=(",", ":")).encode(errors="replace") + b"\n"
 
 
+def environment() -> dict[str, str]:
+    """For `hello`. JSON cannot carry a variable that is not UTF-8."""
+    return {
+        name: value for name, value in os.environ.items() if not any("\ud800" <= c <= "\udfff" for c in name + value)
+    }
+
+
 class Connection:
     """A blocking connection, for commands that ask something and leave."""
 
@@ -74,9 +81,20 @@ class Connection:
             raise PairError(message["text"])
         return message
 
-    def hello(self, cwd: str | None = None) -> Json:
+    def is_open(self) -> bool:
+        """Whether the daemon is still there. What it has sent meanwhile is dropped."""
+        import select
+
+        try:
+            while select.select([self._socket], [], [], 0)[0]:
+                self.receive()
+        except (NoDaemonError, ValueError):
+            return False
+        return True
+
+    def hello(self, cwd: str | None = None, env: dict[str, str] | None = None) -> Json:
         """Greet as the command line, which opens no session, and return the `welcome`."""
-        self.send({"type": "hello", "protocol": PROTOCOL, "client": "cli", "cwd": cwd})
+        self.send({"type": "hello", "protocol": PROTOCOL, "client": "cli", "cwd": cwd, "env": env})
         return self.receive()
 
     def request(self, message: Json) -> list[Json]:

@@ -136,6 +136,7 @@ class Gateway:
                 f"The daemon speaks protocol {PROTOCOL}, not {hello.protocol}. Upgrade, and run `pair daemon stop`.",
             )
         client.cwd, client.purpose = Path(hello.cwd) if hello.cwd else None, hello.purpose
+        client.env = hello.env
         if hello.file and not os.path.isdir(hello.file):  # noqa: PTH112
             client.file = Path(os.path.realpath(hello.file))
         welcome: Json = {"type": "welcome", "protocol": PROTOCOL, "version": __version__, "pid": os.getpid()}

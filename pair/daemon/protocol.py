@@ -35,6 +35,8 @@ class Hello(Request):
     cwd: AbsolutePath | None = None
     file: AbsolutePath | None = None
     purpose: Literal["edit", "git", "diff", "pager"] = "edit"
+    # The user's environment, for the programs that they ask Pair to start. It stays in memory.
+    env: dict[str, str] | None = Field(None, repr=False)
     # Lua writes an empty table as a list.
     resume: Annotated[Resume, BeforeValidator(lambda value: value or {})] | None = None
 

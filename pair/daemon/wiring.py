@@ -33,6 +33,7 @@ from pair.handlers import (
     pickup,
     presence,
     previews,
+    race_commands,
     recall,
     red_runs,
     roles,
@@ -59,6 +60,7 @@ from pair.machines import (
     moment,
     plan,
     proposal,
+    race,
     remark,
     routine,
     session,
@@ -75,6 +77,7 @@ LIFECYCLES: list[Lifecycle[Any]] = [
     *(plan.PLAN, step.STEP, failure.FAILURE, moment.MOMENT, remark.REMARK, task.TASK),
     routine.ROUTINE,
     suggestion.SUGGESTION,
+    race.RACE,
 ]
 
 # Handlers of one event run in this order.
@@ -96,6 +99,8 @@ ROUTES = Routes.joined(
         *(watcher, red_runs, new_code, failure, task, step, moment, remark, verdicts, talk),
         *(roles, tools, approval),
         *(suggesting, driving, generation),
+        # A race finds the task that has just been made for it.
+        *(race, race_commands),
         status,
     )
 )

@@ -40,6 +40,7 @@ class Client:
     purpose: str = "edit"
     project: int | None = None
     cwd: Path | None = None
+    env: dict[str, str] | None = field(default=None, repr=False)
     # The file that an editor was started on, as an absolute path.
     file: Path | None = None
     # Set while an editor that has just opened may still be picked up.
@@ -110,6 +111,8 @@ class Live:
     watcher_tried_at: datetime | None = None
     clients: dict[int, Client] = field(default_factory=dict)
     desks: dict[int, Desk] = field(default_factory=dict)
+    # By race, the environment of the user who started it. It holds their keys.
+    race_environments: dict[int, dict[str, str]] = field(default_factory=dict, repr=False)
 
     def attached(self, project: int, *kinds: str) -> list[Client]:
         """The project's editors and chats, or those of `kinds`."""

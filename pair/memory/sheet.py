@@ -4,18 +4,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from sqlmodel import col
+
 from pair.memory.facts import Fact, FactSheet, Kind
 from pair.models.database import Db
 from pair.models.message import answers_of
 from pair.models.plan import steps_of
 from pair.models.project import Project
+from pair.models.race import RaceRound, last_kept
 from pair.models.run import Check, checks_of, latest_runs, measured_runs
-from pair.models.session import Session, chain, goal_of
+from pair.models.session import Session, chain, goal_of, latest_session
 from pair.models.suggestion import standing_changes
 from pair.models.work import commits_of, touches_of
 from pair.place import Place
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
+from pair.race.rubric import Checked, meets
+from pair.race.terms import number
 from pair.runs.numbers import moved
 from pair.runs.reading import Measure
 from pair.runs.scope import is_trivial
@@ -49,6 +54,7 @@ def fact_sheet(db: Db, session: Session, status: Sequence[Change] = (), codes: M
         *(_Found("step_open", step.text) for step in steps_of(db, [session.id], "next", "open")),
         *_checks(checks_of(db, session.id)),
         *_numbers(db, sessions),
+        *_races(db, session, sessions[0]),
         *(_Found("commit", commit.subject, commit.hash[:7]) for commit in commits_of(db, sessions)),
         *_kept(db, sessions),
         *_changed(db, sessions, status),
@@ -56,7 +62,7 @@ def fact_sheet(db: Db, session: Session, status: Sequence[Change] = (), codes: M
         *_happenings(db, session),
         *([_Found("cursor", codes.get(str(session.cursor), ""), place=session.cursor)] if session.cursor else []),
     ]
-    facts = tuple(Fact(id=f"f{number}", **fact._asdict()) for number, fact in enumerate(found, 1))
+    facts = tuple(Fact(id=f"f{at}", **fact._asdict()) for at, fact in enumerate(found, 1))
     return FactSheet(project=db.get_one(Project, session.project_id).name, facts=facts)
 
 
@@ -93,6 +99,27 @@ def _kept(db: Db, sessions: list[int]) -> Iterator[_Found]:
     for file in dict.fromkeys(one.file for one in kept):
         there = [one for one in kept if one.file == file]
         yield _Found("change_kept", plain(file), "; ".join(one.title for one in there), there[0].change.place)
+
+
+def _races(db: Db, session: Session, first: int) -> Iterator[_Found]:
+    """What races have merged and proved since the note before this one. A race needs no session, and outlasts them."""
+    earlier = latest_session(db, session.project_id, Session.id < first, Session.state == "noted")
+    since = [col(RaceRound.kept_at) > earlier.ended_at] if earlier else []
+    until = [col(RaceRound.kept_at) <= session.ended_at] if session.ended_at else []
+    for race, kept in last_kept(db, session.project_id, *since, *until):
+        before, after = Checked.model_validate(race.baseline), Checked.model_validate(kept.proof)
+        if kept.winning and meets(race.terms, after):
+            yield _Found("race", race.terms.goal, kept.winning.commit[:7])
+        elif before.passes:
+            yield _Found(
+                "number",
+                f"the race's metric went from {number(before.metric)} to {number(after.metric)}",
+                race.terms.check,
+            )
+        else:
+            yield _Found(
+                "number", f"a race made the check pass, with its metric at {number(after.metric)}", race.terms.check
+            )
 
 
 def _changed(db: Db, sessions: list[int], status: Sequence[Change]) -> Iterator[_Found]:

@@ -13,7 +13,7 @@ OPEN_LINES = 2
 _SUBJECT_CHARS = 80
 
 # Weightiest first.
-_DONE_KINDS: tuple[Kind, ...] = ("test_fixed", "step_done", "command_fixed", "number", "commit", "change_kept")
+_DONE_KINDS: tuple[Kind, ...] = ("test_fixed", "race", "step_done", "command_fixed", "number", "commit", "change_kept")
 _OPEN_KINDS: tuple[Kind, ...] = ("test_red", "command_red", "step_open")
 _HAPPENED_KINDS: tuple[Kind, ...] = ("changed", "ran", "asked", "searched")
 
@@ -25,6 +25,7 @@ _CLAUSES: dict[Kind, tuple[str, str, str]] = {
     "number": ("{}", "{}", "numbers improved"),
     "commit": ("committed {}", "committed {}", ""),
     "change_kept": ("kept Pair's change to {}", "kept Pair's changes to {}", "files"),
+    "race": ("a race met the goal {}", "races met the goals {}", ""),
     "test_red": ("{} still fails", "{} still fail", "tests"),
     "command_red": ("{} still fails", "{} still fail", "commands"),
     "step_open": ("the step {} is not done yet", "the steps {} are not done yet", ""),
@@ -42,7 +43,7 @@ _ENDINGS: dict[tuple[Kind, str], str] = {
     ("ran", "passed"): ", which passed",
     ("ran", "failed"): ", which failed",
 }
-_QUOTED: frozenset[Kind] = frozenset({"step_done", "step_open", "commit", "goal", "asked"})
+_QUOTED: frozenset[Kind] = frozenset({"step_done", "step_open", "commit", "race", "goal", "asked"})
 _COMMANDS: frozenset[Kind] = frozenset({"command_fixed", "command_red", "ran"})
 
 

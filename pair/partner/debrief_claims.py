@@ -88,6 +88,11 @@ _PHRASES: dict[tuple[Role, Kind], _Phrases] = {
         "(?:kept|accepted|took|applied) (?:pair's|my|suggested) (?:changes?|edits?|suggestions?|code) (?:to|in|for)",
         _DID,
     ),
+    ("done", "race"): _Phrases(
+        "races? (?:has |have )?(?:met|reached|achieved)(?: goals?)?(?= (?:, )?@)"
+        f"|(?<=@ )(?:(?:{_IS}|{_WAS}) )?(?:met|reached|achieved) (?:by|in) races?",
+        "today|goals?(?= (?:, )?@)",
+    ),
     ("done", "changed"): _Phrases(
         f"(?:{_WAS} )?(?:changed|edited|modified|updated)|worked (?:on|in)|made (?:changes|edits) (?:to|in)",
         "i|we|you|today|files?(?= @)",

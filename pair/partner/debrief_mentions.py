@@ -68,6 +68,8 @@ def mentions(fact: Fact, sheet: FactSheet) -> list[Mention]:
             found += [Mention(_words(subject))] if _is_contested(subject, sheet) else _of_done_step(subject)
         case "step_open" if subject:
             found += _of_open_step(subject)
+        case "race" if subject:
+            found.append(Mention(_words(subject)))
         case "number":
             found += _of_number(subject)
         case "asked":

@@ -26,7 +26,7 @@ from pair.workspace.git import GIT_ENVIRONMENT
 from pair.workspace.project import Repository, repository_of
 
 SETUP_SECONDS = 1800
-_GIT_SECONDS = 600
+GIT_SECONDS = 600
 _PATHS_AT_ONCE = 200
 # A daemon that was started from git's own editor or hook has these, and they name the user's index and tree.
 UNBOUND: dict[str, str | None] = dict.fromkeys(
@@ -57,11 +57,15 @@ class Ran(NamedTuple):
     output: str
 
 
+def git_line(*arguments: str) -> list[str]:
+    return ["git", *(word for option in _OPTIONS for word in ("-c", option)), *arguments]
+
+
 async def git(folder: Path, *arguments: str, env: process.Overrides | None = None) -> str:
     """Git's output, with file names as `os.fsdecode` spells them. A failure raises GitError."""
-    argv = ["git", *(word for option in _OPTIONS for word in ("-c", option)), *arguments]
+    argv = git_line(*arguments)
     try:
-        finished = await process.capture(argv, folder, _GIT_SECONDS, {**UNBOUND, **GIT_ENVIRONMENT, **(env or {})})
+        finished = await process.capture(argv, folder, GIT_SECONDS, {**UNBOUND, **GIT_ENVIRONMENT, **(env or {})})
     except (OSError, TimeoutError) as error:
         raise GitError(f"git {arguments[0]} failed in {folder}: {error}.") from error
     if finished.code:
@@ -124,10 +128,15 @@ class Worktree:
 
     async def set_up(self, command: str, env: process.Overrides | None = None, on_start: OnStart | None = None) -> None:
         """Run the project's `--setup`, if it has one."""
-        if command and (ran := await self.shell(command, SETUP_SECONDS, env, on_start)).code != 0:
-            fate = f"took more than {SETUP_SECONDS // 60} min" if ran.code is None else f"exited {ran.code}"
-            last = ran.output.strip().rpartition("\n")[2][:200]
-            raise SetupError(f"The setup `{command}` {fate}" + (f": {last}" if last else "."))
+        if command:
+            confirm_setup(command, await self.shell(command, SETUP_SECONDS, env, on_start))
+
+
+def confirm_setup(command: str, ran: Ran) -> None:
+    if ran.code != 0:
+        fate = "did not finish in time" if ran.code is None else f"exited {ran.code}"
+        last = ran.output.strip().rpartition("\n")[2][:200]
+        raise SetupError(f"The setup `{command}` {fate}" + (f": {last}" if last else "."))
 
 
 async def add(project: Path, folder: Path, commit: str) -> Worktree:
@@ -203,18 +212,30 @@ async def commit_files(top: Path, base: str, files: Sequence[str], message: str)
         return await git(top, *arguments, env=_PAIR)
 
 
+def made_under(project: Path, prefix: Path) -> list[Path]:
+    """The worktrees whose paths begin like `prefix`, those of which only git's record is left included."""
+    recorded = (folder for folder in _records(project).values() if folder.parent == prefix.parent.resolve())
+    found = {folder.name for folder in (*recorded, *prefix.parent.glob("*"))}
+    return [prefix.with_name(name) for name in sorted(found) if name.startswith(prefix.name)]
+
+
+def _records(project: Path) -> dict[Path, Path]:
+    """Git's record of each linked worktree, and that worktree's folder."""
+    repository, records = repository_of(project), {}
+    for link in repository.common_folder.glob("worktrees/*/gitdir") if repository else ():
+        with contextlib.suppress(OSError):
+            records[link.parent] = (link.parent / os.fsdecode(link.read_bytes()).strip()).parent.resolve()
+    return records
+
+
 def _remove(project: Path, folder: Path) -> None:
     """Not `git worktree remove`, which refuses a half-made one, nor `prune`, which would take the user's own too."""
     _delete(folder)
-    if repository := repository_of(project):
-        records = repository.common_folder / "worktrees"
-        for link in records.glob("*/gitdir"):
+    for record, named in _records(project).items():
+        if named.is_relative_to(folder.resolve()):
+            _delete(record)
             with contextlib.suppress(OSError):
-                named = link.parent / os.fsdecode(link.read_bytes()).strip()
-                if named.resolve().is_relative_to(folder.resolve()):
-                    _delete(link.parent)
-        with contextlib.suppress(OSError):
-            records.rmdir()
+                record.parent.rmdir()
 
 
 def _delete(folder: Path) -> None:

@@ -24,6 +24,10 @@ MOVED_BY = {
         ("suggestion", state): "a late word from the editor, an undo or a redo; at rest until then"
         for state in ("dismissed", "ignored", "stale", "edited", "undone", "kept")
     },
+    **{
+        ("race", state): "the end of its job, whose every process has a time limit"
+        for state in ("briefing", "racing", "judging", "merging", "proving")
+    },
     ("task", "queued"): "the end of a running task, which has a deadline",
 }
 

@@ -168,6 +168,7 @@ local function greet(socket)
   end)
   local hello = vim.tbl_extend("error", origin, { type = "hello", protocol = PROTOCOL, client = "nvim" })
   hello.resume = resume
+  hello.env = vim.uv.os_environ()
   mine:connect(socket, function(refused)
     if refused then
       return read(refused, nil)

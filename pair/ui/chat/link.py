@@ -103,6 +103,7 @@ class Link:
         )
         try:
             hello = {"type": "hello", "protocol": client.PROTOCOL, "client": "chat", "cwd": self._cwd}
+            hello["env"] = client.environment()
             # Not client.encode, which would replace the bytes of a folder name that is not UTF-8.
             self._socket.write(json.dumps({**hello, "id": self._hello_id, "resume": self._resume}).encode() + b"\n")
             while True:

@@ -20,6 +20,7 @@ COMMANDS = {
     "mcp": ("mcp:mcp", "Serve this project's memory to another agent."),
     "today": ("stats:today", "List what Pair said and did today, and what it kept quiet about."),
     "stats": ("stats:stats", "Show how much Pair spoke, and how you took it."),
+    "race": ("race:race", "Race two coding agents against a check, and keep the winner."),
     "states": ("states:states", "Show each live machine, its deadline and its latest transitions."),
     "inspect-run": ("inspect_run:inspect_run", "Show how Pair reads a command's output."),
     "replay": ("replay:replay", "Play a scripted day and print the chat."),

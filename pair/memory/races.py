@@ -1,0 +1,89 @@
+"""How a race stands, in words and as data, from its rows."""
+
+from typing import Any
+
+from pair.memory.times import local_iso
+from pair.models.database import Db
+from pair.models.race import HALTED, Race, RaceRound, rounds_of, rounds_run
+from pair.race import digest
+
+NO_RACE = "There has been no race in this project."
+
+
+def round_digest(race: Race, one: RaceRound) -> str:
+    """Five to seven lines."""
+    short = one.winning.commit[:7] if one.winning else ""
+    fates = {
+        "kept": f"Merged as {short}, and proved on your tree.",
+        "disproved": "It did not hold up on your tree"
+        + (", and the merge is taken back." if not one.merged and not one.by_user else f", where {short} still is."),
+        "unmerged": f"It is not merged, and is on the branch {one.branch}." if one.branch else f"{short} is unproved.",
+    }
+    lines = [
+        f"Round {one.number} of {race.cap}: {f'{one.winner} wins' if one.winner else 'no winner'}.",
+        *map(digest.attempt_line, one.attempts),
+        *[f"Why: {one.why}."] * bool(one.winner),
+        fates.get(one.outcome, "Nothing is kept, and your tree is as it was."),
+        f"Still short: {digest.still_short(race.terms, race.best)}.",
+    ]
+    return "\n".join(lines)
+
+
+def standing(db: Db, race: Race) -> str:
+    """Its state in a line, with all that it has left for the user."""
+    rounds = rounds_of(db, race)
+    number = rounds_run(db, race) + (race.state == "briefing")
+    states = {
+        "confirming": "The race waits for a free slot."
+        if race.task_id
+        else "The race waits for your yes."
+        if race.baseline
+        else "The race is taking its baseline.",
+        "met": "The goal is met.",
+        "stopped": "The race is stopped." if race.baseline else "No race was started.",
+        **{state: f"The race is {state}." for state in HALTED},
+    }
+    sentences = [
+        states.get(race.state, f"Round {number} of {race.cap}: {race.state}."),
+        "" if race.leaving else race.reason,
+        *(f"Round {one.number}'s winner is on the branch {one.branch}." for one in rounds if one.branch),
+        *(f"{name}'s worktree is yours: {folder}" for one in rounds for name, folder in one.taken.items()),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def status_text(db: Db, race: Race) -> str:
+    lines = [
+        f"Race: {race.terms.goal}",
+        *(f"Racer {name}: {label}" for name, (label, _) in race.racers.items()),
+        f"Check: `{race.terms.check}`",
+        *(f"Note for the next brief: {text}" for text, told in race.notes if told is None),
+        *(f"\n{one.digest}" for one in rounds_of(db, race) if one.digest),
+        f"\n{standing(db, race)}",
+    ]
+    return "\n".join(lines)
+
+
+def status_data(db: Db, race: Race) -> dict[str, Any]:
+    return {
+        "id": race.id,
+        "state": race.state,
+        "reason": "" if race.leaving else race.reason,
+        "goal": race.terms.goal,
+        "check": race.terms.check,
+        "racers": {name: label for name, (label, _) in race.racers.items()},
+        "started_at": local_iso(race.created_at),
+        "ended_at": race.ended_at and local_iso(race.ended_at),
+        "cap": race.cap,
+        "baseline": race.baseline,
+        "latest": race.latest,
+        "notes": [{"text": text, "round": told} for text, told in race.notes],
+        "rounds": [
+            {
+                **one.model_dump(include={"number", "base", "brief", "winner", "why", "outcome", "branch", "taken"}),
+                "attempts": one.results,
+                "proof": one.proof,
+            }
+            for one in rounds_of(db, race)
+        ],
+    }

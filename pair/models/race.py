@@ -1,0 +1,121 @@
+"""Races and their rounds."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlmodel import JSON, Field, col, select
+
+from pair.models.database import Db
+from pair.models.machine import Row, Stateful
+from pair.race.rubric import Attempt, Checked
+from pair.race.terms import Terms
+
+WORKING = ("briefing", "racing", "judging", "merging", "proving")
+HALTED = ("held", "blocked")
+UNDECIDED = ("confirming", *WORKING, *HALTED)
+
+
+class Race(Stateful, table=True):
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    state: str = Field(default="", index=True)
+    arguments: dict[str, Any] = Field(sa_type=JSON)
+    # By name, the label and the fingerprint of each racer that the user agreed to.
+    racers: dict[str, tuple[str, str]] = Field(sa_type=JSON)
+    # Of the user's environment: the variables that are no secret, and only the names of the keys.
+    places: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
+    needed_names: list[str] = Field(default_factory=list, sa_type=JSON)
+    created_at: datetime
+    # When it last began to wait for the user.
+    asked_at: datetime | None = None
+    ended_at: datetime | None = None
+    task_id: int | None = Field(default=None, foreign_key="task.id", ondelete="SET NULL")
+
+    # The last round that it may run, and how many in a row have kept nothing.
+    cap: int
+    barren: int = 0
+    # The check at the baseline, and at `commit`, which is the user's tree as last measured.
+    baseline: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    latest: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    commit: str = ""
+    # The untracked paths that the check itself makes.
+    litter: list[str] = Field(default_factory=list, sa_type=JSON)
+    # Each of the user's notes, with the round that addressed it.
+    notes: list[tuple[str, int | None]] = Field(default_factory=list, sa_type=JSON)
+
+    # The teardown that has been asked for, as the trigger to fire once it is done.
+    leaving: str = ""
+    # Why it is held, blocked or stopped.
+    reason: str = ""
+    # The ids of its messages, for `pair race watch`.
+    said: list[int] = Field(default_factory=list, sa_type=JSON)
+
+    @property
+    def terms(self) -> Terms:
+        return Terms.model_validate(self.arguments)
+
+    @property
+    def best(self) -> Checked:
+        return Checked.model_validate(self.latest)
+
+
+class RaceRound(Row, table=True):
+    race_id: int = Field(foreign_key="race.id", ondelete="CASCADE", index=True)
+    number: int
+    # The user's branch and commit when it began.
+    ref: str
+    base: str
+    brief: str
+    # By racer, the worktrees that the user took over.
+    taken: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
+    results: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
+    winner: str | None = None
+    why: str = ""
+    # Whether the winner is on the user's branch by Pair's merge, or by their own, which Pair never takes back.
+    merged: bool = False
+    by_user: bool = False
+    proof: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    # What came of it: `kept`, `disproved`, `unmerged`, `passed over`, `nothing` or `unfinished`. Empty until judged.
+    outcome: str = ""
+    kept_at: datetime | None = None
+    # Where a winner that is not merged can be found.
+    branch: str | None = None
+    digest: str = ""
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        return [Attempt.model_validate(result) for result in self.results]
+
+    @property
+    def winning(self) -> Attempt | None:
+        return next((attempt for attempt in self.attempts if attempt.racer == self.winner), None)
+
+
+def latest_race(db: Db, project: int) -> Race | None:
+    return db.exec(select(Race).where(Race.project_id == project).order_by(col(Race.id).desc()).limit(1)).first()
+
+
+def undecided_races(db: Db, project: int | None = None) -> list[Race]:
+    races = db.exec(select(Race).where(col(Race.state).in_(UNDECIDED)))
+    return [race for race in races if project in (None, race.project_id)]
+
+
+def rounds_of(db: Db, race: Race) -> list[RaceRound]:
+    return list(db.exec(select(RaceRound).where(RaceRound.race_id == race.id).order_by(col(RaceRound.number))))
+
+
+def last_round(db: Db, race: Race) -> RaceRound | None:
+    query = select(RaceRound).where(RaceRound.race_id == race.id)
+    return db.exec(query.order_by(col(RaceRound.number).desc()).limit(1)).first()
+
+
+def rounds_run(db: Db, race: Race) -> int:
+    latest = last_round(db, race)
+    return latest.number if latest else 0
+
+
+def last_kept(db: Db, project: int, *conditions: Any) -> list[tuple[Race, RaceRound]]:
+    """Each race that kept something, with the last round that did. The latest first."""
+    kept = RaceRound.project_id == project, col(RaceRound.kept_at).is_not(None)
+    rounds = db.exec(select(RaceRound).where(*kept, *conditions).order_by(col(RaceRound.id)))
+    return [(db.get_one(Race, race), one) for race, one in {one.race_id: one for one in rounds}.items()][::-1]

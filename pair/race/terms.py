@@ -1,0 +1,141 @@
+"""What a race is about, and the arguments that say so on the command line and in the chat alike."""
+
+import math
+import re
+import shlex
+from typing import Any
+
+import click
+from pathspec import GitIgnoreSpec
+from pydantic import BaseModel, ConfigDict
+
+from pair import limits
+from pair.errors import PairError
+from pair.privacy.masking import mask
+from pair.privacy.plain import plain
+
+ROUNDS = click.IntRange(1, 100)
+
+START_PARAMETERS: list[click.Parameter] = [
+    click.Argument(["goal"]),
+    click.Option(["--check"], metavar="CMD", required=True, help="The goal is met when this exits 0."),
+    click.Option(["--racer", "racers"], metavar="NAME", multiple=True, help="A racer of the config's. Give two."),
+    click.Option(["--rounds"], metavar="N", type=ROUNDS, default=5, show_default=True, help="The most rounds."),
+    click.Option(["--protect"], metavar="GLOB", multiple=True, help="A racer that touches this is out."),
+    click.Option(["--allow"], metavar="GLOB", multiple=True, help="Lift the protection of this."),
+    click.Option(["--metric"], metavar="REGEX", help="Finds a number in the check's output."),
+    click.Option(["--below"], metavar="N", type=float, help="The metric must end below this."),
+    click.Option(["--above"], metavar="N", type=float, help="The metric must end above this."),
+    click.Option(["--guard"], metavar="CMD", help="An attempt is kept only if this exits 0 too."),
+    click.Option(["--setup"], metavar="CMD", help="Prepares each new worktree. Remembered for the project."),
+    click.Option(
+        ["--minutes"],
+        metavar="N",
+        type=click.FloatRange(0, 1440, min_open=True),
+        default=30,
+        show_default=True,
+        help="Each racer's time in a round.",
+    ),
+    click.Option(["--yes"], is_flag=True, help="Start without asking, and merge winners."),
+    click.Option(["--wait"], is_flag=True, help="Print each round, and exit 0 only if the goal was met."),
+]
+RESUME_PARAMETERS: list[click.Parameter] = [
+    click.Option(["--rounds"], metavar="N", type=ROUNDS, help="How many more rounds it may run."),
+]
+
+
+class Terms(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    goal: str
+    check: str
+    racers: tuple[str, ...]
+    rounds: int = 5
+    protect: tuple[str, ...] = ()
+    allow: tuple[str, ...] = ()
+    metric: str | None = None
+    below: float | None = None
+    above: float | None = None
+    guard: str | None = None
+    # None means the one that the project remembers.
+    setup: str | None = None
+    minutes: float = 30
+    yes: bool = False
+
+    @property
+    def title(self) -> str:
+        line = " ".join(self.goal.split())
+        return line if len(line) <= 72 else f"{line[:71]}…"
+
+    @property
+    def threshold(self) -> str:
+        return f"below {number(self.below)}" if self.below is not None else f"above {number(self.above)}"
+
+    def gain(self, value: float) -> float:
+        """`value` so that more is better."""
+        return -value if self.below is not None else value
+
+    def is_past(self, value: float | None) -> bool:
+        limit = self.above if self.below is None else self.below
+        return limit is None or (value is not None and self.gain(value) > self.gain(limit))
+
+    def line(self) -> str:
+        """The arguments that give these terms."""
+        given = self.model_dump(exclude={"goal", "yes"}, exclude_none=True)
+        options = [
+            f"--{'racer' if name == 'racers' else name}={value}"
+            for name, values in given.items()
+            for value in (values if isinstance(values, tuple) else [values])
+        ]
+        return shlex.join([*options, *["--yes"] * self.yes, "--", self.goal])
+
+
+def number(value: float | None) -> str:
+    return "none" if value is None else f"{value:.12g}"
+
+
+def parse(parameters: list[click.Parameter], line: str) -> dict[str, Any]:
+    try:
+        words = shlex.split(line)
+        return click.Command("race", params=parameters, add_help_option=False).make_context("race", words).params
+    except ValueError as error:
+        raise PairError(f"Cannot read the arguments: {str(error).lower()}.") from error
+    except click.ClickException as error:
+        raise PairError(" ".join(error.format_message().split())) from error
+
+
+def terms_from(arguments: dict[str, Any]) -> Terms:
+    """Raises PairError for any that make no race."""
+    texts = [text for value in arguments.values() for text in (value if isinstance(value, tuple) else [value])]
+    if any(isinstance(text, str) and len(text) > limits.COMMAND_CHARS for text in texts):
+        raise PairError(f"The goal and each option may have {limits.COMMAND_CHARS:,} characters at most.")
+    terms = Terms(**{**arguments, "goal": mask(plain(arguments["goal"])).strip()})
+    if not terms.goal or not terms.check.strip():
+        raise PairError("A race needs a goal and a --check, and neither may be empty.")
+    if len(terms.racers) != 2:
+        raise PairError("A race needs two racers: --racer A --racer B.")
+    if not all(math.isfinite(value) for value in (terms.below or 0, terms.above or 0, terms.minutes)):
+        raise PairError("--below, --above and --minutes take a finite number.")
+    if (terms.below is not None) + (terms.above is not None) != bool(terms.metric):
+        raise PairError("--metric goes with one of --below and --above.")
+    try:
+        re.compile(terms.metric or "")
+    except (re.error, OverflowError, RecursionError) as error:
+        raise PairError(f"--metric is no regular expression: {error}.") from error
+    for option, command in (("check", terms.check), ("guard", terms.guard), ("setup", terms.setup)):
+        if command and plain(command) != command:
+            raise PairError(f"--{option} holds a control character.")
+        if command and mask(command) != command:
+            raise PairError(f"--{option} seems to hold a secret, which Pair will not store. Export it as a variable.")
+    for glob in (*terms.protect, *terms.allow):
+        _check_glob(glob)
+    return terms
+
+
+def _check_glob(glob: str) -> None:
+    try:
+        usable = GitIgnoreSpec.from_lines([glob]).patterns[0].include
+    except (ValueError, IndexError):
+        usable = False
+    if not usable or glob.startswith("../"):
+        raise PairError(f'"{glob}" is no pattern of paths within the project.')
