@@ -23,7 +23,7 @@ from pair.jobs.race import TearDown
 from pair.models.race import HALTED, UNDECIDED, WORKING, Race, RaceRound, last_round, latest_race, rounds_run
 from pair.models.session import live_session
 from pair.models.setting import settings_of
-from pair.models.task import Task, latest_tasks
+from pair.models.task import Task, latest_tasks, why_no_room
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
 from pair.race import digest, rubric
@@ -151,7 +151,10 @@ def enter(turn: Turn, event: races.RaceAsked) -> None:
 
 @routes.on(races.Baselined)
 def ask(turn: Turn, event: races.Baselined) -> None:
-    if race := _awaiting(turn, event, "confirming"):
+    race = _awaiting(turn, event, "confirming")
+    if race and (reason := why_no_room(turn.db, race.project_id)):
+        _leave(turn, race, "stop", reason)
+    elif race:
         terms, settings = race.terms, settings_of(turn.db, race.project_id)
         _take(race, event.measure)
         race.baseline, race.asked_at, settings.setup = race.latest, turn.now, terms.setup or ""

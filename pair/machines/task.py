@@ -22,12 +22,11 @@ from pair.handlers.ledger import book
 from pair.jobs.tasks import EndProcesses
 from pair.models.remark import Moment, pending_moments
 from pair.models.session import live_session
-from pair.models.task import UNFINISHED, Task, latest_tasks, next_task_number, unfinished_tasks
+from pair.models.task import UNFINISHED, Task, latest_tasks, next_task_number, unfinished_tasks, why_no_room
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
 
 _AT_ONCE = 3
-_UNFINISHED = 20
 _STARTS = 3
 _PROCESSES = 20
 _BLOCKED_FOR = timedelta(days=7)
@@ -189,8 +188,8 @@ def _offer(turn: Turn, task: Task) -> None:
 
 @routes.on(tasks.TaskAsked)
 def queue(turn: Turn, event: tasks.TaskAsked) -> None:
-    if len(unfinished_tasks(turn.db, event.project)) >= _UNFINISHED:
-        raise PairError(f"{_UNFINISHED} tasks are unfinished already. /cancel N drops one.")
+    if reason := why_no_room(turn.db, event.project):
+        raise PairError(reason)
     task = Task(
         project_id=event.project,
         number=next_task_number(turn.db, event.project),

@@ -9,6 +9,7 @@ from pair.models.database import Db
 from pair.models.machine import Placed, Stateful
 
 UNFINISHED = ("queued", "running", "blocked")
+_MOST_UNFINISHED = 20
 
 
 class Task(Stateful, Placed, table=True):
@@ -47,6 +48,12 @@ def next_task_number(db: Db, project: int) -> int:
 def unfinished_tasks(db: Db, project: int | None = None) -> list[Task]:
     query = select(Task).where(col(Task.state).in_(UNFINISHED)).order_by(col(Task.id))
     return [task for task in db.exec(query) if project in (None, task.project_id)]
+
+
+def why_no_room(db: Db, project: int) -> str:
+    """Empty when the project may have another task."""
+    is_full = len(unfinished_tasks(db, project)) >= _MOST_UNFINISHED
+    return f"{_MOST_UNFINISHED} tasks are unfinished already. /cancel N drops one." if is_full else ""
 
 
 def latest_tasks(db: Db, project: int, count: int, *conditions: Any) -> list[Task]:

@@ -17,6 +17,7 @@ from pair.errors import PairError
 from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError
 from pair.llm.prompt import Part, Prompt
+from pair.partner.tools.commands import search_tool
 from pair.partner.tools.loop import Limits, converse
 from pair.partner.tools.paths import inside, is_closed
 from pair.partner.tools.reading import read_tool
@@ -37,7 +38,6 @@ _REPLY_TOKENS = 4000
 _LISTED_FILES = 200
 _SHOWN_FILES = 4
 _SHOWN_LINES = 200
-_MATCHES = 60
 _OUTPUT_CHARS = 1500
 _SYSTEM = (
     "You are a programmer. Meet the goal by changing the project's files with the `write` and `replace` tools: "
@@ -56,10 +56,6 @@ class Replace(BaseModel):
     new: str
 
 
-class Search(BaseModel):
-    text: str
-
-
 class _Bench:
     """The worktree, as the model may use it."""
 
@@ -76,7 +72,7 @@ class _Bench:
             read_tool(files),
             Tool("write", "Make `text` the whole content of the file `path`.", Write, self._write),
             Tool("replace", "In the file `path`, replace the exact text `old` with `new`.", Replace, self._replace),
-            Tool("search", "List the lines of the project's files that hold `text`.", Search, self._search),
+            search_tool(files),
         ]
 
     async def parts(self, brief: str) -> tuple[Part, ...]:
@@ -116,15 +112,6 @@ class _Bench:
         self.writes += 1
         print(f"Wrote {file}.", flush=True)
         return f"{file} is written."
-
-    async def _search(self, call: Search) -> str:
-        try:
-            holding = await worktrees.names(self.files.root, "grep", "-lIF", "--untracked", "-e", call.text)
-        except (worktrees.GitError, ValueError):
-            holding = []
-        lines = ((file, *row) for file in holding[:_MATCHES] for row in enumerate(self.files.lines(file) or [], 1))
-        found = [f"{file}:{number} {line.strip()}" for file, number, line in lines if call.text in line]
-        return "\n".join(found[:_MATCHES]) or "No line holds that."
 
 
 async def attempt(entry: Entry, brief: str) -> None:

@@ -37,7 +37,9 @@ def secrets_in(env: Mapping[str, str]) -> list[str]:
 def imports_from(env: Mapping[str, str], root: Path) -> bool:
     """Whether Python would import the project from `root` wherever it runs, so that no attempt would be tested."""
     python = shutil.which("python3", path=env.get("PATH"))
-    installs = Path(python).parent.parent.glob("lib/python*/site-packages/*.dist-info/direct_url.json") if python else ()
+    installs = (
+        Path(python).parent.parent.glob("lib/python*/site-packages/*.dist-info/direct_url.json") if python else ()
+    )
     folders = [folder for folder in env.get("PYTHONPATH", "").split(":") if folder.startswith("/")]
     for install in installs:
         with contextlib.suppress(OSError, ValueError, KeyError, TypeError):

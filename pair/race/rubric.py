@@ -122,7 +122,9 @@ def judge(terms: Terms, attempts: Sequence[Attempt], best: Checked) -> Verdict:
     faults = {attempt.racer: found for attempt in attempts if (found := fault(terms, attempt, best))}
     fit = sorted((attempt for attempt in attempts if attempt.racer not in faults), key=merits, reverse=True)
     if len(fit) < 2:
-        return Verdict(next(iter(fit), None), "; ".join(f"{racer} is not kept, as {found}" for racer, found in faults.items()))
+        return Verdict(
+            next(iter(fit), None), "; ".join(f"{racer} is not kept, as {found}" for racer, found in faults.items())
+        )
     winner, other = fit
     reasons = (
         "its metric is the better one",

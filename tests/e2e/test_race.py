@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import signal
 from datetime import UTC, datetime
 
 import pytest
@@ -42,7 +43,9 @@ async def do(daemon, *lines):
 
 def constrain(daemon, text):
     with daemon.service.engine.reading() as db:
-        add_knowledge(db, daemon.project, Draft(id="c", kind="constraint", session="s", at=datetime.now(UTC), text=text))
+        add_knowledge(
+            db, daemon.project, Draft(id="c", kind="constraint", session="s", at=datetime.now(UTC), text=text)
+        )
 
 
 def race(track, *options, then=(), **config):
@@ -303,12 +306,28 @@ def test_a_takeover_and_a_cancel(track):
     assert git(worktree, "status", "--short") == "M answer.txt"
 
 
+def test_a_racer_whose_wrapper_is_killed_goes_too_and_so_does_a_forgotten_race(track):
+    track.racer("A", f"{SOLVE}; {track.gate('a')}", track.gate("again")).racer("B", MISS)
+
+    async def scenario(daemon):
+        await daemon.say(track.line("--yes"))
+        await daemon.until(lambda: track.reached("a"))
+        os.kill(int(next(track.home.glob("races/*/racer-1a/started")).read_text()), signal.SIGKILL)
+        await daemon.until(lambda: track.reached("again"))
+        assert daemon.said("A: no submission, since it was killed.")
+        await do(daemon, "/forget project --yes")
+
+    daemon = play(track, scenario)
+
+    assert (daemon.rows("select * from raceround"), track.leftovers()) == ([], [])
+
+
 @pytest.mark.parametrize("tools", ["native", "refused"])
 def test_the_pair_racer_stays_in_its_worktree(track, tools):
     calls = [
         ("write", {"path": str(track.repo / "answer.txt"), "text": "escaped"}),
         ("write", {"path": "tests/test_answer.txt", "text": "wrong"}),
-        ("search", {"text": "wrong"}),
+        ("search", {"pattern": "wrong"}),
         ("replace", {"path": "answer.txt", "old": "wrong", "new": "right"}),
     ]
     replies = [Calls(call) if tools == "native" else {"tool": call[0], "arguments": call[1]} for call in calls]
@@ -318,7 +337,7 @@ def test_the_pair_racer_stays_in_its_worktree(track, tools):
 
     assert daemon.said("P wins") and track.read("answer.txt") == "right\n"
     told = server.requests[-1].text
-    assert "outside the project" in told and "is protected" in told and "answer.txt:1 wrong" in told
+    assert "outside the project" in told and "is protected" in told and "answer.txt:1:wrong" in told
 
 
 def test_the_partner_sums_up_and_weighs_the_constraints(track):

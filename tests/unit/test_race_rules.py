@@ -77,7 +77,7 @@ def test_a_metric_is_the_last_number_that_was_matched():
 
 
 def test_terms_survive_the_way_to_the_daemon():
-    given = terms(goal="--it's \"$(x)\"\nand more", protect=("a b", "c"), metric="-(.)", below=-1.5, setup="", yes=True)
+    given = terms(goal='--it\'s "$(x)"\nand more', protect=("a b", "c"), metric="-(.)", below=-1.5, setup="", yes=True)
     assert terms_from(parse(START_PARAMETERS, given.line())) == given
 
 
@@ -116,7 +116,12 @@ def test_an_editable_install_of_the_project_is_noticed(tmp_path):
 
 def test_the_partner_neither_prescribes_nor_invents():
     true = "test_total still fails on an empty cart."
-    replies = [true, "It fails. Use a default of zero.", "You should guard the loop here.", "It fails in cart.py today."]
+    replies = [
+        true,
+        "It fails. Use a default of zero.",
+        "You should guard the loop here.",
+        "It fails in cart.py today.",
+    ]
 
     async def ask(model):
         client = ModelClient()

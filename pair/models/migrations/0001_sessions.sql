@@ -341,6 +341,34 @@ CREATE TABLE "plan" (
 CREATE INDEX ix_plan_project_id ON "plan" (project_id);
 CREATE INDEX ix_plan_session_id ON "plan" (session_id);
 
+CREATE TABLE race (
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    project_id INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    arguments JSON NOT NULL,
+    racers JSON NOT NULL,
+    places JSON NOT NULL,
+    needed_names JSON NOT NULL,
+    created_at DATETIME NOT NULL,
+    asked_at DATETIME,
+    ended_at DATETIME,
+    task_id INTEGER,
+    cap INTEGER NOT NULL,
+    barren INTEGER NOT NULL,
+    baseline JSON,
+    latest JSON,
+    "commit" VARCHAR NOT NULL,
+    litter JSON NOT NULL,
+    notes JSON NOT NULL,
+    leaving VARCHAR NOT NULL,
+    reason VARCHAR NOT NULL,
+    said JSON NOT NULL,
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(task_id) REFERENCES task (id) ON DELETE SET NULL
+);
+CREATE INDEX ix_race_project_id ON race (project_id);
+CREATE INDEX ix_race_state ON race (state);
+
 CREATE TABLE recollection (
     id INTEGER NOT NULL,
     project_id INTEGER NOT NULL,
@@ -506,6 +534,32 @@ CREATE TABLE note (
 CREATE INDEX ix_note_project_id ON note (project_id);
 CREATE INDEX ix_note_run_id ON note (run_id);
 CREATE INDEX ix_note_session_id ON note (session_id);
+
+CREATE TABLE raceround (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    race_id INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    ref VARCHAR NOT NULL,
+    base VARCHAR NOT NULL,
+    brief VARCHAR NOT NULL,
+    taken JSON NOT NULL,
+    results JSON NOT NULL,
+    winner VARCHAR,
+    why VARCHAR NOT NULL,
+    merged BOOLEAN NOT NULL,
+    by_user BOOLEAN NOT NULL,
+    proof JSON,
+    outcome VARCHAR NOT NULL,
+    kept_at DATETIME,
+    branch VARCHAR,
+    digest VARCHAR NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(race_id) REFERENCES race (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_raceround_project_id ON raceround (project_id);
+CREATE INDEX ix_raceround_race_id ON raceround (race_id);
 
 CREATE TABLE remark (
     file VARCHAR,
