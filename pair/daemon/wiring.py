@@ -24,6 +24,7 @@ from pair.handlers import (
     editing,
     generation,
     greeting,
+    investigate,
     knowledge,
     ledger,
     new_code,
@@ -97,6 +98,8 @@ ROUTES = Routes.joined(
         # Producers withdraw their moments before the gate looks at them.
         *(routine, routines),
         *(watcher, red_runs, new_code, failure, task, step, moment, remark, verdicts, talk),
+        # A result's card follows its remark.
+        investigate,
         *(roles, tools, approval),
         *(suggesting, driving, generation),
         # A race finds the task that has just been made for it.

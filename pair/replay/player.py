@@ -92,9 +92,10 @@ class Player:
             await client.connect(self._service.gateway)
 
     async def _reach(self, step: steps.Step) -> None:
-        """A restart at the very time of the line before it catches that line's work under way."""
+        """At the very time of the line before, a restart or words typed `meanwhile` catch its work under way."""
         runner = self._service.runner
-        if step.do == "restart" and step.at == datetime.now(UTC):
+        is_hasty = step.do == "restart" or (isinstance(step, steps.Words) and step.meanwhile)
+        if is_hasty and step.at == datetime.now(UTC):
             return
         await self._settle()
         if step.do == "sleep":

@@ -112,6 +112,8 @@ class Uncommit(_Step):
 class Words(_Step):
     do: Literal["say", "ex"]
     text: str
+    # It is typed at once, while the work of the lines before it is still under way.
+    meanwhile: bool = False
 
 
 class Switch(_Step):

@@ -38,3 +38,11 @@ def end_group(pid: int, began_at: float) -> None:
     for descendant in descendants:
         with contextlib.suppress(psutil.Error):
             descendant.kill()
+
+
+def end_marked(variable: str, value: str) -> None:
+    """Kill what inherited a mark that Pair put in a command's environment, wherever it has moved since."""
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError):
+            if process.environ().get(variable) == value:
+                process.kill()

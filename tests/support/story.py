@@ -86,6 +86,10 @@ class Story:
     def say(self, text):
         return self.do("say", text=text)
 
+    def meanwhile(self, text):
+        """Say it while the work of the line before is still under way."""
+        return self.after(seconds=0).do("say", text=text, meanwhile=True)
+
     def ex(self, text):
         return self.do("ex", text=text)
 
