@@ -16,7 +16,7 @@ from pair.jobs.investigation.job import ClearAway, Investigate, Investigated
 from pair.memory.constraints import listed, touching
 from pair.memory.routines import flaw_in
 from pair.models.remark import Moment
-from pair.models.run import Check, red_checks
+from pair.models.run import Check, checks_of
 from pair.models.session import latest_session
 from pair.models.setting import settings_of
 from pair.models.task import Task, latest_tasks, next_task_number, unfinished_tasks
@@ -38,7 +38,7 @@ _SETUP = re.compile(r"""--setup[\s=]+(?:"([^"]*)"|'([^']*)'|`([^`]*)`)\s*""")
 _QUOTED = re.compile(r"`(.+)`", re.DOTALL)
 _FILLERS = TEST_WORDS | {"the", "a", "why", "is", "it", "in", "of", "this", "that", "does", "do", "are", "py"}
 _FILLERS |= {"fail", "fails", "failing", "failure", "failures", "error", "red", "broken"}
-_HOW = "Name a red test, or give the command between backticks: /investigate `make check`."
+_HOW = "Name a failed test, or give the command between backticks: /investigate `make check`."
 
 routes = Routes()
 
@@ -72,7 +72,7 @@ def investigate(turn: Turn, project: int, argument: str) -> None:
     if subject:
         _ask(turn, project, subject, f"/investigate {argument}".strip())
     elif not setup:
-        raise PairError(f"Nothing is red. {_HOW}")
+        raise PairError(f"Nothing has failed in this session. {_HOW}")
 
 
 def _remember_setup(turn: Turn, project: int, command: str) -> None:
@@ -86,9 +86,10 @@ def _remember_setup(turn: Turn, project: int, command: str) -> None:
     )
 
 
-def _red(turn: Turn, project: int) -> list[Check]:
+def _failures(turn: Turn, project: int) -> list[Check]:
+    """What is red, and then what has passed since it failed, as a flaky test may have."""
     session = latest_session(turn.db, project)
-    return red_checks(turn.db, session.id) if session else []
+    return sorted(checks_of(turn.db, session.id) if session else [], key=lambda check: check.result != "red")
 
 
 def _of_check(check: Check) -> _Subject:
@@ -100,7 +101,7 @@ def _latest(turn: Turn, project: int, again: bool) -> _Subject | None:
     for task in latest_tasks(turn.db, project, 1, Task.kind == _KIND) if again else []:
         if task.state == "failed" and task.params["typed"]:
             return _Subject(Invocation(task.params["command"], task.params["folder"]))
-    return next(map(_of_check, _red(turn, project)), None)
+    return next(map(_of_check, _failures(turn, project)), None)
 
 
 def _subject(turn: Turn, project: int, what: str) -> _Subject:
@@ -109,12 +110,12 @@ def _subject(turn: Turn, project: int, what: str) -> _Subject:
         if check is None or check.project_id != project:
             raise PairError(f"There is no failure {what} here. {_HOW}")
         return _of_check(check)
-    red, quoted = _red(turn, project), _QUOTED.fullmatch(what)
-    if not quoted and (named := next((check for check in red if what in (check.name, check.key)), None)):
+    known, quoted = _failures(turn, project), _QUOTED.fullmatch(what)
+    if not quoted and (named := next((check for check in known if what in (check.name, check.key)), None)):
         return _of_check(named)
     command = mask(quoted[1].strip() if quoted else what)
     # Typed again, a command that failed still belongs in the folder where it ran.
-    if same := next((check for check in red if check.command == command), None):
+    if same := next((check for check in known if check.command == command), None):
         return _Subject(Invocation(same.command, same.folder))
     if quoted or reads_as_command(command):
         return _Subject(Invocation(command, "."))
@@ -123,9 +124,9 @@ def _subject(turn: Turn, project: int, what: str) -> _Subject:
     def shared(check: Check) -> int:
         return len(sought & set(words(f"{check.key} {check.file or ''}")))
 
-    if red and (shared(best := max(red, key=shared)) or not sought):
+    if known and (shared(best := max(known, key=shared)) or not sought):
         return _of_check(best)
-    raise PairError(f"Nothing that is red goes by that name. {_HOW}")
+    raise PairError(f"Nothing that has failed goes by that name. {_HOW}")
 
 
 def _ask(turn: Turn, project: int, subject: _Subject, authority: str) -> None:

@@ -53,7 +53,7 @@ def shelve(routine: Routine, turn: Turn) -> None:
 
 
 def erase(routine: Routine, turn: Turn) -> None:
-    reply(turn, routine.project_id, f"Routine {routine.name} is forgotten.")
+    reply(turn, routine.project_id, f"Routine {routine.name} is forgotten. Its runs stay with their sessions.")
     routine.name, routine.steps, routine.cites, routine.seal, routine.forgotten_at = "", [], [], "", turn.now
 
 

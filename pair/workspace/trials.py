@@ -10,6 +10,8 @@ from pair.workspace import borrowing, owned, worktrees
 from pair.workspace.worktrees import OnStart, Ran, Worktree
 
 _PATHS_AT_ONCE = 200
+# Of what a set-up made, for one command line. Whatever git ignores is spared anyway.
+_SPARED = 1000
 # Whatever a set-up or a run leaves running has one of these in its environment, even after it has left its group.
 _OF_SET_UP, _OF_RUN = "PAIR_SCRATCH", "PAIR_SCRATCH_RUN"
 
@@ -46,6 +48,7 @@ class Trials:
         folders = [folder for folder in (cwd, *cwd.parents) if folder.is_relative_to(self._top)]
         borrowed = await asyncio.to_thread(borrowing.borrow, self._top, self.tree.top, folders, self._env)
         made = [name for name in await self.names("ls-files", "--others", "--directory") if "__pycache__" not in name]
+        made = sorted(made, key=lambda name: not name.endswith("/"))[:_SPARED]
         # Python trusts bytecode whose source has the same size and second, as two versions may.
         self._spared = ["!__pycache__", "!*.pyc", *("/" + re.sub(r"([\\*?\[ ])", r"\\\1", name) for name in made)]
         return borrowed

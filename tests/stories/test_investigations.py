@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.support.cart import FILES, TESTS, cart
+from tests.support.model_server import Calls, ModelServer
 from tests.support.story import pytest_output
 
 RED = """F
@@ -39,6 +40,18 @@ def test_an_investigation_while_the_user_keeps_chatting(story, snapshot):
     assert not list(played.player.data.glob("worktrees/*"))
     # A commit's hash depends on the time zone.
     assert re.sub(r"\b[0-9a-f]{7}\b", "HASH", played.chat) == snapshot
+
+
+def test_a_fix_that_passed_is_suggested_and_can_be_undone(story):
+    fix = {"path": "cart.py", "old": "count * 3", "new": "count * 2", "title": "Charge twice the count"}
+    with ModelServer(Calls(("try_fix", fix))) as server:
+        day = story(files=FILES, model=server.config, watcherModel=None, plan=False).open("nvim").open("chat")
+        day.do("write", file="cart.py", text=cart(rate=3)).commit("Raise the rate").move("cart.py", 1)
+        day.say(f"/investigate {TESTS}").wait(seconds=20).ex("Pair accept").wait(seconds=1).ex("u")
+        played = day.wait(seconds=5).play()
+    assert played.states("suggestion") == ["offered", "accepted", "undone"]
+    assert played.said("With the model's change at cart.py:13, the command passed 2 of 2 runs.")
+    assert (played.player.root / "cart.py").read_text() == cart(rate=3)
 
 
 @pytest.fixture

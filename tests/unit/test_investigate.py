@@ -103,9 +103,9 @@ def test_it_finds_the_hunk_among_others_and_the_model_s_fix_must_pass(shop, ask)
 
 
 def test_a_fix_that_never_passes_is_not_offered(shop, ask):
-    commit(shop, "Raise", {"cart.py": cart(rate=3)})
-    with ModelServer(Calls(("try_fix", {"path": "cart.py", "old": "* 3", "new": "* 5"})), "It is fixed!") as server:
-        card = ask(f"/investigate {TESTS}", "/investigate --show", model=server.config, watcherModel=None, plan=False)
+    commit(shop, "Raise", {"check.sh": ". ./rate.sh; [ $R = 2 ]\n", "rate.sh": "R=3\n"})
+    with ModelServer(Calls(("try_fix", {"path": "rate.sh", "old": "3", "new": "5"})), "It is fixed!") as server:
+        card = ask("/investigate sh check.sh", "/investigate --show", model=server.config, watcherModel=None, plan=False)
     assert "○ No fix is offered: it passed with none of the model's 1." in card
     assert not ask.daemon.rows("select 1 from suggestion")
 
@@ -114,6 +114,16 @@ def test_an_untracked_file_can_be_the_cause(shop, ask):
     commit(shop, "Allow overrides", {"check.sh": 'for f in conf/*.sh; do [ -f "$f" ] && . "./$f"; done; true\n'})
     write(shop, {"conf/a.sh": "true\n", "conf/b *.sh": "exit 1\n", "rate": "2\n\n"})
     assert ask("/investigate sh check.sh").startswith("Your uncommitted new file, conf/b *.sh, broke it.")
+
+
+def test_hunks_that_need_each_other_are_not_blamed(shop, ask):
+    commit(
+        shop,
+        "Parts",
+        {"check.sh": ". ./a.sh; . ./b.sh; . ./c.sh\n", "a.sh": "f() { :; }\n", "b.sh": ":\n", "c.sh": "f\n"},
+    )
+    write(shop, {"a.sh": "g() { :; }\n", "b.sh": "echo wrong; exit 1\n", "c.sh": "g\n"})
+    assert ask("/investigate sh check.sh").startswith("Your uncommitted change at b.sh:1 broke it.")
 
 
 def test_an_uncommitted_test_is_carried_back(shop, ask):
@@ -167,16 +177,28 @@ def test_what_cannot_run_says_how_to_set_it_up(shop, ask):
     assert card.startswith(f"It broke in commit {broke}")
 
 
-def test_the_users_virtual_environment_imports_the_worktrees_code(shop, ask):
+@pytest.mark.parametrize(("venv", "python"), [(".venv", "{shop}/.venv/bin/python"), ("../active", "python")])
+def test_the_users_virtual_environment_imports_the_worktrees_code(shop, ask, monkeypatch, venv, python):
+    monkeypatch.setenv("PATH", str(shop.parent / "active/bin"), prepend=":")
     commit(
         shop, "Package it", {"src/rates.py": "RATE = 2\n", "check.py": "import rates, lent\nassert rates.RATE == 2\n"}
     )
     broke = commit(shop, "Raise", {"src/rates.py": "RATE = 3\n"})
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", shop / ".venv"], check=True)
-    write(next(shop.glob(".venv/lib/*/site-packages")), {"shop.pth": f"{shop}/src\n", "lent.py": ""})
-    card = ask(f"/investigate {shop}/.venv/bin/python check.py")
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", shop / venv], check=True)
+    write(next((shop / venv).glob("lib/*/site-packages")), {"shop.pth": f"{shop}/src\n", "lent.py": ""})
+    card = ask(f"/investigate {python.format(shop=shop)} check.py")
     assert card.startswith(f"It broke in commit {broke}")
-    assert "the packages in .venv" in card
+    assert "the packages in " in card
+
+
+def test_node_packages_are_lent_and_a_workspaces_own_are_not(shop, ask):
+    script = '. node_modules/lent/lib.sh; mkdir node_modules/.cache; . node_modules/@shop/core/rate.sh; [ "$R" = 2 ]\n'
+    commit(shop, "Split it", {"check.sh": script, "core/rate.sh": "R=2\n", ".gitignore": "node_modules\n"})
+    broke = commit(shop, "Raise", {"core/rate.sh": "R=3\n"})
+    write(shop, {"node_modules/lent/lib.sh": "", "node_modules/@shop/notes": ""})
+    (shop / "node_modules/@shop/core").symlink_to("../../core")
+    assert ask("/investigate sh check.sh").startswith(f"It broke in commit {broke}")
+    assert not (shop / "node_modules/.cache").exists()
 
 
 def test_cancelling_leaves_no_process_and_no_worktree(home, shop, tmp_path):

@@ -70,7 +70,9 @@ class Search:
         changed = await self._trials.names(
             "diff-tree", "-r", "--name-only", "--diff-filter=d", self._head, self._trials.now
         )
-        return await self._commits(self._trials.now, tuple({*self._probe.exam, *filter(is_test_file, changed)}))
+        carried = tuple({*self._probe.exam, *filter(is_test_file, changed)})
+        found = await self._commits(self._trials.now, carried)
+        return found if found.commit else replace(found, files=[file for file in changed if file not in carried])
 
     async def wavers(self, found: Boundary) -> bool:
         """A flaky test can lead a search anywhere, so both sides of what it found are run again."""

@@ -146,10 +146,11 @@ class Investigate(TaskJob):
     async def _trace(self, finding: Finding, probe: Probe, search: Search, failed: Reading) -> Boundary | None:
         """None when it has proved flaky after all."""
         found, older = await search.as_committed(), None
-        if found.verdict == "absent" or (found.is_exact and set(found.files) <= set(probe.exam) and probe.symptom.test):
+        blames_test = found.is_exact and probe.symptom.test and set(found.files) <= set(probe.exam)
+        if probe.exam and (found.verdict != "passes" or blames_test):
             older = await search.with_todays_test()
-        if older and older.verdict == "passes" and found.verdict == "absent":
-            finding.card.append("✓ The test is newer than the fault, so it was copied onto the older code.")
+        if older and older.verdict == "passes" and not blames_test:
+            finding.card.append("✓ The test as it is now was copied onto the older code.")
             found, older = older, None
         if found.verdict != "passes":
             self._conclude_unfound(finding, probe, found, older, failed)
@@ -175,7 +176,7 @@ class Investigate(TaskJob):
         differs = bool(seen) and exception_in(seen) != exception_in(said)
         if differs or (not seen and lacks_something(said)):
             finding.conclude(_cannot_run(failed), "○ It passed at no commit that was tried.", succeeded=False)
-        elif older and not found.between:
+        elif older and found.verdict == "absent" and not found.between:
             finding.conclude(
                 f"It has failed ever since it came, in {oldest}: no older code passes it.",
                 f"✓ The test is not there at {found.commit_before}, and fails at {oldest}.",
