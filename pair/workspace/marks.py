@@ -8,7 +8,7 @@ import zlib
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 _LAYOUT = str.maketrans("'", '"', " \t\r\n,;()\\")
@@ -113,6 +113,9 @@ def after_edit(
     marks: list[Mark], hunks: Sequence[tuple[int, int, int]], lines: Sequence[str], by_user: bool
 ) -> list[Mark | None]:
     """Each mark after `hunks`, which led to `lines`. None stands for a line that is now the user's."""
+    if any(later[0] < first + added for (first, _, added), later in pairwise(hunks)):
+        # The plugin sends its hunks from the top down. Another editor might not.
+        return [*after_reload(marks, lines)]
     moved, touched, fresh = _shifted(marks, hunks)
     settled = {key: mark for key, mark in enumerate(moved) if key not in touched and not mark.gone}
     for key in touched:
@@ -141,19 +144,19 @@ def after_edit(
 
 def _shifted(marks: list[Mark], hunks: Sequence[tuple[int, int, int]]) -> tuple[list[Mark], dict[int, range], set[int]]:
     """The marks at their new lines, those that a hunk touched with the lines put in their place, and all new lines."""
-    moved, touched, fresh = list(marks), dict[int, range](), set[int]()
-    for first, removed, added in hunks:
-        end, growth = first + removed, added - removed
-        fresh = {line + growth * (line >= end) for line in fresh if not first <= line < end}
-        fresh.update(range(first, first + added))
-        for key, mark in enumerate(moved):
-            if mark.first >= end and growth:
-                moved[key] = Mark(mark.first + growth, mark.last + growth, *mark[2:])
-            elif mark.first < end and mark.last >= first and not mark.gone:
-                touched[key] = range(first, first + added)
-                if mark.last > mark.first:
-                    moved[key] = mark._replace(last=max(mark.last + growth, mark.first))
-    return moved, touched, fresh
+    growth = [0, *accumulate(added - removed for _, removed, added in hunks)]
+    # Where each hunk begins and ends in the text before any of them.
+    starts = [first - shift for (first, _, _), shift in zip(hunks, growth, strict=False)]
+    ends = [start + removed for start, (_, removed, _) in zip(starts, hunks, strict=True)]
+    moved, touched = [], {}
+    for key, mark in enumerate(marks):
+        above, within = bisect_right(ends, mark.first), bisect_right(starts, mark.last)
+        first = mark.first + growth[above]
+        last = max(mark.last + growth[within], first) if mark.last > mark.first else first
+        moved.append(mark if (first, last) == mark[:2] else Mark(first, last, *mark[2:]))
+        if above < within and not mark.gone:
+            touched[key] = range(hunks[above][0], hunks[above][0] + hunks[above][2])
+    return moved, touched, {line for first, _, added in hunks for line in range(first, first + added)}
 
 
 def spans(marks: Iterable[Mark]) -> list[tuple[int, int]]:

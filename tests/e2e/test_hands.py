@@ -141,3 +141,26 @@ def test_marks_follow_the_text_through_edits_a_reformat_a_reload_and_restarts(se
         wait_marked(nvim.start(), 5, 6, 7, 8, 10)
         nvim.type(":Pair stats<CR>")
         nvim.wait("5 lines taken: yours 2 (40%) · not yours yet 2 · gone 1")
+
+
+def test_a_proposed_file_keeps_the_users_edits_over_a_restart_and_a_refusal(server, repo):
+    server.add("```\nPING = 1\n```", "```\nPONG = 2\n```")
+    with Neovim(repo, "ws.py") as nvim:
+        pid = nvim.start().link()["welcome"]["pid"]
+        nvim.type(":Pair gen file ping.py a pinger<CR>")
+        nvim.wait("Proposed file ping.py")
+        nvim.type("<C-w>kA0<Esc>")
+        os.kill(pid, signal.SIGKILL)
+        wait_for(lambda: nvim.link()["state"] == "up" and nvim.link()["welcome"]["pid"] != pid, nvim.link)
+        (repo / "ping.py").write_text("mine = 1\n")
+        nvim.type(":w<CR>")
+        nvim.wait("ping.py is left as it is")
+        nvim.type(":w copy.py<CR>:q<CR>:Pair gen file pong.py a ponger<CR>")
+        nvim.wait("Proposed file pong.py")
+        nvim.type("<C-w>k:wq<CR>")
+        nvim.wait("Wrote pong.py")
+    assert [(repo / f"{name}.py").read_text() for name in ("ping", "copy", "pong")] == [
+        "mine = 1\n",
+        "PING = 10\n",
+        "PONG = 2\n",
+    ]
