@@ -74,5 +74,5 @@ def hand_tests(turn: Turn, event: TestsWanted) -> None:
 def tell_run(turn: Turn, event: CommandRun) -> None:
     turn.db.get_one(Answer, event.answer).commands += 1
     where = "" if event.folder == "." else f" (in {event.folder})"
-    say_during(turn, event.answer, f"$ {event.command}{where}")
+    say_during(turn, event.answer, f"$ {event.command}{where}", "command")
     book(turn, event.project, "ran", f"for a question: {event.command}{where}")

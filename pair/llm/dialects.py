@@ -22,7 +22,6 @@ class Request:
     tools: tuple[ToolSpec, ...] = ()
     rounds: tuple[Round, ...] = ()
     """They follow the messages."""
-    may_call: bool = True
 
     def tokens(self) -> int:
         return estimate_messages(self.messages) + sum(each.tokens() for each in self.tools + self.rounds)
@@ -67,7 +66,6 @@ class OpenAIDialect:
         body: Json = {"model": model, "messages": messages, "stream": request.stream}
         if request.tools:
             body["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
-            body |= {} if request.may_call else {"tool_choice": "none"}
         if request.response_format:
             body["response_format"] = request.response_format
         return body | {self._limit: request.max_tokens} | self._sampling
@@ -140,7 +138,6 @@ class AnthropicDialect:
                 {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
                 for tool in request.tools
             ]
-            body |= {} if request.may_call else {"tool_choice": {"type": "none"}}
         if request.response_format:
             schema = _narrow(request.response_format["json_schema"]["schema"])
             body["output_config"] = {"format": {"type": "json_schema", "schema": schema}}

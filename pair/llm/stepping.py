@@ -34,7 +34,8 @@ class Step:
         room, tools = window - reply_room(window, self.max_tokens), self.tools
         listed = sum(tool.tokens() for tool in tools)
         # Tools may take half of a small window. Written out they take less, and past that the question goes alone.
-        written = native is False or listed > room // 2
+        # The last reply is offered none, since not every server obeys `tool_choice`.
+        written = native is False or listed > room // 2 or not self.may_call
         told = written_calls.instructions(tools) if written else "" if native else written_calls.fallback(tools)
         if not tools or estimate_tokens(told) > room // 2:
             tools, told = (), ""
@@ -44,7 +45,7 @@ class Step:
         # What the model asked to see outranks what goes along unasked, but leaves it some room.
         essential = estimate_messages(fit(Prompt(prompt.system, prompt.request), room, 0).messages())
         rounds = fit_rounds(self.rounds, max(room - essential, room // 3) * 4 // 5)
-        if written and not self.may_call:
+        if not self.may_call:
             prompt, rounds = replace(prompt, parts=(*prompt.parts, *written_calls.as_parts(rounds))), ()
         prompt = fit(prompt, room - sum(each.tokens() for each in rounds), 0)
         return replace(self, prompt=prompt, tools=tools, rounds=rounds), written
@@ -53,7 +54,7 @@ class Step:
         step, written = self.fitted(window, native)
         messages, limit = step.prompt.messages(), reply_room(window, self.max_tokens)
         if not written:
-            return Request(messages, limit, stream=True, tools=step.tools, rounds=step.rounds, may_call=step.may_call)
+            return Request(messages, limit, stream=True, tools=step.tools, rounds=step.rounds)
         form = written_calls.response_format(step.tools) if constrain and step.may_call and step.tools else None
         return Request(messages + written_calls.messages(step.rounds), limit, stream=True, response_format=form)
 

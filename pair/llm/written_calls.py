@@ -7,10 +7,11 @@ from collections.abc import Callable, Sequence
 from pydantic_core import from_json
 
 from pair.llm.calls import Json, Reply, Round, ToolCall, ToolSpec
-from pair.llm.prompt import Part
+from pair.llm.prompt import Part, shorten
 from pair.privacy.plain import plain
 
 _ANSWER = "answer"
+_TITLE_TOKENS = 40
 _WRAPPER = r"(?:```(?:json)?|<tool_call>)?\s*"
 _OPENINGS = tuple(
     f'{wrapper}{{"{key}":' for wrapper in ("", "```", "```json", "<tool_call>") for key in ("tool", "name")
@@ -71,7 +72,7 @@ def messages(rounds: Sequence[Round]) -> list[dict[str, str]]:
 def as_parts(rounds: Sequence[Round]) -> tuple[Part, ...]:
     """For the last reply, in words: a small model that sees its own calls makes one more. These are cut last."""
     return tuple(
-        Part(f"Result of {call.name}", result, -1)
+        Part(f"Result of {call.name} {shorten(call.arguments, _TITLE_TOKENS)}", result, -1)
         for each in rounds
         for call, result in zip(each.calls, each.results, strict=True)
     )

@@ -70,9 +70,9 @@ def ask(turn: Turn, event: ApprovalWanted) -> None:
         turn, Approval(project_id=event.project, answer_id=event.answer, command=event.command, asked_at=turn.now)
     )
     prefix = "/" if turn.db.get_one(Answer, event.answer).surface == "chat" else ":Pair "
-    # A card is drawn as it is, while prose would lose the command's backticks.
     question = f"May I run this in {root_of(turn, event.project).name}?\n$ {event.command}"
-    say_during(turn, event.answer, question, "card", actions=f"{prefix}yes runs it · {prefix}no does not")
+    actions = f"{prefix}yes runs it · {prefix}no does not"
+    say_during(turn, event.answer, question, "command", actions=actions, seconds=APPROVAL_SECONDS)
 
 
 @routes.on(events.Started)

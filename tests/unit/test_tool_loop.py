@@ -176,8 +176,8 @@ def test_the_last_round_may_only_answer(api):
     with ModelServer(*(Calls(look(at)) for at in "abc"), api=api) as server, pytest.raises(BadReplyError, match="2 r"):
         (talk := Talk(server))(rounds=2)
     assert talk.ran == ["a", "b"]
-    none = "none" if api == "openai" else {"type": "none"}
-    assert [request.body.get("tool_choice") for request in server.requests] == [None, None, none]
+    assert [request.tools for request in server.requests] == [["look"], ["look"], []]
+    assert "saw b" in server.requests[2].text
 
 
 def test_a_tool_has_its_own_limit_and_the_whole_has_a_time():

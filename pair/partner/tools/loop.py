@@ -94,7 +94,7 @@ class _Conversation:
             if reply.text:
                 self.said.append(reply.text)
                 self._gap = "\n\n"
-            if not reply.calls:
+            if not reply.calls and (reply.text or may_call):
                 return Outcome("\n\n".join(self.said), reply.truncated, tuple(self._rounds))
             self._check(reply, may_call)
             calls = tuple(self._tidied(call, number) for number, call in enumerate(reply.calls))
@@ -109,12 +109,12 @@ class _Conversation:
         if reply.truncated:
             fault = "The model's reply ran past its length limit"
         elif not may_call:
-            fault = f"The model was still calling tools after {len(self._rounds)} rounds"
+            fault = f"The model gave no answer after {len(self._rounds)} rounds of tools"
         elif len(reply.calls) > self._limits.calls_per_reply:
             fault = f"The model made {len(reply.calls)} calls at once, and the limit is {self._limits.calls_per_reply}"
         else:
             return
-        raise BadReplyError(f"{fault}, so the tool calls in that reply were not run.", self.said)
+        raise BadReplyError(f"{fault}, so nothing in its last reply was run.", self.said)
 
     def _tidied(self, call: ToolCall, number: int) -> ToolCall:
         """With a name that is safe to show and to send back, and an id even from a server that gives none."""

@@ -34,7 +34,7 @@ def parts_of(message: Json, width: int, verdict: Json | None = None, unfolded: b
     text: str = message.get("text") or ""
     if message.get("speaker") == "you":
         return [Part(_yours(text, width, bool(message.get("pending")), unfolded))]
-    if message.get("kind") == "card" or message.get("rows"):
+    if message.get("kind") in ("card", "command") or message.get("rows"):
         parts = [Part(_card_line(line, width), index) for index, line in enumerate(text.split("\n"))]
     else:
         parts = [Part(_body(message.get("kind"), text, width))]
