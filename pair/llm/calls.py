@@ -12,7 +12,7 @@ Json = dict[str, Any]
 REFUSED = "Refused: "
 
 # What Pair and a chat template add around a call and its result.
-_CALL_TOKENS = 70
+_CALL_TOKENS = 90
 _LEAST_RESULT_TOKENS = 20
 _SHORT_ARGUMENT_TOKENS = 30
 
@@ -22,9 +22,14 @@ class ToolSpec:
     name: str
     description: str
     parameters: Json
+    choices: dict[str, list[str]] = field(default_factory=dict)
+    """The values to which a structured reply holds an argument. They are no part of the prompt."""
+
+    def function(self) -> Json:
+        return {"name": self.name, "description": self.description, "parameters": self.parameters}
 
     def tokens(self) -> int:
-        return estimate_tokens(json.dumps(vars(self)))
+        return estimate_tokens(json.dumps(self.function()))
 
 
 @dataclass(frozen=True)

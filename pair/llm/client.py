@@ -55,8 +55,11 @@ class ModelClient:
 
     async def fitted(self, model: ModelConfig, step: Step) -> Step:
         """What `step` would send now."""
-        native = self._connections[model].calls_tools if model in self._connections else None
-        return (await asyncio.to_thread(step.fitted, model.context_window, native))[0]
+        return (await asyncio.to_thread(step.fitted, model.context_window, self.calls_tools(model)))[0]
+
+    def calls_tools(self, model: ModelConfig) -> bool | None:
+        """Whether the model has tool calling. None until that has shown."""
+        return self._connections[model].calls_tools if model in self._connections else None
 
     async def structured(
         self,

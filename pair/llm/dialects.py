@@ -65,7 +65,7 @@ class OpenAIDialect:
         messages = [*request.messages, *(message for each in request.rounds for message in self._messages(each))]
         body: Json = {"model": model, "messages": messages, "stream": request.stream}
         if request.tools:
-            body["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
+            body["tools"] = [{"type": "function", "function": tool.function()} for tool in request.tools]
         if request.response_format:
             body["response_format"] = request.response_format
         return body | {self._limit: request.max_tokens} | self._sampling

@@ -56,7 +56,8 @@ class Step:
         if not written:
             return Request(messages, limit, stream=True, tools=step.tools, rounds=step.rounds)
         form = written_calls.response_format(step.tools) if constrain and step.may_call and step.tools else None
-        return Request(messages + written_calls.messages(step.rounds), limit, stream=True, response_format=form)
+        messages += written_calls.messages(step.rounds, step.prompt.request)
+        return Request(messages, limit, stream=True, response_format=form)
 
 
 async def take(connection: "Connection", call: "Call", step: Step, on_text: Callable[[str], None] | None) -> Reply:

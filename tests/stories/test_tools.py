@@ -131,3 +131,13 @@ def test_pointing_marks_a_place_and_moves_nothing_until_the_user_jumps(day, serv
     played = story.ex("Pair jump").play()
     assert [(jump["line"], jump["text"]) for jump in played.received("jump")] == [(7, "the rate")]
     assert played.received("status")[-1]["signs"] == []
+
+
+def test_a_model_without_tool_calling_chooses_among_open_paths(day, server):
+    server.tools = "refused"
+    server.add({"tool": "read", "arguments": {"path": ".ci/run"}}, {"tool": "answer", "text": "It lints."})
+    files = {".ci/run": "ruff check\n", "src/ws.py": "", "server.pem": "x"}
+    played = day(files=files).open("chat").say("What does .ci/run do, or ../other, or server.pem?").play()
+    read = server.requests[1].body["response_format"]["json_schema"]["schema"]["anyOf"][0]["properties"]["arguments"]
+    assert sorted(read["properties"]["path"]["enum"]) == [".", ".ci/run", "src", "src/ws.py"]
+    assert "1 ruff check" in server.requests[2].text and played.said("It lints.") == ["It lints."]

@@ -270,7 +270,7 @@ class User:
         self.root, self.says, self.asked, self.ran = root, says, [], []
 
     async def files(self):
-        return Files(self.root, ("notes/",), {"ws.py": ["TIMEOUT = 30"]})
+        return Files(self.root, ("/notes/",), {"ws.py": ["TIMEOUT = 30"]})
 
     async def user_tests(self):
         return TESTS
@@ -359,3 +359,21 @@ def test_an_approved_command_is_bounded_in_time_and_output(root, scout, monkeypa
     result, _ = scout(User(root, says=True), "run", command="yes | head -n 20000; sleep 60")
     assert result.startswith("exit 124") and "left out" in result and len(result) < 13_000
     assert result.endswith("[stopped after 0.2 s]")
+
+
+def test_a_project_inside_a_repository_shows_only_its_own_open_files_of_a_merge(tmp_path, scout):
+    top = make_repo(tmp_path / "mono", {"README": "x\n"})
+
+    def write(word):
+        for name in ("pkg/a.txt", "pkg/notes/plans.txt", "other/b.txt"):
+            (top / name).parent.mkdir(parents=True, exist_ok=True)
+            (top / name).write_text(f"{word}\n" if name == "pkg/a.txt" else f"{CLOSED} {word}\n")
+        git(top, "add", "-A")
+        git(top, "commit", "-qm", word)
+
+    write("ours")
+    git(top, "checkout", "-qb", "side", "HEAD~1")
+    write("theirs")
+    git(top, "merge", "-q", "--no-commit", "-s", "ours", "main")
+    write("merged")
+    assert "++merged" in scout(User(top / "pkg"), "run", command="git show")[0]

@@ -111,12 +111,15 @@ class Git:
     async def _private_among(self, naming: list[str], specs: list[str]) -> list[str]:
         """Leaving a file out can bring older commits into a log, so this asks until no private file is left."""
         private: list[str] = []
+        prefix = (await self.ask("rev-parse", "--show-prefix") or "").removesuffix("\n")
         for _ in range(_PASSES):
             names = await self.ask(*naming, "--", *specs, *map(_without, private))
             if names is None:
                 raise PairError("git cannot compare that.")
             # A tag's message comes before the first name.
             spelled = {each for name in names.split("\0") for each in (name, name.rpartition("\n")[2]) if each}
+            # A merge's files are named from the repository's top, even in a project that is a folder of it.
+            spelled |= {name.removeprefix(prefix) for name in spelled}
             found = {name for name in spelled if is_closed(self.files, name)}
             if not found:
                 return private

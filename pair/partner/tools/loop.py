@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from pair.config import ModelConfig
 from pair.errors import PairError
-from pair.llm.calls import REFUSED, Reply, Round, ToolCall
+from pair.llm.calls import REFUSED, Reply, Round, ToolCall, ToolSpec
 from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError, EmptyReplyError
 from pair.llm.prompt import Prompt
@@ -80,8 +80,8 @@ class _Conversation:
         self._gap = ""
 
     async def hold(self, client: ModelClient, model: ModelConfig, prompt: Prompt, asked: bool) -> Outcome:
-        specs = tuple(tool.spec() for tool in self._tools.values())
         while True:
+            specs = await self._specs(prompt, with_choices=not client.calls_tools(model))
             may_call = len(self._rounds) < self._limits.rounds and not self._is_circling()
             step = Step(prompt, specs, tuple(self._rounds), self._limits.reply_tokens, may_call)
             try:
@@ -99,6 +99,18 @@ class _Conversation:
             self._check(reply, may_call)
             calls = tuple(self._tidied(call, number) for number, call in enumerate(reply.calls))
             self._rounds.append(Round(reply.text, calls, tuple([await self._result(call) for call in calls])))
+
+    async def _specs(self, prompt: Prompt, *, with_choices: bool) -> tuple[ToolSpec, ...]:
+        results = [result for each in reversed(self._rounds) for result in each.results]
+        shown = "\n".join([prompt.request, *results, *(part.text for part in prompt.parts)])
+        return tuple(
+            [
+                replace(tool.spec(), choices=await tool.choices(shown))
+                if with_choices and tool.choices
+                else tool.spec()
+                for tool in self._tools.values()
+            ]
+        )
 
     def _is_circling(self) -> bool:
         """Whether the last round only repeated the one before it, as small models do without end."""

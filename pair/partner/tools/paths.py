@@ -1,6 +1,9 @@
 """Where a model's path leads, and whether it may go there."""
 
+import contextlib
 import os
+import re
+from collections import deque
 from pathlib import Path
 
 from pair.errors import PairError
@@ -8,6 +11,9 @@ from pair.privacy.private import is_private
 from pair.workspace.files import Files
 
 _PATH_CHARS = 1024
+_OFFERED = 150
+_SHOWN_CHARS = 20_000
+_VENDORED = ("node_modules", "__pycache__", "venv", "target", "vendor")
 
 
 def inside(files: Files, path: str) -> str:
@@ -29,6 +35,26 @@ def inside(files: Files, path: str) -> str:
     if any(is_closed(files, each) for each in names if each != "." and not each.startswith("../")):
         raise PairError(f"{path} is private.")
     return name
+
+
+def offered(files: Files, shown: str) -> list[str]:
+    """The paths for a small model to choose from, which otherwise invents one.
+
+    They are those that it has been shown, then the project's from the top down. Reading a folder shows the rest.
+    """
+    words = dict.fromkeys(word.rstrip("./") for word in re.findall(r"[\w./@+-]+", shown[:_SHOWN_CHARS]))
+    names = [*files.buffers]
+    for word in (word for word in words if word and os.path.lexists(files.root / word)):
+        with contextlib.suppress(PairError):
+            names.append(inside(files, word))
+    folders, most = deque([files.root]), len(names) + _OFFERED
+    while folders and len(names) < most:
+        with contextlib.suppress(OSError):
+            for entry in sorted(folders.popleft().iterdir())[:_OFFERED]:
+                if not entry.name.startswith(".") and entry.name not in _VENDORED and not entry.is_symlink():
+                    names.append(entry.relative_to(files.root).as_posix())
+                    folders += [entry] if entry.is_dir() else []
+    return [name for name in dict.fromkeys([*names, "."]) if name.isprintable() and not is_closed(files, name)]
 
 
 def is_closed(files: Files, name: str) -> bool:

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from pair.errors import PairError
 from pair.partner.tools.paths import inside
-from pair.partner.tools.reading import lines_of
+from pair.partner.tools.reading import lines_of, path_choices
 from pair.partner.tools.tool import Tool
 from pair.place import Place
 from pair.workspace.files import Files
@@ -31,4 +31,11 @@ def point_tool(files: Callable[[], Awaitable[Files]], on_point: Callable[[Place,
         on_point(place, " ".join(call.note.split())[:_NOTE_CHARS])
         return f"The user was shown {place}: {lines[place.line - 1].strip()}"
 
-    return Tool("point", "Mark `line` of the file `path` for the user, with a short `note`.", Point, run, _POINTS)
+    return Tool(
+        "point",
+        "Mark `line` of the file `path` for the user, with a short `note`.",
+        Point,
+        run,
+        _POINTS,
+        path_choices(files),
+    )

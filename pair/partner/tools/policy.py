@@ -122,7 +122,7 @@ def _paths_in(command: str, files: Files, folder: str) -> Iterator[str]:
     for word in words:
         word = re.sub(r"\$\{?HOME\}?", "~", re.sub(r"\w+://\S*", "", word))
         for piece in {word, *re.split(r"""[\s=:,;|&<>()'"`@{}]+|^-[a-zA-Z](?=[./~])""", word)} - {"", *_DEVICES}:
-            if _is_program(base / piece):
+            if _is_program(base / piece) and not is_closed(files, piece):
                 continue
             if piece.startswith("~"):
                 yield piece

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from pydantic import BaseModel, Field
 
 from pair.errors import PairError
-from pair.partner.tools.paths import inside, is_closed
+from pair.partner.tools.paths import inside, is_closed, offered
 from pair.partner.tools.tool import Tool
 from pair.place import Place
 from pair.workspace.files import Files
@@ -43,7 +43,17 @@ def read_tool(
         f"Read a file or list a folder. `path` is relative, as the user writes it. `line` is the first of {_LINES}.",
         Read,
         run,
+        choices=path_choices(files),
     )
+
+
+def path_choices(files: Callable[[], Awaitable[Files]]) -> Callable[[str], Awaitable[dict[str, list[str]]]]:
+    """The `choices` of a tool whose `path` must exist."""
+
+    async def choices(shown: str) -> dict[str, list[str]]:
+        return {"path": await asyncio.to_thread(offered, await files(), shown)}
+
+    return choices
 
 
 async def lines_of(files: Files, file: str) -> list[str]:

@@ -21,6 +21,8 @@ class Tool(Generic[Arguments]):
     """Returns text for the model, which the client masks and cuts to fit. Raises PairError to refuse."""
     most_calls: int | None = None
     """In one conversation. A call that was refused does not count."""
+    choices: Callable[[str], Awaitable[dict[str, list[str]]]] | None = None
+    """From all that the model has been shown, the values to offer for an argument, where it has no tool calling."""
 
     def spec(self) -> ToolSpec:
         schema = _untitled(self.arguments.model_json_schema())

@@ -125,6 +125,11 @@ function HANDLERS.delta(message)
 end
 
 function HANDLERS.message(message)
+  if message.during or message.stream then
+    -- The answer has moved on, so what it asked is settled.
+    pause.cancel("approval")
+    inline.clear_topic("approval")
+  end
   if message.speaker == "you" then
     return
   end
@@ -133,6 +138,9 @@ function HANDLERS.message(message)
     streams[message.topic] = nil
   elseif message.kind == "diff" then
     message.topic, message.actions = "suggestion " .. message.suggestion, preview.hints()
+  elseif message.kind == "command" and message.seconds then
+    -- It waits for a yes or a no, so it must not fade first.
+    message.topic, message.stays = "approval", "verdict"
   elseif message.remark then
     local others = vim.trim((message.actions or ""):gsub(CHAT_KEYS, ""))
     message.text = message.text:gsub(PLAN_KEYS, PLAN_COMMANDS)
