@@ -1,0 +1,1 @@
+"""Times, calendars and transcripts: reading what promises and meetings are made of."""
