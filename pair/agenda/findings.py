@@ -25,7 +25,7 @@ _LABELS: dict[Kind, re.Pattern[str]] = {
     "question": _any(r"^\W*(?:open questions?|open|tbd|unresolved|parking lot)\W*(?::\**|$)\s*"),
     "commitment": _any(r"^\W*(?:action(?: items?)?s?|to-?dos?|next steps?)\W*(?::\**|$)\s*", r"^\[ ?\]\s*"),
 }
-DOUBT = _any(
+_DOUBT = _any(
     r"\b(?:maybe|perhaps|might|probably|possibly|not sure|what if|suppose|i guess|i wonder|hopefully|kidding)\b",
     r"^(?:if|unless|once|when|until)\b|\b(?:if|whether|once|until|before) we\b",
     r"(?:\bnot|n't|\bnever|\bnobody|\bnothing|\bno)(?: \w+){0,2} (?:decided|agreed|settled|decision|think)\b",
@@ -49,12 +49,13 @@ _NO_ANSWER = _any(
 )
 _ANSWER = _any(r"^(?:yes|no|yep|nope|yeah|a:|answer:|because|->|→)")
 # About the call itself, or about nothing.
-SMALL_TALK = _any(
+_SMALL_TALK = _any(
     r"\b(?:hear me|see my screen|my screen|on mute|muted?|how are you|how's it going|weekend|make sense|sounds? good)\b",
     r"\b(?:any(?:thing| other)? (?:questions?|else|objections?|thoughts)|everyone here|get started|right back)\b",
     r"\b(?:drop off|keep (?:it|this) (?:short|brief)|keep going|keep moving|the recording|next (?:item|topic|slide))\b",
     r"\b(?:what do you (?:think|mean)|say that again)\b|, (?:right|ok(?:ay)?|no)\?$",
 )
+_REPORT = _any(r"(?:hi|hello|hey|thanks|thank you|good morning|morning|bye|yesterday|last \w+|i (?:was|did|\w+[^e]ed))\b")
 _WILL = r"(?:'ll| will| shall|(?:'m| am) (?:going to|gonna))"
 _I_COMMIT = _any(rf"\b(?:i{_WILL}|i promised? to|remind me to)\s+(.+)")
 # These are a commitment only with a time.
@@ -102,7 +103,7 @@ def _runs_on(last: Line, line: Line) -> bool:
 
 
 def is_question(sentence: str) -> bool:
-    return sentence.endswith(("?", "？")) and not SMALL_TALK.search(sentence) and not _REQUEST.match(sentence)
+    return sentence.endswith(("?", "？")) and not _SMALL_TALK.search(sentence) and not _REQUEST.match(sentence)
 
 
 def find(said: Sequence[Line]) -> list[Finding]:
@@ -136,6 +137,16 @@ def as_kind(kind: Kind, sentence: Line) -> Finding:
     return _commitment(sentence, ()) or Finding(kind, text.rstrip("."), sentence, sentence.speaker)
 
 
+def could_be(kind: Kind, sentence: str) -> bool:
+    """Whether the wording allows a model's reading of it."""
+    if _SMALL_TALK.search(sentence):
+        return False
+    is_unsettled = bool(sentence.endswith(("?", "？")) or _DOUBT.search(sentence) or _LEAVES_OPEN.search(sentence))
+    if kind == "question":
+        return is_unsettled or bool(_NO_ANSWER.search(sentence))
+    return not is_unsettled and not _REPORT.match(_FILLER.sub("", sentence))
+
+
 def promised_in(chat_line: str) -> Finding | None:
     """The user's own promise. It needs a time, since `I'll try that` is the commonest thing to say to a partner."""
     own_words = re.sub(r"```.*?(?:```|\Z)|^>.*?$|\"[^\"]*\"|“[^”]*”", "\n", chat_line, flags=re.DOTALL | re.MULTILINE)
@@ -148,7 +159,7 @@ def promised_in(chat_line: str) -> Finding | None:
 
 def _by_wording(sentence: Line, following: Sequence[Line]) -> Iterator[Finding]:
     text = sentence.text
-    if SMALL_TALK.search(text) and not _I_COMMIT.search(text):
+    if _SMALL_TALK.search(text) and not _I_COMMIT.search(text):
         return
     if commitment := _commitment(sentence, following):
         yield commitment
@@ -157,7 +168,7 @@ def _by_wording(sentence: Line, following: Sequence[Line]) -> Iterator[Finding]:
     if _LEAVES_OPEN.search(text) or (is_question(text) and _goes_unanswered(sentence, following)):
         if not _NO_ANSWER.search(text) or len(_NO_ANSWER.sub("", text).split()) >= _FEWEST_WORDS:
             yield as_kind("question", sentence)
-    elif _DECIDES.search(_FILLER.sub("", text)) and not text.endswith("?") and not DOUBT.search(text):
+    elif _DECIDES.search(_FILLER.sub("", text)) and not text.endswith("?") and not _DOUBT.search(text):
         yield as_kind("decision", sentence)
 
 
@@ -180,7 +191,7 @@ def _commitment(sentence: Line, following: Sequence[Line]) -> Finding | None:
     if asked := _REQUEST.match(text):
         agreed = any(_ASSENT.match(line.text) and line.speaker != sentence.speaker for line in following[:1])
         return Finding("commitment", asked[2], sentence, asked[1]) if agreed else None
-    if text.endswith("?") or DOUBT.search(text):
+    if text.endswith("?") or _DOUBT.search(text):
         return None
     if found := _I_COMMIT.search(text) or _I_INTEND.search(text):
         deed, owner, needs_time = found[1], sentence.speaker, found.re is _I_INTEND
@@ -193,6 +204,6 @@ def _commitment(sentence: Line, following: Sequence[Line]) -> Finding | None:
         return None
     deed = re.sub(r"^(?:(?:also|just|definitely|then|go ahead and|make sure to) )+", "", deed).rstrip(".!")
     what, when = phrases.split(deed)
-    if _NO_DEED.match(what) or SMALL_TALK.search(what) or len(what.split()) < 2 - bool(when) or (needs_time and not when):
+    if _NO_DEED.match(what) or _SMALL_TALK.search(what) or len(what.split()) < 2 - bool(when) or (needs_time and not when):
         return None
     return Finding("commitment", deed, sentence, owner)

@@ -1,0 +1,186 @@
+"""The slow parts of meetings: reading calendars, listening to a transcript, asking recall, and taking notes."""
+
+import asyncio
+import sys
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from pair import limits
+from pair.agenda import findings, phrases, transcript, when
+from pair.agenda.findings import Finding
+from pair.agenda.occurrence import Agenda
+from pair.agenda.transcript import Line
+from pair.config import ModelConfig
+from pair.engine.agenda import AboutMeeting, CalendarsRead, PromiseFound
+from pair.engine.effects import Job, World
+from pair.engine.events import Event
+from pair.engine.knowledge import EntryProposed
+from pair.errors import PairError
+from pair.jobs.recall import Archive
+from pair.models.entry import KNOWLEDGE, Entry
+from pair.partner import meeting as minutes
+from pair.recall import wording
+from pair.recall.query import understand
+from pair.workspace import process
+
+AHEAD = timedelta(hours=48)
+# A model gets this many of its own timeouts for one meeting.
+MODEL_WAITS = 5
+_CARD_ENTRIES = 2
+# Of a question's subject, the share that an entry must hold to be worth a glance in a meeting.
+_ANSWERING_SHARE = 0.6
+
+
+@dataclass(frozen=True)
+class ReadCalendars(Job):
+    lane = "calendars"
+
+    paths: tuple[str, ...]
+    now: datetime
+
+    async def run(self, world: World) -> CalendarsRead:
+        span = self.now.isoformat(), (self.now + AHEAD).isoformat()
+        argv = [sys.executable, "-P", "-m", "pair.agenda.calendars", *span, *self.paths]
+        try:
+            done = await process.capture(argv, None, 2 * limits.CALENDARS_SECONDS)
+        except (OSError, ValueError) as error:
+            raise PairError(f"{error}.") from error
+        if done.code:
+            raise PairError(done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or f"Exit {done.code}.")
+        return CalendarsRead(Agenda.model_validate_json(done.stdout))
+
+    def failed(self, reason: str) -> CalendarsRead:
+        return CalendarsRead(None, f"None could be read: {reason}")
+
+
+@dataclass(frozen=True)
+class TranscriptFile:
+    file: Path
+    root: Path
+    private: tuple[str, ...]
+
+    async def sentences(self) -> list[Line]:
+        return await asyncio.to_thread(lambda: findings.sentences(transcript.read(self.file, self.root, self.private)))
+
+
+@dataclass(frozen=True)
+class Listened(AboutMeeting):
+    """All of the transcript's questions so far, or why it could not be read."""
+
+    questions: tuple[Line, ...] = ()
+    fault: str = ""
+
+
+@dataclass(frozen=True)
+class Listen(Job):
+    lane = "meeting"
+
+    project: int
+    meeting: int
+    transcript: TranscriptFile
+
+    async def run(self, world: World) -> Listened:
+        # The program that writes it may not have begun.
+        said = await self.transcript.sentences() if self.transcript.file.exists() else []
+        return Listened(self.project, self.meeting, tuple(line for line in said if findings.is_question(line.text)))
+
+    def failed(self, reason: str) -> Listened:
+        return Listened(self.project, self.meeting, fault=reason)
+
+
+@dataclass(frozen=True)
+class LookedUp(AboutMeeting):
+    question: Line
+    entries: tuple[str, ...]
+    text: str
+
+
+@dataclass(frozen=True)
+class LookUp(Job):
+    lane = "meeting"
+
+    archive: Archive
+    meeting: int
+    question: Line
+    now: datetime
+
+    async def run(self, world: World) -> LookedUp:
+        found = await asyncio.to_thread(self.archive.search, self.question.text)
+        hits = [hit for hit in found if not hit.entry.superseded_by and self._answers(hit.entry)][:_CARD_ENTRIES]
+        text = "\n".join(wording.describe(hit.entry) for hit in hits)
+        return LookedUp(self.archive.project, self.meeting, self.question, tuple(hit.entry.id for hit in hits), text)
+
+    def _answers(self, entry: Entry) -> bool:
+        """A search may return its best guess. A card that nobody asked for must be about the question."""
+        subject = understand(self.question.text, self.now).subject
+        held = len(subject.intersection(entry.terms.split()))
+        is_another_question = entry.text.rstrip().endswith("?") and not entry.answer
+        is_enough = held >= max(_ANSWERING_SHARE * len(subject), 1 if entry.kind in KNOWLEDGE else 2)
+        return (is_enough or (held >= 2 and entry.kind in KNOWLEDGE)) and not is_another_question
+
+
+@dataclass(frozen=True)
+class NotesTaken(AboutMeeting):
+    found: tuple[Event, ...] = ()
+    trouble: str = ""
+
+
+@dataclass(frozen=True)
+class TakeNotes(Job):
+    """What one source cannot give, the others still do."""
+
+    lane = "meeting"
+
+    project: int
+    meeting: int
+    title: str
+    at: datetime
+    typed: tuple[Line, ...]
+    transcript: TranscriptFile | None
+    model: ModelConfig | None
+    asked: bool
+
+    async def run(self, world: World) -> NotesTaken:
+        troubles, records = [], [findings.sentences(self.typed)]
+        try:
+            records += [await self.transcript.sentences()] if self.transcript else []
+        except PairError as error:
+            troubles.append(str(error))
+        found = [one for said in records for one in await asyncio.to_thread(findings.find, said)]
+        if self.model:
+            troubles += await self._ask_model(world, self.model, [line for said in records for line in said], found)
+        found.sort(key=lambda one: (one.kind, one.source.origin != "chat", one.source.number))
+        if (extra := len(found) - limits.MEETING_FINDINGS) > 0:
+            troubles.append(f"{extra} more were found. One meeting proposes at most {limits.MEETING_FINDINGS}.")
+        proposals = await asyncio.to_thread(lambda: tuple(map(self._proposal, found[: limits.MEETING_FINDINGS])))
+        return NotesTaken(self.project, self.meeting, proposals, "\n".join(troubles))
+
+    def failed(self, reason: str) -> NotesTaken:
+        return NotesTaken(self.project, self.meeting, trouble=reason)
+
+    async def _ask_model(self, world: World, model: ModelConfig, said: list[Line], found: list[Finding]) -> list[str]:
+        """Add to `found` from the sentences in which the rules saw nothing, and return what went wrong."""
+        try:
+            async with asyncio.timeout(MODEL_WAITS * model.timeout_seconds):
+                async for one in minutes.read(world.models, model, said, self.asked):
+                    if not any(_is_same_sentence(one.source, known.source) for known in found):
+                        found.append(one)
+        except (PairError, TimeoutError) as error:
+            return [f"The Partner did not read all of it, so the rest is by rules alone: {str(error) or 'Too slow.'}"]
+        return []
+
+    def _proposal(self, found: Finding) -> Event:
+        source, quote = f"{self.title}, {found.source.citation}".removeprefix(f"{found.source.origin}, "), found.source.text
+        if found.kind != "commitment":
+            return EntryProposed(self.project, found.kind, found.text, None, self.meeting, source, quote)
+        text, phrase = phrases.split(found.text)
+        read = when.read(phrase, self.at)
+        # A time that cannot be used is still part of what was said.
+        text = found.text if read.trouble or not text else text
+        return PromiseFound(self.project, text, phrase, read, source, quote, found.owner, self.meeting)
+
+
+def _is_same_sentence(one: Line, other: Line) -> bool:
+    """The rules cite a sentence without its label."""
+    return replace(one, text="") == replace(other, text="") and other.text in one.text

@@ -1,0 +1,389 @@
+"""The `promise` machine.
+
+Invariants:
+- Only the user's own command takes a promise out of `proposed` and keeps it. Its text is never run.
+- Pair guesses no time: until the user has settled an unclear one, the promise stays as it was.
+- A due promise is offered in each session until it has been said, so neither the budget nor a restart loses it.
+"""
+
+import re
+from datetime import datetime, timedelta
+
+from sqlmodel import col
+
+from pair import limits
+from pair.agenda import phrases
+from pair.agenda.when import When, among, spelled
+from pair.engine import events, gate
+from pair.engine.agenda import PromiseAnswered, PromiseFound, TimeGiven
+from pair.engine.lifecycle import Edge, Lifecycle, Timeout
+from pair.engine.routes import Routes
+from pair.engine.speech import reply
+from pair.engine.turn import Turn
+from pair.errors import PairError
+from pair.jobs.promises import FindPromise, ReadTime, TimeRead
+from pair.memory import promises as listed
+from pair.memory.promises import LETTERS
+from pair.models.promise import (
+    OPEN,
+    STATED,
+    WAITING,
+    Promise,
+    next_promise_number,
+    open_promises,
+    promises_of,
+    promises_where,
+)
+from pair.models.remark import Moment, pending_moments
+from pair.models.session import live_session
+from pair.privacy.masking import mask
+from pair.privacy.plain import plain
+
+_PROPOSED_FOR = timedelta(days=14)
+# Under a day, so that what was said one afternoon comes back the next morning.
+_AGAIN_AFTER = timedelta(hours=16)
+_TELLINGS = 3
+_SEARCHED_CHARS = 2000
+_FIRST_PERSON = re.compile(r"\b(?:i|me|will)\b", re.IGNORECASE)
+_ANSWER = re.compile(r"(accept|done|defer|edit|drop|undo)(?:\s+#?([0-9]{1,9})[.:,]?)?(?:\s+(.*))?", re.IGNORECASE)
+_ANSWERS = {"accept": ("proposed",), "undo": ("completed", "dismissed")}
+_FORMS = "Friday 15:00, tomorrow, in 2 hours, next session or after the next commit"
+
+routes = Routes()
+
+
+def has_a_time(promise: Promise, turn: Turn) -> bool:
+    return promise.has_time
+
+
+def its_time(promise: Promise, turn: Turn) -> datetime | None:
+    """at its time, if it has one and not an occasion"""
+    return promise.due_at and max(promise.due_at, promise.changed_at)
+
+
+def left_proposed(promise: Promise, turn: Turn) -> datetime:
+    """14 days after it was proposed"""
+    return promise.changed_at + _PROPOSED_FOR
+
+
+def unanswered(promise: Promise, turn: Turn) -> datetime | None:
+    """16 hours after it was said, until it has been said three times"""
+    return promise.told_at + _AGAIN_AFTER if promise.told_at and promise.tellings < _TELLINGS else None
+
+
+def settle(promise: Promise, turn: Turn) -> None:
+    promise.changed_at, promise.told_at, promise.tellings = turn.now, None, 0
+    promise.request, promise.choices, promise.asked_at = None, [], None
+    turn.emit_last(gate.Stirred(promise.project_id))
+
+
+def bring_back(promise: Promise, turn: Turn) -> None:
+    promise.due_at, promise.occasion, promise.told_at = promise.due_at or turn.now, "", None
+    _offer(turn, promise)
+
+
+PROMISE = Lifecycle(
+    "promise",
+    Promise,
+    states={
+        "proposed": "Pair found it and waits for a yes, or has asked when it is due.",
+        "pending": "It waits for its time.",
+        "due": "Its time has come. It is offered to the gate, and waits for an answer.",
+        "completed": "The user has kept it.",
+        "deferred": "The user put it off, and it waits for its new time.",
+        "corrected": "The user changed its words or its time, and it waits for that time.",
+        "dismissed": "The user dropped it, or never accepted it.",
+    },
+    edges=[
+        Edge("accept", ["proposed"], "pending", guard=has_a_time, then=settle),
+        Edge("come_due", WAITING, "due", then=bring_back),
+        Edge("remind", ["due"], None, then=bring_back),
+        Edge("defer", OPEN, "deferred", then=settle),
+        Edge("edit", OPEN, "corrected", guard=has_a_time, then=settle),
+        Edge("done", OPEN, "completed", then=settle),
+        Edge("drop", OPEN, "dismissed", then=settle),
+        Edge("undo", ["completed", "dismissed"], "pending", guard=has_a_time, then=settle),
+        Edge("undo", ["completed", "dismissed"], "proposed", then=settle),
+    ],
+    timeouts=[
+        Timeout("come_due", WAITING, its_time),
+        Timeout("remind", ["due"], unanswered),
+        Timeout("drop", ["proposed"], left_proposed),
+    ],
+    current=open_promises,
+)
+
+
+def _offer(turn: Turn, promise: Promise) -> None:
+    session, number = live_session(turn.db, promise.project_id), promise.number
+    key = f"promise:{promise.id}"
+    # A session that has not greeted yet offers it when it does.
+    if not session or not session.greeted_at or any(m.key == key for m in pending_moments(turn.db, session.project_id)):
+        return
+    is_due, time = promise.state == "due", listed.time_of(promise, turn.clock)
+    words = (
+        f"Promise {number} is due ({time}): {promise}. /promise done|defer|edit|drop {number}"
+        if is_due
+        else f"Keep this as a promise? {promise}, {time}. /promise accept|edit|drop {number}"
+    )
+    turn.emit(
+        gate.Offered(
+            promise.project_id,
+            session.id,
+            "promise",
+            key,
+            words,
+            listed.provenance(promise, turn.clock),
+            cause={"promise": promise.id, "state": promise.state},
+            expires=not is_due,
+            action=f"promise {listed.answers_to(promise)[0]} {number}",
+        )
+    )
+
+
+@routes.on(events.Greeting)
+def offer_due(turn: Turn, event: events.Greeting) -> None:
+    for promise in promises_of(turn.db, event.project, "due", *WAITING):
+        if promise.occasion == "session":
+            PROMISE.fire(turn, promise, "come_due")
+        elif promise.state == "due" and promise.told_at is None:
+            _offer(turn, promise)
+
+
+@routes.on(events.Committed)
+def follow_commit(turn: Turn, event: events.Committed) -> None:
+    for promise in promises_of(turn.db, event.project, *WAITING):
+        if promise.occasion == "commit":
+            PROMISE.fire(turn, promise, "come_due")
+
+
+@routes.on(gate.Stirred)
+def check_causes(turn: Turn, event: gate.Stirred) -> None:
+    for moment in pending_moments(turn.db, event.project):
+        if moment.trigger == "promise":
+            promise = turn.db.get(Promise, moment.cause["promise"])
+            if promise is None or promise.state != moment.cause["state"]:
+                turn.emit(gate.Withdrawn(event.project, moment.id, "you have dealt with it"))
+
+
+@routes.on(gate.MomentSaid)
+def note_told(turn: Turn, event: gate.MomentSaid) -> None:
+    moment = turn.db.get_one(Moment, event.moment)
+    if moment.trigger == "promise" and (promise := turn.db.get(Promise, moment.cause["promise"])):
+        promise.told_at, promise.tellings = turn.now, promise.tellings + 1
+        PROMISE.schedule(turn, promise)
+
+
+@routes.on(events.Asked)
+def look_for_promise(turn: Turn, event: events.Asked) -> None:
+    line = event.question
+    if len(line) <= _SEARCHED_CHARS and _FIRST_PERSON.search(line):
+        job = FindPromise(event.project, mask(plain(line)), turn.now)
+        turn.start(f"promise:{event.project}:{hash(line)}", event.project, job)
+
+
+@routes.on(PromiseFound)
+def propose(turn: Turn, event: PromiseFound) -> None:
+    known = open_promises(turn.db, event.project)
+    same = event.text.casefold(), event.owner
+    answered = promises_where(turn.db, Promise.meeting_id == event.meeting) if event.meeting else []
+    is_known = any((one.text.casefold(), one.owner) == same for one in (*known, *answered))
+    if is_known or len(known) >= limits.OPEN_PROMISES:
+        return
+    promise = _create(turn, event.project, event.text, event.source, event.quote)
+    promise.owner, promise.meeting_id, promise.phrase = event.owner, event.meeting, event.phrase
+    _take_time(promise, event.when)
+    if event.meeting is None:
+        _offer(turn, promise)
+
+
+def _create(turn: Turn, project: int, text: str, source: str, quote: str) -> Promise:
+    session = live_session(turn.db, project)
+    promise = Promise(
+        project_id=project,
+        session_id=session.id if session else None,
+        number=next_promise_number(turn.db, project),
+        text=text,
+        source=source,
+        quote=quote,
+        created_at=turn.now,
+        changed_at=turn.now,
+    )
+    return PROMISE.create(turn, promise)
+
+
+def _take_time(promise: Promise, when: When) -> bool:
+    """False when it is unclear, which leaves the old time standing."""
+    if when.occasion or len(when.times) == 1:
+        promise.occasion, promise.due_at = when.occasion, next(iter(when.times), None)
+        return True
+    promise.choices = [at.timestamp() for at in when.times[: len(LETTERS)]]
+    return False
+
+
+def _request(turn: Turn, promise: Promise, trigger: str, phrase: str) -> None:
+    """Fire `trigger` once `phrase` has been read. A letter picks one of the times that Pair offered."""
+    promise.request = {"trigger": trigger, "phrase": phrase, "at": turn.now.isoformat()}
+    if chosen := _picked(promise, phrase):
+        promise.request = {**promise.request, "phrase": ""}
+        turn.emit(TimeRead(promise.project_id, promise.id, promise.request, When((chosen,))))
+    elif phrase and not phrases.is_only_a_time(phrase):
+        raise PairError(f"I cannot read “{phrase[:60]}” as a time. Try {_FORMS}.")
+    elif phrase:
+        promise.request, promise.asked_at = {**promise.request, "phrase": phrases.split(phrase).when}, None
+        _read_time(turn, promise)
+    else:
+        _ask(turn, promise)
+
+
+def _picked(promise: Promise, answer: str) -> datetime | None:
+    answer = answer.lower().strip(".)")
+    if answer in ("am", "pm"):
+        return next((at for at in promise.options if (at.astimezone().hour >= 12) == (answer == "pm")), None)
+    return dict(zip(LETTERS, promise.options, strict=False)).get(answer)
+
+
+def _read_time(turn: Turn, promise: Promise) -> None:
+    assert promise.request
+    turn.start(f"promise:{promise.id}", promise.project_id, ReadTime(promise.project_id, promise.id, promise.request))
+
+
+def _ask(turn: Turn, promise: Promise, trouble: str = "") -> None:
+    assert promise.request
+    promise.asked_at, command = turn.now, f"/promise {promise.request['trigger']} {promise.number}"
+    options = [f"{letter}) {spelled(at, turn.now)}" for letter, at in zip(LETTERS, promise.options, strict=False)]
+    question = f"Which do you mean: {' or '.join(options)}?" if options else f"When? For example {_FORMS}."
+    actions = f"{command} {'|'.join(LETTERS[: len(options)]) or 'WHEN'} · or just type the answer"
+    text = " ".join(filter(None, (f"Promise {promise.number}: {promise}.", trouble, question)))
+    reply(turn, promise.project_id, text, actions=actions)
+
+
+@routes.on(TimeRead)
+def set_time(turn: Turn, event: TimeRead) -> None:
+    promise = turn.db.get(Promise, event.promise)
+    if promise is None or promise.request != event.request:
+        return
+    narrowed = among(promise.options, event.when)
+    if not _take_time(promise, When(tuple(narrowed)) if narrowed else event.when):
+        _ask(turn, promise, event.when.trouble)
+        return
+    promise.phrase = event.request["phrase"]
+    PROMISE.fire(turn, promise, event.request["trigger"])
+    _confirm(turn, promise, f" I read “{promise.phrase}” that way." if promise.phrase and promise.due_at else "")
+
+
+def _confirm(turn: Turn, promise: Promise, reading: str = "") -> None:
+    text = f"Promise {promise.number}: {promise}, {listed.standing(promise, turn.now)}.{reading}"
+    reply(turn, promise.project_id, text)
+
+
+@routes.on(events.Started)
+def resume(turn: Turn, event: events.Started) -> None:
+    for promise in promises_where(turn.db, col(Promise.state).in_(OPEN), col(Promise.asked_at).is_(None)):
+        if promise.request:
+            _read_time(turn, promise)
+
+
+@routes.on(TimeGiven)
+def take_answer(turn: Turn, event: TimeGiven) -> None:
+    promise = turn.db.get_one(Promise, event.promise)
+    assert promise.request
+    _request(turn, promise, promise.request["trigger"], event.text)
+
+
+@routes.on(PromiseAnswered)
+def take_verdict(turn: Turn, event: PromiseAnswered) -> None:
+    _answer(turn, turn.db.get_one(Promise, event.promise), event.answer, "")
+
+
+def _answer(turn: Turn, promise: Promise, answer: str, rest: str) -> None:
+    if answer in ("done", "drop"):
+        PROMISE.fire(turn, promise, answer)
+        text = f"Promise {promise.number} is {'done' if answer == 'done' else 'dropped'}: {promise}."
+        reply(turn, promise.project_id, text, actions=f"/promise undo {promise.number}")
+    elif answer == "edit":
+        _edit(turn, promise, rest)
+    elif answer != "defer" and not rest and PROMISE.fire(turn, promise, answer):
+        _confirm(turn, promise)
+    else:
+        _request(turn, promise, answer, re.sub(r"(?i)^to ", "", re.sub(r"(?i)^for ", "in ", rest)))
+
+
+def _edit(turn: Turn, promise: Promise, rest: str) -> None:
+    if not rest:
+        raise PairError(f"Say /promise edit {promise.number} and the new words, the new time, or both.")
+    text, phrase = ("", rest) if _picked(promise, rest) else phrases.split(rest)
+    promise.text = text or promise.text
+    if not phrase and PROMISE.fire(turn, promise, "edit"):
+        _confirm(turn, promise)
+    else:
+        _request(turn, promise, "edit" if promise.has_time else "accept", _by(phrase))
+
+
+def _by(phrase: str) -> str:
+    """A bare hour is a time only after a preposition."""
+    return phrase if not phrase or phrases.is_only_a_time(phrase) else f"by {phrase}"
+
+
+def _chosen(turn: Turn, project: int, answer: str, number: str | None) -> Promise:
+    """The promise of that number. With none, the only one that it could be."""
+    states = _ANSWERS.get(answer, OPEN)
+    if number:
+        found = promises_where(turn.db, Promise.project_id == project, Promise.number == int(number))
+        if not found:
+            raise PairError(f"There is no promise {number}. /promise lists them.")
+        if found[0].state not in states:
+            raise PairError(f"Promise {number} is {found[0].state}, and {answer} is for one that is {_either(states)}.")
+        return found[0]
+    candidates = promises_of(turn.db, project, *states)
+    candidates = [promise for promise in candidates if promise.state == "due"] or candidates
+    if len(candidates) != 1:
+        raise PairError(f"Say /promise {answer} N. /promise lists the numbers.")
+    return candidates[0]
+
+
+def _either(states: tuple[str, ...]) -> str:
+    return "open" if states == OPEN else " or ".join(states)
+
+
+def _list(turn: Turn, project: int) -> None:
+    items = listed.promise_items(turn.db, project, turn.now)
+    if not items:
+        reply(turn, project, "No promise is open. /promise send the schema by Friday 15:00 makes one.")
+        return
+    text = "\n".join(f"{item.text}\n    {item.evidence}" for item in items)
+    reply(turn, project, text, "card", actions="/promise accept|done|defer|edit|drop N")
+
+
+@routes.command(
+    "promise", "[TEXT | accept|done|defer|edit|drop|undo N]", choices=["accept", "done", "defer", "edit", "drop", "undo"]
+)
+def promise_command(turn: Turn, project: int, argument: str) -> None:
+    """Make a promise that comes back when it is due, list the open ones, or answer one."""
+    if len(argument) > limits.PROMISE_CHARS:
+        raise PairError(f"A promise has at most {limits.PROMISE_CHARS} characters, and this has {len(argument):,}.")
+    said = " ".join(mask(plain(argument)).split())
+    if said.lower() in ("", "list"):
+        _list(turn, project)
+    elif answered := _as_answer(said):
+        answer, number, rest = answered
+        _answer(turn, _chosen(turn, project, answer, number), answer, rest)
+    else:
+        text, phrase = phrases.split(said)
+        if not text:
+            raise PairError("Promise what? Say, for example, /promise send the schema by Friday 15:00.")
+        if len(open_promises(turn.db, project)) >= limits.OPEN_PROMISES:
+            raise PairError(f"{limits.OPEN_PROMISES} promises are open already. /promise drop N drops one.")
+        _request(turn, _create(turn, project, text, STATED, said), "accept", _by(phrase))
+
+
+def _as_answer(said: str) -> tuple[str, str | None, str] | None:
+    """`drop the old table by Friday` and `drop 3 tables` are promises, though they begin like an answer."""
+    if not (found := _ANSWER.fullmatch(said)):
+        return None
+    answer, number, rest = found[1].lower(), found[2], found[3] or ""
+    if answer in ("done", "drop", "undo"):
+        if re.fullmatch(r"[0-9, ]+", rest):
+            raise PairError(f"Say /promise {answer} N, with one number.")
+        return None if rest else (answer, number, "")
+    return (answer, number, rest) if number or not rest or phrases.is_only_a_time(rest) else None

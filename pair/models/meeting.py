@@ -1,0 +1,67 @@
+"""Meetings, each as one project sees it."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlmodel import JSON, Field, col, select
+
+from pair.models.database import Db
+from pair.models.machine import Stateful
+
+COMING = ("scheduled", "near")
+UNFINISHED = (*COMING, "running", "reading")
+
+
+class Meeting(Stateful, table=True):
+    state: str = Field(default="", index=True)
+    # The session that its record was made in, with which it is forgotten.
+    session_id: int | None = Field(default=None, foreign_key="session.id", ondelete="CASCADE", index=True)
+    title: str
+    # `calendar`, `hand`, or `file` for one that is known only by its transcript.
+    origin: str
+    # As planned. One that was started by hand has no planned end.
+    starts_at: datetime
+    ends_at: datetime | None = None
+    # When the calendar's meeting of this name before it began.
+    previous_at: datetime | None = None
+    began_at: datetime | None = None
+    ended_at: datetime | None = None
+    # The record: the ids of the chat's messages, and a file, whose text is not stored.
+    typed: list[int] = Field(default_factory=list, sa_type=JSON)
+    transcript: str | None = None
+    recorded_at: datetime | None = None
+    # How many of the transcript's questions have been looked up. None until it has been read once.
+    questions: int | None = None
+    reading_at: datetime | None = None
+    # What went wrong in the reading.
+    trouble: str = ""
+    # When the user had its brief or, once it is over, last saw its notes.
+    told_at: datetime | None = None
+
+
+def meetings_in(db: Db, project: int | None, *states: str) -> list[Meeting]:
+    """The earliest first."""
+    query = select(Meeting).where(col(Meeting.state).in_(states)).order_by(col(Meeting.starts_at), col(Meeting.id))
+    return list(db.exec(query if project is None else query.where(Meeting.project_id == project)))
+
+
+def unfinished_meetings(db: Db, project: int) -> list[Meeting]:
+    return meetings_in(db, project, *UNFINISHED)
+
+
+def latest_meetings(db: Db, project: int, count: int, *conditions: Any) -> list[Meeting]:
+    """Newest first."""
+    query = select(Meeting).where(Meeting.project_id == project, *conditions)
+    return list(db.exec(query.order_by(col(Meeting.ended_at).desc(), col(Meeting.id).desc()).limit(count)))
+
+
+def running_meeting(db: Db, project: int) -> Meeting | None:
+    """The gate asks at each look, so the answer is kept at hand. A meeting that begins must call `note_running`."""
+    if ("meeting", project) not in db.info:
+        db.info["meeting", project] = next(iter(meetings_in(db, project, "running")), None)
+    kept: Meeting | None = db.info["meeting", project]
+    return kept if kept and kept.state == "running" else None
+
+
+def note_running(db: Db, meeting: Meeting) -> None:
+    db.info["meeting", meeting.project_id] = meeting

@@ -1,0 +1,67 @@
+"""What the user has said they will do, and when."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlmodel import JSON, Field, col, func, select
+
+from pair.models.database import Db
+from pair.models.machine import Stateful
+
+WAITING = ("pending", "deferred", "corrected")
+OPEN = ("proposed", *WAITING, "due")
+STATED = "you, with /promise"
+
+
+class Promise(Stateful, table=True):
+    state: str = Field(default="", index=True)
+    # The session that it was made in, with which it is forgotten.
+    session_id: int | None = Field(default=None, foreign_key="session.id", ondelete="CASCADE", index=True)
+    meeting_id: int | None = Field(default=None, foreign_key="meeting.id", ondelete="CASCADE", index=True)
+    # What the user calls it by, counted per project.
+    number: int
+    text: str
+    # Who made it, when that may be someone else.
+    owner: str = ""
+    source: str
+    quote: str
+    created_at: datetime
+    changed_at: datetime
+    # The words that said when, and what they came to: a time, the next `session` or `commit`, or times to choose from.
+    phrase: str = ""
+    due_at: datetime | None = None
+    occasion: str = ""
+    choices: list[float] = Field(default_factory=list, sa_type=JSON)
+    # The user's command whose time is still being read, or that Pair has asked about.
+    request: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    asked_at: datetime | None = None
+    told_at: datetime | None = None
+    tellings: int = 0
+
+    @property
+    def has_time(self) -> bool:
+        return bool(self.due_at or self.occasion)
+
+    @property
+    def options(self) -> list[datetime]:
+        return [datetime.fromtimestamp(choice, UTC) for choice in self.choices]
+
+    def __str__(self) -> str:
+        return f"{self.text} ({self.owner})" if self.owner else self.text
+
+
+def promises_of(db: Db, project: int, *states: str) -> list[Promise]:
+    query = select(Promise).where(col(Promise.state).in_(states), Promise.project_id == project)
+    return list(db.exec(query.order_by(col(Promise.number))))
+
+
+def open_promises(db: Db, project: int) -> list[Promise]:
+    return promises_of(db, project, *OPEN)
+
+
+def promises_where(db: Db, *conditions: Any) -> list[Promise]:
+    return list(db.exec(select(Promise).where(*conditions).order_by(col(Promise.id))))
+
+
+def next_promise_number(db: Db, project: int) -> int:
+    return (db.exec(select(func.max(Promise.number)).where(Promise.project_id == project)).one() or 0) + 1

@@ -1,0 +1,141 @@
+"""`pair meeting`."""
+
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from pair.errors import PairError
+from pair.ui.cli.options import echo_json, json_option
+
+if TYPE_CHECKING:
+    from pair.agenda.occurrence import Agenda
+
+_WEEK_DAYS = 7
+
+
+@click.group(invoke_without_command=True)
+@click.option("--days", type=click.IntRange(1, 31), default=_WEEK_DAYS, show_default=True, help="How far ahead to list.")
+@json_option
+@click.pass_context
+def meeting(ctx: click.Context, days: int, as_json: bool) -> None:
+    """List what your calendars hold, print a brief, or take notes from a transcript.
+
+    A calendar that cannot be read is named on standard error, and the others are still listed.
+    """
+    if ctx.invoked_subcommand:
+        return
+    from pair.agenda.when import spelled
+
+    now = datetime.now(UTC)
+    coming = _agenda(now, days).occurrences
+    if as_json:
+        echo_json(
+            [
+                {
+                    "title": one.title,
+                    "startsAt": one.starts_at.astimezone().isoformat(),
+                    "endsAt": one.ends_at.astimezone().isoformat(),
+                    "allDay": one.all_day,
+                    "meeting": one.is_meeting,
+                }
+                for one in coming
+            ]
+        )
+        return
+    for one in coming:
+        day, _, start = spelled(one.starts_at, now).rpartition(" ")
+        span = "all day" if one.all_day else f"{start}–{one.ends_at.astimezone():%H:%M}"
+        click.echo(f"{day:<14}  {span:<11}  {one.title}{'' if one.is_meeting or one.all_day else ' (no brief)'}")
+    if not coming:
+        click.echo('Nothing is coming in the files that the config names under "calendars".')
+
+
+def _agenda(now: datetime, days: int) -> "Agenda":
+    from pair.agenda.occurrence import Agenda
+    from pair.ui.cli.reading import current_config
+
+    if not (paths := current_config().calendars):
+        return Agenda()
+    from pair.agenda.calendars import read
+
+    agenda = read(paths, now, now + timedelta(days=days))
+    for problem in agenda.problems:
+        click.echo(f"pair: {problem}", err=True)
+    return agenda
+
+
+@meeting.command()
+@click.argument("title", nargs=-1)
+@json_option
+def brief(title: tuple[str, ...], as_json: bool) -> None:
+    """Print the brief for the meeting that is on or comes next today, or for TITLE. With neither, a stand-up."""
+    from pair.memory.meetings import STAND_UP, brief_of, next_meeting
+    from pair.models.meeting import Meeting, meetings_in
+    from pair.privacy.plain import plain
+    from pair.ui.cli.reading import project_data
+
+    now, name = datetime.now(UTC), plain(" ".join(title))
+    planned = [one for one in _agenda(now, _WEEK_DAYS).occurrences if one.is_meeting]
+    with project_data() as (db, project):
+        # A folder that Pair has not seen has no rows, and so an empty brief.
+        known = project.id if project else 0
+        ahead = [Meeting(**one.model_dump(exclude={"all_day", "is_meeting"})) for one in planned]
+        begun = [one for one in meetings_in(db, known, "running") if one.origin == "hand"]
+        chosen = next_meeting([*begun, *ahead], now, name)
+        times = (chosen.starts_at, chosen.previous_at) if chosen else ()
+        made = brief_of(db, known, now, chosen.title if chosen else name or STAND_UP, *times)
+    if as_json:
+        echo_json(made.as_json())
+    else:
+        click.echo(made.text(now, None))
+
+
+@meeting.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@json_option
+def notes(file: Path, as_json: bool) -> None:
+    """Find the decisions, open questions and commitments in a WebVTT, SRT or plain transcript, and propose them."""
+    import os
+
+    path = os.path.normpath(file.absolute())
+    said = _tell_daemon(f"notes {path}")
+    if not as_json:
+        click.echo(said + "\n`pair meeting accept N…` keeps some, and `all` all." * ("for you to accept:" in said))
+        return
+    from pair.memory.meetings import findings_of, notes_json
+    from pair.models.meeting import Meeting, latest_meetings
+    from pair.ui.cli.reading import project_data
+
+    with project_data() as (db, project):
+        same = Meeting.transcript == path, Meeting.state == "noted"
+        for read in latest_meetings(db, project.id, 1, *same) if project else ():
+            echo_json(notes_json(read, findings_of(db, read)))
+
+
+@meeting.command()
+@click.argument("numbers", nargs=-1, required=True)
+def accept(numbers: tuple[str, ...]) -> None:
+    """Keep those NUMBERS of the last notes, or `all`, as knowledge and promises."""
+    click.echo(_tell_daemon(f"accept {' '.join(numbers)}"))
+
+
+@meeting.command()
+@click.argument("numbers", nargs=-1, required=True)
+def drop(numbers: tuple[str, ...]) -> None:
+    """Let those NUMBERS of the last notes go, or `all`."""
+    click.echo(_tell_daemon(f"drop {' '.join(numbers)}"))
+
+
+def _tell_daemon(argument: str) -> str:
+    from pair.daemon import client
+
+    client.start()
+    with client.Connection(timeout_seconds=None) as connection:
+        connection.hello(str(Path.cwd()))
+        replies = connection.request({"type": "command", "text": f"meeting {argument}"})
+    messages = [reply for reply in replies if reply["type"] == "message"]
+    if errors := [message["text"] for message in messages if message["kind"] == "error"]:
+        raise PairError(errors[0])
+    return "\n".join(message["text"] for message in messages)
