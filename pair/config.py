@@ -83,6 +83,16 @@ class Config(_Section):
     test_on_save: dict[str, str] = Field({}, description="Project folder → the command to run on each save.")
     recall: RecallConfig = Field(RecallConfig(), description='`{"meaning": true}` also searches by meaning.')
     racers: dict[str, RacerConfig] = Field({}, description="Name → a coding agent that `pair race` may start.")
+    calendars: tuple[str, ...] = Field((), description="Local `.ics` files, or folders of them, with your meetings.")
+
+    @field_validator("calendars")
+    @classmethod
+    def _full_paths(cls, written: tuple[str, ...]) -> tuple[str, ...]:
+        full = tuple(os.path.expanduser(path) for path in written)  # noqa: PTH111
+        for path in full:
+            if not path.startswith("/") or "\0" in path:
+                raise ValueError("each is a local path that starts with / or ~ (Pair downloads no calendar)")
+        return full
 
     @field_validator("test_on_save")
     @classmethod

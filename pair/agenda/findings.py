@@ -130,7 +130,8 @@ def as_kind(kind: Kind, sentence: Line) -> Finding:
     """A sentence that a label, or a model, says is of this kind."""
     text = _FILLER.sub("", sentence.text)[:_SENTENCE_CHARS] or sentence.text
     if kind != "commitment":
-        return Finding(kind, text, sentence)
+        is_a_word = text.split()[0].isalpha() and text.split()[0].islower()
+        return Finding(kind, text[0].upper() + text[1:] if is_a_word else text, sentence)
     named = _THEY_COMMIT.match(text)
     if named and not _NOBODY.fullmatch(named[1]):
         return Finding(kind, named[3].rstrip("."), sentence, named[1])

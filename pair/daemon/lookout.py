@@ -1,4 +1,4 @@
-"""Looking at what no client reports: the config file, git's HEAD, and the shell hook's spool."""
+"""Looking at what no client reports: the config file, git's HEAD, the shell hook's spool, and watched files."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -27,6 +27,7 @@ class Lookout:
         self._spool = spool
         self._config_stamp: Stamp = ()
         self._heads: dict[int, tuple[list[Path], Stamp]] = {}
+        self._watched: dict[str, Stamp] = {}
 
     async def look(self) -> None:
         """A few calls of `stat` when nothing has changed."""
@@ -43,6 +44,7 @@ class Lookout:
                 )
                 await self._sightings.ended(record.key, ending)
         self._look_at_heads()
+        self._look_at_watched()
 
     def read_config(self) -> bool:
         """Read the file if it has changed. A broken one leaves the last good config, also over a restart."""
@@ -71,6 +73,14 @@ class Lookout:
             self._heads[project] = files, _stamp(files)
             if self._heads[project][1] != stamp:
                 self._engine.handle(events.RepositoryMoved(project))
+
+    def _look_at_watched(self) -> None:
+        """A path that is new to the list has just been read by whoever put it there."""
+        before, watched = self._watched, dict(self._live.watched)
+        self._watched = {path: _stamp([Path(path)]) for paths in watched.values() for path in paths}
+        for event, paths in watched.items():
+            if any(before.get(path, self._watched[path]) != self._watched[path] for path in paths):
+                self._engine.handle(event)
 
 
 def _stamp(files: list[Path]) -> Stamp:

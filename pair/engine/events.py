@@ -290,6 +290,11 @@ class Landed(InSession):
 
 
 @dataclass(frozen=True)
+class Committed(Landed):
+    pass
+
+
+@dataclass(frozen=True)
 class Spoke(InProject):
     """The user's own words, for the transcript."""
 

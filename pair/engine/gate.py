@@ -21,6 +21,7 @@ class Offered(InSession):
     cause: dict[str, Any] = field(default_factory=dict)
     expires: bool = True
     action: str = ""
+    quiet: bool = False
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pair import paths
 from pair.config import Config
 from pair.place import Place
+from pair.engine.events import Event
 from pair.watcher.timing import Presence
 
 if TYPE_CHECKING:
@@ -99,6 +100,16 @@ class Desk:
 
 
 @dataclass
+class Calendars:
+    """How the last reading of the `calendars` went."""
+
+    read_at: datetime | None = None
+    problems: list[str] = field(default_factory=list)
+    # The sessions that have heard of a problem, each with that problem.
+    told: set[tuple[int, str]] = field(default_factory=set)
+
+
+@dataclass
 class Live:
     commands: dict[str, "Command"]
     # Pair's data folder, which a replay has its own of.
@@ -109,6 +120,9 @@ class Live:
     # How many kinds of moment the Watcher is too slow for, and when its self-check was last begun.
     shed_count: int = 0
     watcher_tried_at: datetime | None = None
+    calendars: Calendars = field(default_factory=Calendars)
+    # Each event, with the paths whose change is to bring it.
+    watched: dict[Event, tuple[str, ...]] = field(default_factory=dict)
     clients: dict[int, Client] = field(default_factory=dict)
     desks: dict[int, Desk] = field(default_factory=dict)
     # By race, the environment of the user who started it. It holds their keys.

@@ -46,7 +46,7 @@ def record(turn: Turn, event: Surveyed) -> None:
         # When git opened the only Neovim, the commit that follows is not work done with Pair.
         if any(client.purpose == "edit" for client in turn.live.attached(event.project)):
             turn.emit(events.Work(event.project))
-        turn.emit(events.Landed(event.project, session.id))
+        turn.emit(events.Committed(event.project, session.id))
 
 
 def _replace_commits(turn: Turn, session: Session, event: Surveyed) -> bool:

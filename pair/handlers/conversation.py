@@ -9,6 +9,7 @@ from pair.engine.routes import Command, Routes
 from pair.engine.speech import from_editor, reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
+from pair.handlers.claims import claim
 from pair.models.session import goal_of, live_session
 
 _COMMAND = re.compile(r"/\s*([\w?-]*)(?:\s+(.*))?", re.DOTALL)
@@ -52,6 +53,10 @@ def sort_line(turn: Turn, event: events.LineSent) -> None:
     elif named := _as_command(turn, text):
         turn.emit(events.Spoke(project, text))
         _command(turn, project, *named)
+    elif claimed := claim(turn, project, text):
+        turn.emit(events.Activity(project))
+        turn.emit(events.Spoke(project, text))
+        turn.emit(claimed)
     elif (session := live_session(turn.db, project)) and goal_of(turn.db, session).state == "asking":
         turn.emit(events.Composing(project))
         turn.emit(events.Spoke(project, text))

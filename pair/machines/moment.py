@@ -4,6 +4,7 @@ Invariants:
 - Of the moments with one key, at most one is pending.
 - A project asks a model about one moment at a time, the best first.
 - A moment is said only at the right time, within the budget, and in a turn in which its cause was checked.
+- During a meeting, only that meeting's own moments are said. A quiet one is a card, and never a remark.
 - A dropped moment has its reason in the ledger, and is never a remark.
 """
 
@@ -20,6 +21,7 @@ from pair.handlers.presence import presence_in
 from pair.handlers.watcher import watcher_for
 from pair.jobs.moments import Scored, ScoreMoment, Worded, WordMoment
 from pair.memory.verdicts import tuning_of
+from pair.models.meeting import running_meeting
 from pair.models.remark import PENDING, Moment, latest_moment, pending_moments, recent_remarks
 from pair.models.session import LIVE, Session, goal_of, sessions_in
 from pair.models.setting import settings_of
@@ -176,6 +178,7 @@ def admit(turn: Turn, offer: gate.Offered) -> None:
         detail=mask(plain(offer.detail)),
         words=mask(plain(offer.words)),
         action=offer.action,
+        quiet=offer.quiet,
         cause=offer.cause,
         offered_at=turn.now,
         expires_at=turn.now + trigger.lasts if offer.expires else None,
@@ -272,7 +275,15 @@ def _budget_at(turn: Turn, project: int) -> datetime:
 def _say_or_wait(turn: Turn, project: int, held: list[Moment]) -> None:
     budget_at, has_client = _budget_at(turn, project), bool(turn.live.attached(project))
     earliest = turn.now if turn.clock - turn.now <= _ON_TIME else turn.clock
+    meeting = running_meeting(turn.db, project)
     for moment in held:
+        if moment.quiet and MOMENT.fire(turn, moment, "say"):
+            return
+        if meeting and moment.cause.get("meeting") != meeting.id:
+            # Its end stirs the gate.
+            moment.waits_for, moment.look_at = "the meeting", None
+            MOMENT.schedule(turn, moment)
+            continue
         due = max(presence_in(turn, project).ready_at(TRIGGERS[moment.trigger].urgent, turn.now), budget_at, earliest)
         if has_client and due <= turn.now:
             MOMENT.fire(turn, moment, "say")

@@ -122,6 +122,8 @@ REMARK = Lifecycle(
 @routes.on(gate.MomentSaid)
 def show(turn: Turn, event: gate.MomentSaid) -> None:
     moment, recent = turn.db.get_one(Moment, event.moment), recent_remarks(turn.db, event.project, turn.now)
+    if moment.quiet:
+        return
     said_before = Moment.key == moment.key, Moment.state == "said", Moment.id != moment.id
     remark = Remark(
         project_id=event.project,

@@ -46,6 +46,7 @@ def has_grounds(step: Step, turn: Turn) -> bool:
 
 
 def book_done(step: Step, turn: Turn) -> None:
+    step.done_at = turn.now
     book(turn, step.project_id, "plan", f"step {step.position} is done ({step.done_by}): {step.text}")
 
 

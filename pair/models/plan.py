@@ -26,6 +26,7 @@ class Step(InSession, Stateful, table=True):
     text: str
     # The fact that finished it, in Pair's words, or `you said so`.
     done_by: str = ""
+    done_at: datetime | None = None
     # Facts that the user has said do not finish it.
     ruled_out: list[str] = Field(default_factory=list, sa_type=JSON)
 

@@ -31,12 +31,14 @@ class Moment(InSession, Stateful, Placed, table=True):
     words: str
     # The one command that it invites, without the slash.
     action: str = ""
+    # A quiet one becomes a card that its producer shows in the chat, and no remark: it needs no break and no budget.
+    quiet: bool = False
     # Its producer's notes, for checking that the cause still stands.
     cause: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
     offered_at: datetime
     expires_at: datetime | None = None
     look_at: datetime | None = None
-    # While it is held: `a break`, `the budget` or `a client`.
+    # While it is held: `a break`, `the budget`, `the meeting` or `a client`.
     waits_for: str = ""
     score: int | None = None
     bar: int | None = None

@@ -66,6 +66,11 @@ class Player:
         if isinstance(commands := settings.get("testOnSave"), dict):
             # The scratch folder's path is not known when the script is written.
             settings["testOnSave"] = {str(self.root / folder): command for folder, command in commands.items()}
+        if isinstance(calendars := settings.get("calendars"), list):
+            settings["calendars"] = [
+                str(self.root / path) if isinstance(path, str) and not path.startswith("~") else path
+                for path in calendars
+            ]
         config.validate(settings, where)
         self.data.mkdir(mode=0o700, parents=True)
         (self.data / "config.json").write_text(json.dumps(settings))
@@ -138,7 +143,10 @@ class Player:
                 self._git("checkout", "-q", "-B", step.branch)
                 await self._service.gateway.look()
             case steps.Write():
+                # The daemon's own watch would have looked both before and after.
+                await self._service.gateway.look()
                 self._write(step.file, step.text)
+                await self._service.gateway.look()
                 for editor in (client for client in self._open if isinstance(client, ScriptedEditor)):
                     await editor.reload(step.file)
             case steps.Diagnose():

@@ -46,6 +46,8 @@ TRIGGERS = {
         Trigger("routine", "the user ran the same commands in three sessions", 6, False, _minutes(65)),
         Trigger("plan", "the steps were proposed, or one is done", None, False, _minutes(30), has_bar=False),
         Trigger("proposal", "another agent proposes an entry", None, False, _minutes(60), has_bar=False),
+        Trigger("promise", "a promise is due, or Pair found one", None, False, _minutes(30), has_bar=False),
+        Trigger("meeting", "a meeting has its brief, a card or its notes", None, False, _minutes(15), has_bar=False),
         Trigger("task", "a background task has a result, or needs the user", None, False, _minutes(30), has_bar=False),
     )
 }

@@ -18,6 +18,7 @@ COMMANDS = {
     "recall": ("recall:recall", "Search this project's earlier sessions."),
     "memory": ("memory:memory", "List, export, import or forget what Pair remembers."),
     "mcp": ("mcp:mcp", "Serve this project's memory to another agent."),
+    "meeting": ("meeting:meeting", "List your meetings, print a brief, or take notes from a transcript."),
     "today": ("stats:today", "List what Pair said and did today, and what it kept quiet about."),
     "stats": ("stats:stats", "Show how much Pair spoke, and how you took it."),
     "race": ("race:race", "Race two coding agents against a check, and keep the winner."),

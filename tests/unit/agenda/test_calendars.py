@@ -1,0 +1,140 @@
+import os
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+
+from pair import limits
+from pair.agenda import calendars
+from tests.support.agenda import SAVED_AS, calendar, event
+
+SAMPLES = Path(__file__).parent / "calendars"
+START = datetime(2026, 10, 26, tzinfo=UTC)
+# In UTC. Europe left summer time on the 25th, and America does on the 1st.
+EXPECTED = {
+    "google": [
+        "10-26 13:30 15 Standup",
+        "10-28 18:00 15 Standup",
+        "10-30 all day Release day",
+        "10-30 17:00 60 Schema review: orders, refunds and the long tail of everything else",
+        "11-02 14:30 15 Standup",
+        "11-03 14:30 15 Standup",
+    ],
+    "outlook": [
+        "10-26 18:00 30 Platform sync",
+        "10-28 09:00 30 Übergabe",
+        "10-29 12:30 30 Vendor call",
+        "11-02 all day Offsite",
+        "11-03 16:00 30 Platform sync",
+    ],
+    "apple": [
+        "10-27 15:00 30 1:1",
+        "10-28 all day Work anniversary",
+        "10-29 12:00 45 Floating lunch talk",
+        "10-30 16:00 60 Retro ☕",
+    ],
+}
+
+
+@pytest.fixture(autouse=True)
+def in_utc(zone):
+    zone("UTC")
+
+
+def read(*paths):
+    return calendars.read([str(path) for path in paths], START, START + timedelta(days=10))
+
+
+def listed(agenda):
+    def span(one):
+        return "all day" if one.all_day else f"{one.starts_at:%H:%M} {(one.ends_at - one.starts_at).seconds // 60}"
+
+    return [f"{one.starts_at:%m-%d} {span(one)} {one.title}" for one in agenda.occurrences]
+
+
+@pytest.mark.parametrize("saved_as", SAVED_AS)
+@pytest.mark.parametrize("maker", EXPECTED)
+def test_an_export_is_read_however_it_was_saved(tmp_path, maker, saved_as):
+    file = tmp_path / "calendar.ics"
+    file.write_bytes(SAVED_AS[saved_as]((SAMPLES / f"{maker}.ics").read_text()))
+    agenda = read(file)
+    assert (listed(agenda), agenda.problems) == (EXPECTED[maker], [])
+    assert all(one.is_meeting != one.all_day for one in agenda.occurrences)
+
+
+def test_each_meeting_knows_the_last_of_its_name_that_took_place():
+    previous = {one.title: one.previous_at for one in read(SAMPLES / "apple.ics").occurrences}
+    assert previous["Retro ☕"] == datetime(2026, 9, 25, 15, tzinfo=UTC)
+    assert previous["1:1"] == datetime(2026, 10, 19, 10, tzinfo=UTC)
+
+
+def test_a_date_or_a_floating_time_is_on_the_local_clock(zone):
+    zone("Asia/Tokyo")
+    starts = {one.title: f"{one.starts_at.astimezone():%d %H:%M}" for one in read(SAMPLES / "apple.ics").occurrences}
+    assert (starts["Work anniversary"], starts["Floating lunch talk"]) == ("28 00:00", "29 12:00")
+
+
+def test_two_files_may_give_one_name_to_different_zones(tmp_path):
+    outlook = (SAMPLES / "outlook.ics").read_text()
+    (tmp_path / "a.ics").write_text(outlook)
+    (tmp_path / "b.ics").write_text(outlook.replace("+0530", "+0900"))
+    calls = [line for line in listed(read(tmp_path)) if "Vendor" in line]
+    assert calls == ["10-29 09:00 30 Vendor call", "10-29 12:30 30 Vendor call"]
+
+
+def test_a_folder_is_read_with_those_below_it_and_a_meeting_in_two_calendars_comes_once(tmp_path):
+    for name in ("work/1.ics", "team/2.ICS", "team/.3.ics", "team/color"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        title = "Standup" if name[-5] in "12" else "Not a calendar's"
+        (tmp_path / name).write_text(calendar(event(title, "20261027T100000", uid=name)))
+    assert listed(read(tmp_path)) == ["10-27 10:00 30 Standup"]
+
+
+def test_a_fold_inside_a_character_is_mended(tmp_path):
+    (tmp_path / "a.ics").write_bytes(calendar(event("Café", "20261027T100000")).encode().replace(b"\xa9", b"\r\n \xa9"))
+    assert listed(read(tmp_path)) == ["10-27 10:00 30 Café"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (None, "No such file or directory"),
+        ("", "it is empty"),
+        ("<!doctype html><title>Sign in</title>", "this is no calendar"),
+        ("PK\3\4\0\0", "not a text file"),
+        (calendar(event("Cut", "20261027T100000"))[:-30], "it is cut short"),
+        (calendar(event("Odd", "20261027T100000").replace("DTSTART:2026", "DTSTART:x")), "“Odd” was left out: its DTSTART"),
+        (calendar(event("Far", "20261027T100000").replace("DTSTART", "DTSTART;TZID=Mars")), "zone, Mars, is unknown"),
+        (calendar(event("Rule", "20261027T100000", "RRULE:FREQ=SOMETIMES")), "“Rule” was left out"),
+        (calendar(event("Tick", "19700101T000000", "RRULE:FREQ=SECONDLY")), "by the minute or the second"),
+        (calendar(event("Tock", "20260901T000000", "RRULE:FREQ=HOURLY")), "it repeats over 500 times"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_cause_and_the_others_still_load(tmp_path, content, cause):
+    bad = tmp_path / "bad.ics"
+    if content is not None:
+        bad.write_text(content)
+    agenda = read(bad, SAMPLES / "apple.ics")
+    [problem] = agenda.problems
+    assert problem.startswith(f"{bad}: ") and cause in problem
+    assert listed(agenda) == EXPECTED["apple"]
+
+
+def test_a_bad_event_does_not_take_its_neighbours_with_it(tmp_path):
+    bad = event("Odd", "20261027T100000").replace("DTSTART:2026", "DTSTART:x")
+    (tmp_path / "a.ics").write_text(calendar(bad, event("Good", "20261027T110000")))
+    assert listed(read(tmp_path)) == ["10-27 11:00 30 Good"]
+
+
+def test_size_and_time_are_bounded(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "CALENDAR_SECONDS", 0.3)
+    (tmp_path / "endless.ics").write_text(calendar(event("Old", "00020101T000000", "RRULE:FREQ=HOURLY")))
+    with (tmp_path / "huge.ics").open("wb") as huge:
+        huge.truncate(limits.CALENDAR_BYTES + 1)
+    os.mkfifo(tmp_path / "pipe.ics")
+    causes = [problem.partition(".ics: ")[2] for problem in read(tmp_path).problems]
+    assert causes == [
+        "its recurrences took over 0.3 s to work out.",
+        "it is larger than 32 MB.",
+        "this is not an ordinary file.",
+    ]

@@ -1,0 +1,141 @@
+from pathlib import Path
+
+import pytest
+
+from pair.agenda import findings, transcript
+from pair.errors import PairError
+from pair.partner.meeting import Claim, borne_out
+from tests.support.agenda import SAVED_AS
+
+SAMPLES = sorted((Path(__file__).parent / "transcripts").iterdir())
+
+
+def said_in(file, private=()):
+    return findings.sentences(transcript.read(file, file.parent, private))
+
+
+def found_in(tmp_path, text):
+    (tmp_path / "notes.txt").write_text(text)
+    return [(one.kind, one.text, one.owner) for one in findings.find(said_in(tmp_path / "notes.txt"))]
+
+
+@pytest.mark.parametrize("saved_as", SAVED_AS)
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
+def test_one_talk_gives_the_same_notes_in_each_shape(tmp_path, sample, saved_as):
+    text, file = sample.read_text(), tmp_path / sample.name
+    file.write_bytes(SAVED_AS[saved_as](text))
+    said = said_in(file)
+    found = findings.find(said)
+    assert len(said) == 13
+    assert [(one.kind, one.text, one.source.speaker) for one in found] == [
+        ("decision", "We decided to keep the queue in Postgres & drop Redis.", "Host"),
+        ("question", "Who owns the refund migration?", "Reviewer"),
+        ("commitment", "send the schema to review by Friday", "Reviewer"),
+    ]
+    rows = (SAVED_AS[saved_as] if "blank" in saved_as else str.encode)(text).decode().split("\n")
+    assert all(" ".join(one.source.text.split()[:3]) in rows[one.source.number - 1] for one in found)
+
+
+def test_notes_as_people_type_them(tmp_path):
+    notes = """# Planning
+Decision: the API stays on v2.
+Action: Ops to rotate the keys by Monday
+TODO: write the changelog
+
+## Open questions
+- Pricing for the free tier
+- Who reviews the migration?
+
+We talked about the weather.
+Is CI green?
+Yes, since noon.
+Should refunds be idempotent?
+
+Decisions:
+1. Logs are kept for 30 days
+"""
+    assert found_in(tmp_path, notes) == [
+        ("decision", "The API stays on v2.", ""),
+        ("commitment", "rotate the keys by Monday", "Ops"),
+        ("commitment", "write the changelog", ""),
+        ("question", "Pricing for the free tier", ""),
+        ("question", "Who reviews the migration?", ""),
+        ("question", "Should refunds be idempotent?", ""),
+        ("decision", "Logs are kept for 30 days", ""),
+    ]
+
+
+def test_a_request_is_a_commitment_only_when_it_is_taken_up(tmp_path):
+    asked = "Host: Reviewer, can you update the runbook by Thursday?\nReviewer: "
+    assert found_in(tmp_path, asked + "Sure.") == [("commitment", "update the runbook by Thursday", "Reviewer")]
+    assert found_in(tmp_path, asked + "No, I am away.") == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Maybe we'll use Kafka.",
+        "If we decided to drop it, that would hurt.",
+        "I don't think we agreed on that.",
+        "I won't send the schema by Friday.",
+        "I'll be out on Friday.",
+        "It will ship by Friday.",
+        "Agreed.",
+        "Let's keep it short today.",
+        "Any other questions?",
+    ],
+)
+def test_talk_that_settles_nothing_is_left_alone(tmp_path, line):
+    assert found_in(tmp_path, f"Host: {line}\nReviewer: We talked about that at length.") == []
+
+
+@pytest.mark.parametrize(
+    ("line", "deed"),
+    [
+        ("I’ll send the schema by Friday", "send the schema by Friday"),
+        ("Thanks. Tomorrow I will rerun the benchmark.", "rerun the benchmark Tomorrow"),
+        ("remind me to rotate the keys", "rotate the keys"),
+        ("I need to answer the review by 15:00", "answer the review by 15:00"),
+        ("I'll try that", None),
+        ("I'll rename the class", None),
+        ("Maybe I'll send it by Friday", None),
+        ("Do you think I'll finish this by Friday?", None),
+        ('The ticket says "I\'ll send the schema by Friday"', None),
+    ],
+)
+def test_a_chat_line_is_a_promise_only_in_the_users_own_firm_words(line, deed):
+    found = findings.promised_in(line)
+    assert (found and found.text) == deed
+
+
+def test_a_models_claim_stands_only_on_a_sentence_that_was_said(tmp_path):
+    (tmp_path / "t.txt").write_text("Host: Postgres it is, and not Redis.\nHost: Maybe Kafka is better.\n")
+    said = said_in(tmp_path / "t.txt")
+    found = borne_out(Claim(quote="postgres it is", kind="decision"), said)
+    assert (found.text, found.source.number) == ("Postgres it is, and not Redis.", 1)
+    assert borne_out(Claim(quote="We go with MySQL.", kind="decision"), said) is None
+    assert borne_out(Claim(quote="Kafka is better", kind="decision"), said) is None
+
+
+def test_secrets_are_masked_and_lines_keep_their_numbers(tmp_path):
+    key = "-----BEGIN RSA PRIVATE KEY-----\nMIIEowIBAAKCAQEA7\nMIIEowIBAAKCAQEA8\n-----END RSA PRIVATE KEY-----\n"
+    (tmp_path / "t.txt").write_text(f"{key}Host: We decided to use \x1b[31mAPI_TOKEN=hunter2hunter2 for now.\n")
+    [found] = findings.find(said_in(tmp_path / "t.txt"))
+    assert found.source.number == 5 and "hunter2" not in found.text and "\x1b" not in found.text
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        (".env", b"A=1", "private"),
+        ("hr/one.txt", b"Words.", "private"),
+        ("t.docx", b"PK\3\4", "not a text file"),
+        ("t.vtt", b"<html>Sign in</html>", "no cue"),
+    ],
+)
+def test_a_bad_transcript_is_named_with_its_cause(tmp_path, name, content, cause):
+    file = tmp_path / name
+    file.parent.mkdir(exist_ok=True)
+    file.write_bytes(content)
+    with pytest.raises(PairError, match=f"{name}: .*{cause}"):
+        transcript.read(file, tmp_path, ("hr/",))
