@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 WEEKDAY = r"(?:mon(?:day)?|tue(?:s(?:day)?)?|wed(?:nesday)?|thu(?:rs?(?:day)?)?|fri(?:day)?|sat(?:urday)?|sun(?:day)?)"
-_MONTH = (
+MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
@@ -26,8 +26,8 @@ SESSION = r"(?:(?:in|at) )?(?:the start of )?(?:(?:the|my) )?next (?:session|tim
 COMMIT = r"(?:(?:after|at|on) )?(?:(?:the|my) )?next commit|(?:after|when|once) i (?:next )?commit"
 DATE = (
     r"\d{4}[-/]\d\d?[-/]\d\d?|\d\d?/\d\d?(?:/(?:\d{4}|\d\d))?|\d\d?[.-]\d\d?[.-]\d{4}"
-    rf"|(?:the )?(?:{_ORDINAL}|\d\d?\.?)(?: of)? {_MONTH}\b(?:,? \d{{4}})?"
-    rf"|{_MONTH}\.? (?:the )?(?:{_ORDINAL}|\d\d?)(?![\d:])(?:,? \d{{4}})?|the {_ORDINAL}"
+    rf"|(?:the )?(?:{_ORDINAL}|\d\d?\.?)(?: of)? {MONTH}\b(?:,? \d{{4}})?"
+    rf"|{MONTH}\.? (?:the )?(?:{_ORDINAL}|\d\d?)(?![\d:])(?:,? \d{{4}})?|the {_ORDINAL}"
 )
 END_OF = r"(?:the )?end of (?:the |this )?(?:next )?(?:day|week|month)|eo[dwm]|cob"
 CLOCK = (
@@ -47,7 +47,8 @@ _TIME = rf"(?:{_PART},? (?:{_PREPOSITION})?{CLOCK}|{CLOCK}(?: {_PART})?|{_PART})
 _JOIN = rf"(?:,? (?:{_PREPOSITION})?)"
 _PHRASE = re.compile(
     rf"(?<![\w/.:#'-])(?P<preposition>{_PREPOSITION})?"
-    rf"(?P<when>{SESSION}|{COMMIT}|{_DAY}(?:(?:{_JOIN}|t){_TIME})?|{_TIME}(?:{_JOIN}{_DAY})?)(?![\w/'-]|[.:]\w)",
+    rf"(?P<when>{SESSION}|{COMMIT}|{_TIME}{_JOIN}{_DAY}|{_DAY}(?:(?:{_JOIN}|t){_TIME})?|{_TIME})"
+    r"(?![\w/'-]|[.:]\w)",
     re.IGNORECASE | re.ASCII,
 )
 # In the middle of a sentence, `1/2`, `Sun` and `at 3` are as likely to be something else.

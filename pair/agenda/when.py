@@ -114,19 +114,20 @@ def _dates(written: str, today: date) -> list[date]:
     if ordinal := re.fullmatch(r"the (\d+)[a-z]{2}", written):
         months = (today + relativedelta(months=ahead, day=int(ordinal[1])) for ahead in range(3))
         return [min(day for day in months if day.day == int(ordinal[1]) and day >= today)]
-    written = re.sub(r"\bthe |\.(?= )", "", written)
-    is_numeric = not re.search("[a-z]", written)
-    numbers_written = [int(number) for number in re.findall(r"\d+", written)]
-    has_year = len(numbers_written) > (2 if is_numeric else 1)
-    found = set()
-    for day_first in (True, False):
-        # A leap year, so that the 29th of February can be read before its year is known.
-        day = parser.parse(written, default=datetime(2000, 1, 1), dayfirst=day_first).date()  # noqa: DTZ001
-        # dateutil takes a number that can be no day for the year.
-        if day.day not in numbers_written[:2] or (not has_year and day.year != 2000):
-            raise ValueError(written)
-        years = (day + relativedelta(year=today.year + ahead) for ahead in range(9))
-        found.add(day if has_year else min(then for then in years if then.day == day.day and then >= today))
+    first, *rest = map(int, re.findall(r"\d+", written))
+    if name := re.search(rf"\b{phrases.MONTH}\b", written):
+        pairs = {(parser.parserinfo().month(name[0]) or 0, first)}
+    else:
+        second = rest.pop(0)
+        pairs = {(first, second), (second, first)}
+    # The 29th of February can be eight years away.
+    years = [year + 2000 * (year < 100) for year in rest] or range(today.year, today.year + 9)
+    found = []
+    for month, number in (pair for pair in pairs if 1 <= pair[0] <= 12):
+        days = (date(year, month, 1) + relativedelta(day=number) for year in years)
+        found += [day for day in days if day.day == number and (rest or day >= today)][:1]
+    if not found:
+        raise ValueError(written)
     return sorted(found)
 
 
@@ -168,8 +169,9 @@ def _clocks(phrase: str) -> list[time]:
     if written is None:
         return [_LAST_MINUTE] if "midnight" in phrase else [time(part)] if part else []
     text = re.sub(r"^(\d\d?)\.(?=\d)", r"\1:", written[0].replace(" o'clock", "")).upper()
+    text = re.sub(r"([AP])\.?M\.?", r"\1M", text)
     clock = parser.parse(re.sub(r"^(\d\d?)(?![\d:])", r"\1:00", text)).timetz()
-    if re.search(r"[AP]\.?M", text) or clock.tzinfo or text.startswith("0") or clock.hour >= _NOON:
+    if re.search("[AP]M", text) or clock.tzinfo or text.startswith("0") or clock.hour >= _NOON:
         return [clock]
     afternoon = clock.replace(hour=clock.hour + _NOON)
     if part:

@@ -125,7 +125,7 @@ def test_an_hour_that_summer_time_skips_becomes_one_that_exists():
     assert read("x tomorrow 02:30", "2027-03-27T12:00")[1] in ("03-28 03:30", "03-28 01:30")
 
 
-@settings(max_examples=150, deadline=None, derandomize=True, database=None)
+@settings(max_examples=100)
 @given(st.lists(st.sampled_from("by at in next the end of Friday 3 0 99 29/02 3:30 pm 9999 weeks May 31st , today".split())))
 def test_any_words_give_a_future_time_a_choice_or_a_reason(words):
     now, phrase = datetime.fromisoformat(TUESDAY).astimezone(), phrases.split(" ".join(words)).when
