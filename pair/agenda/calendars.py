@@ -105,7 +105,7 @@ def _within(seconds: float) -> Iterator[None]:
 def _occurrences(file: Path, start: datetime, stop: datetime, problems: list[str]) -> Iterator[Occurrence]:
     for source in _sources(file):
         # icalendar keeps each zone by its name, and Outlook calls many a zone `Customized Time Zone`.
-        icalendar.use_zoneinfo()
+        icalendar.use_zoneinfo()  # type: ignore[no-untyped-call]
         calendar = icalendar.Calendar.from_ical(_EVENT.sub(lambda event: _if_near(event[0], start), source))
         if str(calendar.get("METHOD", "")).upper() == "CANCEL":
             continue

@@ -19,7 +19,9 @@ def _any(*patterns: str) -> re.Pattern[str]:
 
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<![ap]\.m\.)\s+|(?<=[。！？])")
-_FILLER = _any(r"^(?:(?:ok(?:ay)?|so|yeah|yes|yep|right|alright|well|um|uh|and|then|great|good|sure|cool|fine)\b[, ]+)+")
+_FILLER = _any(
+    r"^(?:(?:ok(?:ay)?|so|yeah|yes|yep|right|alright|well|um|uh|and|then|great|good|sure|cool|fine)\b[, ]+)+"
+)
 _LABELS: dict[Kind, re.Pattern[str]] = {
     "decision": _any(r"^\W*(?:decisions?|decided|agreed|resolved)\W*(?::\**|$)\s*"),
     "question": _any(r"^\W*(?:open questions?|open|tbd|unresolved|parking lot)\W*(?::\**|$)\s*"),
@@ -50,12 +52,14 @@ _NO_ANSWER = _any(
 _ANSWER = _any(r"^(?:yes|no|yep|nope|yeah|a:|answer:|because|->|→)")
 # About the call itself, or about nothing.
 _SMALL_TALK = _any(
-    r"\b(?:hear me|see my screen|my screen|on mute|muted?|how are you|how's it going|weekend|make sense|sounds? good)\b",
+    r"\b(?:hear me|my screen|on mute|muted?|how are you|how's it going|weekend|make sense|sounds? good)\b",
     r"\b(?:any(?:thing| other)? (?:questions?|else|objections?|thoughts)|everyone here|get started|right back)\b",
     r"\b(?:drop off|keep (?:it|this) (?:short|brief)|keep going|keep moving|the recording|next (?:item|topic|slide))\b",
     r"\b(?:what do you (?:think|mean)|say that again)\b|, (?:right|ok(?:ay)?|no)\?$",
 )
-_REPORT = _any(r"(?:hi|hello|hey|thanks|thank you|good morning|morning|bye|yesterday|last \w+|i (?:was|did|\w+[^e]ed))\b")
+_REPORT = _any(
+    r"(?:hi|hello|hey|thanks|thank you|good morning|morning|bye|yesterday|last \w+|i (?:was|did|\w+[^e]ed))\b"
+)
 _WILL = r"(?:'ll| will| shall|(?:'m| am) (?:going to|gonna))"
 _I_COMMIT = _any(rf"\b(?:i{_WILL}|i promised? to|remind me to)\s+(.+)")
 # These are a commitment only with a time.
@@ -65,7 +69,12 @@ _REQUEST = re.compile(r"^([A-Z][\w'-]+), (?:can|could|will|would) you (?:please 
 _ASSENT = _any(r"^(?:yes|yep|yeah|sure|ok(?:ay)?|will do|on it|can do|of course)\b(?!.*\b(?:but|not)\b)")
 _NOBODY = _any(
     r"(?:it|that|this|there|they|he|she|we|you|the|what|who|which|nobody|nothing|everything|things?|need|going|how"
-    r"|want|have|got|back|up|next|time|good|nice|happy|hard|welcome|thanks|due|\w+s)\b"
+    r"|want|have|got|back|up|next|time|good|nice|happy|hard|welcome|thanks|due|tests|builds|users|jobs)\b"
+)
+# `Sam will …` is a commitment with a time, or with one of these.
+_CHORE = _any(
+    r"(?:send|write|update|review|fix|draft|check|ask|prepare|set up|schedule|investigate|follow up|look into|share|add"
+    r"|open|file|create|own|take (?:care|over|on|a look)|handle|talk|email|book|test|document|deploy|rotate|finish)\b"
 )
 _NO_DEED = _any(
     r"(?:not|never|be|see(?! to)|say|admit|bet|think|guess|wait|go(?: first| next| ahead|$)|start (?:with|by)|stop there"
@@ -200,11 +209,16 @@ def _commitment(sentence: Line, following: Sequence[Line]) -> Finding | None:
         if phrases.is_only_a_time(lead := text[: found.start()]):
             deed = f"{deed.rstrip('.!')} {lead.strip(' ,')}"
     elif (found := _THEY_COMMIT.match(text)) and not _NOBODY.fullmatch(found[1]):
-        deed, owner, needs_time = found[3], found[1], True
+        deed, owner, needs_time = found[3], found[1], not _CHORE.match(found[3])
     else:
         return None
     deed = re.sub(r"^(?:(?:also|just|definitely|then|go ahead and|make sure to) )+", "", deed).rstrip(".!")
     what, when = phrases.split(deed)
-    if _NO_DEED.match(what) or _SMALL_TALK.search(what) or len(what.split()) < 2 - bool(when) or (needs_time and not when):
+    if (
+        _NO_DEED.match(what)
+        or _SMALL_TALK.search(what)
+        or len(what.split()) < 2 - bool(when)
+        or (needs_time and not when)
+    ):
         return None
     return Finding("commitment", deed, sentence, owner)

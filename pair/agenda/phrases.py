@@ -74,7 +74,7 @@ def split(text: str) -> Split:
         return Split(text.strip(_EDGES), "")
     before, after = text[: found.start()].strip(_EDGES), text[found.end() :].rstrip(_EDGES)
     what = before + after if before else after.lstrip(_EDGES)
-    return Split(what, found["when"].lower())
+    return Split(what, found["when"])
 
 
 def is_only_a_time(text: str) -> bool:

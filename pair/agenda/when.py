@@ -34,18 +34,19 @@ def read(phrase: str, now: datetime) -> When:
     """`phrase` is one that `phrases.split` found."""
     if not phrase:
         return When()
+    written, phrase = phrase, phrase.lower()
     for occasion, pattern in (("session", phrases.SESSION), ("commit", phrases.COMMIT)):
         if re.fullmatch(pattern, phrase) or re.fullmatch(pattern, f"at {phrase}"):
             return When(occasion=occasion)
     if re.search(rf"(?:\d|m\.?|clock) (?:{phrases.ZONES})\b", phrase):
-        return When(trouble=f"“{phrase}” names a zone, and I read only local time and UTC.")
+        return When(trouble=f"“{written}” names a zone, and I read only local time and UTC.")
     try:
         when = _reckon(re.sub(r"(?<=\d)t(?=\d)", " ", phrase), now)
     except (ValueError, OverflowError):
-        return When(trouble=f"There is no such time as “{phrase}”.")
+        return When(trouble=f"There is no such time as “{written}”.")
     if not when.times:
-        return When(trouble=f"“{phrase}” has passed.")
-    return When(trouble=f"“{phrase}” is over ten years away.") if when.times[0] > now + _FURTHEST else when
+        return When(trouble=f"“{written}” has passed.")
+    return When(trouble=f"“{written}” is over ten years away.") if when.times[0] > now + _FURTHEST else when
 
 
 def _reckon(phrase: str, now: datetime) -> When:

@@ -15,6 +15,7 @@ from pair.engine.live import Live
 from pair.engine.loop import Engine
 from pair.engine.routes import Routes
 from pair.handlers import (
+    calendars,
     clients,
     commits,
     context,
@@ -27,6 +28,7 @@ from pair.handlers import (
     investigate,
     knowledge,
     ledger,
+    meetings,
     new_code,
     objections,
     on_save,
@@ -35,7 +37,9 @@ from pair.handlers import (
     presence,
     previews,
     race_commands,
+    promises,
     recall,
+    record,
     red_runs,
     roles,
     routines,
@@ -58,8 +62,10 @@ from pair.machines import (
     failure,
     forgetting,
     goal,
+    meeting,
     moment,
     plan,
+    promise,
     proposal,
     race,
     remark,
@@ -79,6 +85,7 @@ LIFECYCLES: list[Lifecycle[Any]] = [
     routine.ROUTINE,
     suggestion.SUGGESTION,
     race.RACE,
+    *(promise.PROMISE, meeting.MEETING),
 ]
 
 # Handlers of one event run in this order.
@@ -97,6 +104,7 @@ ROUTES = Routes.joined(
         *(greeting, pickup, conversation, answer, context, debrief),
         # Producers withdraw their moments before the gate looks at them.
         *(routine, routines),
+        *(promise, promises, calendars, meeting, meetings, record),
         *(watcher, red_runs, new_code, failure, task, step, moment, remark, verdicts, talk),
         # A result's card follows its remark.
         investigate,

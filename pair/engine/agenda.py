@@ -9,12 +9,22 @@ from pair.engine.events import Event, InProject
 
 
 @dataclass(frozen=True)
+class PromiseMade(InProject):
+    """By the user's own `/promise`."""
+
+    text: str
+    phrase: str
+    quote: str
+
+
+@dataclass(frozen=True)
 class PromiseFound(InProject):
     """In the chat or in a meeting. It is only proposed."""
 
     text: str
     phrase: str
-    when: When
+    # None while the phrase is still to be read.
+    when: When | None
     source: str
     quote: str
     owner: str = ""
@@ -26,7 +36,9 @@ class PromiseAnswered(InProject):
     """Only a handler of the user's own command may emit this."""
 
     promise: int
-    answer: Literal["accept", "drop"]
+    answer: str
+    # What follows the number: a time, or for `edit` also new words.
+    rest: str = ""
 
 
 @dataclass(frozen=True)

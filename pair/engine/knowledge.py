@@ -36,6 +36,25 @@ class EntryProposed(InProject):
 
 
 @dataclass(frozen=True)
+class EntryFound(InProject):
+    """In a meeting's record, at the line that `source` cites. It too waits for the user's yes."""
+
+    kind: str
+    text: str
+    meeting: int
+    source: str
+    quote: str
+
+
+@dataclass(frozen=True)
+class ProposalAnswered(InProject):
+    """Only a handler of the user's own command may emit this."""
+
+    proposal: int
+    accepted: bool
+
+
+@dataclass(frozen=True)
 class GreetingDue(InSession):
     """The ending that its greeting waited for has been forgotten."""
 

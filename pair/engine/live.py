@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pair import paths
 from pair.config import Config
-from pair.place import Place
 from pair.engine.events import Event
+from pair.place import Place
 from pair.watcher.timing import Presence
 
 if TYPE_CHECKING:

@@ -144,7 +144,8 @@ def _follow(turn: Turn, project: int, rest: str) -> None:
 
 
 def _show_brief(turn: Turn, project: int, rest: str) -> None:
-    if meeting := next_meeting(meetings_in(turn.db, project, "running", *COMING), turn.now, _title(rest)):
+    meeting = next_meeting(meetings_in(turn.db, project, "running", *COMING), turn.now, _title(rest))
+    if meeting and (rest or meeting.starts_at < turn.now + timedelta(days=1)):
         meeting.told_at = None if meeting.state == "scheduled" else turn.now
         text = _brief(turn, meeting, None)
     else:
@@ -178,8 +179,8 @@ def _answer(turn: Turn, project: int, rest: str, accepts: bool) -> None:
             turn.emit(PromiseAnswered(project, row.id, "accept" if accepts else "drop"))
         else:
             turn.emit(ProposalAnswered(project, row.id, accepts))
-    if not accepts:
-        reply(turn, project, f"Dropped from the notes: {', '.join(numbers)}.")
+            if not accepts:
+                reply(turn, project, f"The {row.kind} is not kept: {row.text}")
 
 
 _VERBS: dict[str, Callable[[Turn, int, str], None]] = {

@@ -15,7 +15,7 @@ from pair.config import ModelConfig
 from pair.engine.agenda import AboutMeeting, CalendarsRead, PromiseFound
 from pair.engine.effects import Job, World
 from pair.engine.events import Event
-from pair.engine.knowledge import EntryProposed
+from pair.engine.knowledge import EntryFound
 from pair.errors import PairError
 from pair.jobs.recall import Archive
 from pair.models.entry import KNOWLEDGE, Entry
@@ -171,9 +171,12 @@ class TakeNotes(Job):
         return []
 
     def _proposal(self, found: Finding) -> Event:
-        source, quote = f"{self.title}, {found.source.citation}".removeprefix(f"{found.source.origin}, "), found.source.text
+        source, quote = (
+            f"{self.title}, {found.source.citation}".removeprefix(f"{found.source.origin}, "),
+            found.source.text,
+        )
         if found.kind != "commitment":
-            return EntryProposed(self.project, found.kind, found.text, None, self.meeting, source, quote)
+            return EntryFound(self.project, found.kind, found.text, self.meeting, source, quote)
         text, phrase = phrases.split(found.text)
         read = when.read(phrase, self.at)
         # A time that cannot be used is still part of what was said.

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from pair.agenda import phrases, when
-from pair.agenda.findings import promised_in
-from pair.engine.agenda import PromiseFound
+from pair.agenda import when
 from pair.engine.effects import Job, World
 from pair.engine.events import InProject
 
@@ -33,21 +31,3 @@ class ReadTime(Job):
 
     def failed(self, reason: str) -> TimeRead:
         return TimeRead(self.project, self.promise, self.request, when.When(trouble=reason))
-
-
-@dataclass(frozen=True)
-class FindPromise(Job):
-    lane = "promise"
-
-    project: int
-    line: str
-    at: datetime
-
-    async def run(self, world: World) -> PromiseFound | None:
-        return await asyncio.to_thread(self._find)
-
-    def _find(self) -> PromiseFound | None:
-        if (found := promised_in(self.line)) is None:
-            return None
-        text, phrase = phrases.split(found.text)
-        return PromiseFound(self.project, text, phrase, when.read(phrase, self.at), "the chat", found.source.text)

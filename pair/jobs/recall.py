@@ -43,10 +43,10 @@ class Archive:
     meaning: bool
 
     async def recall(self, query: str, answer: int | None = None) -> Recalled:
-        hits = await asyncio.to_thread(self._search, query)
+        hits = await asyncio.to_thread(self.search, query)
         return Recalled(self.project, query, tuple(hit.entry.id for hit in hits), wording.render(hits), answer)
 
-    def _search(self, query: str) -> list[Hit]:
+    def search(self, query: str) -> list[Hit]:
         with closing(database.connect(self.file)) as connection:
             try:
                 return search(connection, self.family, query, _MATCHES, datetime.now(UTC), meaning=self.meaning)

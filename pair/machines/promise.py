@@ -15,13 +15,13 @@ from pair import limits
 from pair.agenda import phrases
 from pair.agenda.when import When, among, spelled
 from pair.engine import events, gate
-from pair.engine.agenda import PromiseAnswered, PromiseFound, TimeGiven
+from pair.engine.agenda import PromiseAnswered, PromiseFound, PromiseMade, TimeGiven
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.jobs.promises import FindPromise, ReadTime, TimeRead
+from pair.jobs.promises import ReadTime, TimeRead
 from pair.memory import promises as listed
 from pair.memory.promises import LETTERS
 from pair.models.promise import (
@@ -36,17 +36,11 @@ from pair.models.promise import (
 )
 from pair.models.remark import Moment, pending_moments
 from pair.models.session import live_session
-from pair.privacy.masking import mask
-from pair.privacy.plain import plain
 
 _PROPOSED_FOR = timedelta(days=14)
 # Under a day, so that what was said one afternoon comes back the next morning.
 _AGAIN_AFTER = timedelta(hours=16)
 _TELLINGS = 3
-_SEARCHED_CHARS = 2000
-_FIRST_PERSON = re.compile(r"\b(?:i|me|will)\b", re.IGNORECASE)
-_ANSWER = re.compile(r"(accept|done|defer|edit|drop|undo)(?:\s+#?([0-9]{1,9})[.:,]?)?(?:\s+(.*))?", re.IGNORECASE)
-_ANSWERS = {"accept": ("proposed",), "undo": ("completed", "dismissed")}
 _FORMS = "Friday 15:00, tomorrow, in 2 hours, next session or after the next commit"
 
 routes = Routes()
@@ -174,27 +168,26 @@ def note_told(turn: Turn, event: gate.MomentSaid) -> None:
         PROMISE.schedule(turn, promise)
 
 
-@routes.on(events.Asked)
-def look_for_promise(turn: Turn, event: events.Asked) -> None:
-    line = event.question
-    if len(line) <= _SEARCHED_CHARS and _FIRST_PERSON.search(line):
-        job = FindPromise(event.project, mask(plain(line)), turn.now)
-        turn.start(f"promise:{event.project}:{hash(line)}", event.project, job)
+@routes.on(PromiseMade)
+def make(turn: Turn, event: PromiseMade) -> None:
+    _request(turn, _create(turn, event.project, event.text, STATED, event.quote), "accept", _by(event.phrase))
 
 
 @routes.on(PromiseFound)
 def propose(turn: Turn, event: PromiseFound) -> None:
     known = open_promises(turn.db, event.project)
-    same = event.text.casefold(), event.owner
     answered = promises_where(turn.db, Promise.meeting_id == event.meeting) if event.meeting else []
+    same = event.text.casefold(), event.owner
     is_known = any((one.text.casefold(), one.owner) == same for one in (*known, *answered))
     if is_known or len(known) >= limits.OPEN_PROMISES:
         return
     promise = _create(turn, event.project, event.text, event.source, event.quote)
     promise.owner, promise.meeting_id, promise.phrase = event.owner, event.meeting, event.phrase
-    _take_time(promise, event.when)
-    if event.meeting is None:
-        _offer(turn, promise)
+    if event.when:
+        _take_time(promise, event.when)
+    else:
+        promise.request = {"trigger": None, "phrase": event.phrase, "at": turn.now.isoformat()}
+        _read_time(turn, promise)
 
 
 def _create(turn: Turn, project: int, text: str, source: str, quote: str) -> Promise:
@@ -263,6 +256,11 @@ def set_time(turn: Turn, event: TimeRead) -> None:
     promise = turn.db.get(Promise, event.promise)
     if promise is None or promise.request != event.request:
         return
+    if event.request["trigger"] is None:
+        promise.request = None
+        _take_time(promise, event.when)
+        _offer(turn, promise)
+        return
     narrowed = among(promise.options, event.when)
     if not _take_time(promise, When(tuple(narrowed)) if narrowed else event.when):
         _ask(turn, promise, event.when.trouble)
@@ -292,11 +290,11 @@ def take_answer(turn: Turn, event: TimeGiven) -> None:
 
 
 @routes.on(PromiseAnswered)
-def take_verdict(turn: Turn, event: PromiseAnswered) -> None:
-    _answer(turn, turn.db.get_one(Promise, event.promise), event.answer, "")
-
-
-def _answer(turn: Turn, promise: Promise, answer: str, rest: str) -> None:
+def obey(turn: Turn, event: PromiseAnswered) -> None:
+    promise, answer, rest = turn.db.get_one(Promise, event.promise), event.answer, event.rest
+    if answer == "accept" and not rest and promise.request and promise.asked_at is None:
+        # Its time is still being read.
+        rest = _by(promise.request["phrase"])
     if answer in ("done", "drop"):
         PROMISE.fire(turn, promise, answer)
         text = f"Promise {promise.number} is {'done' if answer == 'done' else 'dropped'}: {promise}."
@@ -323,67 +321,3 @@ def _edit(turn: Turn, promise: Promise, rest: str) -> None:
 def _by(phrase: str) -> str:
     """A bare hour is a time only after a preposition."""
     return phrase if not phrase or phrases.is_only_a_time(phrase) else f"by {phrase}"
-
-
-def _chosen(turn: Turn, project: int, answer: str, number: str | None) -> Promise:
-    """The promise of that number. With none, the only one that it could be."""
-    states = _ANSWERS.get(answer, OPEN)
-    if number:
-        found = promises_where(turn.db, Promise.project_id == project, Promise.number == int(number))
-        if not found:
-            raise PairError(f"There is no promise {number}. /promise lists them.")
-        if found[0].state not in states:
-            raise PairError(f"Promise {number} is {found[0].state}, and {answer} is for one that is {_either(states)}.")
-        return found[0]
-    candidates = promises_of(turn.db, project, *states)
-    candidates = [promise for promise in candidates if promise.state == "due"] or candidates
-    if len(candidates) != 1:
-        raise PairError(f"Say /promise {answer} N. /promise lists the numbers.")
-    return candidates[0]
-
-
-def _either(states: tuple[str, ...]) -> str:
-    return "open" if states == OPEN else " or ".join(states)
-
-
-def _list(turn: Turn, project: int) -> None:
-    items = listed.promise_items(turn.db, project, turn.now)
-    if not items:
-        reply(turn, project, "No promise is open. /promise send the schema by Friday 15:00 makes one.")
-        return
-    text = "\n".join(f"{item.text}\n    {item.evidence}" for item in items)
-    reply(turn, project, text, "card", actions="/promise accept|done|defer|edit|drop N")
-
-
-@routes.command(
-    "promise", "[TEXT | accept|done|defer|edit|drop|undo N]", choices=["accept", "done", "defer", "edit", "drop", "undo"]
-)
-def promise_command(turn: Turn, project: int, argument: str) -> None:
-    """Make a promise that comes back when it is due, list the open ones, or answer one."""
-    if len(argument) > limits.PROMISE_CHARS:
-        raise PairError(f"A promise has at most {limits.PROMISE_CHARS} characters, and this has {len(argument):,}.")
-    said = " ".join(mask(plain(argument)).split())
-    if said.lower() in ("", "list"):
-        _list(turn, project)
-    elif answered := _as_answer(said):
-        answer, number, rest = answered
-        _answer(turn, _chosen(turn, project, answer, number), answer, rest)
-    else:
-        text, phrase = phrases.split(said)
-        if not text:
-            raise PairError("Promise what? Say, for example, /promise send the schema by Friday 15:00.")
-        if len(open_promises(turn.db, project)) >= limits.OPEN_PROMISES:
-            raise PairError(f"{limits.OPEN_PROMISES} promises are open already. /promise drop N drops one.")
-        _request(turn, _create(turn, project, text, STATED, said), "accept", _by(phrase))
-
-
-def _as_answer(said: str) -> tuple[str, str | None, str] | None:
-    """`drop the old table by Friday` and `drop 3 tables` are promises, though they begin like an answer."""
-    if not (found := _ANSWER.fullmatch(said)):
-        return None
-    answer, number, rest = found[1].lower(), found[2], found[3] or ""
-    if answer in ("done", "drop", "undo"):
-        if re.fullmatch(r"[0-9, ]+", rest):
-            raise PairError(f"Say /promise {answer} N, with one number.")
-        return None if rest else (answer, number, "")
-    return (answer, number, rest) if number or not rest or phrases.is_only_a_time(rest) else None

@@ -1,15 +1,16 @@
-"""The `proposal` machine: knowledge that another agent would like kept.
+"""The `proposal` machine: knowledge that another agent would like kept, or that was found in a meeting.
 
 Invariants:
 - Only the user's own command accepts one. Until then it is no entry, and neither search nor a model sees it.
 - Proposing is no activity: it opens no session and keeps none alive.
-- The user hears of it through the gate, and at the head of each session while it waits.
+- The user hears of an agent's through the gate, and at the head of each session while it waits. A meeting's are in
+  its notes.
 """
 
 from datetime import datetime, timedelta
 
 from pair.engine import events, gate
-from pair.engine.knowledge import EntryProposed, EntryStated
+from pair.engine.knowledge import EntryFound, EntryProposed, EntryStated, ProposalAnswered
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import reply, say
@@ -35,12 +36,14 @@ def unanswered(proposal: Proposal, turn: Turn) -> datetime:
 
 def keep(proposal: Proposal, turn: Turn) -> None:
     quote = f"/proposal yes {proposal.number}, to an agent's proposal: {proposal.text}"
+    if proposal.source:
+        quote = f"{proposal.quote} ({proposal.source})"
     turn.emit(EntryStated(proposal.project_id, proposal.kind, proposal.text, quote, proposal.reason))
     let_go(proposal, turn)
 
 
 def let_go(proposal: Proposal, turn: Turn) -> None:
-    proposal.text, proposal.reason = "", None
+    proposal.text, proposal.reason, proposal.quote = "", None, ""
     for moment in pending_moments(turn.db, proposal.project_id):
         if moment.key == f"proposal:{proposal.id}":
             turn.emit(gate.Withdrawn(proposal.project_id, moment.id, "you have dealt with it"))
@@ -68,11 +71,35 @@ PROPOSAL = Lifecycle(
 def _described(proposal: Proposal) -> str:
     """All that a yes would keep."""
     reason = f"\nReason: {proposal.reason}" if proposal.reason and proposal.reason not in proposal.text else ""
-    return f"Proposal {proposal.number}, a {proposal.kind} from an agent: {proposal.text}{reason}"
+    return (
+        f"Proposal {proposal.number}, a {proposal.kind} from {proposal.source or 'an agent'}: {proposal.text}{reason}"
+    )
 
 
 def _choices(number: object = "N") -> str:
     return f"/proposal yes {number} · /proposal no {number}"
+
+
+def _is_known(turn: Turn, project: int, kind: str, text: str) -> bool:
+    known = standing(turn.db, family_of(turn.db, project), kind)
+    waiting = waiting_proposals(turn.db, project)
+    return folded(text) in (*(folded(entry.text) for entry in known), *(folded(other.text) for other in waiting))
+
+
+@routes.on(EntryFound)
+def admit_finding(turn: Turn, event: EntryFound) -> None:
+    if not _is_known(turn, event.project, event.kind, event.text):
+        number, found = next_proposal_number(turn.db, event.project), vars(event)
+        words = {name: found[name] for name in ("kind", "text", "source", "quote")}
+        PROPOSAL.create(
+            turn,
+            Proposal(project_id=event.project, meeting_id=event.meeting, number=number, proposed_at=turn.now, **words),
+        )
+
+
+@routes.on(ProposalAnswered)
+def take_answer(turn: Turn, event: ProposalAnswered) -> None:
+    PROPOSAL.fire(turn, turn.db.get_one(Proposal, event.proposal), "accept" if event.accepted else "decline")
 
 
 @routes.on(EntryProposed)
@@ -83,10 +110,9 @@ def admit(turn: Turn, event: EntryProposed) -> None:
         raise PairError("A proposal needs some words.")
     if event.kind == "rejection" and not reason:
         raise PairError("A rejection needs its reason.")
-    known = [*standing(turn.db, family_of(turn.db, event.project), event.kind)]
-    if folded(text) in (*(folded(entry.text) for entry in known), *(folded(other.text) for other in waiting)):
+    if _is_known(turn, event.project, event.kind, text):
         raise PairError("That is kept already, or waits for the user's yes.")
-    if len(waiting) >= _WAITING:
+    if sum(not other.meeting_id for other in waiting) >= _WAITING:
         raise PairError(f"{_WAITING} proposals wait for the user already.")
     number = next_proposal_number(turn.db, event.project)
     proposal = PROPOSAL.create(
@@ -102,13 +128,13 @@ def admit(turn: Turn, event: EntryProposed) -> None:
 
 @routes.on(events.Greeting)
 def head_session(turn: Turn, event: events.Greeting) -> None:
-    if waiting := waiting_proposals(turn.db, event.project):
+    if waiting := [one for one in waiting_proposals(turn.db, event.project) if not one.meeting_id]:
         say(turn, event.project, "\n".join(map(_described, waiting)), actions=_choices())
 
 
 @routes.command("proposal", "[yes|no N]", choices=["yes", "no"])
 def answer(turn: Turn, project: int, argument: str) -> None:
-    """List the entries that other agents have proposed, or accept or decline one."""
+    """List the entries that other agents or meetings have proposed, or accept or decline one."""
     waiting, words = waiting_proposals(turn.db, project), set(argument.lower().split())
     if not waiting:
         reply(turn, project, "No proposal is waiting.")

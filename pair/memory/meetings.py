@@ -29,7 +29,9 @@ _SHOWN = 5
 _REMEMBERED = 500
 # They say what kind of meeting it is, and not what it is about.
 _GENERIC = frozenset(
-    terms("meeting sync weekly daily monthly biweekly standup stand review call team check chat session update planning")
+    terms(
+        "meeting sync weekly daily monthly biweekly standup stand review call team check chat session update planning"
+    )
 )
 
 
@@ -86,7 +88,9 @@ def brief_of(
     since = last or _last_working_day(db, project, now)
     about = set(terms(title)) - _GENERIC
     decided = standing(db, family_of(db, project), "decision")[::-1]
-    shared = {one.slot: len(about.intersection(one.terms.split())) + (f"({title}, " in (one.quote or "")) for one in decided}
+    shared = {
+        one.slot: len(about.intersection(one.terms.split())) + (f"({title}, " in (one.quote or "")) for one in decided
+    }
     matching = sorted((one for one in decided if shared[one.slot]), key=lambda one: -shared[one.slot])
     return Brief(
         title,

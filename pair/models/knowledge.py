@@ -27,7 +27,7 @@ class Distillation(InSession, Stateful, table=True):
 
 
 class Proposal(Stateful, table=True):
-    """A piece of knowledge that another agent would like kept."""
+    """A piece of knowledge that another agent would like kept, or that was found in a meeting."""
 
     # What the user calls it by, counted per project.
     number: int
@@ -35,6 +35,10 @@ class Proposal(Stateful, table=True):
     text: str
     reason: str | None = None
     proposed_at: datetime
+    # For one from a meeting: the line of its record, and the words there.
+    meeting_id: int | None = Field(default=None, foreign_key="meeting.id", ondelete="CASCADE", index=True)
+    source: str = ""
+    quote: str = ""
 
 
 class Forgetting(Stateful, table=True):

@@ -32,7 +32,7 @@ class Promise(Stateful, table=True):
     due_at: datetime | None = None
     occasion: str = ""
     choices: list[float] = Field(default_factory=list, sa_type=JSON)
-    # The user's command whose time is still being read, or that Pair has asked about.
+    # A phrase that is still being read or that Pair has asked about, and the trigger, if any, that waits for it.
     request: dict[str, Any] | None = Field(default=None, sa_type=JSON)
     asked_at: datetime | None = None
     told_at: datetime | None = None

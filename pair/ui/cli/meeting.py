@@ -1,5 +1,6 @@
 """`pair meeting`."""
 
+import os
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,7 +17,9 @@ _WEEK_DAYS = 7
 
 
 @click.group(invoke_without_command=True)
-@click.option("--days", type=click.IntRange(1, 31), default=_WEEK_DAYS, show_default=True, help="How far ahead to list.")
+@click.option(
+    "--days", type=click.IntRange(1, 31), default=_WEEK_DAYS, show_default=True, help="How far ahead to list."
+)
 @json_option
 @click.pass_context
 def meeting(ctx: click.Context, days: int, as_json: bool) -> None:
@@ -70,14 +73,14 @@ def _agenda(now: datetime, days: int) -> "Agenda":
 @click.argument("title", nargs=-1)
 @json_option
 def brief(title: tuple[str, ...], as_json: bool) -> None:
-    """Print the brief for the meeting that is on or comes next today, or for TITLE. With neither, a stand-up."""
+    """Print the brief for the meeting that is on or within a day, or for TITLE. With no meeting, a stand-up."""
     from pair.memory.meetings import STAND_UP, brief_of, next_meeting
     from pair.models.meeting import Meeting, meetings_in
     from pair.privacy.plain import plain
     from pair.ui.cli.reading import project_data
 
     now, name = datetime.now(UTC), plain(" ".join(title))
-    planned = [one for one in _agenda(now, _WEEK_DAYS).occurrences if one.is_meeting]
+    planned = [one for one in _agenda(now, _WEEK_DAYS if name else 1).occurrences if one.is_meeting]
     with project_data() as (db, project):
         # A folder that Pair has not seen has no rows, and so an empty brief.
         known = project.id if project else 0
@@ -97,8 +100,6 @@ def brief(title: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def notes(file: Path, as_json: bool) -> None:
     """Find the decisions, open questions and commitments in a WebVTT, SRT or plain transcript, and propose them."""
-    import os
-
     path = os.path.normpath(file.absolute())
     said = _tell_daemon(f"notes {path}")
     if not as_json:

@@ -103,7 +103,10 @@ def test_a_fold_inside_a_character_is_mended(tmp_path):
         ("<!doctype html><title>Sign in</title>", "this is no calendar"),
         ("PK\3\4\0\0", "not a text file"),
         (calendar(event("Cut", "20261027T100000"))[:-30], "it is cut short"),
-        (calendar(event("Odd", "20261027T100000").replace("DTSTART:2026", "DTSTART:x")), "“Odd” was left out: its DTSTART"),
+        (
+            calendar(event("Odd", "20261027T100000").replace("DTSTART:2026", "DTSTART:x")),
+            "“Odd” was left out: its DTSTART",
+        ),
         (calendar(event("Far", "20261027T100000").replace("DTSTART", "DTSTART;TZID=Mars")), "zone, Mars, is unknown"),
         (calendar(event("Rule", "20261027T100000", "RRULE:FREQ=SOMETIMES")), "“Rule” was left out"),
         (calendar(event("Tick", "19700101T000000", "RRULE:FREQ=SECONDLY")), "by the minute or the second"),

@@ -26,7 +26,7 @@ def test_one_talk_gives_the_same_notes_in_each_shape(tmp_path, sample, saved_as)
     file.write_bytes(SAVED_AS[saved_as](text))
     said = said_in(file)
     found = findings.find(said)
-    assert len(said) == 13
+    assert len(said) == 12
     assert [(one.kind, one.text, one.source.speaker) for one in found] == [
         ("decision", "We decided to keep the queue in Postgres & drop Redis.", "Host"),
         ("question", "Who owns the refund migration?", "Reviewer"),

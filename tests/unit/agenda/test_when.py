@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from pair.agenda import phrases, when
 
+WORDS = "by at in next the end of Friday 3 0 99 29/02 3:30 pm 9999 weeks May 31st , today"
 TUESDAY = "2026-10-20T09:30"
 
 
@@ -84,10 +85,10 @@ def read(text, now=TUESDAY):
         ("by 2026-02-30", "There is no such time as “2026-02-30”."),
         ("by 31/31", "There is no such time as “31/31”."),
         ("at 25:00", "There is no such time as “25:00”."),
-        ("by Monday 2026-10-23", "There is no such time as “monday 2026-10-23”."),
+        ("by Monday 2026-10-23", "There is no such time as “Monday 2026-10-23”."),
         ("by 2026-10-19", "“2026-10-19” has passed."),
         ("today 08:00", "“today 08:00” has passed."),
-        ("by 3pm PST", "“3pm pst” names a zone, and I read only local time and UTC."),
+        ("by 3pm PST", "“3pm PST” names a zone, and I read only local time and UTC."),
     ],
 )
 def test_a_phrase_is_read_as_meant(phrase, meant):
@@ -126,7 +127,7 @@ def test_an_hour_that_summer_time_skips_becomes_one_that_exists():
 
 
 @settings(max_examples=100)
-@given(st.lists(st.sampled_from("by at in next the end of Friday 3 0 99 29/02 3:30 pm 9999 weeks May 31st , today".split())))
+@given(st.lists(st.sampled_from(WORDS.split())))
 def test_any_words_give_a_future_time_a_choice_or_a_reason(words):
     now, phrase = datetime.fromisoformat(TUESDAY).astimezone(), phrases.split(" ".join(words)).when
     found = when.read(phrase, now)
