@@ -77,7 +77,8 @@ _CHORE = _any(
     r"|open|file|create|own|take (?:care|over|on|a look)|handle|talk|email|book|test|document|deploy|rotate|finish)\b"
 )
 _NO_DEED = _any(
-    r"(?:not|never|be|see(?! to)|say|admit|bet|think|guess|wait|go(?: first| next| ahead|$)|start (?:with|by)|stop there"
+    r"(?:not|never|be|see(?! to)|say|admit|bet|think|guess|wait|go(?: first| next| ahead|$)|start (?:with|by)"
+    r"|stop there"
     r"|let you (?:go|speak)|hand (?:it )?over|pass|need|have to|try (?:that|it|this)|leave|tell you what|just say)\b"
 )
 

@@ -1,5 +1,6 @@
 """Reading a transcript: WebVTT, SRT or plain text, as Zoom, Teams and people write them."""
 
+import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -82,7 +83,8 @@ def _captions(rows: list[str], origin: str) -> Iterator[Line]:
             speaker, payload = payload[0][1], payload[1:]
         for number, row in payload:
             caption = Caption(text=row)
-            named, said = (caption.voice, caption.text) if caption.voice else _spoken(caption.text)
+            words = html.unescape(caption.text)
+            named, said = (html.unescape(caption.voice), words) if caption.voice else _spoken(words)
             speaker = named or speaker
             if said := " ".join(plain(said).split()):
                 yield Line(origin, number, said, plain(speaker), time, is_caption=True)
