@@ -56,20 +56,6 @@ CREATE TABLE ownership (
 CREATE INDEX ix_ownership_file ON ownership (file);
 CREATE INDEX ix_ownership_project_id ON ownership (project_id);
 
-CREATE TABLE proposal (
-    id INTEGER NOT NULL,
-    project_id INTEGER NOT NULL,
-    state VARCHAR NOT NULL,
-    number INTEGER NOT NULL,
-    kind VARCHAR NOT NULL,
-    text VARCHAR NOT NULL,
-    reason VARCHAR,
-    proposed_at DATETIME NOT NULL,
-    PRIMARY KEY (id),
-    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
-);
-CREATE INDEX ix_proposal_project_id ON proposal (project_id);
-
 CREATE TABLE routine (
     id INTEGER NOT NULL,
     project_id INTEGER NOT NULL,
@@ -274,6 +260,33 @@ CREATE TABLE goal (
 CREATE INDEX ix_goal_project_id ON goal (project_id);
 CREATE INDEX ix_goal_session_id ON goal (session_id);
 
+CREATE TABLE meeting (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    session_id INTEGER,
+    title VARCHAR NOT NULL,
+    origin VARCHAR NOT NULL,
+    starts_at DATETIME NOT NULL,
+    ends_at DATETIME,
+    previous_at DATETIME,
+    began_at DATETIME,
+    ended_at DATETIME,
+    typed JSON NOT NULL,
+    transcript VARCHAR,
+    recorded_at DATETIME,
+    questions INTEGER,
+    reading_at DATETIME,
+    trouble VARCHAR NOT NULL,
+    told_at DATETIME,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_meeting_project_id ON meeting (project_id);
+CREATE INDEX ix_meeting_session_id ON meeting (session_id);
+CREATE INDEX ix_meeting_state ON meeting (state);
+
 CREATE TABLE message (
     id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
@@ -306,6 +319,7 @@ CREATE TABLE moment (
     detail VARCHAR NOT NULL,
     words VARCHAR NOT NULL,
     action VARCHAR NOT NULL,
+    quiet BOOLEAN NOT NULL,
     cause JSON NOT NULL,
     offered_at DATETIME NOT NULL,
     expires_at DATETIME,
@@ -418,6 +432,7 @@ CREATE TABLE step (
     position INTEGER NOT NULL,
     text VARCHAR NOT NULL,
     done_by VARCHAR NOT NULL,
+    done_at DATETIME,
     ruled_out JSON NOT NULL,
     PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
@@ -534,6 +549,56 @@ CREATE TABLE note (
 CREATE INDEX ix_note_project_id ON note (project_id);
 CREATE INDEX ix_note_run_id ON note (run_id);
 CREATE INDEX ix_note_session_id ON note (session_id);
+
+CREATE TABLE promise (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    session_id INTEGER,
+    meeting_id INTEGER,
+    number INTEGER NOT NULL,
+    text VARCHAR NOT NULL,
+    owner VARCHAR NOT NULL,
+    source VARCHAR NOT NULL,
+    quote VARCHAR NOT NULL,
+    created_at DATETIME NOT NULL,
+    changed_at DATETIME NOT NULL,
+    phrase VARCHAR NOT NULL,
+    due_at DATETIME,
+    occasion VARCHAR NOT NULL,
+    choices JSON NOT NULL,
+    request JSON,
+    asked_at DATETIME,
+    told_at DATETIME,
+    tellings INTEGER NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE,
+    FOREIGN KEY(meeting_id) REFERENCES meeting (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_promise_meeting_id ON promise (meeting_id);
+CREATE INDEX ix_promise_project_id ON promise (project_id);
+CREATE INDEX ix_promise_session_id ON promise (session_id);
+CREATE INDEX ix_promise_state ON promise (state);
+
+CREATE TABLE proposal (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    number INTEGER NOT NULL,
+    kind VARCHAR NOT NULL,
+    text VARCHAR NOT NULL,
+    reason VARCHAR,
+    proposed_at DATETIME NOT NULL,
+    meeting_id INTEGER,
+    source VARCHAR NOT NULL,
+    quote VARCHAR NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(meeting_id) REFERENCES meeting (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_proposal_meeting_id ON proposal (meeting_id);
+CREATE INDEX ix_proposal_project_id ON proposal (project_id);
 
 CREATE TABLE raceround (
     id INTEGER NOT NULL,
