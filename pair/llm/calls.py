@@ -24,6 +24,8 @@ class ToolSpec:
     parameters: Json
     choices: dict[str, list[str]] = field(default_factory=dict)
     """The values to which a structured reply holds an argument. They are no part of the prompt."""
+    is_due: bool = False
+    """Whether a structured reply is held to calling this tool."""
 
     def function(self) -> Json:
         return {"name": self.name, "description": self.description, "parameters": self.parameters}

@@ -53,7 +53,8 @@ def response_format(tools: Sequence[ToolSpec]) -> Json:
         return tool.parameters | {"properties": tool.parameters.get("properties", {}) | enums}
 
     calls = [shape(tool.name, "arguments", held(tool)) for tool in tools]
-    schema: Json = {"anyOf": [*calls, shape(_ANSWER, "text", {"type": "string"})]}
+    due = [call for call, tool in zip(calls, tools, strict=True) if tool.is_due]
+    schema: Json = {"anyOf": due or [*calls, shape(_ANSWER, "text", {"type": "string"})]}
     # A reference is resolved from the root.
     if shared := {name: part for tool in tools for name, part in tool.parameters.get("$defs", {}).items()}:
         schema["$defs"] = shared

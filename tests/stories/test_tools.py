@@ -138,6 +138,9 @@ def test_a_model_without_tool_calling_chooses_among_open_paths(day, server):
     server.add({"tool": "read", "arguments": {"path": ".ci/run"}}, {"tool": "answer", "text": "It lints."})
     files = {".ci/run": "ruff check\n", "src/ws.py": "", "server.pem": "x"}
     played = day(files=files).open("chat").say("What does .ci/run do, or ../other, or server.pem?").play()
-    read = server.requests[1].body["response_format"]["json_schema"]["schema"]["anyOf"][0]["properties"]["arguments"]
-    assert sorted(read["properties"]["path"]["enum"]) == [".", ".ci/run", "src", "src/ws.py"]
+    first, then = (request.body["response_format"]["json_schema"]["schema"]["anyOf"] for request in server.requests[1:])
+    paths = [shapes[0]["properties"]["arguments"]["properties"]["path"]["enum"] for shapes in (first, then)]
+    assert len(first) == 1 and paths[0] == [".ci/run"]
+    assert then[-1]["properties"]["tool"]["enum"] == ["answer"]
+    assert sorted(paths[1]) == [".", ".ci/run", "src", "src/ws.py"]
     assert "1 ruff check" in server.requests[2].text and played.said("It lints.") == ["It lints."]

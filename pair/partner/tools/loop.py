@@ -81,7 +81,8 @@ class _Conversation:
 
     async def hold(self, client: ModelClient, model: ModelConfig, prompt: Prompt, asked: bool) -> Outcome:
         while True:
-            specs = await self._specs(prompt, with_choices=not client.calls_tools(model))
+            native = client.calls_tools(model)
+            specs = tuple([tool.spec() if native else await self._held(tool, prompt) for tool in self._tools.values()])
             may_call = len(self._rounds) < self._limits.rounds and not self._is_circling()
             step = Step(prompt, specs, tuple(self._rounds), self._limits.reply_tokens, may_call)
             try:
@@ -100,17 +101,13 @@ class _Conversation:
             calls = tuple(self._tidied(call, number) for number, call in enumerate(reply.calls))
             self._rounds.append(Round(reply.text, calls, tuple([await self._result(call) for call in calls])))
 
-    async def _specs(self, prompt: Prompt, *, with_choices: bool) -> tuple[ToolSpec, ...]:
+    async def _held(self, tool: Tool[Any], prompt: Prompt) -> ToolSpec:
+        """Its spec, with what a structured reply is held to."""
+        if tool.due and not self._rounds and (due := await tool.due(prompt)):
+            return replace(tool.spec(), choices=due, is_due=True)
         results = [result for each in reversed(self._rounds) for result in each.results]
         shown = "\n".join([prompt.request, *results, *(part.text for part in prompt.parts)])
-        return tuple(
-            [
-                replace(tool.spec(), choices=await tool.choices(shown))
-                if with_choices and tool.choices
-                else tool.spec()
-                for tool in self._tools.values()
-            ]
-        )
+        return replace(tool.spec(), choices=await tool.choices(shown) if tool.choices else {})
 
     def _is_circling(self) -> bool:
         """Whether the last round only repeated the one before it, as small models do without end."""

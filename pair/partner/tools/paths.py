@@ -37,16 +37,22 @@ def inside(files: Files, path: str) -> str:
     return name
 
 
+def named(files: Files, text: str) -> list[str]:
+    """The open files and folders that `text` mentions."""
+    names = []
+    for word in dict.fromkeys(word.rstrip("./") for word in re.findall(r"[\w./@+-]+", text[:_SHOWN_CHARS])):
+        if word and os.path.lexists(files.root / word):
+            with contextlib.suppress(PairError):
+                names.append(inside(files, word))
+    return names
+
+
 def offered(files: Files, shown: str) -> list[str]:
     """The paths for a small model to choose from, which otherwise invents one.
 
     They are those that it has been shown, then the project's from the top down. Reading a folder shows the rest.
     """
-    words = dict.fromkeys(word.rstrip("./") for word in re.findall(r"[\w./@+-]+", shown[:_SHOWN_CHARS]))
-    names = [*files.buffers]
-    for word in (word for word in words if word and os.path.lexists(files.root / word)):
-        with contextlib.suppress(PairError):
-            names.append(inside(files, word))
+    names = [*files.buffers, *named(files, shown)]
     folders, most = deque([files.root]), len(names) + _OFFERED
     while folders and len(names) < most:
         with contextlib.suppress(OSError):

@@ -6,7 +6,8 @@ from collections.abc import Awaitable, Callable
 from pydantic import BaseModel, Field
 
 from pair.errors import PairError
-from pair.partner.tools.paths import inside, is_closed, offered
+from pair.llm.prompt import Prompt
+from pair.partner.tools.paths import inside, is_closed, named, offered
 from pair.partner.tools.tool import Tool
 from pair.place import Place
 from pair.workspace.files import Files
@@ -38,12 +39,20 @@ def read_tool(
         numbered = (f"{number} {lines[number - 1]}" for number in range(first, last + 1))
         return "\n".join([f"{file}, lines {first}-{last} of {len(lines)}:", *numbered])
 
+    async def due(prompt: Prompt) -> dict[str, list[str]]:
+        """A small model that is asked about a file it has not seen makes up what is in it."""
+        now, shown = await files(), "\n".join(part.render() for part in prompt.parts)
+        names = await asyncio.to_thread(named, now, prompt.request)
+        unseen = [name for name in names if name not in shown and (now.root / name).is_file()]
+        return {"path": unseen} if unseen else {}
+
     return Tool(
         "read",
         f"Read a file or list a folder. `path` is relative, as the user writes it. `line` is the first of {_LINES}.",
         Read,
         run,
         choices=path_choices(files),
+        due=due,
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel
 
 from pair.llm.calls import ToolSpec
+from pair.llm.prompt import Prompt
 
 Arguments = TypeVar("Arguments", bound=BaseModel)
 
@@ -23,6 +24,8 @@ class Tool(Generic[Arguments]):
     """In one conversation. A call that was refused does not count."""
     choices: Callable[[str], Awaitable[dict[str, list[str]]]] | None = None
     """From all that the model has been shown, the values to offer for an argument, where it has no tool calling."""
+    due: Callable[[Prompt], Awaitable[dict[str, list[str]]]] | None = None
+    """The arguments with which such a model must call this tool before all else. Empty when it need not."""
 
     def spec(self) -> ToolSpec:
         schema = _untitled(self.arguments.model_json_schema())
