@@ -122,6 +122,11 @@ def messages(step: Step, root: Path) -> list[client.Json]:
     return [{**step, "type": "cursor" if step["do"] == "move" else step["do"], "file": file}]
 
 
+def _read_until(editor: client.Connection, kind: str) -> None:
+    while editor.receive()["type"] != kind:
+        pass
+
+
 def time_events(root: Path, history: str) -> None:
     """From the client's write to the `ack` that follows the commit, so a little more than the daemon's own time."""
     times = defaultdict(list)
@@ -131,8 +136,10 @@ def time_events(root: Path, history: str) -> None:
         for step in working_day(TIMED_EVENTS, seed=2):
             for message in messages(step, root):
                 began = time.perf_counter()
-                editor.request(message)
+                editor.send({**message, "id": 1})
+                _read_until(editor, "ack")
                 times[message["type"]].append(1000 * (time.perf_counter() - began))
+                _read_until(editor, "done")
     every = [milliseconds for kind in times.values() for milliseconds in kind]
     medians = ", ".join(f"{kind} {statistics.median(found):.1f}" for kind, found in sorted(times.items()))
     print(

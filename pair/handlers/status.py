@@ -1,5 +1,6 @@
 """The status that the chat's header and Neovim's statusline draw."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from pair.engine import events
@@ -7,6 +8,7 @@ from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, root_of
 from pair.engine.turn import Turn
 from pair.handlers.verdicts import awaiting_verdict, revealable
+from pair.jobs.soon import Soon
 from pair.models.approval import open_approvals
 from pair.models.message import unanswered
 from pair.models.plan import AGREED, steps_of
@@ -27,8 +29,20 @@ def note_model(turn: Turn, event: events.ModelHeard) -> None:
         turn.emit_last(events.Changed(project))
 
 
+@dataclass(frozen=True)
+class _StatusDue(events.InProject):
+    pass
+
+
 @routes.on(events.Changed)
-def publish(turn: Turn, event: events.Changed) -> None:
+def publish_soon(turn: Turn, event: events.Changed) -> None:
+    """The status takes several queries and stores nothing, so no commit waits for it."""
+    if turn.live.attached(event.project):
+        turn.start(f"status:{event.project}", event.project, Soon(_StatusDue(event.project)))
+
+
+@routes.on(_StatusDue)
+def publish(turn: Turn, event: _StatusDue) -> None:
     if clients := turn.live.attached(event.project):
         status = _status(turn, event.project)
         for client in clients:

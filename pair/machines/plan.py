@@ -19,6 +19,7 @@ from pair.handlers.presence import presence_in
 from pair.jobs.plan import AboutPlan, CheckPlan, PlanChecked, PlanProposed, ProposePlan
 from pair.memory.facts import Fact
 from pair.memory.sheet import fact_sheet, unfinished_tests
+from pair.memory.steps import may_be_done_by, plainly_done_by
 from pair.memory.wording import describe
 from pair.models.database import Db
 from pair.models.plan import AGREED, Plan, Step, plan_of, steps_of
@@ -27,7 +28,6 @@ from pair.models.session import LIVE, Session, goal_of, live_session, sessions_i
 from pair.models.setting import settings_of
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
-from pair.watcher.steps import may_be_done_by, plainly_done_by
 
 _PATIENCE = timedelta(minutes=15)
 _FACTS = 30

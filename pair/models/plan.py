@@ -32,7 +32,11 @@ class Step(InSession, Stateful, table=True):
 
 
 def plan_of(db: Db, session: int) -> Plan:
-    return db.exec(select(Plan).where(Plan.session_id == session)).one()
+    """The gate asks at every save and run, so the row last found is kept at hand."""
+    kept: Plan | None = db.info.get("plan")
+    if kept is None or kept.session_id != session:
+        kept = db.info["plan"] = db.exec(select(Plan).where(Plan.session_id == session)).one()
+    return kept
 
 
 def steps_of(db: Db, sessions: Iterable[int], *states: str) -> list[Step]:

@@ -43,7 +43,7 @@ class _Space(NamedTuple):
 async def find_task(program: str, main_checkout: Path, repository_name: str, branch: str) -> BoardTask | None:
     """The task of this repository's space whose number is in `branch`. None also when the board gives no answer."""
     # A relative path would name a program inside the repository.
-    executable = shutil.which(os.path.expanduser(program))  # noqa: ASYNC240, PTH111
+    executable = shutil.which(os.path.expanduser(program))  # noqa: PTH111
     if not executable or not Path(executable).is_absolute() or not re.search("[0-9]", branch):
         return None
     board = _Board(executable, main_checkout)

@@ -3,7 +3,7 @@
 import pytest
 
 from pair.memory.facts import Fact
-from pair.watcher.steps import may_be_done_by, plainly_done_by
+from pair.memory.steps import may_be_done_by, plainly_done_by
 
 TOTAL = Fact(id="f1", kind="test_fixed", subject="test_total", detail="tests/test_cart.py::test_total")
 DONE = [

@@ -1,0 +1,16 @@
+"""Putting an event off until the current one has been committed and acknowledged."""
+
+from dataclasses import dataclass
+
+from pair.engine.effects import Job, World
+from pair.engine.events import Event
+
+
+@dataclass(frozen=True)
+class Soon(Job):
+    lane = "soon"
+
+    event: Event
+
+    async def run(self, world: World) -> Event:
+        return self.event
