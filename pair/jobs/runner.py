@@ -87,9 +87,9 @@ class Runner:
         self._owed.append(_Owed(project, lanes, settle))
         self._settle()
 
-    async def drain(self) -> None:
-        """Wait until no job is at work, those that results start included."""
-        while self.busy:
+    async def drain(self, lane: str | None = None) -> None:
+        """Wait until no job is at work, or none of `lane`, those that results start included."""
+        while self.busy and (lane is None or any(start.job.lane == lane for start in self._tasks.values())):
             self._changed.clear()
             await self._changed.wait()
             await asyncio.sleep(0)

@@ -3,11 +3,12 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
-from sqlalchemy import event
+from sqlalchemy import Connection, event
 from sqlalchemy.exc import DatabaseError
-from sqlalchemy.pool import StaticPool
+from sqlalchemy.pool import NullPool
 from sqlmodel import Session as Db
 from sqlmodel import create_engine
 
@@ -66,9 +67,10 @@ def explained(file: Path) -> Iterator[None]:
 
 
 def close(db: Db) -> None:
-    engine = db.get_bind().engine
+    connection = db.get_bind()
     db.close()
-    engine.dispose()
+    assert isinstance(connection, Connection)
+    connection.close()
 
 
 def explain(error: BaseException, file: Path) -> str:
@@ -86,8 +88,15 @@ def explain(error: BaseException, file: Path) -> str:
     return f"Cannot use {file}: {error}."
 
 
+# One SQLAlchemy engine serves every file and thread, since each engine compiles every statement anew.
+_handed_over: ContextVar[sqlite3.Connection] = ContextVar("connection")
+_engine = create_engine("sqlite://", creator=_handed_over.get, poolclass=NullPool, hide_parameters=True)
+event.listen(_engine, "begin", lambda opened: opened.exec_driver_sql(opened.get_execution_options()["begin"]))
+
+
 def _open(file: Path, begin: str) -> Db:
-    connection = connect(file)
-    engine = create_engine("sqlite://", creator=lambda: connection, poolclass=StaticPool, hide_parameters=True)
-    event.listen(engine, "begin", lambda opened: opened.exec_driver_sql(begin))
-    return Db(engine, expire_on_commit=False)
+    token = _handed_over.set(connect(file))
+    try:
+        return Db(_engine.connect().execution_options(begin=begin), expire_on_commit=False)
+    finally:
+        _handed_over.reset(token)

@@ -90,6 +90,8 @@ class Player:
         was_open, self._open = self._open, []
         self._service = Service(self.data, self.data / "config.json", on_stored=stored)
         self._service.start(heartbeat=False)
+        # Otherwise a debrief would race the clients that come back, and the transcript's order would vary.
+        await self._service.runner.drain("session")
         self._shell = ScriptedClient("cli", self.root, lambda *_: None)
         await self._shell.connect(self._service.gateway)
         self._open = was_open
