@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from pair.engine.events import Event, InProject
+from pair.engine.events import Event, InProject, Ran
 from pair.race.rubric import Attempt, Checked
 from pair.race.site import Site
 from pair.race.terms import Terms
@@ -91,6 +91,8 @@ class MergeTried(Stepped):
 @dataclass(frozen=True)
 class Proved(Stepped):
     check: Checked
+    # The same run, as the session's.
+    ran: Ran
 
 
 @dataclass(frozen=True)

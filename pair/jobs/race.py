@@ -10,6 +10,7 @@ from pair.config import ModelConfig
 from pair.engine import races
 from pair.engine.effects import Job, World
 from pair.errors import PairError
+from pair.jobs.runs import read_as_event
 from pair.partner import race as partner
 from pair.race import digest, environment, rubric, submission
 from pair.race.brief import Briefing
@@ -247,7 +248,20 @@ class MergeWinner(Step):
 @dataclass(frozen=True)
 class Prove(Step):
     async def run(self, world: World) -> races.Proved:
-        return races.Proved(self.site, await self.site.check(self.site.records / "proof", self.site.root))
+        site, root = self.site, self.site.root
+        check = await site.check(site.records / "proof", root)
+        ran = await asyncio.to_thread(
+            read_as_event,
+            site.project,
+            root,
+            root,
+            site.terms.check,
+            check.code or 0,
+            check.output,
+            "race",
+            site.private,
+        )
+        return races.Proved(site, check, ran)
 
 
 @dataclass(frozen=True)

@@ -278,12 +278,14 @@ def note_proof(turn: Turn, event: races.Proved) -> None:
         one, terms = _round(turn, race), race.terms
         assert one.winning
         one.proof = event.check.model_dump()
-        tell(turn, race, digest.proof(terms, event.check))
+        tell(turn, race, digest.proof(terms, event.check), "card")
         if rubric.shortfall(terms, event.check, race.best):
             one.outcome, race.barren = "disproved", race.barren + 1
         else:
             one.outcome, one.kept_at, race.barren = "kept", turn.now, 0
             race.commit, race.latest = one.winning.commit, one.proof
+            # Tests that were red in the session are known to pass now.
+            turn.emit(event.ran)
             book(turn, race.project_id, "ran", f"merged {one.winner}'s {race.commit[:7]}, for: {terms.title}")
         _leave(turn, race, "close")
 

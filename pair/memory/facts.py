@@ -45,7 +45,7 @@ class Fact(BaseModel):
     | number | what moved, in words: `p95 went from 38 ms to 21 ms` | the command |
     | commit | its subject line | its short hash |
     | change_kept | a file with a change of Pair's that the user took and kept | what the change was for |
-    | race | the goal that a race met | the short hash of its last winner |
+    | race | the goal that a race met | |
     | goal | the goal | |
     | changed | a file that changed in the session | `uncommitted`, `unsaved`, or empty when git has nothing to commit |
     | status | a line of `git status --short` | |

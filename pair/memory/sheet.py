@@ -54,7 +54,7 @@ def fact_sheet(db: Db, session: Session, status: Sequence[Change] = (), codes: M
         *(_Found("step_open", step.text) for step in steps_of(db, [session.id], "next", "open")),
         *_checks(checks_of(db, session.id)),
         *_numbers(db, sessions),
-        *_races(db, session, sessions[0]),
+        *dict.fromkeys(_races(db, session, sessions[0])),
         *(_Found("commit", commit.subject, commit.hash[:7]) for commit in commits_of(db, sessions)),
         *_kept(db, sessions),
         *_changed(db, sessions, status),
@@ -108,8 +108,8 @@ def _races(db: Db, session: Session, first: int) -> Iterator[_Found]:
     until = [col(RaceRound.kept_at) <= session.ended_at] if session.ended_at else []
     for race, kept in last_kept(db, session.project_id, *since, *until):
         before, after = Checked.model_validate(race.baseline), Checked.model_validate(kept.proof)
-        if kept.winning and meets(race.terms, after):
-            yield _Found("race", race.terms.goal, kept.winning.commit[:7])
+        if meets(race.terms, after):
+            yield _Found("race", race.terms.goal)
         elif before.passes:
             yield _Found(
                 "number",

@@ -12,7 +12,7 @@ from pair.models.session import InSession
 from pair.place import Place
 
 # The routes of the commands that Pair starts. They are read like any other, but are not the user's activity.
-OWN_ROUTES = ("save", "routine")
+OWN_ROUTES = ("save", "race", "routine")
 _TEST_RUNS = 500
 
 

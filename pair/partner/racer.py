@@ -41,7 +41,8 @@ _SHOWN_LINES = 200
 _OUTPUT_CHARS = 1500
 _SYSTEM = (
     "You are a programmer. Meet the goal by changing the project's files with the `write` and `replace` tools: "
-    "nothing else that you say changes them. Change as little as will do. Then say in one sentence what you changed."
+    "nothing else that you say changes them. A `path` is relative, exactly as the project's files are listed. "
+    "Change as little as will do. Then say in one sentence what you changed."
 )
 
 
@@ -123,12 +124,14 @@ async def attempt(entry: Entry, brief: str) -> None:
     try:
         for _ in range(_TRIES):
             before, prompt = bench.writes, Prompt(_SYSTEM, brief, (*await bench.parts(brief), *setback))
+            faults: list[str] = []
             try:
-                print((await converse(client, entry.model, prompt, bench.tools(), bounds, on_refusal=print)).text)
+                outcome = await converse(client, entry.model, prompt, bench.tools(), bounds, on_refusal=faults.append)
+                print(*faults, outcome.text, sep="\n", flush=True)
             except BadReplyError as error:
-                print(error)
+                print(*faults, error, sep="\n", flush=True)
             if bench.writes == before:
-                setback = (Part("Your last try", "It changed no file. Call `write` or `replace`.", 0),)
+                setback = (Part("Your last try", "\n".join([*faults[-1:], "No file changed. Call `write`."]), 0),)
                 continue
             ran = await worktrees.shell(entry.check, bench.files.root, seconds, entry.python_variables)
             if ran.code == 0:

@@ -64,5 +64,5 @@ def still_short(terms: Terms, best: Checked) -> str:
 
 def proof(terms: Terms, checked: Checked) -> str:
     lines = checked.output.strip("\n").splitlines()
-    shown = "\n".join(["…"] * (len(lines) > _PROOF_LINES) + lines[-_PROOF_LINES:]).replace("```", "'''")
-    return f"On your tree, `{terms.check}` {outcome(checked)}" + (f":\n```\n{shown}\n```" if shown else ".")
+    shown = "".join(f"\n  {line}" for line in ["…"] * (len(lines) > _PROOF_LINES) + lines[-_PROOF_LINES:])
+    return f"On your tree, `{terms.check}` {outcome(checked)}" + (f":{shown}" if shown else ".")

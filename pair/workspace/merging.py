@@ -77,6 +77,8 @@ class Merge:
         # Unlike `reset --keep`, a two-tree merge leaves what is staged alone.
         said = await self._change(
             "take-back",
+            # Python's bytecode and many build tools go by a file's time in whole seconds, and would keep the winner's.
+            ["sleep", "1"],
             git_line("read-tree", "-m", "-u", self.commit, self.base),
             git_line("update-ref", "-m", "pair race: take back", "HEAD", self.base, self.commit),
         )

@@ -10,7 +10,7 @@ import pytest
 
 from pair.recall.store import Draft, add_knowledge
 from pair.replay.clients import ScriptedClient
-from tests.support.model_server import Calls, ModelServer
+from tests.support.model_server import ModelServer
 from tests.support.races import MISS, SOLVE, SOLVE_AT_LENGTH, Track
 from tests.support.repos import git
 from tests.support.service import InProcess
@@ -57,6 +57,7 @@ def test_one_passes_and_the_debrief_and_recall_know(track, snapshot):
     (track.repo / "draft.txt").write_text("mine\n")
 
     async def scenario(daemon):
+        await daemon.chat.send("run", command="sh check.sh", exit=1, output="")
         await do(daemon, track.line())
         assert (daemon.states("race"), daemon.states("task"), track.starts("A")) == (["confirming"], [], 0)
         await do(daemon, "/race yes", "/end")
@@ -70,7 +71,8 @@ def test_one_passes_and_the_debrief_and_recall_know(track, snapshot):
     assert track.brief("A", 1) == track.brief("B", 1) == snapshot(name="brief")
     said = "\n".join(daemon.said()).replace(track.head[:7], "HASH").replace(str(track.scratch), "")
     assert said[said.index("Running the") : said.index("The goal is met.")] == snapshot(name="chat")
-    assert daemon.said('A race met the goal "Answer rightly"')
+    [debrief] = daemon.said('A race met the goal "Answer rightly"')
+    assert "`sh check.sh` passes again" in debrief and "still fails" not in debrief
     assert daemon.rows('select * from "commit"') == []
     assert daemon.rows(f"select 1 from entry where text like '%B won round 1, merged as {track.head[:7]}%'")
     assert track.leftovers() == []
@@ -322,16 +324,15 @@ def test_a_racer_whose_wrapper_is_killed_goes_too_and_so_does_a_forgotten_race(t
     assert (daemon.rows("select * from raceround"), track.leftovers()) == ([], [])
 
 
-@pytest.mark.parametrize("tools", ["native", "refused"])
-def test_the_pair_racer_stays_in_its_worktree(track, tools):
+def test_the_pair_racer_needs_no_tool_calling_and_stays_in_its_worktree(track):
     calls = [
         ("write", {"path": str(track.repo / "answer.txt"), "text": "escaped"}),
         ("write", {"path": "tests/test_answer.txt", "text": "wrong"}),
         ("search", {"pattern": "wrong"}),
         ("replace", {"path": "answer.txt", "old": "wrong", "new": "right"}),
     ]
-    replies = [Calls(call) if tools == "native" else {"tool": call[0], "arguments": call[1]} for call in calls]
-    with ModelServer(*replies, "Done.", model="coder", tools=tools) as server:
+    replies = [{"tool": name, "arguments": arguments} for name, arguments in calls]
+    with ModelServer(*replies, "Done.", model="coder", tools="refused") as server:
         track.racer("A", MISS).racers["P"] = {"agent": "pair", "model": server.config}
         daemon = race(track, "--rounds", "1")
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import click
 
+from pair import paths
 from pair.daemon import client, lock
 from pair.errors import PairError
 from pair.race.terms import RESUME_PARAMETERS, START_PARAMETERS, terms_from
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from pair.models.race import Race
 
 _LOOK_SECONDS = 0.25
+_LOOKS_PER_READ = 20
 _RESTARTS = 10
 
 
@@ -127,13 +129,19 @@ def _order(text: str) -> None:
 
 
 def _print(text: str) -> None:
-    """The daemon's words name the chat's commands, and fence output for the pane."""
-    lines = (line for line in text.split("\n") if line != "```")
-    click.echo("\n".join(map(_for_the_shell, lines)))
+    click.echo(_for_the_shell(text))
 
 
 def _for_the_shell(text: str) -> str:
+    """The daemon's words name the chat's commands."""
     return re.sub(r"(?<!\S)/(race (?:resume|stop|yes|note TEXT))", r"`pair \1`", text)
+
+
+def _last_write() -> int:
+    try:
+        return Path(f"{paths.database_file()}-wal").stat().st_mtime_ns
+    except OSError:
+        return 0
 
 
 class _Follower:
@@ -167,14 +175,19 @@ class _Follower:
 
     def follow(self, is_enough: Callable[["Race"], bool]) -> "Race":
         while True:
+            written = _last_write()
             found, news = self._look()
             for text in news:
                 _print(text)
             if is_enough(found):
                 return found
-            time.sleep(_LOOK_SECONDS)
-            if not self._connection.is_open():
-                self._reconnect()
+            # Opening the database costs far more than asking whether it has changed.
+            for _ in range(_LOOKS_PER_READ):
+                time.sleep(_LOOK_SECONDS)
+                if not self._connection.is_open():
+                    self._reconnect()
+                if _last_write() != written:
+                    break
 
     def to_the_end(self) -> None:
         try:
