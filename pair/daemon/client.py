@@ -59,8 +59,11 @@ class Connection:
         self._socket.close()
 
     def send(self, message: Json) -> None:
+        self.send_lines(encode(message))
+
+    def send_lines(self, lines: bytes) -> None:
         try:
-            self._socket.sendall(encode(message))
+            self._socket.sendall(lines)
         except TimeoutError as error:
             raise _frozen() from error
         except OSError as error:
@@ -128,6 +131,17 @@ def start() -> Json:
         if running := status():
             return running
     return _spawn()
+
+
+def deliver(lines: bytes) -> None:
+    """Pass on the messages of a client that has gone, from its `hello` on. Nobody is left to read the replies."""
+    import contextlib
+
+    # A frozen daemon reads them when it wakes.
+    with contextlib.suppress(PairError):
+        start()
+    with Connection() as connection:
+        connection.send_lines(lines)
 
 
 def stop(only: int | None = None) -> bool:

@@ -34,7 +34,7 @@ class Hello(Request):
     client: Literal["nvim", "chat", "cli"]
     cwd: AbsolutePath | None = None
     file: AbsolutePath | None = None
-    purpose: Literal["edit", "git", "diff", "pager"] = "edit"
+    purpose: Literal["edit", "git", "diff", "pager", "quit"] = "edit"
     # The user's environment, for the programs that they ask Pair to start. It stays in memory.
     env: dict[str, str] | None = Field(None, repr=False)
     # Lua writes an empty table as a list.

@@ -2,8 +2,9 @@
 
 import os
 import signal
+import subprocess
 
-from tests.support.neovim import Neovim
+from tests.support.neovim import Neovim, nvim_command
 from tests.support.waiting import wait_for
 
 
@@ -36,3 +37,21 @@ def test_nothing_is_lost_to_a_frozen_or_a_killed_daemon(repo):
         assert nvim.link()["welcome"]["pid"] != pid
         nvim.type(":Pair end<CR>")
         nvim.wait("✓ Changed ws.py")
+
+
+def test_work_in_a_neovim_that_quits_before_the_daemon_answers_gets_its_note(home, repo):
+    (home / "config.json").write_text('{"pickUpAfterMinutes": 0}')
+
+    def visit(note, *commands):
+        flags = [f"+{command}" for command in ("Pair start", *commands, "quit!")]
+        subprocess.run(nvim_command("--headless", *flags, "ws.py"), cwd=repo, check=True, capture_output=True)
+        wait_for(lambda: note in last(), last)
+
+    def last():
+        return subprocess.run(["pair", "last"], cwd=repo, capture_output=True, text=True, check=False).stdout
+
+    visit("✓ Changed ws.py, not saved yet.", "normal jA0", "Pair end")
+    visit("raise the retries, in ws.py:2", "Pair first raise the retries")
+    # A Neovim that had already gone has not used up the pick-up.
+    with Neovim(repo) as nvim:
+        nvim.start().wait("First: raise the retries")

@@ -35,7 +35,7 @@ local welcome, resume
 ---@type string?
 local problem
 local attempt, failures, reads, up_since = 0, 0, 0, 0
-local warned, behind = false, false
+local warned, behind, greeted = false, false, false
 local retry, watchdog = assert(vim.uv.new_timer()), assert(vim.uv.new_timer())
 
 ---@param text string
@@ -84,7 +84,7 @@ end
 
 ---@param next_state "off"|"waiting"|"refused"
 local function hang_up(next_state)
-  state, attempt = next_state, attempt + 1
+  state, attempt, greeted = next_state, attempt + 1, false
   retry:stop()
   watchdog:stop()
   if pipe then
@@ -152,6 +152,13 @@ local function heard()
   end
 end
 
+---@param fields? table
+---@return string line
+local function hello(fields)
+  local usual = { type = "hello", protocol = PROTOCOL, client = "nvim", resume = resume, env = vim.uv.os_environ() }
+  return wire.encode(vim.tbl_extend("force", origin, usual, fields or {}))
+end
+
 ---@param socket string
 local function greet(socket)
   local mine, decode = assert(vim.uv.new_pipe()), wire.decoder()
@@ -166,14 +173,13 @@ local function greet(socket)
       (chunk and heard or fail)()
     end
   end)
-  local hello = vim.tbl_extend("error", origin, { type = "hello", protocol = PROTOCOL, client = "nvim" })
-  hello.resume = resume
-  hello.env = vim.uv.os_environ()
+  local greeting = hello()
   mine:connect(socket, function(refused)
     if refused then
       return read(refused, nil)
     end
-    mine:write(wire.encode(hello))
+    mine:write(greeting)
+    greeted = pipe == mine
     mine:read_start(function(failure, chunk)
       reads = reads + 1
       read(failure, chunk)
@@ -216,10 +222,13 @@ function M.send(message)
   return id
 end
 
----Write what the socket takes right now, and hang up.
+---Write what the socket takes right now, and hang up. With no connection yet, another process delivers the work.
 function M.close()
-  if pipe then
+  if pipe and greeted then
     pipe:try_write(outbox.take())
+  elseif outbox.holds_work() then
+    local purpose = origin.purpose == "edit" and "quit" or origin.purpose
+    require("pair.program").feed({ "daemon", "deliver" }, hello({ purpose = purpose }) .. outbox.take())
   end
   hang_up("off")
   outbox.clear()

@@ -104,6 +104,14 @@ function M.rewind()
   end)
 end
 
+---Whether anything waits that is more than a look around.
+---@return boolean
+function M.holds_work()
+  return vim.iter(parcels):any(function(parcel)
+    return parcel.id ~= nil or parcel.topic == "typing" or parcel.topic == "search"
+  end)
+end
+
 function M.clear()
   parcels, bytes = {}, 0
 end

@@ -32,6 +32,12 @@ def status(as_json: bool) -> None:
     _report(client.status(), as_json)
 
 
+@daemon.command(hidden=True)
+def deliver() -> None:
+    """Take over, on standard input, what a quitting Neovim had no time to send."""
+    client.deliver(click.get_binary_stream("stdin").read())
+
+
 def _report(welcome: client.Json | None, as_json: bool) -> None:
     if as_json:
         found = {key: welcome and welcome[key] for key in ("pid", "version")}

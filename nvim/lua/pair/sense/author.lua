@@ -38,11 +38,15 @@ function M.now()
   if lua == "paste" then
     keyboard.pasted()
     return "user"
-  elseif lua or not acting then
+  elseif lua or not (acting or vim.v.vim_did_enter == 0) then
     return "other"
   end
   -- Not empty inside an autocommand or a Vimscript function, which is where formatters run.
   local ok, stack = pcall(vim.fn.expand, "<stack>")
+  if not acting then
+    -- The user wrote a `-c` command as much as one typed after a colon.
+    return stack == "command line" and "user" or "other"
+  end
   return ok and (stack:find("Autocommands") or stack:find("function ")) and "other" or "user"
 end
 
