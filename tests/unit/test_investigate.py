@@ -81,6 +81,8 @@ def test_it_finds_the_commit_among_fifty(shop, ask):
     card = ask(seen=TESTS)
     assert card.startswith(f"It broke in commit {hashes[21]} “Step 21”.")
     assert f"It passes at {hashes[20]}" in card
+    # Later commits rewrote the line, so it points at the test.
+    assert ask.daemon.rows("select file from task") == [("test_cart.py",)]
 
 
 def test_it_finds_the_hunk_among_others_and_the_model_s_fix_must_pass(shop, ask):

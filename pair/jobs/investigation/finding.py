@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pair.jobs.investigation.culprit import CONFIRMATIONS, Boundary, is_test_file
 from pair.jobs.investigation.probe import Probe
 from pair.place import Place
+from pair.watcher.names import is_source
 from pair.workspace.change import Change
 from pair.workspace.files import shown
 from pair.workspace.worktrees import GitError
@@ -88,9 +89,9 @@ def _blame_hunk(finding: Finding, probe: Probe, found: Boundary) -> None:
 
 
 async def _line_from(probe: Probe, found: Boundary) -> Place | None:
-    """A line that is still as the commit wrote it, if it changed one file besides tests."""
+    """A line that is still as the commit wrote it, if it changed one source file besides tests."""
     assert found.commit
-    files = [file for file in found.files if not is_test_file(file)] or found.files
+    files = [file for file in found.files if is_source(file) and not is_test_file(file)] or found.files
     if len(files) != 1 or (name := probe.from_root(files[0])) is None:
         return None
     try:

@@ -84,6 +84,8 @@ class Investigate(TaskJob):
         last = next((step.folder for step in reversed(steps_of(self.command))), ".")
         try:
             borrowed = await trials.prepare(self.setup, (self.cwd / last).resolve())
+        except worktrees.SetupError as error:
+            raise PairError(f'{error} /investigate --setup "CMD" replaces it.') from error
         except OSError as error:
             raise PairError(f"Cannot borrow {error.filename}: {error.strerror}. {SET_UP_HINT}") from error
         extras = [
@@ -193,4 +195,4 @@ class Investigate(TaskJob):
 
 def _cannot_run(reading: Reading) -> str:
     said = complaint_of(reading)[:_COMPLAINT_CHARS] or "it ran no test"
-    return f"It does not run in a scratch worktree as it did for you ({said}). {SET_UP_HINT}"
+    return f"It does not run in a scratch worktree, or fails there for another reason ({said}). {SET_UP_HINT}"
