@@ -41,7 +41,8 @@ def prune(turn: Turn, event: events.SessionStarted) -> None:
 def book_own_run(turn: Turn, event: events.RunStored) -> None:
     if event.ran.route in OWN_ROUTES:
         run = turn.db.get_one(Run, event.run)
-        book(turn, event.project, "ran", f"{'on save' if run.route == 'save' else 'in a routine'}: {run}", run.place)
+        when = "on save" if run.route == "save" else f"in a {run.route}"
+        book(turn, event.project, "ran", f"{when}: {run}", run.place)
 
 
 @routes.command("today")
