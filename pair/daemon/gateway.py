@@ -115,12 +115,14 @@ class Gateway:
                 return await self._hello(client, message)
             case protocol.RunStarted():
                 self._sightings.started(shell, message.command, self._folder(client, message.cwd))
-            case protocol.Run():
+            case protocol.Run(exit=int(code)):
                 cwd = self._folder(client, message.cwd)
                 ending = Ending(
-                    message.command, cwd, message.exit, message.output, message.route, message.seconds, message.hidden
+                    message.command, cwd, code, message.output, message.route, message.seconds, message.hidden
                 )
                 await self._sightings.ended(shell, ending, client if client.project else None)
+            case protocol.Run():
+                self._sightings.gone(shell)
             case protocol.Line():
                 # What the user has just run, committed or configured comes before what they now say.
                 await self._look()

@@ -129,7 +129,7 @@ class RunStarted(Request):
 class Run(Request):
     type: Literal["run"]
     command: str
-    exit: int = Field(gt=-(2**31), lt=2**31)
+    exit: int | None = Field(None, gt=-(2**31), lt=2**31)
     cwd: AbsolutePath | None = None
     output: str | None = None
     seconds: float | None = Field(None, ge=0, lt=10**9)

@@ -123,6 +123,21 @@ def test_a_terminal_for_one_command(tmp_path):
         editor.line(": terminal echo private")
         editor.wait("private\n")
         assert editor.run(":terminal echo one; exit 4") == ("echo one; exit 4", 4, "one\n")
+        editor.nvim.command("terminal cat")
+        wait_for(lambda: any(run["command"] == "cat" for run in editor.sent("run_started")))
+        editor.nvim.command("bwipeout!")
+        assert [(run["command"], run.get("exit")) for run in editor.runs()] == [("cat", None)]
+
+
+def test_a_command_whose_terminal_is_closed_ends_with_no_exit_code(spool, tmp_path, monkeypatch):
+    monkeypatch.setenv("SHELL", shutil.which("zsh"))
+    write_rc("zsh")
+    with Editor(tmp_path, "zsh", inject.environment()) as editor:
+        editor.open_shell()
+        editor.line("cat")
+        wait_for(lambda: editor.sent("run_started"))
+        editor.nvim.command("bwipeout!")
+        assert [(run["command"], run.get("exit")) for run in editor.runs()] == [("cat", None)]
 
 
 @pytest.mark.parametrize("shell", ["sh", *hooks.SHELLS])

@@ -9,6 +9,7 @@
 ---@field exit? integer
 ---@field output? string
 ---@field hidden? boolean
+---@field announced? boolean
 
 local M = {}
 
@@ -49,12 +50,9 @@ function M.started(run)
   require("pair.link").send({ type = "run_started", command = run.command:sub(1, COMMAND_BYTES), cwd = run.cwd })
 end
 
----One that ended in a way unknown, as when its terminal was closed, is no run.
+---With no exit code, as when its terminal was closed, the daemon only learns that it no longer runs.
 ---@param run pair.Run
 function M.ended(run)
-  if not run.exit then
-    return
-  end
   local output = run.output
   if output and #output > HEAD_BYTES + TAIL_BYTES then
     output = join(output:sub(1, HEAD_BYTES), output:sub(-TAIL_BYTES))

@@ -7,7 +7,6 @@ local api = vim.api
 
 ---@class pair.Turn: pair.Run, pair.Span One command in a shell. An empty `command` is private.
 ---@field prompt? pair.Prompt Where to read the command, when its mark did not name it.
----@field announced? boolean
 
 ---@class pair.Prompt
 ---@field row integer
@@ -228,6 +227,7 @@ local function on_open(event)
     -- Whoever opened the buffer sets its variables after this event.
     vim.schedule(function()
       if terminal.job and users_own(event.buf) then
+        terminal.job.announced = true
         report.started(terminal.job)
       end
     end)
@@ -251,6 +251,8 @@ local function on_close(event)
       job.output = api.nvim_buf_is_loaded(buffer) and screen.whole(buffer, terminal.width) or job.output
       report.ended(job)
     end, SETTLE_MS)
+  elseif job and job.announced then
+    report.ended(job)
   end
 end
 
