@@ -81,7 +81,7 @@ def marked(output: Output) -> tuple[list[Finding], list[str]]:
 def _name_and_message(text: str) -> tuple[str, str]:
     """A place may stand before the name or after it. It is no part of the name, since lines shift."""
     name, _, message = _PLACE_FIRST.sub("", text).partition(": ")
-    return _PLACE_LAST.sub("", name), message
+    return _PLACE_LAST.sub("", name).removesuffix(":"), message
 
 
 def _explain_from_recap(output: Output, failures: dict[str, Finding]) -> None:

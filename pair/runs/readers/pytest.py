@@ -18,8 +18,10 @@ _OPENING = re.compile(r"=++ (?:test session starts|FAILURES|ERRORS) =")
 _BANNER = re.compile(r"=++ (.+) =++$")
 _HEADING = re.compile(r"_++ (?!_ )(.+) _++$")
 _CAPTURED = re.compile(r"-++ (?:Captured|generated|coverage)")
-_SHORT = re.compile(r"(FAILED|ERROR|PASSED|SUBFAILED(?=[\[(]))([\[(].{0,200}?[\])])? ++([^\s:]++(?:::.*| - .*)?)$")
-_VERBOSE = re.compile(r"([^\s:]++::.*?) (?:<- \S++ )?(PASSED|FAILED|ERROR)(?: *+\[ *+[\d/%]++\])?$")
+# A path with a space in it is told from other words by its `.py::`.
+_FILE = r"(?:[^\s:]++|(?!FAILED |ERROR |PASSED |E )\w[^:]{0,300}+(?<=\.py)(?=::))"
+_SHORT = re.compile(rf"(FAILED|ERROR|PASSED|SUBFAILED(?=[\[(]))([\[(].{{0,200}}?[\])])? ++({_FILE}(?:::.*| - .*)?)$")
+_VERBOSE = re.compile(rf"({_FILE}::.*?) (?:<- \S++ )?(PASSED|FAILED|ERROR)(?: *+\[ *+[\d/%]++\])?$")
 _WORKER = re.compile(r"\[gw\d++\](?: \[ *+\d++%\])? (PASSED|FAILED|ERROR) (.+)")
 _FRAME = re.compile(r"([^\s:>][^:]*+):(\d{1,9}):(?: in \S++| [\w.]++)?$")
 _ONE_LINE = re.compile(r"([^\s:][^:]*+):(\d{1,9}): (.+)")

@@ -179,3 +179,23 @@ def test_inspect_run_reads_a_real_pytest_from_a_subfolder_and_stores_nothing(rep
 def test_inspect_run_refuses_a_bad_exit_code_in_one_line(tmp_path):
     done = inspect(tmp_path, "--command", "x", "--exit", "one")
     assert (done.returncode, done.stderr.count(b"\n"), b"--exit" in done.stderr) == (2, 1, True)
+
+
+@pytest.mark.parametrize("flags", [("-q", "--tb=line"), ("-v", "-rN", "--tb=no")])
+def test_pytest_names_the_tests_of_a_path_with_a_space(read, tmp_path, flags):
+    (tmp_path / "my tests").mkdir()
+    (tmp_path / "my tests/test_a.py").write_text("def test_x():\n    raise OSError('upload FAILED')\n")
+    run = subprocess.run(
+        [sys.executable, "-m", "pytest", *flags],
+        cwd=tmp_path,
+        env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert [test.id for test in read("pytest", 1, run.stdout).failing] == ["my tests/test_a.py::test_x"]
+
+
+def test_a_headings_colon_is_no_part_of_the_tests_name(read):
+    output = "Error: test_err(CartTest):\n  NoMethodError\n\n2 tests, 1 assertions, 0 failures, 1 errors\n"
+    assert [test.id for test in read("ruby cart_test.rb", 1, output).failing] == ["test_err(CartTest)"]
