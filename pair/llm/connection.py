@@ -87,7 +87,8 @@ class Connection:
                     break
         if (fresh := shown.finish()) and on_text:
             on_text(fresh)
-        if ending is None:
+        # Half a reply that nobody has seen yet is as good as a truncated one.
+        if ending is None and (on_text or not shown.text):
             raise ModelError(f"The reply from {self.address.label} broke off before its end.")
         calls = assemble(called) if request.tools and ending != "declined" else ()
         if shown.text or calls:

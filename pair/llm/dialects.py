@@ -168,8 +168,8 @@ class AnthropicDialect:
 
     def read_event(self, data: Json) -> Piece:
         delta = data.get("delta") or {}
-        if data["type"] == "message_delta" and delta.get("stop_reason"):
-            return self._ending("", False, delta["stop_reason"])
+        if data["type"] == "message_stop" or (data["type"] == "message_delta" and delta.get("stop_reason")):
+            return self._ending("", False, delta.get("stop_reason"))
         if (block := data.get("content_block") or {}).get("type") == "tool_use":
             # The block opens with an empty input, and the real one follows in parts.
             given = json.dumps(block["input"]) if block.get("input") else ""

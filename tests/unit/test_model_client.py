@@ -310,3 +310,21 @@ def test_stopping_an_answer_hangs_up_and_frees_the_turn(server):
 
     assert run(story).score == 2
     assert pieces == ["It "]
+
+
+def events(*payloads):
+    body = "".join(f"data: {json.dumps(payload)}\n\n" for payload in payloads)
+    return Scripted(junk=body.encode(), headers={"Content-Type": "text/event-stream"})
+
+
+def test_an_anthropic_stream_may_end_without_a_reason():
+    with ModelServer(api="anthropic") as server:
+        delta = {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": "It fails."}}
+        server.add(events(delta, {"type": "message_stop"}))
+        reply = stream(server)
+    assert (reply.text, reply.truncated) == ("It fails.", False)
+
+
+def test_a_structured_reply_that_just_stops_is_a_truncated_one(server):
+    server.add(events({"choices": [{"delta": {"content": '{"sco'}}]}))
+    assert isinstance(failure(score, server), BadReplyError)
