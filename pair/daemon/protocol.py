@@ -76,6 +76,7 @@ class Buffer(AboutFile):
 class Text(AboutFile):
     type: Literal["text"]
     lines: list[str]
+    modified: bool = True
 
 
 class Hunk(BaseModel):

@@ -46,7 +46,7 @@ def about_file(
         case protocol.Diagnostics(errors=errors) if name:
             return events.Diagnosed(project, name, [(error.line, error.text) for error in errors[:_DIAGNOSTICS]])
         case protocol.Text() if name:
-            return events.BufferRead(project, name, message.lines)
+            return events.BufferRead(project, name, message.lines, message.modified)
         case protocol.Buffer(type="unload") if name:
             return events.BufferRead(project, name, None)
         case protocol.Buffer(type="buffer") if name:

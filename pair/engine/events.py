@@ -142,6 +142,7 @@ class BufferRead(InProject):
 
     file: str
     lines: list[str] | None
+    modified: bool = False
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.models.run import Check, checks_of
 from pair.models.session import Session, live_session
-from pair.models.work import ChangedLine, Touch, touch_of
+from pair.models.work import ChangedLine, Touch, touch_of, touches_of
 from pair.partner.context import CHANGED_LINES
 
 routes = Routes()
@@ -108,6 +108,20 @@ def note_save(turn: Turn, event: events.Saved) -> None:
     if session := live_session(turn.db, event.project):
         touch = _touch(turn, session, event.file)
         touch.saved_at, touch.unsaved = turn.now, False
+
+
+@routes.on(events.BufferRead)
+def note_discarded_buffer(turn: Turn, event: events.BufferRead) -> None:
+    session = None if event.modified else live_session(turn.db, event.project)
+    if session and (touch := touch_of(turn.db, session.id, event.file)):
+        touch.unsaved = False
+
+
+@routes.on(events.Left)
+def note_discarded_editor(turn: Turn, event: events.Left) -> None:
+    if not turn.live.attached(event.project, "nvim") and (session := live_session(turn.db, event.project)):
+        for touch in touches_of(turn.db, [session.id]):
+            touch.unsaved = False
 
 
 def _touch(turn: Turn, session: Session, file: str) -> Touch:

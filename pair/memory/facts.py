@@ -47,7 +47,7 @@ class Fact(BaseModel):
     | change_kept | a file with a change of Pair's that the user took and kept | what the change was for |
     | race | the goal that a race met | |
     | goal | the goal | |
-    | changed | a file that changed in the session | `uncommitted`, `unsaved`, or empty when git has nothing to commit |
+    | changed | a file edited in the session | `uncommitted`, `unsaved`, `discarded`, or empty when all is committed |
     | status | a line of `git status --short` | |
     | ran | a command | `passed`, `failed`, or empty when it was interrupted |
     | asked | the user's question | |

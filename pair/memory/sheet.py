@@ -127,12 +127,15 @@ def _changed(db: Db, sessions: list[int], status: Sequence[Change]) -> Iterator[
     # Git names an untracked folder rather than the files in it.
     folders = tuple(file for file in files if file.endswith("/") or not file)
     seen = set()
-    for touch in touches_of(db, sessions)[:_CHANGED_FILES]:
+    touches = touches_of(db, sessions)
+    saved = {touch.file for touch in touches if touch.saved_at}
+    for touch in touches[:_CHANGED_FILES]:
         uncommitted = touch.file in files or touch.file.startswith(folders)
         if touch.file not in seen and (touch.edited_at or uncommitted):
             seen.add(touch.file)
             lines = touch.changed_lines()
-            detail = "uncommitted" if uncommitted else "unsaved" if touch.unsaved else ""
+            gone = "" if touch.file in saved else "discarded"
+            detail = "uncommitted" if uncommitted else "unsaved" if touch.unsaved else gone
             yield _Found("changed", plain(touch.file), detail, Place(touch.file, lines[0].line) if lines else None)
 
 

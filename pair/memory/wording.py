@@ -40,6 +40,7 @@ _CLAUSES: dict[Kind, tuple[str, str, str]] = {
 _ENDINGS: dict[tuple[Kind, str], str] = {
     ("changed", "uncommitted"): ", not committed yet",
     ("changed", "unsaved"): ", not saved yet",
+    ("changed", "discarded"): ", but did not save the edits",
     ("ran", "passed"): ", which passed",
     ("ran", "failed"): ", which failed",
 }
@@ -86,7 +87,7 @@ def happened_facts(sheet: FactSheet) -> list[Fact]:
 
 
 def uncommitted_facts(sheet: FactSheet) -> list[Fact]:
-    return [fact for fact in sheet.of("changed") if fact.detail] or sheet.of("status")
+    return [fact for fact in sheet.of("changed") if fact.detail in ("uncommitted", "unsaved")] or sheet.of("status")
 
 
 def lines(facts: Sequence[Fact], room: int) -> list[Line]:

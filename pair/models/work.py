@@ -22,6 +22,7 @@ class Touch(InSession, table=True):
     file: str
     edited_at: datetime | None = None
     saved_at: datetime | None = None
+    # An editor still holds edits that are not in the file.
     unsaved: bool = False
     lines: list[ChangedLine] = Field(default_factory=list, sa_type=JSON)
 

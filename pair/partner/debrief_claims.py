@@ -120,6 +120,7 @@ _UNCOMMITTED = f"but|(?:it is |is )?(?:{_NOT} committed(?: yet)?|(?:still )?unco
 _BY_DETAIL: dict[tuple[Role, Kind, str], str] = {
     ("done", "changed", "uncommitted"): _UNCOMMITTED,
     ("done", "changed", "unsaved"): f"{_UNCOMMITTED}|{_NOT} saved(?: yet)?|(?:still )?unsaved",
+    ("done", "changed", "discarded"): "(?:but )?did not save(?: the edits)?",
     ("done", "ran", "passed"): "(?:which|it) passed",
     ("done", "ran", "failed"): "(?:which|(?:but )?it) failed",
 }

@@ -55,3 +55,5 @@ def test_work_in_a_neovim_that_quits_before_the_daemon_answers_gets_its_note(hom
     # A Neovim that had already gone has not used up the pick-up.
     with Neovim(repo) as nvim:
         nvim.start().wait("First: raise the retries")
+        nvim.type("A0<Esc>:edit!<CR>:Pair end<CR>")
+        nvim.wait("✓ Changed ws.py, but did not save the edits.")

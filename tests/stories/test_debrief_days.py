@@ -184,3 +184,12 @@ def test_first_rewrites_the_step_and_the_pick_up_follows(story):
         "Tomorrow, first: halve the rate, in src/billing.py:9.",
     ]
     assert [(jump["file"].rpartition("/")[2], jump["line"]) for jump in played.received("jump")] == [("billing.py", 9)]
+
+
+def test_edits_that_left_with_neovim_are_not_there_to_commit(story):
+    played = story(**QUIET).open("nvim").edit("src/ws.py", 3).close("nvim").wait(minutes=2).play()
+
+    assert played.said("Tomorrow")[0].splitlines()[1:] == [
+        "✓ Changed src/ws.py, but did not save the edits.",
+        "Tomorrow, first: go on from the cursor, in src/ws.py:3.",
+    ]

@@ -107,7 +107,9 @@ def test_it_finds_the_hunk_among_others_and_the_model_s_fix_must_pass(shop, ask)
 def test_a_fix_that_never_passes_is_not_offered(shop, ask):
     commit(shop, "Raise", {"check.sh": ". ./rate.sh; [ $R = 2 ]\n", "rate.sh": "R=3\n"})
     with ModelServer(Calls(("try_fix", {"path": "rate.sh", "old": "3", "new": "5"})), "It is fixed!") as server:
-        card = ask("/investigate sh check.sh", "/investigate --show", model=server.config, watcherModel=None, plan=False)
+        card = ask(
+            "/investigate sh check.sh", "/investigate --show", model=server.config, watcherModel=None, plan=False
+        )
     assert "○ No fix is offered: it passed with none of the model's 1." in card
     assert not ask.daemon.rows("select 1 from suggestion")
 

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import logging
 import socket
 import subprocess

@@ -193,9 +193,9 @@ def test_pytest_names_the_tests_of_a_path_with_a_space(read, tmp_path, flags):
         text=True,
         check=False,
     )
-    assert [test.id for test in read("pytest", 1, run.stdout).failing] == ["my tests/test_a.py::test_x"]
+    assert read("pytest", 1, run.stdout).failing == ("my tests/test_a.py::test_x",)
 
 
 def test_a_headings_colon_is_no_part_of_the_tests_name(read):
     output = "Error: test_err(CartTest):\n  NoMethodError\n\n2 tests, 1 assertions, 0 failures, 1 errors\n"
-    assert [test.id for test in read("ruby cart_test.rb", 1, output).failing] == ["test_err(CartTest)"]
+    assert read("ruby cart_test.rb", 1, output).failing == ("test_err(CartTest)",)
