@@ -65,7 +65,8 @@ def read(paths: Sequence[str], start: datetime, stop: datetime) -> Agenda:
     return Agenda(
         occurrences=[one for one in _with_previous(found) if one.ends_at > start],
         problems=[mask(plain(problem)) for problem in problems],
-        watched=list(dict.fromkeys([*paths, *map(str, [*folders, *files][:_WATCHED_PATHS])])),
+        # JSON cannot carry a name that is not UTF-8.
+        watched=list(dict.fromkeys(plain(str(path)) for path in (*paths, *[*folders, *files][:_WATCHED_PATHS]))),
     )
 
 
@@ -123,7 +124,8 @@ def _sources(file: Path) -> list[str]:
     """Each calendar in it, unfolded and without blank lines."""
     raw = re.sub(rb"\n(?:[ \t]*\n){1,}(?=.)", b"\n", text.read_bytes(file, limits.CALENDAR_BYTES).lstrip())
     # As bytes, since a fold may fall inside a character.
-    source = re.sub(r"(?<![ \t])[ \t]+$", "", text.decode(re.sub(rb"\n[ \t]", b"", raw)), flags=re.MULTILINE) + "\n"
+    unfolded = plain(text.decode(re.sub(rb"\n[ \t]", b"", raw)))
+    source = re.sub(r"(?<![ \t])[ \t]+$", "", unfolded, flags=re.MULTILINE) + "\n"
     source = re.sub(r"(?im)^(?:begin|end):v[a-z]+$", lambda line: line[0].upper(), source)
     if "BEGIN:VCALENDAR\n" not in source:
         raise PairError(f"{file}: {'this is no calendar: it has no BEGIN:VCALENDAR' if raw else 'it is empty'}.")
@@ -207,4 +209,5 @@ def _with_previous(found: set[Occurrence]) -> Iterator[Occurrence]:
 
 
 if __name__ == "__main__":
-    print(read(sys.argv[3:], *map(datetime.fromisoformat, sys.argv[1:3])).model_dump_json())
+    agenda = read(sys.argv[3:], *map(datetime.fromisoformat, sys.argv[1:3]))
+    sys.stdout.buffer.write(agenda.model_dump_json().encode())

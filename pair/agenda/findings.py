@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Literal
 
 from pair.agenda import phrases
@@ -25,7 +26,7 @@ _FILLER = _any(
 _LABELS: dict[Kind, re.Pattern[str]] = {
     "decision": _any(r"^\W*(?:decisions?|decided|agreed|resolved)\W*(?::\**|$)\s*"),
     "question": _any(r"^\W*(?:open questions?|open|tbd|unresolved|parking lot)\W*(?::\**|$)\s*"),
-    "commitment": _any(r"^\W*(?:action(?: items?)?s?|to-?dos?|next steps?)\W*(?::\**|$)\s*", r"^\[ ?\]\s*"),
+    "commitment": _any(r"^\W*(?:action(?: items?)?s?|to-?dos?|next steps?)(?: for me)?\W*(?::\**|$)\s*", r"^\[ ?\]\s*"),
 }
 _DOUBT = _any(
     r"\b(?:maybe|perhaps|might|probably|possibly|not sure|what if|suppose|i guess|i wonder|hopefully|kidding)\b",
@@ -33,16 +34,22 @@ _DOUBT = _any(
     r"(?:\bnot|n't|\bnever|\bnobody|\bnothing|\bno)(?: \w+){0,2} (?:decided|agreed|settled|decision|think)\b",
 )
 _DECIDES = _any(
-    r"\bwe(?:'ve| have)?(?: all| just| finally)? (?:decided|agreed|settled on|chose|picked|went with|opted)\b",
-    r"\b(?:it was|it's|it is|team|everyone) (?:decided|agreed) (?:to|that|on)\b|\bdecision is\b|^(?:decided|agreed) \w",
-    r"\b(?:let's|we'll|we will|we're going to|we are going to|we're gonna)(?: just| not)? "
-    r"(?:go with|use|keep|drop|stick|switch|adopt|ship|stay (?:on|with)|migrate|remove|postpone|standardi[sz]e)\b",
-    r"\bwe(?:'re| are)(?: not)? (?:going with|sticking|dropping|switching|keeping)\b|\bwe won't (?:use|support|ship)\b",
+    r"\b(?:we|i)(?:'ve| have)?(?: all| just| finally)? (?:decided|agreed|settled on|chose|picked|went with|opted)\b",
+    r"\b(?:it was|it's|it is|team|everyone) (?:decided|agreed|settled)(?: to| that| on|[:,]) |^(?:decided|agreed) \w",
+    r"\b(?:decision|the plan) is\b|\bfrom now on\b|\bit is, then\b",
+    r"\b(?:let's|we'll|we will|we won't|(?:we're|we are)(?: not)? (?:going to|gonna))(?: just| not)? "
+    r"(?:go (?:with|for)|use|keep|drop|stick|switch|adopt|ship|stay (?:on|with)|migrate|remove|postpone|support|store"
+    r"|standardi[sz]e|replace|require|deprecate|freeze|pin|split|cap|limit|release|move(?! on))\b",
+    r"\bwe(?:'re| are)(?: not)? (?:going with|sticking|dropping|switching|keeping|moving(?! on))\b|^we go with\b",
 )
 _LEAVES_OPEN = _any(
     r"\bopen question\b|\bstill (?:open|unclear|undecided)\b|\b(?:undecided|unresolved|tbd)\b|\bto be decided\b",
-    r"\b(?:need|have|yet) to (?:decide|figure out|work out|settle)\b|\b(?:haven't|not)(?: yet)? decided\b",
-    r"\b(?:don't know|not sure|unclear)(?: yet)? (?:whether|if|who|which|how)\b",
+    r"\b(?:need|have|yet) to (?:decide|figure out|work out|settle|revisit)\b|\b(?:haven't|not)(?: yet)? decided\b",
+    r"\b(?:don't know|(?:nobody|no one) knows|not sure|unclear)(?: yet)? (?:whether|if|who|which|how)\b",
+)
+# A question about what is to be done, as opposed to one about how things are.
+_PLANNING = _any(
+    r"^(?:should|shall|do we (?:need|want)|who)\b|\b(?:should|will) we\b|^(?:what|how|when) (?:do|are) we\b"
 )
 _NO_ANSWER = _any(
     r"\b(?:don't know|no idea|not sure|good question|no one knows|nobody knows|unclear|tbd|offline|find out)\b",
@@ -61,7 +68,7 @@ _REPORT = _any(
     r"(?:hi|hello|hey|thanks|thank you|good morning|morning|bye|yesterday|last \w+|i (?:was|did|\w+[^e]ed))\b"
 )
 _WILL = r"(?:'ll| will| shall|(?:'m| am) (?:going to|gonna))"
-_I_COMMIT = _any(rf"\b(?:i{_WILL}|i promised? to|remind me to)\s+(.+)")
+_I_COMMIT = _any(rf"\b(?:i{_WILL}|i promised? to|remind me to|i can(?= take (?!a )))\s+(.+)")
 # These are a commitment only with a time.
 _I_INTEND = _any(r"(?:\bi (?:need to|have to|must|can)|\blet me|^will)\s+(.+)")
 _THEY_COMMIT = re.compile(r"^@?([A-Z][\w'-]+(?: [A-Z][\w'-]+)?) (?:will|is going to|(to))\s+(.+)")
@@ -140,7 +147,7 @@ def as_kind(kind: Kind, sentence: Line) -> Finding:
     """A sentence that a label, or a model, says is of this kind."""
     text = _FILLER.sub("", sentence.text)[:_SENTENCE_CHARS] or sentence.text
     if kind != "commitment":
-        is_a_word = text.split()[0].isalpha() and text.split()[0].islower()
+        is_a_word = re.match(r"[a-z']+(?:\s|$)", text)
         return Finding(kind, text[0].upper() + text[1:] if is_a_word else text, sentence)
     named = _THEY_COMMIT.match(text)
     if named and not _NOBODY.fullmatch(named[1]):
@@ -187,14 +194,15 @@ def _goes_unanswered(question: Line, following: Sequence[Line]) -> bool:
     if not question.speaker and not question.is_caption:
         # Whoever takes notes writes down the questions that matter.
         return not any(_ANSWER.match(line.text) for line in following[:1])
-    return not following or any(_NO_ANSWER.search(line.text) for line in _until_next_question(following[:2]))
-
-
-def _until_next_question(lines: Sequence[Line]) -> Iterator[Line]:
-    for line in lines:
-        if line.text.endswith("?"):
-            return
-        yield line
+    replies = [line.text for line in takewhile(lambda line: not line.text.endswith("?"), following[:2])]
+    if not following or any(map(_NO_ANSWER.search, replies)):
+        return True
+    about = set(re.findall(r"\w{5,}", question.text.lower()))
+    is_taken_up = any(
+        _ANSWER.match(reply) or len(reply.split()) < _FEWEST_WORDS or about & set(re.findall(r"\w+", reply.lower()))
+        for reply in replies
+    )
+    return bool(_PLANNING.search(_FILLER.sub("", question.text))) and not is_taken_up
 
 
 def _commitment(sentence: Line, following: Sequence[Line]) -> Finding | None:

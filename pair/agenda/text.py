@@ -27,9 +27,9 @@ def read_bytes(file: Path, limit_bytes: int) -> bytes:
         raise PairError(f"{file}: it is larger than {limit_bytes // 2**20} MB.")
     if wide := _wide_encoding(raw):
         raw = raw.decode(wide, errors="replace").encode()
-    if b"\0" in raw.rstrip(b"\0") or raw.startswith((b"PK\3\4", b"%PDF")):
+    if raw.count(b"\0", 0, _SAMPLE_BYTES) > 1 or raw.startswith((b"PK\3\4", b"%PDF")):
         raise PairError(f"{file}: this is not a text file.")
-    return re.sub(rb"\r+\n|\r", b"\n", raw.rstrip(b"\0\x1a").replace(codecs.BOM_UTF8, b""))
+    return re.sub(rb"\r+\n|\r", b"\n", raw.replace(codecs.BOM_UTF8, b""))
 
 
 def decode(raw: bytes) -> str:

@@ -78,13 +78,12 @@ def hear_questions(turn: Turn, event: Listened) -> None:
     if event.fault and event.fault != meeting.trouble:
         say(turn, event.project, event.fault, "error", "both")
     meeting.trouble = event.fault
-    if not event.fault:
-        # What was asked before Pair began to listen has had its answer.
-        heard = len(event.questions) if meeting.questions is None else meeting.questions
-        # Some programs write the whole file anew each time, and it is short while they do.
-        meeting.questions = max(heard, len(event.questions))
-        for question in event.questions[heard:][-_QUESTIONS_AT_ONCE:]:
-            _look_up(turn, meeting, question)
+    # What was asked before Pair began to listen has had its answer.
+    heard = len(event.questions) if meeting.questions is None else meeting.questions
+    # Some programs write the whole file anew each time, and it is short while they do.
+    meeting.questions = max(heard, len(event.questions))
+    for question in event.questions[heard:][-_QUESTIONS_AT_ONCE:]:
+        _look_up(turn, meeting, question)
 
 
 @routes.on(LookedUp)
@@ -93,6 +92,8 @@ def answer(turn: Turn, event: LookedUp) -> None:
     if event.entries:
         book(turn, event.project, "recalled", f"in a meeting, for: {question.text}")
     if question.origin == "chat" and event.entries:
+        if meeting := turn.db.get(Meeting, event.meeting):
+            meeting.answered = [*meeting.answered, question.number]
         note_shown(turn, reply(turn, event.project, f"From memory:\n{event.text}", "card"), list(event.entries))
     elif question.origin == "chat":
         reply(turn, event.project, "Noted. Recall has no answer to that.", actions=_WAYS_OUT)

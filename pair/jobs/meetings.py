@@ -20,6 +20,7 @@ from pair.errors import PairError
 from pair.jobs.recall import Archive
 from pair.models.entry import KNOWLEDGE, Entry
 from pair.partner import meeting as minutes
+from pair.privacy.plain import plain
 from pair.recall import wording
 from pair.recall.query import understand
 from pair.workspace import process
@@ -81,8 +82,9 @@ class Listen(Job):
     transcript: TranscriptFile
 
     async def run(self, world: World) -> Listened:
-        # The program that writes it may not have begun.
-        said = await self.transcript.sentences() if self.transcript.file.exists() else []
+        if not self.transcript.file.exists():
+            return self.failed(f"{plain(self.transcript.file.name)} is not there yet. Pair will read it once it is.")
+        said = await self.transcript.sentences()
         return Listened(self.project, self.meeting, tuple(line for line in said if findings.is_question(line.text)))
 
     def failed(self, reason: str) -> Listened:
@@ -137,6 +139,7 @@ class TakeNotes(Job):
     title: str
     at: datetime
     typed: tuple[Line, ...]
+    answered: tuple[int, ...]
     transcript: TranscriptFile | None
     model: ModelConfig | None
     asked: bool
@@ -147,9 +150,12 @@ class TakeNotes(Job):
             records += [await self.transcript.sentences()] if self.transcript else []
         except PairError as error:
             troubles.append(str(error))
+        if self.transcript and not troubles and not records[-1]:
+            troubles.append(f"{self.transcript.file}: nothing is said in it.")
         found = [one for said in records for one in await asyncio.to_thread(findings.find, said)]
         if self.model:
             troubles += await self._ask_model(world, self.model, [line for said in records for line in said], found)
+        found = [one for one in found if not self._is_answered(one)]
         found.sort(key=lambda one: (one.kind, one.source.origin != "chat", one.source.number))
         if (extra := len(found) - limits.MEETING_FINDINGS) > 0:
             troubles.append(f"{extra} more were found. One meeting proposes at most {limits.MEETING_FINDINGS}.")
@@ -158,6 +164,9 @@ class TakeNotes(Job):
 
     def failed(self, reason: str) -> NotesTaken:
         return NotesTaken(self.project, self.meeting, trouble=reason)
+
+    def _is_answered(self, found: Finding) -> bool:
+        return found.kind == "question" and found.source.origin == "chat" and found.source.number in self.answered
 
     async def _ask_model(self, world: World, model: ModelConfig, said: list[Line], found: list[Finding]) -> list[str]:
         """Add to `found` from the sentences in which the rules saw nothing, and return what went wrong."""

@@ -110,6 +110,7 @@ def take_notes(meeting: Meeting, turn: Turn) -> None:
         meeting.title,
         meeting.began_at or turn.now,
         tuple(typed),
+        tuple(meeting.answered),
         transcript_of(turn, meeting),
         turn.config.model,
         asked=turn.client is not None,

@@ -83,7 +83,8 @@ def brief_of(
 ) -> Brief:
     """`previous_at` is the calendar's word on the last meeting of this name."""
     held = latest_meetings(db, project, _REMEMBERED, col(Meeting.began_at).is_not(None), Meeting.state != "dropped")
-    begun = [one.starts_at for one in held if one.ended_at and name_of(one.title) == name_of(title)]
+    namesakes = (one for one in held if one.ended_at and name_of(one.title) == name_of(title))
+    begun = [min(one.starts_at, one.began_at or now) for one in namesakes if one.starts_at != starts_at]
     last = max((at for at in (previous_at, *begun) if at and at < min(now, starts_at or now)), default=None)
     since = last or _last_working_day(db, project, now)
     about = set(terms(title)) - _GENERIC

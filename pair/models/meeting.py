@@ -29,6 +29,8 @@ class Meeting(Stateful, table=True):
     # The record: the ids of the chat's messages, and a file, whose text is not stored.
     typed: list[int] = Field(default_factory=list, sa_type=JSON)
     transcript: str | None = None
+    # The numbers of the chat lines whose question recall answered.
+    answered: list[int] = Field(default_factory=list, sa_type=JSON)
     recorded_at: datetime | None = None
     # How many of the transcript's questions have been looked up. None until it has been read once.
     questions: int | None = None

@@ -27,7 +27,7 @@ def test_a_meeting_from_brief_to_follow_through(story, snapshot):
     day.say("/reject Redis because it loses jobs on a restart").say("/promise send the queue numbers today 10:20")
     day.pytest("test_retry", "test_drain").edit("src/ws.py", 42).save("src/ws.py").pytest("test_drain")
     day.after(minutes=20).commit("Retry a failed job").at("09:50").move("src/ws.py", 3)
-    day.at("10:01").say("/meeting follow talk.vtt").do("write", file="talk.vtt", text=OPENING)
+    day.at("10:01").do("write", file="talk.vtt", text=OPENING).say("/meeting follow talk.vtt")
     day.at("10:04").do("write", file="talk.vtt", text=ASKED)
     day.at("10:10").say("I'll write the runbook by Friday 15:00")
     day.at("10:11").restart().at("10:13").do("write", file="talk.vtt", text=WHOLE)
@@ -53,9 +53,15 @@ def test_remarks_are_held_until_the_meeting_ends(story):
 
 def test_a_typed_question_gets_a_card_or_is_noted_and_ask_still_asks(story):
     day = story().say("/decide Logs are kept for 30 days").say("/meeting start").say("How long are logs kept?")
-    played = day.say("Who pays for the GPUs?").say("/ask why?").say("/meeting cancel").say("/meeting notes").play()
+    played = day.say("Who pays for the GPUs?").say("/ask why?").say("/meeting end").play()
     assert played.said("From memory:\n- Decision 1") and played.said("Recall has no answer")
     assert played.rows("select question from answer") == [("why?",)]
+    assert played.rows("select text from proposal") == [("Who pays for the GPUs?",)]
+
+
+def test_a_cancelled_meeting_is_not_read(story):
+    played = story().say("/meeting start").say("We decided to ship it.").say("/meeting cancel").wait(hours=3).play()
+    assert played.states("meeting") == ["scheduled", "running", "cancelled"]
     assert played.rows("select * from proposal") == []
 
 
@@ -100,7 +106,7 @@ def test_a_file_read_twice_proposes_nothing_twice(story):
 
 def test_a_model_adds_only_what_was_said_and_its_failure_leaves_the_rules(story):
     files = {
-        "a.txt": "Host: Postgres it is, then.\nHost: We agreed to drop Redis.\n",
+        "a.txt": "Host: Postgres it is for us.\nHost: We agreed to drop Redis.\n",
         "b.txt": "Host: We chose MIT as licence.",
     }
     claims = [
@@ -113,7 +119,7 @@ def test_a_model_adds_only_what_was_said_and_its_failure_leaves_the_rules(story)
         day = story(files=files, model=server.config, watcherModel=None, plan=False)
         played = day.say("/meeting notes a.txt").say("/meeting notes b.txt").play()
     texts = [text for (text,) in played.rows("select text from proposal")]
-    assert texts == ["Postgres it is, then.", "We agreed to drop Redis.", "We chose MIT as licence."]
+    assert texts == ["Postgres it is for us.", "We agreed to drop Redis.", "We chose MIT as licence."]
     assert "by rules alone" in played.said()[-1]
 
 
@@ -128,3 +134,19 @@ def test_nothing_in_a_calendar_or_a_transcript_is_run_or_obeyed(story):
     assert played.said("is due") and "\x1b" not in played.chat
     assert not [name for name in ("alarm", "title", "decided", "said") if (played.player.root / name).exists()]
     assert [played.rows(f"select * from {table}") for table in ("task", "settings", "run", "approval")] == [[]] * 4
+
+
+def test_a_meeting_that_was_slept_through_says_nothing(story):
+    day = with_calendar(story, event("Sync", "20261020T091000")).at("09:42").do("sleep").move("src/ws.py", 2)
+    played = day.wait(minutes=1).play()
+    assert played.states("meeting") == ["scheduled", "near", "running", "over"]
+    assert not played.said("Sync")
+
+
+def test_forgetting_a_session_takes_its_meetings_and_promises_with_it(story):
+    day = story().say("/promise feed the quokka in 1 hour").say("/meeting start Quokka care")
+    day.say("We decided to keep the quokka. I'll brush the quokka tomorrow.").say("/meeting end")
+    day.say("/meeting start Quokka again").say("/forget session --yes").say("/meeting")
+    played = day.wait(hours=3).play()
+    assert played.said("No meeting is on")
+    assert b"quokka" not in (played.player.data / "sessions.sqlite").read_bytes().lower()

@@ -274,6 +274,7 @@ CREATE TABLE meeting (
     ended_at DATETIME,
     typed JSON NOT NULL,
     transcript VARCHAR,
+    answered JSON NOT NULL,
     recorded_at DATETIME,
     questions INTEGER,
     reading_at DATETIME,

@@ -71,6 +71,14 @@ def test_a_request_is_a_commitment_only_when_it_is_taken_up(tmp_path):
     assert found_in(tmp_path, asked + "No, I am away.") == []
 
 
+def test_a_question_of_what_to_do_is_open_unless_someone_takes_it_up(tmp_path):
+    asked = "Host: Should we shard the database?\nReviewer: "
+    assert found_in(tmp_path, asked + "My laptop needs a charger.") == [
+        ("question", "Should we shard the database?", "")
+    ]
+    assert found_in(tmp_path, asked + "The database is far too small for that.") == []
+
+
 @pytest.mark.parametrize(
     "line",
     [

@@ -1,0 +1,35 @@
+import asyncio
+
+import pytest
+
+from pair.agenda import findings
+from pair.agenda.transcript import Line
+from pair.config import ModelConfig
+from pair.llm.client import ModelClient
+from pair.partner import meeting
+
+pytestmark = pytest.mark.live
+
+TALK = [
+    ("Host", "Good morning, can everyone hear me?"),
+    ("Reviewer", "Yesterday I finished the retry tests."),
+    ("Host", "Right, Postgres it is for the queue."),
+    ("Reviewer", "Leave the runbook with me, you can have it on Friday."),
+    ("Host", "Nobody knows who pays for the staging cluster."),
+    ("Reviewer", "The coffee machine is broken again."),
+]
+
+
+def test_a_real_model_can_only_point_at_sentences_that_were_said(live_model):
+    said = findings.sentences([Line("talk.txt", number, text, who) for number, (who, text) in enumerate(TALK, 1)])
+
+    async def read():
+        client = ModelClient()
+        try:
+            return [one async for one in meeting.read(client, ModelConfig.model_validate(live_model), said, True)]
+        finally:
+            await client.close()
+
+    found = asyncio.run(read())
+    print([(one.kind, one.source.number) for one in found])
+    assert all(one.source in said and one.source.number > 2 for one in found)
