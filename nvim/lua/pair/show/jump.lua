@@ -8,13 +8,19 @@ local M = {}
 
 local api = vim.api
 
+---A buffer shows the name it was given. One that starts with `~` would no longer be this file.
+---@param file string
+---@return string
+local function short_name(file)
+  local relative = vim.fn.fnamemodify(file, ":.")
+  return vim.startswith(relative, "~") and file or relative
+end
+
 ---The file's buffer, listed. It need not be loaded, nor the file exist.
 ---@param file string
 ---@return integer buffer
 function M.buffer_for(file)
-  -- A buffer shows the name it was given. One that starts with `~` would no longer be this file.
-  local relative = vim.fn.fnamemodify(file, ":.")
-  local buffer = vim.fn.bufadd(vim.startswith(relative, "~") and file or relative)
+  local buffer = vim.fn.bufadd(short_name(file))
   vim.bo[buffer].buflisted = true
   return buffer
 end
@@ -78,7 +84,7 @@ end
 ---@param message {title: string?, items: table[]?, open: boolean?}
 function M.quickfix(message)
   local items = vim.tbl_map(function(item)
-    return { filename = item.file, lnum = item.line, text = item.text }
+    return { filename = short_name(item.file), lnum = item.line, text = item.text }
   end, message.items or {})
   vim.fn.setqflist({}, " ", { title = message.title or "Pair", items = items })
   if message.open and #items > 0 then
