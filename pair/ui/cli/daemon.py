@@ -1,5 +1,7 @@
 """`pair daemon start|stop|status`."""
 
+import sys
+
 import click
 
 from pair import paths
@@ -35,7 +37,7 @@ def status(as_json: bool) -> None:
 @daemon.command(hidden=True)
 def deliver() -> None:
     """Take over, on standard input, what a quitting Neovim had no time to send."""
-    client.deliver(click.get_binary_stream("stdin").read())
+    client.deliver(sys.stdin.buffer.read())
 
 
 def _report(welcome: client.Json | None, as_json: bool) -> None:
