@@ -58,7 +58,7 @@ def go_there(turn: Turn, event: PlaceFound) -> None:
         say(turn, event.project, text, surface="nvim", editor=editor)
         return
     if run := turn.db.get(Run, note.run_id) if note.run_id else None:
-        fill_quickfix(turn, editor, run, show=False)
+        fill_quickfix(turn, editor, run, [(*event.place, note.step)], show=False)
     step = f"First: {note.step}, in {event.place}."
     elsewhere = editor.file not in (None, root_of(turn, event.project) / event.place.file)
     busy = editor.active_at is not None and turn.now - editor.active_at < _AT_WORK
@@ -75,11 +75,11 @@ def jump(turn: Turn, project: int, editor: Client, place: Place, text: str | Non
     turn.send(editor, "jump", **on_wire(turn, project, place) or {}, text=text)
 
 
-def fill_quickfix(turn: Turn, editor: Client, run: Run, show: bool) -> None:
+def fill_quickfix(turn: Turn, editor: Client, run: Run, known: list[tuple[str, int, str]], show: bool) -> None:
+    """`known` stands in when the run printed no place, as under `| tail`, though an earlier one did."""
     root = root_of(turn, run.project_id)
-    items = [{"file": str(root / file), "line": line, "text": text} for file, line, text in run.problems]
-    if items:
-        turn.send(editor, "quickfix", title=f"Pair: {run}", items=items, open=show)
+    items = [{"file": str(root / file), "line": line, "text": text} for file, line, text in run.problems or known]
+    turn.send(editor, "quickfix", title=f"Pair: {run}", items=items, open=show)
 
 
 def editor_for(turn: Turn, project: int) -> Client:

@@ -147,10 +147,10 @@ def runs(turn: Turn, project: int, argument: str) -> None:
 def quickfix(turn: Turn, project: int, argument: str) -> None:
     """Fill Neovim's quickfix list from the latest run that is still red."""
     session = live_session(turn.db, project)
-    red = (
-        turn.db.get(Run, check.run_id) for check in (red_checks(turn.db, session.id) if session else []) if check.run_id
-    )
-    if run := next((run for run in red if run and run.problems), None):
-        fill_quickfix(turn, editor_for(turn, project), run, show=True)
+    checks = red_checks(turn.db, session.id) if session else []
+    known = [(*check.place, check.name) for check in checks if check.place]
+    red = (turn.db.get(Run, check.run_id) for check in checks if check.run_id)
+    if run := next((run for run in red if run and (run.problems or known)), None):
+        fill_quickfix(turn, editor_for(turn, project), run, known, show=True)
     else:
         reply(turn, project, "No red run names a place.")

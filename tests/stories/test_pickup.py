@@ -102,3 +102,11 @@ def test_after_a_green_day_there_is_no_quickfix_list(story):
     played = day.ex("q").at(MORNING).open("nvim").play()
 
     assert (jumps(played), played.received("quickfix")) == (["src/ws.py:8"], [])
+
+
+def test_the_quickfix_list_has_the_known_place_when_the_last_run_printed_none(story):
+    tail = "FAILED tests/test_ws.py::test_backoff - AssertionError\n1 failed, 3 passed in 0.05s\n"
+    day = story().open("nvim").pytest("test_backoff").run("pytest -q | tail -2", 0, tail).ex("Pair quickfix")
+    played = day.ex("Pair end").close("nvim").at("2026-10-21T09:00:00").open("nvim").play()
+
+    assert [places(played, each["items"]) for each in played.received("quickfix")] == [["src/ws.py:42"]] * 2
