@@ -63,6 +63,10 @@ def test_the_chat_is_a_split_that_is_easy_to_enter_leave_and_quit(repo, tmp_path
         tmux.keys("-l", "a draft")
         tmux.wait("a draft")
         tmux.keys("C-w", "h")
+        for _ in range(2):
+            tmux.line(":copen")
+            assert evaluate(tmux, tmp_path, "&buftype, winwidth(0), winheight(0)").split() == ["quickfix", "140", "10"]
+            tmux.line(":cclose | 1wincmd w")
         tmux.line(":set nohidden | edit ws.py")
         tmux.keys("x")
         tmux.line(":q")

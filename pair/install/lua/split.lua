@@ -158,6 +158,23 @@ local function never_be_last(chat, group)
   })
 end
 
+---`:copen` opens below the last window, which is the chat's narrow one.
+---@param chat pair.ChatSplit
+---@param group integer
+local function widen_quickfix(chat, group)
+  api.nvim_create_autocmd("BufWinEnter", {
+    group = group,
+    callback = function()
+      local above = vim.fn.winbufnr(vim.fn.winnr("k"))
+      if chat.beside and above == chat.buffer and vim.fn.win_gettype() == "quickfix" then
+        local height = api.nvim_win_get_height(0)
+        vim.cmd.wincmd("J")
+        api.nvim_win_set_height(0, height)
+      end
+    end,
+  })
+end
+
 ---Open the chat once Neovim has started, and leave the focus in the editor.
 ---@param folder string
 ---@param beside boolean
@@ -173,6 +190,7 @@ function M.open(folder, beside, size)
       local group = api.nvim_create_augroup("pair.chat_split", {})
       act_as_terminal(chat, start(chat, show(chat), folder), group)
       never_be_last(chat, group)
+      widen_quickfix(chat, group)
     end),
   })
 end
