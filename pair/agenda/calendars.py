@@ -31,7 +31,8 @@ _LOOK_BACK = timedelta(days=36)
 _LONGEST_MEETING = timedelta(hours=8)
 _WITHOUT_AN_END = timedelta(minutes=30)
 _TITLE_CHARS = 200
-_WATCHED_PATHS = 16
+# Each costs the idle daemon two calls of `stat` a second.
+_WATCHED_PATHS = 8
 _EVENT = re.compile(r"^BEGIN:VEVENT\n.*?^END:VEVENT\n", re.MULTILINE | re.DOTALL)
 _CALENDAR = re.compile(r"^BEGIN:VCALENDAR\n.*?^END:VCALENDAR\n", re.MULTILINE | re.DOTALL)
 _TIMES = ("DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")

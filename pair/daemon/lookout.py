@@ -1,5 +1,7 @@
 """Looking at what no client reports: the config file, git's HEAD, the shell hook's spool, and watched files."""
 
+import os
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -77,16 +79,16 @@ class Lookout:
     def _look_at_watched(self) -> None:
         """A path that is new to the list has just been read by whoever put it there."""
         before, watched = self._watched, dict(self._live.watched)
-        self._watched = {path: _stamp([Path(path)]) for paths in watched.values() for path in paths}
+        self._watched = {path: _stamp([path]) for paths in watched.values() for path in paths}
         for event, paths in watched.items():
             if any(before.get(path, self._watched[path]) != self._watched[path] for path in paths):
                 self._engine.handle(event)
 
 
-def _stamp(files: list[Path]) -> Stamp:
-    def of(file: Path) -> tuple[int, int, int] | None:
+def _stamp(files: Sequence[Path | str]) -> Stamp:
+    def of(file: Path | str) -> tuple[int, int, int] | None:
         try:
-            found = file.stat()
+            found = os.stat(file)  # noqa: PTH116 - making a Path costs more than the call
         except OSError:
             return None
         return found.st_ino, found.st_mtime_ns, found.st_size
