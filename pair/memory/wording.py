@@ -143,7 +143,8 @@ def name(fact: Fact) -> str:
     if fact.kind in _COMMANDS:
         return f"`{_clipped(fact.subject)}`"
     if fact.kind in _QUOTED:
-        return f'"{_clipped(_bare(fact.subject))}"'
+        mark = "?" if fact.kind == "asked" and fact.subject.rstrip().endswith("?") else ""
+        return f'"{_clipped(_bare(fact.subject) + mark)}"'
     if fact.kind == "cursor":
         return f"at {fact.place}" if fact.place else "in no file"
     subject = _bare(fact.subject.strip().partition(" ")[2] if fact.kind == "status" else fact.subject)

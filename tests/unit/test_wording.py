@@ -38,7 +38,7 @@ def test_a_fixed_and_a_red_test():
         (("status", " M a b.py"), "a b.py is not committed yet"),
         (("ran", "make", "failed"), "Ran `make`, which failed"),
         (("ran", "make", ""), "Ran `make`"),
-        (("asked", "why\nnot?"), 'Asked "why not"'),
+        (("asked", "why\nnot?"), 'Asked "why not?"'),
         (("searched", ""), "Searched in the editor"),
         (("cursor", "x = 1", "", "a.py:3"), "The cursor is at a.py:3"),
     ],
