@@ -179,3 +179,32 @@ def test_the_newest_save_wins_and_no_run_outlives_the_daemon(repo, tmp_path):
         assert not is_gone(second)
         client.stop()
     wait_for(lambda: is_gone(second))
+
+
+def from_shell(line, cwd):
+    return subprocess.run(line, shell=True, cwd=cwd, capture_output=True, text=True, check=False)
+
+
+def test_beside_a_frozen_daemon_commands_work_or_say_so(repo):
+    client.start()
+    with Wire(repo) as wire:
+        wire.edit(repo / "ws.py")
+        wire.command("end")
+    os.kill(lock.holder(), signal.SIGSTOP)
+    try:
+        with ThreadPoolExecutor(3) as pool:
+            lines = ["pair last", "pair run -- echo ran", "echo why | pair"]
+            last, run, chat = pool.map(lambda line: from_shell(line, repo), lines)
+    finally:
+        kill()
+    assert "✓ Changed ws.py" in last.stdout
+    assert (run.returncode, run.stdout) == (0, "ran\n")
+    assert (chat.returncode, chat.stderr.count("\n")) == (1, 1)
+    assert "does not answer" in chat.stderr
+
+
+def test_with_no_room_on_the_disk_the_file_is_named_and_a_command_still_runs(repo):
+    done = from_shell("ulimit -f 1; echo why | pair || pair run -- echo ran", repo)
+    assert done.stdout == "ran\n"
+    assert done.stderr.count("\n") == 1
+    assert str(paths.database_file()) in done.stderr
