@@ -121,3 +121,11 @@ def test_each_project_has_its_own_session_and_note_and_keeps_it_when_it_moves(tm
 
     assert "check-0" in json.loads(pair("last", "--json"))["text"]
     assert json.loads(pair("daemon", "status", "--json"))["running"] is False
+
+
+def test_a_run_with_no_exit_code_is_taken_and_not_recorded(repo):
+    client.start()
+    with Wire(repo) as wire:
+        wire.request("run_started", command="make")
+        assert "ack" in [message["type"] for message in wire.request("run", command="make")]
+        assert "No runs" in wire.command("runs")
