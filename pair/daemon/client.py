@@ -175,8 +175,9 @@ def _spawn() -> Json:
     give_up = time.monotonic() + _START_SECONDS
     while time.monotonic() < give_up:
         # -P keeps a `pair` folder in the working directory from being imported in place of this package.
+        # Doing without the columns in tracebacks saves memory.
         child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "pair.daemon"],
+            [sys.executable, "-P", "-Xno_debug_ranges", "-m", "pair.daemon"],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,

@@ -18,7 +18,7 @@ from pair.models.race import HALTED, Race, last_round, latest_race, rounds_run, 
 from pair.models.task import Task
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
-from pair.race.terms import RESUME_PARAMETERS, START_PARAMETERS, parse, terms_from
+from pair.race.terms import terms_from
 
 _USAGE = '/race start "GOAL" --check "CMD" --racer A --racer B'
 
@@ -44,6 +44,9 @@ def _current(turn: Turn, project: int) -> Race:
 
 
 def _start(turn: Turn, project: int, rest: str) -> None:
+    # Late, so that a daemon with no race does not hold click.
+    from pair.race.arguments import START_PARAMETERS, parse
+
     terms = terms_from(parse(START_PARAMETERS, rest))
     for race in undecided_races(turn.db, project):
         raise PairError(f'The race for "{race.terms.title}" is still {race.state}. /race stop ends it.')
@@ -97,6 +100,8 @@ def _stop(turn: Turn, project: int, rest: str) -> None:
 
 
 def _resume(turn: Turn, project: int, rest: str) -> None:
+    from pair.race.arguments import RESUME_PARAMETERS, parse
+
     race, more = _current(turn, project), parse(RESUME_PARAMETERS, rest)["rounds"]
     task = turn.db.get(Task, race.task_id) if race.task_id else None
     if race.state not in HALTED or task is None or task.state != "blocked":

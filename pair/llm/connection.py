@@ -57,7 +57,9 @@ class Connection:
         )
         try:
             self._http = httpx2.AsyncClient(
+                # Loopback goes past any proxy, but not past the certificates that the environment names.
                 trust_env=not self.address.is_loopback,
+                verify=httpx2.create_ssl_context(),
                 timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
                 # Calls are minutes apart, and a kept connection would be stale by then.
                 limits=httpx2.Limits(max_keepalive_connections=0),

@@ -16,6 +16,9 @@ _PRUNE_EVERY = 250
 class Row(SQLModel):
     """A row that belongs to a project and goes when the project is forgotten."""
 
+    # Tables validate nothing, so their validators need not be built and held.
+    model_config = {"defer_build": True}
+
     id: int = Field(default=None, primary_key=True)
     project_id: int = Field(foreign_key="project.id", ondelete="CASCADE", index=True)
 

@@ -1,10 +1,11 @@
-"""Processes that Pair started, known again after a restart. An id alone may have passed to a stranger."""
+"""Processes that Pair started, known again after a restart. An id alone may have passed to a stranger.
+
+psutil is imported late, so that an idle daemon does not hold it.
+"""
 
 import contextlib
 import os
 import signal
-
-import psutil
 
 # The start time is derived from the boot time, which drifts a little as the clock is adjusted.
 _SAME_START_SECONDS = 1.0
@@ -12,6 +13,8 @@ _SAME_START_SECONDS = 1.0
 
 def began(pid: int) -> float:
     """When the process started, or 0 if it has already gone."""
+    import psutil
+
     try:
         return psutil.Process(pid).create_time()
     except psutil.Error:
@@ -19,6 +22,8 @@ def began(pid: int) -> float:
 
 
 def is_running(pid: int, began_at: float) -> bool:
+    import psutil
+
     try:
         process = psutil.Process(pid)
         return abs(process.create_time() - began_at) <= _SAME_START_SECONDS and process.status() != psutil.STATUS_ZOMBIE
@@ -30,6 +35,8 @@ def end_group(pid: int, began_at: float) -> None:
     """Kill the process, its group and its descendants, if the id is still that process's."""
     if not is_running(pid, began_at):
         return
+    import psutil
+
     descendants = []
     with contextlib.suppress(psutil.Error):
         descendants = psutil.Process(pid).children(recursive=True)
@@ -42,6 +49,8 @@ def end_group(pid: int, began_at: float) -> None:
 
 def end_marked(variable: str, value: str) -> None:
     """Kill what inherited a mark that Pair put in a command's environment, wherever it has moved since."""
+    import psutil
+
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error, OSError):
             if process.environ().get(variable) == value:

@@ -14,6 +14,8 @@ Replies come from the queue (the arguments, and `add`), then from `respond(body)
 
 import json
 import select
+import ssl
+import subprocess
 import threading
 from collections import deque
 from dataclasses import dataclass, field
@@ -105,6 +107,18 @@ class ModelServer:
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.script = self
         self.url = f"http://127.0.0.1:{self._http.server_port}"
+
+    def secure(self, folder):
+        """Serve HTTPS. Returns the certificate, for SSL_CERT_FILE."""
+        key, certificate = folder / "key.pem", folder / "certificate.pem"
+        names = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
+        make = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", certificate]
+        subprocess.run([*make, *names], check=True, capture_output=True)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(certificate, key)
+        self._http.socket = context.wrap_socket(self._http.socket, server_side=True)
+        self.url = self.url.replace("http:", "https:")
+        return certificate
 
     def __enter__(self):
         threading.Thread(target=self._http.serve_forever, args=(0.02,), daemon=True).start()

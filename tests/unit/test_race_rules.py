@@ -12,10 +12,11 @@ from pair.memory.facts import Fact, FactSheet
 from pair.partner import race as partner
 from pair.partner.debrief_claims import UngroundedError, grounds
 from pair.race import environment
+from pair.race.arguments import START_PARAMETERS, parse
 from pair.race.protected import protection
 from pair.race.racers import line_up
 from pair.race.rubric import Attempt, Checked, judge, metric_in
-from pair.race.terms import START_PARAMETERS, Terms, parse, terms_from
+from pair.race.terms import Terms, terms_from
 from tests.support.model_server import ModelServer
 
 FILES = [

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from typing import Any
 
 from pair.config import ModelConfig
 from pair.errors import PairError
@@ -61,7 +62,7 @@ async def try_a_fix(
         "The commit that broke it": await mender.diff(),
     }
     parts = tuple(Part(title, text, rank) for rank, (title, text) in enumerate(texts.items()) if text)
-    tools = [
+    tools: list[Tool[Any]] = [
         read_tool(mender.now),
         Tool("try_fix", f"Run it with one change. {EXPLAINED}", Replacement, mender.run, _TRIES),
     ]

@@ -14,7 +14,8 @@ import click
 from pair import paths
 from pair.daemon import client, lock
 from pair.errors import PairError
-from pair.race.terms import RESUME_PARAMETERS, START_PARAMETERS, terms_from
+from pair.race.arguments import RESUME_PARAMETERS, START_PARAMETERS
+from pair.race.terms import terms_from
 from pair.ui.cli.options import echo_json, json_option
 
 if TYPE_CHECKING:
