@@ -7,6 +7,7 @@ from itertools import groupby
 from pair.memory.facts import Fact, FactSheet, Kind
 from pair.memory.note import Line, Note
 from pair.place import Place
+from pair.privacy.private import is_private
 
 DONE_LINES = 3
 OPEN_LINES = 2
@@ -87,7 +88,17 @@ def happened_facts(sheet: FactSheet) -> list[Fact]:
 
 
 def uncommitted_facts(sheet: FactSheet) -> list[Fact]:
-    return [fact for fact in sheet.of("changed") if fact.detail in ("uncommitted", "unsaved")] or sheet.of("status")
+    """Never a file such as `.env`, which nobody should be told to commit."""
+    changed = [fact for fact in sheet.of("changed") if fact.detail in ("uncommitted", "unsaved")]
+    return _not_private(changed) or _not_private(sheet.of("status"))
+
+
+def _not_private(files: Sequence[Fact]) -> list[Fact]:
+    return [fact for fact in files if not is_private(_file(fact), ())]
+
+
+def _file(fact: Fact) -> str:
+    return fact.subject.strip().partition(" ")[2].strip() if fact.kind == "status" else fact.subject
 
 
 def lines(facts: Sequence[Fact], room: int) -> list[Line]:
@@ -147,7 +158,7 @@ def name(fact: Fact) -> str:
         return f'"{_clipped(_bare(fact.subject) + mark)}"'
     if fact.kind == "cursor":
         return f"at {fact.place}" if fact.place else "in no file"
-    subject = _bare(fact.subject.strip().partition(" ")[2] if fact.kind == "status" else fact.subject)
+    subject = _bare(_file(fact))
     if len(subject) > _SUBJECT_CHARS:
         # The end of a path or of a test's name tells it from its neighbours, so the middle goes.
         half = _SUBJECT_CHARS // 2

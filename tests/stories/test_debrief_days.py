@@ -193,3 +193,10 @@ def test_edits_that_left_with_neovim_are_not_there_to_commit(story):
         "✓ Changed src/ws.py, but did not save the edits.",
         "Tomorrow, first: go on from the cursor, in src/ws.py:3.",
     ]
+
+
+def test_the_first_step_is_never_to_commit_a_private_file(story):
+    day = story(files={".env": "MODE=a\n", "ws.py": "TIMEOUT = 5\n"}).open("nvim").move("ws.py", 1)
+    played = day.edit(".env", 1, "MODE=b").save(".env").say("/end").play()
+
+    assert note_of(played)[-1] == "Tomorrow, first: go on from the cursor, in ws.py:1."

@@ -28,6 +28,8 @@ MOVED_BY = {
         ("race", state): "the end of its job, whose every process has a time limit"
         for state in ("briefing", "racing", "judging", "merging", "proving")
     },
+    **{("promise", state): "/promise undo; at rest until then" for state in ("completed", "dismissed")},
+    ("meeting", "noted"): "/meeting notes, with another record; at rest until then",
     ("task", "queued"): "the end of a running task, which has a deadline",
 }
 
