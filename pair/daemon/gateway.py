@@ -19,6 +19,7 @@ from pair.engine import events, suggestions
 from pair.engine.knowledge import EntryProposed
 from pair.engine.live import Client, Live
 from pair.engine.loop import Engine
+from pair.engine.views import ViewWatched
 from pair.errors import PairError
 from pair.jobs.runner import Runner
 from pair.models.database import explain
@@ -195,6 +196,8 @@ class Gateway:
                 return events.StopAsked(project)
             case protocol.Propose():
                 return EntryProposed(project, message.kind, message.text, message.reason)
+            case protocol.View():
+                return ViewWatched(project, message.name)
             case protocol.Rate():
                 return events.Rated(project, message.remark, message.verdict)
             case protocol.Unapplied():

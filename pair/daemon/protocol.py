@@ -151,6 +151,11 @@ class Propose(Request):
     reason: str | None = None
 
 
+class View(Request):
+    type: Literal["view"]
+    name: Literal["now", "working", "memory"] | None = None
+
+
 Message = (
     Propose
     | Hello
@@ -168,6 +173,7 @@ Message = (
     | RunStarted
     | Run
     | Rate
+    | View
 )
 _MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
 

@@ -15,6 +15,7 @@ from pair.engine.live import Live
 from pair.engine.loop import Engine
 from pair.engine.routes import Routes
 from pair.handlers import (
+    away,
     calendars,
     clients,
     commits,
@@ -27,6 +28,7 @@ from pair.handlers import (
     greeting,
     investigate,
     knowledge,
+    late_debrief,
     ledger,
     meetings,
     new_code,
@@ -50,6 +52,7 @@ from pair.handlers import (
     talk,
     tools,
     verdicts,
+    views,
     watcher,
 )
 from pair.handlers import forgetting as forget
@@ -64,6 +67,7 @@ from pair.machines import (
     goal,
     meeting,
     moment,
+    move,
     plan,
     promise,
     proposal,
@@ -85,6 +89,7 @@ LIFECYCLES: list[Lifecycle[Any]] = [
     routine.ROUTINE,
     suggestion.SUGGESTION,
     race.RACE,
+    move.MOVE,
     *(promise.PROMISE, meeting.MEETING),
 ]
 
@@ -94,6 +99,8 @@ ROUTES = Routes.joined(
     for module in (
         # A client catches up before a new session greets it.
         clients,
+        # A card hears of the user's command before it runs.
+        move,
         # Open questions come before the goal, and a session is indexed before it is distilled.
         *(knowledge, proposal, recall, distillation, forget, forgetting),
         # A plan's last check comes before the debrief's facts, and the session exists before anything is booked to it.
@@ -112,6 +119,7 @@ ROUTES = Routes.joined(
         *(suggesting, driving, generation),
         # A race finds the task that has just been made for it.
         *(race, race_commands),
+        *(away, late_debrief, views),
         status,
     )
 )

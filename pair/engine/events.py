@@ -242,6 +242,11 @@ class DebriefWanted(InSession):
 
 
 @dataclass(frozen=True)
+class DebriefDropped(InSession):
+    """Pair is not to try for its missing note again unasked."""
+
+
+@dataclass(frozen=True)
 class NoteStored(InSession):
     pass
 

@@ -35,6 +35,11 @@ class AboutMoment(InProject):
 
 
 @dataclass(frozen=True)
+class Admitted(AboutMoment):
+    """A new moment has an action, and so makes a card whether or not it is ever said."""
+
+
+@dataclass(frozen=True)
 class Withdrawn(AboutMoment):
     reason: str
 

@@ -52,6 +52,9 @@ class Client:
     cursor: tuple[str | None, int] | None = None
     active_at: datetime | None = None
     status: dict[str, Any] | None = None
+    # The view that it shows, and what it was last sent of it.
+    watching: str | None = None
+    view: dict[str, Any] | None = None
     # What it was last sent as its `preview` and its `scratch`.
     showing: dict[str, tuple[Any, ...]] = field(default_factory=dict)
     pointing: Pointing = field(default_factory=Pointing)

@@ -14,7 +14,7 @@ def job_key(task: int) -> str:
 
 @dataclass(frozen=True)
 class TaskAsked(InProject):
-    """Only a handler of the user's own command or yes may emit this. See `Task` for the fields."""
+    """Only the user's own command or yes, or a missing note, may emit this. See `Task` for the fields."""
 
     kind: str
     title: str

@@ -89,6 +89,17 @@ def question(turn: Turn, project: int, text: str) -> None:
         reply(turn, project, questions_listed(questions, turn.now) or "No question is open. /question TEXT keeps one.")
 
 
+@routes.command("correct", "N TEXT")
+def correct(turn: Turn, project: int, argument: str) -> None:
+    """Put new words in place of an entry's. A decision is superseded, and any other kind is rewritten."""
+    number, _, text = paragraph(argument).partition(" ")
+    entry = numbered(turn, project, number.rstrip(":"))
+    if not text:
+        raise PairError(f"Put the new words after the number. It says now: {entry.text}")
+    reason = reason_in(text) if entry.kind == "rejection" else None
+    turn.emit(EntryStated(project, entry.kind, text, f"/correct {entry.number} {text}", reason, entry.number))
+
+
 @routes.on(EntryStated)
 def store_stated(turn: Turn, event: EntryStated) -> None:
     family, session = family_of(turn.db, event.project), latest_session(turn.db, event.project)

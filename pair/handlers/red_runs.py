@@ -74,7 +74,7 @@ def offer_about(
             failure=run.signature,
             cause={"checks": [check.id for check in checks]},
             # By number, since a test's name is text from its output and must never be read as a command.
-            action=f"investigate #{first.id}" if trigger == "repeated_error" else "",
+            action=f"investigate #{first.id}",
         )
     )
 

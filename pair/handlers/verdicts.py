@@ -120,10 +120,13 @@ def why(turn: Turn, project: int, argument: str) -> None:
     reply(turn, project, _NONE_YET)
 
 
-@routes.command("jump")
+@routes.command("jump", "[first]", choices=["first"])
 def jump_command(turn: Turn, project: int, argument: str) -> None:
     """Go where the last answer pointed, or to a held remark, or to the last one, or else to the last note's first
-    step."""
+    step. With `first`, always to that step."""
+    if argument.lower() == "first":
+        go_to_first_step(turn, project, editor_for(turn, project))
+        return
     turn.emit(gate.Stirred(project))
     turn.emit(JumpAsked(project))
 

@@ -3,6 +3,7 @@
 Invariants:
 - Each session has exactly one goal row, which has text only in `found` and `stated`.
 - What the user stated is replaced only by the user.
+- A guess is never a goal's text. It is kept only as something that a goal superseded.
 - A chat line is taken as the goal only in `asking`, that is, after the chat has asked.
 """
 
@@ -15,6 +16,7 @@ from pair.engine.speech import announce, reply, root_of, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.jobs.goal import FindGoal, GoalLookedUp
+from pair.memory.goals import basis_of, guess_of
 from pair.models.database import Db
 from pair.models.session import LIVE, Goal, Session, chain, goal_of, live_session, sessions_in
 from pair.privacy.masking import mask
@@ -23,6 +25,7 @@ from pair.privacy.plain import plain
 QUESTION = "What are we doing this session?"
 _DECLINES = frozenset({"later", "exit", "skip", "none"})
 _LONGEST_CHARS = 500
+_SUPERSEDED = 10
 _LOOK = timedelta(minutes=2)
 
 routes = Routes()
@@ -82,10 +85,27 @@ GOAL = Lifecycle(
 
 def _set(goal: Goal, turn: Turn, text: str | None, source: str | None) -> None:
     changed = text != goal.text
+    if changed and goal.text:
+        _supersede(
+            goal, turn, goal.text, basis_of(goal), source or ("you" if goal.state == "declined" else "the branch")
+        )
     goal.text, goal.source, goal.set_at = text, source, turn.now
     if changed:
         turn.emit(events.GoalChanged(goal.project_id, goal.session_id))
     turn.emit_last(events.Changed(goal.project_id))
+
+
+def _supersede(goal: Goal, turn: Turn, text: str, basis: str, by: str) -> None:
+    old = {"text": text, "basis": basis, "at": turn.now.isoformat(), "by": by}
+    goal.superseded = [*goal.superseded, old][-_SUPERSEDED:]
+
+
+def _correct_guess(goal: Goal, turn: Turn, text: str) -> None:
+    session = turn.db.get_one(Session, goal.session_id)
+    guess = guess_of(turn.db, turn.config, session, turn.now) if not goal.text else None
+    if guess and guess.text != text:
+        _supersede(goal, turn, guess.text, guess.basis, "you")
+        turn.emit_last(events.Changed(goal.project_id))
 
 
 def _look_up(turn: Turn, session: Session) -> None:
@@ -100,6 +120,7 @@ def begin(turn: Turn, event: events.SessionStarted) -> None:
     if earlier and (before := goal_of(turn.db, earlier[-1])).state == "stated":
         GOAL.fire(turn, goal, "name")
         _set(goal, turn, before.text, "the last session")
+        goal.superseded = before.superseded
 
 
 @routes.on(events.Greeting)
@@ -149,6 +170,9 @@ def given(turn: Turn, event: events.GoalGiven) -> None:
     goal, text = goal_of(turn.db, turn.db.get_one(Session, event.session)), _tidy(event.text)
     if len(text) > _LONGEST_CHARS:
         raise PairError(f"A goal has at most {_LONGEST_CHARS} characters, and this has {len(text)}. /ask TEXT asks.")
+    # Skipping the chat's question says nothing about a guess, but `none` does.
+    if text.lower().rstrip(".!") not in _DECLINES - {"none"}:
+        _correct_guess(goal, turn, text)
     if text.lower().rstrip(".!") in _DECLINES:
         GOAL.fire(turn, goal, "decline")
         announce(turn, event.project, "No goal for now. /goal TEXT sets one.", "goal")

@@ -20,6 +20,7 @@ from pair.handlers.ledger import book
 from pair.handlers.presence import presence_in
 from pair.handlers.watcher import watcher_for
 from pair.jobs.moments import Scored, ScoreMoment, Worded, WordMoment
+from pair.memory.moves import welcome
 from pair.memory.verdicts import tuning_of
 from pair.models.meeting import running_meeting
 from pair.models.remark import PENDING, Moment, latest_moment, pending_moments, recent_remarks
@@ -29,6 +30,7 @@ from pair.models.suggestion import fixes_kept
 from pair.partner.moments import Case
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
+from pair.watcher.fates import UNKNOWN, is_unwelcome
 from pair.watcher.ranking import rank
 from pair.watcher.triggers import TRIGGERS
 from pair.watcher.tuning import Tuning
@@ -185,7 +187,11 @@ def admit(turn: Turn, offer: gate.Offered) -> None:
     )
     twin = next((other for other in pending if other.key == offer.key), None)
     pending.append(MOMENT.create(turn, moment.point_at(offer.place)))
-    if twin:
+    if moment.action:
+        turn.emit(gate.Admitted(offer.project, moment.id))
+    if not trigger.spoken:
+        _drop(turn, moment, "it is only a card in Now")
+    elif twin:
         # The weightier trigger speaks for both, and between equals the newer evidence.
         lesser, greater = sorted((twin, moment), key=lambda one: TRIGGERS[one.trigger].rule_score or 0)
         _drop(
@@ -262,9 +268,15 @@ def _ranked(turn: Turn, pending: list[Moment]) -> list[Moment]:
             insert,
             tuning.kept(trigger.name),
             fixes_kept(turn.db, project, trigger.name),
+            _welcome(turn, moment),
         )
 
     return sorted(pending, key=worth, reverse=True)
+
+
+def _welcome(turn: Turn, moment: Moment) -> float:
+    """How the user took the cards of its kind."""
+    return welcome(turn.db, turn.config, moment.project_id, moment.trigger, turn.now) if moment.action else UNKNOWN
 
 
 def _budget_at(turn: Turn, project: int) -> datetime:
@@ -284,7 +296,8 @@ def _say_or_wait(turn: Turn, project: int, held: list[Moment]) -> None:
             moment.waits_for, moment.look_at = "the meeting", None
             MOMENT.schedule(turn, moment)
             continue
-        due = max(presence_in(turn, project).ready_at(TRIGGERS[moment.trigger].urgent, turn.now), budget_at, earliest)
+        urgent, patient = TRIGGERS[moment.trigger].urgent, is_unwelcome(_welcome(turn, moment))
+        due = max(presence_in(turn, project).ready_at(urgent, turn.now, patient), budget_at, earliest)
         if has_client and due <= turn.now:
             MOMENT.fire(turn, moment, "say")
             return

@@ -14,12 +14,12 @@ from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import announce, reply
 from pair.engine.turn import Turn
+from pair.engine.views import Rested, Woke
 from pair.models.database import Db
-from pair.models.session import LIVE, Session, count_active_time, latest_session, live_session, sessions_in
+from pair.models.session import LIVE, TAKEOVER, Session, count_active_time, latest_session, live_session, sessions_in
 
 REST = timedelta(minutes=5)
 GRACE = timedelta(minutes=1)
-TAKEOVER = timedelta(minutes=30)
 RETRIES = 3
 _COUNT_EVERY = timedelta(minutes=1)
 _LONGEST_CHAIN = 100
@@ -68,6 +68,11 @@ def _patience(turn: Turn) -> timedelta:
 
 def start_counting(session: Session, turn: Turn) -> None:
     session.counted_until = turn.now
+    turn.emit(Woke(session.project_id, session.id))
+
+
+def rest(session: Session, turn: Turn) -> None:
+    turn.emit(Rested(session.project_id, session.id))
 
 
 def keep_counting(session: Session, turn: Turn) -> None:
@@ -121,7 +126,7 @@ SESSION = Lifecycle(
     edges=[
         Edge("act", ["open", "idle"], "active", then=start_counting),
         Edge("act", ["active"], None, then=keep_counting),
-        Edge("rest", ["active"], "idle"),
+        Edge("rest", ["active"], "idle", then=rest),
         Edge("end", LIVE, "ending", then=wind_up),
         Edge("lapse", LIVE, "ending", then=wind_up_unasked),
         Edge("abandon", LIVE, "ending", then=wind_up_unasked),
@@ -230,6 +235,14 @@ def unnoted(turn: Turn, event: events.NoteFailed) -> None:
         announce(
             turn, event.project, f"No note for this session: {event.reason} {way_out}", "error", session=event.session
         )
+
+
+@routes.on(events.DebriefDropped)
+def stop_trying(turn: Turn, event: events.DebriefDropped) -> None:
+    session = turn.db.get_one(Session, event.session)
+    session.attempts = max(session.attempts, RETRIES + 1)
+    turn.cancel(f"debrief:{session.id}")
+    SESSION.schedule(turn, session)
 
 
 @routes.command("end")

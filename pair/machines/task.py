@@ -1,7 +1,7 @@
 """The `task` machine: all background work.
 
 Invariants:
-- A task exists only by the user's own command or yes, which it records.
+- A task exists only by the user's own command or yes, which it records, or to write a note that their session lacks.
 - It is bounded in time and in restarts, and takes its processes with it when it stops.
 - One that changes the world is never repeated after a crash: it is blocked until the user has looked.
 - Its result reaches the user through the gate, in a later session if need be.
@@ -181,7 +181,7 @@ def _offer(turn: Turn, task: Task) -> None:
                 task.place,
                 cause=cause,
                 expires=False,
-                action=f"approve {task.number}" if task.state == "blocked" else task.action,
+                action=f"approve {task.number}" if task.state == "blocked" else task.action or "working",
             )
         )
 

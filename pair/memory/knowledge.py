@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from pair.memory import statements
-from pair.memory.item import Item
+from pair.memory.item import MORE, Item
 from pair.models.database import Db
 from pair.models.entry import Entry, knowledge
 from pair.models.knowledge import family_of
@@ -104,7 +104,12 @@ def items(db: Db, project: int, now: datetime) -> list[Item]:
         return Item(
             f"{entry.kind.capitalize()} {entry.number}{state}: {entry.paragraph}",
             "; ".join(filter(None, sources)),
-            (f"source {entry.number}", f"forget {entry.number}"),
+            (
+                f"source {entry.number}",
+                *[f"close {entry.number}{MORE}"] * is_open,
+                *[f"correct {entry.number}{MORE}"] * (not entry.superseded_by and not entry.closed_at),
+                f"forget {entry.number}",
+            ),
         )
 
     return [item(entry) for entry in reversed(entries)]

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from pair.agenda.when import spelled
-from pair.memory.item import Item
+from pair.memory.item import MORE, Item
 from pair.models.database import Db
 from pair.models.promise import STATED, WAITING, Promise, open_promises, promises_of
 
@@ -32,7 +32,7 @@ def item_of(promise: Promise, now: datetime) -> Item:
     return Item(
         f"Promise {promise.number}: {promise}, {standing(promise, now)}",
         provenance(promise, now),
-        tuple(f"promise {answer} {promise.number}" for answer in answers_to(promise)),
+        tuple(f"promise {answer} {promise.number}{MORE * (answer == 'edit')}" for answer in answers_to(promise)),
     )
 
 

@@ -115,7 +115,7 @@ def actions_of(routine: Routine) -> tuple[str, ...]:
     return tuple(f"routine {verb} {routine.name}" for verb in verbs)
 
 
-def routine_items(db: Db, project: int) -> list[Item]:
+def routine_items(db: Db, project: int, *states: str) -> list[Item]:
     """For the Memory view."""
     return [
         Item(
@@ -123,5 +123,5 @@ def routine_items(db: Db, project: int) -> list[Item]:
             origin_of(routine),
             actions_of(routine),
         )
-        for routine in routines_of(db, project)
+        for routine in routines_of(db, project, *states)
     ]

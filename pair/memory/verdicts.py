@@ -65,17 +65,23 @@ def budget_line(tuning: Tuning) -> str:
     return f"{line}, {span(budget.gap)} apart{default}"
 
 
-def explain(tuning: Tuning) -> str:
-    """Each change, by the verdicts behind it."""
+def changes_in(tuning: Tuning) -> list[tuple[str, str]]:
+    """The budget and each bar that has verdicts, with the verdicts behind it."""
     usual = BARS[tuning.level]
-    lines = [budget_line(tuning), f"  {_behind(tuning.budget_basis, BUDGET_VERDICTS)}"]
+    changes = [(budget_line(tuning), _behind(tuning.budget_basis, BUDGET_VERDICTS))]
     for name, trigger in TRIGGERS.items():
         basis, bar = tuning.bar_basis(name), tuning.bar(name)
         if trigger.has_bar and basis.tally.verdicts:
-            lines += [
-                f"{name}: bar {bar}{f' ({bar - usual:+})' if bar != usual else ''}",
-                f"  {_behind(basis, BAR_VERDICTS)}",
-            ]
+            changes.append(
+                (f"{name}: bar {bar}{f' ({bar - usual:+})' if bar != usual else ''}", _behind(basis, BAR_VERDICTS))
+            )
+    return changes
+
+
+def explain(tuning: Tuning) -> str:
+    """Each change, by the verdicts behind it."""
+    usual = BARS[tuning.level]
+    lines = [line for figure, basis in changes_in(tuning) for line in (figure, f"  {basis}")]
     lines.append(f"Every other bar is {usual}." if len(lines) > 2 else f"Every bar is {usual}.")
     if not tuning.automatic:
         lines.append('"autoTune" is off, so verdicts are recorded but move nothing.')

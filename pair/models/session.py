@@ -10,6 +10,8 @@ from pair.models.machine import Row, Stateful
 from pair.place import Place
 
 LIVE = ("open", "active", "idle")
+# A session that begins this soon after one ended by itself takes over from it.
+TAKEOVER = timedelta(minutes=30)
 
 
 class Session(Stateful, table=True):
@@ -62,6 +64,8 @@ class Goal(InSession, Stateful, table=True):
     # `the branch`, `the board task HKD-7`, `you` or `the last session`.
     source: str | None = None
     set_at: datetime | None = None
+    # The goals and guesses that it replaced, oldest first, each with `text`, `basis`, `at` and `by`.
+    superseded: list[dict[str, str]] = Field(default_factory=list, sa_type=JSON)
 
     def __str__(self) -> str:
         return f"Goal: {self.text}" if self.source == "you" else f"Goal, from {self.source}: {self.text}"

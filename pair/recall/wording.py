@@ -19,13 +19,6 @@ def render(hits: Sequence[Hit]) -> str:
     return "\n".join([HEADING, *(describe(hit.entry, hit.successor) for hit in hits)]) if hits else NO_MATCH
 
 
-def listing(entries: Sequence[Entry]) -> str:
-    """A project's knowledge."""
-    numbers = {entry.id: entry.number for entry in entries}
-    items = [describe(entry, numbers.get(entry.superseded_by or "")) for entry in entries]
-    return "\n".join(items) or "This project has no knowledge yet. In the chat, `/decide` adds a decision."
-
-
 def describe(entry: Entry, successor: int | None = None) -> str:
     """One item of a list. `successor` is the number of the decision that superseded it."""
     local = entry.at.astimezone()

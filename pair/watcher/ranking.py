@@ -19,6 +19,7 @@ def rank(
     insert: bool,
     kept: float,
     fixes_kept: float = 0.5,
+    cards_taken: float = 0.5,
 ) -> float:
     """Higher goes first. The score weighs most: the rest can make up for a point or two of it, and no more."""
     same_file = place is not None and cursor is not None and place.file == cursor.file
@@ -28,5 +29,5 @@ def rank(
     soon = 0.5 * trigger.urgent + 0.25 * (left <= _SOON)
     # In the middle of typing, only what is about the lines at hand is cheap to hear.
     interruption = 0.5 * (insert and not near)
-    welcome = 2 * (kept - 0.5) + (fixes_kept - 0.5)
+    welcome = 2 * (kept - 0.5) + (fixes_kept - 0.5) + 2 * (cards_taken - 0.5)
     return sureness + closeness + soon - interruption + 0.25 * trigger.undoable + welcome

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 PAUSE = timedelta(seconds=2)
 REST = timedelta(seconds=3)
 REST_IN_INSERT_MODE = timedelta(seconds=15)
+LONG_REST = timedelta(minutes=1)
 _NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -20,11 +21,13 @@ class Presence:
     boundary_at: datetime = _NEVER
     insert: bool = False
 
-    def ready_at(self, urgent: bool, now: datetime) -> datetime:
-        """When Pair may speak if the user does nothing more."""
+    def ready_at(self, urgent: bool, now: datetime, patient: bool = False) -> datetime:
+        """When Pair may speak if the user does nothing more. What is `patient` waits for a boundary or a long rest."""
         # A clock that was set back must not silence Pair until it has caught up.
         self.typed_at, self.pressed_at = min(self.typed_at, now), min(self.pressed_at, now)
         paused = self.typed_at + PAUSE
+        if patient and self.boundary_at < self.pressed_at:
+            return max(now, self.pressed_at + LONG_REST)
         if urgent or self.boundary_at >= self.pressed_at:
             return max(now, paused)
         return max(now, paused, self.pressed_at + (REST_IN_INSERT_MODE if self.insert else REST))

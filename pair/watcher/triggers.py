@@ -21,6 +21,8 @@ class Trigger:
     has_bar: bool = True
     # Whether what it leads to can be taken back.
     undoable: bool = True
+    # Otherwise it only makes a card.
+    spoken: bool = True
 
     def score(self, repeats: int) -> int | None:
         """It rises each time the trigger fires again over one failure, so no bar shuts it off for good."""
@@ -48,6 +50,7 @@ TRIGGERS = {
         Trigger("proposal", "another agent proposes an entry", None, False, _minutes(60), has_bar=False),
         Trigger("promise", "a promise is due, or Pair found one", None, False, _minutes(30), has_bar=False),
         Trigger("meeting", "a meeting has its brief, a card or its notes", None, False, _minutes(15), has_bar=False),
+        Trigger("unfinished", "work was left unfinished", None, False, _minutes(30), has_bar=False, spoken=False),
         Trigger("task", "a background task has a result, or needs the user", None, False, _minutes(30), has_bar=False),
     )
 }

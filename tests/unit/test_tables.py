@@ -30,6 +30,10 @@ MOVED_BY = {
     },
     **{("promise", state): "/promise undo; at rest until then" for state in ("completed", "dismissed")},
     ("meeting", "noted"): "/meeting notes, with another record; at rest until then",
+    **{
+        ("move", state): "the user's word, or what comes of its action; at rest until then"
+        for state in ("taken", "changed", "declined", "taken_back", "carried_through")
+    },
     ("task", "queued"): "the end of a running task, which has a deadline",
 }
 

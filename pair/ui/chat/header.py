@@ -26,7 +26,7 @@ def header_rows(project: str, status: Json, width: int) -> list[Row]:
     )
     if status.get("step"):
         rows.append([("accent", "→ "), ("dim", _one_line(status["step"]))])
-    return [*([("", "  "), *clip(row, inner)] for row in rows), [("dim", "─" * width)]]
+    return [[("", "  "), *clip(row, inner)] for row in rows]
 
 
 def _state(status: Json, with_name: bool) -> Row:

@@ -22,7 +22,14 @@ _SECTIONS = {
         ("+ -", "useful, noise"),
         ("y Y", "copy it, copy its code"),
         ("Enter 1-9", "jump to a place in it"),
+        ("a", "run a view's line"),
         ("Esc", "back to the draft"),
+    ),
+    "Now, Working, Memory": (
+        ("← →", "change tab, with no draft"),
+        ("↑ ↓", "pick an item"),
+        ("Enter Tab", "run its action, choose one"),
+        ("o", "jump to its place"),
     ),
 }
 

@@ -63,11 +63,11 @@ def _body(kind: str | None, text: str, width: int) -> list[Row]:
             spans = [("dim", source + colon), ("strong", goal)] if goal else [("strong", text)]
             return hung([("accent", "◆ ")], wrap(spans, width - 2))
         case "remark":
-            return hung([("remark", "● ")], wrap(_prose(text), width - 2))
+            return hung([("remark", "● ")], wrap(prose(text), width - 2))
         case "error":
             return hung([("bad", "! ")], wrap([("bad", text)], width - 2))
         case _:
-            return hung(_INDENT, wrap(_prose(text), width - 2))
+            return hung(_INDENT, wrap(prose(text), width - 2))
 
 
 def _diff(text: str, width: int) -> list[Row]:
@@ -79,7 +79,7 @@ def _diff(text: str, width: int) -> list[Row]:
     return rows
 
 
-def _prose(text: str) -> Iterator[Span]:
+def prose(text: str) -> Iterator[Span]:
     """Pair's own sentences are no Markdown, but they do put commands in backticks."""
     for index, piece in enumerate(_QUOTED.split(text)):
         yield from [("code", piece)] if index % 2 else underlined(piece)

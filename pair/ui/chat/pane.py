@@ -17,6 +17,7 @@ from pair.ui.chat.lines import TOO_LONG
 from pair.ui.chat.link import Link
 from pair.ui.chat.picked import Picked
 from pair.ui.chat.rows import Row, canvas_of, clip, hung, spread, wrap
+from pair.ui.chat.tabs import Tabs
 from pair.ui.chat.transcript import MOST_MESSAGES, Transcript
 
 SPIN_SECONDS = 0.125
@@ -25,6 +26,8 @@ _BUSY = {"answering": "answering · Esc stops", "asking": "waiting for /yes or /
 _PASTED = {"enter": "\n", "tab": "\t"}
 _PICK_STEPS = {"up": -1, "k": -1, "shift tab": -1, "down": 1, "j": 1, "g": -MOST_MESSAGES, "G": MOST_MESSAGES}
 _WHEEL_ROWS = {4: -3, 5: 3}
+_MORE = " …"
+_NOTICE_CHARS = 100
 _SMALLEST = (12, 4)
 _ROWS_FOR_HEADER = 10
 
@@ -42,6 +45,11 @@ class Pane(urwid.Widget):
         self._activity = Activity(link.tell)
         self._transcript = Transcript()
         self._composer = Composer()
+        self._tabs = Tabs(link.tell)
+        # An action was run from a view, and its reply has yet to come.
+        self._awaits_reply = False
+        # A new connection watches no view, and takes requests once its `hello` is acknowledged.
+        self._must_ask = False
         self._project: Json = {"name": "Pair", "root": ""}
         self._status: Json = {}
         self._lost: str | None = None
@@ -61,7 +69,13 @@ class Pane(urwid.Widget):
             case "welcome":
                 self._project = message.get("project") or self._project
                 self._composer.commands = message.get("commands") or []
-                self._lost = None
+                self._lost, self._must_ask = None, True
+            case "view":
+                self._tabs.take(message)
+            case "ack" if self._must_ask:
+                self._must_ask = False
+                if self._tabs.shows_view:
+                    self._tabs.ask()
             case "lost":
                 self._lost = message["text"]
                 self._transcript.cut_off()
@@ -71,16 +85,31 @@ class Pane(urwid.Widget):
                 self._transcript.add(message)
                 if message.get("speaker") == "you" and not message.get("own"):
                     self._composer.remember(message["text"])
+                elif message.get("speaker") != "you" and self._tabs.shows_view:
+                    self._note_behind_view(message)
             case "delta":
                 self._transcript.extend(message["stream"], message["text"])
             case "verdict":
                 self._transcript.judge(message)
             case "compose":
+                self._tabs.pick, self._awaits_reply = None, False
                 self._composer.replace(message["text"])
             case "error":
+                self._tabs.show("chat")
                 self._transcript.add({"kind": "error", "text": message["text"]})
                 if message.get("line") and not self._composer.text:
                     self._composer.replace(message["line"])
+
+    def _note_behind_view(self, message: Json) -> None:
+        """A short reply to an action shows under the view, and a long one in the chat. The rest is only counted."""
+        text, is_reply = message["text"], self._awaits_reply and message.get("kind") != "remark"
+        self._awaits_reply &= not is_reply
+        if is_reply and (len(text) > _NOTICE_CHARS or "\n" in text):
+            self._tabs.show("chat")
+        elif is_reply:
+            self._notice = text
+        else:
+            self._tabs.unread += 1
 
     def keypress(self, size: tuple[()] | tuple[int] | tuple[int, int], key: str) -> None:
         if self._paste is not None or key == "begin paste":
@@ -93,7 +122,7 @@ class Pane(urwid.Widget):
             self._keys_top = None
             if len(key) == 1 and key != "q":
                 self._composer.press(key)
-        elif not self._press_on_pick(key):
+        elif not self._press_on_tabs(key) and not self._press_on_pick(key):
             self._press_on_draft(key)
 
     def mouse_event(
@@ -109,7 +138,7 @@ class Pane(urwid.Widget):
     def _scroll(self, rows: int) -> None:
         self._activity.note("scroll")
         if self._keys_top is None:
-            self._transcript.scroll(rows)
+            (self._tabs if self._tabs.shows_view else self._transcript).scroll(rows)
         else:
             self._keys_top += rows
 
@@ -119,7 +148,7 @@ class Pane(urwid.Widget):
             self._paste = []
         elif key in ("end paste", "ctrl c"):
             text, self._paste = plain("".join(self._paste)), None
-            self._keys_top = self._transcript.pick = None
+            self._keys_top = self._transcript.pick = self._tabs.pick = None
             self._activity.note("key")
             if len(self._composer.text) + len(text) > limits.CHAT_LINE_CHARS:
                 self._notice = f"Not pasted: a chat line holds at most {limits.CHAT_LINE_CHARS:,} characters."
@@ -127,6 +156,41 @@ class Pane(urwid.Widget):
                 self._composer.insert(text)
         elif (len(key) == 1 or key in _PASTED) and len(self._paste) <= limits.CHAT_LINE_CHARS:
             self._paste.append(_PASTED.get(key, key))
+
+    def _press_on_tabs(self, key: str) -> bool:
+        """False when the key is not for the tabs. With a draft, none is."""
+        tabs = self._tabs
+        if self._composer.text or not (tabs.shows_view or key in ("left", "right")):
+            return False
+        if key in ("left", "right"):
+            self._transcript.pick = None
+            tabs.turn(-1 if key == "left" else 1)
+        elif key in ("tab", "shift tab") and tabs.pick:
+            tabs.move_action(1 if key == "tab" else -1)
+        elif key in ("up", "down", "tab", "shift tab") or (tabs.pick and key in _PICK_STEPS):
+            tabs.move_pick(_PICK_STEPS.get(key, 1))
+        elif key == "enter" and tabs.action:
+            self._act(tabs.action)
+        elif key in ("enter", "o") and tabs.pick and tabs.pick["place"]:
+            self._notice = Picked(tabs.pick, self._project["root"]).press("enter", self._link.request, self._copy)
+        elif key == "esc" and not tabs.pick:
+            tabs.show("chat")
+        else:
+            tabs.pick = None
+            return key in ("esc", "enter")
+        return True
+
+    def _act(self, action: str) -> None:
+        """As the user's own line. One that needs more words goes to the draft."""
+        self._tabs.pick = None
+        self._transcript.follow()
+        if action.endswith(_MORE):
+            self._composer.replace(f"/{action[:-1]}")
+        elif self._lost:
+            self._notice = "Not run: Pair is reconnecting, and this may be out of date."
+        else:
+            self._awaits_reply = self._tabs.shows_view
+            self._link.request({"type": "line", "text": f"/{action}"})
 
     def _picked(self) -> Picked | None:
         pick = self._transcript.pick
@@ -138,6 +202,8 @@ class Pane(urwid.Widget):
             return False
         if key in _PICK_STEPS:
             self._transcript.move_pick(_PICK_STEPS[key])
+        elif key == "a" and picked.action:
+            self._act(picked.action)
         elif key in Picked.KEYS:
             self._notice = picked.press(key, self._link.request, self._copy)
         else:
@@ -154,9 +220,12 @@ class Pane(urwid.Widget):
                 self._composer.replace()
             case "?" if empty:
                 self._keys_top = 0
+            case "shift tab" if self._tabs.shows_view:
+                self._composer.press(key)
             case "tab" | "shift tab" if empty or (key == "shift tab" and not self._composer.hint()):
                 self._transcript.move_pick(-1)
             case "esc":
+                self._tabs.show("chat")
                 self._link.tell({"type": "stop"})
                 self._transcript.follow()
             case "enter":
@@ -174,6 +243,9 @@ class Pane(urwid.Widget):
             self._notice = TOO_LONG
         elif text:
             self._activity.forget()
+            self._awaits_reply = text.startswith("/") and self._tabs.shows_view
+            if not self._awaits_reply:
+                self._tabs.show("chat")
             self._link.request({"type": "line", "text": text})
             self._composer.replace()
 
@@ -182,9 +254,9 @@ class Pane(urwid.Widget):
         width, height = size
         if width < _SMALLEST[0] or height < _SMALLEST[1]:
             return urwid.SolidCanvas(" ", width, height)
-        writing = self._transcript.pick is None and self._keys_top is None
+        writing = self._transcript.pick is None and self._tabs.pick is None and self._keys_top is None
         roomy = height >= _ROWS_FOR_HEADER
-        header = header_rows(self._project["name"], self._status, width) if roomy else []
+        header = [*header_rows(self._project["name"], self._status, width), self._tabs.bar(width)] if roomy else []
         hint = hung([("", "    ")], self._hint(width - 5)[: 3 if roomy else 1])
         draft = self._composer.canvas(width - 5, height // 4, focus and writing)
         prompt = canvas_of([[("lead" if writing else "dim", "  › ")]], 4)
@@ -198,6 +270,8 @@ class Pane(urwid.Widget):
         return urwid.CanvasCombine([(canvas, None, False) for canvas in stack])
 
     def _body(self, width: int) -> list[Row]:
+        if self._keys_top is None and self._tabs.shows_view:
+            return self._tabs.body(width, self._body_rows)
         if self._keys_top is None:
             return self._transcript.view(width, self._body_rows, self._link.pending)
         rows = key_rows(width)
@@ -212,7 +286,7 @@ class Pane(urwid.Widget):
         elif busy := self._status.get("busy"):
             frame = _SPINNER[int(time.monotonic() / SPIN_SECONDS) % len(_SPINNER)]
             doing = [("accent", f" {frame} "), ("dim", f"{_BUSY.get(busy, busy)} ")]
-        below = self._transcript.messages_below
+        below = self._tabs.rows_below if self._tabs.shows_view else self._transcript.messages_below
         if self._keys_top is not None:
             below = len(key_rows(width)) - self._keys_top - self._body_rows
         more: Row = [("accent", f" ↓ {below} more "), ("dim", "─")] if below > 0 else []
@@ -227,6 +301,8 @@ class Pane(urwid.Widget):
             return wrap(picked.hint(), width)
         if self._lost:
             return wrap([("dim", self._lost)], width)
+        if self._tabs.shows_view and not self._composer.text:
+            return [clip(self._tabs.hint(), width + 2)]
         # Always one row, so that the draft does not move under the user's eyes.
         hint = self._composer.hint() if self._composer.text else [("dim", "? keys · / commands · Tab picks")]
         return [clip(hint, width)]

@@ -18,12 +18,14 @@ class Picked:
     def __init__(self, subject: Json, root: str) -> None:
         self._text: str = subject.get("text") or ""
         self._remark: int | None = subject.get("remark")
+        self.action: str | None = subject.get("action")
         own = [subject["place"]] if subject.get("place") else []
         self._places: list[Json] = own + [place for place in places_in(self._text, root) if place not in own]
 
     def hint(self) -> Row:
         keys = [("+", "useful"), ("-", "noise")] if self._remark is not None else []
         keys += [("Enter" if len(self._places) == 1 else str(n), _short(p)) for n, p in enumerate(self._places[:9], 1)]
+        keys += [("a", f"/{self.action}")] * bool(self.action)
         keys += [("y", "copy"), *([("Y", "copy code")] if code_blocks(self._text) else []), ("Esc", "back")]
         # A no-break space keeps each key with its word when the hint wraps.
         return [span for key, does in keys for span in (("accent", key), ("dim", f"\xa0{does}  "))]

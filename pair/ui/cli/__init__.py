@@ -14,6 +14,8 @@ COMMANDS = {
     "open": ("open:open_", "Open Neovim with the plugin, and the chat beside it."),
     "chat": ("chat:chat", "The chat pane. Plain `pair` does the same."),
     "run": ("run:run", "Run a command where Pair can see how it went."),
+    "now": ("views:now", "Show the goal, the step, unfinished work and the next moves."),
+    "working": ("views:working", "Show background and scheduled work, and what waits for you."),
     "last": ("last:last", "Print this project's last note."),
     "recall": ("recall:recall", "Search this project's earlier sessions."),
     "memory": ("memory:memory", "List, export, import or forget what Pair remembers."),

@@ -14,7 +14,8 @@ import click
 from pair import paths
 from pair.errors import PairError
 from pair.ui.cli.forget import forget
-from pair.ui.cli.options import echo_json, json_option
+from pair.ui.cli.options import json_option
+from pair.ui.cli.views import print_view
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -26,19 +27,9 @@ if TYPE_CHECKING:
 @json_option
 @click.pass_context
 def memory(ctx: click.Context, as_json: bool) -> None:
-    """List this project's knowledge: decisions, rejections, constraints, conventions and questions."""
-    if ctx.invoked_subcommand:
-        return
-    from pair.models.entry import knowledge
-    from pair.recall import wording
-    from pair.ui.cli.family import family_data
-
-    with family_data() as (db, family):
-        entries = knowledge(db, family) if family else []
-        if as_json:
-            echo_json([wording.as_json(entry) for entry in entries])
-        else:
-            click.echo(wording.listing(entries))
+    """Show this project's knowledge, promises, routines and tuning, and where each came from."""
+    if not ctx.invoked_subcommand:
+        print_view("memory", as_json)
 
 
 memory.add_command(forget)

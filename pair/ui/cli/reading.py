@@ -26,9 +26,11 @@ def current_config() -> config.Config:
 
 
 @contextmanager
-def project_data(folder: Path | None = None) -> Iterator[tuple[Db, Project | None]]:
+def project_data(
+    folder: Path | None = None, settings: config.Config | None = None
+) -> Iterator[tuple[Db, Project | None]]:
     """The database, and the project of `folder` or the current folder if Pair knows it."""
-    location = identify(folder or Path.cwd(), current_config().session_roots)
+    location = identify(folder or Path.cwd(), (settings or current_config()).session_roots)
     with database.reading(paths.database_file()) as db:
         above = (project for parent in location.root.parents for project in projects_at(db, parent))
         yield db, find_project(db, location) or (None if location.marked else next(above, None))

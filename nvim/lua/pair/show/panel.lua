@@ -25,7 +25,7 @@ local WINDOW_OPTIONS = {
 local buffer
 ---@type pair.Words[]
 local entries = {}
----@type table<integer, {place: table?, remark: integer?, fallback: table?}>
+---@type table<integer, {place: table?, remark: integer?, action: string?, fallback: table?}>
 local rows = {}
 -- Whether the next words replace what is there, or go under it.
 local page_turned = false
@@ -80,6 +80,20 @@ function M.act_on_row(command)
   return false
 end
 
+---Run the action of the view's item that the cursor is in. One that needs more words waits on the command line.
+local function run_action()
+  local line = vim.fn.line(".")
+  while line > 1 and vim.startswith(vim.fn.getline(line), "  ") do
+    line = line - 1
+  end
+  local action = (rows[line] or {}).action
+  if action and vim.endswith(action, " …") then
+    api.nvim_feedkeys(":Pair " .. action:gsub("…$", ""), "n", true)
+  elseif action then
+    require("pair.command").run(action)
+  end
+end
+
 ---`:quit` in the user's last window must end Neovim, or the tab page, as it would without the panel.
 local function before_quit()
   local panel, current = find_window(), api.nvim_get_current_win()
@@ -102,6 +116,8 @@ local function make_buffer()
       M.act_on_row(command)
     end, { buffer = made, nowait = true, desc = ":Pair " .. command .. ", for this row" })
   end
+  vim.keymap.set("n", "<Plug>(pair-act)", run_action, { buffer = made })
+  vim.keymap.set("n", "a", "<Plug>(pair-act)", { buffer = made, nowait = true, desc = "Run this item's action" })
   vim.keymap.set("n", "q", "<Plug>(pair-close)", { buffer = made, nowait = true })
   local group = api.nvim_create_augroup("pair.panel", {})
   api.nvim_create_autocmd("QuitPre", { group = group, callback = before_quit })
@@ -153,7 +169,7 @@ local function open_window(shown)
     api.nvim_set_option_value(name, value, { win = window, scope = "local" })
   end
   maps.borrow("close", "q")
-  local hints = (" Pair · %s · :Pair panel, then Enter + -"):format(maps.hint("close", "q"))
+  local hints = (" Pair · %s · :Pair panel, then Enter + - a"):format(maps.hint("close", "q"))
   api.nvim_set_option_value("statusline", hints .. "%<%= %P ", { win = window, scope = "local" })
   return window
 end

@@ -1,0 +1,81 @@
+"""Showing the three views: once as a card, or fresh for as long as a client watches one."""
+
+from dataclasses import dataclass
+
+from pair.engine import events
+from pair.engine.knowledge import EntriesAdded
+from pair.engine.routes import Routes
+from pair.engine.speech import from_editor, on_wire, reply, root_of
+from pair.engine.turn import Turn
+from pair.engine.views import MovesShown, ViewWatched
+from pair.errors import PairError
+from pair.memory.views import view_of
+from pair.memory.views.view import View
+
+_ITEMS_A_SECTION = 100
+
+routes = Routes()
+
+
+@dataclass(frozen=True)
+class _Stale(events.InProject):
+    pass
+
+
+def _build(turn: Turn, project: int, name: str) -> View:
+    view = view_of(name, turn.db, turn.config, project, turn.clock).cut_to(_ITEMS_A_SECTION)
+    if view.moves:
+        turn.emit(MovesShown(project, view.moves))
+    return view
+
+
+def _show(turn: Turn, project: int, name: str, argument: str) -> None:
+    if argument:
+        raise PairError(f"Say /{name} with nothing after it.")
+    lines = _build(turn, project, name).lines(":Pair " if from_editor(turn) else "/")
+    rows = [
+        {"place": on_wire(turn, project, item.place), "action": next(iter(item.actions), None)} if item else None
+        for _, item in lines
+    ]
+    reply(turn, project, "\n".join(text for text, _ in lines), "card", rows=rows, topic=name)
+
+
+@routes.command("now")
+def now(turn: Turn, project: int, argument: str) -> None:
+    """Show the goal and why Pair believes it, the step, unfinished work and the next moves."""
+    _show(turn, project, "now", argument)
+
+
+@routes.command("working")
+def working(turn: Turn, project: int, argument: str) -> None:
+    """Show background and scheduled work, and what waits for your word."""
+    _show(turn, project, "working", argument)
+
+
+@routes.command("memory")
+def memory(turn: Turn, project: int, argument: str) -> None:
+    """Show knowledge, promises, routines and tuning, and where each came from."""
+    _show(turn, project, "memory", argument)
+
+
+@routes.on(ViewWatched)
+def watch(turn: Turn, event: ViewWatched) -> None:
+    assert turn.client
+    turn.client.watching, turn.client.view = event.name, None
+    turn.emit_last(_Stale(event.project))
+
+
+@routes.on(events.Changed, events.Commanded, events.Saved, EntriesAdded)
+def note_change(turn: Turn, event: events.InProject) -> None:
+    if any(client.watching for client in turn.live.clients.values()):
+        turn.emit_last(_Stale(event.project))
+
+
+@routes.on(_Stale)
+def refresh(turn: Turn, event: _Stale) -> None:
+    for client in turn.live.attached(event.project, "chat", "nvim", "cli"):
+        if client.watching:
+            view = _build(turn, event.project, client.watching).as_json(root_of(turn, event.project))
+            if view != client.view:
+                client.view = view
+                turn.send(client, "view", **view)

@@ -1,0 +1,79 @@
+"""Which cards stand, in what order, and what their fates add up to."""
+
+from collections import Counter, defaultdict
+from datetime import datetime, timedelta
+
+from sqlmodel import col
+
+from pair.config import Config
+from pair.memory.meetings import findings_of
+from pair.models.database import Db
+from pair.models.meeting import Meeting
+from pair.models.move import Move, moves_of, standing_moves
+from pair.models.note import last_note
+from pair.models.promise import Promise
+from pair.models.routine import Routine
+from pair.models.run import Check
+from pair.models.setting import settings_of
+from pair.models.task import Task
+from pair.watcher.fates import LATEST_PER_KIND, UNKNOWN, WORTH, order, welcome_of
+from pair.watcher.tuning import WINDOW
+
+MOST_SHOWN = 3
+_CACHED = timedelta(minutes=1)
+_READ = 300
+
+
+def has_cause(db: Db, move: Move) -> bool:
+    """Whether things are still as the card says."""
+    cause = move.cause
+    if "checks" in cause:
+        check = db.get(Check, cause["checks"][0])
+        return check is not None and check.result == "red"
+    if "task" in cause:
+        task = db.get(Task, cause["task"])
+        return task is not None and task.state == cause["state"]
+    if "promise" in cause:
+        promise = db.get(Promise, cause["promise"])
+        return promise is not None and promise.state == cause["state"]
+    if "routine" in cause:
+        routine = db.get(Routine, cause["routine"])
+        is_same = routine and routine.name == cause["name"] and routine.corrected_at is None
+        return bool(is_same and routine and routine.state == "proposed")
+    if "meeting" in cause:
+        meeting = db.get(Meeting, cause["meeting"])
+        if meeting is None or cause["part"] == "brief":
+            return meeting is not None and meeting.state in ("near", "running")
+        return bool(findings_of(db, meeting))
+    note = last_note(db, move.project_id)
+    return note is not None and [note.id, note.step] == cause.get("note")
+
+
+def next_moves(db: Db, config: Config, project: int, now: datetime) -> list[Move]:
+    """The three best. It checks causes too, since no state changes while the daemon is down."""
+    cards = [move for move in standing_moves(db, project, now) if move.state == "open" and has_cause(db, move)]
+    cards.sort(key=lambda move: -order(move.trigger, welcome(db, config, project, move.trigger, now)))
+    return cards[:MOST_SHOWN]
+
+
+def welcome(db: Db, config: Config, project: int, trigger: str, now: datetime) -> float:
+    return welcome_of(fates_of(db, project, now).get(trigger, Counter())) if config.auto_tune else UNKNOWN
+
+
+def fates_of(db: Db, project: int, now: datetime) -> dict[str, Counter[str]]:
+    """By trigger. A card that the user never saw says nothing about them."""
+    reset_at = settings_of(db, project).tuning_reset_at
+    kept: tuple[datetime, datetime | None, dict[str, Counter[str]]] | None = db.info.get(("fates", project))
+    if kept is None or abs(now - kept[0]) > _CACHED or kept[1] != reset_at:
+        since = max(now - WINDOW, reset_at or now - WINDOW)
+        counted = col(Move.answered_at) > since, col(Move.seen_at).is_not(None), col(Move.state).in_(WORTH)
+        states = defaultdict(list)
+        for move in moves_of(db, project, *counted, count=_READ):
+            states[move.trigger].append(move.state)
+        fates = {trigger: Counter(found[:LATEST_PER_KIND]) for trigger, found in states.items()}
+        kept = db.info["fates", project] = now, reset_at, fates
+    return kept[2]
+
+
+def fates_changed(db: Db, project: int) -> None:
+    db.info.pop(("fates", project), None)

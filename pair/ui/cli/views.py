@@ -1,0 +1,42 @@
+"""`pair now` and `pair working`, and the listing of `pair memory`."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from pair.ui.cli.options import echo_json, json_option
+
+
+def print_view(name: str, as_json: bool) -> None:
+    from pair.memory.views import view_of
+    from pair.models.project import find_project
+    from pair.privacy.plain import plain
+    from pair.ui.cli.reading import current_config, project_data
+    from pair.workspace.project import identify
+
+    config = current_config()
+    with project_data(settings=config) as (db, project):
+        # A worktree in which Pair has not been yet shares the main checkout's memory.
+        if project is None and name == "memory" and (main := identify(Path.cwd(), config.session_roots).main):
+            project = find_project(db, main)
+        view = view_of(name, db, config, project.id if project else None, datetime.now(UTC))
+        root = Path(project.root) if project else Path.cwd()
+    if as_json:
+        echo_json(view.as_json(root))
+    else:
+        click.echo(plain("\n".join(text for text, _ in view.lines())))
+
+
+@click.command()
+@json_option
+def now(as_json: bool) -> None:
+    """Show the goal and why Pair believes it, the step, unfinished work and the next moves."""
+    print_view("now", as_json)
+
+
+@click.command()
+@json_option
+def working(as_json: bool) -> None:
+    """Show background and scheduled work, and what waits for your word."""
+    print_view("working", as_json)

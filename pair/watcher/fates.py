@@ -1,0 +1,29 @@
+"""What the fates of a kind of card may change: its place in the order, and how good a break it waits for."""
+
+from collections import Counter
+
+# How much each fate speaks for a kind, from 0 to 1.
+WORTH = {"carried_through": 1.0, "taken": 0.9, "changed": 0.6, "left_alone": 0.2, "taken_back": 0.1, "declined": 0.0}
+LATEST_PER_KIND = 20
+UNKNOWN = 0.5
+_UNWELCOME = 0.25
+_IMAGINED = 4
+# Before any fate: what cannot wait, then what the user asked for, then errors, and last Pair's own ideas.
+_USUAL = {"meeting": 8.0, "promise": 7.5, "task": 7.0, "unfinished": 6.0, "routine": 5.0}
+_ERROR = 6.5
+
+
+def welcome_of(fates: Counter[str]) -> float:
+    """From 0 to 1. It starts from a few imagined fates in the middle, so that one or two move it little."""
+    return (sum(WORTH[fate] * count for fate, count in fates.items()) + UNKNOWN * _IMAGINED) / (
+        fates.total() + _IMAGINED
+    )
+
+
+def is_unwelcome(welcome: float) -> bool:
+    return welcome < _UNWELCOME
+
+
+def order(trigger: str, welcome: float) -> float:
+    """Higher goes first."""
+    return _USUAL.get(trigger, _ERROR) + 6 * (welcome - UNKNOWN)
