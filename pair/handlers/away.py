@@ -67,7 +67,9 @@ def keep_trail(turn: Turn, event: events.InSession) -> None:
     turn.db.flush()
     files = files_of(turn, event.project)
     # The disk does not have an edit that was never saved, and its lines there are other code.
-    lost = {touch.file for touch in readable if touch.unsaved and touch.file not in files.buffers}
+    lost = {
+        touch.file for touch in readable if not (touch.is_on_disk or (touch.unsaved and touch.file in files.buffers))
+    }
     spans = [(edit.file, edit.first, 0 if edit.file in lost else edit.lines) for edit in edits]
     turn.start(f"trail:{event.project}", event.project, ReadTrail(event.project, trail.id, files, spans))
 

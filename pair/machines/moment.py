@@ -276,7 +276,7 @@ def _ranked(turn: Turn, pending: list[Moment]) -> list[Moment]:
 
 def _welcome(turn: Turn, moment: Moment) -> float:
     """How the user took the cards of its kind."""
-    return welcome(turn.db, turn.config, moment.project_id, moment.trigger, turn.now) if moment.action else UNKNOWN
+    return welcome(turn.db, turn.config, moment.project_id, moment.card_kind, turn.now) if moment.action else UNKNOWN
 
 
 def _budget_at(turn: Turn, project: int) -> datetime:

@@ -31,6 +31,7 @@ from pair.privacy.plain import plain
 
 _LASTS = {"task": timedelta(days=7), "routine": timedelta(days=14), "meeting": timedelta(days=7)}
 _LASTS_OTHERWISE = timedelta(days=1)
+_MARKS = "✓✗○ "
 _VERBS = ("take", "decline", "change", "undo")
 _ARGUMENT = re.compile(rf"(?:({'|'.join(_VERBS)})\s*)?#?([0-9]{{1,9}})(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
 _USAGE = "Say /move take, decline, change or undo, and a card's number. /now shows the cards."
@@ -145,7 +146,7 @@ def _is_answered(move: Move, again: Moment) -> bool:
     """A task that is blocked once more needs a new yes, and a test that has broken once more a new look."""
     if move.state in UNDER_WAY:
         return again.cause.get("state") != "blocked"
-    was_investigated = move.state == "carried_through" and move.task_id is not None and "checks" in move.cause
+    was_investigated = move.state == "carried_through" and move.task_id is not None and move.kind == "error"
     return move.state == "declined" or (was_investigated and again.trigger != "regression")
 
 
@@ -167,13 +168,13 @@ def make_card(turn: Turn, event: gate.Admitted) -> None:
     if move:
         MOVE.fire(turn, move, "replace")
     lasts = _LASTS.get(moment.trigger, _LASTS_OTHERWISE)
-    evidence = [line for line in moment.evidence.splitlines() if line != moment.headline]
+    evidence = [line for line in moment.evidence.splitlines() if line.lstrip(_MARKS) not in moment.headline]
     move = Move(
         project_id=event.project,
         session_id=moment.session_id,
         number=next_move_number(turn.db, event.project),
         moment_id=moment.id,
-        trigger=moment.trigger,
+        kind=moment.card_kind,
         cause=moment.cause,
         key=key,
         # A remark's words are true of its minute only: `nothing has moved for 90 s`.
@@ -209,7 +210,7 @@ def check_causes(turn: Turn, event: events.Changed) -> None:
 def leave_with_session(turn: Turn, event: events.SessionEnding) -> None:
     """The next session has its own failures and its own first step."""
     for move in standing_moves(turn.db, event.project, turn.now):
-        if move.trigger == "unfinished" or "checks" in move.cause:
+        if move.kind in ("error", "unfinished"):
             MOVE.fire(turn, move, "lapse")
 
 

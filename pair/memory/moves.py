@@ -52,16 +52,16 @@ def has_cause(db: Db, move: Move) -> bool:
 def next_moves(db: Db, config: Config, project: int, now: datetime) -> list[Move]:
     """The three best. It checks causes too, since no state changes while the daemon is down."""
     cards = [move for move in standing_moves(db, project, now) if move.state == "open" and has_cause(db, move)]
-    cards.sort(key=lambda move: -order(move.trigger, welcome(db, config, project, move.trigger, now)))
+    cards.sort(key=lambda move: -order(move.kind, welcome(db, config, project, move.kind, now)))
     return cards[:MOST_SHOWN]
 
 
-def welcome(db: Db, config: Config, project: int, trigger: str, now: datetime) -> float:
-    return welcome_of(fates_of(db, project, now).get(trigger, Counter())) if config.auto_tune else UNKNOWN
+def welcome(db: Db, config: Config, project: int, kind: str, now: datetime) -> float:
+    return welcome_of(fates_of(db, project, now).get(kind, Counter())) if config.auto_tune else UNKNOWN
 
 
 def fates_of(db: Db, project: int, now: datetime) -> dict[str, Counter[str]]:
-    """By trigger. A card that the user never saw says nothing about them."""
+    """By kind. A card that the user never saw says nothing about them."""
     reset_at = settings_of(db, project).tuning_reset_at
     kept: tuple[datetime, datetime | None, dict[str, Counter[str]]] | None = db.info.get(("fates", project))
     if kept is None or abs(now - kept[0]) > _CACHED or kept[1] != reset_at:
@@ -69,8 +69,8 @@ def fates_of(db: Db, project: int, now: datetime) -> dict[str, Counter[str]]:
         counted = col(Move.answered_at) > since, col(Move.seen_at).is_not(None), col(Move.state).in_(WORTH)
         states = defaultdict(list)
         for move in moves_of(db, project, *counted, count=_READ):
-            states[move.trigger].append(move.state)
-        fates = {trigger: Counter(found[:LATEST_PER_KIND]) for trigger, found in states.items()}
+            states[move.kind].append(move.state)
+        fates = {kind: Counter(found[:LATEST_PER_KIND]) for kind, found in states.items()}
         kept = db.info["fates", project] = now, reset_at, fates
     return kept[2]
 

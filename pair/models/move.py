@@ -18,9 +18,9 @@ class Move(InSession, Stateful, Placed, table=True):
 
     # What the user calls it by, counted per project.
     number: int
-    # The latest moment that made it, and that moment's `trigger` and `cause`.
+    # The latest moment that made it, and that moment's `card_kind` and `cause`.
     moment_id: int
-    trigger: str
+    kind: str
     cause: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
     # Moments about one thing share a card.
     key: str

@@ -50,6 +50,11 @@ class Moment(InSession, Stateful, Placed, table=True):
     reason: str = ""
 
     @property
+    def card_kind(self) -> str:
+        """Every trigger about a failure makes the same card."""
+        return "error" if "checks" in self.cause else self.trigger
+
+    @property
     def headline(self) -> str:
         return self.words.partition("\n")[0]
 

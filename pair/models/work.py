@@ -26,6 +26,11 @@ class Touch(InSession, table=True):
     unsaved: bool = False
     lines: list[ChangedLine] = Field(default_factory=list, sa_type=JSON)
 
+    @property
+    def is_on_disk(self) -> bool:
+        """Whether it was saved after its last edit."""
+        return self.saved_at is not None and self.saved_at >= (self.edited_at or self.saved_at)
+
     def changed_lines(self) -> list[ChangedLine]:
         return [ChangedLine(*entry) for entry in self.lines]
 

@@ -30,12 +30,12 @@ def memory_view(db: Db, config: Config, project: int, now: datetime) -> View:
 def _tuning(db: Db, config: Config, project: int, now: datetime) -> list[Item]:
     tuning = tuning_of(db, config, project, now)
     items = [Item(figure, basis, _RESET) for figure, basis in changes_in(tuning)] if tuning.everywhere else []
-    for trigger, fates in sorted(fates_of(db, project, now).items()):
-        liking = welcome(db, config, project, trigger, now)
+    for kind, fates in sorted(fates_of(db, project, now).items()):
+        liking = welcome(db, config, project, kind, now)
         effect = "earlier" if liking > UNKNOWN else "later" if liking < UNKNOWN else "in their usual order"
         effect += ", and are said only at a clear break" * is_unwelcome(liking)
         counts = " · ".join(f"{fate.replace('_', ' ')} {fates[fate]}" for fate in WORTH if fates[fate])
-        items.append(Item(f"{trigger} cards come {effect}", f"{counts}, in the last 30 days", _RESET))
+        items.append(Item(f"{kind.capitalize()} cards come {effect}", f"{counts}, in the last 30 days", _RESET))
     for trigger in settings_of(db, project).muted:
         items.append(Item(f"Muted: {trigger} remarks", "You said /mute", (f"unmute {trigger}".removesuffix(" all"),)))
     return items

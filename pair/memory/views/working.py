@@ -41,7 +41,7 @@ def working_view(db: Db, config: Config, project: int, now: datetime) -> View:
 
 def _task(task: Task, now: datetime) -> Item:
     when = f" at {clock(task.ended_at, now)}" if task.ended_at else f", {task.progress}" if task.progress else ""
-    lines = [line for line in task.evidence.splitlines() if line.strip() and line != task.result]
+    lines = [line for line in task.evidence.splitlines() if line.strip("✓✗○ ") not in task.result]
     evidence = [
         task.needs or task.result,
         *lines[:_EVIDENCE_LINES],

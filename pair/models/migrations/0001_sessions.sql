@@ -253,6 +253,7 @@ CREATE TABLE goal (
     text VARCHAR,
     source VARCHAR,
     set_at DATETIME,
+    superseded JSON NOT NULL,
     PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
@@ -340,6 +341,36 @@ CREATE INDEX ix_moment_key ON moment (session_id, "key");
 CREATE INDEX ix_moment_pending ON moment (project_id, state);
 CREATE INDEX ix_moment_project_id ON moment (project_id);
 CREATE INDEX ix_moment_session_id ON moment (session_id);
+
+CREATE TABLE move (
+    file VARCHAR,
+    line INTEGER NOT NULL,
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    session_id INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    moment_id INTEGER NOT NULL,
+    kind VARCHAR NOT NULL,
+    cause JSON NOT NULL,
+    "key" VARCHAR NOT NULL,
+    text VARCHAR NOT NULL,
+    evidence VARCHAR NOT NULL,
+    action VARCHAR NOT NULL,
+    "instead" VARCHAR NOT NULL,
+    task_id INTEGER,
+    offered_at DATETIME NOT NULL,
+    until DATETIME NOT NULL,
+    seen_at DATETIME,
+    answered_at DATETIME,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_move_number ON move (project_id, number);
+CREATE INDEX ix_move_project_id ON move (project_id);
+CREATE INDEX ix_move_session_id ON move (session_id);
+CREATE INDEX ix_move_standing ON move (project_id, until);
 
 CREATE TABLE "plan" (
     id INTEGER NOT NULL,
@@ -486,6 +517,21 @@ CREATE TABLE touch (
 );
 CREATE INDEX ix_touch_project_id ON touch (project_id);
 CREATE INDEX ix_touch_session_id ON touch (session_id);
+
+CREATE TABLE trail (
+    id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    session_id INTEGER NOT NULL,
+    left_at DATETIME NOT NULL,
+    back_at DATETIME,
+    edits JSON NOT NULL,
+    red JSON NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
+    FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
+);
+CREATE INDEX ix_trail_project_id ON trail (project_id);
+CREATE INDEX ix_trail_session_id ON trail (session_id);
 
 CREATE TABLE approval (
     id INTEGER NOT NULL,

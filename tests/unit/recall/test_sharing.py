@@ -51,7 +51,7 @@ def test_an_import_is_searchable_and_twice_adds_nothing(pair, zone):
     assert pair("memory", "import", "-", stdin=jsonl(CHAT, DECISION, CHAT)) == "Imported 2 entries.\n"
     assert pair("memory", "import", "-", stdin=jsonl(CHAT, DECISION)) == "Imported 0 entries. Already here: 2.\n"
     assert json.loads(pair("recall", "--sqlite", "--json")) == [{**DECISION, "number": 1}]
-    assert pair("memory") == "- Decision 1 of 2026-10-20: Use SQLite\n"
+    assert pair("memory").startswith("Knowledge\n· Decision 1: Use SQLite\n  2026-10-20\n")
     answers = pair("recall", "-", "--limit", "1", "--json", stdin=b"redis\r\n\n\xff\nredis sqlite").split("\n")[:-1]
     assert [[hit["id"] for hit in json.loads(line)] for line in answers] == [["a1"], [], [], ["a2"]]
 
