@@ -17,10 +17,9 @@ def _task_for(turn: Turn, event: events.InSession) -> Task | None:
     return next((task for task in unfinished if task.kind == _KIND and task.params["session"] == event.session), None)
 
 
-def _wait(turn: Turn, task: Task, session: Session, reason: str | None = None) -> None:
-    tries = f"tried {session.attempts} time{'s' * (session.attempts != 1)}"
+def _wait(turn: Turn, task: Task, reason: str | None = None) -> None:
     needs = f"/approve {task.number} tries the model now, and /debrief facts writes it without."
-    turn.emit(tasks.TaskMoved(task.project_id, task.id, tries, reason))
+    turn.emit(tasks.TaskMoved(task.project_id, task.id, "its facts are kept", reason))
     turn.emit(tasks.TaskBlocked(task.project_id, task.id, needs, told=True))
 
 
@@ -48,13 +47,13 @@ def try_again(turn: Turn, event: tasks.TaskRuns) -> None:
         turn.emit(events.DebriefWanted(event.project, session.id))
     else:
         # It is made just as the first try has failed.
-        _wait(turn, task, session)
+        _wait(turn, task)
 
 
 @routes.on(events.NoteFailed)
 def note_failure(turn: Turn, event: events.NoteFailed) -> None:
     if task := _task_for(turn, event):
-        _wait(turn, task, turn.db.get_one(Session, event.session), event.reason)
+        _wait(turn, task, event.reason)
 
 
 @routes.on(tasks.TaskEnded)

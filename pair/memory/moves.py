@@ -42,11 +42,13 @@ def has_cause(db: Db, move: Move) -> bool:
         return bool(is_same and routine and routine.state == "proposed")
     if "meeting" in cause:
         meeting = db.get(Meeting, cause["meeting"])
-        if meeting is None or cause["part"] == "brief":
+        if meeting is None or cause.get("part") != "notes":
             return meeting is not None and meeting.state in ("near", "running")
         return bool(findings_of(db, meeting))
-    note = last_note(db, move.project_id)
-    return note is not None and [note.id, note.step] == cause.get("note")
+    if "note" in cause:
+        note = last_note(db, move.project_id)
+        return note is not None and [note.id, note.step] == cause["note"]
+    return True
 
 
 def next_moves(db: Db, config: Config, project: int, now: datetime) -> list[Move]:

@@ -150,3 +150,11 @@ def test_forgetting_a_session_takes_its_meetings_and_promises_with_it(story):
     played = day.wait(hours=3).play()
     assert played.said("No meeting is on")
     assert b"quokka" not in (played.player.data / "sessions.sqlite").read_bytes().lower()
+
+
+def test_a_meeting_is_scheduled_work_its_brief_is_a_card_and_the_goal_holds_through_it(story):
+    day = with_calendar(story, REVIEW).say("/goal size the queue").at("09:30").say("/working").at("09:56").say("/now")
+    played = day.at("10:40").say("/now").play()
+    before, after = played.said("◆ size the queue")
+    assert played.said("Scheduled\n○ Queue review")
+    assert "Runs /meeting brief Queue review" in before and "/meeting brief" not in after

@@ -138,3 +138,15 @@ def test_edits_keep_quotes_whole_and_refuse_nonsense(habit, ran):
     assert ran() == ["linta;b", "pack in web"]
     assert played.received("compose", "chat")[0]["text"].endswith("lint-ship sh lint.sh 'a;b'; (cd web; sh pack.sh)")
     assert len(played.rows("select 1 from message where kind = 'error'")) == 5
+
+
+def test_taking_its_card_accepts_it_and_runs_nothing(habit, ran):
+    played = habit().say("/now").say("/working").say("/move take 1").wait(minutes=30).say("/move undo 1").play()
+    assert "2 `sh ship.sh`" in played.said("Runs /routine accept lint-ship")[0]
+    assert played.said("Needs you\n? lint-ship (proposed)")
+    assert played.states("routine") == ["proposed", "accepted", "declined"] and ran() == []
+
+
+def test_its_card_does_not_accept_commands_that_it_did_not_show(habit):
+    played = habit().say("/routine edit lint-ship 2 sh ship.sh -n").say("/move take 1").play()
+    assert played.states("routine") == ["proposed"] and played.said("Move 1 no longer applies")

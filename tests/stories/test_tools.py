@@ -91,6 +91,12 @@ def test_an_unlisted_command_waits_for_the_users_word(day, server, word, state):
     assert played.said("No command is waiting")
 
 
+def test_working_lists_the_command_that_waits(day, server):
+    server.add(Calls(run("touch made")), "Done.")
+    played = day().open("chat").say("/scout go").say("/working").play()
+    assert played.said("? May the Partner run this?\n  │ touch made") and not made(played)
+
+
 def test_neovim_can_ask_and_approve(day, server):
     server.add(Calls(run("touch made")), "Done.")
     played = day().open("nvim").ex("Pair scout go").ex("Pair yes").play()

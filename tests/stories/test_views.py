@@ -200,7 +200,8 @@ def test_a_missing_note_is_a_task_that_can_be_tried_again_cancelled_or_finished(
         played = day.edit("src/billing.py", 2).say("/end").say("/debrief facts").wait(days=1).play()
 
     assert played.states("task") == ["queued", "running", "blocked", "queued", "running", "blocked", "cancelled"]
-    assert played.said("! Task 1, the note of 10-20 09:00: blocked, tried 2 times")
+    assert played.said("! Task 1, the note of 10-20 09:00: blocked, its facts are kept")
+    assert "is unreachable" in played.said("Needs you")[0]
     assert played.states("task", 2)[-1] == "completed"
     assert [state for (state,) in played.rows("select state from session where id < 3")] == ["unnoted", "noted"]
     assert played.rows("select count(*) from deadline where machine = 'session' and row_id = 1") == [(0,)]

@@ -63,7 +63,7 @@ def test_results_and_needs_go_to_the_gate(play):
             ask(daemon, command)
             await daemon.drain()
         assert offered(daemon) == [
-            ("Task 1, toy, completed: It left with 0.", ""),
+            ("Task 1, toy, completed: It left with 0.", "working"),
             ("Task 2, toy, failed: It left with 1.", ""),
             ("Task 3, toy, is blocked: It needs a database.", "approve 3"),
         ]

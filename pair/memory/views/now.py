@@ -22,7 +22,7 @@ from pair.privacy.private import is_private
 
 _RED = 5
 _SUPERSEDED = 2
-_EVIDENCE_LINES = 8
+_EVIDENCE_LINES = 3
 
 
 def now_view(db: Db, config: Config, project: int, now: datetime) -> View:
@@ -77,7 +77,9 @@ def _step(db: Db, project: int, steps: list[Step], moves: list[Move], now: datet
 
 def _card(move: Move) -> Item:
     lines = move.evidence.splitlines()
-    evidence = [*lines[:_EVIDENCE_LINES], *["…"] * bool(lines[_EVIDENCE_LINES:]), f"Runs /{move.action}"]
+    # A routine's evidence is the commands that taking it accepts.
+    most = len(lines) if move.kind == "routine" else _EVIDENCE_LINES
+    evidence = [*lines[:most], *["…"] * bool(lines[most:]), f"Runs /{move.action}"]
     actions = tuple(f"move {verb} {move.number}" for verb in ("take", "decline", "change"))
     return Item(move.text, "\n".join(evidence), actions, move.place, str(move.number))
 

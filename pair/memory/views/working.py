@@ -62,8 +62,9 @@ def _task(task: Task, now: datetime) -> Item:
 
 
 def _asks(db: Db, project: int, now: datetime) -> list[Item]:
+    # `no` comes first: one key on an old card must not approve a later command.
     items = [
-        Item("May the Partner run this?", f"Asked at {clock(one.asked_at, now)}", ("yes", "no"), code=(one.command,))
+        Item("May the Partner run this?", f"Asked at {clock(one.asked_at, now)}", ("no", "yes"), code=(one.command,))
         for one in open_approvals(db, project)
     ]
     race = latest_race(db, project)

@@ -90,7 +90,8 @@ class Tabs:
         keys = [("←→", "tabs"), ("↑↓", "pick"), ("Esc", "chat")]
         if self.pick:
             keys = [("Enter", "run")] * bool(self.action) + [("Tab", "other")] * bool(self.pick["actions"][1:])
-            keys += [("o" if self.action else "Enter", "jump")] * bool(self.pick["place"]) + [("Esc", "back")]
+            keys += [("o" if self.action else "Enter", "jump")] * bool(self.pick["place"])
+            keys += [("Esc", "back")] * (len(keys) < 3)
         return [span for key, does in keys for span in (("accent", key), ("dim", f"\xa0{does}  "))]
 
     def body(self, width: int, height: int) -> list[Row]:
@@ -124,7 +125,7 @@ def _item_rows(item: Json, width: int, action: int | None) -> list[Row]:
     rows = wrap(prose(item["text"]), width)
     for line in item["code"]:
         rows += hung([("dim", "│ ")], wrap([("code", line)], width - 2), [("dim", "┆ ")])
-    rows += wrap([("dim", item["evidence"])], width, 1) if item["evidence"] else []
+    rows += wrap([("dim", item["evidence"])], width, 2) if item["evidence"] else []
     for index, command in enumerate(item["actions"] if action is not None else []):
         style, pointer = ("lead", "› ") if index == action else ("accent", "  ")
         rows += hung([(style, pointer)], wrap([(style, f"/{command}")], width - 2))
