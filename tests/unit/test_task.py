@@ -64,7 +64,7 @@ def test_results_and_needs_go_to_the_gate(play):
             await daemon.drain()
         assert offered(daemon) == [
             ("Task 1, toy, completed: It left with 0.", "working"),
-            ("Task 2, toy, failed: It left with 1.", ""),
+            ("Task 2, toy, failed: It left with 1.", "working"),
             ("Task 3, toy, is blocked: It needs a database.", "approve 3"),
         ]
 
