@@ -239,4 +239,5 @@ def _show_again(turn: Turn, project: int, number: str) -> None:
 def _show(turn: Turn, task: Task, card: str) -> None:
     announce(turn, task.project_id, card, "card", place=on_wire(turn, task.project_id, task.place))
     if fix := task.params.get("fix"):
-        turn.emit(Suggested(task.project_id, Change(**fix), task.params["fix_title"], "task", task=task.id))
+        title = task.params["fix_title"]
+        turn.emit(Suggested(task.project_id, Change(**fix), title, "task", task=task.id, mends_regression=True))

@@ -54,6 +54,15 @@ def test_a_fix_that_passed_is_suggested_and_can_be_undone(story):
     assert (played.player.root / "cart.py").read_text() == cart(rate=3)
 
 
+def test_a_fix_that_only_takes_back_the_latest_save_is_not_suggested(story):
+    with ModelServer(Calls(("try_fix", {"path": "cart.py", "old": "count * 3", "new": "count * 2"}))) as server:
+        day = story(files=FILES, model=server.config, watcherModel=None, plan=False).open("nvim").open("chat")
+        day.edit("cart.py", 13, "    return count * 3").save("cart.py").commit("Raise the rate")
+        played = day.say(f"/investigate {TESTS}").wait(seconds=20).play()
+    assert played.said("only takes back the latest edit")
+    assert played.transitions("suggestion") == []
+
+
 @pytest.fixture
 def marker(tmp_path):
     return tmp_path / "ran"
