@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pair.errors import PairError
 from pair.jobs.reach import AboutAnswer, Reach
 from pair.partner.changes import EXPLAINED, Replacement, change_of
+from pair.partner.tools.reading import path_choices
 from pair.partner.tools.tool import Tool
 from pair.workspace.change import Change
 
@@ -39,7 +40,8 @@ def suggest_tool(reach: Reach) -> Tool[Replacement]:
         await _put(reach, SuggestionWanted, call)
         return "It is shown to the user as a diff. The file changes only if they take it."
 
-    return Tool("suggest", f"Offer one change to the code. {EXPLAINED}", Replacement, run, most_calls=1)
+    description = f"Offer one change to the code. {EXPLAINED}"
+    return Tool("suggest", description, Replacement, run, most_calls=1, choices=path_choices(reach.files))
 
 
 def edit_tool(reach: Reach) -> Tool[Replacement]:
@@ -51,7 +53,7 @@ def edit_tool(reach: Reach) -> Tool[Replacement]:
         "The user has handed you the keyboard: make the changes that they ask for with this, and not with suggest. "
         f"It makes one at once, and {MOST_EDITS} at most. `path`, `old` and `new` are as for suggest."
     )
-    return Tool("edit", description, Replacement, run, most_calls=MOST_EDITS)
+    return Tool("edit", description, Replacement, run, most_calls=MOST_EDITS, choices=path_choices(reach.files))
 
 
 async def _put(reach: Reach, wanted: type[AboutChange], call: Replacement) -> Change:

@@ -149,4 +149,6 @@ def test_a_model_without_tool_calling_chooses_among_open_paths(day, server):
     assert len(first) == 1 and paths[0] == [".ci/run"]
     assert then[-1]["properties"]["tool"]["enum"] == ["answer"]
     assert sorted(paths[1]) == [".", ".ci/run", "src", "src/ws.py"]
+    suggest = next(shape["properties"] for shape in then if shape["properties"]["tool"]["enum"] == ["suggest"])
+    assert suggest["arguments"]["properties"]["path"]["enum"] == paths[1]
     assert "1 ruff check" in server.requests[2].text and played.said("It lints.") == ["It lints."]
