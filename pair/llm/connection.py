@@ -92,6 +92,8 @@ class Connection:
         # Half a reply that nobody has seen yet is as good as a truncated one.
         if ending is None and (on_text or not shown.text):
             raise ModelError(f"The reply from {self.address.label} broke off before its end.")
+        if ending == "void":
+            raise ModelError(f"{self.address.label} withdrew its reply, which did not fit the format asked for.")
         calls = assemble(called) if request.tools and ending != "declined" else ()
         if shown.text or calls:
             return Reply(shown.text, ending != "complete", calls)

@@ -33,7 +33,7 @@ class Piece:
 
     text: str = ""
     has_reasoning: bool = False
-    ending: Literal["complete", "truncated", "declined"] | None = None
+    ending: Literal["complete", "truncated", "declined", "void"] | None = None
     calls: tuple[CallPiece, ...] = ()
 
 
@@ -181,6 +181,8 @@ class AnthropicDialect:
     def _ending(self, text: str, has_reasoning: bool, reason: str | None) -> Piece:
         if reason in ("max_tokens", "model_context_window_exceeded"):
             return Piece(text, has_reasoning, "truncated")
+        if reason == "schema_enforcement_failed":
+            return Piece(text, has_reasoning, "void")
         return Piece(text, has_reasoning, "declined" if reason == "refusal" else "complete")
 
 

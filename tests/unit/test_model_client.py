@@ -326,6 +326,13 @@ def test_an_anthropic_stream_may_end_without_a_reason():
     assert (reply.text, reply.truncated) == ("It fails.", False)
 
 
+def test_a_reply_that_anthropic_says_to_discard_is_not_used():
+    with ModelServer(api="anthropic") as server:
+        delta = {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": '{"score": 2}'}}
+        server.add(events(delta, {"type": "message_delta", "delta": {"stop_reason": "schema_enforcement_failed"}}))
+        assert "withdrew its reply" in str(failure(score, server))
+
+
 def test_a_structured_reply_that_just_stops_is_a_truncated_one(server):
     server.add(events({"choices": [{"delta": {"content": '{"sco'}}]}))
     assert isinstance(failure(score, server), BadReplyError)
