@@ -170,7 +170,7 @@ def offer_pieces(turn: Turn, event: Generated) -> None:
         return
     result = f"{_counted(len(files), 'piece')} to review: {', '.join(files)}."
     if origin == "scaffold":
-        announce(turn, project, " Left out: ".join([f"Task {task.number} has {result}", *left_out]))
+        announce(turn, project, "\nLeft out: ".join([f"Task {task.number} has {result}", *left_out]))
     turn.emit(tasks.TaskFinished(project, task.id, succeeded=True, result=result, told=True))
 
 

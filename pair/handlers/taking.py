@@ -46,7 +46,7 @@ def _to_take(turn: Turn, project: int, whole_file: bool) -> Suggestion:
     if shown is None and on_offer(turn.db, project):
         raise PairError(f"What is on offer is taken with /{'accept' if whole_file else 'keep'}.")
     last = shown or latest_suggestion(turn.db, project)
-    if last and last.state in _GONE:
+    if last and last.state in _GONE and last.is_whole_file == whole_file:
         raise PairError(f"The suggestion for {last.file} is no longer on offer: {_GONE[last.state]}.")
     raise PairError("No file waits to be kept." if whole_file else "There is no suggestion to take.")
 

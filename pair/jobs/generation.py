@@ -4,8 +4,10 @@ import asyncio
 import os
 import re
 import zlib
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from pair import limits
 from pair.config import ModelConfig
@@ -97,7 +99,7 @@ class Generate(TaskJob):
             raise PairError(f"The model planned {len(planned)} files, and the limit is {limits.GEN_FILES}.")
         for one in planned:
             try:
-                purposes.setdefault(self._target(one.path), one.purpose)
+                purposes.setdefault(self._target(one.path, purposes), one.purpose)
             except PairError as error:
                 left_out.append(str(error))
         outline = Part("The files of this request", "\n".join(f"{file}: {why}" for file, why in purposes.items()), 2)
@@ -122,10 +124,16 @@ class Generate(TaskJob):
         change.restored(lines)
         return change
 
-    def _target(self, path: str) -> str:
+    def _target(self, path: str, planned: Collection[str] = ()) -> str:
         file = inside(self.files, path)
-        if path.endswith("/") or (self.files.root / file).is_dir():
+        if (
+            path.endswith("/")
+            or (self.files.root / file).is_dir()
+            or any(one.startswith(f"{file}/") for one in planned)
+        ):
             raise PairError(f"{path} is a folder.")
+        if any(str(above) in planned or (self.files.root / above).is_file() for above in Path(file).parents):
+            raise PairError(f"{path} would be inside a file.")
         if os.path.lexists(self.files.root / file) and replace(self.files, buffers={}).unmasked(file) is None:
             raise PairError(f"{path} is not text, or is too large.")
         return file

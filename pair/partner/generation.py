@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -68,7 +69,7 @@ class Writer:
         )
         ask = "Rewrite the selection, and nothing around it" if selected else "Write only the new code at the cursor"
         code = await self._code(f"{ask}, in {file}: {self.what}", parts, _HERE_TOKENS, file)
-        code = _indented(_without_echo(code, before, after), before, chosen, after)
+        code = _indented(_tabbed_like(lines, _without_echo(code, before, after)), before, chosen, after)
         if not any(map(str.strip, code)):
             raise PairError("The model only repeated the code that is there.")
         return Change.between(file, lines, [*before, *code, *after])
@@ -137,6 +138,15 @@ def _without_echo(code: list[str], before: list[str], after: list[str]) -> list[
 
 def _indent_of(line: str) -> str:
     return line[: len(line) - len(line.lstrip())]
+
+
+def _tabbed_like(lines: list[str], code: list[str]) -> list[str]:
+    """Models write spaces, which a file indented with tabs must not get: a Makefile would not even run."""
+    theirs = Counter(line[0] for line in lines if line.strip())
+    if theirs["\t"] <= theirs[" "] or any(line.startswith("\t") for line in code):
+        return code
+    level = " " * (2 if any(len(_indent_of(line)) % 4 == 2 for line in code if line.strip()) else 4)
+    return [_indent_of(line).replace(level, "\t") + line.lstrip() for line in code]
 
 
 def _indented(code: list[str], before: list[str], chosen: list[str], after: list[str]) -> list[str]:

@@ -65,6 +65,21 @@ def test_the_code_is_fitted_to_its_place(day, server, line, reply, taken):
     assert "no floats in cart.py" in server.requests[0].text
 
 
+def test_code_for_a_file_with_tabs_gets_tabs(day, server):
+    server.add(fenced("if y {\n    log()\n}"))
+    played = day.edit("a.go", 1, "func a() {\n\trun()\n}").move("a.go", 2).say("/gen here log").play()
+    assert "+\tif y {\n+\t\tlog()\n+\t}" in played.said("a.go:")[0]
+
+
+def test_a_scaffold_leaves_out_what_could_never_be_written(day, server):
+    server.add(plan("cart.py/a.py", "b", "b/c.py", "d/e.py", "d"), fenced("B = 1"), fenced("E = 1"))
+    assert day.say("/gen scaffold it").play().said("to review: b, d/e.py.")[0].split("\n")[1:] == [
+        "Left out: cart.py/a.py would be inside a file.",
+        "Left out: b/c.py would be inside a file.",
+        "Left out: d is a folder.",
+    ]
+
+
 def test_undo_takes_back_code_in_a_buffer(day, server):
     server.add(fenced(MEAN))
     played = day.say("/gen here the mean").ex("Pair accept").say("/undo").save("cart.py").say("/stats").play()
