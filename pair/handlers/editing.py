@@ -3,7 +3,7 @@
 from pair import limits
 from pair.engine import events
 from pair.engine.events import Hunk
-from pair.engine.live import Buffer
+from pair.engine.live import Buffer, Client
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.models.run import Check, checks_of
@@ -26,6 +26,22 @@ def follow_cursor(turn: Turn, event: events.CursorAt) -> None:
         session.cursor_file, session.cursor_line = event.file, event.line
 
 
+@routes.on(events.CursorAt, events.Pressed)
+def prefer_editor_in_use(turn: Turn, event: events.CursorAt | events.Pressed) -> None:
+    """Two editors may hold one file, each with its own text. The one that counts is the one before the user."""
+    client = turn.client
+    if client and client.cursor and (file := client.cursor[0]):
+        held = turn.live.desks[event.project].buffers.get(file)
+        if held and held.client != client.id and client is turn.live.editor(event.project):
+            _ask_for_text(turn, event.project, file, [client])
+
+
+def _ask_for_text(turn: Turn, project: int, file: str, editors: list[Client]) -> None:
+    """An editor that does not hold the file ignores it."""
+    for editor in editors:
+        turn.send(editor, "watch", file=str(turn.live.desks[project].root / file))
+
+
 @routes.on(events.SessionStarted)
 def start_at_cursor(turn: Turn, event: events.SessionStarted) -> None:
     editor = turn.live.editor(event.project)
@@ -43,7 +59,9 @@ def watch(turn: Turn, event: events.BufferOpened) -> None:
 def hold_buffer(turn: Turn, event: events.BufferRead) -> None:
     assert turn.client
     buffers = turn.live.desks[event.project].buffers
-    buffers.pop(event.file, None)
+    if buffers.pop(event.file, None) and event.lines is None:
+        others = [editor for editor in turn.live.attached(event.project, "nvim") if editor is not turn.client]
+        _ask_for_text(turn, event.project, event.file, others)
     if event.lines is not None and sum(map(len, event.lines)) <= limits.BUFFER_BYTES:
         buffers[event.file] = Buffer(turn.client.id, event.lines)
         if len(buffers) > limits.BUFFERS_PER_PROJECT:
@@ -53,7 +71,9 @@ def hold_buffer(turn: Turn, event: events.BufferRead) -> None:
 @routes.on(events.Left)
 def drop_buffers(turn: Turn, event: events.Left) -> None:
     if desk := turn.live.desks.get(event.project):
-        desk.buffers = {file: buffer for file, buffer in desk.buffers.items() if buffer.client in turn.live.clients}
+        for file in [file for file, buffer in desk.buffers.items() if buffer.client not in turn.live.clients]:
+            del desk.buffers[file]
+            _ask_for_text(turn, event.project, file, turn.live.attached(event.project, "nvim"))
 
 
 @routes.on(events.BufferChanged)
@@ -66,7 +86,7 @@ def mirror(turn: Turn, event: events.BufferChanged) -> None:
     if lines is not None:
         desk.buffers[event.file] = Buffer(turn.client.id, lines)
     elif any(hunk.lines is not None for hunk in event.hunks):
-        turn.send(turn.client, "watch", file=str(desk.root / event.file))
+        _ask_for_text(turn, event.project, event.file, [turn.client])
 
 
 def _applied(before: list[str], hunks: tuple[Hunk, ...]) -> list[str] | None:

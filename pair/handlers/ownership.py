@@ -9,6 +9,7 @@ from pair.engine.speech import reply, root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.handlers.objections import lines_in_editor
+from pair.jobs.changes import FileKept
 from pair.models.suggestion import SHAPES, Ownership, Suggestion, ownerships_of
 from pair.workspace import marks
 from pair.workspace.marks import Mark
@@ -19,6 +20,16 @@ routes = Routes()
 @dataclass(frozen=True)
 class _MarksDue(suggestions.AboutSuggestion):
     pass
+
+
+@dataclass(frozen=True)
+class _RedoneMarksDue(suggestions.AboutSuggestion):
+    pass
+
+
+@dataclass(frozen=True)
+class _TypedLinesDue(suggestions.AboutSuggestion):
+    lines: frozenset[int]
 
 
 def _marks_in(turn: Turn, project: int, file: str) -> list[Mark]:
@@ -72,21 +83,54 @@ def mark_taken(turn: Turn, event: _MarksDue) -> None:
     piece = turn.db.get_one(Suggestion, event.suggestion)
     if piece.origin not in SHAPES or piece.task_id is None:
         return
-    added = [index for _, run in piece.change.hunks() for index in run]
-    fresh = [Mark.of(piece.first + index, piece.new[index]) for index in added]
+    fresh = _marks_for(piece)
     row = Ownership(project_id=event.project, file=piece.file, task_id=piece.task_id, taken=len(fresh), marks=fresh)
     ownerships_of(turn.db, event.project, piece.file).append(row)
     turn.db.add(row)
     _draw(turn, event.project, piece.file)
 
 
+def _marks_for(piece: Suggestion) -> list[Mark]:
+    return [Mark.of(piece.first + index, piece.new[index]) for _, run in piece.change.hunks() for index in run]
+
+
+@routes.on(FileKept)
+def note_typed(turn: Turn, event: FileKept) -> None:
+    if event.typed:
+        turn.emit_last(_TypedLinesDue(event.project, event.suggestion, event.typed))
+
+
+@routes.on(_TypedLinesDue)
+def unmark_typed(turn: Turn, event: _TypedLinesDue) -> None:
+    """What the user wrote in a proposed file before keeping it is theirs from the start."""
+    if piece := turn.db.get(Suggestion, event.suggestion):
+        for row in _rows_of(turn, piece):
+            row.marks = [mark for mark in row.all_marks() if mark.first not in event.lines]
+        _draw(turn, event.project, piece.file)
+
+
+def _rows_of(turn: Turn, piece: Suggestion) -> list[Ownership]:
+    return [row for row in ownerships_of(turn.db, piece.project_id, piece.file) if row.task_id == piece.task_id]
+
+
 @routes.on(suggestions.SuggestionMoved)
-def unmark_undone(turn: Turn, event: suggestions.SuggestionMoved) -> None:
+def follow_undo(turn: Turn, event: suggestions.SuggestionMoved) -> None:
     """The lines that an undo brings back must not pass for the user's rewriting of the generated ones."""
     piece = turn.db.get_one(Suggestion, event.suggestion)
-    for row in ownerships_of(turn.db, event.project, piece.file) if piece.state == "undone" else ():
-        if row.task_id == piece.task_id:
+    if piece.state == "undone":
+        for row in _rows_of(turn, piece):
             row.marks = [mark._replace(gone=True) for mark in row.all_marks()]
+    elif piece.state == "accepted" and _rows_of(turn, piece):
+        turn.emit_last(_RedoneMarksDue(event.project, piece.id))
+
+
+@routes.on(_RedoneMarksDue)
+def mark_redone(turn: Turn, event: _RedoneMarksDue) -> None:
+    """A redo puts the piece back at a known place, so even lines too short to be searched for are marked again."""
+    piece = turn.db.get_one(Suggestion, event.suggestion)
+    for row in _rows_of(turn, piece):
+        row.marks = marks.brought_back(row.all_marks(), _marks_for(piece))
+    _draw(turn, event.project, piece.file)
 
 
 @routes.command("own", "[FILE]")

@@ -13,6 +13,7 @@ from pair.partner.tools.paths import inside
 from pair.workspace import writing
 from pair.workspace.change import Change
 from pair.workspace.files import Files, shown
+from pair.workspace.marks import lines_not_in
 
 
 class _ChangedError(PairError):
@@ -30,6 +31,8 @@ class ChangeReady(AboutSuggestion):
 class FileKept(AboutSuggestion):
     lines: list[str]
     folders_made: int
+    # The lines that the user wrote or changed in its scratch buffer.
+    typed: frozenset[int]
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ class KeepFile(_Take):
         folders_made = _write(self.files, replace(self.change, new=lines))
         # A line that the user typed may hold a secret.
         stored = [line if line in proposed else masked for line, masked in zip(lines, shown(lines), strict=True)]
-        return FileKept(self.project, self.suggestion, stored, folders_made)
+        return FileKept(self.project, self.suggestion, stored, folders_made, lines_not_in(self.change.new, lines))
 
 
 class Piece(NamedTuple):
@@ -151,7 +154,7 @@ def _write(files: Files, change: Change, folders_made: int = 0) -> int:
     """Make a change to a whole file, on disk. Returns how many folders it made."""
     lines, path = _lines_now(replace(files, buffers={}), change.file) or [], files.root / change.file
     if files.buffers.get(change.file, lines) not in (lines, lines or [""]):
-        raise PairError(f"{change.file} has unsaved changes in Neovim. Save or discard them first.")
+        raise PairError(f"Neovim's {change.file} has unsaved changes or is out of date. Save or reload it first.")
     if lines == change.new:
         # It was written before, by a daemon that died before it could say so.
         return 0

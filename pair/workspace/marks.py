@@ -32,6 +32,10 @@ class Mark(NamedTuple):
         code = line.translate(_LAYOUT)
         return cls(number, number, len(code), _checksum(code))
 
+    @property
+    def fingerprint(self) -> tuple[int, int]:
+        return self.length, self.checksum
+
 
 def _checksum(code: str) -> int:
     return zlib.crc32(code.encode(errors="replace"))
@@ -78,7 +82,7 @@ class Stretch:
         return self._claimed.get(index, -1) >= self._starts[index + 1] - self._starts[index]
 
     def _claim(self, mark: Mark, expected: int, within: int | None) -> Mark | None:
-        free = (index for index in self._alike.get((mark.length, mark.checksum), ()) if index not in self._claimed)
+        free = (index for index in self._alike.get(mark.fingerprint, ()) if index not in self._claimed)
         index = min(free, key=lambda index: abs(self._numbers[index] - expected), default=None)
         if index is not None and (within is None or abs(self._numbers[index] - expected) <= within):
             self._claimed[index], self._resume = mark.length, self._starts[index + 1]
@@ -107,6 +111,22 @@ def after_reload(marks: list[Mark], lines: Sequence[str]) -> list[Mark]:
     """A line that is not found is gone, until a later text brings it back."""
     found = Stretch(lines, range(1, len(lines) + 1)).find(dict(enumerate(marks)), {})
     return [found.get(key, mark._replace(gone=True)) for key, mark in enumerate(marks)]
+
+
+def brought_back(marks: list[Mark], standing: list[Mark]) -> list[Mark]:
+    """`marks`, with each that is gone replaced by its like among the lines that are known to be `standing`."""
+    free: dict[tuple[int, int], list[Mark]] = defaultdict(list)
+    marked = set(marks)
+    for mark in reversed(standing):
+        if mark not in marked:
+            free[mark.fingerprint].append(mark)
+    return [free[mark.fingerprint].pop() if mark.gone and free[mark.fingerprint] else mark for mark in marks]
+
+
+def lines_not_in(proposed: Sequence[str], lines: Sequence[str]) -> frozenset[int]:
+    """The numbers of those `lines` that differ from every proposed one by more than layout."""
+    known = {Mark.of(0, line).fingerprint for line in proposed}
+    return frozenset(number for number, line in enumerate(lines, 1) if Mark.of(0, line).fingerprint not in known)
 
 
 def after_edit(

@@ -13,6 +13,7 @@ from tests.support.waiting import wait_for
 
 WS = ["TIMEOUT = 5", "RETRIES = 3"]
 FIX = {"path": "ws.py", "old": "\n".join(WS), "new": "TIMEOUT = 30\nRETRIES = 3\nPING = 1", "title": "wait longer"}
+READ = "read", {"path": "ws.py"}
 MARKED = """
 local marks = vim.api.nvim_buf_get_extmarks(0, vim.api.nvim_create_namespace("pair.ownership"), 0, -1, {details = true})
 return vim.iter(marks):map(function(mark) return not mark[4].invalid and mark[2] + 1 or nil end):totable()
@@ -106,6 +107,9 @@ def test_a_scaffold_is_reviewed_and_kept_file_by_file(server, repo):
         assert nvim.lines() == ["TIMEOUT = 9", "RETRIES = 3"]
         assert changed(repo) == ["M ws.py", "?? net/ping.py"]
         wait_marked(nvim, 1)
+        nvim.type(":Pair stats<CR>")
+        # The line that was edited in the scratch buffer was never marked.
+        nvim.wait("2 lines taken: yours 1 (50%) · not yours yet 1")
         nvim.type(":Pair undo<CR>")
         wait_for(lambda: nvim.lines() == WS, nvim.screen)
     assert changed(repo) == []
@@ -164,3 +168,29 @@ def test_a_proposed_file_keeps_the_users_edits_over_a_restart_and_a_refusal(serv
         "PING = 10\n",
         "PONG = 2\n",
     ]
+
+
+def test_of_two_neovims_on_one_file_the_one_in_use_is_read_and_a_redo_is_marked_again(server, repo):
+    server.add("```\nN = 1\n```")
+    server.respond = lambda body: "An answer." if body["messages"][-1]["role"] == "tool" else Calls(READ)
+    with Neovim(repo, "-n", "ws.py") as first, Neovim(repo, "-n", "ws.py") as second:
+        second.start().type("Go# second<Esc>")
+        first.start().type("ggO# first<Esc>:Pair level<CR>")
+        first.wait("normal")
+        second.type("k:Pair level<CR>")
+        second.wait("normal")
+        second.type(":Pair gen here it<CR>")
+        second.wait("Alt-y")
+        second.type("<M-y>")
+        wait_marked(second, 3)
+        assert second.lines() == [*WS, "N = 1", "# second"]
+        second.type("u:Pair stats<CR>")
+        second.wait("gone 1")
+        second.type("<C-r>")
+        wait_marked(second, 3)
+        second.quit()
+        first.type(":Pair level quiet<CR>")
+        first.wait("quiet")
+        first.type(":Pair ask what is here?<CR>")
+        first.wait("An answer.")
+    assert "# first" in server.requests[-1].results[0]
