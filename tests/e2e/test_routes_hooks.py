@@ -45,7 +45,7 @@ def test_command_exit_code_folder_and_output(name, spool, tmp_path):
 @every_shell
 def test_each_of_several_commands_gets_its_own_output(name, spool, tmp_path, home):
     (tmp_path / "count").write_text("echo x >> tally; grep -c x tally")
-    with Shell(name, tmp_path, spool) as shell:
+    with Shell(name, tmp_path, spool, before="HISTCONTROL=ignorespace" if name == "bash" else "") as shell:
         for line in ("sh count", "", "sh count", " echo private", "sh count"):
             shell.enter(line)
         assert b"private" not in spooled(home)
@@ -73,6 +73,7 @@ def test_no_file_grows_without_a_daemon_that_reads(name, tmp_path, home):
         assert not (home / "spool").exists()
         with subprocess.Popen([sys.executable, "-c", holder], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as daemon:
             daemon.stdout.readline()
+            shell.enter("true")
             shell.enter("echo frozen")
             assert b"echo frozen" in spooled(home)
             os.utime(home / "spool/lease", (time.time() - 60,) * 2)
@@ -99,25 +100,80 @@ def test_loaded_twice_in_a_strict_shell(name, strict, status, spool, tmp_path):
             assert shell.run("echo $_").output == "last\n"
 
 
-@pytest.mark.parametrize("control", ["", "ignoredups", "ignoreboth", "ignoreboth:erasedups"])
+@pytest.mark.parametrize("control", ["", "ignoredups", "ignorespace", "ignoreboth", "ignoreboth:erasedups"])
 def test_bash_sees_repeats_under_any_histcontrol(control, spool, tmp_path, home):
     typed = ["echo a", "echo a", "hi", "hi", "echo a", "cd . && echo b >&2", "cd . && echo b >&2", "(exit 4)"]
     with Shell("bash", tmp_path, spool, before=f"HISTCONTROL={control}; alias hi='echo hello'") as shell:
         for line in [*typed[:2], "", " echo private", *typed[2:]]:
             shell.enter(line)
-        assert b"private" not in spooled(home)
+        if control not in ("", "ignoredups"):
+            assert b"private" not in spooled(home)
         ended = shell.ended(len(typed))
+        assert spooled(home) == b""
         assert [run.command for run in ended] == typed
         assert [run.output for run in ended] == ["a\n", "a\n", "hello\n", "hello\n", "a\n", "b\n", "b\n", ""]
         assert ended[-1].exit == 4
         assert shell.run('echo "[$HISTCONTROL]"').output == f"[{control}]\n"
 
 
-def test_bash_does_not_take_a_private_command_for_a_repeat(spool, tmp_path):
+@pytest.mark.parametrize("earlier", [[], ["true"]])
+def test_bash_does_not_take_a_private_command_for_a_repeat(earlier, spool, tmp_path, home):
     with Shell("bash", tmp_path, spool, before="HISTCONTROL=ignoreboth") as shell:
-        shell.run("cd . && echo public")
+        for line in [*earlier, "cd . && echo public"]:
+            shell.run(line)
         shell.enter(" cd . && echo private")
+        assert b"private" not in spooled(home)
         assert [(run.exit, run.output) for run in shell.ended(1)] == [(None, None)]
+
+
+def test_bash_hands_over_new_and_repeated_lines_unread(spool, tmp_path, home):
+    with Shell("bash", tmp_path, spool, before="HISTCONTROL=ignoreboth; HISTTIMEFORMAT='%F '") as shell:
+        shell.run("true")
+        for file in (home / "spool").glob("line.*"):
+            file.unlink()
+        for _ in range(2):
+            assert shell.run("cd . && echo a >&2").command == "cd . && echo a >&2"
+        assert shell.run("false && echo b || echo $HISTTIMEFORMAT").output == "%F\n"
+
+
+def test_bash_repeats_a_line_that_takes_another_branch(spool, tmp_path):
+    line = "test -e flag && echo there; touch flag"
+    with Shell("bash", tmp_path, spool, before="HISTCONTROL=ignoreboth") as shell:
+        shell.run("true")
+        assert told([shell.run(line), shell.run(line)]) == [(line, 0, ""), (line, 0, "there\n")]
+
+
+def test_bash_does_not_report_what_another_shell_put_in_the_history(spool, tmp_path):
+    shared = "HISTCONTROL=ignoreboth; PROMPT_COMMAND='[[ $merge ]] && history -s theirs; merge='"
+    with Shell("bash", tmp_path, spool, before=shared) as shell:
+        for line in ("true", "merge=1", " : private", " merge=1", "echo mine"):
+            shell.enter(line)
+        assert [run.command for run in shell.ended(3)] == ["true", "merge=1", "echo mine"]
+
+
+def test_bash_sees_each_of_several_pasted_lines(spool, tmp_path):
+    with Shell("bash", tmp_path, spool, before="HISTCONTROL=ignoreboth") as shell:
+        shell.run("true")
+        shell("set-buffer", "false\n# a note\necho two")
+        shell("paste-buffer", "-p")
+        shell.keys("Enter")
+        assert [(run.command, run.exit) for run in shell.ended(2)] == [("false", 1), ("echo two", 0)]
+
+
+def test_bash_tells_a_new_daemon_of_a_command_that_began_before_it(spool, tmp_path):
+    holder = "from pair.workspace.shells.spool import Spool; Spool().open(); print(flush=True); input()"
+    spool.close()
+    with subprocess.Popen([sys.executable, "-c", holder], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as daemon:
+        daemon.stdout.readline()
+        with Shell("bash", tmp_path, spool) as shell:
+            shell.enter("true")
+            shell.line("echo $((6 * 7)); read")
+            shell.wait("42")
+            daemon.kill()
+            daemon.wait()
+            spool.open()
+            shell.keys("Enter")
+            assert [(run.command, run.exit) for run in shell.ended(1)] == [("echo $((6 * 7)); read", 0)]
 
 
 @pytest.mark.parametrize("order", ["before", "after"])

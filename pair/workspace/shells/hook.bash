@@ -10,24 +10,40 @@ __pair_marks=
 # From 4.4 on, the prompt escape \# tells a typed command from PROMPT_COMMAND, completion and key bindings.
 __pair_counter=
 ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) && __pair_counter='\#'
-# These expand to nothing in a shell that inherits an exported PROMPT_COMMAND.
-__pair_head='${__pair_spool:+__pair_end "$_"} '
+# The calls expand to nothing in a shell that inherits an exported PROMPT_COMMAND.
+# The && keeps a failure from the ERR trap. A definition follows it because that runs no DEBUG trap, and keeps $_.
+__pair_head='${__pair_spool:+__pair_end "$_"} && __pair_nothing() ((1))'$'\n'
 __pair_tail='${__pair_spool:+__pair_arm} || __pair_install'
-__pair_command= __pair_cwd= __pair_began= __pair_daemon= __pair_armed= __pair_count= __pair_watch=
-__pair_fields=$'\037\037\037' __pair_trapped= __pair_status=0 __pair_exit=0
-__pair_entry= __pair_before= __pair_newest= __pair_next=0 __pair_known= __pair_parts= __pair_prompt= __pair_joined=
+__pair_command= __pair_cwd= __pair_began= __pair_daemon= __pair_count= __pair_fields=$'\037\037\037'
+__pair_trapped= __pair_status=0 __pair_exit=0 __pair_prompt= __pair_joined=
+# What the trap does with the next simple command: `start` a line, `learn` it as a part, `check` it, or nothing.
+__pair_watch=
+# The newest history entry, its number, the simple commands that it ran, and its text when they were learnt.
+__pair_entry= __pair_newest= __pair_parts= __pair_known=
+# As of the prompt: the newest entry, and the number of the next.
+__pair_before= __pair_next=0
+# Whether the next line may be handed over unread, and whether the running one was.
+__pair_lean= __pair_handed=
+# Handing over takes the spool, and the HISTCMD of 5.1. The label goes where the entry's time would.
+__pair_may_hand= __pair_label=$'\035entry\037'$$$'\037'
+((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) && [[ -z $__pair_marks ]] && __pair_may_hand=1
 
-# bash copies a function's body at each call, so those that run for every command are kept small.
+# A call costs as much as several tests, and copies the function's body. So an ordinary command passes through only
+# four small functions: __pair_debug, __pair_hand, __pair_end and __pair_arm.
 
 # Whether anybody listens. The daemon keeps the lease dated ahead, so a frozen one soon counts as none.
 __pair_live() {
     [[ $__pair_marks ]] || {
-        [[ $__pair_lease -nt $__pair_file ]] && { builtin kill -0 "$__pair_daemon" || __pair_find_daemon; }
+        [[ $__pair_lease -nt $__pair_file ]] && {
+            [[ $__pair_daemon ]] && builtin kill -0 "$__pair_daemon" || __pair_find_daemon
+        }
     }
 }
 
 __pair_find_daemon() {
-    IFS= builtin read -r __pair_daemon <"$__pair_lease" && builtin kill -0 "$__pair_daemon"
+    IFS= builtin read -r __pair_daemon <"$__pair_lease" && builtin kill -0 "$__pair_daemon" && return
+    __pair_daemon=
+    return 1
 }
 
 # KIND EXIT
@@ -57,7 +73,7 @@ __pair_history() {
 # Whether the simple command $2 is a part of the command line $1. $3 is a pattern for what may stand before it.
 __pair_within() {
     [[ $1 == "$2" ]] && return
-    [[ $1 == "$__pair_known" && $__pair_parts == $3$'\n'"$2"$'\n'* ]] && return
+    [[ $__pair_parts == $3$'\n'"$2"$'\n'* ]] && return
     local line=";${1//$'\n'/;};" part=${2//[[:space:]]/}
     [[ ${line//[[:space:]]/} == $3[\;\&\|\(\{]"$part"[\;\&\|\)\#]* ]] && return
     local word=${1%% *}
@@ -69,7 +85,7 @@ __pair_within() {
 __pair_start() {
     __pair_history
     __pair_command=${__pair_entry#*$$:}
-    if [[ $__pair_newest == "$__pair_next" || $__pair_entry != "${__pair_before:-$__pair_entry}" ]]; then
+    if [[ $__pair_next != 0 && $__pair_newest -ge $__pair_next || $__pair_entry != "${__pair_before:-$__pair_entry}" ]]; then
         __pair_watch=learn __pair_known=$__pair_command __pair_parts=$'\n'$1$'\n'
     else
         __pair_repeat "$1" || return
@@ -111,73 +127,119 @@ __pair_finish() {
     elif __pair_live; then
         __pair_write end "$1"
     fi
-    __pair_command= __pair_watch=
+    __pair_command= __pair_handed=
 } 2>/dev/null
 
 # The DEBUG trap, which runs before every simple command.
 __pair_debug() {
     __pair_status=$? __pair_trapped=1
-    [[ -z $__pair_armed$__pair_watch || $BASH_COMMAND == *__pair_* ]] || __pair_step || :
+    [[ -z $__pair_watch || $BASH_COMMAND == *__pair_* ]] || { [[ $__pair_lean ]] && __pair_hand; } || __pair_step || :
+}
+
+__pair_restore() {
     return $__pair_status
+}
+
+# Starts a line without reading the history back, which costs more than all the rest: the newest entry goes to the
+# spool as it is. That is this line if the history grew, or if the line begins as the last one did.
+__pair_hand() {
+    [[ $BASH_SUBSHELL${FUNCNAME[2]-}$__pair_handed$__pair_command == 0 && ${__pair_counter@P} != "$__pair_count" &&
+        ${HISTCONTROL-} != *erasedups* && $__pair_lease -nt $__pair_file ]] || return
+    if ((HISTCMD == __pair_next)); then
+        __pair_watch=learn __pair_parts=$'\n'$BASH_COMMAND$'\n' __pair_known=
+    else
+        [[ $__pair_parts == $'\n'"$BASH_COMMAND"$'\n'* ]] && __pair_watch=check || return
+    fi
+    __pair_began=${EPOCHREALTIME-} __pair_fields=${TMUX-}$'\037'${TMUX_PANE-}$'\037'${PWD//$'\n'/$'\036'}$'\037'
+    {
+        builtin kill -0 "$__pair_daemon" && HISTTIMEFORMAT=$__pair_label builtin history 1 &&
+            builtin printf '\035start\037%s\037\037\037\037%s\n' $$ "$__pair_fields"
+    } 2>&- >>"$__pair_file" &&
+        __pair_handed=1 __pair_lean= __pair_entry= __pair_before= __pair_count=${__pair_counter@P} \
+            __pair_newest=$HISTCMD __pair_next=$((HISTCMD + 1))
 }
 
 __pair_step() {
     [[ ${FUNCNAME[2]-}${COMP_LINE+x}${READLINE_LINE+x} || $BASH_SUBSHELL != 0 ]] && return
-    if [[ $__pair_counter && ${__pair_counter@P} != "$__pair_count" || $__pair_armed && -z $__pair_counter ]]; then
-        # Lines that were pasted together run with no prompt between them.
-        [[ $__pair_command ]] && __pair_finish $__pair_status
-        [[ $__pair_counter ]] && __pair_count=${__pair_counter@P}
-        __pair_armed= __pair_watch= __pair_newest=
-        { __pair_live && __pair_start "$BASH_COMMAND" "$PWD"; } 2>/dev/null
-        [[ $__pair_joined || ${PROMPT_COMMAND-} == *__pair_end* ]] || __pair_arrange around
-    elif [[ $__pair_watch ]]; then
-        __pair_follow
+    if [[ $__pair_counter && ${__pair_counter@P} != "$__pair_count" || $__pair_watch$__pair_counter == start ]]; then
+        __pair_line 2>/dev/null
+    elif [[ $__pair_watch == learn ]]; then
+        ((${#__pair_parts} > 4000)) || __pair_parts+=$BASH_COMMAND$'\n'
+    elif [[ $__pair_watch == check && $__pair_parts != *$'\n'"$BASH_COMMAND"$'\n'* ]]; then
+        __pair_doubt 2>/dev/null
     fi
 }
 
-# A later simple command of the line.
-__pair_follow() {
-    if [[ $__pair_watch == learn ]]; then
-        ((${#__pair_parts} > 4000)) || __pair_parts+=$BASH_COMMAND$'\n'
-    elif ! __pair_within "$__pair_command" "$BASH_COMMAND" '*'; then
-        __pair_command= __pair_watch=
-        __pair_live && __pair_begin "$PWD"
-    fi 2>/dev/null
+# The first simple command of a line that was not handed over.
+__pair_line() {
+    # Lines that were pasted together run with no prompt between them.
+    [[ $__pair_command$__pair_handed ]] && __pair_finish $__pair_status
+    [[ $__pair_counter ]] && __pair_count=${__pair_counter@P}
+    __pair_watch= __pair_lean=
+    if __pair_live; then
+        __pair_start "$BASH_COMMAND" "$PWD"
+    else
+        __pair_newest=${HISTCMD-} __pair_entry= __pair_parts=
+    fi
+    [[ $__pair_joined || ${PROMPT_COMMAND-} == *__pair_end* ]] || __pair_arrange around
+}
+
+# What was taken for a repeat runs something that it was not seen to run before.
+__pair_doubt() {
+    [[ $__pair_entry ]] || __pair_history
+    __pair_within "${__pair_entry#*$$:}" "$BASH_COMMAND" '*' && return
+    __pair_command= __pair_handed= __pair_watch=
+    __pair_live && __pair_begin "$PWD"
 }
 
 # First in PROMPT_COMMAND.
 __pair_end() {
     __pair_exit=$?
-    [[ -z $__pair_armed ]] || __pair_late || :
-    [[ -z $__pair_command$__pair_marks ]] || __pair_finish $__pair_exit || :
+    [[ $__pair_handed && $__pair_lease -nt $__pair_file ]] && {
+        builtin kill -0 "$__pair_daemon" && builtin printf '\035end\037%s\037%s\037%s\037%s\037%s\n' \
+            $$ $__pair_exit "$__pair_began" "${EPOCHREALTIME-}" "$__pair_fields"
+    } 2>&- >>"$__pair_file" || __pair_end_otherwise || :
+    __pair_watch= __pair_handed=
     return $__pair_exit
+}
+
+__pair_end_otherwise() {
+    if [[ $__pair_watch == start ]]; then
+        __pair_late
+    elif [[ $__pair_handed && ${HISTCMD-} == "$__pair_next" ]]; then
+        # A daemon that has taken over did not see the start.
+        { __pair_live && HISTTIMEFORMAT=$__pair_label builtin history 1 >>"$__pair_file"; } 2>/dev/null
+    fi
+    [[ -z $__pair_handed$__pair_command$__pair_marks ]] || __pair_finish $__pair_exit
 }
 
 # No command was seen to start. But bash runs no DEBUG trap for ( ... ), and not ours once the user has set another.
 __pair_late() {
-    __pair_armed=
     [[ $__pair_counter && ${__pair_counter@P} == "$__pair_count" ]] && return
-    __pair_newest=
+    __pair_newest= __pair_lean=
     __pair_live && __pair_start '' "$__pair_cwd"
     __pair_began=
 } 2>/dev/null
 
 # Last in PROMPT_COMMAND. It fails when the hook has to be installed, or installed again.
 __pair_arm() {
-    __pair_armed=1 __pair_watch= __pair_next=${HISTCMD-0} __pair_before=$__pair_entry __pair_cwd=$PWD
+    __pair_watch=start __pair_next=${HISTCMD-0} __pair_before=$__pair_entry __pair_cwd=$PWD \
+        __pair_lean=${__pair_daemon:+$__pair_may_hand}
     [[ $__pair_counter ]] && __pair_count=${__pair_counter@P}
-    # The entry read last is still the newest, unless something like `history -n` has run.
+    # The entry seen last is still the newest, unless something like `history -n` has run.
     [[ $__pair_newest && $__pair_next == $((__pair_newest + 1)) ]] || __pair_look_back
     [[ $__pair_trapped && ${PROMPT_COMMAND[*]-} == "$__pair_prompt" ]] && __pair_trapped=
 }
 
 __pair_look_back() {
-    __pair_before=
+    __pair_before= __pair_entry= __pair_lean=
     # Before 5.1, HISTCMD is always 1 here.
     [[ $__pair_next == 1 ]] && __pair_next=0
-    __pair_live || return 0
-    __pair_history
-    __pair_before=${__pair_entry:-none}
+    if __pair_live; then
+        __pair_history
+        __pair_before=${__pair_entry:-none}
+    fi
+    [[ $__pair_known && ${__pair_entry#*$$:} == "$__pair_known" ]] || __pair_parts=
 } 2>/dev/null
 
 # Under bash-preexec, which owns the DEBUG trap and hands over each command.
@@ -190,7 +252,7 @@ __pair_preexec() {
 
 __pair_join() {
     [[ $__pair_joined ]] || precmd_functions+=(__pair_end) preexec_functions+=(__pair_preexec)
-    __pair_joined=1 __pair_armed=
+    __pair_joined=1 __pair_watch=
 }
 
 # Takes our two entries out of PROMPT_COMMAND, and puts them back around the rest if $1 is set.
@@ -198,14 +260,14 @@ __pair_arrange() {
     local index last=0 entry
     for index in ${PROMPT_COMMAND[@]+"${!PROMPT_COMMAND[@]}"}; do
         entry=${PROMPT_COMMAND[index]}
-        entry=${entry//"$__pair_head&& : \"\$_\""$'\n'/}
+        entry=${entry//"$__pair_head"/}
         entry=${entry//$'\n'"$__pair_tail"/$'\n:'}
         __pair_assign "$index" "${entry%$'\n:'}"
         # Before 5.1, bash runs only the first element.
         ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) && last=$index
     done
     if [[ $1 ]]; then
-        __pair_assign 0 "$__pair_head&& : \"\$_\""$'\n'"${PROMPT_COMMAND-}"
+        __pair_assign 0 "$__pair_head${PROMPT_COMMAND-}"
         __pair_assign "$last" "${PROMPT_COMMAND[last]}"$'\n'"$__pair_tail"
     fi
     __pair_prompt=${PROMPT_COMMAND[*]-}
@@ -239,10 +301,10 @@ __pair_install() {
     builtin eval "set -- $theirs"
     theirs=${3-}
     if [[ -z $theirs ]]; then
-        builtin trap -- '__pair_debug "$_" || : "$_"' DEBUG
+        builtin trap -- '__pair_debug "$_"' DEBUG
     elif [[ $theirs != *__pair_debug* ]]; then
         # Theirs sees the $? and $_ that it would have seen alone.
-        builtin trap -- '__pair_debug "$_" && : "$_"'$'\n'"$theirs" DEBUG
+        builtin trap -- '__pair_debug "$_"; __pair_restore "$_" && : "$_"'$'\n'"$theirs" DEBUG
     fi
     return 0
 }

@@ -11,12 +11,12 @@ import io
 import logging
 import os
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pair import paths
-from pair.workspace.shells import hooks, panes, records
-from pair.workspace.shells.records import Pane, Record
+from pair.workspace.shells import hooks, panes
+from pair.workspace.shells.records import Pane, Reader, Record
 
 log = logging.getLogger(__name__)
 
@@ -57,11 +57,12 @@ class _Replaced:
     file: io.FileIO
     until: float
     unfinished: bytes = b""
+    reader: Reader = field(default_factory=Reader)
 
     def read(self) -> list[Record]:
         *lines, unfinished = (self.unfinished + (self.file.read(_READ_BYTES) or b"")).split(b"\n")
         self.unfinished = unfinished[-_READ_BYTES:]
-        return [record for line in lines if (record := records.parse(line))]
+        return [record for line in lines if (record := self.reader.read(line))]
 
 
 class Spool:
@@ -159,10 +160,20 @@ class Spool:
             log.warning("Cannot empty the spool: %s", error.strerror)
         for replaced in list(self._replaced):
             expired = time.monotonic() > replaced.until
-            self._batch += replaced.read()
+            for record in replaced.read():
+                self._add(record)
             if expired:
                 replaced.file.close()
                 self._replaced.remove(replaced)
+
+    def _add(self, record: Record) -> None:
+        """An `end` with no command takes that of its `start`. With no `start`, it was private or never seen."""
+        if record.kind == "end" and not record.command:
+            last = next((r for r in reversed(self._batch) if r.pid == record.pid), self._running.get(record.pid))
+            if last is None or last.kind != "start":
+                return
+            record = replace(record, command=last.command)
+        self._batch.append(record)
 
     def _replace(self) -> None:
         """Put an empty file in the spool's place. Truncating it instead would lose an append made meanwhile."""
