@@ -39,11 +39,11 @@ class Shell:
             printed += os.read(self._terminal, 65536)
 
     def seconds_each(self, command: str) -> float:
-        """The median, which leaves out the moments when something else had the processor."""
+        """Of `command` with a number in place of its `{}`. The median leaves out the moments when the processor was taken."""
         times = []
         for number in range(COMMANDS):
             began = time.perf_counter()
-            self.enter(f"{command} {number}")
+            self.enter(command.format(number))
             times.append(time.perf_counter() - began)
         return statistics.median(times)
 
@@ -53,11 +53,12 @@ class Shell:
         os.close(self._terminal)
 
 
-def hook_cost(name: str) -> tuple[float, float]:
-    """The seconds that the hook adds to a builtin, and those that starting `true` adds."""
-    plain, hooked, program = Shell(name, "true"), Shell(name, hooks.rc_line(name)), shutil.which("true") or "true"
+def hook_cost(name: str, setting: str, command: str) -> tuple[float, float]:
+    """The seconds that the hook adds to the builtin `command`, and those that starting `true` adds."""
+    plain, hooked = Shell(name, setting), Shell(name, f"{setting}; {hooks.rc_line(name)}")
+    program = command.replace("true", shutil.which("true") or "true")
     rounds = [
-        (plain.seconds_each("true"), hooked.seconds_each("true"), plain.seconds_each(program)) for _ in range(ROUNDS)
+        (plain.seconds_each(command), hooked.seconds_each(command), plain.seconds_each(program)) for _ in range(ROUNDS)
     ]
     plain.close()
     hooked.close()
@@ -84,9 +85,10 @@ def report_starts(state: str) -> None:
     )
 
 
-def report_hook(name: str, state: str) -> None:
-    hook, start = hook_cost(name)
-    print(f"daemon {state:6}  {name:4} {hook * 1e6:4.0f} µs = {hook / start:.2f} × /bin/true (target 0.25)", flush=True)
+def report_hook(name: str, state: str, setting: str = "true", command: str = "true {}", note: str = "") -> None:
+    hook, start = hook_cost(name, setting, command)
+    figures = f"{hook * 1e6:4.0f} µs = {hook / start:.2f} × /bin/true (target 0.25)"
+    print(f"daemon {state:6}  {name:4} {figures}  {note}".rstrip(), flush=True)
 
 
 def main() -> None:
@@ -101,6 +103,9 @@ def main() -> None:
                 # A new daemon for each shell, so that the frozen one's lease has not run out.
                 pid = client.start()["pid"]
                 report_hook(name, "up")
+                if name == "bash":
+                    report_hook(name, "up", "HISTCONTROL=ignoreboth", "true", "a repeat under ignoreboth")
+                    report_hook(name, "up", "HISTCONTROL=erasedups", note="under erasedups")
                 os.kill(pid, signal.SIGSTOP)
                 report_hook(name, "frozen")
                 os.kill(pid, signal.SIGKILL)

@@ -17,6 +17,15 @@ def end(command, pid=None, code="0", tmux="", cwd="/work"):
     return f"\x1dend\x1f{pid or os.getpid()}\x1f{code}\x1f1,5\x1f4\x1f{tmux}\x1f%1\x1f{cwd}\x1f{command}\n".encode()
 
 
+def entry(pid, text):
+    return f"  12  \x1dentry\x1f{pid}\x1f{text}\n".encode()
+
+
+def unnamed(pid):
+    """The start and the end of a command that bash handed over as a history entry."""
+    return end("", pid).replace(b"end", b"start") + end("", pid)
+
+
 def drain(spool):
     return asyncio.run(spool.drain())
 
@@ -27,6 +36,25 @@ def test_junk_is_passed_over(spool, home):
     (home / "spool/commands").write_bytes(b"".join(junk) + b"\x1dstart\x1f" + good)
     assert drain(spool) == [CommandEnded(f"shell:{os.getpid()}", "a\nb", Path("/work"), 2, None, 2.5, False)]
     assert drain(spool) == []
+
+
+@pytest.mark.parametrize(
+    ("written", "commands"),
+    [
+        (entry(1, "echo 'a\n\n b'") + unnamed(1), ["echo 'a\n\n b'"]),
+        (entry(1, "one") + entry(2, "two") + unnamed(2) + unnamed(1), ["two", "one"]),
+        (entry(1, "echo 'a") + end("other", 2) + b"b'\n" + unnamed(1), ["other", "echo 'a\nb'"]),
+        (entry(1, "one") + unnamed(1) + entry(1, " private\nmore") + unnamed(1), ["one"]),
+        (entry(1, " echo 'private") + entry(2, "two") + b"more'\n" + unnamed(2) + unnamed(1), []),
+        (entry(2, "two") + entry(1, " long")[:-1] + end("other", 3) + b"private\n" + unnamed(2), ["other"]),
+        (entry(1, "began earlier") + end("", 1), ["began earlier"]),
+        (entry(1, " private") + end("", 1), []),
+        (entry(1, "one") + unnamed(1) + unnamed(1) + end("", 2), ["one"]),
+    ],
+)
+def test_a_history_entry_names_only_its_own_command(written, commands, spool, home):
+    (home / "spool/commands").write_bytes(written)
+    assert [run.command for run in drain(spool) if isinstance(run, CommandEnded)] == commands
 
 
 def test_a_shell_that_had_the_spool_open_loses_nothing(spool, home):
