@@ -39,7 +39,7 @@ class Shell:
             printed += os.read(self._terminal, 65536)
 
     def seconds_each(self, command: str) -> float:
-        """Of `command` with a number in place of its `{}`. The median leaves out the moments when the processor was taken."""
+        """The median, which leaves out the moments when something else had the processor. `{}` becomes a number."""
         times = []
         for number in range(COMMANDS):
             began = time.perf_counter()
@@ -56,7 +56,8 @@ class Shell:
 def hook_cost(name: str, setting: str, command: str) -> tuple[float, float]:
     """The seconds that the hook adds to the builtin `command`, and those that starting `true` adds."""
     plain, hooked = Shell(name, setting), Shell(name, f"{setting}; {hooks.rc_line(name)}")
-    program = command.replace("true", shutil.which("true") or "true")
+    # With one argument, GNU's `true` would load the locale, and flatter the hook.
+    program = shutil.which("true") or "true"
     rounds = [
         (plain.seconds_each(command), hooked.seconds_each(command), plain.seconds_each(program)) for _ in range(ROUNDS)
     ]

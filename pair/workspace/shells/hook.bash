@@ -85,7 +85,8 @@ __pair_within() {
 __pair_start() {
     __pair_history
     __pair_command=${__pair_entry#*$$:}
-    if [[ $__pair_next != 0 && $__pair_newest -ge $__pair_next || $__pair_entry != "${__pair_before:-$__pair_entry}" ]]; then
+    if [[ $__pair_next != 0 && $__pair_newest -ge $__pair_next ||
+        $__pair_entry != "${__pair_before:-$__pair_entry}" ]]; then
         __pair_watch=learn __pair_known=$__pair_command __pair_parts=$'\n'$1$'\n'
     else
         __pair_repeat "$1" || return
