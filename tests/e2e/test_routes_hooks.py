@@ -89,7 +89,11 @@ def test_no_file_grows_without_a_daemon_that_reads(name, tmp_path, home):
 
 @pytest.mark.parametrize(
     ("name", "strict", "status"),
-    [("bash", "set -u -C", "$?"), ("zsh", "setopt nounset noclobber ksharrays", "$?"), ("fish", "", "$status")],
+    [
+        ("bash", "set -u -C", "$?"),
+        ("zsh", "setopt nounset noclobber ksharrays shwordsplit globsubst warnnestedvar", "$?"),
+        ("fish", "", "$status"),
+    ],
 )
 def test_loaded_twice_in_a_strict_shell(name, strict, status, spool, tmp_path):
     again = f"pair shell-hook {name} | source" if name == "fish" else f'eval "$(pair shell-hook {name})"'

@@ -9,7 +9,7 @@ typeset -g __pair_fields=$'\037\037\037' __pair_newline=$'\036'
 zmodload -F zsh/datetime p:EPOCHREALTIME 2>/dev/null
 
 # KIND EXIT. It writes only if a daemon reads. That keeps the lease dated ahead, so a frozen one soon counts as none.
-# It is written to work under any options, because `emulate` is slow.
+# This and __pair_end do without `emulate`, which is slow, so they must work under the user's options.
 __pair_write() {
     [[ $__pair_spool/lease -nt $__pair_spool/commands ]] || return 0
     if ! { [[ -n $__pair_daemon ]] && builtin kill -0 "$__pair_daemon" }; then
@@ -23,7 +23,7 @@ __pair_start() {
     builtin emulate -L zsh
     __pair_command=${1[1,4000]} __pair_began=${EPOCHREALTIME-$SECONDS}
     [[ $1 == ' '* ]] && __pair_command=
-    __pair_fields=$TMUX$'\037'$TMUX_PANE$'\037'$PWD$'\037'$__pair_command
+    __pair_fields=${TMUX-}$'\037'${TMUX_PANE-}$'\037'$PWD$'\037'$__pair_command
     [[ $__pair_fields == *$'\n'* ]] && __pair_fields=${__pair_fields//$'\n'/$__pair_newline}
     if [[ -n $__pair_marks ]]; then
         local text=$__pair_command$'\037'$PWD
