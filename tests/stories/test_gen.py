@@ -50,6 +50,12 @@ def test_here_survives_a_restart_and_its_lines_are_counted(day, server):
     assert written(played) == [""]
 
 
+def test_working_lists_a_piece_until_it_is_taken(day, server):
+    server.add(fenced(MEAN))
+    played = day.say("/gen here the mean").say("/working").ex("Pair accept").say("/working").play()
+    assert ["? A change is on offer" in view for view in played.said("Ended\n✓ Task 1")] == [True, False]
+
+
 @pytest.mark.parametrize(
     ("line", "reply", "taken"),
     [

@@ -17,7 +17,9 @@ from pair.models.database import Db
 from pair.models.knowledge import waiting_proposals
 from pair.models.promise import promises_of
 from pair.models.race import latest_race
+from pair.models.suggestion import on_offer
 from pair.models.task import Task, latest_tasks, unfinished_tasks
+from pair.place import Place
 
 _ENDED = 5
 _ENDED_WITHIN = timedelta(days=7)
@@ -78,6 +80,15 @@ def _asks(db: Db, project: int, now: datetime) -> list[Item]:
             (f"proposal yes {one.number}", f"proposal no {one.number}"),
         )
         for one in waiting_proposals(db, project)
+    ]
+    # No action: `/accept` takes whichever change is on the screen, which need not be this one.
+    items += [
+        Item(
+            f"A change is on offer: {one.title}",
+            ":Pair keep writes it" if one.is_whole_file else ":Pair accept takes it, and :Pair dismiss drops it",
+            place=Place(one.file, max(one.first, 1)),
+        )
+        for one in on_offer(db, project)
     ]
     items += [item_of(promise, now) for promise in promises_of(db, project, "proposed")]
     items += routine_items(db, project, "proposed")
