@@ -91,7 +91,9 @@ def editor_for(turn: Turn, project: int) -> Client:
 
 @routes.on(events.PlacePicked)
 def go_to_picked(turn: Turn, event: events.PlacePicked) -> None:
-    jump(turn, event.project, editor_for(turn, event.project), Place(event.file, event.line))
+    """An editor has gone there by itself, and the user may have moved on."""
+    if not from_editor(turn):
+        jump(turn, event.project, editor_for(turn, event.project), Place(event.file, event.line))
 
 
 def go_to_first_step(turn: Turn, project: int, editor: Client) -> None:

@@ -117,6 +117,7 @@ def test_rows_are_rated_and_visited(editor):
     nvim.type(":Pair panel<CR>+j-<CR>")
     assert (daemon.wait("rate")["remark"], daemon.wait("rate")["verdict"]) == (4, "noise")
     assert nvim.place() == ("ws.py", 9)
+    assert (daemon.wait("goto")["remark"], daemon.wait("goto")["line"]) == (4, 9)
     reply(nvim, daemon, {"type": "verdict", "remark": 4, "state": "noise", "label": "✗ noise"})
     nvim.wait("Today\n✗ noise 09:00 said something")
 

@@ -71,6 +71,8 @@ function M.act_on_row(command)
     local place = row.place or place_in(api.nvim_get_current_line()) or row.fallback
     if place and not jump.go(place, true) then
       require("pair.show").gone(place, true)
+    elseif place and row.remark then
+      link.send({ type = "goto", file = place.file, line = place.line, remark = row.remark })
     end
     return place ~= nil
   elseif row.remark and (command == "useful" or command == "noise") then
