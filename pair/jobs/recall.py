@@ -99,7 +99,8 @@ class Scrub(Job):
     file: Path
 
     async def run(self, world: World) -> Scrubbed:
-        await asyncio.to_thread(scrub, self.file)
+        # Not in a thread: it holds the write lock, so each event would be refused. This way they wait their turn.
+        scrub(self.file)
         # An error in the log may quote what the user typed.
         for log in self.file.parent.glob(f"{paths.log_file().name}*"):
             with suppress(FileNotFoundError):

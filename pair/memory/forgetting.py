@@ -9,6 +9,7 @@ from datetime import datetime
 
 from sqlmodel import col, delete, select
 
+from pair.memory.belongings import take_belongings
 from pair.memory.note import Note
 from pair.memory.striking import FORGOTTEN, Words, project_tables, strike
 from pair.models.database import Db
@@ -55,11 +56,13 @@ def forget_session(db: Db, family: int, key: str) -> None:
     forgetting.forget_session(db, family, key)
     staying = {entry.id for entry in knowledge(db, family)}
     gone = [entry for entry in before if entry.id not in staying]
+    belongings = take_belongings(db, own) if own else []
     db.exec(delete(Session).where(col(Session.id) == own))
     # A goal that the branch or the board gave is as much the next session's.
     stated = [goal.text for goal in goals if goal.state == "stated"]
     said = _texts([entry for entry in gone if not (own and entry.kind == "goal")])
-    _strike(db, family, Words([*said, *stated, *(re.sub(r"^/\w+", "", text) for text in typed)]), sequels)
+    arguments = [re.sub(r"^/\w+", "", text) for text in typed]
+    _strike(db, family, Words([*said, *stated, *arguments, *belongings]), sequels)
     _unshow(db, family, gone)
     _strike_rewordings(db, family)
 

@@ -23,7 +23,7 @@ _LEAD = re.compile(r": |^/ ?\w+ |(?<=^/close )[0-9]+ ")
 _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
 _PROSE_COLUMNS = ("text", "question", "query", "answer", "reason", "subject", "name")
 # What these hold was the user's own doing in its session, however like another session's it reads.
-_ORIGINAL_TABLES = ("session", "goal", "note", "commit", "check", "run", "touch", "plan", "step")
+_ORIGINAL_TABLES = ("session", "goal", "note", "commit", "check", "run", "touch", "plan", "step", "promise", "meeting")
 
 
 class Words:

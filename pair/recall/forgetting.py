@@ -60,7 +60,7 @@ def forget_project(db: Db, family: int) -> int:
 def scrub(file: Path) -> None:
     """Leave nothing of any deleted row in the database, its index, its write-ahead log or its backups.
 
-    Call it after the commit, from a thread. Other connections may stay open, but it waits for their transactions,
+    Call it after the commit. Other connections may stay open, but it waits for their transactions,
     and writers wait for it while it rewrites the file. It raises a PairError when it could not finish, and can be
     run again.
     """

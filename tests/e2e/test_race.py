@@ -10,6 +10,7 @@ import pytest
 
 from pair.recall.store import Draft, add_knowledge
 from pair.replay.clients import ScriptedClient
+from tests.support.memory import holding
 from tests.support.model_server import ModelServer
 from tests.support.races import MISS, SOLVE, SOLVE_AT_LENGTH, Track
 from tests.support.repos import git
@@ -50,6 +51,14 @@ def constrain(daemon, text):
 
 def race(track, *options, then=(), **config):
     return play(track, lambda daemon: do(daemon, track.line("--yes", *options), *then), **config)
+
+
+def test_a_race_is_forgotten_with_its_session(track):
+    track.racer("A", SOLVE).racer("B", MISS)
+    race(track, then=["/new later", "/race status", "/forget session 1 --yes"])
+
+    assert track.read("answer.txt") == "right\n"
+    assert holding(track.home, "answer rightly") == []
 
 
 def test_one_passes_and_the_debrief_and_recall_know(track, snapshot):

@@ -1,7 +1,15 @@
 """Forgetting leaves no copy in the data folder, takes nothing else, and leaves Pair working."""
 
+import asyncio
+import threading
+import time
+from contextlib import closing
+
+from pair.daemon.gateway import Gateway
 from pair.daemon.wiring import LIFECYCLES
 from pair.memory.striking import Words
+from pair.models import database
+from pair.recall.forgetting import scrub
 from tests.support.memory import Distiller, holding
 
 
@@ -63,6 +71,43 @@ def test_a_session_is_asked_about_first_and_goes_with_its_copies_in_later_ones(s
         assert holding(played.player.data, word) == [], word
     assert holding(played.player.data, "wombat")
     assert [text for (text,) in played.rows("select text from note") if "forgotten" not in text]
+
+
+def test_a_session_takes_its_promises_meetings_remarks_and_tasks_out_of_later_ones(story):
+    day = story().open("nvim").open("chat").say("/promise send zanzibar the schema by tomorrow 10:00")
+    day.say("/promise pet quokka tomorrow").say("/meeting start ozymandias sync").say("I will fix the xylophone today")
+    day.say("/meeting end").run("make yttrium", 2, "no\n", hidden=True).wait(minutes=5).say("/investigate")
+    day.say("/cancel 1").say("/end").close("nvim").close("chat").at("2026-10-21T09:00:00").open("chat")
+    day.say("/promise feed the wombat by Friday").wait(minutes=30).say("/promise").say("/meeting notes").say("/remarks")
+    played = day.say("/forget session 2026-10-20 --yes").say("/promise").play()
+
+    assert played.states("task")[-1] == "cancelled"
+    for word in ("zanzibar", "quokka", "ozymandias", "xylophone", "yttrium"):
+        assert [said for said in played.messages(word) if said["at"] > "2026-10-21"], word
+        assert holding(played.player.data, word) == [], word
+    assert "feed the wombat" in played.said("Promise")[-1]
+
+
+def test_what_the_user_says_during_the_rewrite_waits_for_it(story, monkeypatch):
+    def long_scrub(file):
+        with closing(database.connect(file)) as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            locked.set()
+            time.sleep(0.3)
+        scrub(file)
+
+    async def receive_once_locked(gateway, client, raw):
+        if b"quokka" in raw:
+            await asyncio.to_thread(locked.wait)
+        return await receive(gateway, client, raw)
+
+    locked, receive = threading.Event(), Gateway.receive
+    monkeypatch.setattr("pair.jobs.recall.scrub", long_scrub)
+    monkeypatch.setattr(Gateway, "receive", receive_once_locked)
+    monkeypatch.setattr(database.connect, "__defaults__", (0.05,))
+    played = story().open("chat").say("/decide zanzibar").say("/forget 1").meanwhile("/decide quokka").play()
+
+    assert played.rows("select text from entry where kind = 'decision'") == [("quokka",)]
 
 
 def test_a_session_that_was_taken_over_leaves_nothing_in_the_next(story):
