@@ -18,13 +18,13 @@ from pair.handlers.pickup import editor_for
 from pair.handlers.previews import OffersChanged
 from pair.handlers.taking import send_change, tell_editors
 from pair.jobs.changes import Piece, PiecesUndone, UndoPieces
-from pair.jobs.generation import Generate, Generated, GenerationFailed, Request
+from pair.jobs.generation import BufferWanted, Generate, Generated, GenerationFailed, Request
 from pair.llm.prompt import Part
 from pair.memory.constraints import listed, touching
 from pair.models.session import goal_of, latest_session
 from pair.models.setting import settings_of
 from pair.models.suggestion import SHAPES, TAKEN, Suggestion, on_offer, pieces_of
-from pair.models.task import UNFINISHED, Task, latest_tasks
+from pair.models.task import UNFINISHED, Task, latest_tasks, unfinished_tasks
 from pair.partner.context import SOURCES
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
@@ -145,6 +145,14 @@ def start(turn: Turn, event: tasks.TaskRuns) -> None:
     turn.start(tasks.job_key(task.id), project, job)
     if task.starts == 1:
         announce(turn, project, f"Task {task.number} is writing. /cancel {task.number} stops it.", topic="task")
+
+
+@routes.on(BufferWanted, events.BufferRead)
+def hand_buffers(turn: Turn, event: BufferWanted | events.BufferRead) -> None:
+    project = event.project
+    for task in unfinished_tasks(turn.db, project):
+        if task.kind == "gen" and lines_in_editor(turn, project, task.params["file"]) is not None:
+            turn.resume(tasks.job_key(task.id), files_of(turn, project))
 
 
 def _running(turn: Turn, event: tasks.AboutTask) -> Task | None:

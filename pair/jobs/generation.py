@@ -25,6 +25,7 @@ from pair.workspace.files import Files, shown
 _LISTED_FILES = 200
 _NAMED_FILES = 5
 _EARLIER_FILES = 6
+_RECONNECT_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,11 @@ class GenerationFailed(AboutTask):
 
 
 @dataclass(frozen=True)
+class BufferWanted(AboutTask):
+    """The reply is the project's `Files`, once an editor has sent the text of the request's file."""
+
+
+@dataclass(frozen=True)
 class Generate(TaskJob):
     lane = "gen"
 
@@ -70,15 +76,20 @@ class Generate(TaskJob):
         try:
             if request.shape == "scaffold":
                 return await self._scaffold(world, writer)
-            change = await (self._here(writer) if request.shape == "here" else self._file(writer))
+            change = await (self._here(world, writer) if request.shape == "here" else self._file(writer))
             _check_size([change])
         except PairError as error:
             return GenerationFailed(self.project, self.task, str(error))
         return Generated(self.project, self.task, [(change, request.what)], [])
 
-    async def _here(self, writer: Writer) -> Change:
-        request = self.request
-        lines = await asyncio.to_thread(self.files.unmasked, request.file)
+    async def _here(self, world: World, writer: Writer) -> Change:
+        request, files = self.request, self.files
+        if request.checksum is not None and request.file not in files.buffers:
+            # After a restart the task runs before Neovim is back, and the disk lacks what was not saved.
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_RECONNECT_SECONDS):
+                    files = await world.ask(BufferWanted(self.project, self.task), Files)
+        lines = await asyncio.to_thread(files.unmasked, request.file)
         if lines is None:
             raise PairError(f"{request.file} is not text, or is too large.")
         if request.last > len(lines) or request.checksum not in (None, request.checksum_in(lines)):

@@ -148,16 +148,19 @@ def test_marks_follow_the_text_through_edits_a_reformat_a_reload_and_restarts(se
 
 
 def test_a_proposed_file_keeps_the_users_edits_over_a_restart_and_a_refusal(server, repo):
-    server.add("```\nPING = 1\n```", "```\nPONG = 2\n```")
+    server.add("```\nPING = 1\n```", Scripted("never said", held=True), "```\nPONG = 2\n```")
     with Neovim(repo, "ws.py") as nvim:
         pid = nvim.start().link()["welcome"]["pid"]
         nvim.type(":Pair gen file ping.py a pinger<CR>")
         nvim.wait("Proposed file ping.py")
-        nvim.type("<C-w>kA0<Esc>")
+        nvim.type("<C-w>kA0<Esc><C-w>j:Pair drive on<CR>")
+        nvim.wait("Driving")
+        server.wait_for_requests(2)
         os.kill(pid, signal.SIGKILL)
+        nvim.wait_gone("Driving")
         wait_for(lambda: nvim.link()["state"] == "up" and nvim.link()["welcome"]["pid"] != pid, nvim.link)
         (repo / "ping.py").write_text("mine = 1\n")
-        nvim.type(":w<CR>")
+        nvim.type("<C-w>k:w<CR>")
         nvim.wait("ping.py is left as it is")
         nvim.type(":w copy.py<CR>:q<CR>:Pair gen file pong.py a ponger<CR>")
         nvim.wait("Proposed file pong.py")

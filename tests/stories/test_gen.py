@@ -164,6 +164,7 @@ def test_a_file_that_the_model_cannot_read_whole_is_not_rewritten(story, server)
 
 def test_a_request_under_way_at_a_restart_is_run_again(day, server):
     server.respond = lambda body: fenced(MEAN)
+    day.edit("cart.py", 6, "# not saved")
     played = day.say("/gen here the mean").after(seconds=0).restart().wait().play()
     assert played.states("task")[-3:] == ["queued", "running", "completed"]
     assert [entry["to"] for entry in played.transitions("suggestion")] == ["offered"]

@@ -66,6 +66,7 @@ end
 
 function M.disconnected()
   drive.set(false)
+  inline.clear_topic("drive")
   scratch.disconnected()
   preview.update()
 end
