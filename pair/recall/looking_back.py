@@ -8,7 +8,9 @@ _SIGNS = (
     rf"yesterday|the other day|last (?:time|night|week|month|year|session|sprint|{_DAYS})",
     r"(?:days?|weeks?|months?|years?|sessions?|while) ago|(?:earlier|previous|past|old) sessions?",
     r"(?:did|didn't|had|have|haven't|were|weren't) we",
-    r"(?:what|why|how|when|where|which \w+) (?:did|was) i|did i (?:ever|already|say|try)",
+    r"(?:what|why|how|when|where|which \w+) (?:did|was) i(?! just)|did i (?:ever|already|say|try)",
+    r"(?:didn't|haven't) i|have i (?:ever|already|seen|tried)",
+    r"why (?:was|were) .{1,80} (?:chosen|picked|ruled out|turned down)",
     r"we(?:'ve| have| had)?(?: already| once| ever)? "
     r"(?:tried|decided|chose|picked|agreed|discussed|talked|rejected|dropped|said|settled|ruled)",
     r"(?:do|can|don't) you (?:remember|recall)|remember (?:when|why|how|what)",

@@ -70,6 +70,8 @@ def test_another_script_needs_no_english_cue():
 
 def test_which_questions_look_back():
     past = ["Why did we drop it?", "we’ve tried that, no?", "what broke LAST WEEK", "do you remember the fix?"]
+    past += ["have I seen this error before?", "didn't I fix this?", "why was redis ruled out?"]
     present = ["what is the last item?", "did it pass?", "should we try redis?", "why is `yesterday()` slow?"]
+    present += ["what did I just break?", "why was my push rejected?"]
 
     assert list(filter(looks_back, past + present)) == past
