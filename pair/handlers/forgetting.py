@@ -18,6 +18,7 @@ from pair.memory import forgetting
 from pair.memory.striking import project_tables
 from pair.models.entry import Entry, connection_of, entry_by_id, entry_by_number, knowledge
 from pair.models.knowledge import family_of, members_of
+from pair.models.promise import open_promises
 from pair.models.session import LIVE, Session, latest_session
 from pair.models.task import unfinished_tasks
 from pair.recall.store import own_session_id, session_key
@@ -50,6 +51,8 @@ def forget(turn: Turn, project: int, argument: str) -> None:
         is_live = own and (session := turn.db.get(Session, own)) and session.state in LIVE
         warning = f"This forgets {name}{', which is running' if is_live else ''}: its chat, its runs, its note"
         warning += f" and {count} {'piece' if count == 1 else 'pieces'} of knowledge" if count else ""
+        owed = [str(one.number) for one in open_promises(turn.db, project) if own and one.session_id == own]
+        warning += f". These open promises go with it: {', '.join(owed)}" if owed else ""
         target, action = f"session {key}", partial(_forget_session, turn, family, key, name)
     else:
         target, warning = "", ""

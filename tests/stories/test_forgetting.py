@@ -79,8 +79,9 @@ def test_a_session_takes_its_promises_meetings_remarks_and_tasks_out_of_later_on
     day.say("/meeting end").run("make yttrium", 2, "no\n", hidden=True).wait(minutes=5).say("/investigate")
     day.say("/cancel 1").say("/end").close("nvim").close("chat").at("2026-10-21T09:00:00").open("chat")
     day.say("/promise feed the wombat by Friday").wait(minutes=30).say("/promise").say("/meeting notes").say("/remarks")
-    played = day.say("/forget session 2026-10-20 --yes").say("/promise").play()
+    played = day.say("/forget session 2026-10-20").say("/forget session 2026-10-20 --yes").say("/promise").play()
 
+    assert "These open promises go with it: 1, 2, 3. It cannot be undone." in played.said("undone")[0]
     assert played.states("task")[-1] == "cancelled"
     for word in ("zanzibar", "quokka", "ozymandias", "xylophone", "yttrium"):
         assert [said for said in played.messages(word) if said["at"] > "2026-10-21"], word
