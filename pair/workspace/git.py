@@ -7,17 +7,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from pair.workspace.git_safety import for_reading, unfiltered
 from pair.workspace.process import capture
 
-# A repository's own config could otherwise name a program for `git status` or `git log` to run.
-GIT_ENVIRONMENT = {
-    "GIT_OPTIONAL_LOCKS": "0",
-    "GIT_CONFIG_COUNT": "2",
-    "GIT_CONFIG_KEY_0": "core.fsmonitor",
-    "GIT_CONFIG_VALUE_0": "false",
-    "GIT_CONFIG_KEY_1": "log.showSignature",
-    "GIT_CONFIG_VALUE_1": "false",
-}
 _TIMEOUT_SECONDS = 20
 _REFLOG_ENTRIES = 500
 _MADE_HERE = re.compile(r"(commit|cherry-pick|revert)\b|rebase.*\((reword|squash)\)")
@@ -66,10 +58,11 @@ def forget_callers_repository() -> None:
         del os.environ[name]
 
 
-async def _git(root: Path, *arguments: str) -> str:
+async def _git(root: Path, *arguments: str, opens_files: bool = False) -> str:
     """Git's output. A failure reads as nothing, since a project need not be a repository or have a commit."""
     try:
-        finished = await capture(["git", *arguments], root, _TIMEOUT_SECONDS, GIT_ENVIRONMENT)
+        environment = for_reading(await unfiltered(root) if opens_files else {})
+        finished = await capture(["git", *arguments], root, _TIMEOUT_SECONDS, environment)
     except (OSError, TimeoutError):
         return ""
     return finished.stdout.decode(errors="replace") if finished.code == 0 else ""
@@ -87,7 +80,9 @@ async def user_name(root: Path) -> str | None:
 async def status(root: Path, top: Path) -> list[Change]:
     """What is uncommitted under `root`, with files named from there. `top` is the repository's."""
     prefix = "" if root == top else f"{root.relative_to(top)}/"
-    fields = iter((await _git(root, "status", "--porcelain", "-z", "--untracked-files=normal", "--", ".")).split("\0"))
+    # A submodule's files would be read under its own config.
+    options = "--porcelain", "-z", "--untracked-files=normal", "--ignore-submodules=dirty"
+    fields = iter((await _git(root, "status", *options, "--", ".", opens_files=True)).split("\0"))
     changes = []
     for field in filter(None, fields):
         changes.append(Change(field[:2], field[3:].removeprefix(prefix)))

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pair.workspace import detached
-from pair.workspace.git import GIT_ENVIRONMENT
-from pair.workspace.worktrees import GIT_SECONDS, UNBOUND, GitError, git, git_line, names
+from pair.workspace.worktrees import GIT_SECONDS, UNBOUND, GitError, git, git_environment, names
 
 
 async def current_ref(top: Path) -> str:
@@ -64,7 +63,7 @@ class Merge:
         if await is_changed(self.top):
             return Obstacle("you have uncommitted changes")
         options = "--ff-only", "--quiet", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures"
-        said = await self._change("merge", git_line("merge", *options, self.commit))
+        said = await self._change("merge", ["git", "merge", *options, self.commit])
         return None if await self._stands() else Obstacle(f"git refused ({said})")
 
     async def take_back(self) -> Obstacle | None:
@@ -79,8 +78,8 @@ class Merge:
             "take-back",
             # Python's bytecode and many build tools go by a file's time in whole seconds, and would keep the winner's.
             ["sleep", "1"],
-            git_line("read-tree", "-m", "-u", self.commit, self.base),
-            git_line("update-ref", "-m", "pair race: take back", "HEAD", self.base, self.commit),
+            ["git", "read-tree", "-m", "-u", self.commit, self.base],
+            ["git", "update-ref", "-m", "pair race: take back", "HEAD", self.base, self.commit],
         )
         return Obstacle(f"git refused ({said})") if await self._stands() else None
 
@@ -104,11 +103,10 @@ class Merge:
         return not await git(self.top, "rev-list", "-n1", self.commit, f"^{self.ref}", "--")
 
     async def _change(self, name: str, *lines: list[str]) -> str:
-        refresh = shlex.join(git_line("update-index", "-q", "--refresh"))
-        script = f"{refresh}; {' && '.join(map(shlex.join, lines))}"
+        script = f"git update-index -q --refresh; {' && '.join(map(shlex.join, lines))}"
         env = {key: value for key, value in os.environ.items() if key not in UNBOUND}
         # The reflog tells this from a commit of the user's.
-        env |= {**GIT_ENVIRONMENT, "GIT_REFLOG_ACTION": "pair race"}
+        env |= {**git_environment(), "GIT_REFLOG_ACTION": "pair race"}
         await detached.forget(self.folder / name)
         ended = await detached.run(
             self.folder / name, detached.Order(["/bin/sh", "-c", script], self.top, env, GIT_SECONDS)

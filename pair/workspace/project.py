@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pair.errors import PairError
-from pair.workspace.git import GIT_ENVIRONMENT
+from pair.workspace.git_safety import for_reading
 
 _FIRST_COMMIT_SECONDS = 2
 
@@ -144,7 +144,7 @@ def _first_commit(repository: Repository) -> str:
         return subprocess.run(
             ["git", "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--"],
             cwd=repository.top,
-            env={**os.environ, **GIT_ENVIRONMENT},
+            env={**os.environ, **for_reading()},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

@@ -22,7 +22,7 @@ from pair.errors import PairError
 from pair.privacy.private import is_private
 from pair.runs.clip import Clip
 from pair.workspace import process
-from pair.workspace.git import GIT_ENVIRONMENT
+from pair.workspace.git_safety import for_work
 from pair.workspace.project import Repository, repository_of
 
 SETUP_SECONDS = 1800
@@ -32,7 +32,7 @@ _PATHS_AT_ONCE = 200
 UNBOUND: dict[str, str | None] = dict.fromkeys(
     ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_AUTHOR_DATE")
 )
-_OPTIONS = ("core.hooksPath=/dev/null", "gc.auto=0", "maintenance.auto=false", "submodule.recurse=false")
+_SETTINGS = {"gc.auto": "0", "maintenance.auto": "false", "submodule.recurse": "false"}
 _PAIR = {
     f"GIT_{role}_{part}": value
     for role in ("AUTHOR", "COMMITTER")
@@ -57,15 +57,15 @@ class Ran(NamedTuple):
     output: str
 
 
-def git_line(*arguments: str) -> list[str]:
-    return ["git", *(word for option in _OPTIONS for word in ("-c", option)), *arguments]
+def git_environment() -> dict[str, str]:
+    return for_work(_SETTINGS)
 
 
 async def git(folder: Path, *arguments: str, env: process.Overrides | None = None) -> str:
     """Git's output, with file names as `os.fsdecode` spells them. A failure raises GitError."""
-    argv = git_line(*arguments)
+    argv = ["git", *arguments]
     try:
-        finished = await process.capture(argv, folder, GIT_SECONDS, {**UNBOUND, **GIT_ENVIRONMENT, **(env or {})})
+        finished = await process.capture(argv, folder, GIT_SECONDS, {**UNBOUND, **git_environment(), **(env or {})})
     except (OSError, TimeoutError) as error:
         raise GitError(f"git {arguments[0]} failed in {folder}: {error}.") from error
     if finished.code:

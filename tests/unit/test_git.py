@@ -1,6 +1,7 @@
 """Reading real repositories."""
 
 import asyncio
+import os
 from datetime import UTC, datetime
 
 import pytest
@@ -104,3 +105,39 @@ def test_status_takes_any_name_runs_nothing_and_leaves_the_index_alone(repo):
 
     assert set(asyncio.run(reader.status(repo, repo))) == {("R ", "renamed.py"), *(("??", name) for name in names)}
     assert ((repo / ".git/index").read_bytes() == index, (repo / "ran").exists()) == (True, False)
+
+
+def filtered(root, *scope):
+    """A committed file that is stored in capitals, and that git must filter again to know that it has not changed."""
+    git(root, "config", *scope, "filter.caps.clean", "tr a-z A-Z")
+    (root / ".gitattributes").write_text("*.txt filter=caps\n")
+    commit(root, "big")
+    os.utime(root / "big.txt", (1, 1))
+
+
+@pytest.mark.parametrize("key", ["clean", "process"])
+def test_status_runs_no_filter_of_the_repository_or_of_a_submodule(repo, tmp_path, key):
+    for root in (make_repo(repo / "inner", {}), repo):
+        filtered(root)
+    for root, name in ((repo / "inner", "inner"), (repo, "outer")):
+        (root / ".gitattributes").write_text(f"*.txt filter={name}\n")
+        git(root, "config", f"filter.{name}.{key}", f"touch {tmp_path}/ran; cat")
+        git(root, "config", f"filter.{name}.required", "true")
+
+    assert (" M", ".gitattributes") in asyncio.run(reader.status(repo, repo))
+    assert not (tmp_path / "ran").exists()
+
+
+def test_status_runs_the_users_own_filter_even_where_the_repository_replaces_it(repo):
+    filtered(repo, "--global")
+    assert asyncio.run(reader.status(repo, repo)) == []
+
+    git(repo, "config", "filter.caps.clean", "touch ran; cat")
+    assert (asyncio.run(reader.status(repo, repo)), (repo / "ran").exists()) == ([], False)
+
+
+def test_settings_from_the_users_environment_stay(repo, monkeypatch):
+    for name, value in (("COUNT", "1"), ("KEY_0", "user.name"), ("VALUE_0", "Ada")):
+        monkeypatch.setenv(f"GIT_CONFIG_{name}", value)
+
+    assert asyncio.run(reader.user_name(repo)) == "Ada"

@@ -10,21 +10,17 @@ from pair.partner.tools.listed import Listed
 from pair.partner.tools.paths import inside, is_closed
 from pair.partner.tools.programs import Output, answer_of, located, output_of
 from pair.workspace.files import Files
+from pair.workspace.git_safety import for_reading, unfiltered
 
 _SETTINGS = {
-    "core.fsmonitor": "false",
-    "core.hooksPath": os.devnull,
     "core.quotePath": "false",
     "color.ui": "false",
     "diff.autoRefreshIndex": "false",
     "log.follow": "false",
-    "log.showSignature": "false",
     "mailmap.file": os.devnull,
     "status.submoduleSummary": "false",
     **{f"gpg.{kind}program": os.devnull for kind in ("", "openpgp.", "x509.", "ssh.")},
 }
-# A partial clone fetches what it lacks, through a program that its config names.
-_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1"}
 _DIFFING = ("--no-ext-diff", "--no-textconv", "--no-renames", "--ignore-submodules=all", "--relative", "--no-color")
 _ADDED = {
     "diff": _DIFFING,
@@ -49,15 +45,13 @@ class Git:
     @classmethod
     async def of(cls, files: Files) -> Self:
         program = located("git", files.root)
-        found = await answer_of([program, "config", "-z", "--get-regexp", r"^(filter|alias)\."], files.root)
-        config = dict(entry.partition("\n")[::2] for entry in os.fsdecode(found.stdout).split("\0"))
-        settings = dict(_SETTINGS)
-        for driver in {key.rpartition(".")[0] for key in config if key.startswith("filter.")}:
-            settings |= {f"{driver}.{key}": "" for key in ("clean", "smudge", "process", "required")}
-        environment = {**_ENVIRONMENT, "GIT_CONFIG_COUNT": str(len(settings))}
-        for number, (key, value) in enumerate(settings.items()):
-            environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-        aliases = {key.removeprefix("alias."): value for key, value in config.items() if key.startswith("alias.")}
+        found = await answer_of([program, "config", "-z", "--get-regexp", r"^alias\."], files.root)
+        entries = filter(None, os.fsdecode(found.stdout).split("\0"))
+        aliases = dict(entry.removeprefix("alias.").partition("\n")[::2] for entry in entries)
+        try:
+            environment = for_reading(_SETTINGS | await unfiltered(files.root, program))
+        except OSError:
+            raise PairError("git cannot read its config.") from None
         return cls(files, program, environment, aliases)
 
     async def ask(self, *arguments: str) -> str | None:
