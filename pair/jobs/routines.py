@@ -13,7 +13,7 @@ from pair.jobs.tasks import TaskJob
 from pair.memory.routines import Lesson, learn, spelled
 from pair.models import database
 from pair.runs.scope import Invocation
-from pair.workspace.worktrees import shell
+from pair.workspace.command_line import shell
 
 ROUTINE_SECONDS = 3600
 

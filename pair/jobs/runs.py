@@ -11,9 +11,8 @@ from pair.errors import PairError
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
 from pair.privacy.private import is_private
-from pair.runs.clip import Clip
 from pair.runs.read import read_run
-from pair.workspace import process
+from pair.workspace.command_line import shell
 
 _SAVE_RUN_SECONDS = 300
 
@@ -55,17 +54,13 @@ class RunOnSave(Job):
     private: tuple[str, ...]
 
     async def run(self, world: World) -> Ran:
-        output = Clip()
-        try:
-            code = await process.run(["/bin/sh", "-c", self.command], self.cwd, _SAVE_RUN_SECONDS, output.add)
-        except TimeoutError as error:
-            raise PairError(f"it was stopped after {_SAVE_RUN_SECONDS} s.") from error
-        except OSError as error:
-            raise PairError(f"{self.cwd}: {error.strerror}.") from error
+        code, output = await shell(self.command, self.cwd, _SAVE_RUN_SECONDS)
+        if code is None:
+            raise PairError(f"it was stopped after {_SAVE_RUN_SECONDS} s.")
         if code in (126, 127):
-            raise PairError(output.bytes().decode(errors="replace").strip()[-200:] or "it could not start.")
+            raise PairError(output.strip()[-200:] or "it could not start.")
         return await asyncio.to_thread(
-            read_as_event, self.project, self.root, self.cwd, self.command, code, output.bytes(), "save", self.private
+            read_as_event, self.project, self.root, self.cwd, self.command, code, output, "save", self.private
         )
 
     def failed(self, reason: str) -> SaveRunFailed:

@@ -30,6 +30,7 @@ from pair.race.protected import tests_among
 from pair.race.racers import ENTRY_VARIABLE, Entry
 from pair.race.site import checked_from
 from pair.workspace import worktrees
+from pair.workspace.command_line import shell
 from pair.workspace.files import Files
 
 _TRIES = 3
@@ -133,7 +134,7 @@ async def attempt(entry: Entry, brief: str) -> None:
             if bench.writes == before:
                 setback = (Part("Your last try", "\n".join([*faults[-1:], "No file changed. Call `write`."]), 0),)
                 continue
-            ran = await worktrees.shell(entry.check, bench.files.root, seconds, entry.python_variables)
+            ran = await shell(entry.check, bench.files.root, seconds, entry.python_variables)
             if ran.code == 0:
                 return
             output = mask(plain(ran.output))

@@ -17,6 +17,8 @@ from pair.race.rubric import Checked, metric_in
 from pair.race.terms import Terms
 from pair.runs.read import read_run
 from pair.workspace import detached, worktrees
+from pair.workspace.command_line import Ran, argv_of
+from pair.workspace.git_safety import UNBOUND
 from pair.workspace.merging import Merge
 from pair.workspace.worktrees import GitError, Worktree, git
 
@@ -63,7 +65,7 @@ class Site:
     def order(
         self, argv: Sequence[str], cwd: Path, seconds: float, find: str = "", brief: Path | None = None, **more: str
     ) -> detached.Order:
-        env = {name: value for name, value in self.env.items() if name not in worktrees.UNBOUND}
+        env = {name: value for name, value in self.env.items() if name not in UNBOUND}
         env |= {"PWD": str(cwd), **more}
         return detached.Order(argv, cwd, env, seconds, brief, find, secrets_in(self.env))
 
@@ -81,14 +83,14 @@ class Site:
             raise PairError(f"{self.root} has no committed file, so a worktree lacks it.")
         if self.terms.setup:
             ran = await self.run(self.record(tree, "setup"), self.terms.setup, tree.root)
-            worktrees.confirm_setup(self.terms.setup, worktrees.Ran(ran.code, ran.output))
+            worktrees.confirm_setup(self.terms.setup, Ran(ran.code, ran.output))
 
     async def check(self, record: Path, cwd: Path) -> Checked:
         return await self.run(record, self.terms.check, cwd, self.terms.metric or "")
 
     async def run(self, record: Path, command: str, cwd: Path, find: str = "") -> Checked:
         """One of the user's commands. If an earlier daemon started it, this is that run's result."""
-        order = self.order(["/bin/sh", "-c", command], cwd, max(_CHECK_SECONDS, self.terms.minutes * 60), find)
+        order = self.order(argv_of(command), cwd, max(_CHECK_SECONDS, self.terms.minutes * 60), find)
         ended = await detached.run(record, order)
         if ended.fate in ("lost", "stopped"):
             await detached.forget(record)

@@ -56,8 +56,7 @@ def moved(command: str, folder: Path, top: Path, scratch: Path) -> str:
             raise PairError("It runs git, and a worktree shares your branches and stashes. Give the test alone.")
         if not cwd.is_relative_to(scratch) or step.folder.startswith(("~", "$")):
             raise PairError(f"It moves to {step.folder}, which may be outside a scratch worktree.")
-    # Scratch commands run in /bin/sh, which may not know this spelling.
-    return re.sub(r"(^|[;&(]\s*)source ", r"\1. ", command)
+    return command
 
 
 def files_named(command: str, folder: str) -> list[str]:

@@ -7,6 +7,10 @@ from pathlib import Path
 
 from pair.workspace.process import capture
 
+# A daemon that was started from git's own editor or hook has these, and they name the user's index and tree.
+UNBOUND: dict[str, str | None] = dict.fromkeys(
+    ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_AUTHOR_DATE")
+)
 _SECONDS = 20
 _ALWAYS = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "log.showSignature": "false"}
 _FILTER_KEYS = r"^(filter|lfs\.extension)\..*\.(clean|smudge|process)$"

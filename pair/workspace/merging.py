@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pair.workspace import detached
-from pair.workspace.worktrees import GIT_SECONDS, UNBOUND, GitError, git, git_environment, names
+from pair.workspace.git_safety import UNBOUND
+from pair.workspace.worktrees import GIT_SECONDS, GitError, git, git_environment, names
 
 
 async def current_ref(top: Path) -> str:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pair.workspace import borrowing, owned, worktrees
-from pair.workspace.worktrees import OnStart, Ran, Worktree
+from pair.workspace.command_line import OnStart, Ran, shell
+from pair.workspace.worktrees import Worktree
 
 _PATHS_AT_ONCE = 200
 # Of what a set-up made, for one command line. Whatever git ignores is spared anyway.
@@ -74,7 +75,7 @@ class Trials:
 
     async def run(self, command: str, cwd: Path, seconds: float) -> Ran:
         env = {**self._env, _OF_RUN: str(self._folder), "PYTHONDONTWRITEBYTECODE": "1"}
-        ran = await worktrees.shell(command, cwd, seconds, env, self._on_start)
+        ran = await shell(command, cwd, seconds, env, self._on_start)
         # A server that one version left running would answer for the next.
         await asyncio.to_thread(owned.end_marked, _OF_RUN, str(self._folder))
         return ran

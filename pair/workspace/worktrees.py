@@ -2,7 +2,7 @@
 
     async with scratch(root, folder_for(data, "task-7"), await snapshot(root, private)) as tree:
         await tree.set_up(settings.setup)
-        ran = await tree.shell("pytest -q", 600)
+        ran = await shell("pytest -q", tree.root, 600)
 
 A daemon that is killed cannot tear down, so `add` and `remove` both clear whatever is left at their folder.
 """
@@ -12,34 +12,27 @@ import contextlib
 import os
 import shutil
 import tempfile
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from pair import paths
 from pair.errors import PairError
 from pair.privacy.private import is_private
-from pair.runs.clip import Clip
 from pair.workspace import process
-from pair.workspace.git_safety import for_work
+from pair.workspace.command_line import OnStart, Ran, shell
+from pair.workspace.git_safety import UNBOUND, for_work
 from pair.workspace.project import Repository, repository_of
 
 SETUP_SECONDS = 1800
 GIT_SECONDS = 600
 _PATHS_AT_ONCE = 200
-# A daemon that was started from git's own editor or hook has these, and they name the user's index and tree.
-UNBOUND: dict[str, str | None] = dict.fromkeys(
-    ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_AUTHOR_DATE")
-)
 _SETTINGS = {"gc.auto": "0", "maintenance.auto": "false", "submodule.recurse": "false"}
 _PAIR = {
     f"GIT_{role}_{part}": value
     for role in ("AUTHOR", "COMMITTER")
     for part, value in (("NAME", "Pair"), ("EMAIL", "pair@localhost"))
 }
-
-OnStart = Callable[[int], None]
 
 
 class GitError(PairError):
@@ -48,13 +41,6 @@ class GitError(PairError):
 
 class SetupError(PairError):
     pass
-
-
-class Ran(NamedTuple):
-    """`code` is None when its time ran out. `output` is clipped, and not yet masked."""
-
-    code: int | None
-    output: str
 
 
 def git_environment() -> dict[str, str]:
@@ -76,21 +62,6 @@ async def git(folder: Path, *arguments: str, env: process.Overrides | None = Non
 async def names(folder: Path, command: str, *arguments: str) -> list[str]:
     """The file names that a git command lists."""
     return [name for name in (await git(folder, command, "-z", *arguments)).split("\0") if name]
-
-
-async def shell(
-    command: str, cwd: Path, seconds: float, env: process.Overrides | None = None, on_start: OnStart | None = None
-) -> Ran:
-    """Run one of the user's own command lines."""
-    clip, code = Clip(), None
-    try:
-        overrides = {**(env or {}), **UNBOUND, "PWD": str(cwd)}
-        code = await process.run(["/bin/sh", "-c", command], cwd, seconds, clip.add, None, overrides, on_start)
-    except TimeoutError:
-        pass
-    except OSError as error:
-        raise PairError(f"Cannot run a command in {cwd}: {error.strerror}.") from error
-    return Ran(code, clip.bytes().decode(errors="replace"))
 
 
 def repository_at(root: Path) -> Repository:
@@ -121,15 +92,10 @@ class Worktree:
         """The project's folder within this worktree, where commands run."""
         return self.top / self.project.relative_to(repository_at(self.project).top)
 
-    async def shell(
-        self, command: str, seconds: float, env: process.Overrides | None = None, on_start: OnStart | None = None
-    ) -> Ran:
-        return await shell(command, self.root, seconds, env, on_start)
-
     async def set_up(self, command: str, env: process.Overrides | None = None, on_start: OnStart | None = None) -> None:
         """Run the project's `--setup`, if it has one."""
         if command:
-            confirm_setup(command, await self.shell(command, SETUP_SECONDS, env, on_start))
+            confirm_setup(command, await shell(command, self.root, SETUP_SECONDS, env, on_start))
 
 
 def confirm_setup(command: str, ran: Ran) -> None:

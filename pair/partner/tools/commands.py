@@ -18,6 +18,7 @@ from pair.privacy.masking import mask
 from pair.privacy.plain import plain
 from pair.runs.read import read_run
 from pair.runs.scope import Invocation
+from pair.workspace.command_line import argv_of
 from pair.workspace.files import Files
 
 COMMANDS = 4
@@ -63,7 +64,7 @@ def run_tool(overseer: Overseer) -> Tool[Run]:
             case Unlisted():
                 if not await overseer.approves(command):
                     return "The user did not allow this command, and it did not run. Do not try it another way."
-                argv, folder = ["/bin/sh", "-c", command], "."
+                argv, folder = argv_of(command), "."
         overseer.note_run(command, folder)
         output = await output_of(argv, files.root / folder, RUN_SECONDS)
         return await asyncio.to_thread(_reported, command, output, files, folder)

@@ -86,7 +86,7 @@ def test_paths_into_the_users_tree_lead_into_the_worktree():
     line = "cd /w/app/web; source .venv/bin/activate && /w/app/bin/t '/w/app' /w/app2 /x/w/app"
     assert (
         moved(line, top, top, scratch)
-        == "cd /data/app/web; . .venv/bin/activate && /data/app/bin/t '/data/app' /w/app2 /x/w/app"
+        == "cd /data/app/web; source .venv/bin/activate && /data/app/bin/t '/data/app' /w/app2 /x/w/app"
     )
     for line in ("git stash && pytest", "cd ../other && pytest", "cd $SRC; make"):
         with pytest.raises(PairError):
