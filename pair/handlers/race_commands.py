@@ -148,7 +148,8 @@ def hand_over(turn: Turn, event: races.HandedOver) -> None:
         turn,
         event.site.project,
         f"{event.racer} is stopped, and its worktree is yours: {folder}\n"
-        "It is on no branch. `git worktree remove` deletes it when you are done.",
+        "It is on no branch. `git worktree remove` deletes it when you are done.\n"
+        f"If there is another round, {event.racer} starts it in a new worktree.",
     )
 
 

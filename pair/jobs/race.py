@@ -66,6 +66,8 @@ def _missing(site: Site, racers: Sequence[Racer], tree: Worktree | None) -> list
 
 @dataclass(frozen=True)
 class TakeBaseline(Step):
+    lane = "race"
+
     racers: Sequence[Racer]
 
     async def run(self, world: World) -> races.Baselined:

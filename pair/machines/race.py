@@ -147,6 +147,9 @@ def enter(turn: Turn, event: races.RaceAsked) -> None:
     lend(turn, RACE.create(turn, race))
     tell(turn, race, "Running the check in an untouched worktree, for the baseline…")
     go_on(race, turn)
+    if turn.client and turn.client.kind == "cli":
+        # A chat is owed the question or the refusal. `pair race` follows the rows, and so outlasts a daemon.
+        turn.owed.discard("race")
 
 
 @routes.on(races.Baselined)

@@ -120,9 +120,13 @@ def test_the_command_line_asks_waits_and_exits_by_the_goal(track, tmp_path):
     assert (met.returncode, met.stderr) == (1, "pair: The goal is already met: the check passes.\n")
     unanswered = pair(track.repo, *track.arguments())
     assert (unanswered.returncode, track.starts("A")) == (1, 0) and "--yes" in unanswered.stderr
+    lines = f"{track.line()}\n/race stop\n"
+    chat = subprocess.run(["pair", "chat", "--plain"], cwd=track.repo, input=lines, capture_output=True, text=True)
+    assert "/race yes starts it" in chat.stdout
 
     held = pair(track.repo, *track.arguments("--wait", "--rounds", "1"), typed="y\n")
     assert held.returncode == 1 and "Round 1 of 1: no winner." in held.stdout and "`pair race resume`" in held.stdout
+    assert pair(track.repo, "note", "-O2", "is", "fine").returncode == 0
     resumed = pair(track.repo, "resume", "--wait")
     assert resumed.returncode == 0 and "Round 2 of 2: A wins." in resumed.stdout and "Round 1" not in resumed.stdout
-    assert track.leftovers() == []
+    assert "-O2 is fine" in track.brief("A", 2) and track.leftovers() == []

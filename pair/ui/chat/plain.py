@@ -100,7 +100,8 @@ async def _send_input(link: Link, printer: Printer) -> None:
                 printer.complain(TOO_LONG)
             elif line.strip():
                 request = link.request({"type": "line", "text": line})
-                if line.lstrip().startswith("/"):
+                # A script's next line may answer this one. Someone who types may want to stop it instead.
+                if line.lstrip().startswith("/") and not source.isatty():
                     await request.done.wait()
     await link.settled()
 

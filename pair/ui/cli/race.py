@@ -91,11 +91,11 @@ def watch() -> None:
         follower.to_the_end()
 
 
-@race.command()
-@click.argument("text")
-def note(text: str) -> None:
+@race.command(context_settings={"ignore_unknown_options": True})
+@click.argument("text", nargs=-1, required=True)
+def note(text: tuple[str, ...]) -> None:
     """Give both racers TEXT in the next brief."""
-    _order(f"note {shlex.quote(text)}")
+    _order(f"note {shlex.quote(' '.join(text))}")
 
 
 @race.command()
