@@ -115,9 +115,11 @@ def fault(terms: Terms, attempt: Attempt, best: Checked) -> str:
 def judge(terms: Terms, attempts: Sequence[Attempt], best: Checked) -> Verdict:
     """First progress on the goal, then correctness, then the smaller diff. A tie goes to the racer named first."""
 
-    def merits(attempt: Attempt) -> tuple[float, bool, int, int]:
-        metric = attempt.check.metric if attempt.check else None
-        return terms.gain(metric or 0), not attempt.breach, -attempt.size, -attempt.files
+    def merits(attempt: Attempt) -> tuple[float, bool, bool, int, int]:
+        check = attempt.check or best
+        # A new conftest.py or a line of settings can skip the red tests, with a smaller diff than their mending.
+        mends = bool(best.failed) and (check.passed or 0) > (best.passed or 0)
+        return terms.gain(check.metric or 0), mends, not attempt.breach, -attempt.size, -attempt.files
 
     faults = {attempt.racer: found for attempt in attempts if (found := fault(terms, attempt, best))}
     fit = sorted((attempt for attempt in attempts if attempt.racer not in faults), key=merits, reverse=True)
@@ -128,6 +130,7 @@ def judge(terms: Terms, attempts: Sequence[Attempt], best: Checked) -> Verdict:
     winner, other = fit
     reasons = (
         "its metric is the better one",
+        f"no more tests pass for {other.racer} than before",
         f"{other.racer} breaks a constraint",
         f"its diff is smaller, {winner.size} lines against {other.size}",
         "it changed fewer files",

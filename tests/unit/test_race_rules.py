@@ -72,6 +72,16 @@ def test_the_rubric_goes_by_progress_then_correctness_then_size():
     assert winner((0, None, 3, "", 1), (0, 99, 0, "", 1)) is None
 
 
+@pytest.mark.parametrize("passed", [3, None])
+def test_mending_the_red_tests_beats_a_smaller_diff_that_skips_them(passed):
+    skips = Attempt(racer="A", check=Checked(code=0, passed=passed), added=1)
+    mends = Attempt(racer="B", check=Checked(code=0, passed=4), added=9)
+
+    verdict = judge(terms(), [skips, mends], Checked(code=1, passed=3, failed=1))
+
+    assert verdict == (mends, "no more tests pass for A than before")
+
+
 def test_a_metric_is_the_last_number_that_was_matched():
     found = ["p95: 21.5", "1,200", "-3e2", "nan", "1e999", None]
     assert list(map(metric_in, found)) == [21.5, 1200, -300, None, None, None]
