@@ -24,6 +24,7 @@ from pair.workspace.merging import Merge
 from pair.workspace.worktrees import GitError, Worktree
 
 _SETUP_HINT = "A fresh worktree has only what is committed, so no .venv or node_modules: --setup CMD prepares each one."
+_PATH_WARNING = "A command names your own tree, so it may work there and not on the racers' files. Use relative paths."
 _IMPORT_WARNING = (
     "Your Python imports this project from your own tree, so the check may not see the racers' work. "
     "--setup CMD can give each worktree its own environment."
@@ -79,7 +80,9 @@ class TakeBaseline(Step):
             uncommitted = " Your uncommitted changes are no part of that." * changed
             raise PairError(f"The goal is already met: the check {digest.outcome(measure.check)}.{uncommitted}")
         leaks = not site.terms.setup and await asyncio.to_thread(environment.imports_from, site.env, site.root)
+        commands = f"{site.terms.check}\n{site.terms.guard or ''}\n{site.terms.setup or ''}"
         warnings = [
+            *[_PATH_WARNING] * environment.reaches_into(commands, site.top),
             *[_IMPORT_WARNING] * leaks,
             *_missing(site, self.racers, None),
             *["The guard fails now, and no attempt is kept until it passes."] * (not measure.guarded),

@@ -48,5 +48,10 @@ def imports_from(env: Mapping[str, str], root: Path) -> bool:
     return any(Path(folder).resolve().is_relative_to(root) for folder in folders)
 
 
+def reaches_into(command: str, top: Path) -> bool:
+    """Whether it names the user's own tree, other than for the installed packages that a worktree lacks."""
+    return bool(re.search(rf"""(?<![\w./-]){re.escape(str(top))}(?![^\s/'";&|)]|/(\.?venv|node_modules)\b)""", command))
+
+
 def _is_secret(name: str, value: str) -> bool:
     return bool(_SECRETS.search(name)) or mask(value) != value

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from pathlib import Path
 
 import pytest
 
@@ -123,6 +124,13 @@ def test_an_editable_install_of_the_project_is_noticed(tmp_path):
 
     env = {"PATH": f"{tmp_path}/venv/bin"}
     assert [environment.imports_from(env, tmp_path / name) for name in ("my cart", "other")] == [True, False]
+
+
+def test_a_command_that_would_work_in_the_users_tree_is_noticed():
+    inside = ["cd /w/app && pytest", "python '/w/app/test_a.py'", "pytest /w/app"]
+    elsewhere = ["/w/app/.venv/bin/pytest", "ln -s /w/app/node_modules .", "sh /w/app2/check /x/w/app"]
+
+    assert [line for line in inside + elsewhere if environment.reaches_into(line, Path("/w/app"))] == inside
 
 
 def test_the_partner_neither_prescribes_nor_invents():
