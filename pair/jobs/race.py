@@ -23,7 +23,10 @@ from pair.workspace import detached, merging, worktrees
 from pair.workspace.merging import Merge
 from pair.workspace.worktrees import GitError, Worktree
 
-_SETUP_HINT = "A fresh worktree has only what is committed, so no .venv or node_modules: --setup CMD prepares each one."
+_SETUP_HINT = (
+    "A fresh worktree has only what is committed, so no .venv or node_modules: --setup CMD prepares each one. "
+    "Commands run in the project's root."
+)
 _PATH_WARNING = "A command names your own tree, so it may work there and not on the racers' files. Use relative paths."
 _IMPORT_WARNING = (
     "Your Python imports this project from your own tree, so the check may not see the racers' work. "

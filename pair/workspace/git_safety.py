@@ -47,7 +47,7 @@ async def unfiltered(root: Path, program: str = "git") -> dict[str, str]:
     fields = os.fsdecode(found.stdout).split("\0")
     entries = [(scope, *entry.partition("\n")[::2]) for scope, entry in zip(fields[::2], fields[1::2], strict=False)]
     users = {key: value for scope, key, value in entries if scope in _USERS_SCOPES}
-    settings = {}
+    settings: dict[str, str] = {}
     for scope, key, value in entries:
         if scope not in _USERS_SCOPES and not _LFS.fullmatch(value):
             settings |= {key: users.get(key, ""), f"{key.rpartition('.')[0]}.required": "false"}

@@ -50,7 +50,7 @@ def test_the_daemon_is_killed_in_every_state(track, monkeypatch):
     gate, checks = track.gate, track.scratch / "checks"
     track.program(
         "git",
-        f'case "$*" in *" merge "*) {gate("merge")};; *" update-ref -m "*) {gate("take-back")};; esac\n'
+        f'case " $*" in *" merge "*) {gate("merge")};; *" update-ref -m "*) {gate("take-back")};; esac\n'
         f'exec {shutil.which("git")} "$@"',
     )
     monkeypatch.setenv("PATH", track.path)
