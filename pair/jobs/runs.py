@@ -10,7 +10,7 @@ from pair.engine.events import InProject, Ran
 from pair.errors import PairError
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
-from pair.privacy.private import is_private
+from pair.privacy.private import may_quote_private
 from pair.runs.read import read_run
 from pair.workspace.command_line import shell
 
@@ -30,8 +30,7 @@ def read_as_event(
     """This reads the disk, and may take a moment."""
     command = mask(plain(command).strip())[: limits.COMMAND_CHARS]
     reading = read_run(command, code, output, cwd, root, mask)
-    words = [word.strip("'\"<>;|&()") for word in command.split()]
-    if any(is_private(name, private) for name in [*filter(None, words), *(place.file for place in reading.places)]):
+    if may_quote_private(command, (place.file for place in reading.places), private):
         # Output that may quote a private file is judged, but none of its text is kept.
         failures = tuple(replace(failure, message="") for failure in reading.failures)
         problems = tuple(replace(problem, message="") for problem in reading.problems)

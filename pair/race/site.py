@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pair import paths
 from pair.errors import PairError
-from pair.privacy.private import is_private
+from pair.privacy.private import may_quote_private
 from pair.race.environment import secrets_in
 from pair.race.protected import Protection, protection
 from pair.race.rubric import Checked, metric_in
@@ -138,6 +138,6 @@ def checked_from(
 ) -> Checked:
     """Output that may quote a private file is judged, but none of its text is kept."""
     reading = read_run(command, code or 0, output, cwd, cwd)
-    named = [*(word.strip("'\"<>;|&()") for word in command.split()), *(place.file for place in reading.places)]
-    kept = "" if any(is_private(name, private) for name in named if name) else tail(output.replace(f"{cwd}/", ""))
+    is_private = may_quote_private(command, (place.file for place in reading.places), private)
+    kept = "" if is_private else tail(output.replace(f"{cwd}/", ""))
     return Checked(code=code, output=kept, metric=metric_in(found), passed=reading.passed, failed=reading.failed)
