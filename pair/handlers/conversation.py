@@ -10,9 +10,12 @@ from pair.engine.speech import from_editor, reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.handlers.claims import claim
+from pair.models.approval import open_approvals
+from pair.models.race import undecided_races
 from pair.models.session import goal_of, live_session
 
 _COMMAND = re.compile(r"/\s*([\w?-]*)(?:\s+(.*))?", re.DOTALL)
+_YES_OR_NO = re.compile(r"(?:y|yes|n|no|ok)[.!]?", re.IGNORECASE)
 # `/tmp is full` starts with a path, though it has the shape of a command.
 _TOP_FOLDERS = frozenset(
     {
@@ -53,6 +56,8 @@ def sort_line(turn: Turn, event: events.LineSent) -> None:
     elif named := _as_command(turn, text):
         turn.emit(events.Spoke(project, text))
         _command(turn, project, *named)
+    elif _YES_OR_NO.fullmatch(text) and (how := _how_to_answer(turn, project)):
+        raise PairError(how)
     elif claimed := claim(turn, project, text):
         turn.emit(events.Activity(project))
         turn.emit(events.Spoke(project, text))
@@ -65,6 +70,17 @@ def sort_line(turn: Turn, event: events.LineSent) -> None:
         turn.emit(events.Activity(project))
         turn.emit(events.Spoke(project, text))
         turn.emit(events.Asked(project, text))
+
+
+def _how_to_answer(turn: Turn, project: int) -> str:
+    """A bare yes might be meant for anything, so it gives no authority. Nor is it the goal, or a question."""
+    if open_approvals(turn.db, project):
+        return "Say /yes to run that command, or /no."
+    if any(
+        race.state == "confirming" and race.baseline and not race.task_id for race in undecided_races(turn.db, project)
+    ):
+        return "Say /race yes to start the race, or /race stop."
+    return ""
 
 
 def _as_command(turn: Turn, text: str) -> tuple[str, str] | None:

@@ -67,7 +67,7 @@ def test_one_passes_and_the_debrief_and_recall_know(track, snapshot):
 
     async def scenario(daemon):
         await daemon.chat.send("run", command="sh check.sh", exit=1, output="")
-        await do(daemon, track.line())
+        await do(daemon, track.line(), "yes")
         assert (daemon.states("race"), daemon.states("task"), track.starts("A")) == (["confirming"], [], 0)
         await do(daemon, "/working")
         assert any("? Start the race?" in message.get("text", "") for message in daemon.chat.received)

@@ -91,6 +91,13 @@ def test_an_unlisted_command_waits_for_the_users_word(day, server, word, state):
     assert played.said("No command is waiting")
 
 
+def test_a_bare_yes_runs_nothing_and_is_neither_a_goal_nor_a_question(day, server):
+    server.add(Calls(run("touch made")), "Done.")
+    played = day().open("chat").say("/scout go").say("y").play()
+    assert played.said("Say /yes to run that command, or /no.") and not made(played)
+    assert not played.said("Goal: y") and not played.transitions("answer", 2)
+
+
 def test_working_lists_the_command_that_waits(day, server):
     server.add(Calls(run("touch made")), "Done.")
     played = day().open("chat").say("/scout go").say("/working").play()
