@@ -66,6 +66,12 @@ def ask(home, shop):
     return run
 
 
+def test_a_command_that_answers_no_has_failed(shop, ask):
+    culprit = commit(shop, "Raise the rate", {"rate": "3\n"})
+
+    assert f"It broke in commit {culprit}" in ask("/investigate `grep -qx 2 rate`")
+
+
 def test_it_finds_the_commit_among_fifty(shop, ask):
     # The test comes late, some commits cannot import, and the break keeps the file's size.
     changes = {

@@ -4,7 +4,7 @@ import asyncio
 import re
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pair.jobs.runs import read_as_event
@@ -65,8 +65,10 @@ class Probe:
             return None
         root = self.trials.tree.root
         ran = await asyncio.to_thread(read_as_event, 0, root, self.cwd, self.command, code, output, "", self.private)
-        self.latest = ran.reading
-        return ran.reading
+        # In a terminal, the "no" of `grep`, `diff` or `test` is no failure. Here it is what the user asked about.
+        says_no = code != 0 and not ran.reading.interrupted
+        self.latest = replace(ran.reading, red=True) if says_no else ran.reading
+        return self.latest
 
     async def settle(self) -> None:
         """The failure has shown itself, so it is known how long a run takes and where the test is."""
