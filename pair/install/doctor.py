@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shlex
 import shutil
 import sqlite3
@@ -67,7 +68,11 @@ def check_program() -> Finding:
 
 def check_git() -> Finding:
     version = _first_line("git", "--version")
-    return ok(f"{version}.") if version else fail("`git` is not on PATH, or does not run.", "Install git.")
+    if not version:
+        return fail("`git` is not on PATH, or does not run.", "Install git.")
+    if (found := re.search(r"(\d+)\.(\d+)", version)) and (int(found[1]), int(found[2])) < (2, 31):
+        return fail(f"{version} cannot be kept from running a repository's programs.", "Install git 2.31 or later.")
+    return ok(f"{version}.")
 
 
 def check_config() -> Finding:

@@ -56,6 +56,13 @@ def test_a_failure_is_shown_with_its_mend_and_exits_1(put_program):
     assert "line 2" in ran.stdout
 
 
+@pytest.mark.parametrize(("version", "status"), [("2.30.2", "fail"), ("2.31.0", "ok"), ("3.0.1 (Apple Git-1)", "ok")])
+def test_git_must_take_settings_from_the_environment(put_program, version, status):
+    put_program("git", f"echo 'git version {version}'")
+
+    assert doctor.check_git().status == status
+
+
 def test_an_unknown_key_warns():
     configure(levle="quiet")
 

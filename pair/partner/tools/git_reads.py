@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from pair.errors import PairError
@@ -48,11 +48,7 @@ class Git:
         found = await answer_of([program, "config", "-z", "--get-regexp", r"^alias\."], files.root)
         entries = filter(None, os.fsdecode(found.stdout).split("\0"))
         aliases = dict(entry.removeprefix("alias.").partition("\n")[::2] for entry in entries)
-        try:
-            environment = for_reading(_SETTINGS | await unfiltered(files.root, program))
-        except OSError:
-            raise PairError("git cannot read its config.") from None
-        return cls(files, program, environment, aliases)
+        return cls(files, program, for_reading(_SETTINGS), aliases)
 
     async def ask(self, *arguments: str) -> str | None:
         """None when git fails."""
@@ -63,6 +59,13 @@ class Git:
         # Outside a repository `git diff` compares any two folders.
         if await self.ask("rev-parse", "--is-inside-work-tree") != "true\n":
             raise PairError("the project is not a git repository.")
+        try:
+            settings = _SETTINGS | await unfiltered(self.files.root, self.program)
+        except OSError:
+            raise PairError("git cannot list its filters.") from None
+        return await replace(self, environment=for_reading(settings))._run(listed)
+
+    async def _run(self, listed: Listed) -> Output:
         verb = listed.name.removeprefix("git ")
         revisions, paths = await self._operands(verb, listed)
         start = [verb, *_ADDED.get(verb, ())]
