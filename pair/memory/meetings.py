@@ -18,6 +18,7 @@ from pair.models.knowledge import Proposal, family_of
 from pair.models.meeting import COMING, Meeting, latest_meetings, meetings_in
 from pair.models.note import last_note
 from pair.models.plan import Step, steps_of
+from pair.models.project import Project
 from pair.models.promise import Promise, promises_where
 from pair.models.run import Check, red_checks
 from pair.models.session import Session, chain, latest_session
@@ -87,6 +88,8 @@ def brief_of(
     begun = [min(one.starts_at, one.began_at or now) for one in namesakes if one.starts_at != starts_at]
     last = max((at for at in (previous_at, *begun) if at and at < min(now, starts_at or now)), default=None)
     since = last or _last_working_day(db, project, now)
+    if db.get(Project, project) is None:
+        return Brief(title, starts_at, since, last is not None, [], [], [], [])
     about = set(terms(title)) - _GENERIC
     decided = standing(db, family_of(db, project), "decision")[::-1]
     shared = {

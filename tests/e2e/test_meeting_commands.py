@@ -4,7 +4,10 @@ import json
 import subprocess
 from datetime import datetime, timedelta
 
+from click.testing import CliRunner
+
 from pair.daemon import client
+from pair.ui.cli.meeting import meeting
 from tests.support.agenda import calendar, event
 
 
@@ -31,3 +34,9 @@ def test_notes_are_accepted_and_reach_the_brief_with_the_daemon_down(home, repo,
     assert brief["promises"][0].startswith("Promise 1: size it")
     assert done.stderr == f"pair: {tmp_path}/x: No such file or directory.\n"
     assert client.status() is None
+
+
+def test_a_folder_that_pair_has_not_seen_has_an_empty_stand_up(home, repo, monkeypatch):
+    monkeypatch.chdir(repo)
+    printed = CliRunner().invoke(meeting, ["brief"], catch_exceptions=False).output
+    assert printed.startswith("Stand-up.") and "Pair has seen nothing finished." in printed
