@@ -147,6 +147,7 @@ def _expand(calendar: Any, events: list[Any], start: datetime, stop: datetime) -
     """One series: an event, and those of its instances that were moved or cancelled."""
     for event in events:
         _check(event)
+        _include_last_day(event)
     alone = calendar.copy()
     alone.subcomponents = events
     instances = recurring_ical_events.of(alone).between(start - timedelta(days=1), stop + timedelta(days=1))
@@ -164,10 +165,23 @@ def _check(event: Any) -> None:
     begins = event["DTSTART"]
     if isinstance(begins.dt, datetime) and begins.dt.tzinfo is None and "TZID" in begins.params:
         raise ValueError(f"its time zone, {begins.params['TZID']}, is unknown")
-    rules = event.get("RRULE", [])
-    for rule in rules if isinstance(rules, list) else [rules]:
+    for rule in _rules(event):
         if {"SECONDLY", "MINUTELY"} & set(rule.get("FREQ", ())):
             raise ValueError("it repeats by the minute or the second")
+
+
+def _rules(event: Any) -> list[Any]:
+    rules = event.get("RRULE", [])
+    return rules if isinstance(rules, list) else [rules]
+
+
+def _include_last_day(event: Any) -> None:
+    """Some exports end a timed series with a bare date, which the library takes for that day's first second."""
+    begins = event["DTSTART"].dt
+    for rule in _rules(event) if isinstance(begins, datetime) else ():
+        if (until := rule.get("UNTIL")) and not isinstance(until[0], datetime):
+            last = datetime.combine(until[0], time(23, 59, 59), begins.tzinfo)
+            rule["UNTIL"] = [last.astimezone(UTC) if begins.tzinfo else last]
 
 
 def _occurrence(event: Any) -> Occurrence | None:

@@ -49,7 +49,7 @@ def report(turn: Turn, event: CalendarsRead) -> None:
     problems = event.agenda.problems if event.agenda else [event.fault]
     more = len(problems) - _SHOWN
     calendars.problems = [f"Calendar: {problem}" for problem in problems[:_SHOWN]]
-    calendars.problems += [f"{more} more have faults. `pair meeting` lists them."] * (more > 0)
+    calendars.problems += [f"And {more} more. `pair meeting` lists every fault."] * (more > 0)
     told, calendars.told = calendars.told, set()
     for session in sessions_in(turn.db, *LIVE) if problems else ():
         calendars.told |= {(session.id, problem) for problem in calendars.problems}

@@ -141,3 +141,10 @@ def test_size_and_time_are_bounded(tmp_path, monkeypatch):
         "it is larger than 32 MB.",
         "this is not an ordinary file.",
     ]
+
+
+@pytest.mark.parametrize(("zone_name", "at"), [("", "10:00"), (";TZID=America/New_York", "14:00")])
+def test_a_series_that_ends_with_a_bare_date_includes_that_day(tmp_path, zone_name, at):
+    series = event("Sync", "20261026T100000", "RRULE:FREQ=DAILY;UNTIL=20261027")
+    (tmp_path / "a.ics").write_text(calendar(series.replace(":20261026T", f"{zone_name}:20261026T")))
+    assert listed(read(tmp_path)) == [f"10-26 {at} 30 Sync", f"10-27 {at} 30 Sync"]
