@@ -30,6 +30,11 @@ class Stirred(InProject):
 
 
 @dataclass(frozen=True)
+class Unmuted(InProject):
+    """What was dropped for being muted, and must not be lost, can be offered again."""
+
+
+@dataclass(frozen=True)
 class AboutMoment(InProject):
     moment: int
 

@@ -61,6 +61,7 @@ def unmute(turn: Turn, project: int, name: str) -> None:
     settings.muted = [] if trigger == "all" else [kind for kind in TRIGGERS if settings.mutes(kind) and kind != trigger]
     still = f" Still muted: {', '.join(settings.muted)}." if settings.muted else ""
     reply(turn, project, f"Unmuted {trigger} remarks.{still}")
+    turn.emit(gate.Unmuted(project))
 
 
 @routes.command("tuning", "[reset]", choices=["reset"])

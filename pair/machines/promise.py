@@ -18,7 +18,7 @@ from pair.engine import events, gate
 from pair.engine.agenda import PromiseAnswered, PromiseFound, PromiseMade, TimeGiven
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
-from pair.engine.speech import reply
+from pair.engine.speech import from_editor, reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.jobs.promises import ReadTime, TimeRead
@@ -135,13 +135,18 @@ def _offer(turn: Turn, promise: Promise) -> None:
     )
 
 
+@routes.on(events.Greeting, gate.Unmuted)
+def offer_untold(turn: Turn, event: events.InProject) -> None:
+    for promise in promises_of(turn.db, event.project, "due"):
+        if promise.told_at is None:
+            _offer(turn, promise)
+
+
 @routes.on(events.Greeting)
-def offer_due(turn: Turn, event: events.Greeting) -> None:
-    for promise in promises_of(turn.db, event.project, "due", *WAITING):
+def follow_session(turn: Turn, event: events.Greeting) -> None:
+    for promise in promises_of(turn.db, event.project, *WAITING):
         if promise.occasion == "session":
             PROMISE.fire(turn, promise, "come_due")
-        elif promise.state == "due" and promise.told_at is None:
-            _offer(turn, promise)
 
 
 @routes.on(events.Committed)
@@ -243,10 +248,11 @@ def _read_time(turn: Turn, promise: Promise) -> None:
 
 def _ask(turn: Turn, promise: Promise, trouble: str = "") -> None:
     assert promise.request
-    promise.asked_at, command = turn.now, f"/promise {promise.request['trigger']} {promise.number}"
+    promise.asked_at, command = turn.now, f"promise {promise.request['trigger']} {promise.number}"
     options = [f"{letter}) {spelled(at, turn.now)}" for letter, at in zip(LETTERS, promise.options, strict=False)]
     question = f"Which do you mean: {' or '.join(options)}?" if options else f"When? For example {_FORMS}."
-    actions = f"{command} {'|'.join(LETTERS[: len(options)]) or 'WHEN'} · or just type the answer"
+    answer = f"{command} {'|'.join(LETTERS[: len(options)]) or 'WHEN'}"
+    actions = f":Pair {answer}" if from_editor(turn) else f"/{answer} · or just type the answer"
     text = " ".join(filter(None, (f"Promise {promise.number}: {promise}.", trouble, question)))
     reply(turn, promise.project_id, text, actions=actions)
 

@@ -109,3 +109,14 @@ def test_a_found_promise_never_comes_due_unaccepted_and_no_promise_is_run(story)
     assert not [name for name in ("found", "own") if (played.player.root / name).exists()]
     assert played.rows("select * from task") == played.rows("select * from settings") == []
     assert "hunter2" not in str(played.rows("select * from promise"))
+
+
+def test_one_that_came_due_while_muted_is_said_after_unmute(story):
+    day = story().say("/promise ping Ann in 2 minutes").say("/mute").at("09:10").say("/unmute")
+    [said] = day.wait(minutes=1).play().messages("Promise 1 is due")
+    assert said["at"] >= "2026-10-20T09:10"
+
+
+def test_neovim_is_told_its_own_command_for_the_answer(story):
+    [asked] = story().ex("Pair promise reply at 3").wait(seconds=1).play().messages("Which do you mean", "nvim")
+    assert asked["actions"] == ":Pair promise accept 1 a|b"
