@@ -192,6 +192,8 @@ def goal_command(turn: Turn, project: int, text: str) -> None:
         turn.emit(events.NewSessionAsked(project, text))
     elif session and (goal := goal_of(turn.db, session)).text:
         reply(turn, project, str(goal), "goal")
+    elif session and (guess := guess_of(turn.db, turn.config, session, turn.now)):
+        reply(turn, project, f"There is no goal yet. A guess: {guess.text}. /goal TEXT sets one.")
     else:
         reply(turn, project, "There is no goal yet. /goal TEXT sets one.")
 

@@ -70,7 +70,7 @@ def test_a_guess_is_shown_as_one_and_is_no_fact(story):
     played = red_day(story, branch="main").say("/now").say("/goal").say("/end").play()
 
     assert f"◇ A guess: get {FAILING} passing\n  Red: {FAILING}\n  Edited: src/ws.py\n  inferred" in played.chat
-    assert played.said("There is no goal yet")
+    assert played.said(f"There is no goal yet. A guess: get {FAILING} passing.")
     assert "passing" not in played.rows("select facts from note")[0][0]
     assert played.transitions("task") == []
 
