@@ -64,8 +64,12 @@ def offer_brief(turn: Turn, event: MeetingNeared) -> None:
 
 @routes.on(MeetingRead)
 def give_notes(turn: Turn, event: MeetingRead) -> None:
-    """At once to the client that asked for them, if it is still there, and otherwise through the gate."""
-    (_show_notes if turn.client else _offer_notes)(turn, turn.db.get_one(Meeting, event.meeting))
+    """The client that asked for them has them at once, which leaves the gate only their card."""
+    meeting = turn.db.get_one(Meeting, event.meeting)
+    if findings_of(turn.db, meeting) or not turn.client:
+        _offer_notes(turn, meeting)
+    if turn.client:
+        _show_notes(turn, meeting)
 
 
 @routes.on(events.Greeting)

@@ -178,7 +178,7 @@ def make_card(turn: Turn, event: gate.Admitted) -> None:
         cause=moment.cause,
         key=key,
         # A remark's words are true of its minute only: `nothing has moved for 90 s`.
-        text=f"Find what broke {check.name}" if check else _ANSWERS.sub("", moment.headline),
+        text=f"Find what broke {check.name}" if check else _ANSWERS.sub("", moment.headline).removesuffix(":"),
         evidence="\n".join(evidence),
         action=moment.action,
         offered_at=turn.now,

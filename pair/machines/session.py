@@ -16,7 +16,8 @@ from pair.engine.speech import announce, reply
 from pair.engine.turn import Turn
 from pair.engine.views import Rested, Woke
 from pair.models.database import Db
-from pair.models.session import LIVE, TAKEOVER, Session, count_active_time, latest_session, live_session, sessions_in
+from pair.models.meeting import takeover_ends
+from pair.models.session import LIVE, Session, count_active_time, latest_session, live_session, sessions_in
 
 REST = timedelta(minutes=5)
 GRACE = timedelta(minutes=1)
@@ -151,7 +152,8 @@ SESSION = Lifecycle(
 def _open(turn: Turn, project: int, fresh: bool = False) -> Session:
     session = Session(project_id=project, started_at=turn.now, active_at=turn.now, counted_until=turn.now, fresh=fresh)
     before = latest_session(turn.db, project)
-    if before and before.ended_by_itself and before.ended_at and turn.now - before.ended_at <= TAKEOVER and not fresh:
+    ended_at = before.ended_at if before and before.ended_by_itself and not fresh else None
+    if before and ended_at and turn.now <= takeover_ends(turn.db, project, ended_at, turn.now):
         session.continues_id = max(before.continues_id or before.id, before.id - _LONGEST_CHAIN)
     SESSION.create(turn, session)
     _note_company(turn, session)

@@ -13,8 +13,9 @@ from pair.config import Config
 from pair.memory.striking import FORGOTTEN
 from pair.memory.times import clock, local_iso
 from pair.models.database import Db
+from pair.models.meeting import takeover_ends
 from pair.models.run import red_checks
-from pair.models.session import TAKEOVER, Goal, Session, chain, goal_of, last_worked, latest_session
+from pair.models.session import Goal, Session, chain, goal_of, last_worked, latest_session
 from pair.models.task import unfinished_tasks
 from pair.models.work import commits_of, touches_of
 from pair.privacy.private import is_private
@@ -57,14 +58,14 @@ def belief_of(db: Db, config: Config, project: int, now: datetime) -> Belief | N
     if session is None:
         return None
     goal = goal_of(db, session)
-    return _held(config, session, goal, now) or _authorized(db, goal) or guess_of(db, config, session, now)
+    return _held(db, config, session, goal, now) or _authorized(db, goal) or guess_of(db, config, session, now)
 
 
-def _held(config: Config, session: Session, goal: Goal, now: datetime) -> Belief | None:
+def _held(db: Db, config: Config, session: Session, goal: Goal, now: datetime) -> Belief | None:
     is_stated = basis_of(goal) == "stated"
     ends_at = session.ended_at or session.active_at + timedelta(minutes=config.idle_minutes)
     if is_stated and (session.ended_by_itself or not session.ended_at):
-        ends_at += TAKEOVER
+        ends_at = takeover_ends(db, session.project_id, ends_at, now)
     if not goal.text or now >= ends_at:
         return None
     why = {
@@ -101,7 +102,7 @@ def guess_of(db: Db, config: Config, session: Session, now: datetime) -> Belief 
 
 
 def _left_goal(db: Db, session: Session, now: datetime) -> list[tuple[str, float, str]]:
-    """A stated goal outlasts a long meeting or a night as a guess, unless the user ended its session themselves."""
+    """A stated goal outlasts a long break or a night as a guess, unless the user ended its session themselves."""
     with_work = col(Session.worked_at).is_not(None)
     before = (
         session

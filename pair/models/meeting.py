@@ -3,10 +3,11 @@
 from datetime import datetime
 from typing import Any
 
-from sqlmodel import JSON, Field, col, select
+from sqlmodel import JSON, Field, col, or_, select
 
 from pair.models.database import Db
 from pair.models.machine import Stateful
+from pair.models.session import TAKEOVER
 
 COMING = ("scheduled", "near")
 UNFINISHED = (*COMING, "running", "reading")
@@ -67,3 +68,13 @@ def running_meeting(db: Db, project: int) -> Meeting | None:
 
 def note_running(db: Db, meeting: Meeting) -> None:
     db.info["meeting", meeting.project_id] = meeting
+
+
+def takeover_ends(db: Db, project: int, at: datetime, now: datetime) -> datetime:
+    """Until when a session that ended by itself `at` that time can be taken over. Meetings put that off."""
+    later = or_(Meeting.state == "running", col(Meeting.ended_at) > at)
+    held = select(Meeting).where(Meeting.project_id == project, col(Meeting.began_at).is_not(None), later)
+    for meeting in db.exec(held.order_by(col(Meeting.began_at))):
+        if meeting.began_at and meeting.began_at <= at + TAKEOVER:
+            at = max(at, meeting.ended_at or min(now, meeting.ends_at or now))
+    return at + TAKEOVER

@@ -158,3 +158,19 @@ def test_a_meeting_is_scheduled_work_its_brief_is_a_card_and_the_goal_holds_thro
     before, after = played.said("◆ size the queue")
     assert played.said("Scheduled\n○ Queue review")
     assert "Runs /meeting brief Queue review" in before and "/meeting brief" not in after
+
+
+def test_a_stated_goal_outlasts_meetings_that_outlast_its_session(story):
+    long, following = event("Planning", "20261020T091000", minutes=90), event("Retro", "20261020T104500", minutes=60)
+    day = with_calendar(story, long, following).say("/goal make retries stop").edit("src/ws.py", 42)
+    played = day.at("12:10").move("src/ws.py", 3).at("14:00").move("src/ws.py", 4).wait(seconds=5).play()
+    goals = [text for (text,) in played.rows("select text from goal order by id")]
+    assert goals == ["make retries stop", "make retries stop", "reconnect after sleep"]
+
+
+def test_notes_that_were_shown_at_once_are_a_card_until_they_are_answered(story):
+    day = story().say("/meeting start Planning").say("We decided to ship it.").say("/meeting end")
+    played = day.after(minutes=1).say("/now").say("/meeting accept all").say("/now").wait(minutes=10).play()
+    before, after = played.said("◆ reconnect after sleep")
+    assert "1 From Planning, for you to accept\n" in before and "Next moves" not in after
+    assert played.rows("select * from remark") == []
