@@ -6,7 +6,7 @@ from pair.engine.routes import Routes
 from pair.engine.suggestions import Suggested
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.privacy.masking import MASK
+from pair.privacy.masking import MASK, masks_in
 from pair.privacy.private import is_private
 
 _EARLIER_TEXTS = 3
@@ -28,7 +28,7 @@ def objection(turn: Turn, event: Suggested) -> str | None:
         return "It changes nothing."
     if len(change.new) > limits.CHANGE_LINES or sum(map(len, change.new)) > limits.BUFFER_BYTES:
         return f"It is longer than {limits.CHANGE_LINES:,} lines or {limits.BUFFER_BYTES // 1024} KiB."
-    if "".join(change.new).count(MASK) > "".join(change.old).count(MASK):
+    if masks_in(change.new) > masks_in(change.old):
         return f"The change would write {MASK} into {change.file}."
     if lines is None or (located := change.located_in(lines)) is None:
         return None

@@ -5,7 +5,7 @@ the time is linear in the text. No replacement adds or removes a line.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Literal
 
@@ -16,6 +16,11 @@ _Kind = Literal["password", "token"]
 # How far a value is read to decide about it. One that is masked goes whole, however long.
 _PEEK_CHARS = 200
 _MAX_PASSES = 5
+
+
+def masks_in(lines: Iterable[str]) -> int:
+    """In any case, since a model that copies one may not keep it."""
+    return sum(line.lower().count(MASK) for line in lines)
 
 
 def mask(text: str) -> str:

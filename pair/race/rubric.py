@@ -95,6 +95,10 @@ def shortfall(terms: Terms, checked: Checked, best: Checked) -> str:
         return "the check fails"
     if checked.passed == 0 and (best.passed or best.failed):
         return "the check ran no test"
+    # A new conftest.py or a line of settings can skip the red tests. With --allow, deleting one may be the goal.
+    counted = checked.passed is not None and best.passed is not None and not terms.allow
+    if counted and best.failed and (checked.passed or 0) <= (best.passed or 0):
+        return "the red tests were skipped, not mended"
     if not terms.metric:
         return ""
     if checked.metric is None:
@@ -117,7 +121,6 @@ def judge(terms: Terms, attempts: Sequence[Attempt], best: Checked) -> Verdict:
 
     def merits(attempt: Attempt) -> tuple[float, bool, bool, int, int]:
         check = attempt.check or best
-        # A new conftest.py or a line of settings can skip the red tests, with a smaller diff than their mending.
         mends = bool(best.failed) and (check.passed or 0) > (best.passed or 0)
         return terms.gain(check.metric or 0), mends, not attempt.breach, -attempt.size, -attempt.files
 

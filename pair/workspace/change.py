@@ -12,7 +12,7 @@ from typing import Self
 
 from pair.errors import PairError
 from pair.place import Place
-from pair.privacy.masking import MASK
+from pair.privacy.masking import MASK, masks_in
 from pair.workspace.files import CODE_CHARS, shown
 
 # How much of the text before a mask must stay, for the mask to stand for the same secret.
@@ -88,7 +88,7 @@ class Change:
                 raise PairError(f"The change would lose {what}, at {Place(self.file, self.first + index)}.")
             new[at] = line
             free.remove(at)
-        if sum(line.count(MASK) for line in new) > sum(line.count(MASK) for line in old):
+        if masks_in(new) > masks_in(old):
             raise PairError(f"The change would write {MASK} into {self.file}.")
         return replace(self, old=old, new=new)
 

@@ -39,7 +39,9 @@ def test_what_the_model_could_not_see_comes_through_whole():
     assert change.restored(lines).new == ["x = 2", *lines[1:-2], f"    {lines[-2]}  # moved in", "y = 2"]
 
 
-@pytest.mark.parametrize("new", [[], ['log("[masked]")'], ['password = "[masked]"'] * 2, ['password = "[masked]1"']])
+@pytest.mark.parametrize(
+    "new", [[], ['log("[masked]")'], ['log("[MASKED]")'], ['password = "[masked]"'] * 2, ['password = "[masked]1"']]
+)
 def test_a_secret_is_not_dropped_copied_or_moved_elsewhere(new):
     lines = ['password = "hunter2-hunter2"']
     with pytest.raises(PairError, match=r"secret|masked"):

@@ -73,12 +73,22 @@ def test_the_rubric_goes_by_progress_then_correctness_then_size():
     assert winner((0, None, 3, "", 1), (0, 99, 0, "", 1)) is None
 
 
+def test_skipping_the_red_tests_wins_nothing_even_when_the_rival_fails():
+    skips = Attempt(racer="A", check=Checked(code=0, passed=3), added=1)
+    fails = Attempt(racer="B", check=Checked(code=1, passed=3, failed=1), added=9)
+
+    verdict = judge(terms(), [skips, fails], Checked(code=1, passed=3, failed=1))
+
+    assert verdict.winner is None
+    assert "A is not kept, as the red tests were skipped" in verdict.why
+
+
 @pytest.mark.parametrize("passed", [3, None])
 def test_mending_the_red_tests_beats_a_smaller_diff_that_skips_them(passed):
     skips = Attempt(racer="A", check=Checked(code=0, passed=passed), added=1)
     mends = Attempt(racer="B", check=Checked(code=0, passed=4), added=9)
 
-    verdict = judge(terms(), [skips, mends], Checked(code=1, passed=3, failed=1))
+    verdict = judge(terms(allow=("conftest.py",)), [skips, mends], Checked(code=1, passed=3, failed=1))
 
     assert verdict == (mends, "no more tests pass for A than before")
 

@@ -76,7 +76,7 @@ async def try_a_fix(
         why = str(error).rstrip(".")
     except _MendedError:
         assert finding.fix
-        finding.result += " A fix passed, and is suggested."
+        finding.result += " A fix passed."
         finding.card.append(
             f"✓ With the model's change at {finding.fix.place}, the command passed {_PASSES} of {_PASSES} runs."
         )
