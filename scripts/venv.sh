@@ -1,4 +1,4 @@
-# The checkout's virtual environment, for scripts/run and scripts/test. They set $root and source this.
+# The checkout's virtual environment, for the other scripts. They set $root and source this.
 # shellcheck shell=bash disable=SC2154
 
 venv=$root/.venv
@@ -41,4 +41,11 @@ fill_venv() {
   rm -f "$venv/pair-run.lock" "$venv/pair-test.lock"
   (cd "$root" && "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "${packages[@]}" --editable . >&2)
   cp "$lock" "$venv/pair-$1.lock"
+}
+
+# All that the tests and the benchmarks need, put first on PATH.
+fill_test_tools() {
+  fill_venv test
+  "$root/scripts/conda-install" "$root/.tools/test" nvim=0.11 zsh fish tmux stylua selene graphviz
+  export PATH="$venv/bin:$root/.tools/test/bin:$PATH"
 }
