@@ -248,11 +248,11 @@ def _read_time(turn: Turn, promise: Promise) -> None:
 
 def _ask(turn: Turn, promise: Promise, trouble: str = "") -> None:
     assert promise.request
-    promise.asked_at, command = turn.now, f"promise {promise.request['trigger']} {promise.number}"
+    promise.asked_at, command = turn.now, f"/promise {promise.request['trigger']} {promise.number}"
     options = [f"{letter}) {spelled(at, turn.now)}" for letter, at in zip(LETTERS, promise.options, strict=False)]
     question = f"Which do you mean: {' or '.join(options)}?" if options else f"When? For example {_FORMS}."
     answer = f"{command} {'|'.join(LETTERS[: len(options)]) or 'WHEN'}"
-    actions = f":Pair {answer}" if from_editor(turn) else f"/{answer} · or just type the answer"
+    actions = answer if from_editor(turn) else f"{answer} · or just type the answer"
     text = " ".join(filter(None, (f"Promise {promise.number}: {promise}.", trouble, question)))
     reply(turn, promise.project_id, text, actions=actions)
 

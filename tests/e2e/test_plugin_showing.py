@@ -235,3 +235,11 @@ def test_a_jump_names_its_buffer_as_the_user_would(editor, tmp_path, name):
     reply(nvim, daemon, {"type": "jump", "file": str(tmp_path / name), "line": 1})
     nvim.wait("the other file")
     assert nvim.api.funcs.bufname() == (str(tmp_path / name) if name.startswith("~") else name)
+
+
+def test_commands_to_type_are_spelled_for_neovim(editor):
+    nvim, daemon = editor
+    due = message("Empty /tmp now. /promise done|drop 1", kind="remark", remark=3, actions="/move undo 2 · /now")
+    reply(nvim, daemon, due)
+    wait_for(lambda: "Empty /tmp now. :Pair promise done|drop 1" in nvim.screen())
+    assert ":Pair move undo 2 · :Pair now" in nvim.screen()

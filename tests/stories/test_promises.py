@@ -117,6 +117,6 @@ def test_one_that_came_due_while_muted_is_said_after_unmute(story):
     assert said["at"] >= "2026-10-20T09:10"
 
 
-def test_neovim_is_told_its_own_command_for_the_answer(story):
+def test_neovim_is_not_told_to_just_type_the_answer(story):
     [asked] = story().ex("Pair promise reply at 3").wait(seconds=1).play().messages("Which do you mean", "nvim")
-    assert asked["actions"] == ":Pair promise accept 1 a|b"
+    assert asked["actions"] == "/promise accept 1 a|b"

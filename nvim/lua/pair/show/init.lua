@@ -17,6 +17,8 @@ local MAX_STREAM_BYTES = 256 * 1024
 local CHAT_KEYS = "%+ useful %- noise"
 -- In a buffer `p` would paste.
 local PLAN_KEYS, PLAN_COMMANDS = "p edits the steps · /plan off", ":Pair plan A; B sets your own · :Pair plan off"
+-- A remark of these kinds ends with the commands that answer it.
+local ANSWERED_BY = { promise = true, routine = true, meeting = true }
 
 ---The ids of the user's commands that are not done yet, and "welcome" after `:Pair start`.
 ---@type table<integer|string, true>
@@ -124,6 +126,18 @@ function HANDLERS.delta(message)
   end
 end
 
+---In a buffer `/name` would search.
+---@param text string
+---@param only? table<string, true>
+---@return string
+local function as_ex(text, only)
+  return (
+    text:gsub("%f[^%s%z]/(%l+)%f[%s%z]", function(name)
+      return (not only or only[name]) and ":Pair " .. name or nil
+    end)
+  )
+end
+
 function HANDLERS.message(message)
   if message.during or message.stream then
     -- The answer has moved on, so what it asked is settled.
@@ -133,6 +147,7 @@ function HANDLERS.message(message)
   if message.speaker == "you" then
     return
   end
+  message.actions = message.actions and as_ex(message.actions)
   if message.stream then
     message.topic = "stream " .. message.stream
     streams[message.topic] = nil
@@ -143,7 +158,7 @@ function HANDLERS.message(message)
     message.topic, message.stays = "approval", "verdict"
   elseif message.remark then
     local others = vim.trim((message.actions or ""):gsub(CHAT_KEYS, ""))
-    message.text = message.text:gsub(PLAN_KEYS, PLAN_COMMANDS)
+    message.text = as_ex(message.text:gsub(PLAN_KEYS, PLAN_COMMANDS), ANSWERED_BY)
     message.topic, message.stays = "remark " .. message.remark, "verdict"
     message.actions = vim.trim(others .. "\n" .. maps.remark_hints(message.place ~= nil))
   end
