@@ -18,10 +18,10 @@ from pair.engine import events, gate
 from pair.engine.agenda import PromiseAnswered, PromiseFound, PromiseMade, TimeGiven
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
-from pair.engine.speech import from_editor, reply
+from pair.engine.speech import from_editor, reply, root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.jobs.promises import ReadTime, TimeRead
+from pair.jobs.promises import CommitFound, LookForCommit, ReadTime, TimeRead
 from pair.memory import promises as listed
 from pair.memory.promises import LETTERS
 from pair.models.promise import (
@@ -147,6 +147,17 @@ def follow_session(turn: Turn, event: events.Greeting) -> None:
     for promise in promises_of(turn.db, event.project, *WAITING):
         if promise.occasion == "session":
             PROMISE.fire(turn, promise, "come_due")
+        elif promise.occasion == "commit":
+            # No session saw a commit that was made while Neovim was closed.
+            look = LookForCommit(event.project, promise.id, root_of(turn, event.project), promise.changed_at)
+            turn.start(f"promise:{promise.id}:commit", event.project, look)
+
+
+@routes.on(CommitFound)
+def follow_unseen_commit(turn: Turn, event: CommitFound) -> None:
+    promise = turn.db.get(Promise, event.promise)
+    if promise and (promise.occasion, promise.changed_at) == ("commit", event.since):
+        PROMISE.fire(turn, promise, "come_due")
 
 
 @routes.on(events.Committed)
@@ -221,6 +232,8 @@ def _take_time(promise: Promise, when: When) -> bool:
 
 def _request(turn: Turn, promise: Promise, trigger: str, phrase: str) -> None:
     """Fire `trigger` once `phrase` has been read. A letter picks one of the times that Pair offered."""
+    if phrases.is_only_a_time(span := f"in {phrase}") and not phrases.is_only_a_time(phrase):
+        phrase = span
     promise.request = {"trigger": trigger, "phrase": phrase, "at": turn.now.isoformat()}
     if chosen := _picked(promise, phrase):
         promise.request = {**promise.request, "phrase": ""}

@@ -120,3 +120,17 @@ def test_one_that_came_due_while_muted_is_said_after_unmute(story):
 def test_neovim_is_not_told_to_just_type_the_answer(story):
     [asked] = story().ex("Pair promise reply at 3").wait(seconds=1).play().messages("Which do you mean", "nvim")
     assert asked["actions"] == "/promise accept 1 a|b"
+
+
+def test_a_commit_between_two_sessions_is_the_next_commit(story):
+    day = story().open("nvim").ex("Pair promise tag it after the next commit").edit("src/ws.py", 1).save("src/ws.py")
+    day.close("nvim").at("09:05").open("chat").close("chat").at("09:10").commit("Wait").at("09:15").open("chat")
+    [said] = day.wait(minutes=1).play().messages("Promise 1 is due")
+    assert said["at"] >= "2026-10-20T09:15"
+
+
+def test_a_bare_span_defers(story):
+    played = (
+        story().say("/promise ping Ann tomorrow").at("09:10").say("/promise defer 1 2 hours").wait(seconds=1).play()
+    )
+    assert played.said("ping Ann, today 11:10 (deferred)")
