@@ -69,6 +69,7 @@ _REPORT = _any(
 )
 _WILL = r"(?:'ll| will| shall|(?:'m| am) (?:going to|gonna))"
 _I_COMMIT = _any(rf"\b(?:i{_WILL}|i promised? to|remind me to|i can(?= take (?!a )))\s+(.+)")
+_TIMED_REMINDER = _any(r"\bremind me (?!to )(.{1,60}?) to (.+)")
 # These are a commitment only with a time.
 _I_INTEND = _any(r"(?:\bi (?:need to|have to|must|can)|\blet me|^will)\s+(.+)")
 _THEY_COMMIT = re.compile(r"^@?([A-Z][\w'-]+(?: [A-Z][\w'-]+)?) (?:will|is going to|(to))\s+(.+)")
@@ -212,6 +213,8 @@ def _commitment(sentence: Line, following: Sequence[Line]) -> Finding | None:
         return Finding("commitment", asked[2], sentence, asked[1]) if agreed else None
     if text.endswith("?") or _DOUBT.search(text):
         return None
+    if (reminder := _TIMED_REMINDER.search(text)) and phrases.is_only_a_time(reminder[1]):
+        text = f"remind me to {reminder[2].rstrip('.!')} {reminder[1]}"
     if found := _I_COMMIT.search(text) or _I_INTEND.search(text):
         deed, owner, needs_time = found[1], sentence.speaker, found.re is _I_INTEND
         # `Tomorrow I'll send it`

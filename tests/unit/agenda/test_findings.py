@@ -103,6 +103,8 @@ def test_talk_that_settles_nothing_is_left_alone(tmp_path, line):
         ("I’ll send the schema by Friday", "send the schema by Friday"),
         ("Thanks. Tomorrow I will rerun the benchmark.", "rerun the benchmark Tomorrow"),
         ("remind me to rotate the keys", "rotate the keys"),
+        ("Remind me in 2 hours to talk to Ann.", "talk to Ann in 2 hours"),
+        ("remind me how to rebase", None),
         ("I need to answer the review by 15:00", "answer the review by 15:00"),
         ("I'll try that", None),
         ("I'll rename the class", None),
