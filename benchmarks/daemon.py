@@ -130,7 +130,7 @@ def _read_until(editor: client.Connection, kind: str) -> None:
 def time_events(root: Path, history: str) -> None:
     """From the client's write to the `ack` that follows the commit, so a little more than the daemon's own time."""
     times = defaultdict(list)
-    with editor_in(root) as (editor, _):
+    with editor_in(root) as (editor, daemon):
         for file, text in FILES.items():
             editor.request({"type": "text", "file": str(root / file), "lines": text.splitlines()})
         for step in working_day(TIMED_EVENTS, seed=2):
@@ -140,11 +140,15 @@ def time_events(root: Path, history: str) -> None:
                 _read_until(editor, "ack")
                 times[message["type"]].append(1000 * (time.perf_counter() - began))
                 _read_until(editor, "done")
+        megabytes = daemon.memory_info().rss / 1e6
     every = [milliseconds for kind in times.values() for milliseconds in kind]
-    medians = ", ".join(f"{kind} {statistics.median(found):.1f}" for kind, found in sorted(times.items()))
-    print(
-        f"an event with {history}: p99 {statistics.quantiles(every, n=100)[98]:.1f} ms (target 5); medians: {medians}"
-    )
+    print(f"with {history}, an event's p99 is {_p99(every):.1f} ms (target 5); then the daemon has {megabytes:.0f} MB")
+    for kind, found in sorted(times.items()):
+        print(f"  {len(found):5} {kind:8} median {statistics.median(found):4.1f}, p99 {_p99(found):4.1f}")
+
+
+def _p99(found: list[float]) -> float:
+    return statistics.quantiles(found, n=100, method="inclusive")[98]
 
 
 def idle(root: Path) -> None:
@@ -183,10 +187,10 @@ def main() -> None:
         os.environ.update(HOME=f"{scratch}/user", PAIR_HOME=f"{scratch}/data")
         root = replay_day(Path(scratch), datetime.now(UTC) - timedelta(days=1))
         add_history(range(1, YEAR_DAYS))
+        idle(root)
         time_events(root, "a year of history")
         add_history(range(YEAR_DAYS, 10 * YEAR_DAYS))
         time_events(root, "ten years of history")
-        idle(root)
         big_debrief(Path(scratch, "big"))
 
 

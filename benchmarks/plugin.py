@@ -17,7 +17,7 @@ import pynvim
 from pair import paths
 from pair.daemon import client
 
-STARTS = 15
+STARTS = 40
 KEYS = 2000
 FIRST_LINE = "the_first_screen"
 

@@ -63,7 +63,9 @@ class Sightings:
         self._engine.catch_up()
         if desk := self._live.desks.get(project):
             (desk.running.add if running else desk.running.discard)(shell)
-            self._engine.handle(CommandRunning(project))
+            # Only a session with no client is held by a command.
+            if not self._live.attached(project):
+                self._engine.handle(CommandRunning(project))
 
     def _project_of(self, cwd: Path) -> int | None:
         """Among the projects in use. A folder in no repository belongs to the deepest of them that holds it."""

@@ -19,6 +19,13 @@ from pair.models import migrations
 __all__ = ["Db", "close", "connect", "explain", "explained", "reading", "writer"]
 
 _BUSY_SECONDS = 2.0
+_PRAGMAS = (
+    "synchronous = normal",
+    "foreign_keys = on",
+    "secure_delete = on",
+    # A checkpoint syncs the disk within some event's commit. The default of 1,000 pages makes that too common.
+    "wal_autocheckpoint = 5000",
+)
 
 
 def connect(file: Path, busy_seconds: float = _BUSY_SECONDS) -> sqlite3.Connection:
@@ -30,7 +37,7 @@ def connect(file: Path, busy_seconds: float = _BUSY_SECONDS) -> sqlite3.Connecti
     connection = sqlite3.connect(file, timeout=busy_seconds, isolation_level=None, check_same_thread=False)
     try:
         migrations.migrate(connection, file)
-        for pragma in ("synchronous = normal", "foreign_keys = on", "secure_delete = on"):
+        for pragma in _PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
     except sqlite3.DatabaseError as error:
         connection.close()
@@ -43,7 +50,8 @@ def connect(file: Path, busy_seconds: float = _BUSY_SECONDS) -> sqlite3.Connecti
 
 def writer(file: Path) -> Db:
     """The engine's handle. It takes the write lock up front, since a reader that turns writer can fail at once."""
-    return _open(file, "BEGIN IMMEDIATE")
+    # It lives all day and reads little at a time, so its cache is a quarter of the usual 2 MB.
+    return _open(file, "BEGIN IMMEDIATE", "cache_size = -512")
 
 
 @contextmanager
@@ -94,8 +102,11 @@ _engine = create_engine("sqlite://", creator=_handed_over.get, poolclass=NullPoo
 event.listen(_engine, "begin", lambda opened: opened.exec_driver_sql(opened.get_execution_options()["begin"]))
 
 
-def _open(file: Path, begin: str) -> Db:
-    token = _handed_over.set(connect(file))
+def _open(file: Path, begin: str, *pragmas: str) -> Db:
+    connection = connect(file)
+    for pragma in pragmas:
+        connection.execute(f"PRAGMA {pragma}")
+    token = _handed_over.set(connection)
     try:
         return Db(_engine.connect().execution_options(begin=begin), expire_on_commit=False)
     finally:

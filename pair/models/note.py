@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+from sqlalchemy import Index
 from sqlmodel import JSON, Field, col, select
 
 from pair.models.database import Db
@@ -12,6 +13,7 @@ from pair.place import Place
 
 class StoredNote(InSession, table=True):
     __tablename__ = "note"
+    __table_args__ = (Index("ix_note_latest", "project_id", "session_id"),)
 
     ended_at: datetime
     heading: str

@@ -99,7 +99,8 @@ def pending_moments(db: Db, project: int) -> list[Moment]:
     """Asked at nearly every event, so the list is kept at hand. A new moment must be appended to it."""
     if ("moments", project) not in db.info:
         query = select(Moment).where(Moment.project_id == project, col(Moment.state).in_(PENDING))
-        db.info["moments", project] = list(db.exec(query.order_by(col(Moment.id))))
+        # An ORDER BY would have SQLite walk all of the project's moments in that order.
+        db.info["moments", project] = sorted(db.exec(query), key=lambda moment: moment.id)
     kept: list[Moment] = db.info["moments", project]
     kept[:] = [moment for moment in kept if moment.state in PENDING]
     return kept

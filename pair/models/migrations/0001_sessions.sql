@@ -593,6 +593,7 @@ CREATE TABLE note (
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE,
     FOREIGN KEY(run_id) REFERENCES run (id) ON DELETE SET NULL
 );
+CREATE INDEX ix_note_latest ON note (project_id, session_id);
 CREATE INDEX ix_note_project_id ON note (project_id);
 CREATE INDEX ix_note_run_id ON note (run_id);
 CREATE INDEX ix_note_session_id ON note (session_id);
