@@ -46,7 +46,7 @@ fill_venv() {
 # All that the tests and the benchmarks need, put first on PATH.
 fill_test_tools() {
   fill_venv test
-  # The tests start the daemon some seventy times, and with no bytecode each start would compile all of Pair.
+  # The tests start the daemon many times, and with no bytecode each start would compile all of Pair.
   unset PYTHONDONTWRITEBYTECODE
   "$root/scripts/conda-install" "$root/.tools/test" nvim=0.11 zsh fish tmux stylua selene graphviz
   export PATH="$venv/bin:$root/.tools/test/bin:$PATH"

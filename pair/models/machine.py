@@ -63,7 +63,7 @@ class Transition(Row, table=True):
     trigger: str
 
 
-# Nearly every event writes a deadline. These statements go past the ORM's unit of work, which costs four times as much.
+# Nearly every event writes a deadline. These statements go past the ORM's unit of work, which costs more.
 _IS_ROW = col(Deadline.machine) == bindparam("machine"), col(Deadline.row_id) == bindparam("row_id")
 _SET_DEADLINE = insert(Deadline).prefix_with("OR REPLACE")
 _CLEAR_DEADLINE = delete(Deadline).where(*_IS_ROW)
