@@ -23,7 +23,7 @@ from pair import limits
 from pair.agenda import text
 from pair.agenda.occurrence import Agenda, Occurrence, name_of
 from pair.errors import PairError
-from pair.privacy.masking import mask
+from pair.privacy.cleaning import cleaned, cleaned_line
 from pair.privacy.plain import plain
 
 # Far enough back to find the last of a monthly meeting.
@@ -65,7 +65,7 @@ def read(paths: Sequence[str], start: datetime, stop: datetime) -> Agenda:
             problems.append(f"{file}: {_cause(error)}.")
     return Agenda(
         occurrences=[one for one in _with_previous(found) if one.ends_at > start],
-        problems=[mask(plain(problem)) for problem in problems],
+        problems=[cleaned(problem) for problem in problems],
         # JSON cannot carry a name that is not UTF-8.
         watched=list(dict.fromkeys(plain(str(path)) for path in (*paths, *[*folders, *files][:_WATCHED_PATHS]))),
     )
@@ -206,7 +206,7 @@ def _instant(value: date) -> datetime:
 
 
 def _title(event: Any) -> str:
-    return " ".join(mask(plain(str(event.get("SUMMARY", "")))).split())[:_TITLE_CHARS] or "Meeting"
+    return cleaned_line(str(event.get("SUMMARY", "")))[:_TITLE_CHARS] or "Meeting"
 
 
 def _cause(error: Exception) -> str:

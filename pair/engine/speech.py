@@ -10,7 +10,7 @@ from pair.models.message import Message
 from pair.models.project import Project
 from pair.models.session import latest_session
 from pair.place import Place
-from pair.privacy.masking import mask
+from pair.privacy.cleaning import cleaned
 from pair.privacy.plain import plain
 
 _INLINE_LINES = 6
@@ -39,7 +39,7 @@ def say(
         speaker=speaker,
         kind=kind,
         surface=surface,
-        text=mask(plain(text)),
+        text=cleaned(text),
         repeats_id=repeats,
         extras={name: value for name, value in extras.items() if value is not None},
     )

@@ -7,8 +7,7 @@ from pair.engine.turn import Turn
 from pair.jobs.survey import Survey, Surveyed
 from pair.models.session import LIVE, Session, chain, live_session
 from pair.models.work import Commit, commits_of
-from pair.privacy.masking import mask
-from pair.privacy.plain import plain
+from pair.privacy.cleaning import cleaned
 
 routes = Routes()
 
@@ -56,7 +55,7 @@ def _replace_commits(turn: Turn, session: Session, event: Surveyed) -> bool:
     for undone in known.values():
         turn.db.delete(undone)
     for commit in reversed(new):
-        subject = mask(plain(commit.subject))
+        subject = cleaned(commit.subject)
         turn.db.add(
             Commit(
                 project_id=event.project, session_id=session.id, hash=commit.hash, subject=subject, noticed_at=turn.now

@@ -25,8 +25,8 @@ from pair.models.note import StoredNote, last_note
 from pair.models.remark import remarks_of
 from pair.models.run import red_checks
 from pair.models.session import Session, chain, latest_session
+from pair.privacy.cleaning import cleaned_line
 from pair.privacy.masking import mask
-from pair.privacy.plain import plain
 
 _DAY_ENDS_AT_HOUR = 15
 _CODED_PLACES = 100
@@ -132,7 +132,7 @@ def debrief(turn: Turn, project: int, argument: str) -> None:
 @routes.command("first", "STEP")
 def first(turn: Turn, project: int, step: str) -> None:
     """Rewrite the first step of the last note."""
-    stored, step = last_note(turn.db, project), " ".join(mask(plain(step)).split()).rstrip(".")
+    stored, step = last_note(turn.db, project), cleaned_line(step).rstrip(".")
     if stored is None:
         raise PairError("There is no note yet. /end writes one, and /first then rewrites its first step.")
     if not 0 < len(step) <= _STEP_CHARS:

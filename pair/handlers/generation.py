@@ -26,8 +26,7 @@ from pair.models.setting import settings_of
 from pair.models.suggestion import SHAPES, TAKEN, Suggestion, on_offer, pieces_of
 from pair.models.task import UNFINISHED, Task, latest_tasks, unfinished_tasks
 from pair.partner.context import SOURCES
-from pair.privacy.masking import mask
-from pair.privacy.plain import plain
+from pair.privacy.cleaning import cleaned
 
 _USAGE = "Say /gen here WHAT, /gen file PATH WHAT, /gen scaffold WHAT or /gen drop."
 _PATH_AND_WHAT = re.compile(r"""(?:"([^"]+)"|(\S+))\s+(.+)""", re.DOTALL)
@@ -60,7 +59,7 @@ def _counted(count: int, noun: str) -> str:
 def gen(turn: Turn, project: int, argument: str) -> None:
     """Have the Partner write code at the cursor or over the selection, a file, or several, for you to review. Alone,
     it shows what waits; `drop` drops that."""
-    shape, what = [*mask(plain(argument)).split(maxsplit=1), "", ""][:2]
+    shape, what = [*cleaned(argument).split(maxsplit=1), "", ""][:2]
     shape = shape.lower()
     if not shape:
         _show_waiting(turn, project)

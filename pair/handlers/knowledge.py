@@ -15,8 +15,7 @@ from pair.memory.statements import reason_in
 from pair.models.entry import Entry, cited_by, entry_by_id, entry_by_number, open_questions
 from pair.models.knowledge import family_of
 from pair.models.session import LIVE, goal_of, latest_session
-from pair.privacy.masking import mask
-from pair.privacy.plain import plain
+from pair.privacy.cleaning import cleaned_line
 from pair.recall import store, wording
 
 ENTRY_CHARS = 2000
@@ -28,7 +27,7 @@ routes = Routes()
 
 def paragraph(text: str) -> str:
     """`text` as an entry holds it."""
-    words = " ".join(mask(plain(text)).split())
+    words = cleaned_line(text)
     if len(words) > ENTRY_CHARS:
         raise PairError(
             f"An entry is one paragraph of at most {ENTRY_CHARS:,} characters, and this has {len(words):,}."

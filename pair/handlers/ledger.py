@@ -10,8 +10,7 @@ from pair.models.ledger import Booking
 from pair.models.run import OWN_ROUTES, Run
 from pair.models.session import latest_session, live_session
 from pair.place import Place
-from pair.privacy.masking import mask
-from pair.privacy.plain import plain
+from pair.privacy.cleaning import cleaned_line
 
 _LINE_CHARS = 300
 
@@ -20,7 +19,7 @@ routes = Routes()
 
 def book(turn: Turn, project: int, kind: str, text: str, place: Place | None = None, remark: int | None = None) -> None:
     session = live_session(turn.db, project) or latest_session(turn.db, project)
-    line = " ".join(mask(plain(text)).split())
+    line = cleaned_line(text)
     booking = Booking(
         project_id=project,
         session_id=session.id if session else None,

@@ -21,7 +21,7 @@ from pair.models.meeting import COMING, Meeting, latest_meetings, meetings_in, r
 from pair.models.promise import Promise
 from pair.models.remark import Moment, pending_moments
 from pair.models.session import live_session
-from pair.privacy.masking import mask
+from pair.privacy.cleaning import cleaned_line
 from pair.privacy.plain import plain
 
 _STILL_WORTH_A_BRIEF = timedelta(minutes=5)
@@ -117,7 +117,7 @@ def _file(turn: Turn, project: int, written: str) -> str:
 
 
 def _title(written: str) -> str:
-    return " ".join(mask(plain(written)).split())[:_TITLE_CHARS]
+    return cleaned_line(written)[:_TITLE_CHARS]
 
 
 def _list(turn: Turn, project: int, _: str) -> None:

@@ -8,8 +8,8 @@ from pair.models.remark import Moment, latest_moment, pending_moments
 from pair.models.session import Session, goal_of, live_session
 from pair.models.work import touch_of
 from pair.place import Place
+from pair.privacy.cleaning import cleaned
 from pair.privacy.masking import mask
-from pair.privacy.plain import plain
 
 _NEW_FOR_SECONDS = 60
 _NEAR_LINES = 1
@@ -60,7 +60,7 @@ def _has_left(session: Session, place: Place) -> bool:
 
 
 def _brief(error: str) -> str:
-    return " ".join(mask(plain(error)).split()[:_ERROR_WORDS])[:200].rstrip(".")
+    return " ".join(cleaned(error).split()[:_ERROR_WORDS])[:200].rstrip(".")
 
 
 def _offer_error(turn: Turn, session: Session, place: Place, error: str, written: float) -> None:

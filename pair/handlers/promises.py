@@ -13,8 +13,7 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.memory import promises as listed
 from pair.models.promise import OPEN, Promise, open_promises, promises_of, promises_where
-from pair.privacy.masking import mask
-from pair.privacy.plain import plain
+from pair.privacy.cleaning import cleaned, cleaned_line
 
 # A longer line is a paste.
 _SEARCHED_CHARS = 1000
@@ -26,7 +25,7 @@ routes = Routes()
 
 @routes.on(events.Asked)
 def look_for_promise(turn: Turn, event: events.Asked) -> None:
-    if len(event.question) <= _SEARCHED_CHARS and (found := promised_in(mask(plain(event.question)))):
+    if len(event.question) <= _SEARCHED_CHARS and (found := promised_in(cleaned(event.question))):
         turn.emit(PromiseFound(event.project, *phrases.split(found.text), None, "the chat", found.source.text))
 
 
@@ -69,7 +68,7 @@ def promise_command(turn: Turn, project: int, argument: str) -> None:
     """Make a promise that comes back when it is due, list the open ones, or answer one."""
     if len(argument) > limits.PROMISE_CHARS:
         raise PairError(f"A promise has at most {limits.PROMISE_CHARS} characters, and this has {len(argument):,}.")
-    said = " ".join(mask(plain(argument)).split())
+    said = cleaned_line(argument)
     if said.lower() in ("", "list"):
         _list(turn, project)
     elif answered := _as_answer(said):

@@ -16,8 +16,7 @@ from pair.jobs.race import HandOver
 from pair.memory.races import NO_RACE, standing, status_text
 from pair.models.race import HALTED, Race, last_round, latest_race, rounds_run, undecided_races
 from pair.models.task import Task
-from pair.privacy.masking import mask
-from pair.privacy.plain import plain
+from pair.privacy.cleaning import cleaned
 from pair.race.terms import terms_from
 
 _USAGE = '/race start "GOAL" --check "CMD" --racer A --racer B'
@@ -75,7 +74,7 @@ def _watch(turn: Turn, project: int, rest: str) -> None:
 
 
 def _note(turn: Turn, project: int, rest: str) -> None:
-    race, text = _current(turn, project), mask(plain(_unquoted(rest))).strip()
+    race, text = _current(turn, project), cleaned(_unquoted(rest)).strip()
     if not 0 < len(text) <= limits.COMMAND_CHARS:
         raise PairError(f"Put the note after the command, in at most {limits.COMMAND_CHARS:,} characters.")
     race.notes = [*race.notes, (text, None)]

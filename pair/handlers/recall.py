@@ -17,8 +17,7 @@ from pair.models.entry import connection_of
 from pair.models.knowledge import Recollection, family_of
 from pair.models.message import Answer, Message
 from pair.models.session import LIVE, Session
-from pair.privacy.masking import mask
-from pair.privacy.plain import plain
+from pair.privacy.cleaning import cleaned
 from pair.recall.store import rows_with_ids
 
 routes = Routes()
@@ -74,12 +73,12 @@ def recall(turn: Turn, project: int, words: str) -> None:
         raise PairError("Recall what? Put the words after the command.")
     # Each search has a key of its own, so that a second one does not cancel the first.
     key = f"recall:{turn.client and turn.client.id}:{turn.now.timestamp()}:{hash(words)}"
-    turn.start(key, project, Search(archive_of(turn, project), mask(plain(words))))
+    turn.start(key, project, Search(archive_of(turn, project), cleaned(words)))
 
 
 @routes.on(Recalled)
 def record(turn: Turn, event: Recalled) -> None:
-    query, count = mask(plain(event.query)), len(event.entries)
+    query, count = cleaned(event.query), len(event.entries)
     if len(rows_with_ids(connection_of(turn.db), family_of(turn.db, event.project), event.entries)) < count:
         # A match was forgotten while the search ran.
         if event.answer is None:

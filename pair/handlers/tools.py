@@ -13,8 +13,7 @@ from pair.jobs.answer import CallRefused
 from pair.jobs.reach import CommandRun, FileRead, FilesWanted, Pointed, Searched, TestsWanted, job_key
 from pair.models.message import Answer
 from pair.models.run import user_test_commands
-from pair.privacy.masking import mask
-from pair.privacy.plain import plain
+from pair.privacy.cleaning import cleaned
 from pair.runs.scope import Invocation
 
 routes = Routes()
@@ -48,7 +47,7 @@ def point(turn: Turn, event: Pointed) -> None:
     say_during(turn, event.answer, f"→ {words}", place=on_wire(turn, event.project, event.place), actions=":Pair jump")
     book(turn, event.project, "said", f"pointed at {words}", event.place)
     if desk := turn.live.desks.get(event.project):
-        desk.pointers = [*desk.pointers, Pointer(event.place, mask(plain(event.note)), turn.now)]
+        desk.pointers = [*desk.pointers, Pointer(event.place, cleaned(event.note), turn.now)]
         turn.emit_last(events.Changed(event.project))
 
 

@@ -8,6 +8,7 @@ from pair import limits
 from pair.engine.effects import Job, World
 from pair.engine.events import InProject, Ran
 from pair.errors import PairError
+from pair.privacy.cleaning import cleaned
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
 from pair.privacy.private import may_quote_private
@@ -28,7 +29,7 @@ def read_as_event(
     private: tuple[str, ...],
 ) -> Ran:
     """This reads the disk, and may take a moment."""
-    command = mask(plain(command).strip())[: limits.COMMAND_CHARS]
+    command = cleaned(command).strip()[: limits.COMMAND_CHARS]
     reading = read_run(command, code, output, cwd, root, mask)
     if may_quote_private(command, (place.file for place in reading.places), private):
         # Output that may quote a private file is judged, but none of its text is kept.

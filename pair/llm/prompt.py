@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from pair.privacy.cleaning import cleaned
 from pair.privacy.masking import mask
-from pair.privacy.plain import plain
 
 Role = Literal["user", "assistant"]
 
@@ -73,7 +73,7 @@ def fit(prompt: Prompt, window_tokens: int, reply_tokens: int) -> Prompt:
     The oldest history goes first, then the least important parts, then the end of the request.
     """
     room = window_tokens - reply_room(window_tokens, reply_tokens) - 3 * _MESSAGE_TOKENS
-    system, request = _clean(prompt.system), _clean(prompt.request)
+    system, request = cleaned(prompt.system), cleaned(prompt.request)
     # Instructions too long for the window must still leave room for the question.
     system = _cut(system, room - min(_cost(request, room), room // 2), within_line=True)
     room -= estimate_tokens(system)
@@ -84,7 +84,7 @@ def fit(prompt: Prompt, window_tokens: int, reply_tokens: int) -> Prompt:
     kept: dict[int, Part] = {}
     is_full = False
     for index, given in sorted(enumerate(prompt.parts), key=lambda numbered: numbered[1].rank):
-        part = Part(_clean(given.title), _clean(given.text), given.rank)
+        part = Part(cleaned(given.title), cleaned(given.text), given.rank)
         heading = estimate_tokens(replace(part, text="").render())
         text = _cut(part.text, room - heading, within_line=False)
         if text:
@@ -100,12 +100,7 @@ def fit(prompt: Prompt, window_tokens: int, reply_tokens: int) -> Prompt:
 
 def shorten(text: str, tokens: int) -> str:
     """`text` masked, and cut to at most `tokens`."""
-    return _cut(_clean(text), tokens, within_line=True)
-
-
-def _clean(text: str) -> str:
-    # Escape sequences go first, since a colour code can stand in the middle of a secret.
-    return mask(plain(text))
+    return _cut(cleaned(text), tokens, within_line=True)
 
 
 def _cost(text: str, room: int) -> int:
@@ -134,7 +129,7 @@ def _cut(text: str, room: int, *, within_line: bool) -> str:
 def _newest(history: tuple[tuple[Role, str], ...], room: int) -> tuple[tuple[Role, str], ...]:
     kept: list[tuple[Role, str]] = []
     for role, given in reversed(history):
-        text = _clean(given)
+        text = cleaned(given)
         room -= _cost(text, room) + _MESSAGE_TOKENS
         if room < 0:
             break

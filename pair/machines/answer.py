@@ -23,7 +23,7 @@ from pair.jobs.reach import AboutAnswer, job_key
 from pair.models.message import Answer, unanswered
 from pair.models.session import Session, live_session
 from pair.models.setting import settings_of
-from pair.privacy.masking import mask
+from pair.privacy.cleaning import cleaned
 from pair.privacy.plain import plain
 from pair.recall.looking_back import looks_back
 
@@ -144,7 +144,7 @@ def queue(turn: Turn, event: events.Asked) -> None:
     if len(unanswered(turn.db, event.project)) >= _WAITING:
         raise PairError(f"{_WAITING} questions are waiting already. /stop drops them.")
     surface = "both" if turn.client and turn.client.kind == "nvim" else "chat"
-    question, role = mask(plain(event.question)), event.role or settings_of(turn.db, event.project).role
+    question, role = cleaned(event.question), event.role or settings_of(turn.db, event.project).role
     ANSWER.create(
         turn, Answer(project_id=event.project, session_id=session.id, question=question, surface=surface, role=role)
     )
@@ -188,7 +188,7 @@ def _settle(turn: Turn, event: AboutAnswer, text: str, trigger: str) -> Answer |
     answer = turn.db.get(Answer, event.answer)
     if answer is None or answer.text:
         return None
-    answer.text = mask(plain(text))
+    answer.text = cleaned(text)
     return answer if ANSWER.fire(turn, answer, trigger) else None
 
 

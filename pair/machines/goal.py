@@ -19,8 +19,7 @@ from pair.jobs.goal import FindGoal, GoalLookedUp
 from pair.memory.goals import basis_of, guess_of
 from pair.models.database import Db
 from pair.models.session import LIVE, Goal, Session, chain, goal_of, live_session, sessions_in
-from pair.privacy.masking import mask
-from pair.privacy.plain import plain
+from pair.privacy.cleaning import cleaned_line
 
 QUESTION = "What are we doing this session?"
 _DECLINES = frozenset({"later", "exit", "skip", "none"})
@@ -160,14 +159,14 @@ def looked_up(turn: Turn, event: GoalLookedUp) -> None:
     goal = goal_of(turn.db, session)
     if event.text is None:
         GOAL.fire(turn, goal, "find_none")
-    elif GOAL.fire(turn, goal, "find") and (text := _tidy(event.text)[:_LONGEST_CHARS]) != goal.text:
+    elif GOAL.fire(turn, goal, "find") and (text := cleaned_line(event.text)[:_LONGEST_CHARS]) != goal.text:
         _set(goal, turn, text, event.source)
         say(turn, event.project, str(goal), "goal")
 
 
 @routes.on(events.GoalGiven)
 def given(turn: Turn, event: events.GoalGiven) -> None:
-    goal, text = goal_of(turn.db, turn.db.get_one(Session, event.session)), _tidy(event.text)
+    goal, text = goal_of(turn.db, turn.db.get_one(Session, event.session)), cleaned_line(event.text)
     if len(text) > _LONGEST_CHARS:
         raise PairError(f"A goal has at most {_LONGEST_CHARS} characters, and this has {len(text)}. /ask TEXT asks.")
     # Skipping the chat's question says nothing about a guess, but `none` does.
@@ -196,7 +195,3 @@ def goal_command(turn: Turn, project: int, text: str) -> None:
         reply(turn, project, f"There is no goal yet. A guess: {guess.text}. /goal TEXT sets one.")
     else:
         reply(turn, project, "There is no goal yet. /goal TEXT sets one.")
-
-
-def _tidy(text: str) -> str:
-    return " ".join(mask(plain(text)).split())

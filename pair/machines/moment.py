@@ -28,8 +28,7 @@ from pair.models.session import LIVE, Session, goal_of, sessions_in
 from pair.models.setting import settings_of
 from pair.models.suggestion import fixes_kept
 from pair.partner.moments import Case
-from pair.privacy.masking import mask
-from pair.privacy.plain import plain
+from pair.privacy.cleaning import cleaned
 from pair.watcher.fates import UNKNOWN, is_unwelcome
 from pair.watcher.ranking import rank
 from pair.watcher.triggers import TRIGGERS
@@ -176,9 +175,9 @@ def admit(turn: Turn, offer: gate.Offered) -> None:
         key=offer.key,
         failure=offer.failure,
         repeats=before.repeats + 1 if before else 0,
-        evidence=mask(plain(offer.evidence)),
-        detail=mask(plain(offer.detail)),
-        words=mask(plain(offer.words)),
+        evidence=cleaned(offer.evidence),
+        detail=cleaned(offer.detail),
+        words=cleaned(offer.words),
         action=offer.action,
         quiet=offer.quiet,
         cause=offer.cause,
@@ -230,7 +229,7 @@ def hold(turn: Turn, event: Worded) -> None:
     if moment and event.text is None:
         _drop(turn, moment, "the Partner found nothing worth saying")
     elif moment and event.text and MOMENT.fire(turn, moment, "hold"):
-        moment.words = mask(plain(event.text))
+        moment.words = cleaned(event.text)
 
 
 @routes.on(gate.Stirred)

@@ -26,8 +26,7 @@ from pair.models.move import UNDER_WAY, Move, moves_of, next_move_number, standi
 from pair.models.remark import Moment, pending_moments
 from pair.models.run import Check
 from pair.models.task import UNFINISHED, Task, latest_tasks, next_task_number
-from pair.privacy.masking import mask
-from pair.privacy.plain import plain
+from pair.privacy.cleaning import cleaned_line
 
 _LASTS = {"task": timedelta(days=7), "routine": timedelta(days=14), "meeting": timedelta(days=7)}
 _LASTS_OTHERWISE = timedelta(days=1)
@@ -279,7 +278,7 @@ def _change(turn: Turn, move: Move, command: str) -> None:
     if command.lower().split()[:1] == ["move"]:
         raise PairError("Give the command to run in its place, which cannot be /move.")
     if command:
-        move.instead = " ".join(mask(plain(command)).split())
+        move.instead = cleaned_line(command)
         MOVE.fire(turn, move, "take" if move.instead == move.action else "change")
         _command(turn, move, command)
     elif turn.client and not from_editor(turn):

@@ -26,8 +26,7 @@ from pair.models.plan import AGREED, Plan, Step, plan_of, steps_of
 from pair.models.remark import pending_moments
 from pair.models.session import LIVE, Session, goal_of, live_session, sessions_in
 from pair.models.setting import settings_of
-from pair.privacy.masking import mask
-from pair.privacy.plain import plain
+from pair.privacy.cleaning import cleaned
 
 _PATIENCE = timedelta(minutes=15)
 _FACTS = 30
@@ -214,7 +213,7 @@ def offer_proposal(turn: Turn, event: PlanProposed) -> None:
     if plan and not event.steps:
         book(turn, event.project, "plan", f"no steps proposed: {event.fault or 'the Partner gave fewer than two'}")
     elif plan:
-        texts = tuple(mask(plain(step)) for step in event.steps)
+        texts = tuple(cleaned(step) for step in event.steps)
         listed = " · ".join(f"{number} {text}" for number, text in enumerate(texts, 1))
         words, evidence = f"Steps: {listed}\n·· p edits the steps · /plan off drops them", f"The goal: {plan.goal}"
         turn.emit(gate.StepsSet(event.project, event.session, texts, proposed=True))

@@ -24,8 +24,7 @@ from pair.models.race import HALTED, UNDECIDED, WORKING, Race, RaceRound, last_r
 from pair.models.session import live_session
 from pair.models.setting import settings_of
 from pair.models.task import Task, latest_tasks, why_no_room
-from pair.privacy.masking import mask
-from pair.privacy.plain import plain
+from pair.privacy.cleaning import cleaned
 from pair.race import digest, rubric
 
 _BARREN_ROUNDS = 2
@@ -114,7 +113,7 @@ RACE = Lifecycle(
 
 
 def _leave(turn: Turn, race: Race, trigger: str, reason: str = "") -> None:
-    race.leaving, race.reason = trigger, mask(plain(reason))
+    race.leaving, race.reason = trigger, cleaned(reason)
     go_on(race, turn)
 
 
@@ -318,7 +317,7 @@ def leave(turn: Turn, event: races.TornDown) -> None:
         return
     trigger, race.leaving = race.leaving, ""
     if event.trouble:
-        race.reason = mask(plain(f"{race.reason} {event.trouble}".strip()))
+        race.reason = cleaned(f"{race.reason} {event.trouble}".strip())
         trigger = "block" if trigger == "close" and not goal_is_met(race, turn) else trigger
     if race.state in _IN_ROUND:
         one = _round(turn, race)

@@ -21,8 +21,7 @@ from pair.models.database import Db
 from pair.models.plan import AGREED, Step, plan_line, steps_of
 from pair.models.remark import Moment
 from pair.models.session import Session, live_session
-from pair.privacy.masking import mask
-from pair.privacy.plain import plain
+from pair.privacy.cleaning import cleaned
 
 _STANDING = ("proposed", *AGREED)
 _MOST_STEPS = 12
@@ -176,7 +175,7 @@ def confirm(turn: Turn, event: PlanShown) -> None:
 
 
 def _texts(argument: str) -> tuple[str, ...]:
-    tidied = (" ".join(text.split()) for text in mask(plain(argument)).replace("\n", ";").split(";"))
+    tidied = (" ".join(text.split()) for text in cleaned(argument).replace("\n", ";").split(";"))
     texts = tuple({text.casefold(): text for text in tidied if text}.values())
     if not 0 < len(texts) <= _MOST_STEPS or max(map(len, texts)) > _STEP_CHARS:
         raise PairError(

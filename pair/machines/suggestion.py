@@ -21,8 +21,7 @@ from pair.jobs.changes import FileKept, PiecesUndone
 from pair.models.remark import Remark
 from pair.models.session import latest_session, live_session
 from pair.models.suggestion import SHAPES, TAKEN, Suggestion, followed_suggestions, suggestions_changed
-from pair.privacy.masking import mask
-from pair.privacy.plain import plain
+from pair.privacy.cleaning import cleaned_line
 
 _PATIENCE = timedelta(minutes=10)
 _PIECES_WAIT = timedelta(days=7)
@@ -118,7 +117,7 @@ SUGGESTION = Lifecycle(
 @routes.on(suggestions.Suggested)
 def offer(turn: Turn, event: suggestions.Suggested) -> None:
     session, change = latest_session(turn.db, event.project), event.change
-    title = " ".join(mask(plain(event.title)).split())[:_TITLE_CHARS] or "a change"
+    title = cleaned_line(event.title)[:_TITLE_CHARS] or "a change"
     if session is None:
         return
     if reason := objection(turn, event):

@@ -23,8 +23,7 @@ from pair.jobs.tasks import EndProcesses
 from pair.models.remark import Moment, pending_moments
 from pair.models.session import live_session
 from pair.models.task import UNFINISHED, Task, latest_tasks, next_task_number, unfinished_tasks, why_no_room
-from pair.privacy.masking import mask
-from pair.privacy.plain import plain
+from pair.privacy.cleaning import cleaned
 
 _AT_ONCE = 3
 _STARTS = 3
@@ -159,10 +158,6 @@ class _SlotFreed(events.InProject):
     pass
 
 
-def _clean(text: str) -> str:
-    return mask(plain(text))
-
-
 def _offer(turn: Turn, task: Task) -> None:
     session = live_session(turn.db, task.project_id)
     if session and task.told_at is None:
@@ -194,8 +189,8 @@ def queue(turn: Turn, event: tasks.TaskAsked) -> None:
         project_id=event.project,
         number=next_task_number(turn.db, event.project),
         kind=event.kind,
-        title=_clean(event.title),
-        authority=_clean(event.authority),
+        title=cleaned(event.title),
+        authority=cleaned(event.authority),
         params=event.params,
         recovery=event.recovery,
         limit_seconds=event.limit_seconds,
@@ -226,7 +221,7 @@ def _unfinished(turn: Turn, event: tasks.AboutTask) -> Task | None:
 @routes.on(tasks.TaskMoved)
 def note_progress(turn: Turn, event: tasks.TaskMoved) -> None:
     if task := _unfinished(turn, event):
-        task.progress, task.evidence = _clean(event.progress), _clean(event.evidence or task.evidence)
+        task.progress, task.evidence = cleaned(event.progress), cleaned(event.evidence or task.evidence)
         turn.emit_last(events.Changed(event.project))
 
 
@@ -241,7 +236,7 @@ def adopt(turn: Turn, event: tasks.TaskSpawned) -> None:
 @routes.on(tasks.TaskBlocked)
 def block(turn: Turn, event: tasks.TaskBlocked) -> None:
     if (task := _unfinished(turn, event)) and TASK.fire(turn, task, "block"):
-        task.needs, task.told_at = _clean(event.needs), turn.now if event.told else None
+        task.needs, task.told_at = cleaned(event.needs), turn.now if event.told else None
         _offer(turn, task)
 
 
@@ -261,7 +256,7 @@ def call_off(turn: Turn, event: tasks.TaskCancelled) -> None:
 @routes.on(tasks.TaskFinished)
 def finish(turn: Turn, event: tasks.TaskFinished) -> None:
     if (task := _unfinished(turn, event)) and task.state != "queued":
-        task.result, task.evidence = _clean(event.result), _clean(event.evidence or task.evidence)
+        task.result, task.evidence = cleaned(event.result), cleaned(event.evidence or task.evidence)
         task.action, task.told_at = event.action, turn.now if event.told else None
         TASK.fire(turn, task.point_at(event.place), "complete" if event.succeeded else "fail")
 

@@ -17,7 +17,7 @@ from pair.models.session import Session, chain, goal_of, latest_session
 from pair.models.suggestion import standing_changes
 from pair.models.work import commits_of, touches_of
 from pair.place import Place
-from pair.privacy.masking import mask
+from pair.privacy.cleaning import cleaned
 from pair.privacy.plain import plain
 from pair.race.rubric import Checked, meets
 from pair.race.terms import number
@@ -58,7 +58,7 @@ def fact_sheet(db: Db, session: Session, status: Sequence[Change] = (), codes: M
         *(_Found("commit", commit.subject, commit.hash[:7]) for commit in commits_of(db, sessions)),
         *_kept(db, sessions),
         *_changed(db, sessions, status),
-        *(_Found("status", mask(plain(f"{change.code} {change.file}"))) for change in status[:_STATUS_LINES]),
+        *(_Found("status", cleaned(f"{change.code} {change.file}")) for change in status[:_STATUS_LINES]),
         *_happenings(db, session),
         *([_Found("cursor", codes.get(str(session.cursor), ""), place=session.cursor)] if session.cursor else []),
     ]

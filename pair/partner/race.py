@@ -11,7 +11,7 @@ from pair.llm.client import ModelClient
 from pair.llm.errors import ModelError
 from pair.llm.prompt import Part, Prompt
 from pair.partner.grounding import invented
-from pair.privacy.masking import mask
+from pair.privacy.cleaning import cleaned
 from pair.privacy.plain import plain
 
 _SUMMARY_CHARS = 500
@@ -66,6 +66,6 @@ async def breach(client: ModelClient, model: ModelConfig, constraints: Sequence[
         return ""
     for broken in reply.broken:
         line = broken.line.strip().removeprefix("+").strip()
-        if len(line) >= _QUOTE_CHARS and line in mask(plain(added)):
+        if len(line) >= _QUOTE_CHARS and line in cleaned(added):
             return f'"{numbered[broken.constraint]}" with `{line[:100]}`'
     return ""

@@ -22,8 +22,8 @@ from pair.partner.tools.loop import Limits, converse
 from pair.partner.tools.paths import inside, is_closed
 from pair.partner.tools.reading import read_tool
 from pair.partner.tools.tool import Tool
-from pair.privacy.masking import MASK, mask
-from pair.privacy.plain import plain
+from pair.privacy.cleaning import cleaned
+from pair.privacy.masking import MASK
 from pair.privacy.private import read_text
 from pair.race.environment import secrets_in
 from pair.race.protected import tests_among
@@ -137,7 +137,7 @@ async def attempt(entry: Entry, brief: str) -> None:
             ran = await shell(entry.check, bench.files.root, seconds, entry.python_variables)
             if ran.code == 0:
                 return
-            output = mask(plain(ran.output))
+            output = cleaned(ran.output)
             for secret in secrets_in(os.environ):
                 output = output.replace(secret, MASK)
             shown = checked_from(entry.check, ran.code, output, bench.files.root, entry.private).output[-_OUTPUT_CHARS:]

@@ -11,8 +11,7 @@ from pydantic import BaseModel
 
 from pair.config import Agent, Config, ModelConfig, RacerConfig
 from pair.errors import PairError
-from pair.privacy.masking import mask
-from pair.privacy.plain import plain
+from pair.privacy.cleaning import cleaned
 from pair.race.protected import Protection
 
 ENTRY_VARIABLE = "PAIR_RACER"
@@ -47,7 +46,7 @@ class Racer:
             words += f", with `{shlex.join(self.config.args)}`" * bool(self.config.args)
         else:
             words = f"`{shlex.join(self.config.command)}`" + f", {model}" * bool(model)
-        return mask(plain(words))
+        return cleaned(words)
 
     @property
     def fingerprint(self) -> str:

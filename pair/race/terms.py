@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from pair import limits
 from pair.errors import PairError
+from pair.privacy.cleaning import cleaned
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
 
@@ -69,7 +70,7 @@ def terms_from(arguments: dict[str, Any]) -> Terms:
     texts = [text for value in arguments.values() for text in (value if isinstance(value, tuple) else [value])]
     if any(isinstance(text, str) and len(text) > limits.COMMAND_CHARS for text in texts):
         raise PairError(f"The goal and each option may have {limits.COMMAND_CHARS:,} characters at most.")
-    terms = Terms(**{**arguments, "goal": mask(plain(arguments["goal"])).strip()})
+    terms = Terms(**{**arguments, "goal": cleaned(arguments["goal"]).strip()})
     if not terms.goal or not terms.check.strip():
         raise PairError("A race needs a goal and a --check, and neither may be empty.")
     if len(terms.racers) != 2:

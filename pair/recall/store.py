@@ -26,8 +26,7 @@ from pair.models.entry import (
     shelf_slots,
     stored_time,
 )
-from pair.privacy.masking import mask
-from pair.privacy.plain import plain
+from pair.privacy.cleaning import cleaned
 from pair.recall.terms import terms
 
 # The columns that hold someone's words.
@@ -184,7 +183,7 @@ def replace(connection: sqlite3.Connection, family: int, row: Row) -> None:
 
 
 def _clean(text: str) -> str:
-    return mask(plain(text)).strip()
+    return cleaned(text).strip()
 
 
 def _indexed(texts: Iterable[str | None]) -> tuple[str, int]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pair.privacy.masking import mask
+from pair.privacy.cleaning import cleaned_line
 from pair.privacy.plain import plain
 from pair.workspace.process import capture
 
@@ -127,7 +127,7 @@ def _task(row: object, task_id: str, title_field: str) -> BoardTask | None:
     if not isinstance(row, dict) or str(row.get("id")).upper() != task_id.upper():
         return None
     title = row.get(title_field)
-    title = " ".join(mask(plain(title)).split())[:_TITLE_CHARS] if isinstance(title, str) else ""
+    title = cleaned_line(title)[:_TITLE_CHARS] if isinstance(title, str) else ""
     return BoardTask(row["id"], title) if title else None
 
 

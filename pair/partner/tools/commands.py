@@ -14,8 +14,8 @@ from pair.partner.tools.paths import inside, is_closed
 from pair.partner.tools.policy import KnownTest, Unlisted, decide
 from pair.partner.tools.programs import Output, output_of
 from pair.partner.tools.tool import Tool
+from pair.privacy.cleaning import cleaned
 from pair.privacy.masking import mask
-from pair.privacy.plain import plain
 from pair.runs.read import read_run
 from pair.runs.scope import Invocation
 from pair.workspace.command_line import argv_of
@@ -83,7 +83,7 @@ def _reported(command: str, output: Output, files: Files, folder: str) -> str:
     result = ", ".join([f"exit {output.code}", *counts])
     if any(is_closed(files, place.file) for place in reading.places):
         return f"{result}\n[the output is left out, since it may quote a private file]"
-    text = mask(plain(output.text))
+    text = cleaned(output.text)
     if len(text) > _HEAD_CHARS + _TAIL_CHARS:
         text = f"{text[:_HEAD_CHARS]}\n[... output left out ...]\n{text[-_TAIL_CHARS:]}"
     failures = [f"failed: {failure.id} {failure.message}" for failure in reading.failures[:5]]
