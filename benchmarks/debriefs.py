@@ -19,7 +19,7 @@ from pair.llm.errors import ModelError
 from pair.memory import wording
 from pair.memory.facts import Fact, FactSheet
 from pair.memory.note import Note
-from pair.partner.debrief import write_note
+from pair.partner.debrief.asking import write_note
 from pair.place import Place
 
 FORM = re.compile(r"(✓ \S.*\.\n){1,3}(○ open: \S.*\.\n){0,2}Tomorrow, first: \S.*?(?P<place>, in \S+:[0-9]+)?\.")

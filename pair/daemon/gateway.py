@@ -10,17 +10,17 @@ from pathlib import Path
 
 from sqlalchemy.exc import DatabaseError, IntegrityError
 
-from pair import __version__, limits
+from pair import __version__, events, limits
 from pair.daemon import protocol, translate
 from pair.daemon.client import PROTOCOL, Json
 from pair.daemon.lookout import Lookout
 from pair.daemon.sightings import Ending, Sightings
-from pair.engine import events, suggestions
-from pair.engine.knowledge import EntryProposed
 from pair.engine.live import Client, Live
 from pair.engine.loop import Engine
-from pair.engine.views import ViewWatched
 from pair.errors import PairError
+from pair.events import suggestions
+from pair.events.knowledge import EntryProposed
+from pair.events.views import ViewWatched
 from pair.jobs.runner import Runner
 from pair.models.database import explain
 from pair.models.message import last_message_id

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pair import config
+from pair import config, events
 from pair.daemon.sightings import Ending, Sightings
-from pair.engine import events
 from pair.engine.live import Live
 from pair.engine.loop import Engine
 from pair.errors import PairError

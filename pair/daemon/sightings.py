@@ -5,9 +5,9 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pair.engine.events import CommandRunning, Ran
 from pair.engine.live import Client, Live
 from pair.engine.loop import Engine
+from pair.events import CommandRunning, Ran
 from pair.jobs.runs import read_as_event
 from pair.runs.scope import is_own
 from pair.workspace.project import locate

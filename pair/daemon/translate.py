@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
+from pair import events
 from pair.daemon import protocol
-from pair.engine import events
 from pair.engine.live import Client, Pointing
-from pair.engine.suggestions import ChangeMade
+from pair.events.suggestions import ChangeMade
 from pair.privacy.private import is_private
 from pair.workspace.project import relative
 

@@ -9,53 +9,35 @@ from pair.daemon.gateway import Gateway
 from pair.daemon.lookout import Lookout
 from pair.daemon.sightings import Sightings
 from pair.engine.effects import Arm, Cancel, Effect, Resume, Send, Start, Stored
-from pair.engine.events import Event, Started
 from pair.engine.lifecycle import Lifecycle
 from pair.engine.live import Live
 from pair.engine.loop import Engine
 from pair.engine.routes import Routes
+from pair.events import Event, Started
 from pair.handlers import (
     away,
-    calendars,
     clients,
     commits,
     context,
     conversation,
-    debrief,
-    driving,
     editing,
-    generation,
-    greeting,
-    investigate,
-    knowledge,
-    late_debrief,
+    investigation,
     ledger,
-    meetings,
-    new_code,
-    objections,
     on_save,
-    ownership,
-    pickup,
     presence,
-    previews,
-    promises,
-    race_commands,
-    recall,
-    record,
-    red_runs,
     roles,
     routines,
     runs,
     status,
-    suggesting,
-    taking,
-    talk,
     tools,
-    verdicts,
     views,
-    watcher,
 )
-from pair.handlers import forgetting as forget
+from pair.handlers.agenda import calendars, meetings, promises, record
+from pair.handlers.memory import debrief, greeting, knowledge, late_debrief, pickup, recall
+from pair.handlers.memory import forgetting as forget
+from pair.handlers.race import commands as race_commands
+from pair.handlers.suggestions import driving, generation, objections, ownership, previews, suggesting, taking
+from pair.handlers.watcher import new_code, red_runs, scorer, talk, verdicts
 from pair.jobs.runner import Runner
 from pair.jobs.timers import Timers
 from pair.machines import (
@@ -112,9 +94,9 @@ ROUTES = Routes.joined(
         # Producers withdraw their moments before the gate looks at them.
         *(routine, routines),
         *(promise, promises, calendars, meeting, meetings, record),
-        *(watcher, red_runs, new_code, failure, task, step, moment, remark, verdicts, talk),
+        *(scorer, red_runs, new_code, failure, task, step, moment, remark, verdicts, talk),
         # A result's card follows its remark.
-        investigate,
+        investigation,
         *(roles, tools, approval),
         *(suggesting, driving, generation),
         # A race finds the task that has just been made for it.

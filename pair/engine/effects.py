@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar
 
-from pair.engine.events import Event
+from pair.events import Event
 
 if TYPE_CHECKING:
     from pair.llm.client import ModelClient

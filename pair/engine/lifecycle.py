@@ -9,8 +9,8 @@ from typing import Generic, TypeVar
 from transitions import Machine
 
 from pair.engine.effects import Arm, Stored
-from pair.engine.events import Changed
 from pair.engine.turn import Turn
+from pair.events import Changed
 from pair.models.database import Db
 from pair.models.machine import Stateful, Transition, deadline_of, set_deadline, trace
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pair import paths
 from pair.config import Config
-from pair.engine.events import Event
+from pair.events import Event
 from pair.place import Place
 from pair.watcher.timing import Presence
 

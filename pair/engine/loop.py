@@ -10,11 +10,11 @@ from typing import Any
 from sqlmodel import select
 
 from pair.engine.effects import Arm, Effect
-from pair.engine.events import Event
 from pair.engine.lifecycle import Lifecycle
 from pair.engine.live import Client, Live
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
+from pair.events import Event
 from pair.models.database import Db
 from pair.models.machine import Deadline
 

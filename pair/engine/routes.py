@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from pair.engine.events import Event
 from pair.engine.turn import Turn
+from pair.events import Event
 
 E = TypeVar("E", bound=Event)
 Handler = Callable[[Turn, E], None]

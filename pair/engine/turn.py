@@ -6,8 +6,8 @@ from typing import Any
 
 from pair.config import Config
 from pair.engine.effects import Cancel, Effect, Job, Resume, Send, Start
-from pair.engine.events import Event
 from pair.engine.live import Client, Live
+from pair.events import Event
 from pair.models.database import Db
 
 

@@ -3,10 +3,11 @@
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from pair.engine import events, gate
+from pair import events
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
-from pair.engine.views import CameBack, Rested, Woke
+from pair.events import gate
+from pair.events.views import CameBack, Rested, Woke
 from pair.handlers.context import files_of
 from pair.jobs.trail import ReadTrail, TrailRead
 from pair.memory.times import clock

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pair.engine import events
+from pair import events
 from pair.engine.live import Desk
 from pair.engine.routes import Routes
 from pair.engine.speech import deliver, notify

@@ -1,6 +1,6 @@
 """Noticing commits and branch switches, however they were made."""
 
-from pair.engine import events
+from pair import events
 from pair.engine.routes import Routes
 from pair.engine.speech import root_of
 from pair.engine.turn import Turn

@@ -3,13 +3,12 @@
 import difflib
 import re
 
-from pair import limits
-from pair.engine import events
+from pair import events, limits
 from pair.engine.routes import Command, Routes
 from pair.engine.speech import from_editor, reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.handlers.claims import claim
+from pair.handlers.agenda.claims import claim
 from pair.models.approval import open_approvals
 from pair.models.race import undecided_races
 from pair.models.session import goal_of, live_session

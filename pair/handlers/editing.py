@@ -1,11 +1,10 @@
 """Following the editor: the text of its buffers, the cursor, and which lines the user changed."""
 
-from pair import limits
-from pair.engine import events
-from pair.engine.events import Hunk
+from pair import events, limits
 from pair.engine.live import Buffer, Client
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
+from pair.events import Hunk
 from pair.models.run import Check, checks_of
 from pair.models.session import Session, live_session
 from pair.models.work import ChangedLine, Touch, touch_of, touches_of

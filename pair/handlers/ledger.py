@@ -1,6 +1,6 @@
 """Booking what Pair does, and `/today`."""
 
-from pair.engine import events
+from pair import events
 from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, reply
 from pair.engine.turn import Turn

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pair.engine import events
+from pair import events
 from pair.engine.routes import Routes
 from pair.engine.speech import say
 from pair.engine.turn import Turn

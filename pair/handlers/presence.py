@@ -1,8 +1,9 @@
 """Keeping track of the user's hands, which is how the gate knows a pause or a break."""
 
-from pair.engine import events, gate
+from pair import events
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
+from pair.events import gate
 from pair.watcher.timing import Presence
 
 routes = Routes()

@@ -1,6 +1,6 @@
 """Choosing the Partner's role."""
 
-from pair.engine import events
+from pair import events
 from pair.engine.routes import Routes
 from pair.engine.speech import announce, from_editor
 from pair.engine.turn import Turn

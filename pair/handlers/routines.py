@@ -2,12 +2,13 @@
 
 import re
 
-from pair.engine import events, tasks
+from pair import events
 from pair.engine.routes import Routes
-from pair.engine.routines import RoutineAnswered, RoutineCorrected
 from pair.engine.speech import from_editor, reply, root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
+from pair.events import tasks
+from pair.events.routines import RoutineAnswered, RoutineCorrected
 from pair.jobs.routines import ROUTINE_SECONDS, RunRoutine
 from pair.memory.routines import actions_of, card_of, flaw_in
 from pair.models.routine import Routine, routines_of

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from pair.engine import events
+from pair import events
 from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, root_of
 from pair.engine.turn import Turn
-from pair.handlers.verdicts import awaiting_verdict, revealable
+from pair.handlers.watcher.verdicts import awaiting_verdict, revealable
 from pair.jobs.soon import Soon
 from pair.models.approval import open_approvals
 from pair.models.message import unanswered

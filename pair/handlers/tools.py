@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pair.engine import events
+from pair import events
 from pair.engine.live import Pointer
 from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, say

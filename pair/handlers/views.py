@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from pair.engine import events
-from pair.engine.knowledge import EntriesAdded
+from pair import events
 from pair.engine.routes import Routes
 from pair.engine.speech import from_editor, on_wire, reply, root_of
 from pair.engine.turn import Turn
-from pair.engine.views import MovesShown, ViewWatched
 from pair.errors import PairError
+from pair.events.knowledge import EntriesAdded
+from pair.events.views import MovesShown, ViewWatched
 from pair.memory.views import view_of
 from pair.memory.views.view import View
 

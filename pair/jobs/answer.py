@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
-from pair.engine.events import InProject
+from pair.events import InProject
 from pair.jobs.reach import AboutAnswer, Reach
 from pair.jobs.recall import Archive
 from pair.jobs.recalling import grounded

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from pair.engine.effects import Job, World
-from pair.engine.events import Event, InProject
-from pair.engine.suggestions import AboutSuggestion, ChangeRefused
 from pair.errors import PairError
+from pair.events import Event, InProject
+from pair.events.suggestions import AboutSuggestion, ChangeRefused
 from pair.partner.tools.paths import inside
 from pair.workspace import writing
 from pair.workspace.change import Change

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
-from pair.engine.events import InSession, NoteFailed
+from pair.events import InSession, NoteFailed
 from pair.memory.facts import FactSheet
 from pair.memory.note import Note
-from pair.partner.debrief import write_note
+from pair.partner.debrief.asking import write_note
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from pathlib import Path
 from pair import limits
 from pair.config import ModelConfig
 from pair.engine.effects import World
-from pair.engine.tasks import AboutTask
 from pair.errors import PairError
+from pair.events.tasks import AboutTask
 from pair.jobs.tasks import TaskJob
 from pair.llm.prompt import Part
 from pair.partner.generation import Writer

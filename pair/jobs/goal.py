@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pair.engine.effects import Job, World
-from pair.engine.events import InSession
+from pair.events import InSession
 from pair.workspace import board, branch, git
 from pair.workspace.project import repository_of
 

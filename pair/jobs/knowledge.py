@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
-from pair.engine.events import InProject, InSession
+from pair.events import InProject, InSession
 from pair.partner.distilling import Finding, Said, borne_out, claims
 from pair.workspace import git
 

@@ -12,11 +12,11 @@ from pair.agenda.findings import Finding
 from pair.agenda.occurrence import Agenda
 from pair.agenda.transcript import Line
 from pair.config import ModelConfig
-from pair.engine.agenda import AboutMeeting, CalendarsRead, PromiseFound
 from pair.engine.effects import Job, World
-from pair.engine.events import Event
-from pair.engine.knowledge import EntryFound
 from pair.errors import PairError
+from pair.events import Event
+from pair.events.agenda import AboutMeeting, CalendarsRead, PromiseFound
+from pair.events.knowledge import EntryFound
 from pair.jobs.recall import Archive
 from pair.models.entry import KNOWLEDGE, Entry
 from pair.partner import meeting as minutes

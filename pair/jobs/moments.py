@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
-from pair.engine.events import Event
-from pair.engine.gate import AboutMoment
 from pair.errors import PairError
+from pair.events import Event
+from pair.events.gate import AboutMoment
 from pair.llm.errors import ModelError
 from pair.partner import moments
 from pair.partner.changes import change_of

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
-from pair.engine.events import InSession
+from pair.events import InSession
 from pair.memory.facts import Fact
 from pair.partner import plan
 from pair.partner.context import Context

@@ -8,7 +8,7 @@ from typing import Any
 
 from pair.agenda import when
 from pair.engine.effects import Job, World
-from pair.engine.events import InProject
+from pair.events import InProject
 from pair.workspace import git
 
 

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pair.config import ModelConfig
-from pair.engine import races
 from pair.engine.effects import Job, World
 from pair.errors import PairError
+from pair.events import races
 from pair.jobs.runs import read_as_event
 from pair.partner import race as partner
 from pair.race import digest, environment, rubric, submission

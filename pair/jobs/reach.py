@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from pair.engine.effects import World
-from pair.engine.events import InProject
+from pair.events import InProject
 from pair.place import Place
 from pair.runs.scope import Invocation
 from pair.workspace.files import Files

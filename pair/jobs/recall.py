@@ -10,8 +10,8 @@ from pathlib import Path
 
 from pair import paths
 from pair.engine.effects import Job, World
-from pair.engine.events import InProject
 from pair.errors import PairError
+from pair.events import InProject
 from pair.models import database
 from pair.recall import wording
 from pair.recall.forgetting import scrub

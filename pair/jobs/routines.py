@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pair.engine.effects import Job, World
-from pair.engine.events import InSession
-from pair.engine.tasks import TaskFinished
+from pair.events import InSession
+from pair.events.tasks import TaskFinished
 from pair.jobs.runs import read_as_event
 from pair.jobs.tasks import TaskJob
 from pair.memory.routines import Lesson, learn, spelled

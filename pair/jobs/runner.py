@@ -10,8 +10,8 @@ from typing import Any, TypeVar, cast
 from sqlalchemy.exc import OperationalError
 
 from pair.engine.effects import Start
-from pair.engine.events import Event, ModelHeard
 from pair.errors import PairError
+from pair.events import Event, ModelHeard
 from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError, ModelError
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pair import limits
 from pair.engine.effects import Job, World
-from pair.engine.events import InProject, Ran
 from pair.errors import PairError
+from pair.events import InProject, Ran
 from pair.privacy.cleaning import cleaned
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pair.engine.effects import Job, World
-from pair.engine.events import Event
+from pair.events import Event
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from pair.engine.effects import Job, World
-from pair.engine.events import InSession
+from pair.events import InSession
 from pair.place import Place
 from pair.workspace import git
 from pair.workspace.files import Files

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from pair.engine.effects import Job, World
-from pair.engine.tasks import TaskFinished, TaskMoved, TaskSpawned
+from pair.events.tasks import TaskFinished, TaskMoved, TaskSpawned
 from pair.workspace import owned
 
 

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass
 
 from pair.engine.effects import Job, World
-from pair.engine.events import InProject
+from pair.events import InProject
 from pair.workspace.files import Files
 
 

@@ -9,7 +9,7 @@ Invariants:
 
 from datetime import datetime, timedelta
 
-from pair.engine import events
+from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import audience, reply, say
@@ -17,7 +17,7 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.handlers.context import context_of
 from pair.handlers.ledger import book
-from pair.handlers.recall import archive_of
+from pair.handlers.memory.recall import archive_of
 from pair.jobs.answer import Answered, AnswerFailed, AnswerFromRecall, AnswerGrew, StreamAnswer, limits_of
 from pair.jobs.reach import AboutAnswer, job_key
 from pair.models.message import Answer, unanswered

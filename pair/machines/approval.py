@@ -8,7 +8,7 @@ Invariants:
 
 from datetime import datetime, timedelta
 
-from pair.engine import events
+from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import root_of

@@ -8,12 +8,12 @@ Invariants:
 
 from datetime import datetime, timedelta
 
-from pair.engine import events
-from pair.engine.knowledge import EntriesAdded
+from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import root_of
 from pair.engine.turn import Turn
+from pair.events.knowledge import EntriesAdded
 from pair.handlers.ledger import book
 from pair.jobs.knowledge import Distil, Distilled
 from pair.memory.knowledge import cite_work, keep

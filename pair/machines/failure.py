@@ -9,11 +9,11 @@ from datetime import datetime, timedelta
 
 from sqlmodel import col, select
 
-from pair.engine import gate
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
-from pair.handlers.red_runs import offer_about, red_checks_of
+from pair.events import gate
+from pair.handlers.watcher.red_runs import offer_about, red_checks_of
 from pair.models.database import Db
 from pair.models.remark import Failure, Moment, recent_remarks
 from pair.models.run import Run

@@ -7,13 +7,12 @@ Invariants:
 
 from datetime import datetime, timedelta
 
-from pair import paths
-from pair.engine import events
-from pair.engine.knowledge import RowsForgotten
+from pair import events, paths
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
+from pair.events.knowledge import RowsForgotten
 from pair.jobs.recall import Scrub, Scrubbed
 from pair.models.knowledge import Forgetting, pending_forgettings
 

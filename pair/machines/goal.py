@@ -9,7 +9,7 @@ Invariants:
 
 from datetime import datetime, timedelta
 
-from pair.engine import events
+from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import announce, reply, root_of, say

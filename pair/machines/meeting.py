@@ -10,17 +10,18 @@ from datetime import datetime, timedelta
 
 from sqlmodel import col, select
 
+from pair import events
 from pair.agenda import transcript
 from pair.agenda.occurrence import Occurrence, name_of
 from pair.agenda.when import spelled
-from pair.engine import events, gate
-from pair.engine.agenda import CalendarsRead, MeetingCommanded, MeetingNeared, MeetingRead, TranscriptChanged
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.handlers.record import transcript_of
+from pair.events import gate
+from pair.events.agenda import CalendarsRead, MeetingCommanded, MeetingNeared, MeetingRead, TranscriptChanged
+from pair.handlers.agenda.record import transcript_of
 from pair.jobs.meetings import MODEL_WAITS, NotesTaken, TakeNotes
 from pair.memory.meetings import next_meeting
 from pair.models.meeting import (

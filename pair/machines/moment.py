@@ -11,14 +11,15 @@ Invariants:
 import re
 from datetime import datetime, timedelta
 
-from pair.engine import events, gate
+from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
+from pair.events import gate
 from pair.handlers.context import context_of
 from pair.handlers.ledger import book
 from pair.handlers.presence import presence_in
-from pair.handlers.watcher import watcher_for
+from pair.handlers.watcher.scorer import watcher_for
 from pair.jobs.moments import Scored, ScoreMoment, Worded, WordMoment
 from pair.memory.moves import welcome
 from pair.memory.verdicts import tuning_of

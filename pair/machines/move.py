@@ -12,13 +12,14 @@ from datetime import datetime, timedelta
 
 from sqlmodel import col
 
-from pair.engine import events, gate, tasks
+from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import from_editor, reply
 from pair.engine.turn import Turn
-from pair.engine.views import MovesShown
 from pair.errors import PairError
+from pair.events import gate, tasks
+from pair.events.views import MovesShown
 from pair.handlers.ledger import book
 from pair.memory.moves import fates_changed, has_cause
 from pair.models.database import Db

@@ -9,10 +9,11 @@ Invariants:
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from pair.engine import events, gate
+from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
+from pair.events import gate
 from pair.handlers.context import context_of
 from pair.handlers.ledger import book
 from pair.handlers.presence import presence_in

@@ -11,16 +11,16 @@ from datetime import datetime, timedelta
 
 from sqlmodel import col
 
-from pair import limits
+from pair import events, limits
 from pair.agenda import phrases
 from pair.agenda.when import When, among, spelled
-from pair.engine import events, gate
-from pair.engine.agenda import PromiseAnswered, PromiseFound, PromiseMade, TimeGiven
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import from_editor, reply, root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
+from pair.events import gate
+from pair.events.agenda import PromiseAnswered, PromiseFound, PromiseMade, TimeGiven
 from pair.jobs.promises import CommitFound, LookForCommit, ReadTime, TimeRead
 from pair.memory import promises as listed
 from pair.memory.promises import LETTERS

@@ -9,14 +9,15 @@ Invariants:
 
 from datetime import datetime, timedelta
 
-from pair.engine import events, gate
-from pair.engine.knowledge import EntryFound, EntryProposed, EntryStated, ProposalAnswered
+from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.handlers.knowledge import paragraph
+from pair.events import gate
+from pair.events.knowledge import EntryFound, EntryProposed, EntryStated, ProposalAnswered
+from pair.handlers.memory.knowledge import paragraph
 from pair.memory.knowledge import standing
 from pair.memory.statements import folded, reason_in
 from pair.models.knowledge import Proposal, family_of, next_proposal_number, waiting_proposals

@@ -10,15 +10,16 @@ Invariants:
 
 from datetime import datetime, timedelta
 
-from pair.engine import events, races, tasks
+from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.errors import PairError
+from pair.events import races, tasks
 from pair.handlers.ledger import book
-from pair.handlers.race_commands import ask_for_task
-from pair.handlers.race_news import close_round, end, halt, tell
-from pair.handlers.race_steps import agreed, go_on, lend
+from pair.handlers.race.commands import ask_for_task
+from pair.handlers.race.news import close_round, end, halt, tell
+from pair.handlers.race.steps import agreed, go_on, lend
 from pair.jobs.race import TearDown
 from pair.models.race import HALTED, UNDECIDED, WORKING, Race, RaceRound, last_round, latest_race, rounds_run
 from pair.models.session import live_session

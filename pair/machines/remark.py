@@ -8,13 +8,13 @@ Invariants:
 
 from datetime import datetime, timedelta
 
-from pair.engine import events, gate
-from pair.engine.events import Hunk
+from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
+from pair.events import Hunk, gate
 from pair.handlers.ledger import book
 from pair.memory.verdicts import verdicts_changed
 from pair.models.database import Db

@@ -9,14 +9,14 @@ Invariants:
 
 from datetime import timedelta
 
-from pair import paths
-from pair.engine import events, gate
+from pair import events, paths
 from pair.engine.lifecycle import Edge, Lifecycle
 from pair.engine.routes import Routes
-from pair.engine.routines import RoutineAnswered, RoutineCorrected
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
+from pair.events import gate
+from pair.events.routines import RoutineAnswered, RoutineCorrected
 from pair.handlers.ledger import book
 from pair.jobs.routines import MineRuns, RunsMined
 from pair.memory.routines import actions_of, card_of, flaw_in, name_for

@@ -9,12 +9,12 @@ Invariants:
 
 from datetime import datetime, timedelta
 
-from pair.engine import events
+from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import announce, reply
 from pair.engine.turn import Turn
-from pair.engine.views import Rested, Woke
+from pair.events.views import Rested, Woke
 from pair.models.database import Db
 from pair.models.meeting import takeover_ends
 from pair.models.session import LIVE, Session, count_active_time, latest_session, live_session, sessions_in

@@ -8,12 +8,13 @@ Invariants:
 
 from dataclasses import dataclass
 
-from pair.engine import events, gate
+from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle
 from pair.engine.routes import Routes
 from pair.engine.speech import announce, from_editor, reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
+from pair.events import gate
 from pair.handlers.ledger import book
 from pair.memory.sheet import fact_sheet
 from pair.memory.wording import describe

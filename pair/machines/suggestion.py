@@ -10,13 +10,14 @@ Invariants:
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from pair.engine import events, suggestions
+from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import announce
 from pair.engine.turn import Turn
+from pair.events import suggestions
 from pair.handlers.ledger import book
-from pair.handlers.objections import lines_in_editor, objection
+from pair.handlers.suggestions.objections import lines_in_editor, objection
 from pair.jobs.changes import FileKept, PiecesUndone
 from pair.models.remark import Remark
 from pair.models.session import latest_session, live_session

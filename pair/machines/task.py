@@ -12,12 +12,13 @@ from datetime import datetime, timedelta
 
 from sqlmodel import col
 
-from pair.engine import events, gate, tasks
+from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
+from pair.events import gate, tasks
 from pair.handlers.ledger import book
 from pair.jobs.tasks import EndProcesses
 from pair.models.remark import Moment, pending_moments

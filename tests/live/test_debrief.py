@@ -6,7 +6,7 @@ import pytest
 
 from pair.config import ModelConfig
 from pair.llm.client import ModelClient
-from pair.partner.debrief import write_note
+from pair.partner.debrief.asking import write_note
 from tests.support.sheets import RECONNECT, sheet_of
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(900)]

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from pair.handlers import debrief
+from pair.handlers.memory import debrief
 from tests.support.story import FILES
 
 NOTE = re.compile(r"(✓ .+\n){1,3}(○ open: .+\n){0,2}Tomorrow, first: .+\.")

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from pair.llm.client import ModelClient
 from pair.llm.errors import ModelError
 from pair.memory.wording import own_note
-from pair.partner.debrief import write_note
-from pair.partner.debrief_lines import settle
-from pair.partner.debrief_replies import drafts
+from pair.partner.debrief.asking import write_note
+from pair.partner.debrief.lines import settle
+from pair.partner.debrief.replies import drafts
 from tests.support.model_server import ModelServer, Scripted
 from tests.support.sheets import RECONNECT, sheet_of
 

@@ -3,10 +3,10 @@
 import pytest
 
 from pair.memory import wording
-from pair.partner import debrief_lines
-from pair.partner.debrief_claims import UngroundedError
-from pair.partner.debrief_lines import checked
-from pair.partner.debrief_replies import Draft
+from pair.partner.debrief import lines as debrief_lines
+from pair.partner.debrief.claims import UngroundedError
+from pair.partner.debrief.lines import checked
+from pair.partner.debrief.replies import Draft
 from tests.support.sheets import sheet_of
 
 BUSY = sheet_of(

@@ -11,7 +11,7 @@ from pair.errors import PairError
 from pair.llm.client import ModelClient
 from pair.memory.facts import Fact, FactSheet
 from pair.partner import race as partner
-from pair.partner.debrief_claims import UngroundedError, grounds
+from pair.partner.debrief.claims import UngroundedError, grounds
 from pair.race import environment
 from pair.race.arguments import START_PARAMETERS, parse
 from pair.race.protected import protection

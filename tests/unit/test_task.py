@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from pair.daemon import wiring
-from pair.engine import tasks
 from pair.engine.routes import Routes
+from pair.events import tasks
 from pair.jobs.tasks import TaskJob
 from pair.models.task import Task
 from pair.workspace import owned, process

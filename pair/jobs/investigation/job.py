@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
-from pair.engine.tasks import AboutTask
 from pair.errors import PairError
+from pair.events.tasks import AboutTask
 from pair.jobs.investigation.culprit import Boundary, Search
 from pair.jobs.investigation.finding import SET_UP_HINT, Finding, blame
 from pair.jobs.investigation.mending import try_a_fix

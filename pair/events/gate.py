@@ -1,0 +1,94 @@
+"""The events by which features talk to the one gate and to the plan."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pair.events import InProject, InSession
+from pair.place import Place
+
+
+@dataclass(frozen=True)
+class Offered(InSession):
+    """Something wants to speak. This is the only way to; see `Moment` for the fields."""
+
+    trigger: str
+    key: str
+    words: str
+    evidence: str
+    place: Place | None = None
+    detail: str = ""
+    failure: str = ""
+    cause: dict[str, Any] = field(default_factory=dict)
+    expires: bool = True
+    action: str = ""
+    quiet: bool = False
+
+
+@dataclass(frozen=True)
+class Stirred(InProject):
+    """The gate is about to look at its moments. Producers withdraw those whose cause is gone."""
+
+
+@dataclass(frozen=True)
+class Unmuted(InProject):
+    """What was dropped for being muted, and must not be lost, can be offered again."""
+
+
+@dataclass(frozen=True)
+class AboutMoment(InProject):
+    moment: int
+
+
+@dataclass(frozen=True)
+class Admitted(AboutMoment):
+    """A new moment has an action, and so makes a card whether or not it is ever said."""
+
+
+@dataclass(frozen=True)
+class Withdrawn(AboutMoment):
+    reason: str
+
+
+@dataclass(frozen=True)
+class RevealAsked(AboutMoment):
+    """The user wants a held remark now."""
+
+
+@dataclass(frozen=True)
+class MomentSaid(AboutMoment):
+    pass
+
+
+@dataclass(frozen=True)
+class Visited(InProject):
+    """The user jumped to a remark's place."""
+
+    remark: int
+
+
+@dataclass(frozen=True)
+class StepsSet(InSession):
+    """The steps are now these. A proposal's wait for Pair to have said it."""
+
+    texts: tuple[str, ...]
+    proposed: bool = False
+
+
+@dataclass(frozen=True)
+class PlanEdited(InSession):
+    """The user changed the plan."""
+
+
+@dataclass(frozen=True)
+class StepsFinished(InSession):
+    """Each step's id, with the fact that finishes it in Pair's words."""
+
+    facts: dict[int, str]
+
+
+@dataclass(frozen=True)
+class WentRed(InSession):
+    """A run that may give remarks is red. `unseen` says that the user was not looking."""
+
+    run: int
+    unseen: bool

@@ -1,0 +1,68 @@
+"""The events by which features offer changes to the user's code, and hear what became of them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pair.events import BufferChanged, InProject
+from pair.workspace.change import Change
+
+Origin = Literal["answer", "remark", "task", "drive", "here", "file", "scaffold"]
+
+
+@dataclass(frozen=True)
+class Suggested(InProject):
+    """Show `change` as a diff, for the user to take. This is the only way to change their code.
+
+    It speaks at once, so it must be asked for or go with a remark: a task emits it when the gate has said its result.
+    """
+
+    change: Change
+    # What it does, in a few words.
+    title: str
+    origin: Origin = "task"
+    # The remark that carries it, whose verdict it decides.
+    remark: int | None = None
+    task: int | None = None
+    # It is then refused if it only takes back the user's own latest edits.
+    mends_regression: bool = False
+
+
+@dataclass(frozen=True)
+class AboutSuggestion(InProject):
+    suggestion: int
+
+
+@dataclass(frozen=True)
+class SuggestionMoved(AboutSuggestion):
+    """It has been offered, or has reached another state."""
+
+
+@dataclass(frozen=True)
+class SuggestionTaken(AboutSuggestion):
+    pass
+
+
+@dataclass(frozen=True)
+class SuggestionDeclined(AboutSuggestion):
+    pass
+
+
+@dataclass(frozen=True)
+class ChangeMade(BufferChanged):
+    """The editor has applied a suggestion."""
+
+    suggestion: int
+
+
+@dataclass(frozen=True)
+class ChangeRefused(AboutSuggestion):
+    """Its lines have `changed`, its buffer is `locked`, or the user `interrupted` it."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class ScratchWritten(AboutSuggestion):
+    """The user wrote the scratch buffer of a proposed file, which holds `lines`."""
+
+    lines: list[str]

@@ -1,0 +1,1 @@
+"""Promises, calendars and meetings."""

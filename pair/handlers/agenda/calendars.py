@@ -1,0 +1,57 @@
+"""Keeping up with the `calendars`, and naming those that cannot be read."""
+
+from datetime import timedelta
+
+from pair import events
+from pair.agenda.occurrence import Agenda
+from pair.engine.routes import Routes
+from pair.engine.speech import say
+from pair.engine.turn import Turn
+from pair.events.agenda import CalendarsChanged, CalendarsRead
+from pair.jobs.meetings import ReadCalendars
+from pair.models.session import LIVE, sessions_in
+
+_STALE = timedelta(hours=1)
+_SHOWN = 5
+_JOB = "calendars"
+
+routes = Routes()
+
+
+@routes.on(events.Started, events.ConfigChanged, events.SessionStarted, CalendarsChanged)
+def read(turn: Turn, event: events.Event) -> None:
+    calendars, watched = turn.live.calendars, turn.live.watched
+    if not turn.config.calendars:
+        calendars.read_at = None
+        if watched.pop(CalendarsChanged(), None) or isinstance(event, events.Started):
+            turn.cancel(_JOB)
+            turn.emit(CalendarsRead(Agenda()))
+    elif sessions := sessions_in(turn.db, *LIVE):
+        calendars.read_at = turn.now
+        watched.setdefault(CalendarsChanged(), turn.config.calendars)
+        project = event.project if isinstance(event, events.InProject) else sessions[-1].project_id
+        turn.start(_JOB, project, ReadCalendars(turn.config.calendars, turn.now))
+
+
+@routes.on(events.Activity)
+def freshen(turn: Turn, event: events.Activity) -> None:
+    """A reading reaches two days ahead, and of a large folder only some files are watched."""
+    if (read_at := turn.live.calendars.read_at) and abs(turn.now - read_at) > _STALE:
+        read(turn, event)
+
+
+@routes.on(CalendarsRead)
+def report(turn: Turn, event: CalendarsRead) -> None:
+    """Each session hears of a fault once."""
+    calendars = turn.live.calendars
+    if event.agenda and event.agenda.watched:
+        turn.live.watched[CalendarsChanged()] = tuple(event.agenda.watched)
+    problems = event.agenda.problems if event.agenda else [event.fault]
+    more = len(problems) - _SHOWN
+    calendars.problems = [f"Calendar: {problem}" for problem in problems[:_SHOWN]]
+    calendars.problems += [f"And {more} more. `pair meeting` lists every fault."] * (more > 0)
+    told, calendars.told = calendars.told, set()
+    for session in sessions_in(turn.db, *LIVE) if problems else ():
+        calendars.told |= {(session.id, problem) for problem in calendars.problems}
+        if news := [problem for problem in calendars.problems if (session.id, problem) not in told]:
+            say(turn, session.project_id, "\n".join(news), "error", "both")

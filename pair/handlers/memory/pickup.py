@@ -1,0 +1,103 @@
+"""Putting the cursor back on the first step, once, and going to places on request."""
+
+from datetime import timedelta
+
+from pair import events
+from pair.engine.live import Client
+from pair.engine.routes import Routes
+from pair.engine.speech import from_editor, on_wire, reply, root_of, say
+from pair.engine.turn import Turn
+from pair.errors import PairError
+from pair.handlers.context import files_of
+from pair.jobs.pickup import FindPlace, PlaceFound
+from pair.models.note import StoredNote, last_note
+from pair.models.run import Run
+from pair.models.session import live_session
+from pair.models.work import touches_of
+from pair.place import Place
+
+# A pick-up that comes late does not pull the cursor from under the user's hands.
+_AT_WORK = timedelta(minutes=5)
+
+routes = Routes()
+
+
+@routes.on(events.Joined, events.Greeting)
+def pick_up(turn: Turn, event: events.InProject) -> None:
+    """Each Neovim has one chance, when it opens or, if a debrief was under way then, when that is done."""
+    session = live_session(turn.db, event.project)
+    if session is None or session.greeted_at is None:
+        return
+    for editor in turn.live.attached(event.project, "nvim"):
+        opened_at, editor.opened_at = editor.opened_at, None
+        note = last_note(turn.db, event.project) if opened_at and editor.purpose == "edit" else None
+        if note is None or opened_at is None or note.picked_up_at:
+            continue
+        long_enough = opened_at - note.ended_at >= timedelta(minutes=turn.config.pick_up_after_minutes)
+        # A second Neovim, opened in the middle of the day's editing, is no morning.
+        if long_enough and (opened_at <= session.greeted_at or not touches_of(turn.db, [session.id])):
+            note.picked_up_at = turn.now
+            _find(turn, note, editor, asked=False)
+
+
+def _find(turn: Turn, note: StoredNote, editor: Client, asked: bool) -> None:
+    if note.place is None:
+        say(turn, note.project_id, f"First: {note.step}.", surface="nvim", editor=editor)
+        return
+    job = FindPlace(note.project_id, note.id, editor.id, files_of(turn, note.project_id), note.place, note.code, asked)
+    turn.start(f"pickup:{editor.id}", note.project_id, job)
+
+
+@routes.on(PlaceFound)
+def go_there(turn: Turn, event: PlaceFound) -> None:
+    note, editor = turn.db.get(StoredNote, event.note), turn.live.clients.get(event.editor)
+    if note is None or editor is None:
+        return
+    if event.place is None:
+        text = f"First: {note.step}. Its file, {note.file}, is gone."
+        say(turn, event.project, text, surface="nvim", editor=editor)
+        return
+    if run := turn.db.get(Run, note.run_id) if note.run_id else None:
+        fill_quickfix(turn, editor, run, [(*event.place, note.step)], show=False)
+    step = f"First: {note.step}, in {event.place}."
+    elsewhere = editor.file not in (None, root_of(turn, event.project) / event.place.file)
+    busy = editor.active_at is not None and turn.now - editor.active_at < _AT_WORK
+    if event.asked or not (elsewhere or busy):
+        jump(turn, event.project, editor, event.place, step)
+    else:
+        place = on_wire(turn, event.project, event.place)
+        say(turn, event.project, f"{step} :Pair jump goes there.", surface="nvim", editor=editor, place=place)
+
+
+def jump(turn: Turn, project: int, editor: Client, place: Place, text: str | None = None) -> None:
+    # The editor will report this place, and Pair's own move is no activity.
+    editor.cursor = place
+    turn.send(editor, "jump", **on_wire(turn, project, place) or {}, text=text)
+
+
+def fill_quickfix(turn: Turn, editor: Client, run: Run, known: list[tuple[str, int, str]], show: bool) -> None:
+    """`known` stands in when the run printed no place, as under `| tail`, though an earlier one did."""
+    root = root_of(turn, run.project_id)
+    items = [{"file": str(root / file), "line": line, "text": text} for file, line, text in run.problems or known]
+    turn.send(editor, "quickfix", title=f"Pair: {run}", items=items, open=show)
+
+
+def editor_for(turn: Turn, project: int) -> Client:
+    editor = turn.client if from_editor(turn) else turn.live.editor(project)
+    if editor is None:
+        raise PairError("No Neovim is open in this project.")
+    return editor
+
+
+@routes.on(events.PlacePicked)
+def go_to_picked(turn: Turn, event: events.PlacePicked) -> None:
+    """An editor has gone there by itself, and the user may have moved on."""
+    if not from_editor(turn):
+        jump(turn, event.project, editor_for(turn, event.project), Place(event.file, event.line))
+
+
+def go_to_first_step(turn: Turn, project: int, editor: Client) -> None:
+    if note := last_note(turn.db, project):
+        _find(turn, note, editor, asked=True)
+    else:
+        reply(turn, project, "There is nowhere to jump to yet.")

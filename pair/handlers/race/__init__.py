@@ -1,0 +1,1 @@
+"""The race's commands, its news and its next job. The table is in machines/race.py."""

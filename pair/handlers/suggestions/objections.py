@@ -1,0 +1,49 @@
+"""Why a change may not be offered, and the earlier texts by which a mere revert is told from a fix."""
+
+from pair import events, limits
+from pair.engine.routes import Routes
+from pair.engine.turn import Turn
+from pair.errors import PairError
+from pair.events.suggestions import Suggested
+from pair.privacy.masking import MASK, masks_in
+from pair.privacy.private import is_private
+
+_EARLIER_TEXTS = 3
+
+routes = Routes()
+
+
+def lines_in_editor(turn: Turn, project: int, file: str) -> list[str] | None:
+    desk = turn.live.desks.get(project)
+    return desk.buffers[file].lines if desk and file in desk.buffers else None
+
+
+def objection(turn: Turn, event: Suggested) -> str | None:
+    """What can be told without reading the disk. All of it is checked again when the change is taken."""
+    change, lines = event.change, lines_in_editor(turn, event.project, event.change.file)
+    if is_private(change.file, turn.config.private):
+        return f"{change.file} is private."
+    if change.old == change.new:
+        return "It changes nothing."
+    if len(change.new) > limits.CHANGE_LINES or sum(map(len, change.new)) > limits.BUFFER_BYTES:
+        return f"It is longer than {limits.CHANGE_LINES:,} lines or {limits.BUFFER_BYTES // 1024} KiB."
+    if masks_in(change.new) > masks_in(change.old):
+        return f"The change would write {MASK} into {change.file}."
+    if lines is None or (located := change.located_in(lines)) is None:
+        return None
+    try:
+        restored = located.restored(lines)
+    except PairError as error:
+        return str(error)
+    earlier = turn.live.desks[event.project].earlier.get(change.file, [])
+    if event.mends_regression and any(restored.only_reverts(lines, text) for text in earlier):
+        return "It only takes back the latest edit, and a fix must keep that working."
+    return None
+
+
+@routes.on(events.BufferRead, events.Saved)
+def keep_text(turn: Turn, event: events.BufferRead | events.Saved) -> None:
+    desk, lines = turn.live.desks[event.project], lines_in_editor(turn, event.project, event.file)
+    desk.earlier = {file: texts for file, texts in desk.earlier.items() if file in desk.buffers}
+    if lines is not None and [lines] != (texts := desk.earlier.get(event.file, []))[-1:]:
+        desk.earlier[event.file] = [*texts, lines][-_EARLIER_TEXTS:]

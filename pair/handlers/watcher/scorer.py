@@ -1,0 +1,64 @@
+"""Who scores: the Watcher once it has passed its self-check and while it keeps up, and otherwise the rules."""
+
+from datetime import timedelta
+
+from pair import events
+from pair.config import ModelConfig
+from pair.engine.routes import Routes
+from pair.engine.turn import Turn
+from pair.handlers.ledger import book
+from pair.jobs.moments import CheckWatcher, WatcherChecked, WatcherTimed
+from pair.memory.verdicts import tuning_of
+from pair.models.remark import WatcherCheck
+from pair.partner.self_check import PASSING_AUC
+from pair.watcher.shedding import shed, shed_count
+
+_TRY_AGAIN = timedelta(minutes=30)
+
+routes = Routes()
+
+
+def watcher_for(turn: Turn, project: int, trigger: str) -> ModelConfig | None:
+    check = _self_check(turn)
+    if check is None or check.auc < PASSING_AUC:
+        return None
+    too_slow = turn.live.shed_count and trigger in shed(
+        turn.live.shed_count, tuning_of(turn.db, turn.config, project, turn.now)
+    )
+    return None if too_slow else turn.config.watcher
+
+
+def _self_check(turn: Turn) -> WatcherCheck | None:
+    if turn.config.watcher is None:
+        return None
+    key = "watcher", turn.config.watcher.identity
+    if key not in turn.db.info:
+        turn.db.info[key] = turn.db.get(WatcherCheck, key[1])
+    check: WatcherCheck | None = turn.db.info[key]
+    return check
+
+
+@routes.on(events.Edited, events.RunStored)
+def begin_self_check(turn: Turn, event: events.InProject) -> None:
+    """At the first thing that could become a moment, so that a look around calls no model."""
+    tried_at = turn.live.watcher_tried_at
+    if turn.config.watcher and not (tried_at and turn.now - tried_at < _TRY_AGAIN) and _self_check(turn) is None:
+        turn.live.watcher_tried_at = turn.now
+        turn.start("self-check", event.project, CheckWatcher(event.project, turn.config.watcher))
+
+
+@routes.on(events.ConfigChanged)
+def start_afresh(turn: Turn, event: events.ConfigChanged) -> None:
+    turn.live.watcher_tried_at, turn.live.shed_count = None, 0
+
+
+@routes.on(WatcherChecked)
+def record_self_check(turn: Turn, event: WatcherChecked) -> None:
+    turn.db.info["watcher", event.model] = turn.db.merge(WatcherCheck(model=event.model, auc=event.auc, at=turn.now))
+    scorer = "it scores moments" if event.auc >= PASSING_AUC else f"under {PASSING_AUC}, so the rules score moments"
+    book(turn, event.project, "ran", f"the self-check of {event.model}: AUC {event.auc:.2f}, {scorer}")
+
+
+@routes.on(WatcherTimed)
+def keep_up(turn: Turn, event: WatcherTimed) -> None:
+    turn.live.shed_count = shed_count(turn.live.shed_count, event.median_seconds)
