@@ -56,14 +56,6 @@ class TaskMoved(AboutTask):
 
 
 @dataclass(frozen=True)
-class TaskSpawned(AboutTask):
-    """It started a process group, which must not outlive it, even if the daemon dies first."""
-
-    pid: int
-    began: float
-
-
-@dataclass(frozen=True)
 class TaskBlocked(AboutTask):
     """The user hears of it through the gate, unless the feature has `told` them itself."""
 

@@ -49,7 +49,7 @@ class RunRoutine(TaskJob):
         for number, step in enumerate(self.steps, 1):
             where, cwd, began = f"step {number} of {len(self.steps)}", self.root / step.folder, time.monotonic()
             self.progress(world, f"{where}, {spelled(step)}", "\n".join(lines))
-            code, output = await shell(step.command, cwd, ROUTINE_SECONDS, on_start=self.adopter(world))
+            code, output = await shell(step.command, cwd, ROUTINE_SECONDS)
             if code is None:
                 return self.failed(f"It ran out of time at {where}, {spelled(step)}.")
             ran = await asyncio.to_thread(

@@ -20,7 +20,6 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import gate, tasks
 from pair.handlers.ledger import book
-from pair.jobs.tasks import EndProcesses
 from pair.models.remark import Moment, pending_moments
 from pair.models.session import live_session
 from pair.models.task import UNFINISHED, Task, latest_tasks, next_task_number, unfinished_tasks, why_no_room
@@ -28,7 +27,6 @@ from pair.privacy.cleaning import cleaned
 
 _AT_ONCE = 3
 _STARTS = 3
-_PROCESSES = 20
 _BLOCKED_FOR = timedelta(days=7)
 _NEWS_FOR = timedelta(days=7)
 
@@ -70,22 +68,9 @@ def go_on(task: Task, turn: Turn) -> None:
     turn.emit(tasks.TaskRuns(task.project_id, task.id, task.kind))
 
 
-def resume(task: Task, turn: Turn) -> None:
-    """Nothing waits for the last daemon's processes any more."""
-    _end_processes(task, turn)
-    go_on(task, turn)
-
-
 def stop_work(task: Task, turn: Turn) -> None:
     turn.cancel(tasks.job_key(task.id))
-    _end_processes(task, turn)
     turn.emit_last(_SlotFreed(task.project_id))
-
-
-def _end_processes(task: Task, turn: Turn) -> None:
-    if task.processes:
-        turn.start(f"processes:{task.id}:{task.processes[-1][0]}", task.project_id, EndProcesses(task.processes))
-        task.processes = []
 
 
 def _reached(task: Task) -> str:
@@ -138,7 +123,7 @@ TASK = Lifecycle(
         Edge("start", ["queued"], "running", guard=has_a_slot, then=begin),
         Edge("block", ["running"], "blocked"),
         Edge("approve", ["blocked"], "queued"),
-        Edge("recover", ["running"], None, guard=resumes_itself, then=resume),
+        Edge("recover", ["running"], None, guard=resumes_itself, then=go_on),
         Edge("recover", ["running"], "blocked", guard=changes_the_world, then=ask_for_a_look),
         Edge("recover", ["running"], "queued", guard=has_starts_left),
         Edge("recover", ["running"], "failed", then=give_up),
@@ -224,14 +209,6 @@ def note_progress(turn: Turn, event: tasks.TaskMoved) -> None:
     if task := _unfinished(turn, event):
         task.progress, task.evidence = cleaned(event.progress), cleaned(event.evidence or task.evidence)
         turn.emit_last(events.Changed(event.project))
-
-
-@routes.on(tasks.TaskSpawned)
-def adopt(turn: Turn, event: tasks.TaskSpawned) -> None:
-    if task := _unfinished(turn, event):
-        task.processes = [*task.processes, (event.pid, event.began)][-_PROCESSES:]
-        if task.state != "running":
-            _end_processes(task, turn)
 
 
 @routes.on(tasks.TaskBlocked)

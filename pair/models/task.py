@@ -37,8 +37,6 @@ class Task(Stateful, Placed, table=True):
     # The command that its result invites, without the slash.
     action: str = ""
     told_at: datetime | None = None
-    # The process groups that it has started, each an id and the time it began.
-    processes: list[tuple[int, float]] = Field(default_factory=list, sa_type=JSON)
 
 
 def next_task_number(db: Db, project: int) -> int:

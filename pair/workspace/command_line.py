@@ -1,7 +1,6 @@
 """Running one of the user's own command lines: a check, a set-up, a routine's step, the tests on save."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,8 +11,6 @@ from pair.workspace.git_safety import UNBOUND
 
 # Users write for bash or zsh. Dash has no `source`, and its `.` does not look in the current folder.
 _SOURCE = 'command -v source >/dev/null || source() { case $1 in */*) . "$1";; *) . "./$1";; esac; }; '
-
-OnStart = Callable[[int], None]
 
 
 class Ran(NamedTuple):
@@ -27,13 +24,11 @@ def argv_of(command: str) -> list[str]:
     return ["/bin/sh", "-c", _SOURCE + command if re.search(r"\bsource\s", command) else command]
 
 
-async def shell(
-    command: str, cwd: Path, seconds: float, env: process.Overrides | None = None, on_start: OnStart | None = None
-) -> Ran:
+async def shell(command: str, cwd: Path, seconds: float, env: process.Overrides | None = None) -> Ran:
     clip, code = Clip(), None
     try:
         overrides = {**(env or {}), **UNBOUND, "PWD": str(cwd)}
-        code = await process.run(argv_of(command), cwd, seconds, clip.add, None, overrides, on_start)
+        code = await process.run(argv_of(command), cwd, seconds, clip.add, None, overrides)
     except TimeoutError:
         pass
     except OSError as error:

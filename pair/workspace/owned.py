@@ -32,19 +32,30 @@ def is_running(pid: int, began_at: float) -> bool:
 
 
 def end_group(pid: int, began_at: float) -> None:
-    """Kill the process, its group and its descendants, if the id is still that process's."""
-    if not is_running(pid, began_at):
-        return
+    """Kill the process and all that it started, if the id is still that process's."""
+    if is_running(pid, began_at):
+        end_session(pid)
+
+
+def end_session(leader: int) -> None:
+    """Kill a session and its descendants. Its first group is not enough: `timeout`, for one, makes its own."""
     import psutil
 
-    descendants = []
-    with contextlib.suppress(psutil.Error):
-        descendants = psutil.Process(pid).children(recursive=True)
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(pid, signal.SIGKILL)
-    for descendant in descendants:
+    doomed = []
+    for pid in psutil.pids():
+        with contextlib.suppress(psutil.Error, OSError):
+            if os.getsid(pid) == leader:
+                doomed.append(psutil.Process(pid))
+    ids = {member.pid for member in doomed}
+    for member in list(doomed):
         with contextlib.suppress(psutil.Error):
-            descendant.kill()
+            if member.ppid() not in ids:
+                doomed += member.children(recursive=True)
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGKILL)
+    for process in doomed:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
 
 
 def end_marked(variable: str, value: str) -> None:

@@ -1,13 +1,15 @@
-"""Running a program with a time limit, so that it and its children never outlive the wait."""
+"""Running a program with a time limit, so that it and its children never outlive the wait, or the daemon."""
 
 import asyncio
-import contextlib
+import errno
 import os
-import signal
+import shutil
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from subprocess import DEVNULL, PIPE, STDOUT
+from subprocess import PIPE, STDOUT
 from typing import NamedTuple
+
+from pair.workspace import owned, warden
 
 _KEPT_BYTES = 16 * 1024 * 1024
 # A child that left a background process holding its pipes has still ended.
@@ -44,9 +46,8 @@ async def run(
     on_stdout: Sink,
     on_stderr: Sink | None = None,
     env: Overrides | None = None,
-    on_start: Callable[[int], None] | None = None,
 ) -> int:
-    """Run `argv` in a process group of its own, and return its exit code. Without `on_stderr` the streams are one."""
+    """Run `argv` in a session of its own, and return its exit code. Without `on_stderr` the streams are one."""
     loop = asyncio.get_running_loop()
     exited, drained = loop.create_future(), loop.create_future()
 
@@ -60,13 +61,16 @@ async def run(
         def connection_lost(self, exc: Exception | None) -> None:
             drained.set_result(None)
 
+    environment = {name: value for name, value in {**os.environ, **(env or {})}.items() if value is not None}
+    _check_program(argv[0], cwd, environment)
+    command, to_warden = warden.enlisted(argv)
     starting = asyncio.ensure_future(
         loop.subprocess_exec(
             Listener,
-            *argv,
+            *command,
             cwd=cwd,
-            env={name: value for name, value in {**os.environ, **(env or {})}.items() if value is not None},
-            stdin=DEVNULL,
+            env=environment,
+            stdin=to_warden,
             stdout=PIPE,
             stderr=PIPE if on_stderr else STDOUT,
             start_new_session=True,
@@ -81,16 +85,24 @@ async def run(
     try:
         if cancelled:
             raise cancelled
-        if on_start:
-            on_start(transport.get_pid())
         if not (await asyncio.wait([exited], timeout=timeout_seconds))[0]:
             raise TimeoutError(f"{argv[0]} took more than {timeout_seconds:g} s")
         await asyncio.wait([drained], timeout=_DRAIN_SECONDS)
     finally:
         if not drained.done():
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(transport.get_pid(), signal.SIGKILL)
+            owned.end_session(transport.get_pid())
+        warden.release(transport.get_pid())
+        if not drained.done():
             await asyncio.wait([drained], timeout=_DRAIN_SECONDS)
         transport.close()
     code = transport.get_returncode() or 0
     return code if code >= 0 else 128 - code
+
+
+def _check_program(name: str, cwd: Path | None, environment: Mapping[str, str]) -> None:
+    """A shell starts it, whose exit code for a missing program could not be told from the program's own."""
+    folder = cwd or Path()
+    path = os.pathsep.join(str(folder / entry) for entry in os.get_exec_path(environment))
+    if not shutil.which(os.path.join(folder, name) if os.sep in name else name, path=path):  # noqa: PTH118
+        number = errno.EACCES if os.sep in name and (folder / name).exists() else errno.ENOENT
+        raise OSError(number, os.strerror(number), name)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pair.workspace import borrowing, owned, worktrees
-from pair.workspace.command_line import OnStart, Ran, shell
+from pair.workspace.command_line import Ran, shell
 from pair.workspace.worktrees import Worktree
 
 _PATHS_AT_ONCE = 200
@@ -35,9 +35,9 @@ async def clear_away(project: Path, folder: Path) -> None:
 class Trials:
     """`tree` is within `folder`, and at the commit `now`, which has the user's uncommitted changes."""
 
-    def __init__(self, tree: Worktree, folder: Path, now: str, on_start: OnStart) -> None:
+    def __init__(self, tree: Worktree, folder: Path, now: str) -> None:
         self.tree, self.now = tree, now
-        self._folder, self._on_start = folder, on_start
+        self._folder = folder
         self._top = worktrees.repository_at(tree.project).top
         self._env = borrowing.environment_for(self._top, tree.top) | {_OF_SET_UP: str(folder)}
         self._spared: list[str] = []
@@ -45,7 +45,7 @@ class Trials:
     async def prepare(self, setup: str, cwd: Path) -> list[str]:
         """Run the set-up, borrow what is still missing for a command in the user's `cwd`, and name that."""
         # An installer must not find the user's environment active, and repoint it here.
-        await self.tree.set_up(setup, {**self._env, "VIRTUAL_ENV": None}, self._on_start)
+        await self.tree.set_up(setup, {**self._env, "VIRTUAL_ENV": None})
         folders = [folder for folder in (cwd, *cwd.parents) if folder.is_relative_to(self._top)]
         borrowed = await asyncio.to_thread(borrowing.borrow, self._top, self.tree.top, folders, self._env)
         made = [name for name in await self.names("ls-files", "--others", "--directory") if "__pycache__" not in name]
@@ -75,7 +75,7 @@ class Trials:
 
     async def run(self, command: str, cwd: Path, seconds: float) -> Ran:
         env = {**self._env, _OF_RUN: str(self._folder), "PYTHONDONTWRITEBYTECODE": "1"}
-        ran = await shell(command, cwd, seconds, env, self._on_start)
+        ran = await shell(command, cwd, seconds, env)
         # A server that one version left running would answer for the next.
         await asyncio.to_thread(owned.end_marked, _OF_RUN, str(self._folder))
         return ran

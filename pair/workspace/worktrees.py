@@ -20,7 +20,7 @@ from pair import paths
 from pair.errors import PairError
 from pair.privacy.private import is_private
 from pair.workspace import process
-from pair.workspace.command_line import OnStart, Ran, shell
+from pair.workspace.command_line import Ran, shell
 from pair.workspace.git_safety import UNBOUND, for_work
 from pair.workspace.project import Repository, repository_of
 
@@ -92,10 +92,10 @@ class Worktree:
         """The project's folder within this worktree, where commands run."""
         return self.top / self.project.relative_to(repository_at(self.project).top)
 
-    async def set_up(self, command: str, env: process.Overrides | None = None, on_start: OnStart | None = None) -> None:
+    async def set_up(self, command: str, env: process.Overrides | None = None) -> None:
         """Run the project's `--setup`, if it has one."""
         if command:
-            confirm_setup(command, await shell(command, self.root, SETUP_SECONDS, env, on_start))
+            confirm_setup(command, await shell(command, self.root, SETUP_SECONDS, env))
 
 
 def confirm_setup(command: str, ran: Ran) -> None:

@@ -9,7 +9,7 @@ from pair.workspace import owned
 from tests.support.waiting import wait_for
 
 
-def test_the_next_daemon_ends_what_a_killed_one_left(home, repo, tmp_path):
+def test_its_run_dies_with_the_daemon_and_the_next_daemon_takes_it_up(home, repo, tmp_path):
     pids = tmp_path / "pids"
     pids.touch()
     (repo / "check.sh").write_text(f"echo $$ >> {pids}; exec sleep 80\n")
@@ -24,11 +24,9 @@ def test_the_next_daemon_ends_what_a_killed_one_left(home, repo, tmp_path):
     say("/investigate sh check.sh")
     orphan, daemon = started(0), lock.holder()
     os.kill(daemon, signal.SIGKILL)
-    wait_for(lambda: lock.holder() is None)
-    assert owned.is_running(*orphan)
+    wait_for(lambda: lock.holder() is None and not owned.is_running(*orphan))
     say("/runs")
     again = started(1)
-    assert not owned.is_running(*orphan)
     say("/cancel")
     wait_for(
         lambda: not (owned.is_running(*again) or list(home.glob("worktrees/*")) or list(repo.glob(".git/worktrees")))

@@ -1,10 +1,8 @@
 """The task machine, with a feature of the test's own whose work is a shell command."""
 
 import asyncio
-import subprocess
 from dataclasses import dataclass
 
-import psutil
 import pytest
 
 from pair.daemon import wiring
@@ -22,7 +20,7 @@ class Shell(TaskJob):
 
     async def run(self, world):
         self.progress(world, "step 1")
-        code = await process.run(["sh", "-c", self.command], None, 60, bytes, on_start=self.adopter(world))
+        code = await process.run(["sh", "-c", self.command], None, 60, bytes)
         if code == 3:
             return tasks.TaskBlocked(self.project, self.task, "It needs a database.")
         return tasks.TaskFinished(self.project, self.task, code == 0, f"It left with {code}.")
@@ -111,21 +109,5 @@ def test_one_that_changes_the_world_waits_for_a_look(play, tmp_path):
         await daemon.say("/approve")
         await daemon.drain()
         assert daemon.states("task") == ["queued", "running", "blocked", "queued", "running", "completed"]
-
-    play(scenario)
-
-
-def test_a_restart_ends_orphans_but_no_stranger_with_their_id(play):
-    async def scenario(daemon):
-        ask(daemon, "sleep 50", "resume")
-        orphan, stranger = (subprocess.Popen(["sleep", "50"], start_new_session=True) for _ in "12")  # noqa: ASYNC220
-        for one, earlier in ((stranger, 100), (orphan, 0)):
-            began = psutil.Process(one.pid).create_time() - earlier
-            daemon.service.engine.handle(tasks.TaskSpawned(daemon.project, 1, one.pid, began))
-        await daemon.restart()
-        await daemon.until(lambda: orphan.poll() is not None)
-        assert stranger.poll() is None
-        stranger.kill()
-        stranger.wait()
 
     play(scenario)

@@ -80,7 +80,7 @@ class Investigate(TaskJob):
         top, scratch = worktrees.repository_at(self.root).top, tree_in(self.folder, self.root)
         command = moved(self.command, self.cwd, top, scratch)
         now = await worktrees.snapshot(self.root, self.private)
-        trials = Trials(await worktrees.add(self.root, scratch, now), self.folder, now, self.adopter(world))
+        trials = Trials(await worktrees.add(self.root, scratch, now), self.folder, now)
         last = next((step.folder for step in reversed(steps_of(self.command))), ".")
         try:
             borrowed = await trials.prepare(self.setup, (self.cwd / last).resolve())

@@ -141,7 +141,6 @@ CREATE TABLE task (
     result VARCHAR NOT NULL,
     action VARCHAR NOT NULL,
     told_at DATETIME,
-    processes JSON NOT NULL,
     PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
 );

@@ -1,0 +1,71 @@
+"""Programs that Pair runs: how they fail to start, and that none outlives the wait or its owner."""
+
+import asyncio
+import subprocess
+import sys
+
+import pytest
+
+from pair.workspace import owned, process
+from tests.support.waiting import wait_for
+
+# One in the shell's group, one in a group of its own, and one in a session of its own.
+FAMILY = f"""
+note='echo $$ >> pids; exec sleep 80'
+sh -c "$note" &
+for escape in setpgrp setsid; do
+  {sys.executable} -S -c "import os, sys; os.$escape(); os.execlp('sh', 'sh', '-c', sys.argv[1])" "$note" &
+done
+wait
+"""
+
+
+def family(folder):
+    pids = folder / "pids"
+    wait_for(lambda: pids.exists() and len(pids.read_text().split()) == 3)
+    return [(pid, owned.began(pid)) for pid in map(int, pids.read_text().split())]
+
+
+def test_a_cancelled_program_takes_all_that_it_started(tmp_path):
+    async def cancel():
+        running = asyncio.create_task(process.capture(["sh", "-c", FAMILY], tmp_path, 60))
+        started = await asyncio.to_thread(family, tmp_path)
+        running.cancel()
+        await asyncio.wait([running])
+        return started
+
+    started = asyncio.run(cancel())
+    wait_for(lambda: not any(owned.is_running(*one) for one in started))
+
+
+def test_a_killed_owner_takes_what_runs_and_spares_what_a_finished_command_left(tmp_path):
+    script = (
+        "import asyncio, sys; from pair.workspace.process import capture\n"
+        "for line in sys.argv[1:]: asyncio.run(capture(['sh', '-c', line], None, 60))"
+    )
+    serve = "sleep 80 >/dev/null 2>&1 & echo $! > server"
+    with subprocess.Popen([sys.executable, "-c", script, serve, FAMILY], cwd=tmp_path) as owner:
+        try:
+            started = family(tmp_path)
+        finally:
+            owner.kill()
+    pid = int((tmp_path / "server").read_text())
+    server = pid, owned.began(pid)
+    wait_for(lambda: not any(owned.is_running(*one) for one in started))
+    assert owned.is_running(*server)
+    subprocess.run(["kill", str(pid)], check=True)
+
+
+def test_a_program_that_cannot_start_is_told_from_one_that_fails(tmp_path):
+    (tmp_path / "tool").write_text("#!/bin/sh\ncat; echo $1; exit 127\n")
+
+    def run(*argv, **env):
+        return asyncio.run(process.capture(argv, tmp_path, 60, env))
+
+    with pytest.raises(FileNotFoundError):
+        run("tool")
+    with pytest.raises(PermissionError):
+        run("./tool")
+    (tmp_path / "tool").chmod(0o700)
+    assert run("./tool", "$(x)") == (127, b"$(x)\n", b"")
+    assert run("tool", "-x", PATH="/bin:/usr/bin:.") == (127, b"-x\n", b"")
