@@ -12,6 +12,7 @@ from pair.memory.times import clock
 from pair.models.run import OWN_ROUTES, Check, Run, checks_of, latest_runs, red_checks
 from pair.models.session import Session, chain, last_worked, live_session
 from pair.place import Place
+from pair.runs.retries import is_retry
 from pair.runs.scope import Invocation, covers, is_trivial, same_command
 
 _SAME_SIGHTING = timedelta(seconds=2)
@@ -98,8 +99,8 @@ def _update_checks(turn: Turn, run: Run, ran: events.Ran) -> None:
             turn.emit_last(events.Landed(run.project_id, run.session_id))
         elif check.kind == "test" and covered and lists_all:
             check.result = "unlisted"
-        elif check.kind == "command" and covered and failing:
-            # The command still fails, and now its tests say why.
+        elif check.kind == "command" and ((covered and failing) or _is_retried(turn, check, run)):
+            # Its tests now say why the command fails, or the user has since typed what they meant.
             turn.db.delete(check)
         elif check.kind == "test" and covered and not ran.has_output:
             explained = True
@@ -116,6 +117,11 @@ def _update_checks(turn: Turn, run: Run, ran: events.Ran) -> None:
         place, message = run.place, run.problems[0][2] if run.problems else ""
         _fail(turn, next(same, None), run, "command", run.command, " ".join(run.command.split()), place, message)
     turn.emit_last(events.Changed(run.project_id))
+
+
+def _is_retried(turn: Turn, check: Check, run: Run) -> bool:
+    failed = turn.db.get(Run, check.run_id) if check.run_id and check.folder == run.folder else None
+    return failed is not None and is_retry(run.command, run.result == "green", failed.command, failed.excerpt)
 
 
 def _fail(

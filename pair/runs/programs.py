@@ -81,7 +81,7 @@ def answers_no(command: str, exit_code: int) -> bool:
         if step.then == "&&":
             deciding.append(step)
     return all(map(_is_trivial, deciding)) and any(
-        step.program in _QUESTIONS or (step.program == "git" and _git_verb(step) in _GIT_QUESTIONS) for step in deciding
+        step.program in _QUESTIONS or (step.program == "git" and git_verb(step) in _GIT_QUESTIONS) for step in deciding
     )
 
 
@@ -140,14 +140,14 @@ def _is_editor(step: Step) -> bool:
 
 def _is_trivial(step: Step) -> bool:
     if step.program == "git":
-        return _git_verb(step) in _GIT_LOOKS
+        return git_verb(step) in _GIT_LOOKS
     if step.program in _SHOW_LOGS:
         return not {"logs", "view", "ps", "list"}.isdisjoint(step.arguments[:2])
     asks_for_help = step.arguments[-1:] in (("--help",), ("--version",))
     return asks_for_help or _is_editor(step) or any(step.program in names for names in (_TRIVIAL, _QUESTIONS, _SET_UP))
 
 
-def _git_verb(step: Step) -> str:
+def git_verb(step: Step) -> str:
     words = iter(step.arguments)
     for word in words:
         if word in ("-C", "-c"):

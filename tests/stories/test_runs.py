@@ -159,3 +159,15 @@ def test_a_private_file_is_never_read(story):
     assert [watch["file"].rpartition("/")[2] for watch in played.received("watch")] == ["ws.py"]
     assert "public = 1" in partner.asked("what changed?")
     assert not any("marmalade" in text for text in kept_or_sent(played, partner))
+
+
+REFUSED = "ERROR: usage: pytest [options]\npytest: error: unrecognized arguments: --verbos\n  inifile: None\n"
+REJECTED = " ! [rejected]        main -> main (fetch first)\nerror: failed to push some refs to 'origin'\n"
+
+
+def test_a_slip_that_was_put_right_is_neither_open_nor_done(story):
+    day = story().open("nvim").run("pytest --verbos", 4, REFUSED).pytest("test_backoff").run("git push", 1, REJECTED)
+    played = day.run("git push --force-with-lease origin main").say("/end").play()
+
+    assert [line for line in note(played).split("\n") if line[0] == "○"] == ["○ open: test_backoff still fails."]
+    assert "again" not in note(played)

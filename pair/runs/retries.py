@@ -1,0 +1,71 @@
+"""Whether a later command is the failed one done right, so that the failure is nothing to come back to."""
+
+import re
+
+from pair.runs.command import Step
+from pair.runs.programs import git_verb, working_steps
+
+_REFUSAL = re.compile(
+    r"(?:unrecogni[sz]ed|unknown|unexpected|invalid|illegal|bad|no such|ambiguous) (?:[\w-]++ ){0,2}?"
+    r"(?:option|flag|switch|argument|(?:sub)?command|choice|task)"
+    r"|flag provided but not defined|is not a \w++ command|missing script|file or directory not found"
+    r"|can't open file|no rule to make target (?!.*needed by)",
+    re.IGNORECASE,
+)
+_WORD = re.compile(r"[^\s'\"`‘’“”,=]++")
+_CARRIES_ON = frozenset({"--continue", "--abort", "--skip", "--quit"})
+# The git commands that stop halfway, at a conflict.
+_STOPPING = frozenset({"pull", "merge", "rebase", "cherry-pick", "revert", "am"})
+_PUSHES_NO_BRANCH = frozenset({"--dry-run", "-n", "--delete", "-d", "--tags"})
+_LONG_FLAG_CHARS = 5
+
+
+def is_retry(later: str, passed: bool, failed: str, complaint: str) -> bool:
+    """Both lines were typed in one folder. `complaint` is what is kept of the failed one's output."""
+    before, after = working_steps(failed), working_steps(later)
+    was_git = {step.program for step in before} == {"git"}
+    got_past = passed and was_git and any(_gets_past(step, before[-1]) for step in after if step.program == "git")
+    return got_past or _is_respelt(before, after, complaint)
+
+
+def _is_respelt(before: list[Step], after: list[Step], complaint: str) -> bool:
+    refused = {
+        word.strip("-.:") for line in complaint.split("\n") if _REFUSAL.search(line) for word in _WORD.findall(line)
+    }
+    for old in before:
+        for new in (step for step in after if (step.program, step.folder) == (old.program, old.folder)):
+            dropped, added = _names(old) - _names(new), _names(new) - _names(old)
+            if any(word.strip("-.:") in refused for word in dropped):
+                return True
+            if not complaint and len(dropped) == len(added) == 1 and _is_slip(*dropped, *added):
+                return True
+    return False
+
+
+def _names(step: Step) -> set[str]:
+    return {word.partition("=")[0] if word.startswith("-") else word for word in step.arguments}
+
+
+def _is_slip(typed: str, meant: str) -> bool:
+    """Two letters swapped or, in a long flag, one too many or too few. `test_a` for `test_b` is no slip."""
+    if len(typed) == len(meant):
+        letters = (at for at in range(len(typed) - 1) if typed[at : at + 2].isalpha())
+        return any(typed[:at] + typed[at + 1] + typed[at] + typed[at + 2 :] == meant for at in letters)
+    short, long = sorted((typed, meant), key=len)
+    is_flag = long.startswith("--") and len(short) >= _LONG_FLAG_CHARS
+    return is_flag and any(long[:at] + long[at + 1 :] == short and not long[at].isdigit() for at in range(len(long)))
+
+
+def _gets_past(new: Step, old: Step) -> bool:
+    verb, failed_verb = git_verb(new), git_verb(old)
+    if new.folder != old.folder:
+        return False
+    if failed_verb in _STOPPING and (verb == "commit" or not _CARRIES_ON.isdisjoint(new.arguments)):
+        return True
+    if verb != failed_verb or (
+        verb == "push" and not _PUSHES_NO_BRANCH.isdisjoint({*new.arguments} - {*old.arguments})
+    ):
+        return False
+    # A remote or a branch that one of them leaves to git may be the one that the other names.
+    named = ([word for word in step.arguments if not word.startswith("-")] for step in (old, new))
+    return verb == "commit" or all("HEAD" in pair or len({*pair}) == 1 for pair in zip(*named, strict=False))
