@@ -22,6 +22,7 @@ import recurring_ical_events
 from pair import limits
 from pair.agenda import text
 from pair.agenda.occurrence import Agenda, Occurrence, name_of
+from pair.agenda.zones import with_known_zones
 from pair.errors import PairError
 from pair.privacy.cleaning import cleaned, cleaned_line
 from pair.privacy.plain import plain
@@ -108,7 +109,8 @@ def _occurrences(file: Path, start: datetime, stop: datetime, problems: list[str
     for source in _sources(file):
         # icalendar keeps each zone by its name, and Outlook calls many a zone `Customized Time Zone`.
         icalendar.use_zoneinfo()  # type: ignore[no-untyped-call]
-        calendar = icalendar.Calendar.from_ical(_EVENT.sub(lambda event: _if_near(event[0], start), source))
+        near = _EVENT.sub(lambda event: _if_near(event[0], start), source)
+        calendar = icalendar.Calendar.from_ical(with_known_zones(near, stop.year))
         if str(calendar.get("METHOD", "")).upper() == "CANCEL":
             continue
         series: dict[object, list[Any]] = {}

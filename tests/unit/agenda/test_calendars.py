@@ -148,3 +148,24 @@ def test_a_series_that_ends_with_a_bare_date_includes_that_day(tmp_path, zone_na
     series = event("Sync", "20261026T100000", "RRULE:FREQ=DAILY;UNTIL=20261027")
     (tmp_path / "a.ics").write_text(calendar(series.replace(":20261026T", f"{zone_name}:20261026T")))
     assert listed(read(tmp_path)) == [f"10-26 {at} 30 Sync", f"10-27 {at} 30 Sync"]
+
+
+@pytest.mark.parametrize(
+    ("name", "at"),
+    [
+        ('"(UTC+01:00) Amsterdam, Berlin, Bern, Rome, Stockholm, Vienna"', "09:00"),
+        ("(GMT+01.00) Sarajevo/Warsaw/Zagreb", "09:00"),
+        ("(UTC-05:00) Eastern Time (US & Canada)", "14:00"),
+        ('"(UTC-06:00) Central America"', "16:00"),
+        ('"(UTC-07:00) Arizona"', "17:00"),
+        ('"(UTC) Dublin, Edinburgh, Lisbon, London"', "10:00"),
+        ('"(UTC+09:00) 大阪、札幌、東京"', "01:00"),
+        ('"(UTC-05:00) Somewhere"', None),
+    ],
+)
+def test_outlooks_display_name_is_a_zone_unless_its_summer_time_is_in_doubt(tmp_path, name, at):
+    far = f"BEGIN:VEVENT\nUID:1\nSUMMARY:Far\nDTSTART;TZID={name}:20261027T100000\nDURATION:PT30M\nEND:VEVENT\n"
+    (tmp_path / "a.ics").write_text(f"BEGIN:VCALENDAR\n{far}END:VCALENDAR\n")
+    agenda = read(tmp_path)
+    assert listed(agenda) == ([f"10-27 {at} 30 Far"] if at else [])
+    assert bool(agenda.problems) == (at is None)
