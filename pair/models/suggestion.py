@@ -119,13 +119,16 @@ def fixes_kept(db: Db, project: int, trigger: str) -> float:
     return (sum(outcomes) + 1) / (len(outcomes) + 2)
 
 
-def ownerships_of(db: Db, project: int, file: str) -> list[Ownership]:
-    """Kept at hand like the suggestions. A new row must be appended to it."""
+def ownerships_by_file(db: Db, project: int) -> dict[str, list[Ownership]]:
+    """Kept at hand like the suggestions. A new row must be appended to its file's list."""
     if ("ownership", project) not in db.info:
-        by_file = defaultdict(list)
+        db.info["ownership", project] = defaultdict(list)
         query = select(Ownership).where(Ownership.project_id == project, Ownership.marks != [])
         for row in db.exec(query.order_by(col(Ownership.id))):
-            by_file[row.file].append(row)
-        db.info["ownership", project] = by_file
-    rows: list[Ownership] = db.info["ownership", project][file]
-    return rows
+            db.info["ownership", project][row.file].append(row)
+    by_file: dict[str, list[Ownership]] = db.info["ownership", project]
+    return by_file
+
+
+def ownerships_of(db: Db, project: int, file: str) -> list[Ownership]:
+    return ownerships_by_file(db, project)[file]

@@ -113,6 +113,13 @@ def after_reload(marks: list[Mark], lines: Sequence[str]) -> list[Mark]:
     return [found.get(key, mark._replace(gone=True)) for key, mark in enumerate(marks)]
 
 
+def share_in(marks: list[Mark], lines: Sequence[str]) -> float:
+    """How many of the telling lines stand in `lines`. A file that was read after it had gone has only gone marks."""
+    telling = [mark for mark in marks if mark.length >= _TELLING_CHARS]
+    sought = [mark for mark in telling if not mark.gone] or telling
+    return sum(not mark.gone for mark in after_reload(sought, lines)) / max(len(sought), 1)
+
+
 def brought_back(marks: list[Mark], standing: list[Mark]) -> list[Mark]:
     """`marks`, with each that is gone replaced by its like among the lines that are known to be `standing`."""
     free: dict[tuple[int, int], list[Mark]] = defaultdict(list)

@@ -168,3 +168,16 @@ def test_a_request_under_way_at_a_restart_is_run_again(day, server):
     played = day.say("/gen here the mean").after(seconds=0).restart().wait().play()
     assert played.states("task")[-3:] == ["queued", "running", "completed"]
     assert [entry["to"] for entry in played.transitions("suggestion")] == ["offered"]
+
+
+def test_marks_follow_a_renamed_file_and_not_a_copy(day, server):
+    server.add(fenced(MEAN))
+    day.say("/gen file mean.py the mean").say("/keep").close("nvim").do("write", file="copy.py", text=MEAN)
+    day.move("copy.py", 1).close("nvim").do("write", file="mean.py", text=None)
+    day.do("write", file="stats/average.py", text=f"import math\n{MEAN}\n").move("cart.py", 1)
+    played = day.move("stats/average.py", 1).restart().edit("stats/average.py", 3, "    count = 1").say("/stats").play()
+
+    drawn = [(marks["file"].rpartition("/")[2], marks["lines"]) for marks in played.received("marks")]
+    assert {file for file, lines in drawn if lines} - {"mean.py"} == {"average.py"}
+    assert drawn[-1] == ("average.py", [(2, 2), (4, 5)])
+    assert "4 lines taken: yours 1 (25%) · not yours yet 3 · gone 0" in played.chat

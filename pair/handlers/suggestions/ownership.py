@@ -11,7 +11,8 @@ from pair.errors import PairError
 from pair.events import suggestions
 from pair.handlers.suggestions.objections import lines_in_editor
 from pair.jobs.changes import FileKept
-from pair.models.suggestion import SHAPES, Ownership, Suggestion, ownerships_of
+from pair.jobs.renames import RenameSought, SeekRename
+from pair.models.suggestion import SHAPES, Ownership, Suggestion, ownerships_by_file, ownerships_of
 from pair.workspace import marks
 from pair.workspace.marks import Mark
 
@@ -71,6 +72,28 @@ def follow_edit(turn: Turn, event: events.BufferChanged) -> None:
 def follow_reload(turn: Turn, event: events.BufferRead) -> None:
     if event.lines is not None and (before := _marks_in(turn, event.project, event.file)):
         _store(turn, event.project, event.file, marks.after_reload(before, event.lines))
+
+
+@routes.on(events.BufferRead, events.Saved)
+def seek_rename(turn: Turn, event: events.BufferRead | events.Saved) -> None:
+    """After `:saveas`, the old file may go only later, so each save looks again."""
+    project, lines = event.project, lines_in_editor(turn, event.project, event.file)
+    files = [file for file, rows in ownerships_by_file(turn.db, project).items() if any(row.marks for row in rows)]
+    if lines and files and event.file not in files:
+        marked = {file: _marks_in(turn, project, file) for file in files}
+        job = SeekRename(project, root_of(turn, project), event.file, lines, marked)
+        turn.start(f"rename:{project}:{event.file}", project, job)
+
+
+@routes.on(RenameSought)
+def follow_rename(turn: Turn, event: RenameSought) -> None:
+    lines = lines_in_editor(turn, event.project, event.file)
+    if event.former and lines is not None:
+        for row in ownerships_by_file(turn.db, event.project).pop(event.former, []):
+            row.file = event.file
+            ownerships_of(turn.db, event.project, event.file).append(row)
+        _store(turn, event.project, event.file, marks.after_reload(_marks_in(turn, event.project, event.file), lines))
+        _draw(turn, event.project, event.former)
 
 
 @routes.on(suggestions.SuggestionTaken)
