@@ -160,7 +160,7 @@ def _write(files: Files, change: Change, folders_made: int = 0) -> int:
         return 0
     if len(lines) != len(change.old) or not change.stands_in(lines):
         raise _ChangedError
-    new = change.restored(lines).new
+    new = change.restored(lines, on_disk=True).new
     if not lines:
         return writing.create(path, new)
     if new:

@@ -132,7 +132,7 @@ class Generate(TaskJob):
             lines = []
         others = [part for part in others if part.title != file]
         change = await writer.file(file, await asyncio.to_thread(shown, lines), purpose, others)
-        change.restored(lines)
+        change.restored(lines, on_disk=True)
         return change
 
     def _target(self, path: str, planned: Collection[str] = ()) -> str:

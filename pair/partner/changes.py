@@ -1,6 +1,7 @@
 """How a model describes a change: the text that is there, and the text to put in its place."""
 
 import os
+import re
 
 from pydantic import BaseModel
 
@@ -14,6 +15,8 @@ EXPLAINED = (
     "`old` is text copied exactly from the file `path`, without line numbers, and enough of it to occur only once; "
     "`new` takes its place. With an empty `old`, `new` goes at the end of the file. `title` says what it does, briefly."
 )
+
+_TAB_WIDTHS = (4, 8, 2, 3, 1)
 
 
 class Replacement(BaseModel):
@@ -41,6 +44,8 @@ def _replaced(text: str, old: str, new: str, file: str) -> str:
         return "\n".join(filter(None, (text, new.removesuffix("\n"))))
     if old not in text:
         old, new = old.strip("\n"), new.strip("\n")
+    if old not in text and "\t" in text:
+        old, new = _with_tabs(text, old, new)
     # Deleting whole lines takes their line end along.
     old = f"{old}\n" if not new and f"\n{old}\n" in f"\n{text}" else old
     padded = f"\n{text}\n"
@@ -51,3 +56,17 @@ def _replaced(text: str, old: str, new: str, file: str) -> str:
     if text.count(old) > 1:
         raise PairError(f"`old` occurs {text.count(old)} times in {file}; quote more lines.")
     return text.replace(old, new)
+
+
+def _with_tabs(text: str, old: str, new: str) -> tuple[str, str]:
+    """Models often copy a tab as spaces. The width at which `old` is found is the one that `new` was written in."""
+    for width in _TAB_WIDTHS:
+        indented = _indented_with_tabs(old, width)
+        pattern = r"[ \t]+".join(map(re.escape, re.split(r"(?<=\S)[ \t]+(?=\S)", indented)))
+        if found := re.search("^" * indented.startswith("\t") + pattern, text, re.MULTILINE):
+            return found[0], new if indented == old else _indented_with_tabs(new, width)
+    return old, new
+
+
+def _indented_with_tabs(text: str, width: int) -> str:
+    return re.sub(r"(?m)^ +", lambda indent: indent[0].replace(" " * width, "\t"), text)

@@ -13,6 +13,7 @@ from typing import Self
 from pair.errors import PairError
 from pair.place import Place
 from pair.privacy.masking import MASK, masks_in
+from pair.workspace.environment_reads import reads_instead
 from pair.workspace.files import CODE_CHARS, shown
 
 # How much of the text before a mask must stay, for the mask to stand for the same secret.
@@ -69,28 +70,38 @@ class Change:
             return self
         # Looking for one line that hides nothing spares masking the whole file.
         offset, sought = max(enumerate(self.old), key=lambda line: (_is_whole(line[1]), len(line[1])))
-        starts = (index - offset + 1 for index, line in enumerate(lines) if line == sought and index >= offset)
+        spellings = sought, f"{sought}\r"
+        starts = (index - offset + 1 for index, line in enumerate(lines) if line in spellings and index >= offset)
         found = [moved for first in starts if (moved := replace(self, first=first)).stands_in(lines)]
         return found[0] if len(found) == 1 else None
 
-    def restored(self, lines: Sequence[str]) -> Self:
-        """The change as it is made to the unmasked `lines`. It raises if it would write a mask or lose hidden text."""
-        old = list(lines[self.first - 1 : self.first - 1 + len(self.old)])
+    def restored(self, lines: Sequence[str], *, on_disk: bool = False) -> Self:
+        """The change as it is made to the unmasked `lines`. It raises if it would write a mask or lose hidden text.
+
+        A secret may give way to a read of the environment, except `on_disk`, where no undo could bring it back.
+        """
+        there = list(lines[self.first - 1 : self.first - 1 + len(self.old)])
+        old = [line.removesuffix("\r") for line in there]
         new, free = list(self.new), list(range(len(self.new)))
-        hidden = [index for index, line in enumerate(old) if line != self.old[index]]
+        written = [] if on_disk else [line for line in self.new if line not in self.old]
+        hidden = [index for index, line in enumerate(old) if line != self.old[index].removesuffix("\r")]
         # Lines that stay as they were claim their twins first.
         for index in sorted(hidden, key=lambda index: self.old[index] not in self.new):
-            likeliest = sorted(free, key=lambda at: self.new[at] != self.old[index])
-            carried = ((at, _carried(old[index], self.old[index], self.new[at])) for at in likeliest)
+            read = self.old[index]
+            likeliest = sorted(free, key=lambda at: self.new[at] != read)
+            carried = ((at, _carried(old[index], read, self.new[at])) for at in likeliest)
             at, line = next(((at, line) for at, line in carried if line is not None), (-1, None))
-            if line is None:
-                what = "a secret" if MASK in self.old[index] else "text that the model was not shown"
+            if line is not None:
+                new[at] = line
+                free.remove(at)
+            elif read.count(MASK) == 1 and len(read) < CODE_CHARS and (instead := reads_instead(read, written)):
+                written.remove(instead)
+            else:
+                what = "a secret" if MASK in read else "text that the model was not shown"
                 raise PairError(f"The change would lose {what}, at {Place(self.file, self.first + index)}.")
-            new[at] = line
-            free.remove(at)
         if masks_in(new) > masks_in(old):
             raise PairError(f"The change would write {MASK} into {self.file}.")
-        return replace(self, old=old, new=new)
+        return replace(self, old=there, new=new if there == old else _with_returns(there, new))
 
     def applied_to(self, lines: Sequence[str]) -> list[str]:
         return [*lines[: self.first - 1], *self.new, *lines[self.first - 1 + len(self.old) :]]
@@ -99,6 +110,16 @@ class Change:
         """Whether all that it does is take back edits that led from `earlier` to `now`."""
         old, new, theirs, before = map(_code_of, (self.old, self.new, now, earlier))
         return old != new and old - new <= theirs - before and new - old <= before - theirs
+
+
+def _with_returns(old: list[str], new: list[str]) -> list[str]:
+    """In a file with mixed line ends, each line ends as the one that it replaces or follows."""
+    bare_old, bare_new = ([line.removesuffix("\r") for line in lines] for lines in (old, new))
+    return [
+        bare_new[at] + "\r" * old[max(min(a + at - c, b - 1), 0)].endswith("\r")
+        for _, a, b, c, d in difflib.SequenceMatcher(None, bare_old, bare_new).get_opcodes()
+        for at in range(c, d)
+    ]
 
 
 def _code_of(lines: Sequence[str]) -> Counter[str]:
@@ -130,6 +151,7 @@ def _around_masks(read: str) -> tuple[str, str, str]:
 def _reads_as(line: str, read: str) -> bool:
     if line == read or shown([line]) == [read]:
         return True
+    line = line.removesuffix("\r")
     # Some lines are masked only for what stands around them, such as those of a key block.
     if MASK not in read:
         return False

@@ -15,8 +15,14 @@ _ALIKE = 0.8
 _ALIKE_WITHIN_LINES = 200
 
 
+def line_end(text: str) -> str:
+    """As Neovim decides it: in a file with mixed line ends, a carriage return is part of its line."""
+    return "\r\n" if 0 < text.count("\n") == text.count("\r\n") else "\n"
+
+
 def split(text: str) -> list[str]:
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n").split("\n")
+    end = line_end(text)
+    return text.removeprefix("\ufeff").removesuffix(end).split(end)
 
 
 def shown(lines: list[str]) -> list[str]:

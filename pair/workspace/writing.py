@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pair.errors import PairError
+from pair.workspace.files import line_end
 
 _BOM = "\ufeff"
 
@@ -34,7 +35,7 @@ def overwrite(file: Path, lines: list[str]) -> None:
         before = file.read_bytes().decode()
         if not os.access(file, os.W_OK):
             raise PairError(f"{file.name} is read-only.")
-        text = _BOM * before.startswith(_BOM) + _joined(lines, "\r\n" if "\r\n" in before else "\n")
+        text = _BOM * before.startswith(_BOM) + _joined(lines, line_end(before))
         handle, name = tempfile.mkstemp(dir=file.parent, prefix=".pair-")
         try:
             with os.fdopen(handle, "wb") as stream:

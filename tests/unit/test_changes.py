@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 
 from pair.errors import PairError
 from pair.llm.calls import Reply
+from pair.partner.changes import Replacement, change_of
 from pair.partner.generation import code_in
 from pair.workspace import marks
 from pair.workspace.change import Change
-from pair.workspace.files import shown
+from pair.workspace.files import Files, shown
 from pair.workspace.marks import Mark
 
 TEXTS = st.lists(st.sampled_from(["", "a", "b", "}", "return x"]), min_size=1, max_size=8)
@@ -108,3 +109,55 @@ def test_a_reload_finds_the_lines_and_not_the_users_like_them():
     assert told(away) == ["gone"] * 5
     back = marks.after_reload(away, ["else:", "", *["mine"] * 98, *CODE, "", "else:"])
     assert marks.spans(back) == [(101, 105)]
+
+
+@pytest.mark.parametrize(
+    ("line", "new"),
+    [
+        ('API_KEY = "hunter2-hunter2"', ["import os", 'API_KEY = os.environ["API_KEY"]']),
+        ('const password = "hunter2-hunter2";', ["const password = process.env.PASSWORD;"]),
+        ('const apiKey = "hunter2-hunter2"', ['var apiKey = os.Getenv("API_KEY")']),
+        ('url = "postgres://me:hunter2-hunter2@db/x"', ['url = ENV.fetch("DATABASE_URL")']),
+        ('connect(token="hunter2-hunter2")', ['mine = os.getenv("TOKEN")', "connect(token=mine)"]),
+    ],
+)
+def test_a_secret_gives_way_to_the_environment_where_an_undo_can_bring_it_back(line, new):
+    change = Change("f", 1, shown([line]), new)
+    assert change.old != [line]
+    assert change.restored([line]) == Change("f", 1, [line], new)
+    with pytest.raises(PairError, match="lose a secret"):
+        change.restored([line], on_disk=True)
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        ['password = os.environ.get("PASSWORD", "[masked]")'],
+        ['host = os.environ["HOST"]', 'password = "your-password"'],
+        ['host = os.environ["HOST"]'],
+    ],
+)
+def test_a_read_of_the_environment_excuses_no_mask_and_no_other_loss(new):
+    lines = ['password = "hunter2-hunter2"']
+    with pytest.raises(PairError, match=r"secret|masked"):
+        Change("f", 1, shown(lines), new).restored(lines)
+
+
+def made(folder, text, old, new):
+    (folder / "f").write_bytes(text.encode())
+    files = Files(folder, (), {})
+    return change_of(files, Replacement(path="f", old=old, new=new)).restored(files.unmasked("f"))
+
+
+def test_mixed_line_ends_are_read_as_neovim_does_and_kept(tmp_path):
+    change = made(tmp_path, "a = 1\nb = 2\r\nc = 3\n", "b = 2\nc = 3", "b = 4\nbb = 4\nc = 3")
+    assert change.applied_to(["a = 1", "b = 2\r", "c = 3"]) == ["a = 1", "b = 4\r", "bb = 4\r", "c = 3"]
+    assert change.old == ["b = 2\r"]
+
+
+@pytest.mark.parametrize("tab", ["  ", "    ", "        "])
+def test_tabs_that_the_model_quoted_as_spaces_stay_tabs(tmp_path, tab):
+    text = "func f() {\n\tif a {\n\t\treturn 1\t// one\n\t}\n}\n"
+    old, new = "\tif a {\n\t\treturn 1 // one", "\tif a {\n\t\tlog()\n\t\treturn 2"
+    change = made(tmp_path, text, old.replace("\t", tab), new.replace("\t", tab))
+    assert change.applied_to(text.splitlines())[1:4] == new.split("\n")

@@ -22,7 +22,7 @@ from pair.privacy.private import is_private
 from pair.runs.reading import Reading
 from pair.watcher.names import is_source
 from pair.workspace.change import Change
-from pair.workspace.files import Files, split
+from pair.workspace.files import Files, line_end, split
 from pair.workspace.trials import Version
 
 MEND_SECONDS = 15 * 60
@@ -135,7 +135,6 @@ class _Mender:
             committed = split(b"".join(self.found.changes.texts[file][0]).decode(errors="replace"))
             if change.restored(lines).only_reverts(lines, committed):
                 raise PairError("that only takes back the user's own change, which must keep working.")
-        raw = path.read_bytes()
-        end = "\r\n" if b"\r\n" in raw else "\n"
+        end = line_end(path.read_bytes().decode(errors="replace"))
         text = end.join(change.restored(lines).applied_to(lines)) + end
         return change, Version(self.probe.trials.now, written={file: text.encode(errors="replace")})
