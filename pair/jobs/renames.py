@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pair.engine.effects import Job, World
-from pair.engine.events import InProject
+from pair.events import InProject
 from pair.workspace import marks
 from pair.workspace.marks import Mark
 
