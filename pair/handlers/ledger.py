@@ -9,6 +9,7 @@ from pair.models import ledger
 from pair.models.ledger import Booking
 from pair.models.run import OWN_ROUTES, Run
 from pair.models.session import latest_session, live_session
+from pair.phrasing import clipped
 from pair.place import Place
 from pair.privacy.cleaning import cleaned_line
 
@@ -19,13 +20,12 @@ routes = Routes()
 
 def book(turn: Turn, project: int, kind: str, text: str, place: Place | None = None, remark: int | None = None) -> None:
     session = live_session(turn.db, project) or latest_session(turn.db, project)
-    line = cleaned_line(text)
     booking = Booking(
         project_id=project,
         session_id=session.id if session else None,
         at=turn.now,
         kind=kind,
-        text=line if len(line) <= _LINE_CHARS else f"{line[: _LINE_CHARS - 1]}…",
+        text=clipped(cleaned_line(text), _LINE_CHARS),
         remark_id=remark,
     )
     turn.db.add(booking.point_at(place))

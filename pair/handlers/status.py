@@ -15,6 +15,7 @@ from pair.models.plan import AGREED, steps_of
 from pair.models.run import Run, latest_runs, red_checks
 from pair.models.session import goal_of, is_ending, live_session
 from pair.models.setting import settings_of
+from pair.phrasing import clipped
 from pair.privacy.plain import plain
 
 _SEGMENT_CHARS = 40
@@ -85,7 +86,7 @@ def _segment(status: dict[str, Any]) -> str:
         "Pair",
         status["model"] and status["role"].capitalize(),
         {"red": f"✗ {status['failing']} red", "green": "✓ green"}.get(status["tests"]),
-        focus if len(focus) <= _SEGMENT_CHARS else f"{focus[: _SEGMENT_CHARS - 1]}…",
+        clipped(focus, _SEGMENT_CHARS),
         status["busy"] and f"{status['busy']}…",
     ]
     return " · ".join(filter(None, parts))

@@ -25,6 +25,7 @@ from pair.models.race import HALTED, UNDECIDED, WORKING, Race, RaceRound, last_r
 from pair.models.session import live_session
 from pair.models.setting import settings_of
 from pair.models.task import Task, latest_tasks, why_no_room
+from pair.phrasing import counted
 from pair.privacy.cleaning import cleaned
 from pair.race import digest, rubric
 
@@ -64,7 +65,7 @@ def abandoned(race: Race, turn: Turn) -> datetime | None:
 
 
 def hold_at_cap(race: Race, turn: Turn) -> None:
-    race.reason = f"It has run its {digest.counted(race.cap, 'round')}."
+    race.reason = f"It has run its {counted(race.cap, 'round')}."
     halt(race, turn)
 
 

@@ -11,6 +11,7 @@ from pair.memory.verdicts import percent
 from pair.models.database import Db
 from pair.models.suggestion import SHAPES, Ownership, pieces_of
 from pair.models.task import Task
+from pair.phrasing import counted
 
 
 class Generated:
@@ -41,8 +42,7 @@ class Generated:
         shapes = " · ".join(f"{shape} {self._shapes[shape]}" for shape in SHAPES)
         share = percent(Fraction(self._yours, self._lines) if self._lines else None)
         return [
-            f"/gen: {count} request{'s' * (count != 1)} ({shapes}); "
-            f"pieces taken {self._taken} · dropped {self._dropped}",
-            f"{self._lines} line{'s' * (self._lines != 1)} taken: yours {self._yours} ({share}) · "
+            f"/gen: {counted(count, 'request')} ({shapes}); pieces taken {self._taken} · dropped {self._dropped}",
+            f"{counted(self._lines, 'line')} taken: yours {self._yours} ({share}) · "
             f"not yours yet {self._not_yet} · gone {self._gone}",
         ]

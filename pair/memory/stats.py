@@ -15,6 +15,7 @@ from pair.models.database import Db
 from pair.models.project import Project
 from pair.models.remark import Moment, Remark
 from pair.models.session import ActiveHour
+from pair.phrasing import counted
 from pair.watcher.triggers import TRIGGERS
 from pair.watcher.tuning import BARS, Tally, Tuning, round_half_up
 
@@ -73,7 +74,7 @@ class Stats:
         lines = [
             f"{span}, {self._project.name if self._project else 'all projects'}: "
             f"{_tenths(Fraction(self._seconds, 3600))} h of active pairing, "
-            f"{total} unasked remark{'s' * (total != 1)}{rate}",
+            f"{counted(total, 'unasked remark')}{rate}",
             f"useful {counts['useful']} · dismissed {counts['noise']} · ignored {counts['ignored']}{seen}"
             f" · waiting {counts['waiting']} · kept {percent(_kept(self._remarks))}",
             *self._table(),
@@ -159,7 +160,7 @@ class Stats:
         others = [remark for remark in self._remarks if remark.moment_id not in decided]
         return [
             f"Decision model: noise {sorts['noise']} · worth it {sorts['worth']} · closer look {sorts['closer']}; "
-            f"Watcher calls saved {len(decided)}; its {len(its)} remark{'s' * (len(its) != 1)} "
+            f"Watcher calls saved {len(decided)}; its {counted(len(its), 'remark')} "
             f"kept {percent(_kept(its))}, the other {len(others)} kept {percent(_kept(others))}"
         ]
 

@@ -9,6 +9,7 @@ from pair.config import Config
 from pair.models.database import Db
 from pair.models.remark import Remark, verdicts_since
 from pair.models.setting import settings_of
+from pair.phrasing import counted
 from pair.watcher.triggers import TRIGGERS
 from pair.watcher.tuning import (
     BAR_VERDICTS,
@@ -60,7 +61,7 @@ def span(gap: timedelta) -> str:
 
 def budget_line(tuning: Tuning) -> str:
     budget, usual = tuning.budget, BUDGETS[tuning.level]
-    line = f"Budget at level {tuning.level}: at most {budget.per_hour} remark{'s' * (budget.per_hour != 1)} per hour"
+    line = f"Budget at level {tuning.level}: at most {counted(budget.per_hour, 'remark')} per hour"
     default = f" (the level's default: {usual.per_hour}, {span(usual.gap)})" if budget != usual else ""
     return f"{line}, {span(budget.gap)} apart{default}"
 

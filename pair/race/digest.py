@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from pair.phrasing import counted
 from pair.race.rubric import Attempt, Checked, meets
 from pair.race.terms import Terms, number
 
@@ -24,10 +25,6 @@ def question(
         *warnings,
     ]
     return "\n".join(lines)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def outcome(checked: Checked) -> str:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from pair import limits
 from pair.errors import PairError
+from pair.phrasing import clipped
 from pair.privacy.cleaning import cleaned
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
@@ -36,7 +37,7 @@ class Terms(BaseModel):
     @property
     def title(self) -> str:
         line = " ".join(self.goal.split())
-        return line if len(line) <= 72 else f"{line[:71]}…"
+        return clipped(line, 72)
 
     @property
     def threshold(self) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from pair.phrasing import clipped, one_line
 from pair.place import Place
 from pair.privacy.plain import plain
 from pair.runs import general, programs
@@ -129,7 +130,7 @@ def _explained(
     located = []
     for found in findings:
         places = [place for frame in found.frames[:_FRAMES_PER_FAILURE] if (place := locator.place(frame))]
-        failure = Failure(tidy(found.id), tidy(found.name), next(iter(places), None), _one_line(tidy(found.message)))
+        failure = Failure(tidy(found.id), tidy(found.name), next(iter(places), None), _headline(tidy(found.message)))
         located.append(failure)
         for place in places:
             if place not in problems and len(problems) < _PLACES:
@@ -144,6 +145,5 @@ def _explained(
     )
 
 
-def _one_line(message: str) -> str:
-    line = _PLACE_FIRST.sub("", " ".join(message.split()))
-    return line if len(line) <= _MESSAGE_CHARS else line[: _MESSAGE_CHARS - 1] + "…"
+def _headline(message: str) -> str:
+    return clipped(_PLACE_FIRST.sub("", one_line(message)), _MESSAGE_CHARS)

@@ -22,6 +22,7 @@ from pair.models.knowledge import family_of, members_of
 from pair.models.promise import open_promises
 from pair.models.session import LIVE, Session, latest_session
 from pair.models.task import unfinished_tasks
+from pair.phrasing import counted
 from pair.recall.store import own_session_id, session_key
 
 _USAGE = "Say /forget N for an entry, /forget session [DATE|ID], or /forget project."
@@ -51,7 +52,7 @@ def forget(turn: Turn, project: int, argument: str) -> None:
         count = sum(entry.session == key for entry in knowledge(turn.db, family))
         is_live = own and (session := turn.db.get(Session, own)) and session.state in LIVE
         warning = f"This forgets {name}{', which is running' if is_live else ''}: its chat, its runs, its note"
-        warning += f" and {count} {'piece' if count == 1 else 'pieces'} of knowledge" if count else ""
+        warning += f" and {counted(count, 'piece')} of knowledge" if count else ""
         owed = [str(one.number) for one in open_promises(turn.db, project) if own and one.session_id == own]
         warning += f". These open promises go with it: {', '.join(owed)}" if owed else ""
         target, action = f"session {key}", partial(_forget_session, turn, family, key, name)

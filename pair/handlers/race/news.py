@@ -7,7 +7,7 @@ from pair.memory.races import round_digest, standing
 from pair.models.project import Project
 from pair.models.race import Race, RaceRound, last_round, rounds_of
 from pair.models.session import live_session
-from pair.race import digest
+from pair.phrasing import counted
 from pair.recall import store
 
 
@@ -60,7 +60,7 @@ def _remember(turn: Turn, race: Race, result: str) -> None:
         if one.outcome == "kept" and one.winning
     ]
     text = (
-        f'A race for "{terms.goal}": {racers}, checked by `{terms.check}`, in {digest.counted(len(rounds), "round")}. '
+        f'A race for "{terms.goal}": {racers}, checked by `{terms.check}`, in {counted(len(rounds), "round")}. '
         f"{' '.join(wins) or 'Nothing was kept.'} {result}"
     )
     # A race that ends between sessions is shelved by itself.

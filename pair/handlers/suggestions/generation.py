@@ -26,6 +26,7 @@ from pair.models.setting import settings_of
 from pair.models.suggestion import SHAPES, TAKEN, Suggestion, on_offer, pieces_of
 from pair.models.task import UNFINISHED, Task, latest_tasks, unfinished_tasks
 from pair.partner.context import SOURCES
+from pair.phrasing import clipped, counted, one_line
 from pair.privacy.cleaning import cleaned
 
 _USAGE = "Say /gen here WHAT, /gen file PATH WHAT, /gen scaffold WHAT or /gen drop."
@@ -51,10 +52,6 @@ def _untaken(turn: Turn, task: Task) -> list[Suggestion]:
     return [piece for piece in on_offer(turn.db, task.project_id) if piece.task_id == task.id]
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
-
-
 @routes.command("gen", "[here WHAT | file PATH WHAT | scaffold WHAT | drop [N]]", choices=[*SHAPES, "drop"])
 def gen(turn: Turn, project: int, argument: str) -> None:
     """Have the Partner write code at the cursor or over the selection, a file, or several, for you to review. Alone,
@@ -71,8 +68,7 @@ def gen(turn: Turn, project: int, argument: str) -> None:
         raise PairError("/gen needs a model. `pair setup` finds one.")
     else:
         request = _request(turn, project, shape, what)
-        title = " ".join(f"gen {shape} {what}".split())
-        title = title if len(title) <= _TITLE_CHARS else f"{title[: _TITLE_CHARS - 1]}…"
+        title = clipped(one_line(f"gen {shape} {what}"), _TITLE_CHARS)
         turn.emit(events.Work(project))
         turn.emit(
             tasks.TaskAsked(project, "gen", title, f"/gen {argument}", "repeat", limits.GEN_SECONDS, asdict(request))
@@ -122,8 +118,8 @@ def _drop(turn: Turn, project: int, number: str) -> None:
     requests = _requests(turn, project, number)
     running = sum(task.state in UNFINISHED for task in requests)
     dropped = sum(_call_off(turn, task) for task in requests)
-    stopped = f", and stopped {_counted(running, 'request')}" if running else ""
-    reply(turn, project, f"Dropped {_counted(dropped, 'piece')}{stopped}." if dropped or running else "Nothing waits.")
+    stopped = f", and stopped {counted(running, 'request')}" if running else ""
+    reply(turn, project, f"Dropped {counted(dropped, 'piece')}{stopped}." if dropped or running else "Nothing waits.")
 
 
 @routes.on(tasks.TaskRuns)
@@ -175,7 +171,7 @@ def offer_pieces(turn: Turn, event: Generated) -> None:
     if not files:
         turn.emit(GenerationFailed(project, task.id, " ".join(left_out)))
         return
-    result = f"{_counted(len(files), 'piece')} to review: {', '.join(files)}."
+    result = f"{counted(len(files), 'piece')} to review: {', '.join(files)}."
     if origin == "scaffold":
         announce(turn, project, "\nLeft out: ".join([f"Task {task.number} has {result}", *left_out]))
     turn.emit(tasks.TaskFinished(project, task.id, succeeded=True, result=result, told=True))

@@ -13,6 +13,7 @@ from pair.handlers.suggestions.objections import lines_in_editor
 from pair.jobs.changes import FileKept
 from pair.jobs.renames import RenameSought, SeekRename
 from pair.models.suggestion import SHAPES, Ownership, Suggestion, ownerships_by_file, ownerships_of
+from pair.phrasing import counted
 from pair.workspace import marks
 from pair.workspace.marks import Mark
 
@@ -171,4 +172,4 @@ def own(turn: Turn, project: int, name: str) -> None:
     if not count:
         raise PairError(f"No line {'in that range' if span else f'of {file[:200]}'} is marked as generated.")
     _store(turn, project, file, after)
-    reply(turn, project, f"{count} line{'s' * (count != 1)} of {file} {'is' if count == 1 else 'are'} yours now.")
+    reply(turn, project, f"{counted(count, 'line')} of {file} {'is' if count == 1 else 'are'} yours now.")

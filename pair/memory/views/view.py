@@ -7,6 +7,7 @@ from typing import Any
 
 from pair.memory.goals import Belief
 from pair.memory.item import Item
+from pair.phrasing import one_line
 
 _EMPTY = {
     "now": "Nothing is going on here yet. /goal TEXT sets a goal.",
@@ -40,7 +41,7 @@ class View:
             for item in items:
                 under = [*(f"│ {line}".rstrip() for line in _code(item)), *item.evidence.splitlines()]
                 under += [" · ".join(prefix + action for action in item.actions)] * bool(item.actions)
-                lines += [(f"{item.mark} {_one_line(item.text)}", item), *((f"  {line}", None) for line in under)]
+                lines += [(f"{item.mark} {one_line(item.text)}", item), *((f"  {line}", None) for line in under)]
         return lines or [(_EMPTY[self.name], None)]
 
     def as_json(self, root: Path) -> dict[str, Any]:
@@ -56,7 +57,7 @@ class View:
 def _item_json(item: Item, root: Path) -> dict[str, Any]:
     return {
         "mark": item.mark,
-        "text": _one_line(item.text),
+        "text": one_line(item.text),
         "evidence": item.evidence,
         "code": _code(item),
         "actions": list(item.actions),
@@ -66,7 +67,3 @@ def _item_json(item: Item, root: Path) -> dict[str, Any]:
 
 def _code(item: Item) -> list[str]:
     return dedent("\n".join(item.code)).split("\n") if item.code else []
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())

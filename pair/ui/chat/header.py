@@ -1,6 +1,7 @@
 """The pane's header: project, tests, level and model; then the goal, the Partner's role and the step."""
 
 from pair.daemon.client import Json
+from pair.phrasing import one_line
 from pair.ui.chat.rows import Row, clip, joined, spread, width_of
 
 _SHORTEST_PROJECT = 7
@@ -8,7 +9,7 @@ _SHORTEST_PROJECT = 7
 
 def header_rows(project: str, status: Json, width: int) -> list[Row]:
     inner = width - 3
-    name: Row = [("lead", _one_line(project))]
+    name: Row = [("lead", one_line(project))]
     # What does not fit gives way in this order: the model's name, then the end of the project's, then the level.
     state = _state(status, with_name=True)
     if width_of(name) + 2 + width_of(state) > inner:
@@ -19,13 +20,13 @@ def header_rows(project: str, status: Json, width: int) -> list[Row]:
     state = clip([("", " "), *state], room)
     rows = [spread(name, state, inner)]
     no_goal: Row = [("dim", "No goal yet" if status.get("session") else "Between sessions")] if status else []
-    goal: Row = [("", _one_line(status["goal"]))] if status.get("goal") else no_goal
+    goal: Row = [("", one_line(status["goal"]))] if status.get("goal") else no_goal
     role = status.get("role") if status.get("model") else None
     rows.append(
         spread(goal, [("dim" if role == "navigator" else "open", f" {role.capitalize()}")], inner) if role else goal
     )
     if status.get("step"):
-        rows.append([("accent", "→ "), ("dim", _one_line(status["step"]))])
+        rows.append([("accent", "→ "), ("dim", one_line(status["step"]))])
     return [[("", "  "), *clip(row, inner)] for row in rows]
 
 
@@ -49,9 +50,5 @@ def _state(status: Json, with_name: bool) -> Row:
 def _model(model: Json | None, with_name: bool) -> Row:
     if not model:
         return [("dim", "no model")]
-    name = _one_line(model["name"]) if with_name else "model"
+    name = one_line(model["name"]) if with_name else "model"
     return [("bad", f"{name} down")] if model.get("state") == "down" else [("good", "● "), ("dim", name)]
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
