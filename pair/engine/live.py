@@ -6,16 +6,16 @@ None of it is stored. Clients send it again when they reconnect.
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from pair import paths
 from pair.config import Config
 from pair.events import Event
-from pair.place import Place
-from pair.watcher.timing import Presence
 
 if TYPE_CHECKING:
     from pair.engine.routes import Command
+
+T = TypeVar("T")
 
 
 class Pointing(NamedTuple):
@@ -24,14 +24,6 @@ class Pointing(NamedTuple):
     file: str | None = None
     lines: tuple[int, int] | None = None
     suggestion: int | None = None
-
-
-@dataclass
-class Drive:
-    """The Partner has this editor's keyboard."""
-
-    editor: int
-    edits: int = 0
 
 
 @dataclass(eq=False)
@@ -68,13 +60,17 @@ class Buffer:
     lines: list[str]
 
 
-@dataclass(frozen=True)
-class Pointer:
-    """A place that the Partner pointed at in its last answer, and that the user has not jumped to yet."""
+class Shelf:
+    """Where features keep what they hold in memory, each in a class of its own, so that the engine need not know it."""
 
-    place: Place
-    note: str
-    at: datetime
+    def __init__(self) -> None:
+        self._held: dict[type, Any] = {}
+
+    def get(self, kind: type[T]) -> T:
+        """The one instance of `kind`, which is made when it is first wanted. No rollback undoes a change to it."""
+        if kind not in self._held:
+            self._held[kind] = kind()
+        return cast(T, self._held[kind])
 
 
 @dataclass
@@ -83,33 +79,13 @@ class Desk:
 
     root: Path
     buffers: dict[str, Buffer] = field(default_factory=dict)
-    # Each buffer's text at its latest loads and saves, oldest first.
-    earlier: dict[str, list[list[str]]] = field(default_factory=dict)
-    drive: Drive | None = None
     # The shell commands that are running, by shell.
     running: set[str] = field(default_factory=set)
-    # What has come so far of the answer that is being written.
-    streamed: str = ""
-    pointers: list[Pointer] = field(default_factory=list)
-    # The last reason why the tests on save could not run.
-    save_run_fault: str = ""
-    presence: Presence = field(default_factory=Presence)
-    # Each file's errors, as (line, text).
-    diagnostics: dict[str, list[tuple[int, str]]] = field(default_factory=dict)
+    shelf: Shelf = field(default_factory=Shelf)
 
     def texts(self) -> dict[str, list[str]]:
         """A snapshot for a job. Edits replace a buffer's list rather than change it."""
         return {file: buffer.lines for file, buffer in self.buffers.items()}
-
-
-@dataclass
-class Calendars:
-    """How the last reading of the `calendars` went."""
-
-    read_at: datetime | None = None
-    problems: list[str] = field(default_factory=list)
-    # The sessions that have heard of a problem, each with that problem.
-    told: set[tuple[int, str]] = field(default_factory=set)
 
 
 @dataclass
@@ -120,16 +96,17 @@ class Live:
     config: Config = field(default_factory=Config)
     config_problems: list[str] = field(default_factory=list)
     model_down: bool = False
-    # How many kinds of moment the Watcher is too slow for, and when its self-check was last begun.
-    shed_count: int = 0
-    watcher_tried_at: datetime | None = None
-    calendars: Calendars = field(default_factory=Calendars)
     # Each event, with the paths whose change is to bring it.
     watched: dict[Event, tuple[str, ...]] = field(default_factory=dict)
     clients: dict[int, Client] = field(default_factory=dict)
     desks: dict[int, Desk] = field(default_factory=dict)
-    # By race, the environment of the user who started it. It holds their keys.
-    race_environments: dict[int, dict[str, str]] = field(default_factory=dict, repr=False)
+    # For what is no one project's.
+    shelf: Shelf = field(default_factory=Shelf)
+
+    def on_desk(self, project: int, kind: type[T]) -> T:
+        """From the project's own shelf. A project with no desk has nobody in it, and gets one that is not kept."""
+        desk = self.desks.get(project)
+        return desk.shelf.get(kind) if desk else kind()
 
     def attached(self, project: int, *kinds: str) -> list[Client]:
         """The project's editors and chats, or those of `kinds`."""

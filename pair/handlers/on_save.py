@@ -1,5 +1,6 @@
 """`testOnSave`: one run at a time, and the newest save wins."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from pair import events
@@ -9,6 +10,13 @@ from pair.engine.turn import Turn
 from pair.jobs.runs import RunOnSave, SaveRunFailed
 
 routes = Routes()
+
+
+@dataclass
+class _LastFault:
+    """Why the tests on save last could not run."""
+
+    reason: str = ""
 
 
 @routes.on(events.Saved)
@@ -30,8 +38,8 @@ def run_tests(turn: Turn, event: events.Saved) -> None:
 def report(turn: Turn, event: SaveRunFailed) -> None:
     """Once, not at every save."""
     desk = turn.live.desks.get(event.project)
-    if desk and desk.save_run_fault != event.reason:
-        desk.save_run_fault = event.reason
+    if desk and (last := desk.shelf.get(_LastFault)).reason != event.reason:
+        last.reason = event.reason
         say(turn, event.project, event.reason, "error", "both")
 
 

@@ -10,8 +10,7 @@ routes = Routes()
 
 
 def presence_in(turn: Turn, project: int) -> Presence:
-    desk = turn.live.desks.get(project)
-    return desk.presence if desk else Presence()
+    return turn.live.on_desk(project, Presence)
 
 
 @routes.on(events.Pressed, events.Edited, events.CursorMoved, events.Composing)

@@ -7,6 +7,7 @@ from pair import events
 from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, root_of
 from pair.engine.turn import Turn
+from pair.handlers.tools import Pointers
 from pair.handlers.watcher.verdicts import awaiting_verdict, revealable
 from pair.jobs.soon import Soon
 from pair.models.approval import open_approvals
@@ -59,8 +60,8 @@ def _status(turn: Turn, project: int) -> dict[str, Any]:
     tested = session and not failing and latest_runs(turn.db, session.id, 1, Run.kind != "other", Run.result == "green")
     steps, settings = steps_of(turn.db, [session.id], *AGREED) if session else [], settings_of(turn.db, project)
     waiting, held = awaiting_verdict(turn, project), revealable(turn, project)
-    answers, desk = unanswered(turn.db, project), turn.live.desks.get(project)
-    pointed = [pointer.place for pointer in desk.pointers] if desk else []
+    answers = unanswered(turn.db, project)
+    pointed = [pointer.place for pointer in turn.live.on_desk(project, Pointers)]
     answering = answers and ("asking" if open_approvals(turn.db, project) else "answering")
     status = {
         "project": plain(root_of(turn, project).name),

@@ -1,9 +1,10 @@
 """The engine's side of an answer's tools."""
 
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from pair import events
-from pair.engine.live import Pointer
 from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, say
 from pair.engine.turn import Turn
@@ -13,10 +14,22 @@ from pair.jobs.answer import CallRefused
 from pair.jobs.reach import CommandRun, FileRead, FilesWanted, Pointed, Searched, TestsWanted, job_key
 from pair.models.message import Answer
 from pair.models.run import user_test_commands
+from pair.place import Place
 from pair.privacy.cleaning import cleaned
 from pair.runs.scope import Invocation
 
 routes = Routes()
+
+
+@dataclass(frozen=True)
+class Pointer:
+    place: Place
+    note: str
+    at: datetime
+
+
+class Pointers(list[Pointer]):
+    """The places that the Partner pointed at in its last answer, and that the user has not jumped to yet."""
 
 
 def say_during(turn: Turn, answer_id: int, text: str, kind: str = "say", **extras: Any) -> None:
@@ -47,14 +60,13 @@ def point(turn: Turn, event: Pointed) -> None:
     say_during(turn, event.answer, f"→ {words}", place=on_wire(turn, event.project, event.place), actions=":Pair jump")
     book(turn, event.project, "said", f"pointed at {words}", event.place)
     if desk := turn.live.desks.get(event.project):
-        desk.pointers = [*desk.pointers, Pointer(event.place, cleaned(event.note), turn.now)]
+        desk.shelf.get(Pointers).append(Pointer(event.place, cleaned(event.note), turn.now))
         turn.emit_last(events.Changed(event.project))
 
 
 @routes.on(events.Asked, events.SessionEnding)
 def drop_pointers(turn: Turn, event: events.InProject) -> None:
-    if desk := turn.live.desks.get(event.project):
-        desk.pointers = []
+    turn.live.on_desk(event.project, Pointers).clear()
 
 
 @routes.on(Searched)

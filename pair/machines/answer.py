@@ -7,6 +7,7 @@ Invariants:
   or run something is not.
 """
 
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from pair import events
@@ -35,6 +36,13 @@ _STARTS = 2
 _WAITING = 20
 
 routes = Routes()
+
+
+@dataclass
+class _Streamed:
+    """What has come so far of the answer that is being written."""
+
+    text: str = ""
 
 
 def may_start(answer: Answer, turn: Turn) -> bool:
@@ -100,14 +108,13 @@ def explain(answer: Answer, turn: Turn) -> None:
 
 
 def cut_short(answer: Answer, turn: Turn) -> None:
-    desk = turn.live.desks.get(answer.project_id)
-    _close(answer, turn, f"{desk.streamed if desk else ''}\n\n(stopped)".strip(), "answer")
+    streamed = turn.live.on_desk(answer.project_id, _Streamed)
+    _close(answer, turn, f"{streamed.text}\n\n(stopped)".strip(), "answer")
 
 
 def _close(answer: Answer, turn: Turn, text: str, kind: str) -> None:
     turn.cancel(job_key(answer.id))
-    if desk := turn.live.desks.get(answer.project_id):
-        desk.streamed = ""
+    turn.live.on_desk(answer.project_id, _Streamed).text = ""
     say(turn, answer.project_id, text, kind, answer.surface, session=answer.session_id, stream=answer.id)
     turn.emit(events.AnswerClosed(answer.project_id, answer.session_id))
 
@@ -167,8 +174,7 @@ def resume(turn: Turn, event: events.Started) -> None:
 
 @routes.on(AnswerGrew)
 def pass_on(turn: Turn, event: AnswerGrew) -> None:
-    if desk := turn.live.desks.get(event.project):
-        desk.streamed += event.text
+    turn.live.on_desk(event.project, _Streamed).text += event.text
     for client in audience(turn, event.project, "both" if turn.client and turn.client.kind == "nvim" else "chat"):
         turn.send(client, "delta", stream=event.answer, text=plain(event.text))
 

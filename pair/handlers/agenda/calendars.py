@@ -1,6 +1,7 @@
 """Keeping up with the `calendars`, and naming those that cannot be read."""
 
-from datetime import timedelta
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 
 from pair import events
 from pair.agenda.occurrence import Agenda
@@ -18,9 +19,19 @@ _JOB = "calendars"
 routes = Routes()
 
 
+@dataclass
+class Calendars:
+    """How the last reading of the `calendars` went."""
+
+    read_at: datetime | None = None
+    problems: list[str] = field(default_factory=list)
+    # The sessions that have heard of a problem, each with that problem.
+    told: set[tuple[int, str]] = field(default_factory=set)
+
+
 @routes.on(events.Started, events.ConfigChanged, events.SessionStarted, CalendarsChanged)
 def read(turn: Turn, event: events.Event) -> None:
-    calendars, watched = turn.live.calendars, turn.live.watched
+    calendars, watched = turn.live.shelf.get(Calendars), turn.live.watched
     if not turn.config.calendars:
         calendars.read_at = None
         if watched.pop(CalendarsChanged(), None) or isinstance(event, events.Started):
@@ -36,14 +47,14 @@ def read(turn: Turn, event: events.Event) -> None:
 @routes.on(events.Activity)
 def freshen(turn: Turn, event: events.Activity) -> None:
     """A reading reaches two days ahead, and of a large folder only some files are watched."""
-    if (read_at := turn.live.calendars.read_at) and abs(turn.now - read_at) > _STALE:
+    if (read_at := turn.live.shelf.get(Calendars).read_at) and abs(turn.now - read_at) > _STALE:
         read(turn, event)
 
 
 @routes.on(CalendarsRead)
 def report(turn: Turn, event: CalendarsRead) -> None:
     """Each session hears of a fault once."""
-    calendars = turn.live.calendars
+    calendars = turn.live.shelf.get(Calendars)
     if event.agenda and event.agenda.watched:
         turn.live.watched[CalendarsChanged()] = tuple(event.agenda.watched)
     problems = event.agenda.problems if event.agenda else [event.fault]

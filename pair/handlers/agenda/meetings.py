@@ -16,6 +16,7 @@ from pair.errors import PairError
 from pair.events import gate
 from pair.events.agenda import MeetingCommanded, MeetingNeared, MeetingRead, PromiseAnswered
 from pair.events.knowledge import ProposalAnswered
+from pair.handlers.agenda.calendars import Calendars
 from pair.handlers.agenda.record import follow
 from pair.memory.meetings import STAND_UP, brief_of, findings_of, meeting_items, next_meeting, notes_text, with_findings
 from pair.models.meeting import COMING, Meeting, latest_meetings, meetings_in, running_meeting
@@ -128,7 +129,8 @@ def _list(turn: Turn, project: int, _: str) -> None:
         else 'No meeting is on, and the config names no "calendars".'
     ]
     actions = "/meeting end" if running_meeting(turn.db, project) else "/meeting start [TITLE] · /meeting brief"
-    reply(turn, project, "\n".join([*lines, *turn.live.calendars.problems]), "card", actions=actions)
+    lines += turn.live.shelf.get(Calendars).problems
+    reply(turn, project, "\n".join(lines), "card", actions=actions)
 
 
 def _start(turn: Turn, project: int, rest: str) -> None:

@@ -11,7 +11,7 @@ from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import races, tasks
-from pair.handlers.race.steps import agreed, go_on, site_of
+from pair.handlers.race.steps import Environments, agreed, go_on, site_of
 from pair.jobs.race import HandOver
 from pair.memory.races import NO_RACE, standing, status_text
 from pair.models.race import HALTED, Race, last_round, latest_race, rounds_run, undecided_races
@@ -68,7 +68,8 @@ def _watch(turn: Turn, project: int, rest: str) -> None:
     """A watcher's environment gives a new daemon the keys that went with the last one."""
     for race in undecided_races(turn.db, project):
         if turn.client and turn.client.env:
-            turn.live.race_environments.setdefault(race.id, {**os.environ, **turn.client.env, **race.places})
+            env = {**os.environ, **turn.client.env, **race.places}
+            turn.live.shelf.get(Environments).by_race.setdefault(race.id, env)
     if not turn.client or turn.client.kind != "cli":
         _status(turn, project, rest)
 

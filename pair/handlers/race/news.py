@@ -3,6 +3,7 @@
 from pair.engine.speech import announce, say
 from pair.engine.turn import Turn
 from pair.events import tasks
+from pair.handlers.race.steps import Environments
 from pair.memory.races import round_digest, standing
 from pair.models.project import Project
 from pair.models.race import Race, RaceRound, last_round, rounds_of
@@ -34,7 +35,7 @@ def halt(race: Race, turn: Turn) -> None:
 
 def end(race: Race, turn: Turn) -> None:
     race.ended_at = turn.now
-    turn.live.race_environments.pop(race.id, None)
+    turn.live.shelf.get(Environments).by_race.pop(race.id, None)
     result = standing(turn.db, race)
     tell(turn, race, result, "say" if race.baseline else "error")
     if race.task_id and race.state == "met":

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pair.engine.effects import Job
@@ -22,11 +23,18 @@ from pair.race.site import Site
 _CONSTRAINTS = 30
 
 
+@dataclass
+class Environments:
+    """The environment of the user who started each race. It holds their keys, so it is never stored."""
+
+    by_race: dict[int, dict[str, str]] = field(default_factory=dict, repr=False)
+
+
 def lend(turn: Turn, race: Race) -> None:
     """The race runs its programs as the client that asked would. One that gave no environment changes nothing."""
     if turn.client and turn.client.env:
         env = {name: value for name, value in turn.client.env.items() if "=" not in name and "\0" not in name + value}
-        turn.live.race_environments[race.id] = env
+        turn.live.shelf.get(Environments).by_race[race.id] = env
     env = _environment(turn, race)
     race.places, race.needed_names = environment.storable(env), environment.needed_names(env)
 
@@ -69,7 +77,7 @@ def go_on(race: Race, turn: Turn) -> None:
 
 
 def _environment(turn: Turn, race: Race) -> dict[str, str]:
-    return turn.live.race_environments.get(race.id) or {**os.environ, **race.places}
+    return turn.live.shelf.get(Environments).by_race.get(race.id) or {**os.environ, **race.places}
 
 
 def _step(turn: Turn, race: Race, site: Site) -> Job | None:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from pair import events
-from pair.engine.live import Drive
 from pair.engine.routes import Routes
 from pair.engine.speech import from_editor, say
 from pair.engine.turn import Turn
@@ -29,14 +28,26 @@ _REFUSALS = {
 routes = Routes()
 
 
+@dataclass
+class _Drive:
+    """The Partner has this editor's keyboard."""
+
+    editor: int
+    edits: int = 0
+
+
+@dataclass
+class _Keyboard:
+    drive: _Drive | None = None
+
+
 @dataclass(frozen=True)
 class _HandedOver(events.InProject):
     pass
 
 
-def _drive_in(turn: Turn, project: int) -> Drive | None:
-    desk = turn.live.desks.get(project)
-    return desk.drive if desk else None
+def _drive_in(turn: Turn, project: int) -> _Drive | None:
+    return turn.live.on_desk(project, _Keyboard).drive
 
 
 def _rule(turn: Turn, project: int, reason: str | None) -> None:
@@ -68,7 +79,7 @@ def drive(turn: Turn, project: int, what: str) -> None:
 @routes.on(_HandedOver)
 def begin(turn: Turn, event: _HandedOver) -> None:
     editor = editor_for(turn, event.project)
-    turn.live.desks[event.project].drive = Drive(editor.id)
+    turn.live.on_desk(event.project, _Keyboard).drive = _Drive(editor.id)
     turn.send(editor, "drive", on=True)
     words = f"Driving, for up to {MOST_EDITS} edits. Any key in Neovim takes over."
     say(turn, event.project, words, surface="both", editor=editor, topic="drive")
@@ -128,7 +139,7 @@ def hand_back(turn: Turn, event: events.AnswerClosed) -> None:
         if suggestion.origin == "drive":
             turn.emit(suggestions.SuggestionDeclined(event.project, suggestion.id))
     if driving := _drive_in(turn, event.project):
-        turn.live.desks[event.project].drive = None
+        turn.live.on_desk(event.project, _Keyboard).drive = None
         if editor := turn.live.clients.get(driving.editor):
             turn.send(editor, "drive", on=False)
         made = {0: "Nothing was changed.", 1: "1 edit, not saved: `u` undoes it."}.get(

@@ -1,5 +1,7 @@
 """Why a change may not be offered, and the earlier texts by which a mere revert is told from a fix."""
 
+from dataclasses import dataclass, field
+
 from pair import events, limits
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
@@ -11,6 +13,13 @@ from pair.privacy.private import is_private
 _EARLIER_TEXTS = 3
 
 routes = Routes()
+
+
+@dataclass
+class _Earlier:
+    """Each buffer's text at its latest loads and saves, oldest first."""
+
+    by_file: dict[str, list[list[str]]] = field(default_factory=dict)
 
 
 def lines_in_editor(turn: Turn, project: int, file: str) -> list[str] | None:
@@ -35,7 +44,7 @@ def objection(turn: Turn, event: Suggested) -> str | None:
         restored = located.restored(lines)
     except PairError as error:
         return str(error)
-    earlier = turn.live.desks[event.project].earlier.get(change.file, [])
+    earlier = turn.live.on_desk(event.project, _Earlier).by_file.get(change.file, [])
     if event.mends_regression and any(restored.only_reverts(lines, text) for text in earlier):
         return "It only takes back the latest edit, and a fix must keep that working."
     return None
@@ -44,6 +53,7 @@ def objection(turn: Turn, event: Suggested) -> str | None:
 @routes.on(events.BufferRead, events.Saved)
 def keep_text(turn: Turn, event: events.BufferRead | events.Saved) -> None:
     desk, lines = turn.live.desks[event.project], lines_in_editor(turn, event.project, event.file)
-    desk.earlier = {file: texts for file, texts in desk.earlier.items() if file in desk.buffers}
-    if lines is not None and [lines] != (texts := desk.earlier.get(event.file, []))[-1:]:
-        desk.earlier[event.file] = [*texts, lines][-_EARLIER_TEXTS:]
+    earlier = desk.shelf.get(_Earlier)
+    earlier.by_file = {file: texts for file, texts in earlier.by_file.items() if file in desk.buffers}
+    if lines is not None and [lines] != (texts := earlier.by_file.get(event.file, []))[-1:]:
+        earlier.by_file[event.file] = [*texts, lines][-_EARLIER_TEXTS:]

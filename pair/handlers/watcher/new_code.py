@@ -22,9 +22,13 @@ _GONE, _WENT_BACK = "the error is gone", "you went back to it"
 routes = Routes()
 
 
+class _Diagnostics(dict[str, list[tuple[int, str]]]):
+    """Each file's errors, as (line, text)."""
+
+
 @routes.on(events.Diagnosed)
 def hold_diagnostics(turn: Turn, event: events.Diagnosed) -> None:
-    diagnostics = turn.live.desks[event.project].diagnostics
+    diagnostics = turn.live.on_desk(event.project, _Diagnostics)
     diagnostics.pop(event.file, None)
     if event.errors:
         diagnostics[event.file] = event.errors
@@ -33,14 +37,14 @@ def hold_diagnostics(turn: Turn, event: events.Diagnosed) -> None:
 
 @routes.on(events.BufferChanged)
 def follow_text(turn: Turn, event: events.BufferChanged) -> None:
-    diagnostics = turn.live.desks[event.project].diagnostics
+    diagnostics = turn.live.on_desk(event.project, _Diagnostics)
     if event.file in diagnostics:
         diagnostics[event.file] = [(event.follow(line), text) for line, text in diagnostics[event.file]]
 
 
 @routes.on(events.Diagnosed, events.CursorMoved)
 def look_behind_cursor(turn: Turn, event: events.InProject) -> None:
-    session, diagnostics = live_session(turn.db, event.project), turn.live.desks[event.project].diagnostics
+    session, diagnostics = live_session(turn.db, event.project), turn.live.on_desk(event.project, _Diagnostics)
     recently = turn.now.timestamp() - _NEW_FOR_SECONDS
     if session is None or session.worked_at is None or session.worked_at.timestamp() < recently:
         return
@@ -125,11 +129,11 @@ def check_causes(turn: Turn, event: gate.Stirred) -> None:
 
 
 def _why_gone(turn: Turn, moment: Moment) -> str | None:
-    session, desk = turn.db.get_one(Session, moment.session_id), turn.live.desks.get(moment.project_id)
+    session = turn.db.get_one(Session, moment.session_id)
     if moment.trigger == "drift" and goal_of(turn.db, session).text != moment.cause["goal"]:
         return "the goal changed"
     if moment.trigger == "new_code_diagnostic" and moment.place:
-        errors = desk.diagnostics.get(moment.place.file, []) if desk else []
+        errors = turn.live.on_desk(moment.project_id, _Diagnostics).get(moment.place.file, [])
         if not any(_brief(text) == moment.cause["error"] for _, text in errors):
             return _GONE
         if not _has_left(session, moment.place):

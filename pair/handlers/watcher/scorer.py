@@ -1,6 +1,7 @@
 """Who scores: the Watcher once it has passed its self-check and while it keeps up, and otherwise the rules."""
 
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from pair import events
 from pair.config import ModelConfig
@@ -18,13 +19,19 @@ _TRY_AGAIN = timedelta(minutes=30)
 routes = Routes()
 
 
+@dataclass
+class _Watcher:
+    # How many kinds of moment it is too slow for, and when its self-check was last begun.
+    shed_count: int = 0
+    tried_at: datetime | None = None
+
+
 def watcher_for(turn: Turn, project: int, trigger: str) -> ModelConfig | None:
     check = _self_check(turn)
     if check is None or check.auc < PASSING_AUC:
         return None
-    too_slow = turn.live.shed_count and trigger in shed(
-        turn.live.shed_count, tuning_of(turn.db, turn.config, project, turn.now)
-    )
+    count = turn.live.shelf.get(_Watcher).shed_count
+    too_slow = count and trigger in shed(count, tuning_of(turn.db, turn.config, project, turn.now))
     return None if too_slow else turn.config.watcher
 
 
@@ -41,15 +48,17 @@ def _self_check(turn: Turn) -> WatcherCheck | None:
 @routes.on(events.Edited, events.RunStored)
 def begin_self_check(turn: Turn, event: events.InProject) -> None:
     """At the first thing that could become a moment, so that a look around calls no model."""
-    tried_at = turn.live.watcher_tried_at
-    if turn.config.watcher and not (tried_at and turn.now - tried_at < _TRY_AGAIN) and _self_check(turn) is None:
-        turn.live.watcher_tried_at = turn.now
+    watcher = turn.live.shelf.get(_Watcher)
+    tried_lately = watcher.tried_at and turn.now - watcher.tried_at < _TRY_AGAIN
+    if turn.config.watcher and not tried_lately and _self_check(turn) is None:
+        watcher.tried_at = turn.now
         turn.start("self-check", event.project, CheckWatcher(event.project, turn.config.watcher))
 
 
 @routes.on(events.ConfigChanged)
 def start_afresh(turn: Turn, event: events.ConfigChanged) -> None:
-    turn.live.watcher_tried_at, turn.live.shed_count = None, 0
+    watcher = turn.live.shelf.get(_Watcher)
+    watcher.tried_at, watcher.shed_count = None, 0
 
 
 @routes.on(WatcherChecked)
@@ -61,4 +70,5 @@ def record_self_check(turn: Turn, event: WatcherChecked) -> None:
 
 @routes.on(WatcherTimed)
 def keep_up(turn: Turn, event: WatcherTimed) -> None:
-    turn.live.shed_count = shed_count(turn.live.shed_count, event.median_seconds)
+    watcher = turn.live.shelf.get(_Watcher)
+    watcher.shed_count = shed_count(watcher.shed_count, event.median_seconds)

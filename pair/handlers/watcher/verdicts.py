@@ -11,6 +11,7 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import gate
 from pair.handlers.memory.pickup import editor_for, go_to_first_step, jump
+from pair.handlers.tools import Pointers
 from pair.memory.times import clock
 from pair.models.message import Message
 from pair.models.remark import Moment, Remark, latest_remarks, pending_moments, recent_remarks
@@ -137,9 +138,9 @@ def go(turn: Turn, event: JumpAsked) -> None:
     project, editor = event.project, editor_for(turn, event.project)
     held = revealable(turn, project)
     placed = [remark for remark in recent_remarks(turn.db, project, turn.now) if remark.place]
-    desk = turn.live.desks[project]
-    if desk.pointers and not (placed and placed[-1].shown_at > desk.pointers[0].at):
-        pointer, *desk.pointers = desk.pointers
+    pointers = turn.live.on_desk(project, Pointers)
+    if pointers and not (placed and placed[-1].shown_at > pointers[0].at):
+        pointer = pointers.pop(0)
         jump(turn, project, editor, pointer.place, pointer.note)
         turn.emit_last(events.Changed(project))
     elif held and held[-1].place:
