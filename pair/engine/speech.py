@@ -58,7 +58,15 @@ def reply(turn: Turn, project: int, text: str, kind: str = "say", **extras: Any)
 
 def announce(turn: Turn, project: int, text: str, kind: str = "say", **extras: Any) -> Message:
     """Say `text` in the chat, and also in Neovim if that is where the user asked."""
-    return say(turn, project, text, kind, "both" if from_editor(turn) else "chat", **extras)
+    return say(turn, project, text, kind, announcing_surface(turn), **extras)
+
+
+def draft_command(turn: Turn, project: int, command: str) -> None:
+    """Give the user `command` to change and send: in the chat's composer, or as a line to type in Neovim."""
+    if turn.client and turn.client.kind == "chat":
+        turn.send(turn.client, "compose", text=f"/{command}")
+    else:
+        reply(turn, project, command_prefix(turn) + command)
 
 
 def notify(turn: Turn, client: Client, text: str) -> None:
@@ -77,6 +85,15 @@ def notify(turn: Turn, client: Client, text: str) -> None:
 
 def from_editor(turn: Turn) -> bool:
     return turn.client is not None and turn.client.kind == "nvim"
+
+
+def announcing_surface(turn: Turn) -> str:
+    return "both" if from_editor(turn) else "chat"
+
+
+def command_prefix(turn: Turn) -> str:
+    """How a command begins where the user asked."""
+    return ":Pair " if from_editor(turn) else "/"
 
 
 def audience(turn: Turn, project: int, surface: str, editor: Client | None = None) -> list[Client]:

@@ -5,7 +5,7 @@ import re
 
 from pair import events, limits
 from pair.engine.routes import Command, Routes
-from pair.engine.speech import from_editor, reply, say
+from pair.engine.speech import command_prefix, reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.handlers.agenda.claims import claim
@@ -104,15 +104,11 @@ def obey(turn: Turn, event: events.Commanded) -> None:
 def _find(turn: Turn, name: str) -> Command:
     if name in turn.live.commands:
         return turn.live.commands[name]
-    prefix = _prefix(turn)
+    prefix = command_prefix(turn)
     starting = [known for known in turn.live.commands if known.startswith(name)]
     nearest = starting or difflib.get_close_matches(name[:40], turn.live.commands, n=1, cutoff=0.4)
     hint = f"Did you mean {prefix}{nearest[0]}? " if nearest else ""
     raise PairError(f"There is no {prefix}{name[:40]}. {hint}{prefix}help lists the commands.")
-
-
-def _prefix(turn: Turn) -> str:
-    return ":Pair " if from_editor(turn) else "/"
 
 
 @routes.on(events.Spoke)
@@ -136,5 +132,8 @@ def help_(turn: Turn, project: int, name: str) -> None:
         else sorted(turn.live.commands.values(), key=lambda command: command.name)
     )
     reply(
-        turn, project, "\n".join(f"{_prefix(turn)}{command.usage}\n    {command.help}" for command in commands), "card"
+        turn,
+        project,
+        "\n".join(f"{command_prefix(turn)}{command.usage}\n    {command.help}" for command in commands),
+        "card",
     )

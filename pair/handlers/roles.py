@@ -2,7 +2,7 @@
 
 from pair import events
 from pair.engine.routes import Routes
-from pair.engine.speech import announce, from_editor
+from pair.engine.speech import announce, command_prefix, from_editor
 from pair.engine.turn import Turn
 from pair.models.message import unanswered
 from pair.models.setting import settings_of
@@ -27,7 +27,7 @@ def scout(turn: Turn, project: int, question: str) -> None:
     if question:
         put_question(turn, project, question, "scout")
         return
-    back = ":Pair navigate" if from_editor(turn) else "/navigate"
+    back = f"{command_prefix(turn)}navigate"
     words = f"Scout: I also search, and run up to {COMMANDS} commands a question. `{back}` ends that."
     _take(turn, project, "scout", words)
 

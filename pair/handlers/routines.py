@@ -4,7 +4,7 @@ import re
 
 from pair import events
 from pair.engine.routes import Routes
-from pair.engine.speech import from_editor, reply, root_of
+from pair.engine.speech import draft_command, reply, root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import tasks
@@ -77,10 +77,7 @@ def _rename(turn: Turn, routine: Routine, name: str) -> None:
 def _edit(turn: Turn, routine: Routine, text: str) -> None:
     if not text:
         line = f"routine edit {routine.name} " + "; ".join(_as_one(step.command) for step in routine.invocations)
-        if turn.client and turn.client.kind == "chat":
-            turn.send(turn.client, "compose", text=f"/{line}")
-        else:
-            reply(turn, routine.project_id, f":Pair {line}" if from_editor(turn) else f"/{line}")
+        draft_command(turn, routine.project_id, line)
         return
     steps = _corrected(routine.invocations, plain(text))
     if not 1 <= len(steps) <= MOST_STEPS:

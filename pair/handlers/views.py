@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pair import events
 from pair.engine.routes import Routes
-from pair.engine.speech import from_editor, on_wire, reply, root_of
+from pair.engine.speech import command_prefix, on_wire, reply, root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events.knowledge import EntriesAdded
@@ -32,7 +32,7 @@ def _build(turn: Turn, project: int, name: str) -> View:
 def _show(turn: Turn, project: int, name: str, argument: str) -> None:
     if argument:
         raise PairError(f"Say /{name} with nothing after it.")
-    lines = _build(turn, project, name).lines(":Pair " if from_editor(turn) else "/")
+    lines = _build(turn, project, name).lines(command_prefix(turn))
     rows = [
         {"place": on_wire(turn, project, item.place), "action": next(iter(item.actions), None)} if item else None
         for _, item in lines

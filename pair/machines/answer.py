@@ -13,7 +13,7 @@ from datetime import datetime, timedelta
 from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
-from pair.engine.speech import audience, reply, say
+from pair.engine.speech import announcing_surface, audience, from_editor, reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.handlers.context import context_of
@@ -150,7 +150,7 @@ def queue(turn: Turn, event: events.Asked) -> None:
     assert session, "a question is activity, which opens a session"
     if len(unanswered(turn.db, event.project)) >= _WAITING:
         raise PairError(f"{_WAITING} questions are waiting already. /stop drops them.")
-    surface = "both" if turn.client and turn.client.kind == "nvim" else "chat"
+    surface = announcing_surface(turn)
     question, role = cleaned(event.question), event.role or settings_of(turn.db, event.project).role
     ANSWER.create(
         turn, Answer(project_id=event.project, session_id=session.id, question=question, surface=surface, role=role)
@@ -175,7 +175,7 @@ def resume(turn: Turn, event: events.Started) -> None:
 @routes.on(AnswerGrew)
 def pass_on(turn: Turn, event: AnswerGrew) -> None:
     turn.live.on_desk(event.project, _Streamed).text += event.text
-    for client in audience(turn, event.project, "both" if turn.client and turn.client.kind == "nvim" else "chat"):
+    for client in audience(turn, event.project, announcing_surface(turn)):
         turn.send(client, "delta", stream=event.answer, text=plain(event.text))
 
 
@@ -209,7 +209,7 @@ def ask(turn: Turn, project: int, question: str) -> None:
     """Ask the Partner. In the chat, any line that is no command does the same."""
     if not question:
         raise PairError("Ask what? Put the question after the command.")
-    if turn.client and turn.client.kind == "nvim":
+    if from_editor(turn):
         turn.emit(events.Activity(project))
         turn.emit(events.Spoke(project, question))
     turn.emit(events.Asked(project, question))

@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
-from pair.engine.speech import announce, reply, root_of, say
+from pair.engine.speech import announce, from_editor, reply, root_of, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.jobs.goal import FindGoal, GoalLookedUp
@@ -39,7 +39,7 @@ def ask(goal: Goal, turn: Turn) -> None:
     session = turn.db.get_one(Session, goal.session_id)
     if session.state not in LIVE:
         return
-    if session.fresh and turn.client and turn.client.kind == "nvim":
+    if session.fresh and from_editor(turn):
         reply(turn, goal.project_id, f"{QUESTION} Say it with :Pair goal TEXT, or in the chat.", "goal")
     say(turn, goal.project_id, QUESTION, "goal", actions="type the goal · skip goes on without one")
 

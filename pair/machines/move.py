@@ -15,7 +15,7 @@ from sqlmodel import col
 from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
-from pair.engine.speech import from_editor, reply
+from pair.engine.speech import draft_command, reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import gate, tasks
@@ -275,17 +275,14 @@ def move_command(turn: Turn, project: int, argument: str) -> None:
 
 
 def _change(turn: Turn, move: Move, command: str) -> None:
-    draft = f"move change {move.number} {move.action}"
     if command.lower().split()[:1] == ["move"]:
         raise PairError("Give the command to run in its place, which cannot be /move.")
     if command:
         move.instead = cleaned_line(command)
         MOVE.fire(turn, move, "take" if move.instead == move.action else "change")
         _command(turn, move, command)
-    elif turn.client and not from_editor(turn):
-        turn.send(turn.client, "compose", text=f"/{draft}")
     else:
-        reply(turn, move.project_id, f":Pair {draft}")
+        draft_command(turn, move.project_id, f"move change {move.number} {move.action}")
 
 
 def _undo(turn: Turn, move: Move) -> None:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle
 from pair.engine.routes import Routes
-from pair.engine.speech import announce, from_editor, reply
+from pair.engine.speech import announce, draft_command, reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import gate
@@ -147,10 +147,8 @@ def plan(turn: Turn, project: int, argument: str) -> None:
 def _show(turn: Turn, project: int, editing: bool) -> None:
     steps = _current(turn.db, project)
     listed = "; ".join(step.text for step in steps)
-    if editing and turn.client and not from_editor(turn):
-        turn.send(turn.client, "compose", text=f"/plan {listed}")
-    elif editing:
-        reply(turn, project, f":Pair plan {listed}")
+    if editing:
+        draft_command(turn, project, f"plan {listed}")
     elif steps and steps[0].state == "proposed":
         reply(turn, project, f"Proposed, and not the plan yet: {listed}", actions="p edits the steps")
     else:
