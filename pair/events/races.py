@@ -18,7 +18,7 @@ class RaceAsked(InProject):
 
 
 @dataclass(frozen=True)
-class StopAsked(InProject):
+class RaceStopAsked(InProject):
     race: int
 
 

@@ -8,7 +8,7 @@ from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.events import gate
 from pair.events.views import CameBack, Rested, Woke
-from pair.handlers.context import files_of
+from pair.handlers.editors import files_of
 from pair.jobs.trail import ReadTrail, TrailRead
 from pair.memory.times import clock
 from pair.models.note import last_note

@@ -1,9 +1,10 @@
 """Collecting what goes along with a turn of the Partner's, and `/context`, which shows and switches it."""
 
 from pair.engine.routes import Routes
-from pair.engine.speech import reply, root_of
+from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
+from pair.handlers.editors import files_of
 from pair.jobs.answer import CardDrawn, DrawContextCard
 from pair.llm.prompt import Role
 from pair.memory.constraints import listed, touching
@@ -16,17 +17,11 @@ from pair.models.setting import settings_of
 from pair.models.work import touches_of
 from pair.partner.context import CHANGED_LINES, SOURCES, Context
 from pair.place import Place
-from pair.workspace.files import Files
 
 _RUNS = 5
 _EXCHANGES = 6
 
 routes = Routes()
-
-
-def files_of(turn: Turn, project: int) -> Files:
-    desk = turn.live.desks.get(project)
-    return Files(root_of(turn, project), turn.config.private, desk.texts() if desk else {})
 
 
 def context_of(turn: Turn, session: Session, unasked: bool = False) -> Context:

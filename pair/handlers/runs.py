@@ -7,7 +7,7 @@ from pair import events
 from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, reply
 from pair.engine.turn import Turn
-from pair.handlers.memory.pickup import editor_for, fill_quickfix
+from pair.handlers.editors import editor_for, fill_quickfix
 from pair.memory.times import clock
 from pair.models.run import OWN_ROUTES, Check, Run, checks_of, latest_runs, red_checks
 from pair.models.session import Session, chain, last_worked, live_session

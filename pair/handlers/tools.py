@@ -8,10 +8,10 @@ from pair import events
 from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, say
 from pair.engine.turn import Turn
-from pair.handlers.context import files_of
+from pair.handlers.editors import files_of
 from pair.handlers.ledger import book
 from pair.jobs.answer import CallRefused
-from pair.jobs.reach import CommandRun, FileRead, FilesWanted, Pointed, Searched, TestsWanted, job_key
+from pair.jobs.reach import CommandRun, FileRead, FilesSearched, FilesWanted, Pointed, TestsWanted, job_key
 from pair.models.message import Answer
 from pair.models.run import user_test_commands
 from pair.place import Place
@@ -69,8 +69,8 @@ def drop_pointers(turn: Turn, event: events.InProject) -> None:
     turn.live.on_desk(event.project, Pointers).clear()
 
 
-@routes.on(Searched)
-def tell_search(turn: Turn, event: Searched) -> None:
+@routes.on(FilesSearched)
+def tell_search(turn: Turn, event: FilesSearched) -> None:
     where = "" if event.path == "." else f" in {event.path}"
     say_during(turn, event.answer, f"Searched for `{event.pattern}`{where}")
     book(turn, event.project, "read", f"a search for {event.pattern}{where}, for a question")

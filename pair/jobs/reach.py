@@ -36,7 +36,7 @@ class Pointed(AboutAnswer):
 
 
 @dataclass(frozen=True)
-class Searched(AboutAnswer):
+class FilesSearched(AboutAnswer):
     pattern: str
     path: str
 
@@ -83,7 +83,7 @@ class Reach:
         self.world.report(Pointed(self.project, self.answer, place, note))
 
     def note_search(self, pattern: str, path: str) -> None:
-        self.world.report(Searched(self.project, self.answer, pattern, path))
+        self.world.report(FilesSearched(self.project, self.answer, pattern, path))
 
     def note_run(self, command: str, folder: str) -> None:
         self.world.report(CommandRun(self.project, self.answer, command, folder))

@@ -300,8 +300,8 @@ def falter(turn: Turn, event: races.Faltered) -> None:
         _leave(turn, race, "stop" if race.state == "confirming" else "block", event.reason)
 
 
-@routes.on(races.StopAsked)
-def stop(turn: Turn, event: races.StopAsked) -> None:
+@routes.on(races.RaceStopAsked)
+def stop(turn: Turn, event: races.RaceStopAsked) -> None:
     _leave(turn, turn.db.get_one(Race, event.race), "stop")
 
 

@@ -16,8 +16,9 @@ from pair.engine.routes import Routes
 from pair.engine.speech import announce
 from pair.engine.turn import Turn
 from pair.events import suggestions
+from pair.handlers.editors import lines_in_editor
 from pair.handlers.ledger import book
-from pair.handlers.suggestions.objections import lines_in_editor, objection
+from pair.handlers.suggestions.objections import objection
 from pair.jobs.changes import FileKept, PiecesUndone
 from pair.models.remark import Remark
 from pair.models.session import latest_session, live_session

@@ -11,7 +11,7 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events.knowledge import NoteRewritten
 from pair.handlers.commits import survey_of
-from pair.handlers.context import files_of
+from pair.handlers.editors import files_of
 from pair.handlers.ledger import book
 from pair.jobs.debrief import NoteWorded, WordNote
 from pair.jobs.survey import Gather, Gathered

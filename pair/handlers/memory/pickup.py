@@ -7,8 +7,7 @@ from pair.engine.live import Client
 from pair.engine.routes import Routes
 from pair.engine.speech import from_editor, on_wire, reply, root_of, say
 from pair.engine.turn import Turn
-from pair.errors import PairError
-from pair.handlers.context import files_of
+from pair.handlers.editors import editor_for, files_of, fill_quickfix, jump
 from pair.jobs.pickup import FindPlace, PlaceFound
 from pair.models.note import StoredNote, last_note
 from pair.models.run import Run
@@ -67,26 +66,6 @@ def go_there(turn: Turn, event: PlaceFound) -> None:
     else:
         place = on_wire(turn, event.project, event.place)
         say(turn, event.project, f"{step} :Pair jump goes there.", surface="nvim", editor=editor, place=place)
-
-
-def jump(turn: Turn, project: int, editor: Client, place: Place, text: str | None = None) -> None:
-    # The editor will report this place, and Pair's own move is no activity.
-    editor.cursor = place
-    turn.send(editor, "jump", **on_wire(turn, project, place) or {}, text=text)
-
-
-def fill_quickfix(turn: Turn, editor: Client, run: Run, known: list[tuple[str, int, str]], show: bool) -> None:
-    """`known` stands in when the run printed no place, as under `| tail`, though an earlier one did."""
-    root = root_of(turn, run.project_id)
-    items = [{"file": str(root / file), "line": line, "text": text} for file, line, text in run.problems or known]
-    turn.send(editor, "quickfix", title=f"Pair: {run}", items=items, open=show)
-
-
-def editor_for(turn: Turn, project: int) -> Client:
-    editor = turn.client if from_editor(turn) else turn.live.editor(project)
-    if editor is None:
-        raise PairError("No Neovim is open in this project.")
-    return editor
 
 
 @routes.on(events.PlacePicked)

@@ -96,7 +96,7 @@ def _takeover(turn: Turn, project: int, rest: str) -> None:
 
 
 def _stop(turn: Turn, project: int, rest: str) -> None:
-    turn.emit(races.StopAsked(project, _current(turn, project).id))
+    turn.emit(races.RaceStopAsked(project, _current(turn, project).id))
 
 
 def _resume(turn: Turn, project: int, rest: str) -> None:

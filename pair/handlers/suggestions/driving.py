@@ -8,11 +8,11 @@ from pair.engine.speech import from_editor, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import suggestions
-from pair.handlers.memory.pickup import editor_for
+from pair.handlers.editors import editor_for, send_change
 from pair.handlers.suggestions.objections import objection
 from pair.handlers.suggestions.previews import say_diff
 from pair.handlers.suggestions.suggesting import from_answer
-from pair.handlers.suggestions.taking import ready, send_change
+from pair.handlers.suggestions.taking import ready
 from pair.jobs.changes import ChangeFailed, ChangeReady
 from pair.jobs.hands import MOST_EDITS, EditWanted, Ruling
 from pair.jobs.reach import job_key

@@ -12,11 +12,9 @@ from pair.engine.speech import announce, reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import suggestions, tasks
-from pair.handlers.context import files_of
-from pair.handlers.memory.pickup import editor_for
-from pair.handlers.suggestions.objections import lines_in_editor, objection
+from pair.handlers.editors import editor_for, files_of, lines_in_editor, send_change, tell_editors
+from pair.handlers.suggestions.objections import objection
 from pair.handlers.suggestions.previews import OffersChanged
-from pair.handlers.suggestions.taking import send_change, tell_editors
 from pair.jobs.changes import Piece, PiecesUndone, UndoPieces
 from pair.jobs.generation import BufferWanted, Generate, Generated, GenerationFailed, Request
 from pair.llm.prompt import Part

@@ -7,6 +7,7 @@ from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events.suggestions import Suggested
+from pair.handlers.editors import lines_in_editor
 from pair.privacy.masking import MASK, masks_in
 from pair.privacy.private import is_private
 
@@ -20,11 +21,6 @@ class _Earlier:
     """Each buffer's text at its latest loads and saves, oldest first."""
 
     by_file: dict[str, list[list[str]]] = field(default_factory=dict)
-
-
-def lines_in_editor(turn: Turn, project: int, file: str) -> list[str] | None:
-    desk = turn.live.desks.get(project)
-    return desk.buffers[file].lines if desk and file in desk.buffers else None
 
 
 def objection(turn: Turn, event: Suggested) -> str | None:

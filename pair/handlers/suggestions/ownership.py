@@ -9,7 +9,7 @@ from pair.engine.speech import reply, root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import suggestions
-from pair.handlers.suggestions.objections import lines_in_editor
+from pair.handlers.editors import lines_in_editor
 from pair.jobs.changes import FileKept
 from pair.jobs.renames import RenameSought, SeekRename
 from pair.models.suggestion import SHAPES, Ownership, Suggestion, ownerships_by_file, ownerships_of

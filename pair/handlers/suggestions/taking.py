@@ -1,30 +1,22 @@
 """Taking and declining what is on offer: `/accept`, `/keep` and `/dismiss`."""
 
 from pair import events
-from pair.engine.live import Client
 from pair.engine.routes import Routes
-from pair.engine.speech import announce, from_editor, reply, root_of
+from pair.engine.speech import announce, from_editor, reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import suggestions
-from pair.handlers.context import files_of
-from pair.handlers.memory.pickup import editor_for
+from pair.handlers.editors import editor_for, files_of, send_change, tell_editors
 from pair.handlers.suggestions.previews import OffersChanged
 from pair.handlers.watcher import verdicts
 from pair.jobs.changes import ChangeFailed, ChangeReady, FileKept, KeepFile, ReadyChange
 from pair.models.suggestion import Suggestion, latest_suggestion, on_offer
-from pair.workspace.change import Change
 
 _CHANGED = "its lines have changed since the model read them"
 _REFUSALS = {"changed": _CHANGED, "locked": "its buffer cannot be changed now"}
 _GONE = {"stale": _CHANGED, "ignored": "you edited its lines or left it alone", "dismissed": "it was dismissed"}
 
 routes = Routes()
-
-
-def send_change(turn: Turn, project: int, editor: Client, change: Change, **how: object) -> None:
-    file = str(root_of(turn, project) / change.file)
-    turn.send(editor, "apply", file=file, first=change.first, old=change.old, new=change.new, **how)
 
 
 def ready(turn: Turn, suggestion: Suggestion) -> None:
@@ -120,11 +112,6 @@ def tell_kept(turn: Turn, event: FileKept) -> None:
     if suggestion := turn.db.get(Suggestion, event.suggestion):
         tell_editors(turn, event.project, suggestion.file, suggestion.id)
         announce(turn, event.project, f"Wrote {suggestion.file}. /undo takes the request back.")
-
-
-def tell_editors(turn: Turn, project: int, file: str, suggestion: int | None = None) -> None:
-    for editor in turn.live.attached(project, "nvim"):
-        turn.send(editor, "wrote", file=str(root_of(turn, project) / file), suggestion=suggestion)
 
 
 @routes.command("dismiss")

@@ -10,7 +10,8 @@ from pair.engine.speech import from_editor, on_wire, reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import gate
-from pair.handlers.memory.pickup import editor_for, go_to_first_step, jump
+from pair.handlers.editors import editor_for, jump
+from pair.handlers.memory.pickup import go_to_first_step
 from pair.handlers.tools import Pointers
 from pair.memory.times import clock
 from pair.models.message import Message

@@ -1,0 +1,50 @@
+"""What handlers want of the user's Neovim: the text that it holds, a jump, a quickfix list or a change."""
+
+from pair.engine.live import Client
+from pair.engine.speech import from_editor, on_wire, root_of
+from pair.engine.turn import Turn
+from pair.errors import PairError
+from pair.models.run import Run
+from pair.place import Place
+from pair.workspace.change import Change
+from pair.workspace.files import Files
+
+
+def files_of(turn: Turn, project: int) -> Files:
+    desk = turn.live.desks.get(project)
+    return Files(root_of(turn, project), turn.config.private, desk.texts() if desk else {})
+
+
+def lines_in_editor(turn: Turn, project: int, file: str) -> list[str] | None:
+    desk = turn.live.desks.get(project)
+    return desk.buffers[file].lines if desk and file in desk.buffers else None
+
+
+def editor_for(turn: Turn, project: int) -> Client:
+    editor = turn.client if from_editor(turn) else turn.live.editor(project)
+    if editor is None:
+        raise PairError("No Neovim is open in this project.")
+    return editor
+
+
+def jump(turn: Turn, project: int, editor: Client, place: Place, text: str | None = None) -> None:
+    # The editor will report this place, and Pair's own move is no activity.
+    editor.cursor = place
+    turn.send(editor, "jump", **on_wire(turn, project, place) or {}, text=text)
+
+
+def fill_quickfix(turn: Turn, editor: Client, run: Run, known: list[tuple[str, int, str]], show: bool) -> None:
+    """`known` stands in when the run printed no place, as under `| tail`, though an earlier one did."""
+    root = root_of(turn, run.project_id)
+    items = [{"file": str(root / file), "line": line, "text": text} for file, line, text in run.problems or known]
+    turn.send(editor, "quickfix", title=f"Pair: {run}", items=items, open=show)
+
+
+def send_change(turn: Turn, project: int, editor: Client, change: Change, **how: object) -> None:
+    file = str(root_of(turn, project) / change.file)
+    turn.send(editor, "apply", file=file, first=change.first, old=change.old, new=change.new, **how)
+
+
+def tell_editors(turn: Turn, project: int, file: str, suggestion: int | None = None) -> None:
+    for editor in turn.live.attached(project, "nvim"):
+        turn.send(editor, "wrote", file=str(root_of(turn, project) / file), suggestion=suggestion)
