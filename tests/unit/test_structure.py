@@ -1,0 +1,84 @@
+"""The rules of docs/architecture.md that neither mypy nor import-linter can hold."""
+
+import ast
+import importlib
+import re
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+import pair
+from pair.daemon.wiring import LIFECYCLES, ROUTES
+from pair.engine.lifecycle import Lifecycle
+from pair.events import Event
+
+PACKAGE = Path(pair.__file__).parent
+DECIDING = sorted([*PACKAGE.glob("machines/**/*.py"), *PACKAGE.glob("handlers/**/*.py")])
+MODULES = [
+    importlib.import_module(".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts))
+    for file in DECIDING
+    if file.stem != "__init__"
+]
+PARTS = [module.routes for module in MODULES if hasattr(module, "routes")]
+# The clock, and the disk through `Path` or `open`. Their other ways in are imports, which import-linter forbids.
+OUTSIDE = re.compile(
+    r"open|(datetime|date)\.(now|today)|.*\.(open|(read|write)_(text|bytes)|exists|is_file|is_dir|stat|resolve|mkdir|unlink)"
+)
+
+
+def outside_calls(source):
+    calls = (ast.unparse(node.func) for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call))
+    return list(filter(OUTSIDE.fullmatch, calls))
+
+
+def state_assignments(source):
+    attributes = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Attribute))
+    return [ast.unparse(node) for node in attributes if node.attr == "state" and isinstance(node.ctx, ast.Store)]
+
+
+def found_in(files, find):
+    return {str(file.relative_to(PACKAGE)): found for file in files if (found := find(file.read_text()))}
+
+
+def kinds_of(event):
+    return {event}.union(*map(kinds_of, event.__subclasses__()))
+
+
+def test_every_handler_is_wired_once():
+    assert Counter(ROUTES.handlers) == Counter(handler for part in PARTS for handler in part.handlers)
+
+
+def test_every_command_is_wired_and_has_its_name_to_itself():
+    assert sorted(ROUTES.commands) == sorted(name for part in PARTS for name in part.commands)
+
+
+def test_every_machine_is_wired():
+    tables = [value for module in MODULES for value in vars(module).values() if isinstance(value, Lifecycle)]
+
+    assert sorted(table.name for table in tables) == sorted(table.name for table in LIFECYCLES)
+
+
+def test_every_event_is_heard():
+    heard = tuple({kind for kind, _ in ROUTES.handlers})
+    own = [kind for kind in kinds_of(Event) if kind.__module__.startswith("pair.")]
+
+    assert [kind for kind in own if not kind.__subclasses__() and not issubclass(kind, heard)] == []
+
+
+def test_only_a_table_assigns_a_state():
+    files = [
+        *DECIDING,
+        *(file for name in ("engine", "jobs", "memory", "models") for file in PACKAGE.glob(f"{name}/**/*.py")),
+    ]
+
+    assert found_in(files, state_assignments) == {"engine/lifecycle.py": ["row.state"]}
+
+
+def test_deciding_code_reads_neither_the_clock_nor_the_disk():
+    assert found_in(DECIDING, outside_calls) == {}
+
+
+@pytest.mark.parametrize("line", ["datetime.now(UTC)", "(root / file).read_text()", "open(file)"])
+def test_the_clock_and_the_disk_are_noticed(line):
+    assert outside_calls(f"def handle(turn, event):\n    return {line}")
