@@ -166,6 +166,7 @@ def stop(only: int | None = None) -> bool:
 
 
 def _spawn() -> Json:
+    import signal
     import subprocess
 
     from pair.daemon import lock
@@ -192,7 +193,8 @@ def _spawn() -> Json:
                 if running := status():
                     return running
                 time.sleep(_POLL_SECONDS)
-            if child.returncode:
+            # One that was killed from outside has no reason to give, and the next may well start.
+            if child.returncode not in (None, 0, -signal.SIGKILL, -signal.SIGTERM):
                 said = child.stderr.read().decode(errors="replace").strip().splitlines()
                 raise PairError(said[-1] if said else f"The daemon did not start. See {paths.log_file()}.")
     raise PairError(f"The daemon did not answer within {_START_SECONDS:.0f} s. See {paths.log_file()}.")
