@@ -6,6 +6,7 @@ import logging
 import os
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy.exc import DatabaseError, IntegrityError
@@ -121,7 +122,8 @@ class Gateway:
                 ending = Ending(
                     message.command, cwd, code, message.output, message.route, message.seconds, message.hidden
                 )
-                await self._sightings.ended(shell, ending, client if client.project else None)
+                store = partial(self._handle, client, message) if client.project else self._engine.handle
+                await self._sightings.ended(shell, ending, store)
             case protocol.Run():
                 self._sightings.gone(shell)
             case protocol.Line():
@@ -129,8 +131,14 @@ class Gateway:
                 await self._look()
                 return self._speak(client, await self._project(client), message)
             case _ if event := self._translate(client, await self._project(client), message):
-                return self._engine.handle(event, client)
+                return self._handle(client, message, event)
         return set()
+
+    def _handle(self, client: Client, message: protocol.Message, event: events.Event) -> set[str]:
+        # A view belongs to the connection, so the next one must be able to ask for it again.
+        if client.sender and message.id is not None and not isinstance(message, protocol.View):
+            event = events.Numbered(message.id, event)
+        return self._engine.handle(event, client)
 
     async def _hello(self, client: Client, hello: protocol.Hello) -> set[str]:
         if hello.protocol != PROTOCOL:
@@ -139,7 +147,7 @@ class Gateway:
                 f"The daemon speaks protocol {PROTOCOL}, not {hello.protocol}. Upgrade, and run `pair daemon stop`.",
             )
         client.cwd, client.purpose = Path(hello.cwd) if hello.cwd else None, hello.purpose
-        client.env = hello.env
+        client.env, client.sender = hello.env, hello.sender
         if hello.file and not os.path.isdir(hello.file):  # noqa: PTH112
             client.file = Path(os.path.realpath(hello.file))
         welcome: Json = {"type": "welcome", "protocol": PROTOCOL, "version": __version__, "pid": os.getpid()}
@@ -183,12 +191,12 @@ class Gateway:
         is_command = message.type == "command"
         client.pointing = translate.pointing(message, self._live.desks[project].root, self._live.config.private)
         try:
-            return self._engine.handle(events.LineSent(project, message.text, is_command), client)
+            return self._handle(client, message, events.LineSent(project, message.text, is_command))
         except PairError as error:
             if client.kind == "cli":
                 raise
             line = None if is_command else message.text.strip()[: limits.CHAT_LINE_CHARS]
-            return self._engine.handle(events.Refused(project, line, str(error)), client)
+            return self._handle(client, message, events.Refused(project, line, str(error)))
 
     def _translate(self, client: Client, project: int, message: protocol.Message) -> events.Event | None:
         match message:

@@ -43,7 +43,7 @@ class Lookout:
                 ending = Ending(
                     record.command, record.cwd, record.exit, record.output, "hook", record.seconds, record.hidden
                 )
-                await self._sightings.ended(record.key, ending)
+                await self._sightings.ended(record.key, ending, self._engine.handle)
         self._look_at_heads()
         self._look_at_watched()
 

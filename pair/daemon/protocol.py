@@ -37,6 +37,7 @@ class Hello(Request):
     purpose: Literal["edit", "git", "diff", "pager", "quit"] = "edit"
     # The user's environment, for the programs that they ask Pair to start. It stays in memory.
     env: dict[str, str] | None = Field(None, repr=False)
+    sender: str | None = Field(None, max_length=64)
     # Lua writes an empty table as a list.
     resume: Annotated[Resume, BeforeValidator(lambda value: value or {})] | None = None
 

@@ -2,10 +2,11 @@
 
 import asyncio
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pair.engine.live import Client, Live
+from pair.engine.live import Live
 from pair.engine.loop import Engine
 from pair.events import CommandRunning, Ran
 from pair.jobs.runs import read_as_event
@@ -35,7 +36,7 @@ class Sightings:
         if not is_own(command) and (project := self._project_of(cwd)):
             self._mark(project, shell, running=True)
 
-    async def ended(self, shell: str, ending: Ending, client: Client | None = None) -> None:
+    async def ended(self, shell: str, ending: Ending, store: Callable[[Ran], object]) -> None:
         project = self._project_of(ending.cwd)
         if project and ending.command.strip() and not is_own(ending.command):
             root, cwd = self._live.desks[project].root, Path(os.path.realpath(ending.cwd))
@@ -50,7 +51,7 @@ class Sightings:
                 ending.route,
                 self._live.config.private,
             )
-            self._engine.handle(replace(ran, seconds=ending.seconds, hidden=ending.hidden), client)
+            store(replace(ran, seconds=ending.seconds, hidden=ending.hidden))
             self._mark(project, shell, running=False)
         self.gone(shell)
 

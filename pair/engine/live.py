@@ -34,6 +34,8 @@ class Client:
     project: int | None = None
     cwd: Path | None = None
     env: dict[str, str] | None = field(default=None, repr=False)
+    # Its own name for itself, which stays the same over its connections.
+    sender: str | None = None
     # The file that an editor was started on, as an absolute path.
     file: Path | None = None
     # Set while an editor that has just opened may still be picked up.

@@ -34,6 +34,14 @@ class Connected(Event):
 
 
 @dataclass(frozen=True)
+class Numbered(Event):
+    """A client's message that it sends again until it is acknowledged. `event` happens the first time only."""
+
+    request: int
+    event: Event
+
+
+@dataclass(frozen=True)
 class InProject(Event):
     project: int
 

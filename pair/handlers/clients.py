@@ -7,6 +7,7 @@ from pair.engine.live import Desk
 from pair.engine.routes import Routes
 from pair.engine.speech import deliver, notify
 from pair.engine.turn import Turn
+from pair.models import receipt
 from pair.models.message import messages_after, messages_of
 from pair.models.project import Project, settle_project
 from pair.models.session import LIVE, live_session, sessions_in
@@ -21,6 +22,18 @@ routes = Routes()
 def restore_desks(turn: Turn, event: events.Started) -> None:
     for session in sessions_in(turn.db, *LIVE):
         turn.live.desks[session.project_id] = Desk(Path(turn.db.get_one(Project, session.project_id).root))
+
+
+@routes.on(events.Started)
+def prune_receipts(turn: Turn, event: events.Started) -> None:
+    receipt.prune(turn.db, turn.now)
+
+
+@routes.on(events.Numbered)
+def take_once(turn: Turn, event: events.Numbered) -> None:
+    assert turn.client and turn.client.sender
+    if receipt.take(turn.db, turn.client.sender, event.request, turn.now):
+        turn.emit(event.event)
 
 
 @routes.on(events.Connected)

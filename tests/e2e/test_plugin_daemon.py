@@ -2,8 +2,13 @@
 
 import os
 import signal
+import sqlite3
 import subprocess
+import sys
+from contextlib import closing
 
+from pair import paths
+from pair.daemon import client
 from tests.support.neovim import Neovim, nvim_command
 from tests.support.waiting import wait_for
 
@@ -57,3 +62,22 @@ def test_work_in_a_neovim_that_quits_before_the_daemon_answers_gets_its_note(hom
         nvim.start().wait("First: raise the retries")
         nvim.type("A0<Esc>:edit!<CR>:Pair end<CR>")
         nvim.wait("✓ Changed ws.py, but did not save the edits.")
+
+
+def test_a_command_whose_acknowledgement_a_kill_cut_off_is_carried_out_once(repo):
+    dies = (
+        "import os; from pair.daemon import __main__, gateway; send = gateway.Gateway.send;"
+        "gateway.Gateway.send = lambda *sent: os.kill(os.getpid(), 9) if sent[2]['type'] == 'ack' else send(*sent);"
+        "__main__.main()"
+    )
+    with subprocess.Popen([sys.executable, "-c", dies]) as doomed, Neovim(repo, "ws.py") as nvim:
+        try:
+            wait_for(client.status)
+            nvim.start().type(":Pair new once<CR>")
+            assert doomed.wait(40) == -signal.SIGKILL
+        finally:
+            doomed.kill()
+        wait_for(lambda: nvim.link()["welcome"]["pid"] != doomed.pid and not nvim.link()["queued"], nvim.link)
+        with closing(sqlite3.connect(paths.database_file())) as database:
+            states = database.execute("SELECT state FROM session ORDER BY id").fetchall()
+        assert states == [("unnoted",), ("open",)]

@@ -34,6 +34,8 @@ local pipe
 local welcome, resume
 ---@type string?
 local problem
+---@type string By this name the daemon knows a message that it has stored already.
+local sender
 local attempt, failures, reads, up_since = 0, 0, 0, 0
 local warned, behind, greeted = false, false, false
 local retry, watchdog = assert(vim.uv.new_timer()), assert(vim.uv.new_timer())
@@ -156,6 +158,7 @@ end
 ---@return string line
 local function hello(fields)
   local usual = { type = "hello", protocol = PROTOCOL, client = "nvim", resume = resume, env = vim.uv.os_environ() }
+  usual.sender = sender
   return wire.encode(vim.tbl_extend("force", origin, usual, fields or {}))
 end
 
@@ -241,6 +244,7 @@ function M.open(from, to)
   M.close()
   origin, listener, state = from, to, "waiting"
   welcome, resume, problem, failures, behind = nil, nil, nil, 0, false
+  sender = ("%d-%d-%d"):format(vim.uv.os_getpid(), vim.uv.gettimeofday())
   vim.schedule(connect)
 end
 

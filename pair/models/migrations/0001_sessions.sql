@@ -17,6 +17,14 @@ CREATE TABLE project (
 );
 CREATE INDEX ix_project_root ON project (root);
 
+CREATE TABLE receipt (
+    sender VARCHAR NOT NULL,
+    request INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    PRIMARY KEY (sender)
+)
+ WITHOUT ROWID;
+
 CREATE TABLE watchercheck (
     model VARCHAR NOT NULL,
     auc FLOAT NOT NULL,

@@ -1,12 +1,13 @@
 """A chat's connection to the daemon, which outlives any one socket and any one daemon.
 
-- A request is written again after a reconnect, unless it is known to be stored.
+- A request is written again after a reconnect, unless it is known to be stored. The daemon acts on it once.
 - Every request ends. The `done` of a daemon that died is replaced by the next daemon's `done` for the `hello`.
 """
 
 import asyncio
 import itertools
 import json
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NoReturn
@@ -47,6 +48,7 @@ class Link:
         self._cwd = cwd
         self._receive = receive
         self._ids = itertools.count(1)
+        self._sender = os.urandom(8).hex()
         self._requests: dict[int, Request] = {}
         self._orphans: list[int] = []
         self._hello_id = 0
@@ -103,7 +105,7 @@ class Link:
         )
         try:
             hello = {"type": "hello", "protocol": client.PROTOCOL, "client": "chat", "cwd": self._cwd}
-            hello["env"] = client.environment()
+            hello |= {"env": client.environment(), "sender": self._sender}
             # Not client.encode, which would replace the bytes of a folder name that is not UTF-8.
             self._socket.write(json.dumps({**hello, "id": self._hello_id, "resume": self._resume}).encode() + b"\n")
             while True:
