@@ -47,15 +47,23 @@ def check_plugin() -> Finding:
     if problem:
         reason = problem.splitlines()[0].rstrip(".:")
         return fail(f"The plugin in {paths.nvim_folder()} does not load: {reason}.", "Install pair-nvim again.")
-    if file := plugin.loaded_from():
-        return ok(f"It loads, and {file} names it.")
-    if plugin.uses_lazy():
+    return _plugin_in_plain_neovim()
+
+
+def _plugin_in_plain_neovim() -> Finding:
+    mention, link, set_up = plugin.mention(), plugin.link(), "Run `pair setup`."
+    if mention and mention.of == "this copy":
+        return ok(f"It loads, and {mention.file} names it.")
+    if mention and mention.of == "another copy":
+        return warn(f"{mention.file} names another copy, and this one is in {paths.nvim_folder()}.", set_up)
+    if not plugin.is_linked():
+        if not link.is_symlink():
+            return warn("It loads under `pair open`, but plain `nvim` does not have it.", set_up)
+        target = "another copy" if link.exists() else "a folder that is gone"
+        return warn(f"{link} points to {target}, {link.readlink()}.", set_up)
+    if not mention and plugin.uses_lazy():
         return warn("It loads under `pair open`, but no lazy.nvim spec names it.", f"Add {plugin.lazy_spec()}")
-    if plugin.is_linked():
-        return ok(f"It loads, and is linked at {plugin.link()}.")
-    if plugin.link().is_symlink():
-        return warn(f"{plugin.link()} points to another copy, {plugin.link().readlink()}.", "Run `pair setup`.")
-    return warn("It loads under `pair open`, but plain `nvim` does not have it.", "Run `pair setup`.")
+    return ok(f"It loads, and is linked at {link}.")
 
 
 def check_program() -> Finding:

@@ -1,19 +1,30 @@
-"""Having the plugin in every Neovim: a native package, or a spec for lazy.nvim, which ignores those."""
+"""Having the plugin in every Neovim: a link that is a native package, and a spec for lazy.nvim, which ignores those."""
 
 import re
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from pair import paths
 from pair.errors import PairError
 from pair.install import neovim
 from pair.install.changes import LinkChange
 
-_LAZY = re.compile(r"""^(?!\s*--).*require\s*\(?\s*["']lazy["']""", re.MULTILINE)
-_SPEC = re.compile(r"""^(?!\s*--).*(?:["']pair["']\s*,\s*["']nvim-path|pair nvim-path|pair/nvim)""", re.MULTILINE)
+_LAZY = re.compile(r"""require\s*\(?\s*["']lazy["']""")
+_COMMENT = re.compile(r"^\s*--.*", re.MULTILINE)
+_ASKS_PAIR = re.compile(r"""["']pair["']\s*,\s*["']nvim-path|pair nvim-path""")
+_FOLDER = re.compile(r"""[^"'\[\n]*\bpair/nvim\b""")
+_LINK = "site/pack/pair/start/pair"
+
+
+class Mention(NamedTuple):
+    """A file of the user's Neovim config, and which folder it takes the plugin from."""
+
+    file: Path
+    of: Literal["this copy", "the link", "another copy"]
 
 
 def link() -> Path:
-    return neovim.data_folder() / "site/pack/pair/start/pair"
+    return neovim.data_folder() / _LINK
 
 
 def is_linked() -> bool:
@@ -36,16 +47,32 @@ def uses_lazy() -> bool:
 
 
 def lazy_spec() -> str:
-    return f'{{ dir = {neovim.lua_string(paths.nvim_folder())}, name = "pair", lazy = false }},'
+    """It names the link if it can, since the plugin's own folder changes with the version of Python."""
+    folder = link() if is_linked() else paths.nvim_folder()
+    if folder == link() and folder.is_relative_to(Path.home()):
+        folder = "~" / folder.relative_to(Path.home())
+    return f'{{ dir = {neovim.lua_string(folder)}, name = "pair", lazy = false }},'
 
 
-def loaded_from() -> Path | None:
-    """The file of the user's Neovim config that names the plugin's folder."""
-    folder = neovim.lua_string(paths.nvim_folder())
-    return next((file for file, text in _config_texts().items() if folder in text or _SPEC.search(text)), None)
+def mention() -> Mention | None:
+    mine = paths.nvim_folder()
+    for file, text in _config_texts().items():
+        # A config may join a folder's path from parts, so its end is all that can be compared.
+        ends = [folder.lstrip("~") for folder in _FOLDER.findall(text)]
+        if _LINK in text:
+            return Mention(file, "the link")
+        if _ASKS_PAIR.search(text) or neovim.lua_string(mine) in text or any(_leads_to(mine, end) for end in ends):
+            return Mention(file, "this copy")
+        if ends:
+            return Mention(file, "another copy")
+    return None
+
+
+def _leads_to(folder: Path, end: str) -> bool:
+    return str(folder).endswith(end) or folder in (Path(end).resolve(), (Path.home() / end.lstrip("/")).resolve())
 
 
 def _config_texts() -> dict[Path, str]:
     folder = neovim.config_folder()
     files = [*folder.glob("init.*"), *(folder / "lua").rglob("*.lua"), *(folder / "plugin").rglob("*.lua")]
-    return {file: file.read_text(encoding="utf-8", errors="replace") for file in files if file.is_file()}
+    return {file: _COMMENT.sub("", file.read_text("utf-8", "replace")) for file in files if file.is_file()}

@@ -60,15 +60,20 @@ def _offer(user: User, receipt: Receipt, question: str, change: Change) -> bool:
 
 
 def _plugin(user: User, receipt: Receipt) -> None:
-    if file := plugin.loaded_from():
-        user.tell(f"Plugin: already named in {file}.")
-    elif plugin.uses_lazy():
-        user.tell(f"Plugin: lazy.nvim loads only what it is given. Add this to your specs:\n\n  {plugin.lazy_spec()}\n")
-    elif plugin.is_linked():
+    mention = plugin.mention()
+    if mention and mention.of == "this copy":
+        user.tell(f"Plugin: already named in {mention.file}.")
+        return
+    if plugin.is_linked():
         user.tell(f"Plugin: already linked at {plugin.link()}.")
     elif _offer(user, receipt, "Load the plugin in every Neovim?", plugin.adding()):
         receipt.links.add(plugin.link())
         user.tell("Plugin: linked.")
+    if mention and mention.of == "another copy":
+        instead = f"Put this in its place:\n\n  {plugin.lazy_spec()}" if plugin.uses_lazy() else "Take that line out."
+        user.tell(f"{mention.file} names another copy of the plugin. {instead}")
+    elif not mention and plugin.uses_lazy():
+        user.tell(f"lazy.nvim loads only what it is given. Add this to your specs:\n\n  {plugin.lazy_spec()}")
 
 
 def _hook(user: User, receipt: Receipt) -> None:

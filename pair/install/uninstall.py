@@ -73,8 +73,8 @@ def _empty_folders(receipt: Receipt) -> None:
 def _finish(user: User) -> None:
     if client.stop():
         user.tell("The daemon has stopped. A Neovim or a chat that is still open starts it again.")
-    if file := plugin.loaded_from():
-        user.tell(f"{file} names the plugin. You added that, so remove it by hand.")
+    if mention := plugin.mention():
+        user.tell(f"{mention.file} names the plugin. You added that, so remove it by hand.")
     user.tell(f"Your notes and sessions stay in {paths.data_folder()}. Delete that folder to forget them.")
     if paths.config_file().exists():
         user.tell(f"Your config stays in {paths.config_file()}.")

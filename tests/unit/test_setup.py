@@ -1,5 +1,4 @@
 import json
-import os
 import socket
 import subprocess
 from pathlib import Path
@@ -155,18 +154,6 @@ def test_plain_neovim_has_the_plugin_after_setup():
     ran = subprocess.run(probe, capture_output=True, text=True, stdin=subprocess.DEVNULL, timeout=60)
 
     assert (ran.stdout, ran.stderr.strip()) == ("2 pair.txt", "")
-
-
-def test_lazy_users_get_a_spec_and_no_link():
-    init = Path.home() / ".config/nvim/init.lua"
-    init.parent.mkdir(parents=True)
-    init.write_text('require("lazy").setup({})\n')
-
-    assert f'dir = "{paths.nvim_folder()}"' in pair("setup", "--yes", "--no-model")
-    assert not os.path.lexists(plugin.link())
-
-    init.write_text(f'require("lazy").setup({{\n{plugin.lazy_spec()}\n}})\n')
-    assert f"already named in {init}" in pair("setup", "--yes", "--no-model")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
