@@ -1,5 +1,6 @@
 """A place in a project."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -11,6 +12,10 @@ class Place(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}"
+
+    def as_json(self, root: Path | str) -> dict[str, str | int]:
+        """As the protocol and `--json` spell it."""
+        return {"file": str(Path(root, self.file)), "line": self.line}
 
     @classmethod
     def parse(cls, text: str) -> "Place":

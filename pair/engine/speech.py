@@ -126,9 +126,7 @@ def deliver(turn: Turn, client: Client, message: Message) -> None:
 
 def on_wire(turn: Turn, project: int, place: Place | None) -> dict[str, Any] | None:
     """`place` as the protocol spells it."""
-    if place is None:
-        return None
-    return {"file": str(root_of(turn, project) / place.file), "line": place.line}
+    return place.as_json(root_of(turn, project)) if place else None
 
 
 def root_of(turn: Turn, project: int) -> Path:

@@ -10,8 +10,9 @@ from typing import Any, Literal
 from sqlmodel import col
 
 from pair.config import Config
+from pair.json_time import json_time
 from pair.memory.striking import FORGOTTEN
-from pair.memory.times import clock, local_iso
+from pair.memory.times import clock
 from pair.models.database import Db
 from pair.models.meeting import takeover_ends
 from pair.models.run import red_checks
@@ -43,8 +44,8 @@ class Belief:
             "basis": self.basis,
             "confidence": self.confidence,
             "evidence": self.evidence,
-            "expires_at": self.expires_at and local_iso(self.expires_at),
-            "superseded": [{**old, "at": local_iso(datetime.fromisoformat(old["at"]))} for old in self.superseded],
+            "expiresAt": json_time(self.expires_at),
+            "superseded": [{**old, "at": json_time(datetime.fromisoformat(old["at"]))} for old in self.superseded],
         }
 
 

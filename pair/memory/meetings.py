@@ -9,6 +9,7 @@ from sqlmodel import col, select
 
 from pair.agenda.occurrence import name_of
 from pair.agenda.when import spelled
+from pair.json_time import json_time
 from pair.memory import promises
 from pair.memory.item import Item
 from pair.memory.knowledge import standing
@@ -69,9 +70,8 @@ class Brief:
 
     def as_json(self) -> dict[str, Any]:
         fields = asdict(self)
-        times = {"startsAt": fields.pop("starts_at"), "since": fields.pop("since")}
-        local = {name: at and at.astimezone().isoformat(timespec="seconds") for name, at in times.items()}
-        return {"title": fields.pop("title"), **local, "metBefore": fields.pop("met_before"), **fields}
+        times = {"startsAt": json_time(fields.pop("starts_at")), "since": json_time(fields.pop("since"))}
+        return {"title": fields.pop("title"), **times, "metBefore": fields.pop("met_before"), **fields}
 
 
 def brief_of(
@@ -170,8 +170,12 @@ def notes_json(meeting: Meeting, findings: dict[int, Proposal | Promise]) -> dic
     def fields(row: Proposal | Promise) -> dict[str, Any]:
         if isinstance(row, Proposal):
             return {"kind": row.kind}
-        due = row.due_at and row.due_at.astimezone().isoformat(timespec="seconds")
-        return {"kind": "commitment", "owner": row.owner or None, "when": row.phrase or None, "due": due}
+        return {
+            "kind": "commitment",
+            "owner": row.owner or None,
+            "when": row.phrase or None,
+            "dueAt": json_time(row.due_at),
+        }
 
     rows = [
         {"number": number, **fields(row), "text": row.text, "source": row.source, "quote": row.quote}

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from pair.memory.times import local_iso
+from pair.json_time import json_time
 from pair.models.database import Db
 from pair.models.race import HALTED, Race, RaceRound, rounds_of, rounds_run
 from pair.race import digest
+from pair.race.rubric import Attempt, Checked
 
 NO_RACE = "There has been no race in this project."
 
@@ -65,25 +66,57 @@ def status_text(db: Db, race: Race) -> str:
 
 
 def status_data(db: Db, race: Race) -> dict[str, Any]:
+    """Each key is spelled out, since this is public and the rows are not."""
     return {
         "id": race.id,
         "state": race.state,
-        "reason": "" if race.leaving else race.reason,
+        "reason": None if race.leaving else race.reason or None,
         "goal": race.terms.goal,
         "check": race.terms.check,
-        "racers": {name: label for name, (label, _) in race.racers.items()},
-        "started_at": local_iso(race.created_at),
-        "ended_at": race.ended_at and local_iso(race.ended_at),
-        "cap": race.cap,
-        "baseline": race.baseline,
-        "latest": race.latest,
+        "racers": [{"name": name, "label": label} for name, (label, _) in race.racers.items()],
+        "startedAt": json_time(race.created_at),
+        "endedAt": json_time(race.ended_at),
+        "maxRounds": race.cap,
+        "baseline": _check_data(race.baseline),
+        "latest": _check_data(race.latest),
         "notes": [{"text": text, "round": told} for text, told in race.notes],
-        "rounds": [
-            {
-                **one.model_dump(include={"number", "base", "brief", "winner", "why", "outcome", "branch", "taken"}),
-                "attempts": one.results,
-                "proof": one.proof,
-            }
-            for one in rounds_of(db, race)
-        ],
+        "rounds": [_round_data(one) for one in rounds_of(db, race)],
     }
+
+
+def _round_data(one: RaceRound) -> dict[str, Any]:
+    return {
+        "number": one.number,
+        "base": one.base,
+        "brief": one.brief,
+        "attempts": [_attempt_data(attempt) for attempt in one.attempts],
+        "takenOver": [{"racer": name, "worktree": folder} for name, folder in one.taken.items()],
+        "winner": one.winner,
+        "why": one.why or None,
+        "proof": _check_data(one.proof),
+        "outcome": one.outcome or None,
+        "branch": one.branch,
+    }
+
+
+def _attempt_data(attempt: Attempt) -> dict[str, Any]:
+    return {
+        "racer": attempt.racer,
+        "output": attempt.output,
+        "noSubmission": attempt.absent or None,
+        "commit": attempt.commit or None,
+        "files": attempt.files,
+        "added": attempt.added,
+        "removed": attempt.removed,
+        "touchedProtected": attempt.touched,
+        "check": _check_data(attempt.check),
+        "guard": _check_data(attempt.guard),
+        "breach": attempt.breach or None,
+    }
+
+
+def _check_data(stored: Checked | dict[str, Any] | None) -> dict[str, Any] | None:
+    if stored is None:
+        return None
+    run = Checked.model_validate(stored)
+    return {"exit": run.code, "output": run.output, "metric": run.metric, "passed": run.passed, "failed": run.failed}

@@ -13,8 +13,3 @@ def clock(at: datetime, now: datetime) -> str:
     """`14:05`, or `10-26 09:30` for another day."""
     local = at.astimezone()
     return local.strftime("%H:%M" if local.date() == now.astimezone().date() else "%m-%d %H:%M")
-
-
-def local_iso(at: datetime) -> str:
-    """Local time to the second, with no zone."""
-    return at.astimezone().strftime("%Y-%m-%dT%H:%M:%S")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from pair.json_time import json_time
 from pair.models.entry import KNOWLEDGE, Entry
 from pair.recall.search import Hit
 
@@ -49,13 +50,13 @@ def as_json(entry: Entry) -> dict[str, Any]:
         "reason": entry.reason,
         "supersededBy": entry.superseded_by,
         "answer": entry.answer,
-        "closedAt": entry.closed_at and entry.closed_at.astimezone().isoformat(timespec="seconds"),
+        "closedAt": json_time(entry.closed_at),
     }
     return {
         "id": entry.id,
         "kind": entry.kind,
         "session": entry.session,
-        "at": entry.at.astimezone().isoformat(timespec="seconds"),
+        "at": json_time(entry.at),
         "text": entry.paragraph,
         "cites": entry.cites,
         **{name: value for name, value in optional.items() if value is not None},

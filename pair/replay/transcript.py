@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from pair.daemon.client import Json
-from pair.memory.times import local_iso
 from pair.models.machine import Transition
 from pair.models.message import Message
 from pair.ui.chat.lines import lines_of
@@ -19,7 +18,7 @@ class Transcript:
     def stored(self, row: object, chat_is_open: bool) -> None:
         if isinstance(row, Transition):
             change = {"machine": row.machine, "id": row.row_id, "from": row.source, "to": row.dest}
-            self.entries.append({"at": local_iso(row.at), "type": "transition", **change})
+            self.entries.append({"at": _as_scripted(row.at), "type": "transition", **change})
         elif isinstance(row, Message) and row.speaker == "pair" and row.surface != "nvim" and not chat_is_open:
             self._unshown[row.id] = self._add("chat", row.text, row.extras.get("actions"))
 
@@ -38,6 +37,11 @@ class Transcript:
         return [line for entry in said for line in lines_of({**entry, "speaker": "pair"})]
 
     def _add(self, surface: str, text: str, actions: str | None) -> Json:
-        entry = {"at": local_iso(datetime.now(UTC)), "type": "message", "surface": surface, "text": text}
+        entry = {"at": _as_scripted(datetime.now(UTC)), "type": "message", "surface": surface, "text": text}
         self.entries.append({**entry, "actions": actions} if actions else entry)
         return self.entries[-1]
+
+
+def _as_scripted(at: datetime) -> str:
+    """Local time to the second, with no offset, as a script has it."""
+    return at.astimezone().strftime("%Y-%m-%dT%H:%M:%S")

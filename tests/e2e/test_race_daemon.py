@@ -103,7 +103,7 @@ def test_the_daemon_is_killed_in_every_state(track, monkeypatch):
 
     status = json.loads(pair(track.repo, "status", "--json").stdout)
     assert [(one["winner"], one["outcome"]) for one in status["rounds"]] == [("A", "disproved"), ("A", "kept")]
-    assert [attempt["check"]["code"] for attempt in status["rounds"][0]["attempts"]] == [0, 1]
+    assert [attempt["check"]["exit"] for attempt in status["rounds"][0]["attempts"]] == [0, 1]
     assert (track.starts("A"), track.starts("B")) == (2, 2)
     assert checks.read_text().split() == ["base", "base", "1a", "1b", "quiz", "2a", "2b", "quiz"]
     assert rows(track, "select state from task") == [("completed",)]

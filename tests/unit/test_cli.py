@@ -61,7 +61,8 @@ def test_last_and_states_read_the_project_of_the_folder(pair, day, monkeypatch):
     monkeypatch.chdir(played.player.root / "docs")
 
     assert pair("last")[1].splitlines() == played.said("'s end: ")[0].splitlines()[1:]
-    first = {"step": "fix test_backoff", "file": "src/ws.py", "line": 42, "code": "SETTING_42 = 42"}
+    place = {"file": str(played.player.root / "src/ws.py"), "line": 42}
+    first = {"step": "fix test_backoff", "place": place, "code": "SETTING_42 = 42"}
     assert json.loads(pair("last", "--json")[1])["first"] == first
     assert pair("states")[1].splitlines()[:3] == [
         "session 2: active; next: rest at 2026-10-20 10:05:00",

@@ -2,6 +2,7 @@
 
 import json
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 import time_machine
@@ -123,8 +124,9 @@ def test_today_is_the_local_day(hookd):
     hookd.book(NOW - timedelta(hours=12, seconds=1), "last night")
     hookd.book(NOW - timedelta(hours=12), "at midnight")
     assert printed(today) == "00:00 said     at midnight\n"
+    midnight, place = datetime(2026, 10, 20).astimezone().isoformat(), {"file": str(Path.cwd() / "ws.py"), "line": 2}
     assert json.loads(printed(today, "--json")) == [
-        {"at": "2026-10-20T00:00:00", "kind": "said", "text": "at midnight", "place": "ws.py:2", "remark": None}
+        {"at": midnight, "kind": "said", "text": "at midnight", "place": place, "remark": None}
     ]
 
 

@@ -58,10 +58,10 @@ def _item_json(item: Item, root: Path) -> dict[str, Any]:
     return {
         "mark": item.mark,
         "text": one_line(item.text),
-        "evidence": item.evidence,
+        "evidence": item.evidence.splitlines(),
         "code": _code(item),
         "actions": list(item.actions),
-        "place": item.place and {"file": str(root / item.place.file), "line": item.place.line},
+        "place": item.place and item.place.as_json(root),
     }
 
 

@@ -125,7 +125,7 @@ def _item_rows(item: Json, width: int, action: int | None) -> list[Row]:
     rows = wrap(prose(item["text"]), width)
     for line in item["code"]:
         rows += hung([("dim", "│ ")], wrap([("code", line)], width - 2), [("dim", "┆ ")])
-    rows += wrap([("dim", item["evidence"])], width, 2) if item["evidence"] else []
+    rows += wrap([("dim", "\n".join(item["evidence"]))], width, 2) if item["evidence"] else []
     for index, command in enumerate(item["actions"] if action is not None else []):
         style, pointer = ("lead", "› ") if index == action else ("accent", "  ")
         rows += hung([(style, pointer)], wrap([(style, f"/{command}")], width - 2))

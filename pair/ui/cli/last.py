@@ -3,6 +3,7 @@
 import click
 
 from pair.errors import PairError
+from pair.json_time import json_time
 from pair.ui.cli.options import echo_json, json_option
 
 
@@ -22,10 +23,14 @@ def last(as_json: bool) -> None:
                 {
                     "project": project.name,
                     "session": note.session_id,
-                    "at": note.ended_at.astimezone().isoformat(timespec="seconds"),
+                    "at": json_time(note.ended_at),
                     "heading": note.heading,
                     "text": note.text,
-                    "first": {"step": note.step, "file": note.file, "line": note.line, "code": note.code},
+                    "first": {
+                        "step": note.step,
+                        "place": note.place and note.place.as_json(project.root),
+                        "code": note.code,
+                    },
                 }
             )
         else:

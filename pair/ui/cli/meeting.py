@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pair.errors import PairError
+from pair.json_time import json_time
 from pair.ui.cli.options import echo_json, json_option
 
 if TYPE_CHECKING:
@@ -38,8 +39,8 @@ def meeting(ctx: click.Context, days: int, as_json: bool) -> None:
             [
                 {
                     "title": one.title,
-                    "startsAt": one.starts_at.astimezone().isoformat(),
-                    "endsAt": one.ends_at.astimezone().isoformat(),
+                    "startsAt": json_time(one.starts_at),
+                    "endsAt": json_time(one.ends_at),
                     "allDay": one.all_day,
                     "meeting": one.is_meeting,
                 }

@@ -1,9 +1,11 @@
 """`pair states`."""
 
+from datetime import datetime
 from typing import Any
 
 import click
 
+from pair.json_time import json_time
 from pair.ui.cli.options import echo_json, json_option
 
 _TRANSITIONS = 8
@@ -29,7 +31,6 @@ def states(as_json: bool) -> None:
 
 def _machines() -> list[dict[str, Any]]:
     from pair.daemon.wiring import LIFECYCLES
-    from pair.memory.times import local_iso
     from pair.models.machine import Deadline, latest_transitions
     from pair.ui.cli.reading import project_data
 
@@ -40,9 +41,9 @@ def _machines() -> list[dict[str, Any]]:
                 "id": row.id,
                 "state": row.state,
                 "deadline": (due := db.get(Deadline, (lifecycle.name, row.id)))
-                and {"at": local_iso(due.due), "trigger": due.trigger},
+                and {"at": json_time(due.due), "trigger": due.trigger},
                 "transitions": [
-                    {"at": local_iso(step.at), "from": step.source, "to": step.dest, "trigger": step.trigger}
+                    {"at": json_time(step.at), "from": step.source, "to": step.dest, "trigger": step.trigger}
                     for step in latest_transitions(db, lifecycle.name, row.id, _TRANSITIONS)
                 ],
             }
@@ -52,4 +53,4 @@ def _machines() -> list[dict[str, Any]]:
 
 
 def _shown(at: str) -> str:
-    return at.replace("T", " ")
+    return f"{datetime.fromisoformat(at):%Y-%m-%d %H:%M:%S}"

@@ -7,6 +7,7 @@ import click
 
 from pair import paths
 from pair.errors import PairError
+from pair.json_time import json_time
 from pair.ui.cli.options import echo_json, json_option
 
 
@@ -48,7 +49,6 @@ def stats(days: int, folder: Path | None, as_json: bool) -> None:
 def today(as_json: bool) -> None:
     """List what Pair said and did in this project today, and what it kept quiet about."""
     from pair.memory.ledger import NOTHING_YET, line_of
-    from pair.memory.times import local_iso
     from pair.models.ledger import bookings_of_day
     from pair.ui.cli.reading import project_data
 
@@ -58,10 +58,10 @@ def today(as_json: bool) -> None:
             echo_json(
                 [
                     {
-                        "at": local_iso(one.at),
+                        "at": json_time(one.at),
                         "kind": one.kind,
                         "text": one.text,
-                        "place": one.place and str(one.place),
+                        "place": project and one.place and one.place.as_json(project.root),
                         "remark": one.remark_id,
                     }
                     for one in bookings

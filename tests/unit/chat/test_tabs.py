@@ -9,7 +9,8 @@ from tests.unit.chat.test_pane import Seat
 
 
 def item(text, *actions, mark="·", evidence="", code=(), place=None):
-    return {"mark": mark, "text": text, "evidence": evidence, "code": list(code), "actions": actions, "place": place}
+    lines = evidence.splitlines()
+    return {"mark": mark, "text": text, "evidence": lines, "code": list(code), "actions": actions, "place": place}
 
 
 def view(*items, name="now"):
