@@ -21,6 +21,7 @@ from pair.models.plan import AGREED, plan_line, steps_of
 from pair.models.session import LIVE, goal_of, latest_session
 from pair.recall import wording
 from pair.recall.search import search
+from pair.ui.cli.family import memory_data
 from pair.ui.cli.reading import current_config, project_data
 
 _INSTRUCTIONS = (
@@ -31,7 +32,7 @@ _INSTRUCTIONS = (
 
 def recall(query: str, limit: Annotated[int, Field(ge=1, le=50)] = 5) -> str:
     """Search the project's earlier sessions and its knowledge, best matches first, each with its date and source."""
-    with project_data() as (db, project):
+    with memory_data() as (db, project):
         meaning = current_config().recall.meaning
         return wording.render(
             search(db, project.family, query, limit, datetime.now(UTC), meaning=meaning) if project else []
@@ -64,14 +65,14 @@ def goal_and_plan() -> str:
 
 def open_questions() -> str:
     """The points that the user has left undecided, each with its age."""
-    with project_data() as (db, project):
+    with memory_data() as (db, project):
         questions = entry.open_questions(db, project.family) if project else []
         return questions_listed(questions, datetime.now(UTC)) or "No question is open."
 
 
 def constraints(files: tuple[str, ...] = (), about: str = "") -> str:
     """What must hold in this project, and its conventions: all, or those that touch `files` or the words `about`."""
-    with project_data() as (db, project):
+    with memory_data() as (db, project):
         if project is None:
             found = []
         elif files or about:

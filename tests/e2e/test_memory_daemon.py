@@ -13,9 +13,10 @@ from mcp import Client, StdioServerParameters
 from pair import paths
 from pair.daemon import client
 from pair.recall.wording import NO_MATCH
+from pair.ui import mcp
 from tests.support.memory import Distiller, holding
 from tests.support.model_server import ModelServer, Scripted
-from tests.support.repos import make_repo
+from tests.support.repos import git, make_repo
 from tests.support.waiting import wait_for
 from tests.support.wire import Wire, words
 
@@ -69,6 +70,19 @@ def test_an_agent_reads_and_proposes_and_only_the_user_keeps(repo):
             assert rows("select id from entry where kind = 'convention'") == []
 
     asyncio.run(visit())
+
+
+def test_an_agent_in_a_new_worktree_has_the_repositorys_memory(repo, tmp_path, monkeypatch):
+    client.start()
+    with Wire(repo, "chat") as chat:
+        for command in ("decide use jitter", "question do tokens expire?", "constraint ws.py stays sync"):
+            chat.command(command)
+    git(repo, "worktree", "add", "-b", "agent", tmp_path / "agent")
+    monkeypatch.chdir(tmp_path / "agent")
+
+    assert "Decision 1" in mcp.recall("jitter")
+    assert "do tokens expire?" in mcp.open_questions()
+    assert mcp.constraints() == mcp.constraints(files=("ws.py",)) == "- Constraint 3: ws.py stays sync"
 
 
 def test_forgetting_a_project_asks_first_stops_its_answer_and_spares_other_projects(repo, home, tmp_path):

@@ -7,20 +7,28 @@ from pathlib import Path
 from sqlalchemy.exc import DatabaseError
 
 from pair import paths
+from pair.config import Config
 from pair.errors import PairError
 from pair.models import database
 from pair.models.database import Db
-from pair.models.project import find_project, settle_project
+from pair.models.project import Project, find_project, settle_project
 from pair.ui.cli.reading import current_config, project_data
 from pair.workspace.project import identify
 
 
 @contextmanager
-def family_data() -> Iterator[tuple[Db, int | None]]:
-    """The database and the current folder's `Project.family`, also in a worktree where Pair has not been yet."""
-    with project_data() as (db, project):
-        if project is None and (main := identify(Path.cwd(), current_config().session_roots).main):
+def memory_data(settings: Config | None = None) -> Iterator[tuple[Db, Project | None]]:
+    """As `project_data`, but a worktree where Pair has not been yet gets the main checkout, whose memory it shares."""
+    with project_data(settings=settings) as (db, project):
+        if project is None and (main := identify(Path.cwd(), (settings or current_config()).session_roots).main):
             project = find_project(db, main)
+        yield db, project
+
+
+@contextmanager
+def family_data() -> Iterator[tuple[Db, int | None]]:
+    """The database and the current folder's `Project.family`."""
+    with memory_data() as (db, project):
         yield db, project.family if project else None
 
 

@@ -10,16 +10,12 @@ from pair.ui.cli.options import echo_json, json_option
 
 def print_view(name: str, as_json: bool) -> None:
     from pair.memory.views import view_of
-    from pair.models.project import find_project
     from pair.privacy.plain import plain
+    from pair.ui.cli.family import memory_data
     from pair.ui.cli.reading import current_config, project_data
-    from pair.workspace.project import identify
 
     config = current_config()
-    with project_data(settings=config) as (db, project):
-        # A worktree in which Pair has not been yet shares the main checkout's memory.
-        if project is None and name == "memory" and (main := identify(Path.cwd(), config.session_roots).main):
-            project = find_project(db, main)
+    with (memory_data if name == "memory" else project_data)(settings=config) as (db, project):
         view = view_of(name, db, config, project.id if project else None, datetime.now(UTC))
         root = Path(project.root) if project else Path.cwd()
     if as_json:
