@@ -10,7 +10,7 @@ from pair.engine.live import Live
 from pair.engine.loop import Engine
 from pair.events import CommandRunning, Ran
 from pair.jobs.runs import read_as_event
-from pair.runs.scope import is_own
+from pair.runs.programs import is_own
 from pair.workspace.project import locate
 
 

@@ -12,8 +12,9 @@ from pair.memory.times import clock
 from pair.models.run import OWN_ROUTES, Check, Run, checks_of, latest_runs, red_checks
 from pair.models.session import Session, chain, last_worked, live_session
 from pair.place import Place
+from pair.runs.programs import is_trivial
 from pair.runs.retries import is_retry
-from pair.runs.scope import Invocation, covers, is_trivial, same_command
+from pair.runs.scope import Invocation, covers, same_command
 
 _SAME_SIGHTING = timedelta(seconds=2)
 _FAILURES = 200

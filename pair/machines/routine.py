@@ -24,7 +24,8 @@ from pair.models.remark import Moment, pending_moments
 from pair.models.routine import KEPT, Routine, digest, routines_of
 from pair.models.run import OWN_ROUTES
 from pair.models.session import Session, live_session
-from pair.runs.scope import Invocation, is_trivial
+from pair.runs.programs import is_trivial
+from pair.runs.scope import Invocation
 
 _NEWS_FOR = timedelta(days=14)
 _QUOTED_WORDS = 14

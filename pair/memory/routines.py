@@ -12,8 +12,8 @@ from pair.models.database import Db
 from pair.models.routine import KEPT, Routine, digest, routines_of
 from pair.models.run import OWN_ROUTES, Run
 from pair.privacy.masking import MASK
-from pair.runs.programs import working_steps
-from pair.runs.scope import Invocation, is_trivial
+from pair.runs.programs import is_trivial, working_steps
+from pair.runs.scope import Invocation
 from pair.watcher import sequences
 from pair.watcher.sequences import Recurring, Streak
 

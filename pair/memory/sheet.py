@@ -22,8 +22,8 @@ from pair.privacy.plain import plain
 from pair.race.rubric import Checked, meets
 from pair.race.terms import number
 from pair.runs.numbers import moved
+from pair.runs.programs import is_trivial
 from pair.runs.reading import Measure
-from pair.runs.scope import is_trivial
 from pair.workspace.git import Change
 
 _STATUS_LINES = 20

@@ -4,10 +4,8 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from pair.runs.programs import is_own, is_trivial, working_steps
+from pair.runs.programs import working_steps
 from pair.runs.selection import Selection, selection_of
-
-__all__ = ["Invocation", "covers", "is_own", "is_trivial", "same_command"]
 
 _FILE_FIRST = re.compile(r"([^\s:]++)(?:(::.*+)| [>›] .*+)?")
 _IDS_START_WITH = {"pytest": (".py",), **dict.fromkeys(("jest", "vitest"), (".js", ".jsx", ".ts", ".tsx", ".mjs"))}

@@ -1,9 +1,5 @@
 """Scratch worktrees, outside the user's tree. Nothing here runs a hook or touches the user's files or index.
 
-    async with scratch(root, folder_for(data, "task-7"), await snapshot(root, private)) as tree:
-        await tree.set_up(settings.setup)
-        ran = await shell("pytest -q", tree.root, 600)
-
 A daemon that is killed cannot tear down, so `add` and `remove` both clear whatever is left at their folder.
 """
 
@@ -12,7 +8,7 @@ import contextlib
 import os
 import shutil
 import tempfile
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -123,14 +119,6 @@ async def add(project: Path, folder: Path, commit: str) -> Worktree:
 async def remove(project: Path, folder: Path) -> None:
     """Delete `folder`, and git's record of each worktree in it, however far either had come."""
     await asyncio.shield(asyncio.get_running_loop().run_in_executor(None, _remove, project, folder))
-
-
-@contextlib.asynccontextmanager
-async def scratch(project: Path, folder: Path, commit: str) -> AsyncIterator[Worktree]:
-    try:
-        yield await add(project, folder, commit)
-    finally:
-        await remove(project, folder)
 
 
 async def snapshot(project: Path, private: tuple[str, ...]) -> str:

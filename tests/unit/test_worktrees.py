@@ -1,4 +1,5 @@
 import asyncio
+import contextlib
 import os
 
 import pytest
@@ -6,6 +7,14 @@ import pytest
 from pair.errors import PairError
 from pair.workspace import worktrees
 from tests.support.repos import git, make_repo
+
+
+@contextlib.asynccontextmanager
+async def scratch(project, folder, commit):
+    try:
+        yield await worktrees.add(project, folder, commit)
+    finally:
+        await worktrees.remove(project, folder)
 
 
 def nothing_left(repo, folder):
@@ -27,7 +36,7 @@ def test_it_holds_the_users_changes_but_no_private_file_and_runs_no_hook(tmp_pat
 
     async def inside():
         commit = await worktrees.snapshot(repo / "app", ("/notes/",))
-        async with worktrees.scratch(repo / "app", folder, commit) as tree:
+        async with scratch(repo / "app", folder, commit) as tree:
             await tree.set_up("echo new > made")
             return {file.name: file.read_text() for file in tree.root.iterdir()}
 
@@ -43,7 +52,7 @@ def test_a_failed_setup_is_named_and_torn_down(repo, home):
     folder = worktrees.folder_for(home, "one")
 
     async def inside():
-        async with worktrees.scratch(repo, folder, await worktrees.snapshot(repo, ())) as tree:
+        async with scratch(repo, folder, await worktrees.snapshot(repo, ())) as tree:
             await tree.set_up("mkdir -p d/e; chmod 500 d; rm .git; echo no such package; exit 4")
 
     with pytest.raises(PairError, match="exited 4: no such package"):
@@ -58,7 +67,7 @@ def test_what_a_killed_daemon_left_is_cleared_and_the_users_own_records_stay(rep
     git(repo, "worktree", "add", "--detach", "--lock", folder)
 
     async def inside():
-        async with worktrees.scratch(repo, folder, "HEAD") as tree:
+        async with scratch(repo, folder, "HEAD") as tree:
             assert (tree.root / "ws.py").exists()
 
     asyncio.run(inside())

@@ -15,7 +15,8 @@ from pair.models.remark import Moment, latest_moment, pending_moments
 from pair.models.run import OWN_ROUTES, Check, Run, latest_runs, red_checks
 from pair.models.session import Session, live_session
 from pair.models.work import touches_of
-from pair.runs.scope import Invocation, covers, is_trivial, same_command
+from pair.runs.programs import is_trivial
+from pair.runs.scope import Invocation, covers, same_command
 from pair.watcher.names import is_named, is_source
 
 _RED_FOR = timedelta(minutes=10)

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pair.runs.scope import Invocation, covers, is_own, is_trivial, same_command
+from pair.runs.programs import is_own, is_trivial
+from pair.runs.scope import Invocation, covers, same_command
 
 
 def at_root(*commands):
