@@ -4,11 +4,10 @@ import codecs
 import difflib
 import os
 import re
-import shutil
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from pair.atomic import replace_file
 from pair.errors import PairError
 
 _UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
@@ -66,7 +65,7 @@ class TextChange:
             # Replacing it would break the hard link, or change its owner.
             file.write_bytes(data)
         else:
-            _replace(file, data)
+            replace_file(file, [data])
 
 
 @dataclass(frozen=True)
@@ -97,15 +96,3 @@ def _encoding(file: Path) -> str:
         return "utf-8"
     with file.open("rb") as stream:
         return _UTF_16.get(stream.read(2), "utf-8")
-
-
-def _replace(file: Path, data: bytes) -> None:
-    """All or nothing, so that a full disk cannot leave half of a shell's start-up file."""
-    with tempfile.TemporaryDirectory(prefix=".pair-", dir=file.parent) as folder:
-        draft = Path(folder, file.name)
-        with draft.open("wb") as stream:
-            stream.write(data)
-            stream.flush()
-            os.fsync(stream.fileno())
-        shutil.copymode(file, draft)
-        draft.replace(file)

@@ -1,11 +1,10 @@
 """Writing a whole file that the user has reviewed. It is the only place where Pair writes into a project."""
 
 import os
-import shutil
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from pair.atomic import replace_file
 from pair.errors import PairError
 from pair.workspace.files import line_end
 
@@ -36,14 +35,7 @@ def overwrite(file: Path, lines: list[str]) -> None:
         if not os.access(file, os.W_OK):
             raise PairError(f"{file.name} is read-only.")
         text = _BOM * before.startswith(_BOM) + _joined(lines, line_end(before))
-        handle, name = tempfile.mkstemp(dir=file.parent, prefix=".pair-")
-        try:
-            with os.fdopen(handle, "wb") as stream:
-                stream.write(text.encode())
-            shutil.copymode(file, name)
-            Path(name).replace(file)
-        finally:
-            Path(name).unlink(missing_ok=True)
+        replace_file(file, [text.encode()])
     except UnicodeDecodeError as error:
         raise PairError(f"{file.name} is not UTF-8, so Pair leaves it alone.") from error
     except OSError as error:

@@ -1,10 +1,8 @@
 """`pair memory`: listing knowledge, and moving memory in and out as JSON Lines."""
 
 import io
-import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pair import paths
+from pair.atomic import replace_file
 from pair.errors import PairError
 from pair.ui.cli.forget import forget
 from pair.ui.cli.options import json_option
@@ -126,15 +125,7 @@ def _save(file: Path, chunks: Iterable[bytes]) -> None:
         with file.open("wb") as device:
             device.writelines(chunks)
         return
-    target = file.resolve()
     try:
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".pair-export-") as folder:
-            draft = Path(folder, "export")
-            draft.touch(mode=target.stat().st_mode & 0o777 if target.exists() else 0o600)
-            with draft.open("wb") as stream:
-                stream.writelines(chunks)
-                stream.flush()
-                os.fsync(stream.fileno())
-            draft.replace(target)
+        replace_file(file.resolve(), chunks)
     except OSError as error:
         raise PairError(f"Cannot write {file}: {error.strerror}.") from error
