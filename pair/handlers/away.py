@@ -95,14 +95,34 @@ def note_return(turn: Turn, event: Woke) -> None:
 def offer_red(turn: Turn, event: events.InSession) -> None:
     for check in red_checks(turn.db, event.session)[:1]:
         evidence = f"Red since {clock(check.result_at, turn.clock)}{f': {check.message}' if check.message else ''}"
-        offer = event.project, event.session, "unfinished", f"unfinished:{check.id}", f"{check.name} is still red."
-        action, cause = f"investigate #{check.id}", {"checks": [check.id]}
-        turn.emit(gate.Offered(*offer, evidence, check.place, cause=cause, action=action))
+        turn.emit(
+            gate.Offered(
+                event.project,
+                event.session,
+                "unfinished",
+                key=f"unfinished:{check.id}",
+                words=f"{check.name} is still red.",
+                evidence=evidence,
+                place=check.place,
+                cause={"checks": [check.id]},
+                action=f"investigate #{check.id}",
+            )
+        )
 
 
 @routes.on(events.Greeting)
 def offer_first_step(turn: Turn, event: events.Greeting) -> None:
     if (note := last_note(turn.db, event.project)) and note.place:
-        offer = event.project, event.session, "unfinished", f"note:{note.id}", f"First: {note.step}"
-        evidence, cause = f"From the note of {clock(note.ended_at, turn.clock)}", {"note": [note.id, note.step]}
-        turn.emit(gate.Offered(*offer, evidence, note.place, cause=cause, action="jump first"))
+        turn.emit(
+            gate.Offered(
+                event.project,
+                event.session,
+                "unfinished",
+                key=f"note:{note.id}",
+                words=f"First: {note.step}",
+                evidence=f"From the note of {clock(note.ended_at, turn.clock)}",
+                place=note.place,
+                cause={"note": [note.id, note.step]},
+                action="jump first",
+            )
+        )

@@ -42,7 +42,7 @@ class Survey(Job):
 @dataclass(frozen=True)
 class Gathered(InSession):
     by_model: bool
-    status: list[git.Change] = field(default_factory=list)
+    status: list[git.StatusLine] = field(default_factory=list)
     codes: dict[str, str] = field(default_factory=dict)
 
 
@@ -68,6 +68,6 @@ class Gather(Job):
     def failed(self, reason: str) -> Gathered:
         return Gathered(self.survey.project, self.survey.session, self.by_model)
 
-    async def _status(self) -> list[git.Change]:
+    async def _status(self) -> list[git.StatusLine]:
         repository = repository_of(self.files.root)
         return await git.status(self.files.root, repository.top) if repository else []

@@ -95,7 +95,7 @@ def _strike(db: Db, family: int, words: Words, originals_of: Collection[int] | N
         return
     connection = connection_of(db)
     strike(connection, members_of(db, family), words, originals_of)
-    origin = store.session_key(db, family, 0).removesuffix("0")
+    origin = store.own_prefix(db, family)
     keys = None if originals_of is None else {f"{origin}{session}" for session in originals_of}
     own = col(Entry.slot).between(*project_slots(family)) & col(Entry.id).between(origin, f"{origin}~")
     columns = select(Entry.slot, Entry.text, Entry.goal, Entry.quote)

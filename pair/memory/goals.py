@@ -19,12 +19,12 @@ from pair.models.run import red_checks
 from pair.models.session import Goal, Session, chain, goal_of, last_worked, latest_session
 from pair.models.task import unfinished_tasks
 from pair.models.work import commits_of, touches_of
+from pair.phrasing import first_few
 from pair.privacy.private import is_private
 
 Basis = Literal["observed", "inferred", "stated", "authorized"]
 
 _GUESSED_FOR = timedelta(days=4)
-_NAMED = 3
 _CLUE = 0.1
 
 
@@ -127,13 +127,9 @@ def _clues(db: Db, config: Config, session: Session) -> list[tuple[str, float, s
     files = [file for file in dict.fromkeys(edited) if not is_private(file, config.private)]
     clues = []
     if red:
-        clues.append((f"get {listed(red, 1)} passing", 0.4, f"Red: {listed(red)}"))
+        clues.append((f"get {first_few(red, 1)} passing", 0.4, f"Red: {first_few(red)}"))
     if commits:
         clues.append((f"go on from “{commits[0].subject}”", 0.3, f"Commit {commits[0].hash[:7]}"))
     if files:
-        clues.append((f"work on {files[0]}", 0.2, f"Edited: {listed(files)}"))
+        clues.append((f"work on {files[0]}", 0.2, f"Edited: {first_few(files)}"))
     return clues
-
-
-def listed(names: list[str], most: int = _NAMED) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")

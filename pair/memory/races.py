@@ -4,7 +4,7 @@ from typing import Any
 
 from pair.json_time import json_time
 from pair.models.database import Db
-from pair.models.race import HALTED, Race, RaceRound, rounds_of, rounds_run
+from pair.models.race import HALTED, Race, RaceRound, round_in_hand, rounds_of
 from pair.race import digest
 from pair.race.rubric import Attempt, Checked
 
@@ -33,7 +33,7 @@ def round_digest(race: Race, one: RaceRound) -> str:
 def standing(db: Db, race: Race) -> str:
     """Its state in a line, with all that it has left for the user."""
     rounds = rounds_of(db, race)
-    number = rounds_run(db, race) + (race.state == "briefing")
+    number = round_in_hand(db, race)
     states = {
         "confirming": "The race waits for a free slot."
         if race.task_id

@@ -24,7 +24,7 @@ from pair.race.terms import number
 from pair.runs.numbers import moved
 from pair.runs.programs import is_trivial
 from pair.runs.reading import Measure
-from pair.workspace.git import Change
+from pair.workspace.git import StatusLine
 
 _STATUS_LINES = 20
 _CHANGED_FILES = 50
@@ -45,7 +45,7 @@ class _Found(NamedTuple):
     place: Place | None = None
 
 
-def fact_sheet(db: Db, session: Session, status: Sequence[Change] = (), codes: Mapping[str, str] = {}) -> FactSheet:
+def fact_sheet(db: Db, session: Session, status: Sequence[StatusLine] = (), codes: Mapping[str, str] = {}) -> FactSheet:
     sessions = [earlier.id for earlier in chain(db, session)]
     goal = goal_of(db, session).text
     found = [
@@ -122,7 +122,7 @@ def _races(db: Db, session: Session, first: int) -> Iterator[_Found]:
             )
 
 
-def _changed(db: Db, sessions: list[int], status: Sequence[Change]) -> Iterator[_Found]:
+def _changed(db: Db, sessions: list[int], status: Sequence[StatusLine]) -> Iterator[_Found]:
     files = {change.file for change in status}
     # Git names an untracked folder rather than the files in it.
     folders = tuple(file for file in files if file.endswith("/") or not file)

@@ -114,6 +114,11 @@ def rounds_run(db: Db, race: Race) -> int:
     return latest.number if latest else 0
 
 
+def round_in_hand(db: Db, race: Race) -> int:
+    """Its number. A round that is being briefed has no row yet."""
+    return rounds_run(db, race) + (race.state == "briefing")
+
+
 def last_kept(db: Db, project: int, *conditions: Any) -> list[tuple[Race, RaceRound]]:
     """Each race that kept something, with the last round that did. The latest first."""
     kept = RaceRound.project_id == project, col(RaceRound.kept_at).is_not(None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from pair.phrasing import counted
+from pair.phrasing import counted, first_few
 from pair.race.rubric import Attempt, Checked, meets
 from pair.race.terms import Terms, number
 
@@ -40,9 +40,8 @@ def attempt_line(attempt: Attempt) -> str:
     if attempt.absent:
         return f"{attempt.racer}: no submission, since {attempt.absent}."
     size = f"+{attempt.added} −{attempt.removed} in {counted(attempt.files, 'file')}"
-    more = f" and {len(attempt.touched) - 3} more" * (len(attempt.touched) > 3)
     parts = [
-        attempt.touched and f"out, since it touched the protected {', '.join(attempt.touched[:3])}{more}",
+        attempt.touched and f"out, since it touched the protected {first_few(list(attempt.touched))}",
         attempt.check and f"the check {outcome(attempt.check)}",
         attempt.guard and f"the guard {outcome(attempt.guard)}",
         attempt.breach and f"the Partner holds that it breaks {attempt.breach}",

@@ -68,10 +68,15 @@ def session_key(db: Db, family: int, session_id: int) -> str:
 
     Make the ids of the session's lines from it, such as `f"{key}:m{message.id}"`.
     """
+    return f"{own_prefix(db, family)}{session_id}"
+
+
+def own_prefix(db: Db, family: int) -> str:
+    """How the keys of this database's own sessions begin, and so the ids of their lines."""
     connection = connection_of(db)
     _enrol(connection, family)
     (origin,) = connection.execute("SELECT origin FROM recall_project WHERE project_id = ?", (family,)).fetchone()
-    return f"{origin}-{session_id}"
+    return f"{origin}-"
 
 
 def own_session_id(db: Db, family: int, key: str) -> int | None:

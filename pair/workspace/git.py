@@ -31,7 +31,7 @@ class History(NamedTuple):
     commits: list[Commit]
 
 
-class Change(NamedTuple):
+class StatusLine(NamedTuple):
     """A line of `git status --short`."""
 
     code: str
@@ -77,7 +77,7 @@ async def user_name(root: Path) -> str | None:
     return (await _git(root, "config", "user.name")).strip() or None
 
 
-async def status(root: Path, top: Path) -> list[Change]:
+async def status(root: Path, top: Path) -> list[StatusLine]:
     """What is uncommitted under `root`, with files named from there. `top` is the repository's."""
     prefix = "" if root == top else f"{root.relative_to(top)}/"
     # A submodule's files would be read under its own config.
@@ -85,7 +85,7 @@ async def status(root: Path, top: Path) -> list[Change]:
     fields = iter((await _git(root, "status", *options, "--", ".", opens_files=True)).split("\0"))
     changes = []
     for field in filter(None, fields):
-        changes.append(Change(field[:2], field[3:].removeprefix(prefix)))
+        changes.append(StatusLine(field[:2], field[3:].removeprefix(prefix)))
         if {"R", "C"} & set(field[:2]):
             next(fields, None)
     return changes

@@ -38,9 +38,19 @@ def _offer(turn: Turn, meeting: Meeting, part: str, words: Callable[[], str], ac
     session = live_session(turn.db, meeting.project_id)
     if session and session.greeted_at and meeting.told_at is None:
         evidence = f"{meeting.title} is in your calendar." if part == "brief" else f"The record of {meeting.title}."
-        offer = (meeting.project_id, session.id, "meeting", f"meeting:{meeting.id}:{part}", words(), evidence)
-        cause = {"meeting": meeting.id, "part": part}
-        turn.emit(gate.Offered(*offer, cause=cause, expires=part == "brief", action=action))
+        turn.emit(
+            gate.Offered(
+                meeting.project_id,
+                session.id,
+                "meeting",
+                key=f"meeting:{meeting.id}:{part}",
+                words=words(),
+                evidence=evidence,
+                cause={"meeting": meeting.id, "part": part},
+                expires=part == "brief",
+                action=action,
+            )
+        )
 
 
 def _brief(turn: Turn, meeting: Meeting, shown: int | None) -> str:

@@ -103,8 +103,19 @@ def answer(turn: Turn, event: LookedUp) -> None:
         if latest_moment(turn.db, session.id, Moment.key == key, Moment.state == "said") is None:
             words = f"{question.speaker or 'Someone'} asked: {question.text}\nFrom memory:\n{event.text}"
             cause = {"meeting": event.meeting, "entries": list(event.entries)}
-            offer = (event.project, session.id, "meeting", key, words, question.citation)
-            turn.emit(gate.Offered(*offer, cause=cause, action=f"recall {question.text}", quiet=True))
+            turn.emit(
+                gate.Offered(
+                    event.project,
+                    session.id,
+                    "meeting",
+                    key,
+                    words,
+                    evidence=question.citation,
+                    cause=cause,
+                    action=f"recall {question.text}",
+                    quiet=True,
+                )
+            )
 
 
 @routes.on(gate.MomentSaid)

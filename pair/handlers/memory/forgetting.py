@@ -23,7 +23,7 @@ from pair.models.promise import open_promises
 from pair.models.session import LIVE, Session, latest_session
 from pair.models.task import unfinished_tasks
 from pair.phrasing import counted
-from pair.recall.store import own_session_id, session_key
+from pair.recall.store import own_prefix, own_session_id, session_key
 
 _USAGE = "Say /forget N for an entry, /forget session [DATE|ID], or /forget project."
 
@@ -88,7 +88,7 @@ def _session_named(turn: Turn, project: int, name: str) -> tuple[str, datetime]:
     indexed = connection_of(turn.db).execute(query, (family,))
     began = {entry.session: entry.at for entry in knowledge(turn.db, family)}
     began |= {key: datetime.fromisoformat(at).replace(tzinfo=UTC) for key, at in indexed}
-    origin = session_key(turn.db, family, 0).removesuffix("0")
+    origin = own_prefix(turn.db, family)
     own = select(Session.id, Session.started_at).where(col(Session.project_id).in_(members_of(turn.db, family)))
     began |= {f"{origin}{number}": at for number, at in turn.db.exec(own)}
     found = [key for key in (name, f"{origin}{name}") if key in began][:1]

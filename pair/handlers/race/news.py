@@ -5,7 +5,7 @@ from pair.engine.turn import Turn
 from pair.events import tasks
 from pair.handlers.race.steps import Environments
 from pair.memory.races import round_digest, standing
-from pair.models.project import Project
+from pair.models.knowledge import family_of
 from pair.models.race import Race, RaceRound, last_round, rounds_of
 from pair.models.session import live_session
 from pair.phrasing import counted
@@ -52,7 +52,7 @@ def _is_watched(turn: Turn, race: Race) -> bool:
 
 
 def _remember(turn: Turn, race: Race, result: str) -> None:
-    family, session = turn.db.get_one(Project, race.project_id).family, live_session(turn.db, race.project_id)
+    family, session = family_of(turn.db, race.project_id), live_session(turn.db, race.project_id)
     rounds, terms = rounds_of(turn.db, race), race.terms
     racers = " against ".join(f"{name} ({label})" for name, (label, _) in race.racers.items())
     wins = [

@@ -13,7 +13,7 @@ from pair.jobs import race as jobs
 from pair.memory.constraints import touching
 from pair.models.entry import knowledge
 from pair.models.project import Project
-from pair.models.race import WORKING, Race, RaceRound, last_round, rounds_of, rounds_run
+from pair.models.race import WORKING, Race, RaceRound, last_round, round_in_hand, rounds_of
 from pair.race import environment
 from pair.race.brief import Briefing, shortfalls
 from pair.race.racers import Racer, line_up, racer_named
@@ -72,7 +72,7 @@ def go_on(race: Race, turn: Turn) -> None:
     if job:
         turn.start(f"race:{race.id}", race.project_id, job)
     if race.task_id and race.state in WORKING and not race.leaving:
-        number = rounds_run(turn.db, race) + (race.state == "briefing")
+        number = round_in_hand(turn.db, race)
         turn.emit(tasks.TaskMoved(race.project_id, race.task_id, f"round {number} of {race.cap}: {race.state}"))
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from pair.jobs.investigation.culprit import CONFIRMATIONS, Boundary, is_test_file
 from pair.jobs.investigation.probe import Probe
+from pair.phrasing import first_few
 from pair.place import Place
 from pair.watcher.names import is_source
 from pair.workspace.change import Change
@@ -33,8 +34,7 @@ class Finding:
 
 
 def _listed(probe: Probe, files: list[str]) -> str:
-    more = f" and {len(files) - _FILES} more" if files[_FILES:] else ""
-    return ", ".join(probe.from_root(file) or file for file in files[:_FILES]) + more
+    return first_few([probe.from_root(file) or file for file in files], _FILES)
 
 
 async def blame(finding: Finding, probe: Probe, found: Boundary) -> None:

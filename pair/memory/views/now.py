@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from pair.config import Config
-from pair.memory.goals import Belief, belief_of, listed
+from pair.memory.goals import Belief, belief_of
 from pair.memory.item import MORE, Item
 from pair.memory.moves import next_moves
 from pair.memory.times import clock, duration
@@ -16,6 +16,7 @@ from pair.models.run import red_checks
 from pair.models.session import Session, chain, goal_of, last_worked, latest_session, live_session
 from pair.models.trail import Trail, trails_of
 from pair.models.work import commits_of, touches_of
+from pair.phrasing import first_few
 from pair.place import Place
 from pair.privacy.plain import plain
 from pair.privacy.private import is_private
@@ -90,7 +91,7 @@ def _where(trail: Trail, config: Config, now: datetime) -> dict[str, list[Item]]
         for file, line, at, code in trail.edits
         if not is_private(file, config.private)
     ]
-    items += [Item(f"Red then: {listed(trail.red)}", mark="✗")] * bool(trail.red)
+    items += [Item(f"Red then: {first_few(trail.red)}", mark="✗")] * bool(trail.red)
     away = duration(((trail.back_at or now) - trail.left_at).total_seconds())
     return {f"Where you were ({away} away)": items}
 
@@ -125,8 +126,8 @@ def _loose_files(db: Db, session: Session | None, now: datetime) -> list[Item]:
     touches = [touch for touch in touches_of(db, covered) if touch.edited_at]
     unsaved = [plain(touch.file) for touch in touches if touch.unsaved and touch.session_id == session.id]
     saved = [plain(touch.file) for touch in touches if touch.saved_at and (not since or touch.saved_at > since)]
-    items = [Item(f"Not saved: {listed(unsaved)}", mark="○")] * bool(unsaved and not session.ended_at)
+    items = [Item(f"Not saved: {first_few(unsaved)}", mark="○")] * bool(unsaved and not session.ended_at)
     # Pair sees commits only while a session is live.
     as_of = f"As of {clock(session.ended_at, now)}" if session.ended_at else ""
     changed = list(dict.fromkeys(saved)) if session.branch else []
-    return items + [Item(f"Saved, with no commit since: {listed(changed)}", as_of, mark="○")] * bool(changed)
+    return items + [Item(f"Saved, with no commit since: {first_few(changed)}", as_of, mark="○")] * bool(changed)
