@@ -6,12 +6,13 @@ Whether a note is true is for the reader to judge: the checks cannot vouch for t
 """
 
 import asyncio
-import os
 import re
 import sys
 import time
 from collections import Counter
 from pathlib import Path
+
+from live_model import live_model
 
 from pair.config import ModelConfig
 from pair.llm.client import ModelClient
@@ -90,11 +91,8 @@ async def measure(model: ModelConfig, sheets: list[FactSheet]) -> None:
 
 
 def main() -> None:
-    url, name = os.environ.get("PAIR_LIVE_URL"), os.environ.get("PAIR_LIVE_MODEL")
-    if not url or not name:
-        sys.exit("This needs a model: scripts/live-model --model 1.7B -- .venv/bin/python benchmarks/debriefs.py")
     file = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).with_name("debrief_sheets.txt")
-    asyncio.run(measure(ModelConfig(base_url=url, model=name, timeout_seconds=1800), read_sheets(file)))
+    asyncio.run(measure(live_model(), read_sheets(file)))
 
 
 if __name__ == "__main__":

@@ -4,11 +4,12 @@ scripts/live-model --model 1.7B -- .venv/bin/python benchmarks/distilling.py [CH
 """
 
 import asyncio
-import os
 import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+
+from live_model import live_model
 
 from pair.config import ModelConfig
 from pair.llm.client import ModelClient
@@ -70,11 +71,8 @@ async def measure(model: ModelConfig, chats: list[tuple[list[Said], list[Label]]
 
 
 def main() -> None:
-    url, name = os.environ.get("PAIR_LIVE_URL"), os.environ.get("PAIR_LIVE_MODEL")
-    if not url or not name:
-        sys.exit("This needs a model: scripts/live-model --model 1.7B -- .venv/bin/python benchmarks/distilling.py")
     file = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).with_name("distilling_chats.txt")
-    asyncio.run(measure(ModelConfig(base_url=url, model=name, timeout_seconds=1800), read_chats(file)))
+    asyncio.run(measure(live_model(), read_chats(file)))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ Usable means that the file, exactly as taken, passes the request's check. The mo
 """
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -14,6 +13,9 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from live_model import live_model
+
+from pair.config import ModelConfig
 from pair.replay.player import play
 from pair.replay.script import parse
 
@@ -53,10 +55,9 @@ CASES = [
 ]
 
 
-def attempt(scratch: Path, text: str, request: str, check: str) -> tuple[str, str]:
+def attempt(model: ModelConfig, scratch: Path, text: str, request: str, check: str) -> tuple[str, str]:
     """The outcome, and what Pair said last."""
-    model = {"api": "openai", "baseUrl": os.environ["PAIR_LIVE_URL"], "model": os.environ["PAIR_LIVE_MODEL"]}
-    config = {"model": {**model, "timeoutSeconds": 600}, "plan": False, "board": None}
+    config = {"model": model.model_dump(by_alias=True, exclude_unset=True), "plan": False, "board": None}
     steps: list[dict[str, object]] = [
         {"do": "move", "file": "tools.py", "line": text.count("\n")},
         {"do": "say", "text": f"/gen here {request}"},
@@ -80,17 +81,16 @@ def attempt(scratch: Path, text: str, request: str, check: str) -> tuple[str, st
 
 
 def main() -> None:
-    if "PAIR_LIVE_URL" not in os.environ:
-        sys.exit("This needs a real model. Run it under scripts/live-model.")
+    model = live_model(timeout_seconds=600)
     outcomes: Counter[str] = Counter()
     began = time.monotonic()
     for case in CASES:
         with tempfile.TemporaryDirectory() as scratch:
-            outcome, said = attempt(Path(scratch), *case)
+            outcome, said = attempt(model, Path(scratch), *case)
         outcomes[outcome] += 1
         print(f"== {outcome}: {case[1]}\n{said}\n", flush=True)
     print(
-        f"{os.environ['PAIR_LIVE_MODEL']}: usable {outcomes['usable']} of {len(CASES)} · wrong {outcomes['wrong']} · "
+        f"{model.model}: usable {outcomes['usable']} of {len(CASES)} · wrong {outcomes['wrong']} · "
         f"no code {outcomes['no code']} · {(time.monotonic() - began) / len(CASES):.0f} s a request"
     )
 

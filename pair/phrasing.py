@@ -1,4 +1,6 @@
-"""Small turns of phrase that every part of Pair needs. Clients import this, so it imports nothing."""
+"""Small turns of phrase that every part of Pair needs. Clients import this, so it stays on the standard library."""
+
+from collections.abc import Sequence
 
 
 def counted(count: int, noun: str) -> str:
@@ -11,7 +13,7 @@ def clipped(text: str, chars: int) -> str:
     return text if len(text) <= chars else f"{text[: chars - 1]}…"
 
 
-def first_few(names: list[str], most: int = 3) -> str:
+def first_few(names: Sequence[str], most: int = 3) -> str:
     """`a, b, c and 2 more`."""
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 

@@ -41,7 +41,7 @@ def attempt_line(attempt: Attempt) -> str:
         return f"{attempt.racer}: no submission, since {attempt.absent}."
     size = f"+{attempt.added} −{attempt.removed} in {counted(attempt.files, 'file')}"
     parts = [
-        attempt.touched and f"out, since it touched the protected {first_few(list(attempt.touched))}",
+        attempt.touched and f"out, since it touched the protected {first_few(attempt.touched)}",
         attempt.check and f"the check {outcome(attempt.check)}",
         attempt.guard and f"the guard {outcome(attempt.guard)}",
         attempt.breach and f"the Partner holds that it breaks {attempt.breach}",

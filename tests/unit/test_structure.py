@@ -2,6 +2,7 @@
 
 import ast
 import importlib
+import math
 import re
 from collections import Counter
 from pathlib import Path
@@ -9,11 +10,14 @@ from pathlib import Path
 import pytest
 
 import pair
+from pair import limits, paths
+from pair.daemon.client import PROTOCOL
 from pair.daemon.wiring import LIFECYCLES, ROUTES
 from pair.engine.lifecycle import Lifecycle
 from pair.events import Event
 
 PACKAGE = Path(pair.__file__).parent
+PLUGIN = paths.nvim_folder() / "lua/pair"
 DECIDING = sorted([*PACKAGE.glob("machines/**/*.py"), *PACKAGE.glob("handlers/**/*.py")])
 MODULES = [
     importlib.import_module(".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts))
@@ -82,3 +86,17 @@ def test_deciding_code_reads_neither_the_clock_nor_the_disk():
 @pytest.mark.parametrize("line", ["datetime.now(UTC)", "(root / file).read_text()", "open(file)"])
 def test_the_clock_and_the_disk_are_noticed(line):
     assert outside_calls(f"def handle(turn, event):\n    return {line}")
+
+
+def test_the_plugin_has_the_daemons_protocol_and_limits():
+    assert f"local PROTOCOL = {PROTOCOL}\n" in (PLUGIN / "link.lua").read_text()
+    for name in ("SOCKET_MESSAGE_BYTES", "BUFFER_BYTES"):
+        factors = re.search(rf"\b{name} = ([0-9 *]+),", (PLUGIN / "limits.lua").read_text())[1]
+        assert math.prod(map(int, factors.split("*"))) == getattr(limits, name)
+
+
+@pytest.mark.parametrize(("name", "speaker"), [("CHAT_KEYS", "remark"), ("PLAN_KEYS", "plan")])
+def test_the_chats_keys_are_worded_as_the_plugin_looks_for_them(name, speaker):
+    pattern = re.search(rf'local {name}[^=]*= "([^"]+)"', (PLUGIN / "show/init.lua").read_text())[1]
+
+    assert pattern.replace("%", "") in (PACKAGE / f"machines/{speaker}.py").read_text()
