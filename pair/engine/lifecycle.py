@@ -12,7 +12,7 @@ from pair.engine.effects import Arm, Stored
 from pair.engine.turn import Turn
 from pair.events import Changed
 from pair.models.database import Db
-from pair.models.machine import Stateful, Transition, deadline_of, set_deadline, trace
+from pair.models.machine import Stateful, Transition, deadline_of
 
 R = TypeVar("R", bound=Stateful)
 
@@ -97,19 +97,11 @@ class Lifecycle(Generic[R]):
             raise LookupError(f"{self.name} {row_id} has no way out of {row.state} by {deadline.trigger}")
 
     def _set_deadline(self, turn: Turn, row_id: int, due_and_trigger: tuple[datetime, str] | None) -> None:
-        set_deadline(turn.db, self.name, row_id, due_and_trigger)
+        turn.journal.deadlines[self.name, row_id] = due_and_trigger
         turn.effects.append(Arm(self.name, row_id, due_and_trigger[0] if due_and_trigger else None))
 
     def _trace(self, turn: Turn, row: R, source: str | None, trigger: str) -> None:
-        transition = Transition(
-            project_id=row.project_id,
-            at=turn.now,
-            machine=self.name,
-            row_id=row.id,
-            source=source,
-            dest=row.state,
-            trigger=trigger,
-        )
-        trace(turn.db, transition)
+        transition = Transition(turn.now, row.project_id, self.name, row.id, source, row.state, trigger)
+        turn.journal.transitions.append(transition)
         turn.effects.append(Stored(transition))
         turn.emit_last(Changed(row.project_id))

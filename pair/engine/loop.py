@@ -15,6 +15,7 @@ from pair.engine.live import Client, Live
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.events import Event
+from pair.models.at_hand import let_go_of_rows
 from pair.models.database import Db
 from pair.models.machine import Deadline
 
@@ -91,6 +92,7 @@ class Engine:
                 self._follow_up(turn)
             else:
                 raise RecursionError("the turn does not settle")
+            turn.journal.write(self._db)
         for effect in turn.effects:
             self._apply(effect)
         return turn.owed
@@ -112,5 +114,4 @@ class Engine:
 
     def _roll_back(self) -> None:
         self._db.rollback()
-        self._db.expunge_all()
-        self._db.info.clear()
+        let_go_of_rows(self._db)

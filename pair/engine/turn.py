@@ -9,6 +9,7 @@ from pair.engine.effects import Cancel, Effect, Job, Resume, Send, Start
 from pair.engine.live import Client, Live
 from pair.events import Event
 from pair.models.database import Db
+from pair.models.machine import Journal
 
 
 @dataclass
@@ -24,6 +25,7 @@ class Turn:
     follow_ups: list[Event] = field(default_factory=list)
     closing: dict[Event, None] = field(default_factory=dict)
     effects: list[Effect] = field(default_factory=list)
+    journal: Journal = field(default_factory=Journal)
     owed: set[str] = field(default_factory=set)
 
     @property

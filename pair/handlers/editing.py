@@ -5,7 +5,7 @@ from pair.engine.live import Buffer, Client
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.events import Hunk
-from pair.models.run import Check, checks_of
+from pair.models.run import checks_of
 from pair.models.session import Session, live_session
 from pair.models.work import ChangedLine, Touch, touch_of, touches_of
 from pair.partner.context import CHANGED_LINES
@@ -118,8 +118,9 @@ def track_lines(turn: Turn, event: events.BufferChanged) -> None:
         if by_user:
             touch.edited_at, touch.unsaved = turn.now, True
     if any(hunk.added != hunk.removed for hunk in event.hunks):
-        for check in checks_of(turn.db, session.id, Check.file == event.file):
-            check.line = event.follow(check.line)
+        for check in checks_of(turn.db, session.id):
+            if check.file == event.file:
+                check.line = event.follow(check.line)
 
 
 @routes.on(events.Saved)

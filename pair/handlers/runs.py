@@ -9,7 +9,7 @@ from pair.engine.speech import on_wire, reply
 from pair.engine.turn import Turn
 from pair.handlers.editors import editor_for, fill_quickfix
 from pair.memory.times import clock
-from pair.models.run import OWN_ROUTES, Check, Run, checks_of, latest_runs, red_checks
+from pair.models.run import OWN_ROUTES, Check, Run, checks_of, recent_runs, red_checks
 from pair.models.session import Session, chain, last_worked, live_session
 from pair.place import Place
 from pair.runs.programs import is_trivial
@@ -31,7 +31,7 @@ def inherit(turn: Turn, event: events.SessionStarted) -> None:
     if earlier:
         inherited = checks_of(turn.db, earlier[-1].id)
     elif before := last_worked(turn.db, event.project):
-        inherited = checks_of(turn.db, before.id, Check.kind == "test", Check.result == "red")
+        inherited = [check for check in red_checks(turn.db, before.id) if check.kind == "test"]
     else:
         return
     for check in inherited:
@@ -77,7 +77,8 @@ def record(turn: Turn, ran: events.Ran) -> None:
 
 def _is_new_sighting(turn: Turn, session: Session, ran: events.Ran) -> bool:
     """One command seen by two routes counts once, as the route that saw its output has it."""
-    for twin in latest_runs(turn.db, session.id, 3, Run.at >= turn.now - _SAME_SIGHTING, Run.route != ran.route):
+    just_now = (run for run in recent_runs(turn.db, session.id) if run.at >= turn.now - _SAME_SIGHTING)
+    for twin in [run for run in just_now if run.route != ran.route][:3]:
         is_twin = twin.exit == ran.exit and twin.route not in OWN_ROUTES and ran.route not in OWN_ROUTES
         if is_twin and same_command(Invocation(twin.command, twin.folder), Invocation(ran.command, ran.folder)):
             if twin.excerpt or not ran.has_output:
@@ -140,7 +141,7 @@ def _fail(
 def runs(turn: Turn, project: int, argument: str) -> None:
     """List the session's runs, and what is red now."""
     session = live_session(turn.db, project)
-    listed = latest_runs(turn.db, session.id, _LISTED)[::-1] if session else []
+    listed = recent_runs(turn.db, session.id)[::-1] if session else []
     red = red_checks(turn.db, session.id)[:_LISTED] if session else []
     rows: list[tuple[str, Place | None]] = [
         (f"{clock(run.at, turn.now)} {_MARKS[run.result]} {run}", run.place) for run in listed

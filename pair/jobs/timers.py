@@ -1,5 +1,6 @@
 """Deadlines as APScheduler jobs. The rows are the truth: a job only wakes the engine, which looks at what is due."""
 
+import asyncio
 import contextlib
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
@@ -21,6 +22,7 @@ class Timers:
         self._deadlines = deadlines
         self._catch_up = catch_up
         self._armed: dict[Key, tuple[datetime, Job]] = {}
+        self._changed: dict[Key, None] = {}
         # The zone is explicit because a `TZ` such as `UTC+3` crashes the scheduler's own guess.
         self._scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
 
@@ -33,11 +35,23 @@ class Timers:
 
     def stop(self) -> None:
         self._armed.clear()
+        self._changed.clear()
         self._scheduler.remove_all_jobs()
         self._scheduler.shutdown(wait=False)
 
     def arm(self, key: Key) -> None:
-        """Follow a change of that deadline. One that moved later keeps its job, which sets the next when it fires."""
+        """Follow a change of that deadline, once the event that changed it has been acknowledged."""
+        if not self._changed:
+            asyncio.get_running_loop().call_soon(self._follow_changes)
+        self._changed[key] = None
+
+    def _follow_changes(self) -> None:
+        changed, self._changed = self._changed, {}
+        for key in changed:
+            self._follow(key)
+
+    def _follow(self, key: Key) -> None:
+        """A deadline that moved later keeps its job, which sets the next when it fires."""
         due, armed = self._deadlines.get(key), self._armed.get(key)
         if armed and due and armed[0] <= due:
             return

@@ -29,7 +29,6 @@ from pair.models.meeting import (
     Meeting,
     latest_meetings,
     meetings_in,
-    note_running,
     running_meeting,
     unfinished_meetings,
 )
@@ -87,7 +86,6 @@ def approach(meeting: Meeting, turn: Turn) -> None:
 
 def begin(meeting: Meeting, turn: Turn) -> None:
     meeting.began_at = turn.now
-    note_running(turn.db, meeting)
     turn.emit(_FloorChanged(meeting.project_id))
 
 

@@ -24,7 +24,7 @@ from pair.jobs.moments import Scored, ScoreMoment, Worded, WordMoment
 from pair.memory.moves import welcome
 from pair.memory.verdicts import tuning_of
 from pair.models.meeting import running_meeting
-from pair.models.remark import PENDING, Moment, latest_moment, pending_moments, recent_remarks
+from pair.models.remark import PENDING, Moment, latest_moment, pending_moments, recent_remarks, repeats_of
 from pair.models.session import LIVE, Session, goal_of, sessions_in
 from pair.models.setting import settings_of
 from pair.models.suggestion import fixes_kept
@@ -167,15 +167,13 @@ def _drop(turn: Turn, moment: Moment, reason: str) -> None:
 @routes.on(gate.Offered)
 def admit(turn: Turn, offer: gate.Offered) -> None:
     trigger, pending = TRIGGERS[offer.trigger], pending_moments(turn.db, offer.project)
-    again = Moment.trigger == offer.trigger, Moment.failure == offer.failure
-    before = latest_moment(turn.db, offer.session, *again) if offer.failure else None
     moment = Moment(
         project_id=offer.project,
         session_id=offer.session,
         trigger=offer.trigger,
         key=offer.key,
         failure=offer.failure,
-        repeats=before.repeats + 1 if before else 0,
+        repeats=repeats_of(turn.db, offer.session, offer.trigger, offer.failure) if offer.failure else 0,
         evidence=cleaned(offer.evidence),
         detail=cleaned(offer.detail),
         words=cleaned(offer.words),
@@ -186,7 +184,7 @@ def admit(turn: Turn, offer: gate.Offered) -> None:
         expires_at=turn.now + trigger.lasts if offer.expires else None,
     )
     twin = next((other for other in pending if other.key == offer.key), None)
-    pending.append(MOMENT.create(turn, moment.point_at(offer.place)))
+    MOMENT.create(turn, moment.point_at(offer.place))
     if moment.action:
         turn.emit(gate.Admitted(offer.project, moment.id))
     if not trigger.spoken:
@@ -236,7 +234,7 @@ def hold(turn: Turn, event: Worded) -> None:
 @routes.on(gate.Stirred)
 def advance(turn: Turn, event: gate.Stirred) -> None:
     """One step. Each step stirs the gate again, until nothing is left to do."""
-    pending = list(pending_moments(turn.db, event.project))
+    pending = pending_moments(turn.db, event.project)
     if not pending:
         return
     if muted := [moment for moment in pending if settings_of(turn.db, event.project).mutes(moment.trigger)]:
@@ -328,7 +326,7 @@ def follow_text(turn: Turn, event: events.BufferChanged) -> None:
 
 @routes.on(events.SessionEnding)
 def drop_all(turn: Turn, event: events.SessionEnding) -> None:
-    for moment in list(pending_moments(turn.db, event.project)):
+    for moment in pending_moments(turn.db, event.project):
         _drop(turn, moment, "the session ended")
 
 

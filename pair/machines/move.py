@@ -21,7 +21,7 @@ from pair.errors import PairError
 from pair.events import gate, tasks
 from pair.events.views import MovesShown
 from pair.handlers.ledger import book
-from pair.memory.moves import fates_changed, has_cause
+from pair.memory.moves import has_cause
 from pair.models.database import Db
 from pair.models.move import UNDER_WAY, Move, moves_of, next_move_number, standing_moves
 from pair.models.remark import Moment, pending_moments
@@ -79,7 +79,6 @@ def time_is_up(move: Move, turn: Turn) -> datetime:
 
 def record(move: Move, turn: Turn) -> None:
     move.answered_at = turn.now
-    fates_changed(turn.db, move.project_id)
     if move.seen_at:
         book(turn, move.project_id, "verdict", f"move {move.number} {_spelled(move)}: {move.text}", move.place)
 
@@ -102,7 +101,6 @@ def run(move: Move, turn: Turn) -> None:
 
 def reopen(move: Move, turn: Turn) -> None:
     move.answered_at = None
-    fates_changed(turn.db, move.project_id)
 
 
 def _current(db: Db, project: int) -> list[Move]:

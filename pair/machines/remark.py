@@ -16,7 +16,6 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import Hunk, gate
 from pair.handlers.ledger import book
-from pair.memory.verdicts import verdicts_changed
 from pair.models.database import Db
 from pair.models.message import Message
 from pair.models.remark import Moment, Remark, latest_moment, latest_remarks, recent_remarks
@@ -84,7 +83,6 @@ def _settle(remark: Remark, turn: Turn, verdict: str) -> None:
         # For a chat that opens later.
         message.extras = {**message.extras, "actions": label}
     book(turn, remark.project_id, "verdict", f"{verdict}: {remark.headline}", remark.place, remark.id)
-    verdicts_changed(turn.db)
     turn.emit_last(gate.Stirred(remark.project_id))
 
 
@@ -121,7 +119,7 @@ REMARK = Lifecycle(
 
 @routes.on(gate.MomentSaid)
 def show(turn: Turn, event: gate.MomentSaid) -> None:
-    moment, recent = turn.db.get_one(Moment, event.moment), recent_remarks(turn.db, event.project, turn.now)
+    moment = turn.db.get_one(Moment, event.moment)
     if moment.quiet:
         return
     said_before = Moment.key == moment.key, Moment.state == "said", Moment.id != moment.id
@@ -135,7 +133,7 @@ def show(turn: Turn, event: gate.MomentSaid) -> None:
         user_was_there=_is_being_edited(turn, moment),
         repeated=moment.trigger != "plan" and latest_moment(turn.db, moment.session_id, *said_before) is not None,
     )
-    recent.append(REMARK.create(turn, remark.point_at(moment.place)))
+    REMARK.create(turn, remark.point_at(moment.place))
     REMARK.fire(turn, remark, "hand_over")
 
 

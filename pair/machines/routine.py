@@ -7,6 +7,7 @@ Invariants:
 - A declined one is not proposed again. A forgotten one keeps no text, and is learned again only from new sessions.
 """
 
+from dataclasses import dataclass
 from datetime import timedelta
 
 from pair import events, paths
@@ -32,6 +33,14 @@ _QUOTED_WORDS = 14
 _CITED = 5
 
 routes = Routes()
+
+
+@dataclass
+class _Awaited:
+    """The commands that could complete a sequence, as of the last look at that session."""
+
+    session: int | None = None
+    commands: frozenset[Invocation] = frozenset()
 
 
 def is_whole(routine: Routine, turn: Turn) -> bool:
@@ -93,8 +102,8 @@ def mine_after_run(turn: Turn, event: events.RunStored) -> None:
     ran = event.ran
     if ran.route in OWN_ROUTES or ran.reading.red or is_trivial(ran.command):
         return
-    session, awaited = turn.db.info.get(("awaited commands", event.project), (None, ()))
-    if session != event.session or Invocation(ran.command, ran.folder) in awaited:
+    awaited = turn.live.on_desk(event.project, _Awaited)
+    if awaited.session != event.session or Invocation(ran.command, ran.folder) in awaited.commands:
         _mine(turn, event, is_over=False)
 
 
@@ -106,7 +115,8 @@ def mine_at_end(turn: Turn, event: events.SessionEnding) -> None:
 
 @routes.on(RunsMined)
 def propose(turn: Turn, event: RunsMined) -> None:
-    turn.db.info["awaited commands", event.project] = event.session, event.lesson.awaited
+    awaited = turn.live.on_desk(event.project, _Awaited)
+    awaited.session, awaited.commands = event.session, event.lesson.awaited
     found, known = event.lesson.found, routines_of(turn.db, event.project)
     # The user may have had a session forgotten while the job read it.
     if found is None or not all(turn.db.get(Session, session) for session in found.sessions):

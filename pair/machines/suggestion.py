@@ -22,7 +22,7 @@ from pair.handlers.suggestions.objections import objection
 from pair.jobs.changes import FileKept, PiecesUndone
 from pair.models.remark import Remark
 from pair.models.session import latest_session, live_session
-from pair.models.suggestion import SHAPES, TAKEN, Suggestion, followed_suggestions, suggestions_changed
+from pair.models.suggestion import SHAPES, TAKEN, Suggestion, followed_suggestions
 from pair.privacy.cleaning import cleaned_line
 
 _PATIENCE = timedelta(minutes=10)
@@ -48,7 +48,6 @@ def lived_with(suggestion: Suggestion, turn: Turn) -> datetime | None:
 
 def record(suggestion: Suggestion, turn: Turn) -> None:
     project = suggestion.project_id
-    suggestions_changed(turn.db)
     book(turn, project, "suggest", f"{suggestion.state}: {suggestion.title}", suggestion.change.place)
     turn.emit(suggestions.SuggestionMoved(project, suggestion.id))
 
@@ -248,4 +247,3 @@ def settle_all(turn: Turn, event: events.SessionEnding) -> None:
         if suggestion.state != "offered":
             SUGGESTION.fire(turn, suggestion, "settle")
             suggestion.closed_at = turn.now
-    suggestions_changed(turn.db)

@@ -11,7 +11,7 @@ from pair.models.entry import connection_of, entry_by_id
 from pair.models.knowledge import family_of, recalled_answers
 from pair.models.message import Answer, Message
 from pair.models.note import StoredNote
-from pair.models.run import Check, checks_of
+from pair.models.run import checks_of
 from pair.models.session import Session, goal_of
 from pair.models.work import commits_of
 from pair.recall.store import Draft, add_lines, rows_with_ids, session_key
@@ -61,8 +61,8 @@ def _results(db: Db, session: Session, blank: Draft) -> Iterator[Draft]:
         line = replace(blank, id=f"{blank.id}:c{commit.hash[:12]}", kind="commit", at=commit.noticed_at)
         yield replace(line, text=commit.subject, commit=commit.hash)
     # A session inherits the checks of the one that it takes over from.
-    went_green = Check.kind == "test", Check.result == "green", Check.result_at >= session.started_at
-    for check in checks_of(db, session.id, *went_green):
+    since = (check for check in checks_of(db, session.id) if check.result_at >= session.started_at)
+    for check in (check for check in since if check.kind == "test" and check.result == "green"):
         name = check.key if check.name in check.key else check.name
         yield replace(blank, id=f"{blank.id}:t{check.id}", kind="test", at=check.result_at, text=name)
     for note in db.exec(select(StoredNote).where(StoredNote.session_id == session.id)):

@@ -1,15 +1,16 @@
 """Which cards stand, in what order, and what their fates add up to."""
 
 from collections import Counter, defaultdict
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from sqlmodel import col
+from sqlmodel import col, select
 
 from pair.config import Config
 from pair.memory.meetings import findings_of
+from pair.models.at_hand import at_hand
 from pair.models.database import Db
 from pair.models.meeting import Meeting
-from pair.models.move import Move, moves_of, standing_moves
+from pair.models.move import Move, standing_moves
 from pair.models.note import last_note
 from pair.models.promise import Promise
 from pair.models.routine import Routine
@@ -17,10 +18,9 @@ from pair.models.run import Check
 from pair.models.setting import settings_of
 from pair.models.task import Task
 from pair.watcher.fates import LATEST_PER_KIND, UNKNOWN, WORTH, order, welcome_of
-from pair.watcher.tuning import WINDOW
+from pair.watcher.tuning import counted_since
 
 MOST_SHOWN = 3
-_CACHED = timedelta(minutes=1)
 _READ = 300
 
 
@@ -64,18 +64,14 @@ def welcome(db: Db, config: Config, project: int, kind: str, now: datetime) -> f
 
 def fates_of(db: Db, project: int, now: datetime) -> dict[str, Counter[str]]:
     """By kind. A card that the user never saw says nothing about them."""
-    reset_at = settings_of(db, project).tuning_reset_at
-    kept: tuple[datetime, datetime | None, dict[str, Counter[str]]] | None = db.info.get(("fates", project))
-    if kept is None or abs(now - kept[0]) > _CACHED or kept[1] != reset_at:
-        since = max(now - WINDOW, reset_at or now - WINDOW)
-        counted = col(Move.answered_at) > since, col(Move.seen_at).is_not(None), col(Move.state).in_(WORTH)
-        states = defaultdict(list)
-        for move in moves_of(db, project, *counted, count=_READ):
-            states[move.kind].append(move.state)
-        fates = {kind: Counter(found[:LATEST_PER_KIND]) for kind, found in states.items()}
-        kept = db.info["fates", project] = now, reset_at, fates
-    return kept[2]
+    return _fates_since(db, project, counted_since(now, settings_of(db, project).tuning_reset_at))
 
 
-def fates_changed(db: Db, project: int) -> None:
-    db.info.pop(("fates", project), None)
+@at_hand(Move.answered_at)
+def _fates_since(db: Db, project: int, since: datetime) -> dict[str, Counter[str]]:
+    counted = col(Move.answered_at) > since, col(Move.seen_at).is_not(None), col(Move.state).in_(WORTH)
+    query = select(Move.kind, Move.state).where(Move.project_id == project, *counted)
+    states = defaultdict(list)
+    for kind, state in db.exec(query.order_by(col(Move.number).desc()).limit(_READ)):
+        states[kind].append(state)
+    return {kind: Counter(found[:LATEST_PER_KIND]) for kind, found in states.items()}

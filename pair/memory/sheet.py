@@ -68,7 +68,7 @@ def fact_sheet(db: Db, session: Session, status: Sequence[StatusLine] = (), code
 
 def unfinished_tests(db: Db, session: int) -> list[Fact]:
     """Those that have failed and are not known to pass."""
-    checks = checks_of(db, session, Check.kind == "test", Check.result != "green")
+    checks = (check for check in checks_of(db, session) if check.kind == "test" and check.result != "green")
     return [Fact(id="", kind="test_red", subject=check.name, detail=check.key, place=check.place) for check in checks]
 
 

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from fractions import Fraction
 
 from pair.config import Config
+from pair.models.at_hand import at_hand
 from pair.models.database import Db
 from pair.models.remark import Remark, verdicts_since
 from pair.models.setting import settings_of
@@ -17,29 +18,25 @@ from pair.watcher.tuning import (
     BUDGET_VERDICTS,
     BUDGETS,
     LATEST_PER_TRIGGER,
-    WINDOW,
     Basis,
     Tally,
     Tuning,
+    counted_since,
     round_half_up,
 )
-
-_CACHED = timedelta(minutes=1)
 
 
 def tuning_of(db: Db, config: Config, project: int | None, now: datetime) -> Tuning:
     """With no project, that of all projects together."""
     settings = settings_of(db, project) if project else None
-    cache = db.info.setdefault("tallies", {})
-    if project not in cache or abs(now - cache[project][0]) > _CACHED:
-        since = max(now - WINDOW, (settings and settings.tuning_reset_at) or now - WINDOW)
-        everywhere = verdicts_since(db, since)
-        cache[project] = now, _tallies(row for row in everywhere if row[0] == project), _tallies(everywhere)
-    return Tuning(settings.talk_level(config) if settings else config.level, config.auto_tune, *cache[project][1:])
+    tallies = _tallies_since(db, project, counted_since(now, settings.tuning_reset_at if settings else None))
+    return Tuning(settings.talk_level(config) if settings else config.level, config.auto_tune, *tallies)
 
 
-def verdicts_changed(db: Db) -> None:
-    db.info.pop("tallies", None)
+@at_hand(Remark.state, Remark.tunes)
+def _tallies_since(db: Db, project: int | None, since: datetime) -> tuple[dict[str, Tally], dict[str, Tally]]:
+    everywhere = verdicts_since(db, since)
+    return _tallies(row for row in everywhere if row[0] == project), _tallies(everywhere)
 
 
 def _tallies(newest_first: Iterable[tuple[int, str, str]]) -> dict[str, Tally]:

@@ -1,23 +1,28 @@
 """What every machine's rows share: a state, a deadline, and a bounded trace of transitions."""
 
-from datetime import datetime
-from typing import Self
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, NamedTuple, Self
 
-from sqlalchemy import bindparam
-from sqlmodel import Field, SQLModel, col, delete, insert, select
+from sqlmodel import Field, SQLModel, col, select
 
 from pair.models.database import Db
 from pair.place import Place
 
 _TRACE_ROWS = 5000
-_PRUNE_EVERY = 250
+_SET_DEADLINE = 'INSERT OR REPLACE INTO deadline (machine, row_id, due, "trigger") VALUES (?,?,?,?)'
+_CLEAR_DEADLINE = "DELETE FROM deadline WHERE machine = ? AND row_id = ?"
+_TRACE = 'INSERT INTO transition (at, project_id, machine, row_id, source, dest, "trigger") VALUES (?,?,?,?,?,?,?)'
+_PRUNE_TRACE = f"DELETE FROM transition WHERE id <= (SELECT max(id) FROM transition) - {_TRACE_ROWS}"
 
 
 class Row(SQLModel):
     """A row that belongs to a project and goes when the project is forgotten."""
 
-    # Tables validate nothing, so their validators need not be built and held.
+    # Tables validate nothing, so their validators need not be built and held, nor each assignment shown to them.
     model_config = {"defer_build": True}
+    if not TYPE_CHECKING:
+        __setattr__ = object.__setattr__
 
     id: int = Field(default=None, primary_key=True)
     project_id: int = Field(foreign_key="project.id", ondelete="CASCADE", index=True)
@@ -54,7 +59,19 @@ class Deadline(SQLModel, table=True):
     trigger: str
 
 
-class Transition(Row, table=True):
+class Transition(NamedTuple):
+    at: datetime
+    project_id: int
+    machine: str
+    row_id: int
+    source: str | None
+    dest: str
+    trigger: str
+
+
+class StoredTransition(Row, table=True):
+    __tablename__ = "transition"
+
     at: datetime
     machine: str
     row_id: int
@@ -63,33 +80,34 @@ class Transition(Row, table=True):
     trigger: str
 
 
-# Nearly every event writes a deadline. These statements go past the ORM's unit of work, which costs more.
-_IS_ROW = col(Deadline.machine) == bindparam("machine"), col(Deadline.row_id) == bindparam("row_id")
-_SET_DEADLINE = insert(Deadline).prefix_with("OR REPLACE")
-_CLEAR_DEADLINE = delete(Deadline).where(*_IS_ROW)
-_GET_DEADLINE = select(Deadline).where(*_IS_ROW).execution_options(populate_existing=True)
-_TRACE = insert(Transition)
+@dataclass
+class Journal:
+    """A turn's deadlines and transitions. It may set one many times, so they are written at its end, in bulk."""
+
+    # By machine and row: when it is due and with which trigger, or None to clear it.
+    deadlines: dict[tuple[str, int], tuple[datetime, str] | None] = field(default_factory=dict)
+    transitions: list[Transition] = field(default_factory=list)
+
+    def write(self, db: Db) -> None:
+        deadlines, transitions, self.deadlines, self.transitions = self.deadlines, self.transitions, {}, []
+        if armed := [(*key, _as_stored(due[0]), due[1]) for key, due in deadlines.items() if due]:
+            db.connection().exec_driver_sql(_SET_DEADLINE, armed)
+        if cleared := [key for key, due in deadlines.items() if not due]:
+            db.connection().exec_driver_sql(_CLEAR_DEADLINE, cleared)
+        if transitions:
+            db.connection().exec_driver_sql(_TRACE, [(_as_stored(at), *rest) for at, *rest in transitions])
+            db.connection().exec_driver_sql(_PRUNE_TRACE)
 
 
-def set_deadline(db: Db, machine: str, row_id: int, due_and_trigger: tuple[datetime, str] | None) -> None:
-    row = {"machine": machine, "row_id": row_id}
-    if due_and_trigger:
-        db.connection().execute(_SET_DEADLINE, {**row, "due": due_and_trigger[0], "trigger": due_and_trigger[1]})
-    else:
-        db.connection().execute(_CLEAR_DEADLINE, row)
+def _as_stored(at: datetime) -> str:
+    return at.astimezone(UTC).replace(tzinfo=None).isoformat(" ", "microseconds")
 
 
 def deadline_of(db: Db, machine: str, row_id: int) -> Deadline | None:
-    return db.exec(_GET_DEADLINE, params={"machine": machine, "row_id": row_id}).first()
+    return db.get(Deadline, (machine, row_id), populate_existing=True)
 
 
-def trace(db: Db, transition: Transition) -> None:
-    number = db.connection().execute(_TRACE, transition.model_dump(exclude={"id"})).lastrowid
-    if number % _PRUNE_EVERY == 0:
-        db.connection().execute(delete(Transition).where(col(Transition.id) <= number - _TRACE_ROWS))
-
-
-def latest_transitions(db: Db, machine: str, row_id: int, count: int) -> list[Transition]:
+def latest_transitions(db: Db, machine: str, row_id: int, count: int) -> list[StoredTransition]:
     """Oldest first."""
-    query = select(Transition).where(Transition.machine == machine, Transition.row_id == row_id)
-    return list(db.exec(query.order_by(col(Transition.id).desc()).limit(count)))[::-1]
+    query = select(StoredTransition).where(StoredTransition.machine == machine, StoredTransition.row_id == row_id)
+    return list(db.exec(query.order_by(col(StoredTransition.id).desc()).limit(count)))[::-1]

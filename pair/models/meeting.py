@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlmodel import JSON, Field, col, or_, select
 
+from pair.models.at_hand import at_hand
 from pair.models.database import Db
 from pair.models.machine import Stateful
 from pair.models.session import TAKEOVER
@@ -58,16 +59,9 @@ def latest_meetings(db: Db, project: int, count: int, *conditions: Any) -> list[
     return list(db.exec(query.order_by(col(Meeting.ended_at).desc(), col(Meeting.id).desc()).limit(count)))
 
 
+@at_hand(Meeting.state)
 def running_meeting(db: Db, project: int) -> Meeting | None:
-    """The gate asks at each look, so the answer is kept at hand. A meeting that begins must call `note_running`."""
-    if ("meeting", project) not in db.info:
-        db.info["meeting", project] = next(iter(meetings_in(db, project, "running")), None)
-    kept: Meeting | None = db.info["meeting", project]
-    return kept if kept and kept.state == "running" else None
-
-
-def note_running(db: Db, meeting: Meeting) -> None:
-    db.info["meeting", meeting.project_id] = meeting
+    return next(iter(meetings_in(db, project, "running")), None)
 
 
 def takeover_ends(db: Db, project: int, at: datetime, now: datetime) -> datetime:

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Index
 from sqlmodel import JSON, Field, col, func, select
 
+from pair.models.at_hand import rows_at_hand
 from pair.models.database import Db
 from pair.models.machine import Placed, Stateful
 from pair.models.session import InSession
@@ -46,8 +47,15 @@ def moves_of(db: Db, project: int, *conditions: Any, count: int | None = None) -
 
 def standing_moves(db: Db, project: int, now: datetime) -> list[Move]:
     """Those whose time is not up, whatever their state. Newest first."""
+    kept = _moves_at_hand(db, project, now)
+    kept[:] = [move for move in kept if move.until > now]
+    return kept[::-1]
+
+
+@rows_at_hand(Move.project_id)
+def _moves_at_hand(db: Db, project: int, now: datetime) -> list[Move]:
     query = select(Move).where(Move.project_id == project, Move.until > now)
-    return sorted(db.exec(query), key=lambda move: -move.number)
+    return sorted(db.exec(query), key=lambda move: move.number)
 
 
 def next_move_number(db: Db, project: int) -> int:

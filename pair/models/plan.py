@@ -5,6 +5,7 @@ from datetime import datetime
 
 from sqlmodel import JSON, Field, col, select
 
+from pair.models.at_hand import at_hand
 from pair.models.database import Db
 from pair.models.machine import Stateful
 from pair.models.session import InSession
@@ -31,16 +32,18 @@ class Step(InSession, Stateful, table=True):
     ruled_out: list[str] = Field(default_factory=list, sa_type=JSON)
 
 
+@at_hand(Plan.session_id)
 def plan_of(db: Db, session: int) -> Plan:
-    """The gate asks at every save and run, so the row last found is kept at hand."""
-    kept: Plan | None = db.info.get("plan")
-    if kept is None or kept.session_id != session:
-        kept = db.info["plan"] = db.exec(select(Plan).where(Plan.session_id == session)).one()
-    return kept
+    return db.exec(select(Plan).where(Plan.session_id == session)).one()
 
 
 def steps_of(db: Db, sessions: Iterable[int], *states: str) -> list[Step]:
-    query = select(Step).where(col(Step.session_id).in_(list(sessions)), col(Step.state).in_(states))
+    return list(_steps_of(db, tuple(sessions), states))
+
+
+@at_hand(Step.state, Step.position)
+def _steps_of(db: Db, sessions: tuple[int, ...], states: tuple[str, ...]) -> list[Step]:
+    query = select(Step).where(col(Step.session_id).in_(sessions), col(Step.state).in_(states))
     return list(db.exec(query.order_by(col(Step.session_id), col(Step.position))))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Index
 from sqlmodel import JSON, Field, SQLModel, col, select
 
+from pair.models.at_hand import at_hand, rows_at_hand
 from pair.models.database import Db
 from pair.models.machine import Placed, Stateful
 from pair.models.session import InSession
@@ -95,15 +96,23 @@ class WatcherCheck(SQLModel, table=True):
     at: datetime
 
 
+@at_hand(WatcherCheck.model)
+def self_check_of(db: Db, model: str) -> WatcherCheck | None:
+    return db.get(WatcherCheck, model)
+
+
 def pending_moments(db: Db, project: int) -> list[Moment]:
-    """Asked at nearly every event, so the list is kept at hand. A new moment must be appended to it."""
-    if ("moments", project) not in db.info:
-        query = select(Moment).where(Moment.project_id == project, col(Moment.state).in_(PENDING))
-        # An ORDER BY would have SQLite walk all of the project's moments in that order.
-        db.info["moments", project] = sorted(db.exec(query), key=lambda moment: moment.id)
-    kept: list[Moment] = db.info["moments", project]
+    """Oldest first."""
+    kept = _moments_at_hand(db, project)
     kept[:] = [moment for moment in kept if moment.state in PENDING]
-    return kept
+    return list(kept)
+
+
+@rows_at_hand(Moment.project_id)
+def _moments_at_hand(db: Db, project: int) -> list[Moment]:
+    query = select(Moment).where(Moment.project_id == project, col(Moment.state).in_(PENDING))
+    # An ORDER BY would have SQLite walk all of the project's moments in that order.
+    return sorted(db.exec(query), key=lambda moment: moment.id)
 
 
 def latest_moment(db: Db, session: int, *conditions: Any) -> Moment | None:
@@ -111,14 +120,31 @@ def latest_moment(db: Db, session: int, *conditions: Any) -> Moment | None:
     return db.exec(query.order_by(col(Moment.id).desc()).limit(1)).first()
 
 
+def was_offered(db: Db, session: int, key: str) -> bool:
+    return any(offer.key == key for offer in _offers_at_hand(db, session))
+
+
+def repeats_of(db: Db, session: int, trigger: str, failure: str) -> int:
+    """How often that trigger has fired over that failure."""
+    return sum((offer.trigger, offer.failure) == (trigger, failure) for offer in _offers_at_hand(db, session))
+
+
+@rows_at_hand(Moment.session_id)
+def _offers_at_hand(db: Db, session: int) -> Iterable[Moment]:
+    return db.exec(select(Moment).where(Moment.session_id == session).order_by(col(Moment.id)))
+
+
 def recent_remarks(db: Db, project: int, now: datetime) -> list[Remark]:
-    """Those of the last hour, oldest first. Kept at hand like the moments."""
-    if ("remarks", project) not in db.info:
-        query = select(Remark).where(Remark.shown_at > now - _RECENT).order_by(col(Remark.shown_at))
-        db.info["remarks", project] = [remark for remark in db.exec(query) if remark.project_id == project]
-    kept: list[Remark] = db.info["remarks", project]
+    """Those of the last hour, oldest first."""
+    kept = _remarks_at_hand(db, project, now - _RECENT)
     kept[:] = [remark for remark in kept if remark.shown_at > now - _RECENT]
-    return kept
+    return list(kept)
+
+
+@rows_at_hand(Remark.project_id)
+def _remarks_at_hand(db: Db, project: int, since: datetime) -> list[Remark]:
+    query = select(Remark).where(Remark.shown_at > since).order_by(col(Remark.shown_at))
+    return [remark for remark in db.exec(query) if remark.project_id == project]
 
 
 def latest_remarks(db: Db, project: int, count: int) -> list[Remark]:

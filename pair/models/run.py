@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlmodel import JSON, Field, col, select
 
+from pair.models.at_hand import rows_at_hand
 from pair.models.database import Db
 from pair.models.machine import Placed
 from pair.models.session import InSession
@@ -14,6 +15,7 @@ from pair.place import Place
 # The routes of the commands that Pair starts. They are read like any other, but are not the user's activity.
 OWN_ROUTES = ("save", "race", "routine")
 _TEST_RUNS = 500
+_RECENT_RUNS = 30
 
 
 class Run(InSession, table=True):
@@ -73,6 +75,18 @@ def latest_runs(db: Db, session: int, count: int, *conditions: Any) -> list[Run]
     return list(db.exec(query.order_by(col(Run.id).desc()).limit(count)))
 
 
+def recent_runs(db: Db, session: int) -> list[Run]:
+    """The latest 30, newest first."""
+    kept = _runs_at_hand(db, session)
+    del kept[:-_RECENT_RUNS]
+    return kept[::-1]
+
+
+@rows_at_hand(Run.session_id)
+def _runs_at_hand(db: Db, session: int) -> list[Run]:
+    return latest_runs(db, session, _RECENT_RUNS)[::-1]
+
+
 def user_test_commands(db: Db, project: int) -> list[tuple[str, str]]:
     """The latest different ones, each with its folder."""
     query = select(Run.command, Run.folder).where(
@@ -90,11 +104,15 @@ def measured_runs(db: Db, sessions: Iterable[int]) -> list[Run]:
     return list(db.exec(query.order_by(col(Run.id))))
 
 
-def checks_of(db: Db, session: int, *conditions: Any) -> list[Check]:
+def checks_of(db: Db, session: int) -> list[Check]:
     """The latest news first."""
-    query = select(Check).where(Check.session_id == session, *conditions)
-    return list(db.exec(query.order_by(col(Check.result_at).desc(), col(Check.id))))
+    return sorted(_checks_at_hand(db, session), key=lambda check: check.result_at, reverse=True)
+
+
+@rows_at_hand(Check.session_id)
+def _checks_at_hand(db: Db, session: int) -> Iterable[Check]:
+    return db.exec(select(Check).where(Check.session_id == session).order_by(col(Check.id)))
 
 
 def red_checks(db: Db, session: int) -> list[Check]:
-    return checks_of(db, session, Check.result == "red")
+    return [check for check in checks_of(db, session) if check.result == "red"]

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlmodel import JSON, Field, SQLModel, col, select
 
+from pair.models.at_hand import at_hand
 from pair.models.database import Db
 from pair.models.machine import Row, Stateful
 from pair.place import Place
@@ -78,12 +79,13 @@ class ActiveHour(SQLModel, table=True):
 
 
 def live_session(db: Db, project: int) -> Session | None:
-    # Nearly every handler asks, so the row is kept at hand. The engine clears `db.info` on a rollback.
-    kept: Session | None = db.info.get(("live", project))
-    if kept is None or kept.state not in LIVE:
-        kept = latest_session(db, project)
-        db.info["live", project] = kept
-    return kept if kept and kept.state in LIVE else None
+    newest = _newest_session(db, project)
+    return newest if newest and newest.state in LIVE else None
+
+
+@at_hand(Session.project_id)
+def _newest_session(db: Db, project: int) -> Session | None:
+    return latest_session(db, project)
 
 
 def latest_session(db: Db, project: int, *conditions: Any) -> Session | None:
@@ -95,6 +97,7 @@ def sessions_in(db: Db, *states: str) -> list[Session]:
     return list(db.exec(select(Session).where(col(Session.state).in_(states)).order_by(col(Session.id))))
 
 
+@at_hand(Session.state)
 def is_ending(db: Db, project: int) -> bool:
     return any(session.project_id == project for session in sessions_in(db, "ending"))
 
@@ -115,7 +118,12 @@ def chain(db: Db, session: Session) -> list[Session]:
 
 
 def goal_of(db: Db, session: Session) -> Goal:
-    return db.exec(select(Goal).where(Goal.session_id == session.id)).one()
+    return _goal_of(db, session.id)
+
+
+@at_hand(Goal.session_id)
+def _goal_of(db: Db, session: int) -> Goal:
+    return db.exec(select(Goal).where(Goal.session_id == session)).one()
 
 
 def count_active_time(db: Db, session: Session, until: datetime) -> None:

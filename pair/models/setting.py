@@ -6,6 +6,7 @@ from typing import cast
 from sqlmodel import JSON, Field, SQLModel
 
 from pair.config import Config, Level
+from pair.models.at_hand import at_hand
 from pair.models.database import Db
 
 
@@ -30,8 +31,7 @@ class Settings(SQLModel, table=True):
         return bool({trigger, "all"} & set(self.muted))
 
 
+@at_hand(Settings.project_id)
 def settings_of(db: Db, project: int) -> Settings:
     """Add the row to `db` after changing it."""
-    if ("settings", project) not in db.info:
-        db.info["settings", project] = db.get(Settings, project) or Settings(project_id=project)
-    return cast(Settings, db.info["settings", project])
+    return db.get(Settings, project) or Settings(project_id=project)

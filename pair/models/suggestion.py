@@ -1,10 +1,11 @@
 """Changes that Pair has offered, and who owns the generated lines that were taken."""
 
-from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 
 from sqlmodel import JSON, Field, col, select
 
+from pair.models.at_hand import at_hand, rows_at_hand
 from pair.models.database import Db
 from pair.models.machine import Row, Stateful
 from pair.models.session import InSession
@@ -64,18 +65,10 @@ class Ownership(Row, table=True):
         return [Mark(*mark) for mark in self.marks]
 
 
+@at_hand(Suggestion.state, Suggestion.closed_at)
 def followed_suggestions(db: Db, project: int) -> list[Suggestion]:
-    """Asked at every edit, so the list is kept at hand. Call `suggestions_changed` when one may have joined it."""
-    kept: dict[int, list[Suggestion]] = db.info.setdefault("suggestions", {})
-    if project not in kept:
-        query = select(Suggestion).where(Suggestion.project_id == project, col(Suggestion.closed_at).is_(None))
-        kept[project] = list(db.exec(query.where(col(Suggestion.state).in_(_FOLLOWED)).order_by(col(Suggestion.id))))
-    return kept[project]
-
-
-def suggestions_changed(db: Db) -> None:
-    db.info.pop("suggestions", None)
-    db.info.pop("outcomes", None)
+    query = select(Suggestion).where(Suggestion.project_id == project, col(Suggestion.closed_at).is_(None))
+    return list(db.exec(query.where(col(Suggestion.state).in_(_FOLLOWED)).order_by(col(Suggestion.id))))
 
 
 def on_offer(db: Db, project: int, whole_file: bool | None = None) -> list[Suggestion]:
@@ -105,30 +98,25 @@ def standing_changes(db: Db, sessions: list[int]) -> list[Suggestion]:
 
 def fixes_kept(db: Db, project: int, trigger: str) -> float:
     """The share of the latest suggestions with this trigger's remarks that stayed in the code. A half with none."""
-    cache: dict[int, dict[str | None, list[bool]]] = db.info.setdefault("outcomes", {})
-    if project not in cache:
-        query = select(Suggestion.trigger, Suggestion.state).where(
-            Suggestion.project_id == project,
-            col(Suggestion.trigger).is_not(None),
-            col(Suggestion.state).not_in(("offered", "stale")),
-        )
-        cache[project] = defaultdict(list)
-        for name, state in db.exec(query.order_by(col(Suggestion.id).desc()).limit(_LATEST_OUTCOMES)):
-            cache[project][name].append(state in TAKEN)
-    outcomes = cache[project][trigger]
+    outcomes = [state in TAKEN for name, state in _latest_outcomes(db, project) if name == trigger]
     return (sum(outcomes) + 1) / (len(outcomes) + 2)
 
 
-def ownerships_by_file(db: Db, project: int) -> dict[str, list[Ownership]]:
-    """Kept at hand like the suggestions. A new row must be appended to its file's list."""
-    if ("ownership", project) not in db.info:
-        db.info["ownership", project] = defaultdict(list)
-        query = select(Ownership).where(Ownership.project_id == project, Ownership.marks != [])
-        for row in db.exec(query.order_by(col(Ownership.id))):
-            db.info["ownership", project][row.file].append(row)
-    by_file: dict[str, list[Ownership]] = db.info["ownership", project]
-    return by_file
+@at_hand(Suggestion.state)
+def _latest_outcomes(db: Db, project: int) -> list[tuple[str | None, str]]:
+    query = select(Suggestion.trigger, Suggestion.state).where(
+        Suggestion.project_id == project,
+        col(Suggestion.trigger).is_not(None),
+        col(Suggestion.state).not_in(("offered", "stale")),
+    )
+    return list(db.exec(query.order_by(col(Suggestion.id).desc()).limit(_LATEST_OUTCOMES)))
 
 
 def ownerships_of(db: Db, project: int, file: str) -> list[Ownership]:
-    return ownerships_by_file(db, project)[file]
+    return [row for row in ownerships_in(db, project) if row.file == file]
+
+
+@rows_at_hand(Ownership.project_id)
+def ownerships_in(db: Db, project: int) -> Iterable[Ownership]:
+    query = select(Ownership).where(Ownership.project_id == project, Ownership.marks != [])
+    return db.exec(query.order_by(col(Ownership.id)))

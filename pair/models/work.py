@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlmodel import JSON, Field, col, select
 
+from pair.models.at_hand import rows_at_hand
 from pair.models.database import Db
 from pair.models.session import InSession
 
@@ -42,11 +43,12 @@ class Commit(InSession, table=True):
 
 
 def touch_of(db: Db, session: int, file: str) -> Touch | None:
-    """Edits come in runs on one file, so the row last found is kept at hand."""
-    kept: Touch | None = db.info.get("touch")
-    if kept is None or (kept.session_id, kept.file) != (session, file):
-        kept = db.info["touch"] = db.exec(select(Touch).where(Touch.session_id == session, Touch.file == file)).first()
-    return kept
+    return next((touch for touch in _touches_at_hand(db, session) if touch.file == file), None)
+
+
+@rows_at_hand(Touch.session_id)
+def _touches_at_hand(db: Db, session: int) -> Iterable[Touch]:
+    return db.exec(select(Touch).where(Touch.session_id == session))
 
 
 def touches_of(db: Db, sessions: Iterable[int]) -> list[Touch]:

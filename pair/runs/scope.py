@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from pair.runs.programs import working_steps
@@ -38,8 +39,10 @@ def covers(green: Invocation, red: Invocation, test_id: str | None = None) -> bo
     return test_id is not None and any(_ran(wide, narrow, test_id) for wide in greens for narrow in reds)
 
 
-def _selections(invocation: Invocation) -> list[Selection]:
-    return [selection_of(step, invocation.folder) for step in working_steps(invocation.command)]
+@lru_cache(maxsize=64)
+def _selections(invocation: Invocation) -> tuple[Selection, ...]:
+    """Each run is compared with every red check and with the runs before it, and those have few commands."""
+    return tuple(selection_of(step, invocation.folder) for step in working_steps(invocation.command))
 
 
 def _as_wide(green: Selection, red: Selection) -> bool:

@@ -120,3 +120,9 @@ def _basis(own: Tally, everywhere: Tally, enough: int) -> Basis:
 
 def _total(tallies: Mapping[str, Tally]) -> Tally:
     return Tally(*(sum(counts) for counts in zip(*tallies.values(), strict=True)))
+
+
+def counted_since(now: datetime, reset_at: datetime | None) -> datetime:
+    """The window's start. It moves by whole minutes, so that what was counted from it holds for a while."""
+    start = (now - WINDOW).replace(second=0, microsecond=0)
+    return max(start, reset_at or start)

@@ -17,6 +17,7 @@ from pair.events import tasks
 from pair.events.knowledge import GreetingDue, RowsForgotten
 from pair.memory import forgetting
 from pair.memory.striking import project_tables
+from pair.models.at_hand import let_go_of_rows
 from pair.models.entry import Entry, connection_of, entry_by_id, entry_by_number, knowledge
 from pair.models.knowledge import family_of, members_of
 from pair.models.promise import open_promises
@@ -127,10 +128,10 @@ def erase(turn: Turn, event: _Quieted) -> None:
         # What the stopping set off still expects its rows.
         turn.emit_last(event)
         return
+    turn.journal.write(turn.db)
     summary = event.forget()
     turn.db.flush()
-    turn.db.expunge_all()
-    turn.db.info.clear()
+    let_go_of_rows(turn.db)
     _drop_orphans(turn)
     for member in members_of(turn.db, family_of(turn.db, event.project)):
         turn.emit_last(events.Changed(member))

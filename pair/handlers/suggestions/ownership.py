@@ -12,7 +12,7 @@ from pair.events import suggestions
 from pair.handlers.editors import lines_in_editor
 from pair.jobs.changes import FileKept
 from pair.jobs.renames import RenameSought, SeekRename
-from pair.models.suggestion import SHAPES, Ownership, Suggestion, ownerships_by_file, ownerships_of
+from pair.models.suggestion import SHAPES, Ownership, Suggestion, ownerships_in, ownerships_of
 from pair.phrasing import counted
 from pair.workspace import marks
 from pair.workspace.marks import Mark
@@ -79,7 +79,7 @@ def follow_reload(turn: Turn, event: events.BufferRead) -> None:
 def seek_rename(turn: Turn, event: events.BufferRead | events.Saved) -> None:
     """After `:saveas`, the old file may go only later, so each save looks again."""
     project, lines = event.project, lines_in_editor(turn, event.project, event.file)
-    files = [file for file, rows in ownerships_by_file(turn.db, project).items() if any(row.marks for row in rows)]
+    files = list(dict.fromkeys(row.file for row in ownerships_in(turn.db, project) if row.marks))
     if lines and files and event.file not in files:
         marked = {file: _marks_in(turn, project, file) for file in files}
         job = SeekRename(project, root_of(turn, project), event.file, lines, marked)
@@ -90,9 +90,8 @@ def seek_rename(turn: Turn, event: events.BufferRead | events.Saved) -> None:
 def follow_rename(turn: Turn, event: RenameSought) -> None:
     lines = lines_in_editor(turn, event.project, event.file)
     if event.former and lines is not None:
-        for row in ownerships_by_file(turn.db, event.project).pop(event.former, []):
+        for row in ownerships_of(turn.db, event.project, event.former):
             row.file = event.file
-            ownerships_of(turn.db, event.project, event.file).append(row)
         _store(turn, event.project, event.file, marks.after_reload(_marks_in(turn, event.project, event.file), lines))
         _draw(turn, event.project, event.former)
 
@@ -110,7 +109,6 @@ def mark_taken(turn: Turn, event: _MarksDue) -> None:
         return
     fresh = _marks_for(piece)
     row = Ownership(project_id=event.project, file=piece.file, task_id=piece.task_id, taken=len(fresh), marks=fresh)
-    ownerships_of(turn.db, event.project, piece.file).append(row)
     turn.db.add(row)
     _draw(turn, event.project, piece.file)
 

@@ -11,8 +11,8 @@ from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.events import gate
 from pair.handlers.presence import presence_in
-from pair.models.remark import Moment, latest_moment, pending_moments
-from pair.models.run import OWN_ROUTES, Check, Run, latest_runs, red_checks
+from pair.models.remark import Moment, pending_moments, was_offered
+from pair.models.run import OWN_ROUTES, Check, Run, recent_runs, red_checks
 from pair.models.session import Session, live_session
 from pair.models.work import touches_of
 from pair.runs.programs import is_trivial
@@ -20,7 +20,6 @@ from pair.runs.scope import Invocation, covers, same_command
 from pair.watcher.names import is_named, is_source
 
 _RED_FOR = timedelta(minutes=10)
-_LOOK_BACK_RUNS = 30
 _TIMES_RUNNING = 3
 _NAME_WORDS = 6
 _ABOUT_A_FAILURE = ("regression", "repeated_error", "failed_command", "edit_while_red", "stall")
@@ -29,10 +28,11 @@ routes = Routes()
 
 
 def red_checks_of(turn: Turn, session: int, signature: str) -> list[Check]:
-    """What is still red, and failed in just this way when it last ran."""
-    query = select(Check).join(Run, col(Run.id) == Check.run_id)
-    conditions = Check.session_id == session, Check.result == "red", Run.signature == signature
-    return list(turn.db.exec(query.where(*conditions).order_by(col(Check.id))))
+    """What is still red, and failed in just this way when it last ran. Oldest first."""
+    red = red_checks(turn.db, session)
+    runs = (turn.db.get(Run, run) for run in {check.run_id for check in red} if run)
+    alike = {run.id for run in runs if run and run.signature == signature}
+    return sorted((check for check in red if check.run_id in alike), key=lambda check: check.id)
 
 
 def _brief(text: str) -> str:
@@ -143,7 +143,9 @@ def _words_typed_since(turn: Turn, run: Run, since: datetime) -> set[str]:
 
 def _offer_repeat(turn: Turn, run: Run) -> None:
     this, same = Invocation(run.command, run.folder), []
-    for earlier in latest_runs(turn.db, run.session_id, _LOOK_BACK_RUNS, Run.id < run.id, Run.result != "stopped"):
+    for earlier in recent_runs(turn.db, run.session_id):
+        if earlier.id >= run.id or earlier.result == "stopped":
+            continue
         there = Invocation(earlier.command, earlier.folder)
         if earlier.signature == run.signature:
             same.append(earlier)
@@ -178,37 +180,14 @@ def _files_named(run: Run) -> set[str]:
 @routes.on(events.Edited)
 def read_edit(turn: Turn, event: events.Edited) -> None:
     session = live_session(turn.db, event.project)
-    if session is None or not is_source(event.file):
+    latest = red_checks(turn.db, session.id)[:1] if session and is_source(event.file) else []
+    run = turn.db.get(Run, latest[0].run_id) if latest and latest[0].run_id else None
+    if run is None or turn.now - run.at > _RED_FOR:
         return
-    # Most edits have no red run behind them, or were judged against it already, and those must cost little.
-    run: Run | None = _latest_red(turn, session)
-    judged = turn.db.info.setdefault(("edited while red", event.project), {})
-    if run is None or turn.now - run.at > _RED_FOR or judged.get(event.file) == run.id:
-        return
-    judged[event.file], named, key = run.id, _files_named(run), f"edit:{run.id}:{event.file}"
-    if named and not is_named(event.file, named) and latest_moment(turn.db, session.id, Moment.key == key) is None:
-        offer_about(
-            turn,
-            run,
-            "edit_while_red",
-            "{what} is still red{where}, and that run does not name {file}.",
-            file=event.file,
-            key=key,
-        )
-
-
-def _latest_red(turn: Turn, session: Session) -> Run | None:
-    key = "latest red", session.project_id
-    if key not in turn.db.info:
-        runs = (turn.db.get(Run, check.run_id) for check in red_checks(turn.db, session.id)[:1] if check.run_id)
-        turn.db.info[key] = next(runs, None)
-    run: Run | None = turn.db.info[key]
-    return run if run and run.session_id == session.id else None
-
-
-@routes.on(events.RunStored)
-def forget_latest_red(turn: Turn, event: events.RunStored) -> None:
-    turn.db.info.pop(("latest red", event.project), None)
+    named, key = _files_named(run), f"edit:{run.id}:{event.file}"
+    if named and not is_named(event.file, named) and not was_offered(turn.db, run.session_id, key):
+        sentence = "{what} is still red{where}, and that run does not name {file}."
+        offer_about(turn, run, "edit_while_red", sentence, file=event.file, key=key)
 
 
 @routes.on(gate.Stirred)

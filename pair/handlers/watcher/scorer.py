@@ -10,7 +10,7 @@ from pair.engine.turn import Turn
 from pair.handlers.ledger import book
 from pair.jobs.moments import CheckWatcher, WatcherChecked, WatcherTimed
 from pair.memory.verdicts import tuning_of
-from pair.models.remark import WatcherCheck
+from pair.models.remark import WatcherCheck, self_check_of
 from pair.partner.self_check import PASSING_AUC
 from pair.watcher.shedding import shed, shed_count
 
@@ -36,13 +36,7 @@ def watcher_for(turn: Turn, project: int, trigger: str) -> ModelConfig | None:
 
 
 def _self_check(turn: Turn) -> WatcherCheck | None:
-    if turn.config.watcher is None:
-        return None
-    key = "watcher", turn.config.watcher.identity
-    if key not in turn.db.info:
-        turn.db.info[key] = turn.db.get(WatcherCheck, key[1])
-    check: WatcherCheck | None = turn.db.info[key]
-    return check
+    return self_check_of(turn.db, turn.config.watcher.identity) if turn.config.watcher else None
 
 
 @routes.on(events.Edited, events.RunStored)
@@ -63,7 +57,7 @@ def start_afresh(turn: Turn, event: events.ConfigChanged) -> None:
 
 @routes.on(WatcherChecked)
 def record_self_check(turn: Turn, event: WatcherChecked) -> None:
-    turn.db.info["watcher", event.model] = turn.db.merge(WatcherCheck(model=event.model, auc=event.auc, at=turn.now))
+    turn.db.merge(WatcherCheck(model=event.model, auc=event.auc, at=turn.now))
     scorer = "it scores moments" if event.auc >= PASSING_AUC else f"under {PASSING_AUC}, so the rules score moments"
     book(turn, event.project, "ran", f"the self-check of {event.model}: AUC {event.auc:.2f}, {scorer}")
 

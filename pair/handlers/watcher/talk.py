@@ -9,7 +9,7 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import gate
 from pair.memory.stats import Stats
-from pair.memory.verdicts import budget_line, explain, tuning_of, verdicts_changed
+from pair.memory.verdicts import budget_line, explain, tuning_of
 from pair.models.project import Project
 from pair.models.remark import Remark
 from pair.models.setting import Settings, settings_of
@@ -74,7 +74,6 @@ def tuning(turn: Turn, project: int, argument: str) -> None:
         # Other projects' verdicts so far stop counting here, and this project's stop counting anywhere.
         _change(turn, project).tuning_reset_at = turn.now
         turn.db.exec(update(Remark).where(col(Remark.project_id) == project).values(tunes=False))
-        verdicts_changed(turn.db)
     forgotten = "The verdicts so far no longer tune this project.\n" if argument else ""
     reply(turn, project, forgotten + explain(tuning_of(turn.db, turn.config, project, turn.now)), "card")
 
