@@ -7,9 +7,9 @@ import re
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from sqlmodel import col, delete, select
+from sqlmodel import col, delete, select, update
 
-from pair.memory.belongings import take_belongings
+from pair.memory.belongings import take_belongings, take_red_tests
 from pair.memory.note import Note
 from pair.memory.striking import FORGOTTEN, Words, project_tables, strike
 from pair.models.database import Db
@@ -18,12 +18,13 @@ from pair.models.knowledge import Recollection, members_of
 from pair.models.message import Answer, Message
 from pair.models.note import StoredNote
 from pair.models.session import Goal, Session
+from pair.models.setting import Settings
 from pair.recall import forgetting, store
 from pair.recall.search import search
 from pair.recall.wording import HEADING
 
 _ALIKE = 200
-# They hold none of the user's words. Dropping the settings would send a model what the user had switched off.
+# Dropping the settings would send a model what the user had switched off.
 _KEPT_TABLES = ("settings", "forgetting")
 
 
@@ -57,7 +58,10 @@ def forget_session(db: Db, family: int, key: str) -> None:
     staying = {entry.id for entry in knowledge(db, family)}
     gone = [entry for entry in before if entry.id not in staying]
     belongings = take_belongings(db, own) if own else []
+    inherited = take_red_tests(db, own) if own else []
     db.exec(delete(Session).where(col(Session.id) == own))
+    # No later session ran these, so even its note only repeats them.
+    _strike(db, family, Words(inherited), None)
     # A goal that the branch or the board gave is as much the next session's.
     stated = [goal.text for goal in goals if goal.state == "stated"]
     said = _texts([entry for entry in gone if not (own and entry.kind == "goal")])
@@ -69,6 +73,7 @@ def forget_session(db: Db, family: int, key: str) -> None:
 
 def forget_project(db: Db, family: int) -> None:
     forgetting.forget_project(db, family)
+    db.exec(update(Settings).where(col(Settings.project_id).in_(members_of(db, family))).values(setup=""))
     connection = connection_of(db)
     connection.execute("PRAGMA defer_foreign_keys = on")
     for table in project_tables(connection):

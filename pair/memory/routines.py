@@ -101,7 +101,7 @@ def spelled(step: Invocation) -> str:
 def origin_of(routine: Routine) -> str:
     cited = (f"{session} ({datetime.fromisoformat(at).astimezone():%m-%d %H:%M})" for session, at in routine.cites)
     corrected = f" You corrected it on {routine.corrected_at.astimezone():%m-%d}." if routine.corrected_at else ""
-    return f"Learned from sessions {', '.join(cited)}.{corrected}"
+    return f"Learned from sessions {', '.join(cited) or 'that are forgotten'}.{corrected}"
 
 
 def card_of(routine: Routine) -> str:

@@ -21,7 +21,7 @@ _TELLING_CHARS = 12
 # What comes before the words in a command, or in a line of Pair's.
 _LEAD = re.compile(r": |^/ ?\w+ |(?<=^/close )[0-9]+ ")
 _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
-_PROSE_COLUMNS = ("text", "question", "query", "answer", "reason", "subject", "name")
+_PROSE_COLUMNS = ("text", "question", "query", "answer", "reason", "subject", "name", "red")
 # What these hold was the user's own doing in its session, however like another session's it reads.
 _ORIGINAL_TABLES = ("session", "goal", "note", "commit", "check", "run", "touch", "plan", "step", "promise", "meeting")
 

@@ -149,3 +149,30 @@ def test_a_copy_that_is_cut_short_or_respaced_is_struck():
     text = "The importer  stays on executemany " + "because " * 50
 
     assert Words([text]).struck(f"kept\nsaid: {' '.join(text.upper().split())[:300]}…") == "kept\n[forgotten]"
+
+
+def test_a_routine_goes_with_the_last_session_that_has_its_commands(story):
+    day = story()
+    for _ in range(3):
+        day.after(days=1).open("chat").run("make zanzibar").run("sh quokka-tool.sh").wait(minutes=1).close("chat")
+    day.after(days=1).open("chat").say("/forget session 1 --yes").say("/forget session 2 --yes").say("/routine")
+    played = day.say("/memory").say("/now").say("/forget session 3").say("/forget session 3 --yes").play()
+
+    assert "Learned from sessions 3 (" in played.said("Routine make-quokka")[0]
+
+    assert "The routine make-quokka goes with it." in played.said("undone")[0]
+    assert holding(played.player.data, "zanzibar") == holding(played.player.data, "quokka") == []
+
+
+def test_a_session_takes_its_unfinished_task_red_tests_steps_and_code_out_of_later_views(story):
+    day = story().open("chat").pytest("test_zanzibar", error="no quokka", command="pytest --ozymandias")
+    day.run("make yttrium", 2, "no\n").say("/investigate").edit("src/ws.py", 5, "wombat = 'burrow'").save("src/ws.py")
+    day.say("/plan tune the xylophone; rest").say("/plan done 1").wait(minutes=6).say("/end").close("chat")
+    day.after(days=1).open("chat").say("/now").say("/working").say("/runs").say("/meeting brief")
+    day.edit("src/ws.py", 1).say("/end")
+    played = day.say("/forget session 1").say("/forget session 1 --yes").play()
+
+    assert "These unfinished tasks go with it: 1." in played.said("undone")[0]
+    assert played.states("task")[-2:] == ["blocked", "cancelled"]
+    for word in ("zanzibar", "quokka", "ozymandias", "yttrium", "xylophone", "wombat"):
+        assert holding(played.player.data, word) == [], word

@@ -13,16 +13,17 @@ from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.events import tasks
+from pair.events import races, tasks
 from pair.events.knowledge import GreetingDue, RowsForgotten
 from pair.memory import forgetting
+from pair.memory.belongings import routines_only_of, work_of
 from pair.memory.striking import project_tables
 from pair.models.at_hand import let_go_of_rows
 from pair.models.entry import Entry, connection_of, entry_by_id, entry_by_number, knowledge
 from pair.models.knowledge import family_of, members_of
 from pair.models.promise import open_promises
 from pair.models.session import LIVE, Session, latest_session
-from pair.models.task import unfinished_tasks
+from pair.models.task import Task, unfinished_tasks
 from pair.phrasing import counted
 from pair.recall.store import own_prefix, own_session_id, session_key
 
@@ -43,6 +44,7 @@ def forget(turn: Turn, project: int, argument: str) -> None:
     """Forget an entry, a session or this project, down to the bytes. The last two ask first."""
     words, family = argument.split(), family_of(turn.db, project)
     is_sure = "--yes" in words
+    session = None
     first, *rest = [word for word in words if word != "--yes"] or [""]
     if first.lower() == "project" and not rest:
         warning = "This forgets every session, note and piece of knowledge of this project and its worktrees"
@@ -51,11 +53,11 @@ def forget(turn: Turn, project: int, argument: str) -> None:
         key, began = _session_named(turn, project, " ".join(rest))
         name, own = f"the session of {began.astimezone():%Y-%m-%d %H:%M}", own_session_id(turn.db, family, key)
         count = sum(entry.session == key for entry in knowledge(turn.db, family))
-        is_live = own and (session := turn.db.get(Session, own)) and session.state in LIVE
+        session = turn.db.get(Session, own) if own else None
+        is_live = session and session.state in LIVE
         warning = f"This forgets {name}{', which is running' if is_live else ''}: its chat, its runs, its note"
         warning += f" and {counted(count, 'piece')} of knowledge" if count else ""
-        owed = [str(one.number) for one in open_promises(turn.db, project) if own and one.session_id == own]
-        warning += f". These open promises go with it: {', '.join(owed)}" if owed else ""
+        warning += _what_goes_with(turn, session) if session else ""
         target, action = f"session {key}", partial(_forget_session, turn, family, key, name)
     else:
         target, warning = "", ""
@@ -63,13 +65,41 @@ def forget(turn: Turn, project: int, argument: str) -> None:
     if warning and not is_sure:
         reply(turn, project, f"{warning}. It cannot be undone.", actions=f"/forget {target} --yes")
         return
-    members = members_of(turn.db, family)
-    for member in members:
+    for member in members_of(turn.db, family):
         # An answer on its way may have been shown what is to go.
         turn.emit(events.StopAsked(member))
         for task in unfinished_tasks(turn.db, member) if target == "project" else ():
             turn.emit(tasks.TaskCancelled(member, task.id))
+    if session:
+        _stop_work_of(turn, session)
     turn.emit_last(_Quieted(project, action))
+
+
+def _unfinished_of(turn: Turn, session: Session) -> list[Task]:
+    """Its own, and the runs of routines that go with it."""
+    own, routines = work_of(turn.db, session)[0], {routine.id for routine in routines_only_of(turn.db, session)}
+    unfinished = unfinished_tasks(turn.db, session.project_id)
+    return [task for task in unfinished if task in own or task.params.get("routine") in routines]
+
+
+def _what_goes_with(turn: Turn, session: Session) -> str:
+    owed = (one for one in open_promises(turn.db, session.project_id) if one.session_id == session.id)
+    named = {
+        "open promises": [str(one.number) for one in owed],
+        "unfinished tasks": [str(task.number) for task in _unfinished_of(turn, session)],
+    }
+    listed = [f". These {what} go with it: {', '.join(names)}" for what, names in named.items() if names]
+    routines = [f". The routine {routine.name} goes with it" for routine in routines_only_of(turn.db, session)]
+    return "".join(listed + routines)
+
+
+def _stop_work_of(turn: Turn, session: Session) -> None:
+    for task in _unfinished_of(turn, session):
+        turn.emit(tasks.TaskCancelled(session.project_id, task.id))
+    # Until the user's yes, a race has no task.
+    for race in work_of(turn.db, session)[1]:
+        if race.state == "confirming" and race.task_id is None:
+            turn.emit(races.StopAsked(session.project_id, race.id))
 
 
 def _entry_named(turn: Turn, family: int, name: str) -> Entry:
