@@ -20,6 +20,8 @@ from pair.runs.scope import Invocation
 from pair.watcher.sequences import MOST_STEPS, SESSIONS
 
 _VERBS = ("accept", "decline", "edit", "rename", "forget", "run")
+# With no name, these verbs mean the only routine in that state.
+_UNNAMED = {"accept": "proposed", "decline": "proposed", "run": "accepted"}
 _NAME = re.compile(r"\w[\w.-]{0,39}")
 _ONE_STEP = re.compile(r"(\+?)([0-9]{1,4})(?:\s+(.+))?", re.DOTALL)
 
@@ -36,7 +38,7 @@ def routine_(turn: Turn, project: int, argument: str) -> None:
         return
     if verb not in _VERBS or (rest and verb not in ("edit", "rename")):
         raise PairError(f"Say /routine, or /routine {'|'.join(_VERBS)} NAME.")
-    routine = _named(turn, project, name)
+    routine = _named(turn, project, name, verb)
     match verb:
         case "run":
             _run(turn, routine)
@@ -58,8 +60,11 @@ def _list(turn: Turn, project: int) -> None:
         )
 
 
-def _named(turn: Turn, project: int, name: str) -> Routine:
+def _named(turn: Turn, project: int, name: str, verb: str) -> Routine:
     known = {routine.name: routine for routine in routines_of(turn.db, project)}
+    meant = [one for one in known.values() if one.state == _UNNAMED.get(verb)]
+    if not name and len(meant) == 1:
+        return meant[0]
     if name.lower() not in known:
         raise PairError(f"Name one of the routines: {', '.join(known)}." if known else "There are no routines yet.")
     return known[name.lower()]

@@ -150,3 +150,10 @@ def test_taking_its_card_accepts_it_and_runs_nothing(habit, ran):
 def test_its_card_does_not_accept_commands_that_it_did_not_show(habit):
     played = habit().say("/routine edit lint-ship 2 sh ship.sh -n").say("/move take 1").play()
     assert played.states("routine") == ["proposed"] and played.said("Move 1 no longer applies")
+
+
+def test_the_only_routine_that_could_be_meant_needs_no_name(habit, ran):
+    played = habit().say("/routine run").say("/routine accept").say("/routine forget").say("/routine run").play()
+    assert played.states("routine") == ["proposed", "accepted"]
+    assert len(played.said("Name one of the routines")) == 2
+    assert ran() == ["lint", "ship"]
