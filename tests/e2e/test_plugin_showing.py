@@ -243,3 +243,7 @@ def test_commands_to_type_are_spelled_for_neovim(editor):
     reply(nvim, daemon, due)
     wait_for(lambda: "Empty /tmp now. :Pair promise done|drop 1" in nvim.screen())
     assert ":Pair move undo 2 · :Pair now" in nvim.screen()
+    card = "1 Empty /tmp\n  │ /level\n  Runs /level quiet, not `ls /last x`. Or /last."
+    reply(nvim, daemon, message(card, kind="card", show="panel"))
+    screen = nvim.wait("Runs :Pair level quiet, not `ls /last x`. Or :Pair last.")
+    assert "Empty /tmp" in screen and "│ /level" in screen

@@ -4,6 +4,7 @@ local buffers = require("pair.sense.buffers")
 local hands = require("pair.hands")
 local inline = require("pair.show.inline")
 local jump = require("pair.show.jump")
+local link = require("pair.link")
 local maps = require("pair.show.maps")
 local panel = require("pair.show.panel")
 local pause = require("pair.show.pause")
@@ -19,6 +20,8 @@ local CHAT_KEYS = "%+ useful %- noise"
 local PLAN_KEYS, PLAN_COMMANDS = "p edits the steps · /plan off", ":Pair plan A; B sets your own · :Pair plan off"
 -- A remark of these kinds ends with the commands that answer it.
 local ANSWERED_BY = { promise = true, routine = true, meeting = true }
+-- Pair's own wording, as against a model's answer, code or a note.
+local NAME_COMMANDS = { say = true, error = true, card = true }
 
 ---The ids of the user's commands that are not done yet, and "welcome" after `:Pair start`.
 ---@type table<integer|string, true>
@@ -126,16 +129,30 @@ function HANDLERS.delta(message)
   end
 end
 
----In a buffer `/name` would search.
+---In a buffer `/name` would search. Code, in backticks or behind a bar, stays as it is.
 ---@param text string
 ---@param only? table<string, true>
 ---@return string
 local function as_ex(text, only)
-  return (
-    text:gsub("%f[^%s%z]/(%l+)%f[%s%z]", function(name)
+  local function respell(words, code)
+    return words:gsub("%f[^%s%z]/(%l+)%f[%s%z.,;]", function(name)
       return (not only or only[name]) and ":Pair " .. name or nil
+    end) .. code
+  end
+  return (
+    text:gsub("[^\n]+", function(line)
+      return not line:find("^%s*│") and line:gsub("([^`]*)(`?[^`]*`?)", respell) or nil
     end)
   )
+end
+
+---@return table<string, true>
+local function command_names()
+  local names = {}
+  for _, command in ipairs(vim.tbl_get(link.describe(), "welcome", "commands") or {}) do
+    names[command.name] = true
+  end
+  return names
 end
 
 function HANDLERS.message(message)
@@ -161,6 +178,8 @@ function HANDLERS.message(message)
     message.text = as_ex(message.text:gsub(PLAN_KEYS, PLAN_COMMANDS), ANSWERED_BY)
     message.topic, message.stays = "remark " .. message.remark, "verdict"
     message.actions = vim.trim(others .. "\n" .. maps.remark_hints(message.place ~= nil))
+  elseif NAME_COMMANDS[message.kind] then
+    message.text = as_ex(message.text, command_names())
   end
   say(message, { reply = replying(), panel = message.show == "panel" })
 end
