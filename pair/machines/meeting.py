@@ -21,6 +21,7 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import gate
 from pair.events.agenda import CalendarsRead, MeetingCommanded, MeetingNeared, MeetingRead, TranscriptChanged
+from pair.handlers.agenda.hearing import hearing_projects
 from pair.handlers.agenda.record import transcript_of
 from pair.jobs.meetings import MODEL_WAITS, NotesTaken, TakeNotes
 from pair.memory.meetings import next_meeting
@@ -33,7 +34,7 @@ from pair.models.meeting import (
     unfinished_meetings,
 )
 from pair.models.message import Message
-from pair.models.session import LIVE, live_session, sessions_in
+from pair.models.session import live_session
 
 _NOTICE = timedelta(minutes=5)
 _SILENCE = timedelta(hours=2)
@@ -189,7 +190,7 @@ def follow_calendars(turn: Turn, event: CalendarsRead) -> None:
     if event.agenda is None:
         return
     planned = [one for one in event.agenda.occurrences if one.is_meeting and one.ends_at > turn.now][:_MOST_AHEAD]
-    attended = {session.project_id for session in sessions_in(turn.db, *LIVE)}
+    attended = set(hearing_projects(turn))
     recent = Meeting.origin == "calendar", Meeting.state != "dropped", Meeting.starts_at > turn.now - _LONGEST
     known = {(m.project_id, name_of(m.title), m.starts_at): m for m in turn.db.exec(select(Meeting).where(*recent))}
     for project in sorted(attended | {project for project, *_ in known}):

@@ -21,6 +21,7 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import gate
 from pair.events.agenda import PromiseAnswered, PromiseFound, PromiseMade, TimeGiven
+from pair.handlers.agenda.hearing import hearing_session
 from pair.jobs.promises import CommitFound, LookForCommit, ReadTime, TimeRead
 from pair.memory import promises as listed
 from pair.memory.promises import LETTERS
@@ -35,12 +36,15 @@ from pair.models.promise import (
     promises_where,
 )
 from pair.models.remark import Moment, pending_moments
-from pair.models.session import live_session
+from pair.models.session import Session, latest_session, live_session
 
 _PROPOSED_FOR = timedelta(days=14)
 # Under a day, so that what was said one afternoon comes back the next morning.
 _AGAIN_AFTER = timedelta(hours=16)
 _TELLINGS = 3
+# Past this the user has gone home, and has only left the editor open.
+_STILL_NEARBY = timedelta(hours=4)
+_ON_SCREEN = timedelta(minutes=10)
 _FORMS = "Friday 15:00, tomorrow, in 2 hours, next session or after the next commit"
 
 routes = Routes()
@@ -109,10 +113,10 @@ PROMISE = Lifecycle(
 
 
 def _offer(turn: Turn, promise: Promise) -> None:
-    session, number = live_session(turn.db, promise.project_id), promise.number
+    session, number = hearing_session(turn, promise.project_id, _STILL_NEARBY), promise.number
     key = f"promise:{promise.id}"
     # A session that has not greeted yet offers it when it does.
-    if not session or not session.greeted_at or any(m.key == key for m in pending_moments(turn.db, session.project_id)):
+    if not session or any(m.key == key for m in pending_moments(turn.db, session.project_id)):
         return
     is_due, time = promise.state == "due", listed.time_of(promise, turn.clock)
     words = (
@@ -135,7 +139,18 @@ def _offer(turn: Turn, promise: Promise) -> None:
     )
 
 
-@routes.on(events.Greeting, gate.Unmuted)
+@routes.on(events.Greeting)
+def take_back_unseen(turn: Turn, event: events.Greeting) -> None:
+    """What was said while no session ran, and brought nobody back, may have been said to an empty desk."""
+    before = latest_session(turn.db, event.project, Session.id < event.session)
+    ended_at = (before and before.ended_at) or turn.now
+    for promise in promises_of(turn.db, event.project, "due"):
+        if promise.told_at and ended_at <= promise.told_at < turn.now - _ON_SCREEN:
+            promise.told_at, promise.tellings = None, promise.tellings - 1
+            PROMISE.schedule(turn, promise)
+
+
+@routes.on(events.Greeting, events.SessionClosed, gate.Unmuted)
 def offer_untold(turn: Turn, event: events.InProject) -> None:
     for promise in promises_of(turn.db, event.project, "due"):
         if promise.told_at is None:

@@ -20,6 +20,7 @@ from pair.models.database import Db
 from pair.models.message import Message
 from pair.models.remark import Moment, Remark, latest_moment, latest_remarks, recent_remarks
 from pair.models.run import latest_runs
+from pair.models.session import live_session
 from pair.models.work import touch_of
 
 PATIENCE = timedelta(minutes=10)
@@ -131,6 +132,8 @@ def show(turn: Turn, event: gate.MomentSaid) -> None:
         text=moment.words,
         shown_at=turn.now,
         user_was_there=_is_being_edited(turn, moment),
+        # With no session, nobody may be there to answer it.
+        tunes=live_session(turn.db, event.project) is not None,
         repeated=moment.trigger != "plan" and latest_moment(turn.db, moment.session_id, *said_before) is not None,
     )
     REMARK.create(turn, remark.point_at(moment.place))

@@ -72,7 +72,7 @@ class Remark(InSession, Stateful, Placed, table=True):
     repeated: bool = False
     # When the user gave their verdict. What Pair infers leaves it unset.
     rated_at: datetime | None = None
-    # Cleared by `/tuning reset`.
+    # Cleared by `/tuning reset`. Unset, until it is rated, for one that was said between sessions.
     tunes: bool = True
 
     @property

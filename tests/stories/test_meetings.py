@@ -174,3 +174,14 @@ def test_notes_that_were_shown_at_once_are_a_card_until_they_are_answered(story)
     before, after = played.said("◆ reconnect after sleep")
     assert "1 From Planning, for you to accept\n" in before and "Next moves" not in after
     assert played.rows("select * from remark") == []
+
+
+def test_a_brief_and_a_promise_reach_a_client_whose_session_idled_out(story):
+    day = with_calendar(story).say("/promise send the numbers today 11:10").edit("src/ws.py", 1)
+    day.at("10:30").do("write", file="cal/work.ics", text=calendar(event("Planning", "20261020T110000")))
+    played = day.at("12:00").move("src/ws.py", 3).wait(minutes=1).play()
+
+    assert played.when("session", "ending") < "10:00" and played.when("session", "open", 2) == "12:00:00"
+    assert [said["at"][11:16] for said in played.messages("Planning, today 11:00", "nvim")] == ["10:55"]
+    assert [said["at"][11:16] for said in played.messages("Promise 1 is due")] == ["11:30", "12:00"]
+    assert played.rows("select state, tunes from remark") == [("ignored", 0), ("ignored", 0), ("waiting", 1)]

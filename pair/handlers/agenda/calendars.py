@@ -9,6 +9,7 @@ from pair.engine.routes import Routes
 from pair.engine.speech import say
 from pair.engine.turn import Turn
 from pair.events.agenda import CalendarsChanged, CalendarsRead
+from pair.handlers.agenda.hearing import hearing_projects
 from pair.jobs.meetings import ReadCalendars
 from pair.models.session import LIVE, sessions_in
 
@@ -37,10 +38,10 @@ def read(turn: Turn, event: events.Event) -> None:
         if watched.pop(CalendarsChanged(), None) or isinstance(event, events.Started):
             turn.cancel(_JOB)
             turn.emit(CalendarsRead(Agenda()))
-    elif sessions := sessions_in(turn.db, *LIVE):
+    elif projects := hearing_projects(turn):
         calendars.read_at = turn.now
         watched.setdefault(CalendarsChanged(), turn.config.calendars)
-        project = event.project if isinstance(event, events.InProject) else sessions[-1].project_id
+        project = event.project if isinstance(event, events.InProject) else projects[-1]
         turn.start(_JOB, project, ReadCalendars(turn.config.calendars, turn.now))
 
 

@@ -17,6 +17,7 @@ from pair.events import gate
 from pair.events.agenda import MeetingCommanded, MeetingNeared, MeetingRead, PromiseAnswered
 from pair.events.knowledge import ProposalAnswered
 from pair.handlers.agenda.calendars import Calendars
+from pair.handlers.agenda.hearing import hearing_session
 from pair.handlers.agenda.record import follow
 from pair.memory.meetings import STAND_UP, brief_of, findings_of, meeting_items, next_meeting, notes_text, with_findings
 from pair.models.meeting import COMING, Meeting, latest_meetings, meetings_in, running_meeting
@@ -35,8 +36,8 @@ routes = Routes()
 
 
 def _offer(turn: Turn, meeting: Meeting, part: str, words: Callable[[], str], action: str) -> None:
-    session = live_session(turn.db, meeting.project_id)
-    if session and session.greeted_at and meeting.told_at is None:
+    session = hearing_session(turn, meeting.project_id)
+    if session and meeting.told_at is None:
         evidence = f"{meeting.title} is in your calendar." if part == "brief" else f"The record of {meeting.title}."
         turn.emit(
             gate.Offered(
@@ -84,8 +85,8 @@ def give_notes(turn: Turn, event: MeetingRead) -> None:
         _show_notes(turn, meeting)
 
 
-@routes.on(events.Greeting)
-def offer_untold(turn: Turn, event: events.Greeting) -> None:
+@routes.on(events.Greeting, events.SessionClosed)
+def offer_untold(turn: Turn, event: events.InSession) -> None:
     for meeting in meetings_in(turn.db, event.project, "near", "running"):
         _offer_brief(turn, meeting)
     for meeting in with_findings(turn.db, event.project)[:1]:

@@ -12,13 +12,13 @@ from pair.engine.speech import reply, root_of, say
 from pair.engine.turn import Turn
 from pair.events import gate
 from pair.events.agenda import LineRecorded, TranscriptChanged
+from pair.handlers.agenda.hearing import hearing_session
 from pair.handlers.ledger import book
 from pair.handlers.memory.recall import archive_of, note_shown
 from pair.jobs.meetings import Listen, Listened, LookedUp, LookUp, TranscriptFile
 from pair.models.meeting import Meeting, meetings_in, running_meeting
 from pair.models.message import Message
 from pair.models.remark import Moment, latest_moment
-from pair.models.session import live_session
 
 _QUESTIONS_AT_ONCE = 3
 _SEARCHED_CHARS = 2000
@@ -89,7 +89,7 @@ def hear_questions(turn: Turn, event: Listened) -> None:
 
 @routes.on(LookedUp)
 def answer(turn: Turn, event: LookedUp) -> None:
-    session, question = live_session(turn.db, event.project), event.question
+    session, question = hearing_session(turn, event.project), event.question
     if event.entries:
         book(turn, event.project, "recalled", f"in a meeting, for: {question.text}")
     if question.origin == "chat" and event.entries:
