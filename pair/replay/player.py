@@ -33,10 +33,31 @@ def play(script: Script, scratch: Path) -> "Player":
     return player
 
 
+def config_of(script: Script, scratch: Path) -> config.Config:
+    root = _root_of(script, scratch.resolve())
+    return config.validate(_settings(script.header, root), f"{script.name}, line 1").config
+
+
+def _root_of(script: Script, scratch: Path) -> Path:
+    return scratch / "projects" / script.header.project
+
+
+def _settings(header: steps.Header, root: Path) -> dict[str, object]:
+    settings = dict(header.config)
+    if isinstance(commands := settings.get("testOnSave"), dict):
+        # The scratch folder's path is not known when the script is written.
+        settings["testOnSave"] = {str(root / folder): command for folder, command in commands.items()}
+    if isinstance(calendars := settings.get("calendars"), list):
+        settings["calendars"] = [
+            str(root / path) if isinstance(path, str) and not path.startswith("~") else path for path in calendars
+        ]
+    return settings
+
+
 class Player:
     def __init__(self, script: Script, scratch: Path, loop: VirtualLoop) -> None:
         self.transcript = Transcript()
-        self.root, self.data = scratch / "projects" / script.header.project, scratch / "data"
+        self.root, self.data = _root_of(script, scratch), scratch / "data"
         # Every client that was ever opened, and those that still are.
         self.clients: list[ScriptedClient] = []
         self._open: list[ScriptedClient] = []
@@ -62,15 +83,7 @@ class Player:
 
     def _make_project(self) -> None:
         header, where = self._script.header, f"{self._script.name}, line 1"
-        settings = dict(header.config)
-        if isinstance(commands := settings.get("testOnSave"), dict):
-            # The scratch folder's path is not known when the script is written.
-            settings["testOnSave"] = {str(self.root / folder): command for folder, command in commands.items()}
-        if isinstance(calendars := settings.get("calendars"), list):
-            settings["calendars"] = [
-                str(self.root / path) if isinstance(path, str) and not path.startswith("~") else path
-                for path in calendars
-            ]
+        settings = _settings(header, self.root)
         config.validate(settings, where)
         self.data.mkdir(mode=0o700, parents=True)
         (self.data / "config.json").write_text(json.dumps(settings))

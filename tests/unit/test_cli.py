@@ -1,5 +1,6 @@
 """`pair replay`, `pair last` and `pair states`, with no daemon."""
 
+import io
 import json
 import sys
 
@@ -39,6 +40,29 @@ def test_replay_prints_the_chat_or_json_and_leaves_the_users_data_alone(pair, da
     created = {"type": "transition", "machine": "session", "id": 1, "from": None, "to": "open"}
     assert entries[0] == {"at": "2026-10-20T09:00:00", **created}
     assert {entry["surface"] for entry in entries if entry["type"] == "message"} == {"chat", "nvim"}
+
+
+@pytest.mark.parametrize(
+    ("on_terminal", "answer", "flags", "plays"),
+    [(False, "", (), True), (True, "\n", (), False), (True, "y\n", (), True), (True, "", ("--yes",), True)],
+)
+def test_a_script_that_runs_a_program_says_so_and_on_a_terminal_asks(
+    pair, tmp_path, monkeypatch, on_terminal, answer, flags, plays
+):
+    script, mark = tmp_path / "day.jsonl", tmp_path / "ran"
+    day = Story(tmp_path, testOnSave={".": f"touch {mark}"}).save("src/ws.py").say("race on").ex(":Pair  MOVE\n1")
+    script.write_text(day.text)
+    monkeypatch.setattr(sys, "stdin", io.StringIO(answer))
+    for stream in (sys.stdin, sys.stderr):
+        monkeypatch.setattr(stream, "isatty", lambda: on_terminal)
+
+    code, _, errors = pair("replay", script, *flags)
+
+    assert errors.split("\n")[1:3] == [
+        f'  "testOnSave" runs: touch {mark}',
+        "  'line 4 may run commands from the script: :Pair  MOVE\\n1'",
+    ]
+    assert (code == 0, mark.exists(), "Nothing was played" not in errors) == (plays,) * 3
 
 
 def test_a_step_that_cannot_be_played_is_one_line_with_its_number(pair, day, tmp_path):

@@ -1,24 +1,29 @@
 """`pair replay`."""
 
 import logging
+import sys
 import tempfile
 from pathlib import Path
 from typing import BinaryIO
 
 import click
 
+from pair.errors import PairError
 from pair.ui.cli.options import echo_json, json_option
 
 
 @click.command()
 @click.argument("script", type=click.File("rb"))
+@click.option("--yes", is_flag=True, help="Do not ask before playing a script that runs programs or calls servers.")
 @json_option
-def replay(script: BinaryIO, as_json: bool) -> None:
+def replay(script: BinaryIO, yes: bool, as_json: bool) -> None:
     """Play a scripted day on a virtual clock, in scratch folders, and print the chat.
 
     With --json, it prints Pair's words on both surfaces and every transition, one object a line.
+    What the script would run or call is listed on stderr first, and on a terminal Pair asks.
     """
-    from pair.replay.player import play
+    from pair.replay.player import config_of, play
+    from pair.replay.reach import reach_of
     from pair.replay.script import parse
     from pair.workspace import git
 
@@ -27,6 +32,8 @@ def replay(script: BinaryIO, as_json: bool) -> None:
     # A failing model is part of the story and shows in the chat. Only Pair's own bugs belong on stderr.
     logging.basicConfig(level=logging.ERROR)
     with tempfile.TemporaryDirectory(prefix="pair-replay-") as scratch:
+        if reach := reach_of(parsed, config_of(parsed, Path(scratch))):
+            _give_notice(reach, yes)
         transcript = play(parsed, Path(scratch)).transcript
     if as_json:
         for entry in transcript.entries:
@@ -34,3 +41,13 @@ def replay(script: BinaryIO, as_json: bool) -> None:
     else:
         for line in transcript.chat_lines():
             click.echo(line)
+
+
+def _give_notice(reach: list[str], yes: bool) -> None:
+    """With no terminal nobody can answer, and a program that plays its own scripts must go on working."""
+    heading = "pair: this script acts with your authority, outside its scratch folders:"
+    click.echo("\n  ".join([heading, *reach]), err=True)
+    if not yes and sys.stdin.isatty() and sys.stderr.isatty():
+        click.echo("Play it? [y/N] ", nl=False, err=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise PairError("Nothing was played. --yes plays it without asking.")
