@@ -99,7 +99,7 @@ def _stop_work_of(turn: Turn, session: Session) -> None:
     # Until the user's yes, a race has no task.
     for race in work_of(turn.db, session)[1]:
         if race.state == "confirming" and race.task_id is None:
-            turn.emit(races.StopAsked(session.project_id, race.id))
+            turn.emit(races.RaceStopAsked(session.project_id, race.id))
 
 
 def _entry_named(turn: Turn, family: int, name: str) -> Entry:
