@@ -8,6 +8,7 @@ from pair.errors import PairError
 from pair.install import servers
 from pair.install.finding import Finding, fail, ok, warn
 from pair.llm import address
+from pair.llm.dialects import dialect_of
 
 _NAMES_SHOWN = 5
 
@@ -19,7 +20,7 @@ def check(model: ModelConfig) -> Finding:
     except PairError as error:
         return fail(str(error).replace("was not set when the daemon started", "is not set"), f"Mend {in_config}.")
     try:
-        names = servers.models(_list_url(where), _headers(model, key))
+        names = servers.models(_list_url(where), dialect_of(model.api, is_provider=where.is_provider).headers(key))
     except servers.RefusedError as error:
         if error.status in (401, 403):
             problem = "refuses the key" if key else "wants a key"
@@ -39,9 +40,3 @@ def _list_url(where: address.Address) -> str:
     parts = urlsplit(where.url)
     path = parts.path.removesuffix("/chat/completions").removesuffix("/messages")
     return parts._replace(netloc=where.label, path=f"{path}/models").geturl()
-
-
-def _headers(model: ModelConfig, key: str | None) -> dict[str, str]:
-    if model.api == "anthropic":
-        return {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {})
-    return {"Authorization": f"Bearer {key}"} if key else {}

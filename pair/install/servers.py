@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from pair.errors import PairError
+from pair.llm.address import is_loopback
 
 # Ollama, llama.cpp and LM Studio.
 USUAL = ("http://127.0.0.1:11434/v1", "http://127.0.0.1:8080/v1", "http://127.0.0.1:1234/v1")
@@ -54,7 +55,7 @@ def shown(url: str) -> str:
 def models(url: str, headers: Mapping[str, str] | None = None) -> list[str]:
     """The names in the list at `url`, in the server's order."""
     try:
-        local = urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
+        local = is_loopback(urlsplit(url).hostname or "")
         opener = urllib.request.build_opener(_NoRedirect, urllib.request.ProxyHandler({} if local else None))
         with opener.open(urllib.request.Request(url, headers=dict(headers or {})), timeout=_ANSWER_SECONDS) as reply:
             body = reply.read(_ANSWER_BYTES)

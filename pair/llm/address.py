@@ -41,17 +41,17 @@ def locate(model: ModelConfig) -> Address:
         path = path.removesuffix("/messages").removesuffix("/v1") + "/v1/messages"
     else:
         path = path.removesuffix("/chat/completions") + "/chat/completions"
-    is_loopback = _is_loopback(host)
+    local = is_loopback(host)
     return Address(
         url=parts._replace(path=path).geturl(),
         label=parts.netloc.rpartition("@")[2],
-        server=f"{'localhost' if is_loopback else host}:{port}",
-        is_loopback=is_loopback,
+        server=f"{'localhost' if local else host}:{port}",
+        is_loopback=local,
         is_provider=parts.scheme == "https" and host == provider,
     )
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         address = ipaddress.ip_address(host)
     except ValueError:

@@ -14,7 +14,7 @@ from pair.config import ModelConfig
 from pair.llm import refusals
 from pair.llm.address import locate, read_key
 from pair.llm.calls import CallPiece, Json, Reply, assemble
-from pair.llm.dialects import AnthropicDialect, Dialect, OpenAIDialect, Piece, Request
+from pair.llm.dialects import Piece, Request, dialect_of
 from pair.llm.errors import BadReplyError, EmptyReplyError, ModelError
 from pair.llm.reasoning import ReasoningFilter
 from pair.privacy.plain import plain
@@ -52,9 +52,7 @@ class Connection:
         # None until the model has shown it: a server may drop the tools without a word.
         self.calls_tools: bool | None = True if self.address.is_provider else None
         self._reasons = self.address.is_provider
-        self._dialect: Dialect = (
-            AnthropicDialect() if model.api == "anthropic" else OpenAIDialect(is_provider=self.address.is_provider)
-        )
+        self._dialect = dialect_of(model.api, is_provider=self.address.is_provider)
         try:
             self._http = httpx2.AsyncClient(
                 # Loopback goes past any proxy, but not past the certificates that the environment names.

@@ -186,6 +186,10 @@ class AnthropicDialect:
         return Piece(text, has_reasoning, "declined" if reason == "refusal" else "complete")
 
 
+def dialect_of(api: str, *, is_provider: bool) -> Dialect:
+    return AnthropicDialect() if api == "anthropic" else OpenAIDialect(is_provider=is_provider)
+
+
 def _text_of(blocks: list[Json]) -> str:
     return "".join(block["text"] for block in blocks if block.get("type") in ("text", "text_delta"))
 

@@ -139,6 +139,17 @@ def test_the_model_is_asked_for_by_name(api, monkeypatch):
         assert "UNSET_KEY" in text
 
 
+def test_a_server_on_this_machine_is_asked_past_the_proxy(monkeypatch):
+    with ModelServer() as server, ModelServer(model="the proxy's") as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url)
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        # As OLLAMA_HOST often has it.
+        configure(model=server.config | {"baseUrl": server.config["baseUrl"].replace("127.0.0.1", "0.0.0.0")})
+
+        assert doctor.check_model().status == "ok"
+
+
 def test_a_model_that_is_down_fails_without_showing_its_password():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
