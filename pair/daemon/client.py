@@ -84,6 +84,15 @@ class Connection:
             raise PairError(message["text"])
         return message
 
+    def finish(self) -> None:
+        """Say no more, and wait for the daemon to hang up, which it does once it has handled all that was sent."""
+        try:
+            self._socket.shutdown(socket.SHUT_WR)
+            while self._lines.readline():
+                pass
+        except OSError:
+            return
+
     def is_open(self) -> bool:
         """Whether the daemon is still there. What it has sent meanwhile is dropped."""
         import select
@@ -119,29 +128,29 @@ def status() -> Json | None:
 
 
 def start() -> Json:
-    """Have a daemon running, and return its `welcome`.
+    """Have a daemon running, and return its `welcome`, once it has the last words of any Neovim that has quit."""
+    from pair.daemon import lock
 
-    One that is older than this client is replaced. A newer one is used as it is, so two versions never take turns.
-    """
-    if running := status():
-        if _release(running["version"]) >= _release(__version__):
-            return running
-        # Of several clients that saw it, none may stop the new one that another has started since.
-        stop(only=running["pid"])
-        if running := status():
-            return running
-    return _spawn()
+    running = _ensure_daemon()
+    give_up = time.monotonic() + _ANSWER_SECONDS
+    while lock.is_delivering() and time.monotonic() < give_up:
+        time.sleep(_POLL_SECONDS)
+    return running
 
 
 def deliver(lines: bytes) -> None:
     """Pass on the messages of a client that has gone, from its `hello` on. Nobody is left to read the replies."""
     import contextlib
 
-    # A frozen daemon reads them when it wakes.
-    with contextlib.suppress(PairError):
-        start()
-    with Connection() as connection:
-        connection.send_lines(lines)
+    from pair.daemon import lock
+
+    with lock.delivering():
+        # A frozen daemon reads them when it wakes.
+        with contextlib.suppress(PairError):
+            _ensure_daemon()
+        with Connection() as connection:
+            connection.send_lines(lines)
+            connection.finish()
 
 
 def stop(only: int | None = None) -> bool:
@@ -163,6 +172,18 @@ def stop(only: int | None = None) -> bool:
                 return True
             time.sleep(_POLL_SECONDS)
     raise PairError(f"The daemon (process {pid}) does not stop.")
+
+
+def _ensure_daemon() -> Json:
+    """One older than this client is replaced. A newer one is used as it is, so two versions never take turns."""
+    if running := status():
+        if _release(running["version"]) >= _release(__version__):
+            return running
+        # Of several clients that saw it, none may stop the new one that another has started since.
+        stop(only=running["pid"])
+        if running := status():
+            return running
+    return _spawn()
 
 
 def _spawn() -> Json:

@@ -4,12 +4,11 @@ import asyncio
 import itertools
 import logging
 import os
+import time
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-
-from sqlalchemy.exc import DatabaseError, IntegrityError
 
 from pair import __version__, events, limits
 from pair.daemon import protocol, translate
@@ -23,12 +22,14 @@ from pair.events import suggestions
 from pair.events.knowledge import EntryProposed
 from pair.events.views import ViewWatched
 from pair.jobs.runner import Runner
-from pair.models.database import explain
+from pair.models.database import explain, is_storage_fault
 from pair.models.message import last_message_id
 from pair.privacy.plain import plain
 from pair.workspace.project import identify
 
 log = logging.getLogger(__name__)
+
+_TELL_AGAIN_SECONDS = 600
 
 
 class HangUpError(PairError):
@@ -53,6 +54,7 @@ class Gateway:
         self._outlets: dict[int, Callable[[Json], None]] = {}
         # Input is handled in the order it came, so an `/end` never overtakes the run whose output is being read.
         self._in_order = asyncio.Lock()
+        self._quiet_until = 0.0
 
     def connect(self, outlet: Callable[[Json], None]) -> Client:
         client = Client(next(self._ids))
@@ -71,8 +73,8 @@ class Gateway:
                 self._sightings.gone(f"client {client.id}")
                 if client.project:
                     self._engine.handle(events.Left(client.project), client)
-            except Exception:
-                log.exception("A client's leaving was rolled back")
+            except Exception as error:
+                log.error("A client's leaving was rolled back: %s", error, exc_info=not is_storage_fault(error))
 
     async def look(self) -> None:
         async with self._in_order:
@@ -101,8 +103,8 @@ class Gateway:
     def refuse(self, client: Client, error: Exception, request: int | None = None) -> None:
         if isinstance(error, PairError):
             code, text = error.code if isinstance(error, HangUpError) else "bad_message", str(error)
-        elif isinstance(error, DatabaseError) and not isinstance(error, IntegrityError):
-            code, text = "storage", f"That was not saved. {explain(error.orig or error, self._database)}"
+        elif is_storage_fault(error):
+            code, text = "storage", f"That was not saved. {explain(error, self._database)}"
         else:
             code, text = "internal", "That was not saved: Pair hit a bug of its own, which is in its log."
         log.warning("Refused a message: %s", text, exc_info=error if code == "internal" else None)
@@ -123,7 +125,13 @@ class Gateway:
                     message.command, cwd, code, message.output, message.route, message.seconds, message.hidden
                 )
                 store = partial(self._handle, client, message) if client.project else self._engine.handle
-                await self._sightings.ended(shell, ending, store)
+                try:
+                    await self._sightings.ended(shell, ending, store)
+                except Exception as error:
+                    # `pair run` shows nothing of Pair's.
+                    if client.kind == "cli" and is_storage_fault(error):
+                        self._tell_all(error)
+                    raise
             case protocol.Run():
                 self._sightings.gone(shell)
             case protocol.Line():
@@ -136,9 +144,14 @@ class Gateway:
 
     def _handle(self, client: Client, message: protocol.Message, event: events.Event) -> set[str]:
         # A view belongs to the connection, so the next one must be able to ask for it again.
-        if client.sender and message.id is not None and not isinstance(message, protocol.View):
-            event = events.Numbered(message.id, event)
-        return self._engine.handle(event, client)
+        once = client.sender and message.id is not None and not isinstance(message, protocol.View)
+        try:
+            return self._engine.handle(events.Numbered(message.id or 0, event) if once else event, client)
+        except Exception:
+            # The text that is held may have missed this edit. The next one then asks for all of it.
+            if isinstance(event, events.BufferChanged):
+                self._live.desks[event.project].buffers.pop(event.file, None)
+            raise
 
     async def _hello(self, client: Client, hello: protocol.Hello) -> set[str]:
         if hello.protocol != PROTOCOL:
@@ -229,5 +242,19 @@ class Gateway:
     async def _look(self) -> None:
         try:
             await self._lookout.look()
-        except Exception:
-            log.exception("Looking at the config, git and the spool failed")
+        except Exception as error:
+            if is_storage_fault(error):
+                self._tell_all(error)
+            else:
+                log.exception("Looking at the config, git and the spool failed")
+
+    def _tell_all(self, fault: Exception) -> None:
+        """Of a loss that no message of theirs caused. They hear of it once in a while, and not at every prompt."""
+        if time.monotonic() < self._quiet_until:
+            return
+        self._quiet_until = time.monotonic() + _TELL_AGAIN_SECONDS
+        text = f"What you do in the shell is not being saved. {explain(fault, self._database)}"
+        log.warning(text)
+        for client in self._live.clients.values():
+            if client.kind in ("nvim", "chat"):
+                self.send(client.id, {"type": "error", "id": None, "code": "storage", "text": plain(text)})

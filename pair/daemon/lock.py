@@ -1,12 +1,15 @@
-"""The lock that makes one daemon of ten that start at once. The kernel drops it when its holder dies."""
+"""The locks that make one daemon of ten that start at once, and put late work first. They die with their holders."""
 
 import fcntl
 import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from pair import paths
 
 _TRIES = 5
+_DELIVERY = "delivery.lock"
 
 
 def acquire() -> bool:
@@ -39,3 +42,23 @@ def holder() -> int | None:
             written = file.read().strip()
             return int(written) if written.isdigit() else None
     return None
+
+
+@contextmanager
+def delivering() -> Iterator[None]:
+    """Held while a Neovim's last messages are on their way, so that a client which starts later does not pass them."""
+    descriptor = os.open(paths.private_folder(paths.data_folder()) / _DELIVERY, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_SH)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def is_delivering() -> bool:
+    try:
+        with (paths.data_folder() / _DELIVERY).open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False

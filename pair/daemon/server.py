@@ -16,7 +16,7 @@ from pathlib import Path
 from pair import __version__, paths
 from pair.daemon import connection, lock
 from pair.daemon.wiring import Service
-from pair.models import database
+from pair.models import database, soundness
 from pair.privacy.masking import mask
 from pair.workspace.shells.spool import Spool
 
@@ -56,6 +56,7 @@ async def run(on_listening: Callable[[], None], linger_seconds: float = LINGER_S
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         loop.add_signal_handler(number, stopping.set)
     async with contextlib.AsyncExitStack() as stack:
+        soundness.check(paths.database_file())
         with database.explained(paths.database_file()):
             service = Service(paths.data_folder(), paths.config_file(), spool)
             stack.push_async_callback(service.close)
@@ -107,10 +108,15 @@ async def _accept(listener: socket.socket, service: Service) -> None:
 
 
 async def _keep_watch(service: Service, stopping: asyncio.Event, linger_seconds: float) -> None:
-    """It also leaves when its data folder has been deleted, since no client could find or stop it then."""
-    needed_at, file = time.monotonic(), paths.lock_file()
-    inode = _inode(file)
-    while time.monotonic() - needed_at < linger_seconds and _inode(file) == inode:
+    """It also leaves when its lock is deleted, since no client could stop it then, and when its database is not to be
+    written any more. The next daemon takes the file that is there then, or says why it will not."""
+    needed_at, files = time.monotonic(), (paths.lock_file(), paths.database_file())
+    inodes = list(map(_inode, files))
+    while time.monotonic() - needed_at < linger_seconds and list(map(_inode, files)) == inodes:
+        if service.engine.met_damage:
+            with contextlib.suppress(OSError):
+                soundness.suspect(paths.database_file())
+            break
         await service.gateway.look()
         if service.live.clients or service.live.desks or service.runner.busy:
             needed_at = time.monotonic()

@@ -137,6 +137,7 @@ class Service:
         """Stop without a word to the rows, so that stopping and dying are the same to the next daemon."""
         self._timers.stop()
         await self.runner.close()
+        database.empty_log(self._db)
         database.close(self._db)
 
     def _handle_result(self, event: Event, client: int | None) -> None:

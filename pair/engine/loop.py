@@ -16,7 +16,7 @@ from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.events import Event
 from pair.models.at_hand import let_go_of_rows
-from pair.models.database import Db
+from pair.models.database import Db, is_damage
 from pair.models.machine import Deadline
 
 log = logging.getLogger(__name__)
@@ -40,6 +40,7 @@ class Engine:
         self._routes = routes
         self._lifecycles = {lifecycle.name: lifecycle for lifecycle in lifecycles}
         self._release = release
+        self.met_damage = False
         with self.reading():
             # A copy of the deadline rows, so that asking what is overdue costs no query.
             self.deadlines = {(row.machine, row.row_id): row.due for row in db.exec(select(Deadline))}
@@ -75,7 +76,8 @@ class Engine:
         try:
             yield self._db
             self._db.commit()
-        except BaseException:
+        except BaseException as error:
+            self.met_damage |= is_damage(error)
             self._roll_back()
             raise
 

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar, cast
 
-from sqlalchemy.exc import OperationalError
-
 from pair.engine.effects import Start
 from pair.errors import PairError
 from pair.events import Event, ModelHeard
 from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError, ModelError
+from pair.models.database import is_storage_fault
 
 log = logging.getLogger(__name__)
 
@@ -141,7 +140,7 @@ class Runner:
                 return
             except Exception as error:
                 log.exception("%s was rolled back", type(event).__name__)
-                if wait_seconds is None or not isinstance(error, OperationalError):
+                if wait_seconds is None or not is_storage_fault(error):
                     return
             await asyncio.sleep(wait_seconds)
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -19,6 +19,9 @@ from pair.models import migrations
 __all__ = ["Db", "close", "connect", "explain", "explained", "reading", "writer"]
 
 _BUSY_SECONDS = 2.0
+_STORAGE_FAULTS = tuple(
+    f"SQLITE_{name}" for name in ("BUSY", "LOCKED", "FULL", "IOERR", "READONLY", "CANTOPEN", "CORRUPT", "NOTADB")
+)
 _PRAGMAS = (
     "synchronous = normal",
     "foreign_keys = on",
@@ -70,8 +73,16 @@ def explained(file: Path) -> Iterator[None]:
     """Turns a storage error into a PairError."""
     try:
         yield
-    except DatabaseError as error:
-        raise PairError(explain(error.orig or error, file)) from error
+    except (DatabaseError, sqlite3.DatabaseError) as error:
+        raise PairError(explain(error, file)) from error
+
+
+def empty_log(db: Db) -> None:
+    """Closing does this too, but not for a file that was moved. Its log would then spoil the file's successor."""
+    connection = db.get_bind()
+    assert isinstance(connection, Connection)
+    with suppress(sqlite3.DatabaseError):
+        connection.connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def close(db: Db) -> None:
@@ -81,14 +92,31 @@ def close(db: Db) -> None:
     connection.close()
 
 
+def is_storage_fault(error: BaseException) -> bool:
+    """Whether the file or the disk is at fault, and not the statement."""
+    return _name(error).startswith(_STORAGE_FAULTS)
+
+
+def is_damage(error: BaseException) -> bool:
+    return _name(error).startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def _name(error: BaseException) -> str:
+    return getattr(getattr(error, "orig", error), "sqlite_errorname", "")
+
+
+def damaged(file: Path, how: object) -> str:
+    return (
+        f"{file} is damaged ({how}), and Pair has left it as it is. "
+        "Move it away to start afresh, or put a backup in its place."
+    )
+
+
 def explain(error: BaseException, file: Path) -> str:
     """A storage error, with the file's name and the way out."""
-    name = getattr(error, "sqlite_errorname", "")
-    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-        return (
-            f"{file} is damaged ({error}), and Pair has left it as it is. "
-            "Move it away to start afresh, or put a backup in its place."
-        )
+    name, error = _name(error), getattr(error, "orig", error)
+    if is_damage(error):
+        return damaged(file, error)
     if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
         return f"{file} is locked by another program. Close that program and try again."
     if name.startswith("SQLITE_FULL"):

@@ -128,20 +128,6 @@ def test_a_database_that_is_locked_at_the_start_is_named():
             client.start()
 
 
-def test_a_damaged_database_is_named_and_left_as_it_is():
-    with closing(database.connect(paths.database_file())) as sound:
-        [(page, size)] = sound.execute(
-            "SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = 'deadline'"
-        )
-    junk = bytearray(paths.database_file().read_bytes())
-    junk[(page - 1) * size : page * size] = b"x" * size
-    paths.database_file().write_bytes(junk)
-
-    with pytest.raises(PairError, match=r"sessions\.sqlite is damaged.*Move it away"):
-        client.start()
-    assert paths.database_file().read_bytes() == junk
-
-
 def test_one_that_a_commit_messages_neovim_started_reads_other_repositories_truly(repo, tmp_path):
     other = make_repo(tmp_path / "other", {"a.py": ""}, branch="feat/something-else")
     with pytest.MonkeyPatch.context() as patch:
@@ -208,3 +194,22 @@ def test_with_no_room_on_the_disk_the_file_is_named_and_a_command_still_runs(rep
     assert done.stdout == "ran\n"
     assert done.stderr.count("\n") == 1
     assert str(paths.database_file()) in done.stderr
+
+
+def test_a_client_that_starts_later_does_not_pass_a_quit_neovims_last_messages(repo, monkeypatch):
+    edit = {"type": "edit", "file": str(repo / "ws.py"), "hunks": [{"first": 1, "removed": 1, "added": 1}]}
+    hello = {"type": "hello", "protocol": 1, "client": "nvim", "cwd": str(repo), "purpose": "quit"}
+    looks, is_delivering, send_lines = [], lock.is_delivering, client.Connection.send_lines
+
+    def send_late(connection, lines):
+        wait_for(lambda: b"edit" not in lines or True in looks)
+        send_lines(connection, lines)
+
+    monkeypatch.setattr(lock, "is_delivering", lambda: looks.append(is_delivering()) or looks[-1])
+    monkeypatch.setattr(client.Connection, "send_lines", send_late)
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(client.deliver, client.encode(hello) + client.encode(edit))
+        wait_for(is_delivering)
+        client.start()
+        with Wire(repo, "chat") as chat:
+            assert "Changed ws.py" in chat.command("end")

@@ -4,11 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy.exc import DatabaseError
-
 from pair import paths
 from pair.config import Config
-from pair.errors import PairError
 from pair.models import database
 from pair.models.database import Db
 from pair.models.project import Project, find_project, settle_project
@@ -40,10 +37,9 @@ def settled_family() -> int:
     location = identify(Path.cwd(), current_config().session_roots)
     db = database.writer(paths.database_file())
     try:
-        project = settle_project(db, location)
-        db.commit()
-    except DatabaseError as error:
-        raise PairError(database.explain(error.orig or error, paths.database_file())) from error
+        with database.explained(paths.database_file()):
+            project = settle_project(db, location)
+            db.commit()
     finally:
         database.close(db)
     return project.family
