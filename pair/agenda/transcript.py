@@ -1,6 +1,5 @@
 """Reading a transcript: WebVTT, SRT or plain text, as Zoom, Teams and people write them."""
 
-import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -74,6 +73,8 @@ def typed(number: int, said: str, time: str) -> list[Line]:
 
 
 def _captions(rows: list[str], origin: str) -> Iterator[Line]:
+    import html
+
     from webvtt import Caption
 
     for time, payload in _cues(rows):

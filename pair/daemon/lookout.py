@@ -1,6 +1,7 @@
 """Looking at what no client reports: the config file, git's HEAD, the shell hook's spool, and watched files."""
 
 import os
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +13,8 @@ from pair.engine.loop import Engine
 from pair.errors import PairError
 from pair.workspace.project import repository_of
 from pair.workspace.shells.spool import CommandStarted, Spool
+
+_SHELLS_BUSY_SECONDS = 60
 
 Stamp = tuple[tuple[int, int, int] | None, ...]
 
@@ -26,15 +29,22 @@ class Lookout:
         self._config_file = config_file
         self._last_good = last_good
         self._spool = spool
+        self._shells_busy_until = 0.0
         self._config_stamp: Stamp = ()
         self._heads: dict[int, tuple[list[Path], Stamp]] = {}
         self._watched: dict[str, Stamp] = {}
+
+    @property
+    def pause_seconds(self) -> float:
+        """Waking is most of what an idle daemon costs, so it looks less often while no shell is in use."""
+        return 0.5 if time.monotonic() < self._shells_busy_until else 1.0
 
     async def look(self) -> None:
         """A few calls of `stat` when nothing has changed."""
         if self.read_config():
             self._engine.handle(events.ConfigChanged())
         for record in await self._spool.drain() if self._spool else []:
+            self._shells_busy_until = time.monotonic() + _SHELLS_BUSY_SECONDS
             if isinstance(record, CommandStarted):
                 self._sightings.started(record.key, record.command, record.cwd)
             elif record.exit is None:

@@ -23,7 +23,6 @@ from pair.workspace.shells.spool import Spool
 log = logging.getLogger(__name__)
 
 LINGER_SECONDS = 300.0
-_LOOK_SECONDS = 0.5
 _LOG_BYTES = 1024 * 1024
 
 
@@ -120,7 +119,7 @@ async def _keep_watch(service: Service, stopping: asyncio.Event, linger_seconds:
         await service.gateway.look()
         if service.live.clients or service.live.desks or service.runner.busy:
             needed_at = time.monotonic()
-        await asyncio.sleep(_LOOK_SECONDS)
+        await asyncio.sleep(service.lookout.pause_seconds)
     stopping.set()
 
 

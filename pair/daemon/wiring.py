@@ -125,11 +125,11 @@ class Service:
         self.runner = Runner(self._handle_result)
         self._timers = Timers(self.engine.deadlines, self.engine.catch_up)
         sightings = Sightings(self.engine, self.live)
-        self._lookout = Lookout(self.engine, self.live, sightings, config_file, data / paths.LAST_GOOD_CONFIG, spool)
-        self.gateway = Gateway(self.engine, self.live, self.runner, sightings, self._lookout, file)
+        self.lookout = Lookout(self.engine, self.live, sightings, config_file, data / paths.LAST_GOOD_CONFIG, spool)
+        self.gateway = Gateway(self.engine, self.live, self.runner, sightings, self.lookout, file)
 
     def start(self, heartbeat: bool = True) -> None:
-        self._lookout.read_config()
+        self.lookout.read_config()
         self._timers.start(heartbeat)
         self.engine.handle(Started())
 

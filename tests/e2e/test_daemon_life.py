@@ -109,7 +109,7 @@ def test_an_older_daemon_is_replaced_once_and_a_newer_one_is_used(monkeypatch):
 def test_it_stays_for_a_client_and_leaves_by_itself_when_it_has_none():
     impatient = (
         "import asyncio; from pair.daemon import lock, server; lock.acquire();"
-        "server._LOOK_SECONDS = 0.01; asyncio.run(server.run(lambda: print(flush=True), linger_seconds=1))"
+        "asyncio.run(server.run(lambda: print(flush=True), linger_seconds=1))"
     )
     with subprocess.Popen([sys.executable, "-c", impatient], stdout=subprocess.PIPE) as daemon:
         daemon.stdout.readline()

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import cast
-from xml.etree.ElementTree import Element, ParseError, XMLPullParser
+from typing import TYPE_CHECKING, cast
 
 from pair.runs.frames import Frame
 from pair.runs.report import LINE_CHARS, Finding, Output, Report, finding
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 CLUES = ("<testsuite",)
 
@@ -34,8 +36,11 @@ def read(output: Output) -> Report | None:
     return report
 
 
-def _cases(document: str) -> Iterator[Element]:
+def _cases(document: str) -> Iterator["Element"]:
     """As many as there are before the document ends or breaks off."""
+    # Every reader is loaded at the first run, and few users ever need this one.
+    from xml.etree.ElementTree import Element, ParseError, XMLPullParser
+
     parser: XMLPullParser[Element] = XMLPullParser(["end"])
     try:
         parser.feed(document)
@@ -46,7 +51,7 @@ def _cases(document: str) -> Iterator[Element]:
         return
 
 
-def _failure(id_: str, name: str, at: int, case: Element, fault: Element) -> Finding:
+def _failure(id_: str, name: str, at: int, case: "Element", fault: "Element") -> Finding:
     body = Output(fault.text or "").lines
     # pytest alone prints the innermost frame last.
     outermost_first = [line for line in body if _PYTEST_FRAME.match(line)]
