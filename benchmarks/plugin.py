@@ -93,23 +93,34 @@ def _start_ratio(empty: Path, between: Callable[[], object]) -> str:
     return f"{ours / plain:.2f} ({ours * 1000:.1f} ms against {plain * 1000:.1f} ms)"
 
 
+def _type(editor: pynvim.Nvim, opening: str, keys: str, count: int, clock: str) -> float:
+    """Microseconds a key, by `clock`, a Lua expression in nanoseconds. It closes the editor."""
+    editor.input(opening)
+    time.sleep(0.5)
+    began = editor.exec_lua(f"return {clock}")
+    for index in range(count):
+        editor.input(keys[index % len(keys)])
+        editor.eval("0")
+    nanoseconds: float = editor.exec_lua(f"return {clock}") - began
+    with contextlib.suppress(EOFError):
+        editor.quit()
+    editor.close()
+    return nanoseconds / count / 1000
+
+
 def _key_microseconds(file: str, opening: str, keys: str, count: int) -> float:
     editor = pynvim.attach("child", argv=_command(paths.nvim_folder(), "--embed", "--headless", file))
     editor.exec_lua(STOPWATCH)
     editor.command("Pair start")
     while editor.exec_lua("return require('pair.link').describe().state") != "up":
         time.sleep(0.05)
-    editor.input(opening)
-    time.sleep(0.5)
-    editor.exec_lua("_G.spent = 0")
-    for index in range(count):
-        editor.input(keys[index % len(keys)])
-        editor.eval("0")
-    nanoseconds: float = editor.exec_lua("return _G.spent")
-    with contextlib.suppress(EOFError):
-        editor.quit()
-    editor.close()
-    return nanoseconds / count / 1000
+    return _type(editor, opening, keys, count, "_G.spent")
+
+
+def _bare_key_microseconds(empty: Path, opening: str, keys: str) -> float:
+    """All that Neovim does for a key that comes over RPC, with no screen to draw."""
+    editor = pynvim.attach("child", argv=_command(empty, "--embed", "--headless", "ws.py"))
+    return _type(editor, opening, keys, KEYS, "os.clock() * 1e9")
 
 
 def _stop_when_started() -> None:
@@ -117,32 +128,36 @@ def _stop_when_started() -> None:
     client.stop()
 
 
+def measure(project: Path, empty: Path, lines: int) -> None:
+    print(f"In a file of {lines:,} lines")
+    (project / "ws.py").write_text(f"{FIRST_LINE} = 1\n" + "value = compute(value, 42)\n" * lines)
+    pid = client.start()["pid"]
+    for what, opening, keys in (("typed", "1000Go", "total = price * count + tax\r"), ("moving the cursor", "", "jjk")):
+        ours, bare = _key_microseconds("ws.py", opening, keys, KEYS), _bare_key_microseconds(empty, opening, keys)
+        print(f"  a key {what}: {ours:.1f} µs in the plugin (target 20); {bare:.0f} µs of CPU in bare Neovim")
+    print(f"  start with the plugin ÷ without, daemon up: {_start_ratio(empty, lambda: time.sleep(0.3))}")
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        print(f"  start with the plugin ÷ without, daemon frozen: {_start_ratio(empty, lambda: time.sleep(0.3))}")
+    finally:
+        os.kill(pid, signal.SIGCONT)
+    client.stop()
+    print(f"  start with the plugin ÷ without, daemon down: {_start_ratio(empty, _stop_when_started)}")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory(prefix="pair-benchmark-") as name:
         project, empty = Path(name, "project"), Path(name, "empty")
         project.mkdir()
         empty.mkdir()
-        (project / "ws.py").write_text(f"{FIRST_LINE} = 1\n" + "value = compute(value, 42)\n" * 2000)
         (project / "huge.txt").write_text("x" * 20_000_000 + "\nshort\n")
         os.environ.update(PAIR_HOME=f"{name}/home", PAIR_CMD=str(Path(sys.executable).with_name("pair")))
         os.environ["TERM"] = "xterm-256color"
         os.chdir(project)
         try:
-            pid = client.start()["pid"]
-            typing = _key_microseconds("ws.py", "1000Go", "total = price * count + tax\r", KEYS)
-            print(f"Plugin's time for a key typed in Insert mode: {typing:.1f} µs")
-            print(
-                f"Plugin's time for a key that moves the cursor: {_key_microseconds('ws.py', '', 'jjk', KEYS):.1f} µs"
-            )
-            print(
-                f"Plugin's time for a key beside a 20 MB line: {_key_microseconds('huge.txt', 'GA', 'ab ', 50):.1f} µs"
-            )
-            print(f"Start with the plugin ÷ without, daemon up: {_start_ratio(empty, lambda: time.sleep(0.3))}")
-            os.kill(pid, signal.SIGSTOP)
-            print(f"Start with the plugin ÷ without, daemon frozen: {_start_ratio(empty, lambda: time.sleep(0.3))}")
-            os.kill(pid, signal.SIGCONT)
-            client.stop()
-            print(f"Start with the plugin ÷ without, daemon down: {_start_ratio(empty, _stop_when_started)}")
+            for lines in (2000, 20_000):
+                measure(project, empty, lines)
+            print(f"A key beside a 20 MB line: {_key_microseconds('huge.txt', 'GA', 'ab ', 50):.1f} µs in the plugin")
         finally:
             client.stop()
 

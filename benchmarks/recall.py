@@ -10,7 +10,9 @@ daemon does, and its waits for the lock are measured.
 import json
 import os
 import random
+import re
 import resource
+import sqlite3
 import statistics
 import subprocess
 import sys
@@ -32,6 +34,7 @@ VOCABULARY = 50_000
 STOP_RANKS = 20
 FILLERS = ["the", "we", "to", "it", "is", "a", "in", "that", "and", "for"]
 QUERIES = 500
+PLAIN_QUERIES = 60
 START = datetime(2020, 1, 1, tzinfo=UTC)
 
 
@@ -96,6 +99,21 @@ def run_queries(home: Path, queries: list[tuple[str, str]], now: datetime) -> No
     print(f"  the query's own line is in the top 5: {found / len(queries):.1%}")
 
 
+def run_plain_fts5(history: Path, queries: list[tuple[str, str]]) -> None:
+    """The baseline: one Porter-stemmed table, the query's words joined by OR, and BM25."""
+    wall, found = [], 0
+    with closing(sqlite3.connect(history.with_name("plain.sqlite"))) as connection, history.open() as lines:
+        connection.execute("CREATE VIRTUAL TABLE line USING fts5(id UNINDEXED, text, tokenize = porter)")
+        with connection:
+            connection.executemany("INSERT INTO line VALUES (:id, :text)", map(json.loads, lines))
+        for query, wanted in queries[:PLAIN_QUERIES]:
+            match, began = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", query)), time.perf_counter()
+            hits = connection.execute("SELECT id FROM line(?) ORDER BY rank LIMIT 5", (match,)).fetchall()
+            wall.append(time.perf_counter() - began)
+            found += (wanted,) in hits
+    print(f"  plain FTS5, wall: {spread(wall)}; own line in the top 5: {found / len(wall):.1%}")
+
+
 def spread(seconds: list[float]) -> str:
     cuts = statistics.quantiles(seconds, n=100, method="inclusive")
     figures = {"p50": cuts[49], "p95": cuts[94], "p99": cuts[98], "most": max(seconds)}
@@ -110,6 +128,7 @@ def main() -> None:
             queries, now = generate(home / "history.jsonl", lines)
             run_import(home, home / "history.jsonl")
             run_queries(home, queries, now)
+            run_plain_fts5(home / "history.jsonl", queries)
             began = time.perf_counter()
             scrub(home / "sessions.sqlite")
             print(f"  scrubbing the file, as forgetting does: {time.perf_counter() - began:.1f} s")
