@@ -119,6 +119,8 @@ async def _keep_watch(service: Service, stopping: asyncio.Event, linger_seconds:
         await service.gateway.look()
         if service.live.clients or service.live.desks or service.runner.busy:
             needed_at = time.monotonic()
+        elif time.monotonic() - needed_at >= linger_seconds:
+            break
         await asyncio.sleep(service.lookout.pause_seconds)
     stopping.set()
 
