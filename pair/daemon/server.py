@@ -111,7 +111,7 @@ async def _keep_watch(service: Service, stopping: asyncio.Event, linger_seconds:
     written any more. The next daemon takes the file that is there then, or says why it will not."""
     needed_at, files = time.monotonic(), (paths.lock_file(), paths.database_file())
     inodes = list(map(_inode, files))
-    while time.monotonic() - needed_at < linger_seconds and list(map(_inode, files)) == inodes:
+    while list(map(_inode, files)) == inodes:
         if service.engine.met_damage:
             with contextlib.suppress(OSError):
                 soundness.suspect(paths.database_file())
