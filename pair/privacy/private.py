@@ -26,6 +26,7 @@ BUILT_IN = (
 
 
 @lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def is_private(relative_path: str, patterns: tuple[str, ...]) -> bool:
     """Whether a path within a project is private, by the built-in patterns or the user's `patterns`."""
     path = posixpath.normpath(relative_path).replace("\n", " ")

@@ -4,6 +4,7 @@ import os
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from pair.errors import PairError
@@ -124,7 +125,12 @@ def _session_roots(entries: Sequence[str], repository: Repository | None) -> lis
 
 
 def _too_wide(folder: Path) -> bool:
-    return folder in (folder.parent, Path.home().resolve())
+    return not folder.name or folder == _resolved(os.path.expanduser("~"))  # noqa: PTH111
+
+
+@cache
+def _resolved(home: str) -> Path:
+    return Path(home).resolve()
 
 
 def _first_line(file: Path) -> str:
