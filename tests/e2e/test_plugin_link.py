@@ -99,6 +99,7 @@ def test_a_frozen_daemon_bounds_the_queue_and_is_caught_up_later(tmp_path):
         daemon.reading.clear()
         nvim.lua(flood)
         nvim.quit()
+        wait_for(lambda: daemon.starts()[-1] == "daemon deliver", daemon.starts)
 
 
 def test_a_missing_program_is_said_and_a_command_waits_for_it(tmp_path):
