@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -17,7 +18,8 @@ T = TypeVar("T")
 
 def _inside_project(file: str) -> str:
     path = PurePosixPath(file)
-    if path.is_absolute() or not path.parts or {"..", ".git"} & {part.lower() for part in path.parts} or "\0" in file:
+    leaves = path.is_absolute() or {"..", ".git"} & {part.lower() for part in path.parts}
+    if leaves or not path.parts or re.search("[\0\ud800-\udfff]", file):
         raise ValueError(f"{file!r} is not a file inside the project")
     return str(path)
 
