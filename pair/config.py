@@ -17,6 +17,7 @@ from pair.errors import PairError
 
 Agent = Literal["claude", "codex", "aider", "pair"]
 Level = Literal["quiet", "normal", "chatty"]
+_BEFORE_ANY_COMMENT = r"^(?:[^/\n]|/(?![/*])|(?<=:)//)*?"
 
 
 class _Section(BaseModel):
@@ -192,9 +193,8 @@ def _place(origin: str, text: str, keys: list[str]) -> str:
     """`origin` with the line of the innermost of the nested `keys` that the text has."""
     offset = 0
     for key in keys:
-        if found := re.compile(rf"""^[^/\n]*?["']?\b{re.escape(key)}["']?\s*:""", re.MULTILINE).search(
-            text, text.rfind("\n", 0, offset) + 1
-        ):
+        named = re.compile(rf"""{_BEFORE_ANY_COMMENT}["']?\b{re.escape(key)}["']?\s*:""", re.MULTILINE)
+        if found := named.search(text, text.rfind("\n", 0, offset) + 1):
             offset = max(offset, found.end())
     line = text.count("\n", 0, offset) + 1
     return f"{origin}, line {line}" if offset else origin

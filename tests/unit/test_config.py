@@ -69,3 +69,9 @@ def test_an_unknown_key_is_named_with_the_nearest_and_the_rest_holds(load):
         'line 1: unknown key "idle_minutes". The nearest is "idleMinutes".',
         'line 4: unknown key "baseURL". The nearest is "baseUrl".',
     ]
+
+
+def test_a_key_after_a_path_or_an_address_has_its_line_and_one_in_a_comment_does_not_count(load):
+    _, [warning] = load('{// "levle": 1\n"model": {"model": "a/b", "baseUrl": "http://127.0.0.1/v1"}, "levle": 1}')
+
+    assert 'line 2: unknown key "levle"' in warning
