@@ -110,3 +110,11 @@ def test_the_quickfix_list_has_the_known_place_when_the_last_run_printed_none(st
     played = day.ex("Pair end").close("nvim").at("2026-10-21T09:00:00").open("nvim").play()
 
     assert [places(played, each["items"]) for each in played.received("quickfix")] == [["src/ws.py:42"]] * 2
+
+
+def test_the_quickfix_list_and_the_next_note_follow_a_line_that_moved_overnight(story):
+    day = left_red(story).do("write", file="src/ws.py", text="import os\n" + FILES["src/ws.py"]).at(MORNING)
+    played = day.open("nvim").edit("src/billing.py", 1).say("/end").play()
+
+    assert places(played, played.received("quickfix")[0]["items"]) == ["src/ws.py:43"]
+    assert played.said("'s end: ")[-1].endswith("fix test_backoff, in src/ws.py:43.")

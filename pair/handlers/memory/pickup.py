@@ -10,7 +10,7 @@ from pair.engine.turn import Turn
 from pair.handlers.editors import editor_for, files_of, fill_quickfix, jump
 from pair.jobs.pickup import FindPlace, PlaceFound
 from pair.models.note import StoredNote, last_note
-from pair.models.run import Run
+from pair.models.run import Run, checks_of
 from pair.models.session import live_session
 from pair.models.work import touches_of
 from pair.place import Place
@@ -56,7 +56,10 @@ def go_there(turn: Turn, event: PlaceFound) -> None:
         text = f"First: {note.step}. Its file, {note.file}, is gone."
         say(turn, event.project, text, surface="nvim", editor=editor)
         return
-    if run := turn.db.get(Run, note.run_id) if note.run_id else None:
+    run = turn.db.get(Run, note.run_id) if note.run_id else None
+    if note.place != event.place:
+        _move_failure(turn, note, run, event.place)
+    if run:
         fill_quickfix(turn, editor, run, [(*event.place, note.step)], show=False)
     step = f"First: {note.step}, in {event.place}."
     elsewhere = editor.file not in (None, root_of(turn, event.project) / event.place.file)
@@ -66,6 +69,18 @@ def go_there(turn: Turn, event: PlaceFound) -> None:
     else:
         place = on_wire(turn, event.project, event.place)
         say(turn, event.project, f"{step} :Pair jump goes there.", surface="nvim", editor=editor, place=place)
+
+
+def _move_failure(turn: Turn, note: StoredNote, run: Run | None, place: Place) -> None:
+    """The file changed where no editor saw it, so the quickfix list and today's note would name the old line."""
+    session = live_session(turn.db, note.project_id)
+    for check in checks_of(turn.db, session.id) if session else ():
+        if (check.place, check.run_id) == (note.place, note.run_id):
+            check.line = place.line
+    if run:
+        run.problems = [
+            (file, place.line if (file, line) == note.place else line, text) for file, line, text in run.problems
+        ]
 
 
 @routes.on(events.PlacePicked)
