@@ -12,7 +12,7 @@ from pair.memory.times import clock
 from pair.models.run import OWN_ROUTES, Check, Run, checks_of, recent_runs, red_checks
 from pair.models.session import Session, chain, last_worked, live_session
 from pair.place import Place
-from pair.runs.programs import is_trivial
+from pair.runs.programs import is_trivial, name_of
 from pair.runs.retries import is_retry
 from pair.runs.scope import Invocation, covers, same_command
 
@@ -71,7 +71,7 @@ def record(turn: Turn, ran: events.Ran) -> None:
     if ran.route not in OWN_ROUTES and started_at >= session.started_at:
         turn.emit(events.Work(ran.project))
     turn.emit(events.RunStored(ran.project, session.id, run.id, ran, started_at))
-    if run.result != "stopped" and not (reading.typo or is_trivial(run.command)):
+    if run.result != "stopped" and not (reading.idle or is_trivial(run.command)):
         _update_checks(turn, run, ran)
 
 
@@ -116,14 +116,23 @@ def _update_checks(turn: Turn, run: Run, ran: events.Ran) -> None:
             for check in known.values()
             if check.kind == "command" and same_command(this, Invocation(check.command, check.folder))
         )
-        place, message = run.place, run.problems[0][2] if run.problems else ""
-        _fail(turn, next(same, None), run, "command", run.command, " ".join(run.command.split()), place, message)
+        place, message = run.place, run.problems[0][2] if run.problems else reading.complaint
+        _fail(turn, next(same, None), run, "command", run.command, name_of(run.command), place, message)
     turn.emit_last(events.Changed(run.project_id))
 
 
 def _is_retried(turn: Turn, check: Check, run: Run) -> bool:
     failed = turn.db.get(Run, check.run_id) if check.run_id and check.folder == run.folder else None
     return failed is not None and is_retry(run.command, run.result == "green", failed.command, failed.excerpt)
+
+
+@routes.on(events.Committed)
+def settle_commit(turn: Turn, event: events.Committed) -> None:
+    """A commit that failed in a shell may be made next through a plugin."""
+    for check in red_checks(turn.db, event.session):
+        if check.kind == "command" and is_retry("git commit", True, check.command, ""):
+            turn.db.delete(check)
+            turn.emit_last(events.Changed(event.project))
 
 
 def _fail(

@@ -47,6 +47,11 @@ def last_complaint(output: Output) -> Finding:
     return Finding("", "", output.lines[at], at=at)
 
 
+def as_complaint(line: str) -> str:
+    """`line` from its last `error:` on. Empty if it is only the last thing that the program happened to print."""
+    return re.split(r"(?i)(?<!\w)(?:error|fatal): ", line)[-1].rstrip(".") if _ERROR_WORDS.search(line) else ""
+
+
 def mentions(output: Output) -> list[Finding]:
     """Each `file:line` near the end, as an error of its own."""
     first = max(0, len(output.lines) - _MENTION_LINES)

@@ -48,6 +48,7 @@ _TASK_RUNNERS = _words(
 _TEST_TASK = re.compile(r"(?:\w++[:_-])?(?:tests?|specs?|nextest|runtest)(?:[:_-].*)?|:.*:test|t")
 _BUILD_TASK = re.compile(r"(?:build|compile|lint|vet|clippy|type-?check|tsc|all|assemble|analyze)(?:[:_-].*)?")
 _FAIL_FAST = _words("-x --exitfirst --bail --fail-fast --failfast -failfast --stop-on-failure --no-keep-going")
+_CLEARS_FIRST = re.compile(r"^(?:clear|reset) ?(?:;|&&) ?(?=.)")
 _VERSIONED = re.compile(r"-\d++$")
 _RUNS_NOTHING = _words("--help -h --version --collect-only --co --fixtures --markers --list --listTests --show-only")
 
@@ -55,6 +56,11 @@ _RUNS_NOTHING = _words("--help -h --version --collect-only --co --fixtures --mar
 def is_trivial(command: str) -> bool:
     """Whether the line only looks or moves around, so that its failure or success is no fact about the work."""
     return not working_steps(command)
+
+
+def name_of(command: str) -> str:
+    """The line as Pair quotes it: on one line, and without the `clear` before it."""
+    return _CLEARS_FIRST.sub("", " ".join(command.split()))
 
 
 def is_own(command: str) -> bool:

@@ -32,6 +32,9 @@ _MOVED_TO = re.compile(
     r"(?:g?make(?:\[\d++\])?|ninja): Entering directory [`'](.+)'|rootdir: ([^,]++)| RUN  v\S++ (/.*)"
 )
 _CTRL_C = re.compile(r"KeyboardInterrupt$|(?:\^C)?(?:g?make(?:\[\d++\])?: \*\*\* .*Interrupt|signal: interrupt)")
+_NOTHING_FOR_GIT = re.compile(
+    r"Aborting commit|(?:nothing|nothing added|no changes added) to commit|error: nothing to do"
+)
 _PLACE_FIRST = re.compile(r"^[^\s:]++(?::\d++)++: (?=\S)")
 
 
@@ -74,7 +77,7 @@ def read_run(
     reading = replace(reading, red=red, failed=report.failed, complete=complete)
     if not red:
         return replace(reading, measures=measures_in(shown.lines, plain_times=report.kind == "other"))
-    reading = replace(reading, typo=_is_typo(command, exit_code, shown))
+    reading = replace(reading, idle=_is_typo(command, exit_code, shown) or _git_had_nothing_to_do(command, shown))
     return _explained(reading, report, shown, Locator(root, _folders(command, shown, cwd)), tidy, exit_code)
 
 
@@ -99,6 +102,12 @@ def _is_typo(command: str, exit_code: int, shown: Output) -> bool:
     first = shown.lines[0]
     blamed = not shown.text or any(f" {step.program}:" in f" {first}:" for step in steps_of(command))
     return exit_code in NOT_STARTED and blamed and ": line " not in first.replace("bash: line 1:", "")
+
+
+def _git_had_nothing_to_do(command: str, shown: Output) -> bool:
+    """Leaving the message or the list empty is how one calls off a commit or a rebase."""
+    is_git = any(step.program == "git" for step in steps_of(command))
+    return is_git and any(map(_NOTHING_FOR_GIT.match, shown.lines[-3:]))
 
 
 def _folders(command: str, shown: Output, cwd: Path) -> list[Path]:
@@ -141,6 +150,7 @@ def _explained(
         failures=tuple(located[: len(tests)]),
         places=tuple(problems),
         problems=tuple(problems.values()),
+        complaint="" if tests or problems else general.as_complaint(located[0].message),
         signature=signature_of(said if any(map(str.strip, said)) else [f"{report.tool} exits with {exit_code}"]),
     )
 

@@ -34,7 +34,8 @@ class Reading:
     """One run. A count is None where the output cannot tell.
 
     `complete` is False when the run stopped early, ran no tests, or hid its result: such a run clears only the
-    tests in `passing`. `typo` is True when the shell knew no such command, which is no fact about the work.
+    tests in `passing`. `idle` is True when the shell knew no such command or git had nothing to do, which is no fact
+    about the work.
     """
 
     kind: Kind = "other"
@@ -51,7 +52,9 @@ class Reading:
     measures: tuple[Measure, ...] = ()
     complete: bool = True
     excerpt: str = ""
-    typo: bool = False
+    idle: bool = False
+    # What a red run that names no test and no place said was wrong.
+    complaint: str = ""
 
     @property
     def failing(self) -> tuple[str, ...]:

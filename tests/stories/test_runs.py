@@ -171,3 +171,18 @@ def test_a_slip_that_was_put_right_is_neither_open_nor_done(story):
 
     assert [line for line in note(played).split("\n") if line[0] == "○"] == ["○ open: test_backoff still fails."]
     assert "again" not in note(played)
+
+
+@pytest.mark.parametrize(("output", "why"), [(REFUSED, "unrecognized arguments: --verbos"), ("Done.\n", "exit 4")])
+def test_a_failure_that_names_no_place_is_told_by_its_complaint(story, output, why):
+    played = story().open("nvim").run("pytest --verbos", 4, output, hidden=True).wait(seconds=10).play()
+
+    assert played.said("looked elsewhere") == [f"`pytest --verbos` failed while you looked elsewhere: {why}."]
+
+
+def test_a_commit_that_was_called_off_or_made_another_way_is_not_open(story):
+    day = story().open("nvim").run("git commit -m one", 1, "lint hook: Failed\n").commit("One")
+    day.run("git commit -a", 1, "Aborting commit due to empty commit message.\n").run("clear; make docs", 2)
+    played = day.say("/end").play()
+
+    assert [line for line in note(played).split("\n") if line[0] == "○"] == ["○ open: `make docs` still fails."]

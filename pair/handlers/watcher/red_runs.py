@@ -15,7 +15,7 @@ from pair.models.remark import Moment, pending_moments, was_offered
 from pair.models.run import OWN_ROUTES, Check, Run, recent_runs, red_checks
 from pair.models.session import Session, live_session
 from pair.models.work import touches_of
-from pair.runs.programs import is_trivial
+from pair.runs.programs import is_trivial, name_of
 from pair.runs.scope import Invocation, covers, same_command
 from pair.watcher.names import is_named, is_source
 
@@ -55,7 +55,7 @@ def offer_about(
     checks = checks or red_checks_of(turn, run.session_id, run.signature)
     if not checks:
         return
-    first, command = checks[0], f"`{_brief(run.command)}`"
+    first, command = checks[0], f"`{_brief(name_of(run.command))}`"
     what = _brief(first.name) if first.kind == "test" else command
     if first.kind == "command" and "{command}" in sentence:
         what = _brief(first.message) or f"exit {run.exit}"
@@ -84,7 +84,7 @@ def offer_about(
 @routes.on(events.RunStored)
 def read_red_run(turn: Turn, event: events.RunStored) -> None:
     run = turn.db.get_one(Run, event.run)
-    if run.result != "red" or event.ran.reading.typo or is_trivial(run.command):
+    if run.result != "red" or event.ran.reading.idle or is_trivial(run.command):
         return
     if run.route == "save":
         on_save = (

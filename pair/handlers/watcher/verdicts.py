@@ -113,7 +113,7 @@ def why(turn: Turn, project: int, argument: str) -> None:
         lines = [
             f"{clock(remark.shown_at, turn.now)} {remark.headline}",
             f"Trigger: {moment.trigger}, that is, {TRIGGERS[moment.trigger].meaning}.",
-            f"Evidence: {moment.evidence}",
+            f"Evidence: {moment.evidence.removeprefix(remark.headline).strip() or moment.evidence}",
             "It has no score and no bar, only the budget."
             if moment.bar is None
             else f"Score {moment.score}, {_SCORERS[moment.scorer]}{again}; bar {moment.bar}.",

@@ -88,11 +88,11 @@ def test_a_run_told_to_stop_at_a_failure_is_not_complete(read):
 
 
 def test_a_typo_is_told_from_a_script_that_lacks_a_program(read):
-    assert read("pytset", 127, "bash: pytset: command not found").typo
-    assert read("pytset", 127, "zsh: command not found: pytset").typo
-    assert read("pytset", 127, None).typo
-    assert not read("./check", 127, "./check: line 3: jq: command not found").typo
-    assert not read("npm test", 127, "> jest\nsh: 1: jest: not found").typo
+    assert read("pytset", 127, "bash: pytset: command not found").idle
+    assert read("pytset", 127, "zsh: command not found: pytset").idle
+    assert read("pytset", 127, None).idle
+    assert not read("./check", 127, "./check: line 3: jq: command not found").idle
+    assert not read("npm test", 127, "> jest\nsh: 1: jest: not found").idle
 
 
 def test_a_checker_that_fails_after_green_tests_is_a_red_build(read):
