@@ -9,28 +9,55 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
+from pair import paths
 from pair.daemon import client
 from pair.workspace.shells import hooks
 
-COMMANDS = 40
-ROUNDS = 10
-STARTS = 25
+COMMANDS = 15
+ROUNDS = 31
+STARTS = 31
 ARGUMENTS = {"bash": ["--norc", "--noediting", "-i"], "zsh": ["-f", "+Z", "-i"], "fish": ["--no-config", "-i"]}
+# At the usual size. Every case is measured at ten times these too.
+HISTORY_LINES = 1000
+COMMAND_CHARS = 30
+OUTPUT_LINES = 100
+SCALES = (1, 10)
+
+
+@dataclass(frozen=True)
+class Case:
+    shell: str
+    note: str = ""
+    setting: str = "true"
+    repeats: bool = False
+
+
+PLAIN = [Case(shell) for shell in hooks.SHELLS]
+SETTINGS = [
+    Case("bash", "with a PROMPT_COMMAND", "PROMPT_COMMAND=:"),
+    Case("bash", "a repeat under ignoreboth", "HISTCONTROL=ignoreboth", repeats=True),
+    Case("bash", "under erasedups", "HISTCONTROL=erasedups"),
+    Case("bash", "under ignoreboth:erasedups", "HISTCONTROL=ignoreboth:erasedups"),
+    Case("bash", "in Neovim's terminal", "NVIM=socket PAIR_TERMINAL=nvim"),
+    Case("zsh", "in Neovim's terminal", "NVIM=socket PAIR_TERMINAL=nvim"),
+    Case("fish", "in Neovim's terminal", "set NVIM socket; set PAIR_TERMINAL nvim"),
+]
 
 
 class Shell:
     """An interactive shell on a pseudo-terminal, in which commands are typed one after another."""
 
-    def __init__(self, name: str, first_line: str) -> None:
+    def __init__(self, name: str, *first_lines: str) -> None:
         self._pid, self._terminal = pty.fork()
         if self._pid == 0:
             os.execvpe(name, [name, *ARGUMENTS[name]], os.environ | {"TERM": "dumb"})
         # Split in two, so that the echo of this line is not taken for the prompt.
         fish = "function fish_prompt; echo -n READY''@; end; set fish_autosuggestion_enabled 0"
-        self.enter(fish if name == "fish" else "PS1=READY''@")
-        self.enter(first_line)
+        for line in (fish if name == "fish" else "PS1=READY''@", *first_lines):
+            self.enter(line)
 
     def enter(self, line: str) -> None:
         os.write(self._terminal, f"{line}\n".encode())
@@ -38,12 +65,12 @@ class Shell:
         while b"READY@" not in printed.partition(b"\n")[2]:
             printed += os.read(self._terminal, 65536)
 
-    def seconds_each(self, command: str) -> float:
-        """The median, which leaves out the moments when something else had the processor. `{}` becomes a number."""
+    def seconds_each(self, lines: list[str]) -> float:
+        """The median, which leaves out the moments when something else had the processor."""
         times = []
-        for number in range(COMMANDS):
+        for line in lines:
             began = time.perf_counter()
-            self.enter(command.format(number))
+            self.enter(line)
             times.append(time.perf_counter() - began)
         return statistics.median(times)
 
@@ -53,43 +80,73 @@ class Shell:
         os.close(self._terminal)
 
 
-def hook_cost(name: str, setting: str, command: str) -> tuple[float, float]:
-    """The seconds that the hook adds to the builtin `command`, and those that starting `true` adds."""
-    plain, hooked = Shell(name, setting), Shell(name, f"{setting}; {hooks.rc_line(name)}")
+def command(number: int, scale: int) -> str:
+    return f"true {number} {'tests/test_ws.py ' * COMMAND_CHARS * scale}"[: COMMAND_CHARS * scale].rstrip()
+
+
+def load_history(shell: str, scale: int) -> str:
+    """The line that gives a shell its past. fish's hook, like zsh's, is handed each command and never reads that."""
+    file = Path("history")
+    file.write_text("".join(f"make target-{number}\n" for number in range(HISTORY_LINES * scale)))
+    size = f"HISTSIZE={HISTORY_LINES * scale}"
+    return {"bash": f"{size}; history -r {file}", "zsh": f"{size}; fc -R {file}"}.get(shell, "true")
+
+
+def hook_cost(case: Case, scale: int) -> tuple[float, float]:
+    """The seconds that the hook adds to a builtin, and their ratio to those that starting `true` adds.
+
+    Each round takes both, one right after the other, so that a change in the machine's speed reaches both sides.
+    """
+    before = (load_history(case.shell, scale), case.setting)
+    plain, hooked = Shell(case.shell, *before), Shell(case.shell, *before, hooks.rc_line(case.shell))
+    lines = [command(0 if case.repeats else number, scale) for number in range(COMMANDS)]
     # With one argument, GNU's `true` would load the locale, and flatter the hook.
-    program = shutil.which("true") or "true"
-    rounds = [
-        (plain.seconds_each(command), hooked.seconds_each(command), plain.seconds_each(program)) for _ in range(ROUNDS)
-    ]
+    program, builtin = [shutil.which("true") or "true"] * COMMANDS, ["true"] * COMMANDS
+    costs, ratios = [], []
+    for _ in range(ROUNDS):
+        costs.append(hooked.seconds_each(lines) - plain.seconds_each(lines))
+        ratios.append(costs[-1] / (plain.seconds_each(program) - plain.seconds_each(builtin)))
     plain.close()
     hooked.close()
-    builtin, with_hook, started = (min(column) for column in zip(*rounds, strict=True))
-    return with_hook - builtin, started - builtin
+    return statistics.median(costs), statistics.median(ratios)
 
 
-def start_seconds(commands: list[list[str]]) -> list[float]:
-    def once(command: list[str]) -> float:
-        began = time.perf_counter()
-        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-        return time.perf_counter() - began
+def report_hook(case: Case, state: str) -> None:
+    figures = [f"{ratio:.2f} ({cost * 1e6:3.0f} µs)" for cost, ratio in (hook_cost(case, scale) for scale in SCALES)]
+    print(f"  {case.shell:4}  daemon {state:6}  {'  '.join(figures)}  {case.note}".rstrip(), flush=True)
 
-    rounds = [[once(command) for command in commands] for _ in range(STARTS)]
-    return [statistics.median(column) for column in zip(*rounds, strict=True)]
+
+def report_hooks(case: Case) -> None:
+    # A new daemon for each shell, so that the frozen one's lease has not run out.
+    pid = client.start()["pid"]
+    for running in (case, *(other for other in SETTINGS if other.shell == case.shell)):
+        report_hook(running, "up")
+    os.kill(pid, signal.SIGSTOP)
+    report_hook(case, "frozen")
+    # Nobody has emptied the spool, which shows that what was timed was a hook at work.
+    ends = (paths.data_folder() / "spool/commands").read_bytes().count(b"\x1dend")
+    os.kill(pid, signal.SIGKILL)
+    os.waitpid(pid, 0)
+    if ends < len(SCALES) * ROUNDS * COMMANDS:
+        print(f"  The hook recorded only {ends} of the commands in that line, so its figures do not count.")
+    report_hook(case, "killed")
 
 
 def report_starts(state: str) -> None:
+    def once(arguments: list[str]) -> float:
+        began = time.perf_counter()
+        subprocess.run(arguments, stdout=subprocess.DEVNULL, check=True)
+        return time.perf_counter() - began
+
     pair = str(Path(sys.executable).with_name("pair"))
-    bare, run, help_ = start_seconds([[sys.executable, "-c", "pass"], [pair, "run", "--", "true"], [pair, "--help"]])
-    print(
-        f"daemon {state:6}  pair run -- true {run / bare:.1f}, pair --help {help_ / bare:.1f} "
-        f"× python -c pass ({bare * 1e3:.0f} ms; target 6)"
-    )
-
-
-def report_hook(name: str, state: str, setting: str = "true", command: str = "true {}", note: str = "") -> None:
-    hook, start = hook_cost(name, setting, command)
-    figures = f"{hook * 1e6:4.0f} µs = {hook / start:.2f} × /bin/true (target 0.25)"
-    print(f"daemon {state:6}  {name:4} {figures}  {note}".rstrip(), flush=True)
+    commands = {"pair --help": [pair, "--help"], "pair run -- true": [pair, "run", "--", "true"]}
+    for lines in (OUTPUT_LINES * scale for scale in SCALES):
+        commands[f"pair run, {lines:,} lines of output"] = [pair, "run", "--", "seq", "-f", "%079g", str(lines)]
+    rounds = [[once(each) for each in ([sys.executable, "-c", "pass"], *commands.values())] for _ in range(STARTS)]
+    for column, name in enumerate(commands, 1):
+        ratio = statistics.median(times[column] / times[0] for times in rounds)
+        seconds = statistics.median(times[column] for times in rounds)
+        print(f"  daemon {state:6}  {ratio:.1f} ({seconds * 1e3:3.0f} ms)  {name}", flush=True)
 
 
 def main() -> None:
@@ -100,19 +157,15 @@ def main() -> None:
         os.environ.update(HOME=scratch, PAIR_HOME=f"{scratch}/pair", PYTHONPYCACHEPREFIX=f"{scratch}/bytecode")
         os.chdir(scratch)
         try:
-            for name in filter(shutil.which, hooks.SHELLS):
-                # A new daemon for each shell, so that the frozen one's lease has not run out.
-                pid = client.start()["pid"]
-                report_hook(name, "up")
-                if name == "bash":
-                    report_hook(name, "up", "HISTCONTROL=ignoreboth", "true", "a repeat under ignoreboth")
-                    report_hook(name, "up", "HISTCONTROL=erasedups", note="under erasedups")
-                os.kill(pid, signal.SIGSTOP)
-                report_hook(name, "frozen")
-                os.kill(pid, signal.SIGKILL)
-                os.waitpid(pid, 0)
-                report_hook(name, "gone")
-            report_starts("gone")
+            print(
+                f"The hook per command ÷ starting /bin/true (target 0.25), with {HISTORY_LINES:,} lines of history and "
+                f"commands of {COMMAND_CHARS} characters, then with ten times both:"
+            )
+            for case in PLAIN:
+                if shutil.which(case.shell):
+                    report_hooks(case)
+            print("A start ÷ python -c pass (target 6):")
+            report_starts("killed")
             client.start()
             report_starts("up")
         finally:

@@ -104,13 +104,15 @@ def test_loaded_twice_in_a_strict_shell(name, strict, status, spool, tmp_path):
             assert shell.run("echo $_").output == "last\n"
 
 
-@pytest.mark.parametrize("control", ["", "ignoredups", "ignorespace", "ignoreboth", "ignoreboth:erasedups"])
+@pytest.mark.parametrize(
+    "control", ["", "ignoredups", "erasedups", "ignorespace", "ignoreboth", "ignoreboth:erasedups"]
+)
 def test_bash_sees_repeats_under_any_histcontrol(control, spool, tmp_path, home):
     typed = ["echo a", "echo a", "hi", "hi", "echo a", "cd . && echo b >&2", "cd . && echo b >&2", "(exit 4)"]
     with Shell("bash", tmp_path, spool, before=f"HISTCONTROL={control}; alias hi='echo hello'") as shell:
         for line in [*typed[:2], "", " echo private", *typed[2:]]:
             shell.enter(line)
-        if control not in ("", "ignoredups"):
+        if control not in ("", "ignoredups", "erasedups"):
             assert b"private" not in spooled(home)
         ended = shell.ended(len(typed))
         assert spooled(home) == b""
@@ -120,14 +122,66 @@ def test_bash_sees_repeats_under_any_histcontrol(control, spool, tmp_path, home)
         assert shell.run('echo "[$HISTCONTROL]"').output == f"[{control}]\n"
 
 
+@pytest.mark.parametrize("control", ["ignoreboth", "ignoreboth:erasedups"])
 @pytest.mark.parametrize("earlier", [[], ["true"]])
-def test_bash_does_not_take_a_private_command_for_a_repeat(earlier, spool, tmp_path, home):
-    with Shell("bash", tmp_path, spool, before="HISTCONTROL=ignoreboth") as shell:
+def test_bash_does_not_take_a_private_command_for_a_repeat(earlier, control, spool, tmp_path, home):
+    with Shell("bash", tmp_path, spool, before=f"HISTCONTROL={control}") as shell:
         for line in [*earlier, "cd . && echo public"]:
             shell.run(line)
         shell.enter(" cd . && echo private")
         assert b"private" not in spooled(home)
         assert [(run.exit, run.output) for run in shell.ended(1)] == [(None, None)]
+
+
+@pytest.mark.parametrize("hiding", ["HISTIGNORE='echo*'", "set +o history"])
+def test_bash_leaves_out_what_a_history_that_erases_leaves_out(hiding, spool, tmp_path, home):
+    with Shell("bash", tmp_path, spool, before="HISTCONTROL=erasedups") as shell:
+        for line in ("true", "true", hiding, "echo hidden", "set -o history", "false"):
+            shell.enter(line)
+        assert b"hidden" not in spooled(home)
+        wait_for(lambda: any(getattr(event, "exit", None) == 1 for event in shell.drain()), shell.screen)
+        ended = [run.command for run in shell.ended(4)]
+        assert [command for command in ended if command != "set -o history"] == ["true", "true", hiding, "false"]
+
+
+def test_bash_writes_the_history_file_as_it_would_alone(spool, tmp_path):
+    with Shell("bash", tmp_path, spool) as shell:
+        for line in ("true", "cd .", "history -w kept"):
+            shell.run(line)
+    assert (tmp_path / "kept").read_text() == "true\ncd .\nhistory -w kept\n"
+
+
+def test_bash_is_silent_about_a_time_format_that_it_may_not_set(spool, tmp_path):
+    with Shell("bash", tmp_path, spool, before="readonly HISTTIMEFORMAT='%F '") as shell:
+        for line in ("true", "true", "true"):
+            shell.enter(line)
+        assert shell.screen().split() == [PROMPT, "true"] * 3 + [PROMPT]
+
+
+@pytest.mark.parametrize("theirs", ["", "PROMPT_COMMAND=false; shopt -s extdebug; trap : DEBUG"])
+def test_bash_follows_functions_subshells_and_a_new_prompt_command(theirs, spool, tmp_path):
+    typed = {"f": 3, "(exit 4)": 4, "cd ..; f": 3, "PROMPT_COMMAND=true; false": 1, "f; (exit 5)": 5, "true": 0}
+    with Shell("bash", tmp_path, spool, before=f"f() {{ true; return 3; }}; {theirs}") as shell:
+        for line in typed:
+            shell.enter(line)
+        ended = shell.ended(len(typed))
+        assert [(run.command, run.exit) for run in ended] == list(typed.items())
+        assert [run.cwd for run in ended] == [tmp_path] * 3 + [tmp_path.parent] * 3
+
+
+@every_shell
+def test_a_spool_that_is_deleted_under_the_hook(name, spool, tmp_path, home):
+    with Shell(name, tmp_path, spool) as shell:
+        shell.run("true")
+        shell.enter(f"rm -r {home}/spool")
+        shell.keys("C-l")
+        wait_for(lambda: shell.screen().split() == [PROMPT], shell.screen)
+        shell.enter("true")
+        assert shell.screen().split() == [PROMPT, "true", PROMPT]
+        assert not (home / "spool").exists()
+        shell.drain()
+        shell.enter("echo back")
+        wait_for(lambda: any(getattr(event, "output", None) == "back\n" for event in shell.drain()), shell.screen)
 
 
 def test_bash_hands_over_new_and_repeated_lines_unread(spool, tmp_path, home):
@@ -206,6 +260,13 @@ def test_bash_beside_a_preexec_library(order, spool, tmp_path):
         shell.events.clear()
         assert told([shell.run("sh -c 'exit 3'")]) == [("sh -c 'exit 3'", 3, "")]
         assert shell.run("echo $seen").output == "echo $seen\n"
+
+
+def test_bash_keeps_a_prompt_command_that_is_added_later(spool, tmp_path):
+    with Shell("bash", tmp_path, spool) as shell:
+        shell.run("PROMPT_COMMAND+='; seen=$?'")
+        assert shell.run("sh -c 'exit 5'").exit == 5
+        assert shell.run("echo $seen").output == "5\n"
 
 
 def test_bash_comes_back_after_its_trap_is_replaced(spool, tmp_path):

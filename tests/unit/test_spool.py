@@ -57,6 +57,12 @@ def test_a_history_entry_names_only_its_own_command(written, commands, spool, ho
     assert [run.command for run in drain(spool) if isinstance(run, CommandEnded)] == commands
 
 
+def test_a_brief_end_is_that_of_the_shells_last_start(spool, home):
+    brief = f"\x1dend\x1f{os.getpid()}\x1f3\x1f1\x1f3\n".encode()
+    (home / "spool/commands").write_bytes(brief + end("make").replace(b"end", b"start") + brief + brief)
+    assert drain(spool)[1:] == [CommandEnded(f"shell:{os.getpid()}", "make", Path("/work"), 3, None, 2, False)]
+
+
 def test_a_shell_that_had_the_spool_open_loses_nothing(spool, home):
     with (home / "spool/commands").open("ab", buffering=0) as file:
         file.write(end("first") + end("second")[:9])

@@ -2,18 +2,26 @@
 if status is-interactive; and not set -q __pair_spool
     set -g __pair_spool @DATA@/spool
     string match -q -- '/*' "$PAIR_HOME"; and set __pair_spool $PAIR_HOME/spool
-    set -g __pair_command ''
-    set -g __pair_cwd ''
+    # The running command's folder and text. It is empty if that is not recorded.
+    set -g __pair_run
+    # `kill` is no builtin here. In its place: a file that is there for as long as the daemon is.
+    set -g __pair_sign ''
 
-    # KIND EXIT MILLISECONDS. It writes only if a daemon reads. That keeps the lease dated ahead, so a frozen one soon
-    # counts as none. `kill` is no builtin here: without /proc, the lease alone tells that a daemon was killed.
-    function __pair_write
-        test $__pair_spool/lease -nt $__pair_spool/commands -a -w $__pair_spool/commands; or return 0
-        if not test -e /proc/"$__pair_daemon"/stat -a -n "$__pair_daemon"; and test -e /proc/self
-            read -g __pair_daemon <$__pair_spool/lease; and test -e /proc/"$__pair_daemon"/stat; or return 0
-        end
-        printf '\035%s\037%s\037%s\037%s\037%se-3\037%s\037%s\037%s\037%s\n' $argv[1] $fish_pid "$argv[2]" 0 \
-            "$argv[3]" "$TMUX" "$TMUX_PANE" "$__pair_cwd" "$__pair_command" >>$__pair_spool/commands
+    # Whether a daemon reads. That keeps the lease dated ahead, so a frozen one soon counts as none. Without /proc, the
+    # lease alone tells that a daemon was killed.
+    function __pair_live
+        test $__pair_spool/lease -nt $__pair_spool/commands -a -w $__pair_spool/commands; or return
+        read -l daemon <$__pair_spool/lease; or return
+        set __pair_sign /proc/$daemon/stat
+        test -e $__pair_sign; and return
+        not test -e /proc/self; and set __pair_sign $__pair_spool/lease
+    end
+
+    function __pair_skip
+        set __pair_run
+        __pair_live; and printf '\035skip\037%s\037\037\037\037%s\037%s\037\037\n' $fish_pid "$TMUX" "$TMUX_PANE" \
+            >>$__pair_spool/commands
+        return 0
     end
 
     if set -q NVIM; and test "$PAIR_TERMINAL" = "nvim$TMUX$TMUX_PANE"
@@ -28,28 +36,33 @@ if status is-interactive; and not set -q __pair_spool
             printf '\e]133;D;%s\a' $status
         end
     else
+        # Each builtin costs as much as the write, so one `test` covers the ordinary case.
         function __pair_start --on-event fish_preexec
-            set __pair_cwd $PWD
-            set __pair_command $argv[1]
             switch "$argv[1]$PWD"
                 case ' *'
-                    set __pair_command ''
-                    __pair_write skip
+                    __pair_skip
                     return
                 case \*\n\*
-                    set __pair_command (string replace -a -- \n \x1e $argv[1])
-                    set __pair_cwd (string replace -a -- \n \x1e $PWD)
+                    set __pair_run (string replace -a -- \n \x1e $PWD $argv[1])
+                case \*
+                    set __pair_run $PWD $argv[1]
             end
-            test -z "$argv[1]"; or __pair_write start
+            test $__pair_spool/lease -nt $__pair_spool/commands -a -w $__pair_spool/commands -a -e $__pair_sign
+            or __pair_live
+            and printf '\035start\037%s\037\037\037\037%s\037%s\037%s\037%s\n' $fish_pid "$TMUX" "$TMUX_PANE" \
+                $__pair_run >>$__pair_spool/commands
         end
 
         function __pair_end --on-event fish_postexec
             set -l code $status
-            test -z "$__pair_command"; or __pair_write end $code $CMD_DURATION
-            set __pair_command ''
+            set -q __pair_run[1]; or return
+            test $__pair_spool/lease -nt $__pair_spool/commands -a -w $__pair_spool/commands -a -e $__pair_sign
+            or __pair_live
+            and printf '\035end\037%s\037%s\037%s\037%se-3\037%s\037%s\037%s\037%s\n' $fish_pid $code 0 $CMD_DURATION \
+                "$TMUX" "$TMUX_PANE" $__pair_run >>$__pair_spool/commands
         end
 
         # After `exec fish`, the command of the shell that had this process id is over.
-        __pair_write skip
+        __pair_skip
     end
 end

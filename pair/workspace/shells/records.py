@@ -7,8 +7,10 @@ A record is one line: GS, then fields parted by US. A newline inside a field is 
 `start` and `end` enclose a command. `skip` has no command: the shell ran something that is not to be recorded, or
 was replaced by a new one. The times are in seconds, and only their difference counts.
 
-bash mostly leaves the command empty. It then puts the output of `history 1` before the `start`, on as many lines as
-it takes, and the `end` is that of the shell's last `start`:
+An `end` may stop after `now`, or leave the command empty. It is then that of the shell's last `start`.
+
+bash mostly leaves the command of a `start` empty too, and puts the output of `history 1` before it, on as many lines
+as it takes:
 
     number  GS  entry  pid  text
 """
@@ -65,7 +67,7 @@ class Reader:
         if record is None:
             return None
         text = self._entries.pop(record.pid, b"")
-        if record.command or record.kind == "skip":
+        if record.command or record.kind == "skip" or not record.cwd.is_absolute():
             return record
         if not text.startswith(b" ") and (command := _command(text)):
             return replace(record, command=command)
@@ -76,13 +78,15 @@ def _parse(line: bytes) -> Record | None:
     """The record that ends `line`, or None for junk. What a killed writer left in front of it is passed over."""
     _, mark, body = line.rpartition(b"\x1d")
     fields = body.replace(b"\x1e", b"\n").split(b"\x1f", 8)
+    if brief := len(fields) == 5 and fields[0] == b"end":
+        fields += [b""] * 4
     if not mark or len(fields) != 9 or b"\0" in body:
         return None
     kind, pid, code, started, now, tmux, pane, cwd = map(os.fsdecode, fields[:8])
     process = _whole(pid)
     if kind not in ("start", "end", "skip") or process is None or not 0 < process < _PID_LIMIT:
         return None
-    if kind != "skip" and not cwd.startswith("/"):
+    if kind != "skip" and not brief and not cwd.startswith("/"):
         return None
     command = _command(fields[8])
     return Record(kind, process, _whole(code), _between(started, now), _pane(tmux, pane), Path(cwd), command)

@@ -70,6 +70,7 @@ class Spool:
         self._folder = paths.data_folder() / "spool"
         self._commands = self._folder / "commands"
         self._lease = self._folder / "lease"
+        self._scratches = [self._folder / f"line.{number}" for number in range(_SCRATCH_FILES)]
         self._renewed: float | None = None
         self._replaced: list[_Replaced] = []
         self._batch: list[Record] = []
@@ -85,7 +86,7 @@ class Spool:
     def close(self) -> None:
         """Stop hooks from writing, and throw away what was not drained."""
         self._renewed = None
-        for file in (self._lease, self._commands):
+        for file in (self._lease, self._commands, *self._scratches):
             with contextlib.suppress(OSError):
                 file.unlink()
         for replaced in self._replaced:
@@ -167,12 +168,12 @@ class Spool:
                 self._replaced.remove(replaced)
 
     def _add(self, record: Record) -> None:
-        """An `end` with no command takes that of its `start`. With no `start`, it was private or never seen."""
+        """An `end` with no command is that of its `start`. With no `start`, it was private or never seen."""
         if record.kind == "end" and not record.command:
             last = next((r for r in reversed(self._batch) if r.pid == record.pid), self._running.get(record.pid))
             if last is None or last.kind != "start":
                 return
-            record = replace(record, command=last.command)
+            record = replace(last, kind=record.kind, exit=record.exit, seconds=record.seconds)
         self._batch.append(record)
 
     def _replace(self) -> None:
@@ -182,11 +183,15 @@ class Spool:
             _put(self._commands, b"")
             on_error.pop_all()
         self._replaced.append(_Replaced(file, time.monotonic() + _STRAGGLER_SECONDS))
+        for scratch in self._scratches:
+            with contextlib.suppress(FileNotFoundError):
+                if scratch.stat().st_size:
+                    _put(scratch, b"")
 
     def _lay_out(self) -> None:
         paths.private_folder(self._folder)
-        for number in range(_SCRATCH_FILES):
-            _put(self._folder / f"line.{number}", b"")
+        for scratch in self._scratches:
+            _put(scratch, b"")
         _put(self._commands, b"")
         _put(self._lease, b"%d\n" % os.getpid())
         self._renew()
