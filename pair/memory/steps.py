@@ -14,6 +14,10 @@ _FILLER = TEST_WORDS | set(
     )
 )
 _COMMITTING = set(words("a all and change changes commit committed everything fix it the this work"))
+# Nearly any step and any commit may begin with one of these, so sharing it says nothing.
+_DOING = set(
+    words("add adds added change create created from implement new remove removed update updated use with write")
+)
 _STEM_CHARS = 5
 
 
@@ -70,4 +74,4 @@ def _singular(found: Iterable[str]) -> set[str]:
 
 
 def _stems(text: str) -> set[str]:
-    return {word.removesuffix("s")[:_STEM_CHARS] for word in words(text) if word not in _FILLER and len(word) > 1}
+    return {word.removesuffix("s")[:_STEM_CHARS] for word in set(words(text)) - _FILLER - _DOING if len(word) > 1}

@@ -56,3 +56,8 @@ def test_another_commands_passing_does_not_finish_a_step_about_tests():
 
 def test_a_commit_with_no_words_finishes_nothing():
     assert plainly_done_by("???", [Fact(id="f1", kind="commit", subject="...")], []) is None
+
+
+def test_a_fact_that_shares_only_a_verb_with_a_step_does_not_finish_it_whatever_a_model_says():
+    assert not may_be_done_by("add the bogo code", Fact(id="f1", kind="commit", subject="Add a retry"), [])
+    assert may_be_done_by("add the bogo code", Fact(id="f1", kind="commit", subject="Add bogo"), [])
