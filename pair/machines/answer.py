@@ -133,7 +133,7 @@ ANSWER = Lifecycle(
         Edge("start", ["queued"], "streaming", guard=may_start, then=stream),
         Edge("start", ["queued"], "streaming", guard=only_recall_can_answer, then=look_up),
         Edge("start", ["queued"], "failed", then=refuse),
-        Edge("restart", ["queued", "streaming"], "failed", guard=may_have_acted, then=drop),
+        Edge("restart", ["streaming"], "failed", guard=may_have_acted, then=drop),
         Edge("restart", ["streaming"], "queued"),
         Edge("finish", ["streaming"], "given", then=give),
         Edge("fail", ["streaming"], "failed", then=explain),

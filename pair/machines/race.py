@@ -102,7 +102,7 @@ RACE = Lifecycle(
         Edge("prove", ["merging"], "proving", then=go_on),
         Edge("close", ["briefing", "proving"], "met", guard=goal_is_met, then=end),
         Edge("close", _IN_ROUND[1:], "held", guard=at_the_cap, then=hold_at_cap),
-        Edge("close", _IN_ROUND[1:], "held", guard=keeps_nothing, then=hold_barren),
+        Edge("close", ["judging", "proving"], "held", guard=keeps_nothing, then=hold_barren),
         Edge("close", _IN_ROUND[1:], "briefing", then=go_on),
         Edge("block", WORKING, "blocked", then=halt),
         Edge("stop", ["briefing", "proving"], "met", guard=goal_is_met, then=end),

@@ -128,7 +128,8 @@ SESSION = Lifecycle(
         Edge("act", ["open", "idle"], "active", then=start_counting),
         Edge("act", ["active"], None, then=keep_counting),
         Edge("rest", ["active"], "idle", then=rest),
-        Edge("end", LIVE, "ending", then=wind_up),
+        # The command that ends it is itself activity.
+        Edge("end", ["active"], "ending", then=wind_up),
         Edge("lapse", LIVE, "ending", then=wind_up_unasked),
         Edge("abandon", LIVE, "ending", then=wind_up_unasked),
         Edge("debrief", ["ending"], "unnoted", guard=did_no_work, then=close),
