@@ -1,0 +1,59 @@
+"""One live session a project, no note without work, and no active time out of thin air."""
+
+
+class Sessions:
+    def __init__(self, life):
+        self._life = life
+        self._worked, self._edited = set(), set()
+        self._last_message = {}
+
+    def stepped(self):
+        crowded = self._life.rows(
+            "SELECT project_id, group_concat(id) FROM session WHERE state IN ('open', 'active', 'idle')"
+            " GROUP BY project_id HAVING count(*) > 1"
+        )
+        self._life.require(not crowded, "one live session a project", f"project and sessions: {crowded}")
+
+    def did(self, deed):
+        session = self._life.live_session(deed.project)
+        if deed.is_work:
+            self._worked.add(session)
+        if deed.kind == "edit":
+            self._life.require(session, "work gets its note", "an edit opened no session")
+            self._edited.add(session)
+
+    def moved(self, project, move):
+        # The user's yes to these may take effect some time after they gave it.
+        if (move.machine, move.dest) in (("suggestion", "accepted"), ("race", "briefing"), ("race", "merging")):
+            self._worked.add(self._life.live_session(project))
+        if (move.machine, move.dest) == ("session", "noted"):
+            committed = self._life.value('SELECT count(*) FROM "commit" WHERE session_id = ?', move.row_id)
+            has_work = move.row_id in self._worked or (committed and self._life.diary.of(project).commits)
+            self._life.require(has_work, "no note without work", f"session {move.row_id} had none")
+
+    def received(self, client, message):
+        if message["type"] == "message" and message["id"]:
+            last, self._last_message[client] = self._last_message.get(client, 0), message["id"]
+            self._life.require(message["id"] > last, "a message comes once, in order", f"{message} after {last}")
+
+    def ended(self):
+        life = self._life
+        for session, state, notes, attempts in life.rows(
+            "SELECT id, state, (SELECT count(*) FROM note WHERE session_id = session.id), attempts FROM session"
+        ):
+            life.require(
+                notes == (state == "noted"), "no note without work", f"{state} session {session}: {notes} notes"
+            )
+            # Pair gives up after four tries, or when the user tells it to.
+            is_owed = session in self._edited and attempts < 4
+            life.require(notes or not is_owed, "work gets its note", f"session {session} has none")
+        booked = life.value("SELECT total(seconds) FROM activehour")
+        counted = life.value("SELECT total(active_seconds) FROM session")
+        life.require(
+            abs(booked - counted) < 0.01 or life.diary.has_forgotten, "active time adds up", f"{booked} ≠ {counted}"
+        )
+        for session, seconds, span in life.rows(
+            "SELECT id, active_seconds, (julianday(ended_at) - julianday(started_at)) * 86400 FROM session"
+        ):
+            holds = 0 <= seconds <= span + life.diary.seconds_set_back + 0.01
+            life.require(holds, "active time adds up", f"session {session}: {seconds} s active of {span} s")

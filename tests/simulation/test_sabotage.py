@@ -1,0 +1,243 @@
+"""Each invariant can fail: a short script passes as it is, and breaks that invariant once Pair is sabotaged."""
+
+import asyncio
+import logging
+
+import pytest
+
+from pair import events
+from pair.daemon.gateway import Gateway
+from pair.daemon.wiring import ROUTES
+from pair.engine.effects import Arm, Job
+from pair.engine.lifecycle import Lifecycle
+from pair.events import gate
+from pair.events.views import Rested
+from pair.handlers.memory import recall
+from pair.jobs.timers import Timers
+from pair.llm.calls import Reply, ToolCall
+from pair.machines import approval, session
+from pair.memory import sheet
+from pair.memory.note import Note
+from pair.models.session import Session
+from pair.models.setting import Settings
+from pair.privacy import cleaning
+from pair.watcher.timing import Presence
+from pair.watcher.tuning import Budget
+from tests.simulation.life import Life
+from tests.simulation.user.days import MODEL, leave, set_up, wait
+from tests.simulation.user.hands import User
+from tests.simulation.world import model
+from tests.simulation.world.project import SECRET, Project
+
+
+def lived(script):
+    async def play(life):
+        life.trouble, user = 0, User(life)
+        life.projects[1:] = [Project(life.folder / "other", "walrus", "main")]
+        partner = MODEL if script is scout else None
+        await set_up(user, model=partner, decisionModel=None, level="normal", idleMinutes=45, testOnSave={})
+        await user.open("chat")
+        await script(user)
+        await leave(user)
+
+    return Life(0).run(play).failure
+
+
+async def work(user):
+    await user.say(f"/goal set {SECRET}")
+    await user.edit("src/ws.py", 1, "a = 1")
+    user.project.failing = {"test_total"}
+    await user.run("pytest -q")
+    user.life.tell("audited", user.project, user.editors())
+
+
+async def look(user):
+    await user.say("/plan a; b")
+    await user.say("/runs")
+    await wait(user, 600)
+
+
+async def promise_twice(user):
+    for what in ("call", "write"):
+        await user.say(f"/promise {what} in 5 minutes")
+
+
+async def type_on(user):
+    await user.say("/promise call in 5 minutes")
+    await asyncio.sleep(299)
+    await user.send("typing", "activity", is_work=True, kind="typing")
+
+
+async def mute(user):
+    await user.say("/mute")
+    await user.say("/promise call in 5 minutes")
+
+
+async def rate(user):
+    await user.say("/promise call in 5 minutes")
+    await asyncio.sleep(310)
+    await user.say("-")
+    await user.edit("src/ws.py", 1, "a = 1")
+
+
+async def search(user):
+    await user.say("/decide retry the zebra")
+    user.project = user.life.projects[1]
+    await user.say("/recall retry")
+
+
+async def scout(user):
+    await user.say("/scout what does it print?")
+
+
+def hearing(monkeypatch, kind, handler):
+    usual = ROUTES.hearing
+    monkeypatch.setattr(ROUTES, "hearing", lambda event: [*usual(event), *[handler] * (type(event) is kind)])
+
+
+def a_second_session(monkeypatch):
+    hearing(monkeypatch, events.Edited, lambda turn, event: session._open(turn, event.project))
+
+
+def commands_count_as_work(monkeypatch):
+    hearing(monkeypatch, events.Commanded, lambda turn, event: turn.emit(events.Work(event.project)))
+
+
+def red_counts_as_done(monkeypatch):
+    monkeypatch.setitem(sheet._KINDS, ("test", "red"), "test_fixed")
+
+
+def no_budget(monkeypatch):
+    monkeypatch.setattr(Budget, "free_at", lambda budget, shown, now: now)
+
+
+def one_archive_for_all(monkeypatch):
+    monkeypatch.setattr(recall, "family_of", lambda db, project: 1)
+
+
+def silence_means_yes(monkeypatch):
+    hearing(monkeypatch, approval.ApprovalWanted, lambda turn, event: approval.let_run(_asking(turn), turn))
+
+
+def _asking(turn):
+    return approval.open_approvals(turn.db)[0]
+
+
+def no_timers(monkeypatch):
+    monkeypatch.setattr(Timers, "arm", lambda timers, key: None)
+
+
+def no_deadlines(monkeypatch):
+    monkeypatch.setattr(Lifecycle, "schedule", lambda table, turn, row: None)
+
+
+def no_masking(monkeypatch):
+    monkeypatch.setattr(cleaning, "mask", lambda text: text)
+
+
+def a_handler_raises(monkeypatch):
+    hearing(monkeypatch, events.Edited, lambda turn, event: 1 / 0)
+
+
+def a_fault_is_logged(monkeypatch):
+    hearing(monkeypatch, events.Edited, lambda turn, event: logging.getLogger("pair.any").error("It broke"))
+
+
+def a_new_job(monkeypatch):
+    hearing(monkeypatch, events.Edited, lambda turn, event: turn.start("new", event.project, Job()))
+
+
+def a_row_changes_behind_the_cache(monkeypatch):
+    statement = "UPDATE session SET cursor_line = 99"
+    hearing(monkeypatch, events.RunStored, lambda turn, event: turn.db.connection().exec_driver_sql(statement))
+
+
+def a_deadline_is_not_stored(monkeypatch):
+    hearing(monkeypatch, events.Edited, lambda turn, event: turn.effects.append(Arm("goal", 1, turn.now)))
+
+
+def no_pause(monkeypatch):
+    monkeypatch.setattr(Presence, "ready_at", lambda presence, urgent, now, patient=False: now)
+
+
+def no_muting(monkeypatch):
+    monkeypatch.setattr(Settings, "mutes", lambda settings, trigger: False)
+
+
+def an_edit_overrules(monkeypatch):
+    hearing(monkeypatch, events.Edited, lambda turn, event: turn.emit(events.Rated(event.project, 1, "useful")))
+
+
+def steps_are_dropped(monkeypatch):
+    hearing(monkeypatch, Rested, lambda turn, event: turn.emit(gate.StepsSet(event.project, event.session, ())))
+
+
+def work_is_overlooked(monkeypatch):
+    hearing(monkeypatch, Rested, lambda turn, event: setattr(turn.db.get(Session, 1), "worked_at", None))
+
+
+def time_is_inflated(monkeypatch):
+    hearing(monkeypatch, Rested, lambda turn, event: setattr(turn.db.get(Session, 1), "active_seconds", 9000))
+
+
+def a_note_is_padded(monkeypatch):
+    spelled = Note.__str__
+    monkeypatch.setattr(Note, "__str__", lambda note: f"Session note:\n{spelled(note)}")
+
+
+def messages_come_twice(monkeypatch):
+    send = Gateway.send
+    monkeypatch.setattr(Gateway, "send", lambda *given: [send(*given), send(*given)])
+
+
+SABOTAGE = [
+    ("one live session a project", work, a_second_session),
+    ("no note without work", look, commands_count_as_work),
+    ("no ✓ without a fact", work, red_counts_as_done),
+    ("the budget holds", promise_twice, no_budget),
+    ("recall stays in its project", search, one_archive_for_all),
+    ("nothing runs without authority", scout, silence_means_yes),
+    ("nothing waits for ever", look, no_timers),
+    ("nothing waits for ever", look, no_deadlines),
+    ("no secret is kept", work, no_masking),
+    ("no handler raises", work, a_handler_raises),
+    ("nothing is logged as a fault", work, a_fault_is_logged),
+    ("every job is simulated", work, a_new_job),
+    ("memory agrees with the rows", work, a_row_changes_behind_the_cache),
+    ("memory agrees with the rows", work, a_deadline_is_not_stored),
+    ("silence while typing", type_on, no_pause),
+    ("silence while muted", mute, no_muting),
+    ("the user's verdict stands", rate, an_edit_overrules),
+    ("the user's steps win", look, steps_are_dropped),
+    ("work gets its note", work, work_is_overlooked),
+    ("active time adds up", work, time_is_inflated),
+    ("a note has its form", work, a_note_is_padded),
+    ("a message comes once, in order", look, messages_come_twice),
+]
+
+
+@pytest.fixture(autouse=True)
+def a_model_that_deploys(monkeypatch):
+    async def step(self, model, step, on_text, **_):
+        call = ToolCall("", "run", '{"command": "make deploy"}')
+        return Reply("Done.", False) if step.rounds else Reply("", False, (call,))
+
+    monkeypatch.setattr(model.Model, "step", step)
+
+
+@pytest.mark.parametrize("script", dict.fromkeys(script for _, script, _ in SABOTAGE))
+def test_the_script_alone_breaks_nothing(script):
+    failure = lived(script)
+
+    assert failure is None, failure.report
+
+
+@pytest.mark.parametrize(("invariant", "script", "sabotage"), SABOTAGE, ids=[one.__name__ for *_, one in SABOTAGE])
+def test_sabotage_is_found(monkeypatch, invariant, script, sabotage):
+    sabotage(monkeypatch)
+    failure = lived(script)
+
+    assert failure.invariant == invariant, failure.report
+    assert failure.report.startswith("Seed 0, day 1, step ")
+    assert "USER in hookd" in failure.report
+    assert failure.report.endswith("python -m tests.simulation --seed 0 --days 1")

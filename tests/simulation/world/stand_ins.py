@@ -1,0 +1,108 @@
+"""What comes back from the jobs whose own work is all processes: races, investigations and calendars."""
+
+import asyncio
+
+from pair.agenda.occurrence import Agenda
+from pair.events import races
+from pair.events.agenda import CalendarsRead
+from pair.jobs.investigation.finding import Finding
+from pair.jobs.investigation.job import Investigated
+from pair.jobs.runs import read_as_event
+from pair.place import Place
+from pair.race.rubric import Attempt, Checked
+from pair.workspace.change import Change
+from pair.workspace.merging import Obstacle
+
+
+def _commit(life):
+    return f"{life.dice.getrandbits(160):040x}"
+
+
+def _check(life, job, chance):
+    passes = life.dice.random() < chance
+    metric = life.dice.randint(5, 40) if job.site.terms.metric else None
+    return Checked(code=int(not passes), output="ok" if passes else "not ok", metric=metric)
+
+
+async def _baseline(life, job, world):
+    return races.Baselined(job.site, races.Measure(_commit(life), _check(life, job, 0), True, []), "tests/", [])
+
+
+async def _brief(life, job, world):
+    if life.dice.random() < 0.1:
+        return races.Overtaken(job.site, races.Measure(_commit(life), Checked(code=0, metric=1), True, []))
+    text = job.briefing.text("tests/", job.best)
+    return races.Briefed(job.site, "refs/heads/main", job.commit, text, len(job.briefing.notes), None)
+
+
+async def _race(life, job, world):
+    await asyncio.sleep(life.dice.choice([5, 60, 600]))
+    attempts = [
+        Attempt(racer=name, absent="it changed nothing")
+        if life.dice.random() < 0.2
+        else Attempt(racer=name, commit=_commit(life), files=1, added=life.dice.randint(1, 9))
+        for name in job.site.terms.racers
+    ]
+    life.diary.rounds |= {one.commit: job.number for one in attempts}
+    return races.Raced(job.site, attempts)
+
+
+async def _hand_over(life, job, world):
+    return races.HandedOver(job.site, job.racer, job.site.lane(job.number, job.racer).top)
+
+
+async def _judge(life, job, world):
+    attempts = [one if one.absent else one.model_copy(update={"check": _check(life, job, 0.5)}) for one in job.attempts]
+    life.diary.passed_the_check.update(one.commit for one in attempts if one.check and one.check.passes)
+    return races.Judged(job.site, attempts)
+
+
+async def _merge(life, job, world):
+    obstacle = life.dice.choice([None] * 3 + [Obstacle("your tree has changes"), Obstacle("you committed", moved=True)])
+    return races.MergeTried(job.site, obstacle, by_pair=obstacle is None)
+
+
+async def _prove(life, job, world):
+    site, check = job.site, _check(life, job, 0.6)
+    if check.passes:
+        life.diary.of(site.project).proved.add(site.terms.goal)
+    ran = read_as_event(site.project, site.root, site.root, site.terms.check, check.code, check.output, "race", ())
+    return races.Proved(site, check, ran)
+
+
+async def _tear_down(life, job, world):
+    return races.TornDown(job.site, "pair/winner" if job.win and job.outcome not in ("kept", "disproved") else None)
+
+
+async def _investigate(life, job, world):
+    job.progress(world, "reproducing, run 1")
+    await asyncio.sleep(life.dice.choice([5, 60, 900, 4000]))
+    finding = Finding(
+        "It broke in commit abc1234.", ["Ran it six times."], life.dice.random() < 0.8, Place("src/ws.py", 4)
+    )
+    if job.model and life.dice.random() < 0.5:
+        finding.fix = Change("src/ws.py", 4, [f"{life.project(job.project).word}_4 = 4"], ["mended = 4"])
+    return Investigated(job.project, job.task, finding)
+
+
+async def _read_calendars(life, job, world):
+    return CalendarsRead(Agenda(occurrences=life.calendar, watched=list(job.paths)))
+
+
+async def _nothing(life, job, world):
+    return None
+
+
+STAND_INS = {
+    "TakeBaseline": _baseline,
+    "Brief": _brief,
+    "Run": _race,
+    "HandOver": _hand_over,
+    "Judge": _judge,
+    "MergeWinner": _merge,
+    "Prove": _prove,
+    "TearDown": _tear_down,
+    "Investigate": _investigate,
+    "ReadCalendars": _read_calendars,
+    **dict.fromkeys(("ClearAway", "Embed"), _nothing),
+}
