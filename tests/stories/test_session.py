@@ -1,6 +1,10 @@
 """When a session starts, rests and ends, what counts as work, and how long it was active."""
 
+import logging
+
 import pytest
+
+from pair.handlers.memory import debrief
 
 
 def worked(story, **header):
@@ -196,3 +200,20 @@ def test_the_night_the_clocks_go_back_adds_no_time(story, zone):
 
     assert (played.when("session", "idle"), played.when("session", "ending")) == ("02:03:00", "02:43:00")
     assert hours(played) == [("10-25 00:00", 120), ("10-25 01:00", 180)]
+
+
+def test_a_handler_that_raises_is_rolled_back_and_logged_and_the_deadline_is_tried_again(story, monkeypatch, caplog):
+    faults, survey_of = [ZeroDivisionError()], debrief.survey_of
+
+    def fails_once(*arguments):
+        if faults:
+            raise faults.pop()
+        return survey_of(*arguments)
+
+    monkeypatch.setattr(debrief, "survey_of", fails_once)
+    played = story().edit("src/ws.py", 1).wait(hours=1).play()
+
+    assert played.states("session") == ["open", "active", "idle", "ending", "noted"]
+    assert played.when("session", "ending") == "09:45:30"
+    assert [record.exc_info[0] for record in caplog.records if record.levelno >= logging.ERROR] == [ZeroDivisionError]
+    caplog.clear()
