@@ -2,6 +2,7 @@
 
 import codecs
 import difflib
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -165,7 +166,12 @@ def _parse(text: str, file: Path) -> object:
     if not re.sub(r"//.*|/\*(?s:.*?)\*/", "", text).strip():
         return {}
     try:
-        return json5.loads(text)
+        # json5 leaves `\ud83d\ude00` as two halves, which json joins.
+        data = json.loads(json.dumps(json5.loads(text)))
+        json.dumps(data, ensure_ascii=False).encode()
+        return data
+    except UnicodeEncodeError as error:
+        raise PairError(f"{file} has a \\u escape that is half of a character.") from error
     except RecursionError as error:
         raise PairError(f"{file} is nested too deeply.") from error
     except ValueError as error:

@@ -33,6 +33,10 @@ def test_comments_trailing_commas_a_bom_and_crlf(load, encoding):
     assert (loaded.model.base_url, loaded.board, warnings) == ("http://127.0.0.1:1/v1", None, [])
 
 
+def test_a_character_escaped_as_two_halves_is_one(load):
+    assert load('{"private": ["\\ud83d\\udd12/"]}').config.private == ("🔒/",)
+
+
 def test_the_watcher_is_the_partners_model_unless_it_is_null(load):
     assert load('{"model": {"model": "m"}}').config.watcher.model == "m"
     assert load('{"model": {"model": "m"}, "watcherModel": null}').config.watcher is None
@@ -43,6 +47,7 @@ def test_the_watcher_is_the_partners_model_unless_it_is_null(load):
     [
         ('{\n"plan": true\n"level": "quiet"}', "line 3: "),
         ('{\n\n"level": "loud"}', 'line 3: "level": .*quiet'),
+        ('{"private": ["\\ud83d"]}', "half of a character"),
         ('{\n"idleMinutes": 0}', 'line 2: "idleMinutes"'),
         ('{\n"idleMinutes": NaN}', 'line 2: "idleMinutes"'),
         ('{\n"private": "*.pem"}', "line 2: .*a list"),
