@@ -13,6 +13,7 @@ _FILLER = TEST_WORDS | set(
         "passing py should succeed succeeds the to turn unit work working works"
     )
 )
+_PASSING = set(words("fix fixed green pass passes passing"))
 _COMMITTING = set(words("a all and change changes commit committed everything fix it the this work"))
 # Nearly any step and any commit may begin with one of these, so sharing it says nothing.
 _DOING = set(
@@ -43,7 +44,7 @@ def names_any(step: str, tests: Sequence[Fact]) -> bool:
 
 
 def _names_test(step: str, test: Fact) -> bool:
-    """By its own name, as one of its file's tests, or as one of "the tests"."""
+    """By its own name or that name's words, as one of its file's tests, or as one of "the tests"."""
     if re.search(rf"(?<!\w){re.escape(test.subject.partition('[')[0])}(?!\w)", step, re.IGNORECASE):
         return True
     said = set(words(step))
@@ -54,7 +55,9 @@ def _names_test(step: str, test: Fact) -> bool:
     others = [name for name in re.findall(r"\btest_\w+", step) if not any(name in file for file in files)]
     if others:
         return False
-    return not said - _FILLER or any(set(subject(file)) <= said for file in files)
+    # `the bogo test passes` names `test_bogo`, where `add tests` does not name `test_add`.
+    is_in_words = bool(said & _PASSING) and said - _FILLER <= set(words(test.subject))
+    return is_in_words or not said - _FILLER or any(set(subject(file)) <= said for file in files)
 
 
 def _names_command(said: set[str], fact: Fact) -> bool:

@@ -21,6 +21,8 @@ RED = Fact(id="", kind="test_red", subject="test_empty", detail="tests/test_cart
         ("test_total passes", "f1"),
         ("the cart tests pass", "f1"),
         ("Get test_cart.py green", "f1"),
+        ("the total test passes", "f1"),
+        ("total tests", None),
         ("the slug tests pass", "f2"),
         ("make lint passes", "f3"),
         ("add the bogo code", "f4"),
