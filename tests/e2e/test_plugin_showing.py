@@ -247,3 +247,11 @@ def test_commands_to_type_are_spelled_for_neovim(editor):
     reply(nvim, daemon, message(card, kind="card", show="panel"))
     screen = nvim.wait("Runs :Pair level quiet, not `ls /last x`. Or :Pair last.")
     assert "Empty /tmp" in screen and "│ /level" in screen
+
+
+def test_a_remark_in_insert_mode_says_that_its_keys_are_not_for_that_mode(editor):
+    nvim, daemon = editor
+    nvim.type("A")
+    nvim.wait("INSERT")
+    reply(nvim, daemon, message("It still fails.", kind="remark", remark=3))
+    nvim.wait("Esc first: Alt-u or :Pair useful")

@@ -80,7 +80,9 @@ function M.remark_hints(has_place)
   local hints = vim.tbl_map(function(command)
     return M.hint(command, options.get(command .. "_key"))
   end, vim.list_slice(RATING_COMMANDS, 1, has_place and 3 or 2))
-  return table.concat(hints, " · ")
+  -- In Insert mode Neovim takes an unmapped Alt-u for Esc and `u`, which undoes what was just typed.
+  local typing = vim.api.nvim_get_mode().mode:find("^[iR]")
+  return (typing and "Esc first: " or "") .. table.concat(hints, " · ")
 end
 
 return M
