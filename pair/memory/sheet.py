@@ -22,7 +22,7 @@ from pair.privacy.plain import plain
 from pair.race.rubric import Checked, meets
 from pair.race.terms import number
 from pair.runs.numbers import moved
-from pair.runs.programs import is_trivial
+from pair.runs.programs import is_trivial, name_of
 from pair.runs.reading import Measure
 from pair.workspace.git import StatusLine
 
@@ -142,9 +142,9 @@ def _changed(db: Db, sessions: list[int], status: Sequence[StatusLine]) -> Itera
 def _happenings(db: Db, session: Session) -> Iterator[_Found]:
     latest = {run.command: run for run in reversed(latest_runs(db, session.id, 100))}
     for run in sorted(latest.values(), key=lambda run: (is_trivial(run.command), -run.id))[:_RUNS]:
-        yield _Found(
-            "ran", run.command, {"red": "failed", "green": "passed" if run.exit == 0 else ""}.get(run.result, "")
-        )
+        # A `cd` or an `ls` checks nothing, so it does not pass.
+        passed = run.result == "green" and run.exit == 0 and not is_trivial(run.command)
+        yield _Found("ran", name_of(run.command), "failed" if run.result == "red" else "passed" * passed)
     for answer in reversed(answers_of(db, session.id, _QUESTIONS)):
         yield _Found("asked", answer.question[:300])
     if session.searched_at:

@@ -35,7 +35,7 @@ def _of_config(config: Config) -> Iterator[str]:
     models = {"model": config.model, "watcherModel": config.watcher_model, "decisionModel": config.decision_model}
     for key, model in models.items():
         if model:
-            yield f'"{key}" {_calls(model)}' + ", which may ask to run commands" * (key == "model")
+            yield f'"{key}" {_calls(model)}' + ", and may run commands that it asks for" * (key == "model")
     if config.recall.meaning:
         yield '"recall" downloads an embedding model'
 

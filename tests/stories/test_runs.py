@@ -186,3 +186,7 @@ def test_a_commit_that_was_called_off_or_made_another_way_is_not_open(story):
     played = day.say("/end").play()
 
     assert [line for line in note(played).split("\n") if line[0] == "○"] == ["○ open: `make docs` still fails."]
+
+
+def test_a_command_that_checks_nothing_is_not_said_to_pass(story):
+    assert "✓ Ran `ls`.\n" in note(story().open("nvim").run("ls").say("/end").play())
