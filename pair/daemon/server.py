@@ -13,6 +13,7 @@ from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
+import pair
 from pair import __version__, paths
 from pair.daemon import connection, lock
 from pair.daemon.wiring import Service
@@ -108,10 +109,11 @@ async def _accept(listener: socket.socket, service: Service) -> None:
 
 async def _keep_watch(service: Service, stopping: asyncio.Event, linger_seconds: float) -> None:
     """It also leaves when its lock is deleted, since no client could stop it then, and when its database is not to be
-    written any more. The next daemon takes the file that is there then, or says why it will not."""
+    written any more. The next daemon takes the file that is there then, or says why it will not. And it leaves when
+    Pair is installed anew, even as the same version: what it has yet to import would not fit what it has."""
     needed_at, files = time.monotonic(), (paths.lock_file(), paths.database_file())
-    inodes = list(map(_inode, files))
-    while list(map(_inode, files)) == inodes:
+    inodes, installed = list(map(_inode, files)), _installed_at()
+    while list(map(_inode, files)) == inodes and _installed_at() == installed:
         if service.engine.met_damage:
             with contextlib.suppress(OSError):
                 soundness.suspect(paths.database_file())
@@ -123,6 +125,13 @@ async def _keep_watch(service: Service, stopping: asyncio.Event, linger_seconds:
             break
         await asyncio.sleep(service.lookout.pause_seconds)
     stopping.set()
+
+
+def _installed_at() -> int | None:
+    try:
+        return Path(pair.__file__).stat().st_mtime_ns
+    except OSError:
+        return None
 
 
 def _inode(file: Path) -> int | None:

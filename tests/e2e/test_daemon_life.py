@@ -121,6 +121,19 @@ def test_it_stays_for_a_client_and_leaves_by_itself_when_it_has_none():
     assert (paths.socket_file().exists(), client.status()) == (False, None)
 
 
+def test_it_leaves_when_the_same_version_is_installed_again(tmp_path):
+    (package := tmp_path / "__init__.py").touch()
+    moved = f"import pair; from pair.daemon.__main__ import main; pair.__file__ = '{package}'; main()"
+    with subprocess.Popen([sys.executable, "-c", moved]) as daemon:
+        try:
+            wait_for(client.status)
+            (tmp_path / "new").touch()
+            (tmp_path / "new").replace(package)
+            assert daemon.wait(60) == 0
+        finally:
+            daemon.terminate()
+
+
 def test_a_database_that_is_locked_at_the_start_is_named():
     with closing(database.connect(paths.database_file())) as other:
         other.execute("BEGIN IMMEDIATE")
