@@ -82,6 +82,10 @@ class Generate(TaskJob):
             return GenerationFailed(self.project, self.task, str(error))
         return Generated(self.project, self.task, [(change, request.what)], [])
 
+    def failed(self, reason: str) -> GenerationFailed:
+        """The user is waiting, so this must not wait for the budget as a task's result does."""
+        return GenerationFailed(self.project, self.task, reason)
+
     async def _here(self, world: World, writer: Writer) -> Change:
         request, files = self.request, self.files
         if request.checksum is not None and request.file not in files.buffers:

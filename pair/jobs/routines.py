@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pair.engine.effects import Job, World
 from pair.events import InSession
-from pair.events.tasks import TaskFinished
+from pair.events.tasks import AboutTask, TaskFinished
 from pair.jobs.runs import read_as_event
 from pair.jobs.tasks import TaskJob
 from pair.memory.routines import Lesson, learn, spelled
@@ -44,7 +44,7 @@ class RunRoutine(TaskJob):
     steps: list[Invocation]
     private: tuple[str, ...]
 
-    async def run(self, world: World) -> TaskFinished:
+    async def run(self, world: World) -> AboutTask:
         lines: list[str] = []
         for number, step in enumerate(self.steps, 1):
             where, cwd, began = f"step {number} of {len(self.steps)}", self.root / step.folder, time.monotonic()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pair.engine.effects import Job, World
-from pair.events.tasks import TaskFinished, TaskMoved
+from pair.events.tasks import AboutTask, TaskFinished, TaskMoved
 
 
 @dataclass(frozen=True)
@@ -11,7 +11,7 @@ class TaskJob(Job):
     project: int
     task: int
 
-    def failed(self, reason: str) -> TaskFinished:
+    def failed(self, reason: str) -> AboutTask:
         return TaskFinished(self.project, self.task, succeeded=False, result=reason)
 
     def progress(self, world: World, progress: str, evidence: str | None = None) -> None:

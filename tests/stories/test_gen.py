@@ -50,6 +50,12 @@ def test_here_survives_a_restart_and_its_lines_are_counted(day, server):
     assert written(played) == [""]
 
 
+def test_a_bug_is_told_at_once_even_when_pair_is_muted(day, monkeypatch, caplog):
+    monkeypatch.setattr("pair.jobs.generation.Writer", None)
+    assert day.say("/mute").say("/gen here the mean").play().said("Task 1 made nothing: Pair hit a bug")
+    caplog.clear()
+
+
 def test_working_lists_a_piece_until_it_is_taken(day, server):
     server.add(fenced(MEAN))
     played = day.say("/gen here the mean").say("/working").ex("Pair accept").say("/working").play()
