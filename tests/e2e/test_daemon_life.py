@@ -226,3 +226,33 @@ def test_a_client_that_starts_later_does_not_pass_a_quit_neovims_last_messages(r
         client.start()
         with Wire(repo, "chat") as chat:
             assert "Changed ws.py" in chat.command("end")
+
+
+ODD_DAEMON = """
+import signal, time_machine
+clock = time_machine.travel(1792486800).start()
+signal.signal(signal.SIGUSR1, lambda *_: (clock.shift(8 * 3600), print(flush=True)))
+from pair import events
+from pair.daemon import __main__, wiring
+wiring.ROUTES.handlers.append((events.GoalGiven, lambda turn, event: 1 / 0))
+__main__.main()
+"""
+
+
+def test_it_goes_on_after_a_handler_raises_and_sleep_in_an_odd_zone_adds_no_time(repo, monkeypatch):
+    monkeypatch.setenv("TZ", "UTC+3")
+    with subprocess.Popen([sys.executable, "-c", ODD_DAEMON], stdout=subprocess.PIPE) as daemon:
+        try:
+            wait_for(client.status)
+            with Wire(repo) as editor:
+                editor.edit(repo / "ws.py")
+                assert editor.command("new one that raises").startswith("That was not saved: Pair hit a bug")
+                assert rows("SELECT state FROM session") == [("active",)]
+                daemon.send_signal(signal.SIGUSR1)
+                daemon.stdout.readline()
+                editor.command("end")
+        finally:
+            daemon.terminate()
+    assert "ZeroDivisionError" in paths.log_file().read_text()
+    lasted = "round(1440 * (julianday(ended_at) - julianday(active_at)))"
+    assert rows(f"SELECT state, {lasted}, active_seconds BETWEEN 300 AND 420 FROM session") == [("noted", 45, 1)]

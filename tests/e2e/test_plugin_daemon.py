@@ -1,6 +1,5 @@
 """The plugin with the real daemon."""
 
-import os
 import signal
 import sqlite3
 import subprocess
@@ -29,19 +28,28 @@ def test_a_session_ends_in_the_panel_and_the_next_neovim_picks_up(home, repo):
         assert nvim.place() == ("ws.py", 2)
 
 
-def test_nothing_is_lost_to_a_frozen_or_a_killed_daemon(repo):
-    with Neovim(repo, "ws.py") as nvim:
-        pid = nvim.start().link()["welcome"]["pid"]
-        os.kill(pid, signal.SIGSTOP)
+def test_nothing_is_lost_or_doubled_by_a_frozen_daemon_that_then_dies_before_its_first_ack(repo):
+    dies = (
+        "import os; from pair.daemon import __main__, gateway; send = gateway.Gateway.send;"
+        "gateway.Gateway.send = lambda *sent: os.kill(os.getpid(), 9) if sent[2]['type'] == 'ack' else send(*sent);"
+        "__main__.main()"
+    )
+    with subprocess.Popen([sys.executable, "-c", dies]) as doomed, Neovim(repo, "ws.py") as nvim:
         try:
+            wait_for(client.status)
+            nvim.start()
+            doomed.send_signal(signal.SIGSTOP)
             nvim.type("A0<Esc>:w<CR>:Pair goal survive a crash<CR>")
             assert nvim.lines()[0] == "TIMEOUT = 50"
+            doomed.send_signal(signal.SIGCONT)
+            assert doomed.wait(40) == -signal.SIGKILL
         finally:
-            os.kill(pid, signal.SIGKILL)
+            doomed.kill()
         wait_for(lambda: "survive a crash" in nvim.lua("return require('pair').status()"), nvim.link)
-        assert nvim.link()["welcome"]["pid"] != pid
         nvim.type(":Pair end<CR>")
         nvim.wait("✓ Changed ws.py")
+    with closing(sqlite3.connect(paths.database_file())) as database:
+        assert database.execute("SELECT edits FROM session ORDER BY id").fetchone() == (1,)
 
 
 def test_work_in_a_neovim_that_quits_before_the_daemon_answers_gets_its_note(home, repo):
@@ -62,22 +70,3 @@ def test_work_in_a_neovim_that_quits_before_the_daemon_answers_gets_its_note(hom
         nvim.start().wait("First: raise the retries")
         nvim.type("A0<Esc>:edit!<CR>:Pair end<CR>")
         nvim.wait("✓ Changed ws.py, but did not save the edits.")
-
-
-def test_a_command_whose_acknowledgement_a_kill_cut_off_is_carried_out_once(repo):
-    dies = (
-        "import os; from pair.daemon import __main__, gateway; send = gateway.Gateway.send;"
-        "gateway.Gateway.send = lambda *sent: os.kill(os.getpid(), 9) if sent[2]['type'] == 'ack' else send(*sent);"
-        "__main__.main()"
-    )
-    with subprocess.Popen([sys.executable, "-c", dies]) as doomed, Neovim(repo, "ws.py") as nvim:
-        try:
-            wait_for(client.status)
-            nvim.start().type(":Pair new once<CR>")
-            assert doomed.wait(40) == -signal.SIGKILL
-        finally:
-            doomed.kill()
-        wait_for(lambda: nvim.link()["welcome"]["pid"] != doomed.pid and not nvim.link()["queued"], nvim.link)
-        with closing(sqlite3.connect(paths.database_file())) as database:
-            states = database.execute("SELECT state FROM session ORDER BY id").fetchall()
-        assert states == [("unnoted",), ("open",)]
