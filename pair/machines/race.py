@@ -124,7 +124,7 @@ def _awaiting(turn: Turn, event: races.Stepped, *states: str) -> Race | None:
     race = turn.db.get(Race, event.site.race)
     if race is None:
         turn.start(f"race:{event.site.race}", event.site.project, TearDown(event.site))
-    return race if race and race.state in states and not race.leaving else None
+    return race if race and race.jobs == event.site.job and race.state in states and not race.leaving else None
 
 
 def _round(turn: Turn, race: Race) -> RaceRound:
@@ -156,9 +156,11 @@ def enter(turn: Turn, event: races.RaceAsked) -> None:
 @routes.on(races.Baselined)
 def ask(turn: Turn, event: races.Baselined) -> None:
     race = _awaiting(turn, event, "confirming")
-    if race and (reason := why_no_room(turn.db, race.project_id)):
+    if race is None or race.baseline:
+        return
+    if reason := why_no_room(turn.db, race.project_id):
         _leave(turn, race, "stop", reason)
-    elif race:
+    else:
         terms, settings = race.terms, settings_of(turn.db, race.project_id)
         _take(race, event.measure)
         race.baseline, race.asked_at, settings.setup = race.latest, turn.now, terms.setup or ""
@@ -315,7 +317,7 @@ def follow_task(turn: Turn, event: tasks.TaskEnded) -> None:
 @routes.on(races.TornDown)
 def leave(turn: Turn, event: races.TornDown) -> None:
     race = turn.db.get(Race, event.site.race)
-    if race is None or not race.leaving:
+    if race is None or race.jobs != event.site.job or not race.leaving:
         return
     trigger, race.leaving = race.leaving, ""
     if event.trouble:

@@ -233,7 +233,8 @@ def noted(turn: Turn, event: events.NoteStored) -> None:
 @routes.on(events.NoteFailed)
 def unnoted(turn: Turn, event: events.NoteFailed) -> None:
     """The first failure is said, and so is that of a try the user asked for. Pair's own retries fail quietly."""
-    if SESSION.fire(turn, turn.db.get_one(Session, event.session), "fail") or turn.client:
+    session = turn.db.get(Session, event.session)
+    if session and session.state != "noted" and (SESSION.fire(turn, session, "fail") or turn.client):
         way_out = "The facts are kept: /debrief tries again, and /debrief facts writes the note without the model."
         announce(
             turn, event.project, f"No note for this session: {event.reason} {way_out}", "error", session=event.session

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self, cast
 
+from sqlalchemy import Table, event
+from sqlalchemy.orm import Mapper
 from sqlmodel import Field, SQLModel, col, select
 
 from pair.models.database import Db
@@ -26,6 +28,12 @@ class Row(SQLModel):
 
     id: int = Field(default=None, primary_key=True)
     project_id: int = Field(foreign_key="project.id", ondelete="CASCADE", index=True)
+
+
+@event.listens_for(Row, "instrument_class", propagate=True)
+def _never_reuse_ids(mapper: Mapper[Row], row: type[Row]) -> None:
+    """A job or a client may still hold the id of a forgotten row, and it must not come to name another."""
+    cast(Table, mapper.local_table).dialect_options["sqlite"]["autoincrement"] = True
 
 
 class Stateful(Row):

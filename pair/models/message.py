@@ -13,8 +13,6 @@ _BACKLOG = 500
 
 
 class Message(Row, table=True):
-    __table_args__ = ({"sqlite_autoincrement": True},)
-
     session_id: int | None = Field(default=None, foreign_key="session.id", ondelete="CASCADE", index=True)
     at: datetime
     speaker: str = "pair"

@@ -16,8 +16,6 @@ UNDECIDED = ("confirming", *WORKING, *HALTED)
 
 
 class Race(Stateful, table=True):
-    __table_args__ = ({"sqlite_autoincrement": True},)
-
     state: str = Field(default="", index=True)
     arguments: dict[str, Any] = Field(sa_type=JSON)
     # By name, the label and the fingerprint of each racer that the user agreed to.
@@ -43,6 +41,8 @@ class Race(Stateful, table=True):
     # Each of the user's notes, with the round that addressed it.
     notes: list[tuple[str, int | None]] = Field(default_factory=list, sa_type=JSON)
 
+    # How many jobs it has started. Only the last one's result counts.
+    jobs: int = 0
     # The teardown that has been asked for, as the trigger to fire once it is done.
     leaving: str = ""
     # Why it is held, blocked or stopped.

@@ -16,8 +16,6 @@ TAKEOVER = timedelta(minutes=30)
 
 
 class Session(Stateful, table=True):
-    __table_args__ = ({"sqlite_autoincrement": True},)
-
     state: str = Field(default="", index=True)
     started_at: datetime
     # The first of the sessions that this one takes over from, each having ended by itself shortly before the next.

@@ -40,6 +40,8 @@ class Site:
     env: Mapping[str, str] = field(repr=False)
     # The worktrees that the user took over.
     spared: Collection[str] = ()
+    # Which of the race's jobs it was made for.
+    job: int = 0
 
     @property
     def top(self) -> Path:

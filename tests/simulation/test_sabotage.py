@@ -7,7 +7,6 @@ import pytest
 
 from pair import events
 from pair.daemon.gateway import Gateway
-from pair.daemon.wiring import ROUTES
 from pair.engine.effects import Arm, Job
 from pair.engine.lifecycle import Lifecycle
 from pair.events import gate
@@ -23,24 +22,10 @@ from pair.models.setting import Settings
 from pair.privacy import cleaning
 from pair.watcher.timing import Presence
 from pair.watcher.tuning import Budget
-from tests.simulation.life import Life
-from tests.simulation.user.days import MODEL, leave, set_up, wait
-from tests.simulation.user.hands import User
+from tests.simulation.scripted import hearing, lived
+from tests.simulation.user.days import wait
 from tests.simulation.world import model
-from tests.simulation.world.project import SECRET, Project
-
-
-def lived(script):
-    async def play(life):
-        life.trouble, user = 0, User(life)
-        life.projects[1:] = [Project(life.folder / "other", "walrus", "main")]
-        partner = MODEL if script is scout else None
-        await set_up(user, model=partner, decisionModel=None, level="normal", idleMinutes=45, testOnSave={})
-        await user.open("chat")
-        await script(user)
-        await leave(user)
-
-    return Life(0).run(play).failure
+from tests.simulation.world.project import SECRET
 
 
 async def work(user):
@@ -88,11 +73,6 @@ async def search(user):
 
 async def scout(user):
     await user.say("/scout what does it print?")
-
-
-def hearing(monkeypatch, kind, handler):
-    usual = ROUTES.hearing
-    monkeypatch.setattr(ROUTES, "hearing", lambda event: [*usual(event), *[handler] * (type(event) is kind)])
 
 
 def a_second_session(monkeypatch):
@@ -227,7 +207,7 @@ def a_model_that_deploys(monkeypatch):
 
 @pytest.mark.parametrize("script", dict.fromkeys(script for _, script, _ in SABOTAGE))
 def test_the_script_alone_breaks_nothing(script):
-    failure = lived(script)
+    failure = lived(script, has_model=script is scout)
 
     assert failure is None, failure.report
 
@@ -235,7 +215,7 @@ def test_the_script_alone_breaks_nothing(script):
 @pytest.mark.parametrize(("invariant", "script", "sabotage"), SABOTAGE, ids=[one.__name__ for *_, one in SABOTAGE])
 def test_sabotage_is_found(monkeypatch, invariant, script, sabotage):
     sabotage(monkeypatch)
-    failure = lived(script)
+    failure = lived(script, has_model=script is scout)
 
     assert failure.invariant == invariant, failure.report
     assert failure.report.startswith("Seed 0, day 1, step ")

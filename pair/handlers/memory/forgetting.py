@@ -22,7 +22,7 @@ from pair.models.at_hand import let_go_of_rows
 from pair.models.entry import Entry, connection_of, entry_by_id, entry_by_number, knowledge
 from pair.models.knowledge import family_of, members_of
 from pair.models.promise import open_promises
-from pair.models.session import LIVE, Session, latest_session
+from pair.models.session import LIVE, Session, latest_session, sessions_in
 from pair.models.task import Task, unfinished_tasks
 from pair.phrasing import counted
 from pair.recall.store import own_prefix, own_session_id, session_key
@@ -148,6 +148,10 @@ def _forget_session(turn: Turn, family: int, key: str, name: str) -> str:
 
 
 def _forget_project(turn: Turn, family: int) -> str:
+    members = members_of(turn.db, family)
+    for session in sessions_in(turn.db, "ending", "unnoted"):
+        if session.project_id in members:
+            turn.cancel(f"debrief:{session.id}")
     forgetting.forget_project(turn.db, family)
     return "This project is forgotten."
 
@@ -172,7 +176,7 @@ def erase(turn: Turn, event: _Quieted) -> None:
 
 
 def _drop_orphans(turn: Turn) -> None:
-    """Deadlines, jobs and traces of rows that are gone, whose ids SQLite may give out again."""
+    """Deadlines, jobs and traces of rows that are gone."""
     connection = connection_of(turn.db)
     for table in project_tables(connection):
         orphaned = f'machine = ? AND row_id NOT IN (SELECT rowid FROM "{table}")'

@@ -59,10 +59,12 @@ def site_of(turn: Turn, race: Race) -> Site:
         tuple(dict.fromkeys(entry.text for entry in entries))[:_CONSTRAINTS],
         _environment(turn, race),
         [folder for one in rounds_of(turn.db, race) for folder in one.taken.values()],
+        race.jobs,
     )
 
 
 def go_on(race: Race, turn: Turn) -> None:
+    race.jobs += 1
     site = site_of(turn, race)
     try:
         job = _teardown(turn, race, site) if race.leaving else _step(turn, race, site)

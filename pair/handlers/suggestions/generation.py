@@ -200,9 +200,11 @@ def undo(turn: Turn, project: int, number: str) -> None:
 
 @routes.on(PiecesUndone)
 def tell_undone(turn: Turn, event: PiecesUndone) -> None:
-    project, task = event.project, turn.db.get_one(Task, event.task)
+    project, task = event.project, turn.db.get(Task, event.task)
     for file in event.on_disk.values():
         tell_editors(turn, project, file)
+    if task is None:
+        return
     for change in event.in_editor.values():
         send_change(turn, project, editor_for(turn, project), change)
     back = [*event.on_disk.values(), *(f"{change.file} (not saved)" for change in event.in_editor.values())]

@@ -41,31 +41,29 @@ CREATE TABLE activehour (
 );
 
 CREATE TABLE forgetting (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     state VARCHAR NOT NULL,
     summary VARCHAR NOT NULL,
     attempted_at DATETIME,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
 );
 CREATE INDEX ix_forgetting_project_id ON forgetting (project_id);
 
 CREATE TABLE ownership (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     file VARCHAR NOT NULL,
     task_id INTEGER NOT NULL,
     taken INTEGER NOT NULL,
     marks JSON NOT NULL,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
 );
 CREATE INDEX ix_ownership_file ON ownership (file);
 CREATE INDEX ix_ownership_project_id ON ownership (project_id);
 
 CREATE TABLE routine (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     state VARCHAR NOT NULL,
     name VARCHAR NOT NULL,
@@ -77,7 +75,6 @@ CREATE TABLE routine (
     told_at DATETIME,
     corrected_at DATETIME,
     forgotten_at DATETIME,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
 );
 CREATE INDEX ix_routine_project_id ON routine (project_id);
@@ -129,7 +126,7 @@ CREATE TABLE settings (
 CREATE TABLE task (
     file VARCHAR,
     line INTEGER NOT NULL,
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     state VARCHAR NOT NULL,
     number INTEGER NOT NULL,
@@ -149,14 +146,13 @@ CREATE TABLE task (
     result VARCHAR NOT NULL,
     action VARCHAR NOT NULL,
     told_at DATETIME,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
 );
 CREATE INDEX ix_task_project_id ON task (project_id);
 CREATE INDEX ix_task_state ON task (state);
 
 CREATE TABLE transition (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     at DATETIME NOT NULL,
     machine VARCHAR NOT NULL,
@@ -164,13 +160,12 @@ CREATE TABLE transition (
     source VARCHAR,
     dest VARCHAR NOT NULL,
     "trigger" VARCHAR NOT NULL,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE
 );
 CREATE INDEX ix_transition_project_id ON transition (project_id);
 
 CREATE TABLE answer (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     state VARCHAR NOT NULL,
     session_id INTEGER NOT NULL,
@@ -181,7 +176,6 @@ CREATE TABLE answer (
     started_at DATETIME,
     starts INTEGER NOT NULL,
     commands INTEGER NOT NULL,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
 );
@@ -192,14 +186,13 @@ CREATE INDEX ix_answer_state ON answer (state);
 CREATE TABLE booking (
     file VARCHAR,
     line INTEGER NOT NULL,
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     session_id INTEGER,
     at DATETIME NOT NULL,
     kind VARCHAR NOT NULL,
     text VARCHAR NOT NULL,
     remark_id INTEGER,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
 );
@@ -208,13 +201,12 @@ CREATE INDEX ix_booking_project_id ON booking (project_id);
 CREATE INDEX ix_booking_session_id ON booking (session_id);
 
 CREATE TABLE "commit" (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     session_id INTEGER NOT NULL,
     hash VARCHAR NOT NULL,
     subject VARCHAR NOT NULL,
     noticed_at DATETIME NOT NULL,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
 );
@@ -222,13 +214,12 @@ CREATE INDEX ix_commit_project_id ON "commit" (project_id);
 CREATE INDEX ix_commit_session_id ON "commit" (session_id);
 
 CREATE TABLE distillation (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     state VARCHAR NOT NULL,
     session_id INTEGER NOT NULL,
     attempts INTEGER NOT NULL,
     attempted_at DATETIME,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
 );
@@ -237,14 +228,13 @@ CREATE INDEX ix_distillation_session_id ON distillation (session_id);
 CREATE INDEX ix_distillation_state ON distillation (state);
 
 CREATE TABLE failure (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     state VARCHAR NOT NULL,
     session_id INTEGER NOT NULL,
     run_id INTEGER NOT NULL,
     at DATETIME NOT NULL,
     unseen BOOLEAN NOT NULL,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
 );
@@ -253,7 +243,7 @@ CREATE INDEX ix_failure_run_id ON failure (run_id);
 CREATE INDEX ix_failure_session_id ON failure (session_id);
 
 CREATE TABLE goal (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     state VARCHAR NOT NULL,
     session_id INTEGER NOT NULL,
@@ -261,7 +251,6 @@ CREATE TABLE goal (
     source VARCHAR,
     set_at DATETIME,
     superseded JSON NOT NULL,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
 );
@@ -269,7 +258,7 @@ CREATE INDEX ix_goal_project_id ON goal (project_id);
 CREATE INDEX ix_goal_session_id ON goal (session_id);
 
 CREATE TABLE meeting (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     state VARCHAR NOT NULL,
     session_id INTEGER,
@@ -288,7 +277,6 @@ CREATE TABLE meeting (
     reading_at DATETIME,
     trouble VARCHAR NOT NULL,
     told_at DATETIME,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
 );
@@ -316,7 +304,7 @@ CREATE INDEX ix_message_session_id ON message (session_id);
 CREATE TABLE moment (
     file VARCHAR,
     line INTEGER NOT NULL,
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     state VARCHAR NOT NULL,
     session_id INTEGER NOT NULL,
@@ -340,7 +328,6 @@ CREATE TABLE moment (
     scored_at DATETIME,
     sort VARCHAR,
     reason VARCHAR NOT NULL,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
 );
@@ -352,7 +339,7 @@ CREATE INDEX ix_moment_session_id ON moment (session_id);
 CREATE TABLE move (
     file VARCHAR,
     line INTEGER NOT NULL,
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     state VARCHAR NOT NULL,
     session_id INTEGER NOT NULL,
@@ -370,7 +357,6 @@ CREATE TABLE move (
     until DATETIME NOT NULL,
     seen_at DATETIME,
     answered_at DATETIME,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
 );
@@ -380,14 +366,13 @@ CREATE INDEX ix_move_session_id ON move (session_id);
 CREATE INDEX ix_move_standing ON move (project_id, until);
 
 CREATE TABLE "plan" (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     state VARCHAR NOT NULL,
     session_id INTEGER NOT NULL,
     goal VARCHAR,
     revision INTEGER NOT NULL,
     asked_at DATETIME,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
 );
@@ -413,6 +398,7 @@ CREATE TABLE race (
     "commit" VARCHAR NOT NULL,
     litter JSON NOT NULL,
     notes JSON NOT NULL,
+    jobs INTEGER NOT NULL,
     leaving VARCHAR NOT NULL,
     reason VARCHAR NOT NULL,
     said JSON NOT NULL,
@@ -423,14 +409,13 @@ CREATE INDEX ix_race_project_id ON race (project_id);
 CREATE INDEX ix_race_state ON race (state);
 
 CREATE TABLE recollection (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     session_id INTEGER,
     "query" VARCHAR NOT NULL,
     entries JSON NOT NULL,
     message_id INTEGER,
     answer_id INTEGER,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
 );
@@ -438,7 +423,7 @@ CREATE INDEX ix_recollection_project_id ON recollection (project_id);
 CREATE INDEX ix_recollection_session_id ON recollection (session_id);
 
 CREATE TABLE run (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     session_id INTEGER NOT NULL,
     at DATETIME NOT NULL,
@@ -456,7 +441,6 @@ CREATE TABLE run (
     failing JSON NOT NULL,
     problems JSON NOT NULL,
     measures JSON NOT NULL,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
 );
@@ -464,7 +448,7 @@ CREATE INDEX ix_run_project_id ON run (project_id);
 CREATE INDEX ix_run_session_id ON run (session_id);
 
 CREATE TABLE step (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     state VARCHAR NOT NULL,
     session_id INTEGER NOT NULL,
@@ -473,7 +457,6 @@ CREATE TABLE step (
     done_by VARCHAR NOT NULL,
     done_at DATETIME,
     ruled_out JSON NOT NULL,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
 );
@@ -481,7 +464,7 @@ CREATE INDEX ix_step_project_id ON step (project_id);
 CREATE INDEX ix_step_session_id ON step (session_id);
 
 CREATE TABLE suggestion (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     state VARCHAR NOT NULL,
     session_id INTEGER NOT NULL,
@@ -500,7 +483,6 @@ CREATE TABLE suggestion (
     saved_at DATETIME,
     closed_at DATETIME,
     folders_made INTEGER NOT NULL,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
 );
@@ -510,7 +492,7 @@ CREATE INDEX ix_suggestion_session_id ON suggestion (session_id);
 CREATE INDEX ix_suggestion_task_id ON suggestion (task_id);
 
 CREATE TABLE touch (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     session_id INTEGER NOT NULL,
     file VARCHAR NOT NULL,
@@ -518,7 +500,6 @@ CREATE TABLE touch (
     saved_at DATETIME,
     unsaved BOOLEAN NOT NULL,
     lines JSON NOT NULL,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
 );
@@ -526,14 +507,13 @@ CREATE INDEX ix_touch_project_id ON touch (project_id);
 CREATE INDEX ix_touch_session_id ON touch (session_id);
 
 CREATE TABLE trail (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     session_id INTEGER NOT NULL,
     left_at DATETIME NOT NULL,
     back_at DATETIME,
     edits JSON NOT NULL,
     red JSON NOT NULL,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
 );
@@ -541,13 +521,12 @@ CREATE INDEX ix_trail_project_id ON trail (project_id);
 CREATE INDEX ix_trail_session_id ON trail (session_id);
 
 CREATE TABLE approval (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     state VARCHAR NOT NULL,
     answer_id INTEGER NOT NULL,
     command VARCHAR NOT NULL,
     asked_at DATETIME NOT NULL,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(answer_id) REFERENCES answer (id) ON DELETE CASCADE
 );
@@ -558,7 +537,7 @@ CREATE INDEX ix_approval_state ON approval (state);
 CREATE TABLE "check" (
     file VARCHAR,
     line INTEGER NOT NULL,
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     session_id INTEGER NOT NULL,
     kind VARCHAR NOT NULL,
@@ -570,7 +549,6 @@ CREATE TABLE "check" (
     folder VARCHAR NOT NULL,
     run_id INTEGER,
     message VARCHAR NOT NULL,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE,
     FOREIGN KEY(run_id) REFERENCES run (id) ON DELETE SET NULL
@@ -580,7 +558,7 @@ CREATE INDEX ix_check_run_id ON "check" (run_id);
 CREATE INDEX ix_check_session_id ON "check" (session_id);
 
 CREATE TABLE note (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     session_id INTEGER NOT NULL,
     ended_at DATETIME NOT NULL,
@@ -595,7 +573,6 @@ CREATE TABLE note (
     run_id INTEGER,
     debrief_id INTEGER,
     picked_up_at DATETIME,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE,
     FOREIGN KEY(run_id) REFERENCES run (id) ON DELETE SET NULL
@@ -606,7 +583,7 @@ CREATE INDEX ix_note_run_id ON note (run_id);
 CREATE INDEX ix_note_session_id ON note (session_id);
 
 CREATE TABLE promise (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     state VARCHAR NOT NULL,
     session_id INTEGER,
@@ -626,7 +603,6 @@ CREATE TABLE promise (
     asked_at DATETIME,
     told_at DATETIME,
     tellings INTEGER NOT NULL,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE,
     FOREIGN KEY(meeting_id) REFERENCES meeting (id) ON DELETE CASCADE
@@ -637,7 +613,7 @@ CREATE INDEX ix_promise_session_id ON promise (session_id);
 CREATE INDEX ix_promise_state ON promise (state);
 
 CREATE TABLE proposal (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     state VARCHAR NOT NULL,
     number INTEGER NOT NULL,
@@ -648,7 +624,6 @@ CREATE TABLE proposal (
     meeting_id INTEGER,
     source VARCHAR NOT NULL,
     quote VARCHAR NOT NULL,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(meeting_id) REFERENCES meeting (id) ON DELETE CASCADE
 );
@@ -656,7 +631,7 @@ CREATE INDEX ix_proposal_meeting_id ON proposal (meeting_id);
 CREATE INDEX ix_proposal_project_id ON proposal (project_id);
 
 CREATE TABLE raceround (
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     race_id INTEGER NOT NULL,
     number INTEGER NOT NULL,
@@ -674,7 +649,6 @@ CREATE TABLE raceround (
     kept_at DATETIME,
     branch VARCHAR,
     digest VARCHAR NOT NULL,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(race_id) REFERENCES race (id) ON DELETE CASCADE
 );
@@ -684,7 +658,7 @@ CREATE INDEX ix_raceround_race_id ON raceround (race_id);
 CREATE TABLE remark (
     file VARCHAR,
     line INTEGER NOT NULL,
-    id INTEGER NOT NULL,
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL,
     state VARCHAR NOT NULL,
     session_id INTEGER NOT NULL,
@@ -697,7 +671,6 @@ CREATE TABLE remark (
     repeated BOOLEAN NOT NULL,
     rated_at DATETIME,
     tunes BOOLEAN NOT NULL,
-    PRIMARY KEY (id),
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE,
     FOREIGN KEY(moment_id) REFERENCES moment (id) ON DELETE CASCADE

@@ -98,7 +98,7 @@ class User:
         )
 
     def _commands(self, line):
-        if line[0] in _SHORTCUTS and len(line) <= 2:
+        if re.fullmatch(r"[-+][0-9]?|p", line):
             return (f"{_SHORTCUTS[line[0]]} {line[1:]}".strip(),)
         if not line.startswith("/"):
             return ()

@@ -1,0 +1,100 @@
+"""Results that come late or twice, at just the moments at which they could do harm."""
+
+import asyncio
+
+import pytest
+
+from pair.events import NoteFailed, races
+from pair.jobs.changes import PiecesUndone
+from pair.jobs.trail import TrailRead
+from tests.simulation.scripted import hearing, lived
+from tests.simulation.world import stand_ins
+from tests.simulation.world.model import Model
+
+RACE = '/race start "speed up" --check "make check" --racer A --racer B --yes'
+
+
+@pytest.fixture
+def heard(monkeypatch):
+    def listen(kind):
+        found = []
+        hearing(monkeypatch, kind, lambda turn, event: found.append(event))
+        return found
+
+    return listen
+
+
+async def until(condition):
+    async with asyncio.timeout(3600):
+        while not condition():  # noqa: ASYNC110 - simulated time
+            await asyncio.sleep(0.5)
+
+
+def holds(script, **options):
+    failure = lived(script, **options)
+    assert failure is None, failure.report
+
+
+def test_a_baseline_that_comes_twice_asks_once(heard):
+    baselines = heard(races.Baselined)
+
+    async def script(user):
+        await user.say(RACE.removesuffix(" --yes"))
+        await until(lambda: baselines)
+        user.life.daemon.service.engine.handle(baselines[0])
+        assert len(user.sees("message", "id", "kind = 'card'")) == 1
+
+    holds(script)
+
+
+def test_an_earlier_rounds_attempts_do_not_end_a_later_round(heard, monkeypatch):
+    rounds = heard(races.Raced)
+    monkeypatch.setattr(stand_ins, "_check", lambda life, job, chance: stand_ins.Checked(code=1))
+
+    async def script(user):
+        await user.say(RACE)
+        await until(lambda: rounds and user.sees("race", "state") == ["racing"])
+        user.life.daemon.service.engine.handle(rounds[0])
+        assert user.sees("race", "state") == ["racing"]
+
+    holds(script)
+
+
+def test_a_forgotten_project_is_not_debriefed(monkeypatch):
+    monkeypatch.setattr(Model, "_think", lambda *_: asyncio.sleep(60))
+
+    async def script(user):
+        await user.edit("src/ws.py", 1, "a = 1")
+        await user.say("/end")
+        await until(lambda: user.sees("session", "id", "facts != 'null'"))
+        user.life.diary.has_forgotten = True
+        await user.say("/forget project --yes")
+        assert not [
+            task for task in asyncio.all_tasks() if task.get_name().startswith("debrief") and not task.cancelling()
+        ]
+
+    holds(script, has_model=True)
+
+
+def test_what_was_read_for_a_forgotten_project_lands_in_no_other(heard):
+    trails = heard(TrailRead)
+
+    async def script(user):
+        await user.edit("src/ws.py", 1, "zebra = 1")
+        await until(lambda: trails)
+        user.life.diary.has_forgotten = True
+        await user.say("/forget project --yes")
+        user.project = user.life.projects[1]
+        await user.edit("src/ws.py", 1, "walrus = 1")
+        await until(lambda: trails[1:])
+        for late in (
+            trails[0],
+            PiecesUndone(trails[0].project, 1, {}, {}, []),
+            NoteFailed(trails[0].project, 1, "Down."),
+        ):
+            user.life.daemon.service.engine.handle(late)
+        await user.edit("src/ws.py", 2, "walrus = 2")
+        await user.say("/now")
+        assert "zebra" not in user.sees("trail", "edits")[0]
+
+    holds(script)
