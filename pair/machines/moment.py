@@ -36,6 +36,7 @@ from pair.watcher.triggers import TRIGGERS
 from pair.watcher.tuning import Tuning
 
 _SCORE_CACHED = timedelta(minutes=30)
+_BETWEEN_SESSIONS = timedelta(hours=12)
 # A deadline that is handled later than this was slept through, and its time to speak has passed.
 _ON_TIME = timedelta(seconds=2)
 
@@ -181,7 +182,7 @@ def admit(turn: Turn, offer: gate.Offered) -> None:
         quiet=offer.quiet,
         cause=offer.cause,
         offered_at=turn.now,
-        expires_at=turn.now + trigger.lasts if offer.expires else None,
+        expires_at=turn.now + trigger.lasts if offer.expires else _after_hours(turn, offer.session),
     )
     twin = next((other for other in pending if other.key == offer.key), None)
     MOMENT.create(turn, moment.point_at(offer.place))
@@ -198,6 +199,11 @@ def admit(turn: Turn, offer: gate.Offered) -> None:
             f"it was merged into {'a newer' if greater.trigger == lesser.trigger else 'the'} {greater.trigger}",
         )
     turn.emit_last(gate.Stirred(offer.project))
+
+
+def _after_hours(turn: Turn, session: int) -> datetime | None:
+    """A moment with no expiry goes with its session. If that is over, the next one's greeting offers it anew."""
+    return None if turn.db.get_one(Session, session).state in LIVE else turn.now + _BETWEEN_SESSIONS
 
 
 @routes.on(gate.Withdrawn)

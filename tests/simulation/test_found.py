@@ -1,4 +1,4 @@
-"""Results that come late or twice, at just the moments at which they could do harm."""
+"""Faults that the simulator has found, each as the shortest script that shows it."""
 
 import asyncio
 
@@ -96,5 +96,16 @@ def test_what_was_read_for_a_forgotten_project_lands_in_no_other(heard):
         await user.edit("src/ws.py", 2, "walrus = 2")
         await user.say("/now")
         assert "zebra" not in user.sees("trail", "edits")[0]
+
+    holds(script)
+
+
+def test_a_promise_that_falls_due_after_its_session_does_not_wait_for_ever_for_a_client_that_left():
+    async def script(user):
+        for what in ("call", "write"):
+            await user.say(f"/promise {what} in 2 hours")
+        await asyncio.sleep(2 * 3600 + 60)
+        assert user.sees("moment", "state") == ["held", "said"]
+        await user.close(await user.client("chat"))
 
     holds(script)
