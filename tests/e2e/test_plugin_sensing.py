@@ -152,6 +152,19 @@ def test_reloads_renames_and_unloads(editor):
     assert not daemon.all("edit")
 
 
+@pytest.mark.parametrize(("keys", "saves"), [(":wq<CR>", 1), ("x:wq<CR>", 2)], ids=["unchanged", "changed"])
+def test_a_write_that_changes_nothing_is_a_save_unless_it_quits(editor, keys, saves):
+    nvim, daemon = editor
+    nvim.type(":w<CR>")
+    daemon.wait("save")
+    # What is sent at the very last shows that all before it has been heard.
+    nvim.lua("""local link = require("pair.link"); local close = link.close
+        link.close = function() link.send({ type = "stop" }); close() end""")
+    nvim.quit(keys)
+    daemon.wait("stop")
+    assert len(daemon.all("save")) == saves
+
+
 def test_bad_bytes_are_replaced_and_huge_buffers_are_left_alone(editor):
     nvim, daemon = editor
     nvim.lua(r"vim.api.nvim_buf_set_lines(0, 0, 1, false, { 'a\255b\237\160\128é\0' })")

@@ -11,6 +11,8 @@ local origin = require("pair.origin")
 ---@field draft pair.Draft
 ---@field watched? boolean
 ---@field listening? boolean
+---@field as_on_disk? boolean The write under way changes nothing.
+---@field rewritten? boolean Such a write is done, and is told unless Neovim now quits.
 ---@field lent? boolean Pair is making a change, which is told as one edit when it is whole.
 
 local M = {}
@@ -71,6 +73,11 @@ function M.flush()
   timer:stop()
   for _, entry in pairs(tracked) do
     send_edit(entry)
+    -- `:wq` with nothing to write is a way to quit. As work, it would replace the day's note with an empty one.
+    if entry.rewritten and vim.v.exiting == vim.NIL then
+      link.send({ type = "save", file = entry.file })
+    end
+    entry.rewritten = nil
   end
 end
 
@@ -196,13 +203,26 @@ function M.restate()
 end
 
 ---@param event {buf: integer, match: string}
+local function saving(event)
+  local entry = tracked[event.buf]
+  if entry then
+    entry.as_on_disk = not vim.bo[event.buf].modified and vim.uv.fs_stat(event.match) ~= nil
+  end
+end
+
+---@param event {buf: integer, match: string}
 local function saved(event)
   track(event.buf)
-  local file = origin.file_of(event.buf)
+  local file, entry = origin.file_of(event.buf), tracked[event.buf]
   -- `:write other` leaves the buffer's own file as it was.
   if file and vim.uv.fs_realpath(event.match) == vim.uv.fs_realpath(file) then
     M.flush()
-    link.send({ type = "save", file = file })
+    if entry and entry.as_on_disk then
+      entry.rewritten = true
+      flush_later()
+    else
+      link.send({ type = "save", file = file })
+    end
   end
 end
 
@@ -217,6 +237,7 @@ function M.attach(group)
       end
     end,
   })
+  api.nvim_create_autocmd("BufWritePre", { group = group, callback = saving })
   api.nvim_create_autocmd("BufWritePost", { group = group, callback = saved })
   for _, buffer in ipairs(api.nvim_list_bufs()) do
     if vim.bo[buffer].buflisted then
