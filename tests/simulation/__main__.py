@@ -12,7 +12,7 @@ from tests.simulation.coverage import NAMES
 from tests.simulation.life import DAYS, Life
 from tests.simulation.user.days import INTERESTS
 
-_COUNTS = "days", "deeds", "steps"
+_COUNTS = "days", "calendar_days", "deeds", "steps"
 
 
 def main(arguments=None):
@@ -49,7 +49,8 @@ def summary(totals):
     return "\n".join(
         [
             *(f"not reached: {name}" for name in missed),
-            f"{totals['days']:,} days in {totals['lives']:,} lives: {totals['deeds']:,} deeds, "
+            f"{totals['days']:,} working days, of {totals['calendar_days']:,} with holidays, "
+            f"in {totals['lives']:,} lives: {totals['deeds']:,} deeds, "
             f"{totals['steps']:,} steps, {totals['seconds']:,.0f} s of processor time. "
             f"Lives that failed: {totals['failures']}.",
             f"Transitions reached: {reached} of {len(NAMES)} ({reached / len(NAMES):.1%}).",

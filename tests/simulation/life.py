@@ -50,7 +50,7 @@ class Life:
     def __init__(self, seed, days=DAYS, interests=None, busy=False, shown=_STEPS_SHOWN):
         self.seed, self.length, self.interests, self.busy = seed, days, interests, busy
         self.dice = random.Random(seed)
-        self.days = self.deeds = self.steps = 0
+        self.days = self.calendar_days = self.deeds = self.steps = 0
         self.failure = None
         self.story = deque(maxlen=shown)
         # How often jobs go wrong, as a multiple of the usual.
@@ -135,6 +135,7 @@ class Life:
             self.require(False, "nothing waits for ever", "Pair goes round in circles")
             self._living.cancel()
         self.tell("stepped")
+        self.next_step.set()
 
     def tell(self, what, *details):
         """It never raises, since it is called from inside Pair, which would take the error for its own."""

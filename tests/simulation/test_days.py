@@ -44,4 +44,4 @@ def test_a_seed_gives_the_same_days_in_another_process_and_totals_add_up(tmp_pat
 
     assert first == second
     assert main(["--merge", str(here), str(there)]) == 0
-    assert f"8 days in 2 lives: {2 * first['deeds']} deeds, {2 * first['steps']} steps" in capsys.readouterr().out
+    assert f"in 2 lives: {2 * first['deeds']} deeds, {2 * first['steps']} steps" in capsys.readouterr().out

@@ -63,4 +63,16 @@ class Editor(_Heard, ScriptedEditor):
             await self._user.do(Deed(self.project, "refuse"), reason, refusal)
         else:
             self.life.diary.of(self.project).taken.add(self._name(message["file"]))
+            await self._fumble(message)
             await self._user.do(Deed(self.project, "apply"), message["file"], super()._apply(message))
+            await self._fumble(message)
+
+    async def _fumble(self, message):
+        """The user or a plugin changes the first of those lines, and changes it back."""
+        file, first, by = self._name(message["file"]), message["first"], self._user.pick("user", "other")
+        for line in (self.text_of(file) or [])[first - 1 : first] if self._user.chance(0.25) else ():
+            self.life.diary.of(self.project).touched.add(file)
+            for text in ("oops", line):
+                hunk = {"first": first, "removed": 1, "added": 1, "lines": [text]}
+                sending = self.send("edit", file=message["file"], hunks=[hunk], by=by)
+                await self._user.do(Deed(self.project, "fumble", is_work=by == "user"), f"{hunk} by {by}", sending)

@@ -1,5 +1,7 @@
 """Habits of the hands: editing, running tests, committing, and answering what Pair says about those."""
 
+import asyncio
+
 from tests.simulation.diary import Deed
 from tests.simulation.world.model import PROPOSED_STEPS
 from tests.simulation.world.project import PRIVATE_FILE, PRIVATE_WORD, SECRET, SOURCES, TESTS
@@ -75,7 +77,9 @@ async def remarks(user):
 
 
 async def plans(user):
-    if user.chance(0.45):
+    if user.sees("step", "id", "state = 'next'") and user.chance(0.3):
+        await _interrupt_the_check(user)
+    elif user.chance(0.4):
         await user.pick(run_tests, run_tests, commit)(user)
     elif user.chance(0.35):
         await user.say(
@@ -87,6 +91,18 @@ async def plans(user):
         await user.say(
             user.pick(*[f"/plan {steps}"] * 3, f"/plan done {number}", f"/plan undo {number}", "/plan off", "p")
         )
+
+
+async def _interrupt_the_check(user):
+    await commit(user)
+    await user.until_seen("plan", f"state = '{user.pick('landed', 'checking')}'", 20)
+    if user.chance(0.25):
+        await commit(user)
+        return
+    for line in user.pick(
+        [f"/goal {user.words('mend')}"] * 2, ["/goal none"], ["/end"], ["/plan done 1", "/plan undo 1"]
+    ):
+        await user.say(line)
 
 
 async def routines(user):
@@ -113,7 +129,9 @@ async def suggestions(user):
     followed = user.sees("suggestion", "file || ':' || first", "state IN ('offered', 'accepted', 'kept')")
     page = user.life.diary.of(user.project)
     page.taken.update(user.sees("suggestion", "file", "state = 'offered' AND origin IN ('file', 'scaffold')"))
-    if editor.can_undo and user.chance(0.4):
+    if editor.can_undo and user.chance(0.3):
+        await asyncio.sleep(660)
+    if editor.can_undo and user.chance(0.5):
         await user.do(Deed(user.project, "undo", is_work=True), "u", editor.undo())
         page.touched.update(page.taken)
     elif followed and user.chance(0.25):
@@ -135,3 +153,5 @@ async def suggestions(user):
             f"/drive {what}",
         )
         await user.say(user.pick(*asks, asks[0], asks[0], "/undo", "/own"))
+        if user.chance(0.6) and await user.until_seen("suggestion", "state = 'offered' AND origin = 'here'", 10):
+            await user.say("/accept")

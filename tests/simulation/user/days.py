@@ -20,7 +20,7 @@ MODEL = {"baseUrl": "http://127.0.0.1:9/v1", "model": "simulated"}
 _LEVELS = "quiet", "normal", "chatty", "chatty"
 _PAUSES_SECONDS = 0, 0.2, 0.2, 1, 1, 2.5, 5, 5, 12, 20, 45, 100, 200, 400
 # Most days are a short visit, since what goes wrong between days costs less to reach that way.
-_HABITS_A_DAY = 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 5, 8, 30
+_HABITS_A_DAY = *[1] * 11, 2, 2, 2, 2, 3, 3, 4, 6, 24
 # Longer than anything may wait.
 _AFTERWARDS = timedelta(days=40)
 
@@ -32,7 +32,7 @@ async def live(life):
         user, model=MODEL if user.chance(0.9 if {"suggestions", "questions"} & set(interests) else 0.5) else None
     )
     while life.days < life.length and not life.failure:
-        await _night(user)
+        life.calendar_days += await _night(user)
         await _day(user, [INTERESTS[name] for name in life.dice.sample(interests, min(len(interests), 2))])
         life.days += not life.failure
     if not life.failure:
@@ -82,13 +82,8 @@ async def _day(user, interests):
 
 async def _pause(user):
     if user.chance(0.25):
-        # Until Pair's next step, which is how a user gets in between two of them.
-        user.life.next_step.clear()
-        try:
-            async with asyncio.timeout(120):
-                await user.life.next_step.wait()
-        except TimeoutError:
-            pass
+        steps = user.life.steps
+        await user.until(lambda: user.life.steps > steps)
     else:
         await wait(user, user.pick(1000, 3000) if user.chance(0.02) else user.pick(*_PAUSES_SECONDS))
 
@@ -99,12 +94,14 @@ async def wait(user, seconds):
 
 
 async def _night(user):
-    now = user.life.clock.now.astimezone()
-    morning = now.replace(hour=user.pick(8, 9, 14, 22)) + timedelta(days=user.pick(*[1] * 17, 3, 8, 15))
+    """Returns how many days have gone by, since it may be a holiday."""
+    now, days = user.life.clock.now.astimezone(), user.pick(*[1] * 17, 3, 8, 15)
+    morning = now.replace(hour=user.pick(8, 9, 14, 22)) + timedelta(days=days)
     await wait(user, user.pick(0, 1, 30))
     await user.pick(wait, wait, _sleep, restart)(user, (morning - now).total_seconds())
     if user.chance(0.3):
         user.project = user.pick(*user.life.projects)
+    return days
 
 
 async def _come_or_go(user):
@@ -126,9 +123,10 @@ async def _mishap(user):
     life = user.life
     match user.pick("restart", "restart", "restart", "sleep", "clock", "config", "model"):
         case "restart":
+            if user.chance(0.2):
+                await user.say("/end")
             # A daemon that dies once may well die again at once.
-            for _ in range(user.pick(1, 1, 1, 1, 3)):
-                await restart(user, user.pick(0, 0, 1, 30, 600))
+            await restart(user, user.pick(0, 0, 1, 30, 600), times=user.pick(1, 1, 1, 1, 4))
         case "sleep":
             await _sleep(user, user.pick(10, 400, 4000))
         case "clock":
@@ -155,13 +153,14 @@ async def _jump(user, kind, seconds):
     await user.do(Deed(user.project, kind), f"{seconds:.0f} s", asyncio.sleep(0))
 
 
-async def restart(user, seconds):
+async def restart(user, seconds, times=1):
     life, clients = user.life, [one for clients in user.clients.values() for one in clients]
     for client in clients:
         client.cut_off()
-    await user.do(Deed(user.project, "restart"), f"down for {seconds:.0f} s", life.daemon.die())
-    life.clock.jump(seconds)
-    life.daemon.start()
+    for _ in range(times):
+        await user.do(Deed(user.project, "restart"), f"down for {seconds:.0f} s", life.daemon.die())
+        life.clock.jump(seconds)
+        life.daemon.start()
     await asyncio.sleep(user.pick(0, 0.5, 0.5, 15))
     for client in clients:
         await client.connect(life.daemon.service.gateway)

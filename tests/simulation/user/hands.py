@@ -1,5 +1,7 @@
 """What the user can do, each deed entered in the diary."""
 
+import asyncio
+import contextlib
 import itertools
 import json
 import re
@@ -30,6 +32,18 @@ class User:
         """What a view would show of this project, newest first."""
         query = f'SELECT {column} FROM "{table}" WHERE project_id = ? AND ({where}) ORDER BY rowid DESC LIMIT 4'
         return [value for (value,) in self.life.rows(query, self.project.id)]
+
+    async def until(self, condition, seconds=120):
+        """This is how a user gets in between two of Pair's steps."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not condition():
+                    self.life.next_step.clear()
+                    await self.life.next_step.wait()
+        return condition()
+
+    async def until_seen(self, table, where, seconds=120):
+        return await self.until(lambda: self.sees(table, "id", where), seconds)
 
     def words(self, text):
         """With the project's own word, and now and then a secret."""

@@ -34,14 +34,12 @@ def _speech(user):
 
 
 async def questions(user):
-    if user.sees("answer", "id", "state = 'streaming' AND role != 'navigator'") and user.chance(0.6):
-        await asyncio.sleep(30)
-    if user.sees("approval", "id", "state = 'asking'") and user.chance(0.8):
-        await user.say(user.pick("/yes", "/yes", "/yes", "/no", "yes", "/stop"))
-        return
     question = user.words("what is wrong with the retry of") + "?"
     asks = question, f"/ask {question}", f"/scout {question}", f"/scout {question}", f"/drive {question}", _speech(user)
     await user.say(user.pick(*asks, *asks, "/scout", "/navigate", "/stop", "/context", "/context off note", "/jump"))
+    may_ask = user.sees("answer", "id", "state = 'streaming' AND role != 'navigator'")
+    if may_ask and await user.until_seen("approval", "state = 'asking'", 30) and user.chance(0.8):
+        await user.say(user.pick("/yes", "/yes", "/no", "/no", "yes", "/stop"))
 
 
 async def knowledge(user):
@@ -77,6 +75,9 @@ async def promises(user):
         verb = user.pick("accept", "accept", "done", "defer", "defer", "edit", "edit", "drop", "undo", "undo")
         rest = {"accept": user.pick("", when), "defer": when, "edit": user.pick(when, user.words("call"))}.get(verb, "")
         await user.say(f"/promise {verb} {user.pick(*numbers, *numbers[:1] * 3)} {rest}")
+        if user.chance(0.4):
+            await asyncio.sleep(1)
+            await promises(user)
 
 
 async def meetings(user):
@@ -121,6 +122,10 @@ async def tasks(user):
         await user.say(f"/{user.pick('approve', 'approve', 'cancel')} {user.pick(*unfinished)}")
     elif user.chance(0.3):
         await run_tests(user)
+    elif user.chance(0.1):
+        for target in "abcd":
+            await user.say(f"/investigate `make {target}`")
+        await user.say(f"/cancel {user.sees('task', 'number')[0]}")
     else:
         typed = f"`make {user.pick('check', 'lint', 'docs', 'site', 'dist')}`"
         await user.say(user.pick("/investigate", *[f"/investigate {typed}"] * 3, "/investigate --show", "/working"))
@@ -140,6 +145,8 @@ async def races(user):
         await user.say(
             f"/race {user.pick('stop', 'stop', 'takeover A', 'status', 'yes', 'note ' + user.words('mind'))}"
         )
+    if user.chance(0.3) and await user.until_seen("race", "leaving = 'close'", 700):
+        await user.say("/race stop")
 
 
 async def cards(user):
@@ -164,6 +171,9 @@ async def cards(user):
                 f"change {number} {instead}",
             )
         )
+        if user.chance(0.2):
+            await user.say(f"/move undo {number}")
+            await user.say(f"/move change {number} {instead}")
 
 
 async def forgetting(user):

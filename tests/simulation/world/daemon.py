@@ -73,7 +73,6 @@ class Daemon:
         if isinstance(row, Transition):
             self._life.log(f"{row.machine} {row.row_id}: {row.source} → {row.dest}, by {row.trigger}")
             self._life.tell("moved", self._life.project(row.project_id), row)
-            self._life.next_step.set()
         else:
             self._life.log(f"{row.speaker} ({row.kind}): {row.text!r}")
             self._life.tell("said", self._life.project(row.project_id), row)
