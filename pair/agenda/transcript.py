@@ -23,7 +23,10 @@ _STAMPED = re.compile(rf"[\[(]?({_CLOCK})(?:[.,]\d+)?(?: ?[AP]M)?[\])]?\s+(.+)")
 # A line that says who speaks next: in Zoom's captions, in Zoom's chat, and in what Teams copies.
 _HEADINGS = (
     re.compile(rf"\[(?P<speaker>[^\[\]]+)\] (?P<time>{_CLOCK})"),
-    re.compile(rf"(?:[\d-]{{10}} )?(?P<time>{_CLOCK})\s+From\s+(?P<speaker>.+?)(?:\s+to\s+[^:]+)?\s?:\s*(?P<said>.*)"),
+    re.compile(
+        rf"(?:[\d-]{{10}} )?(?P<time>{_CLOCK})\s++From\s++"
+        r"(?P<speaker>.{1,200}?)(?:\s++to\s++[^:]++)?\s?:\s*(?P<said>.*)"
+    ),
     re.compile(rf"(?P<speaker>{_NAME})(?:\s{{2,}}|\t)(?P<time>{_CLOCK})"),
 )
 _BULLET = re.compile(r"^(?:[-*•]|\d\d?[.)])\s+")

@@ -92,6 +92,7 @@ def test_a_calendar_gives_meetings_or_problems(raw, tmp_path):
 
 @fuzz(30)
 @given(raw=mutated(samples("transcripts"), 40_000), name=st.sampled_from(["call.txt", "call.vtt"]))
+@example(raw=(b"10:00:35 From" + b" " * 3900 + b"x\n") * 10, name="call.txt")
 def test_a_transcript_gives_lines_and_findings(raw, name, tmp_path):
     (tmp_path / name).write_bytes(raw)
     with result_or_reason():
