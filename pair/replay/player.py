@@ -91,7 +91,7 @@ class Player:
         for file, text in header.files.items():
             self._write(file, text)
         try:
-            self._git("init", "-q", "-b", header.branch)
+            self._git("init", "-q", "--template=", "-b", header.branch)
             self._commit("Before the replay", datetime.now(UTC) - timedelta(days=1))
         except PairError as error:
             raise PairError(f"{where}: {error}") from error
@@ -230,6 +230,8 @@ class Player:
         """With none of the user's config or hooks, and on the virtual clock."""
         environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+        # Every commit would start a second git, to find that nothing needs tidying.
+        environment |= {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "maintenance.auto", "GIT_CONFIG_VALUE_0": "false"}
         for role in ("AUTHOR", "COMMITTER"):
             environment |= {f"GIT_{role}_NAME": "Replay", f"GIT_{role}_EMAIL": "replay@example.com"}
             environment[f"GIT_{role}_DATE"] = f"@{int((at or datetime.now(UTC)).timestamp())} +0000"

@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from pair.workspace.process import capture
 _TIMEOUT_SECONDS = 20
 _REFLOG_ENTRIES = 500
 _MADE_HERE = re.compile(r"(commit|cherry-pick|revert)\b|rebase.*\((reword|squash)\)")
+_ON_BRANCH = re.compile(r"ref: refs/heads/(\S+)\n")
 _SET_BY_GIT = re.compile(
     r"GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|INDEX_FILE|PREFIX|OBJECT_DIRECTORY|CONFIG_PARAMETERS|REFLOG_ACTION"
     r"|AUTHOR_(NAME|EMAIL|DATE))"
@@ -70,6 +72,11 @@ async def _git(root: Path, *arguments: str, opens_files: bool = False) -> str:
 
 async def branch(root: Path) -> str | None:
     """None for a detached HEAD."""
+    # Reading the file saves a process. Under reftable, it names a branch that cannot exist.
+    with suppress(OSError):
+        head = (root / ".git/HEAD").read_bytes().decode(errors="replace")
+        if (named := _ON_BRANCH.fullmatch(head)) and named[1] != ".invalid":
+            return named[1]
     return (await _git(root, "symbolic-ref", "-q", "HEAD")).strip().removeprefix("refs/heads/") or None
 
 
@@ -110,8 +117,8 @@ async def history(root: Path, mark: str | None, since: datetime, until: datetime
         for move in recent
         if _MADE_HERE.match(move.action) or ("rebase" in move.action and move.commit.subject in subjects)
     )
-    if made:
-        hashes = [commit.hash for commit in made]
+    # The commit that HEAD last moved to stands, so git need not be asked about it.
+    if hashes := [commit.hash for commit in made if commit != moves[0].commit]:
         undone = (await _git(root, "rev-list", *hashes, "--not", "--branches", "--remotes", "HEAD", "--")).split()
         made = {commit: None for commit in made if commit.hash not in undone}
     if made and not (root / ".git").exists():

@@ -102,7 +102,8 @@ async def run(
 def _check_program(name: str, cwd: Path | None, environment: Mapping[str, str]) -> None:
     """A shell starts it, whose exit code for a missing program could not be told from the program's own."""
     folder = cwd or Path()
-    path = os.pathsep.join(str(folder / entry) for entry in os.get_exec_path(environment))
+    # pathlib would take longer over PATH than git does to start.
+    path = os.pathsep.join(os.path.join(folder, entry) for entry in os.get_exec_path(environment))  # noqa: PTH118
     if not shutil.which(os.path.join(folder, name) if os.sep in name else name, path=path):  # noqa: PTH118
         number = errno.EACCES if os.sep in name and (folder / name).exists() else errno.ENOENT
         raise OSError(number, os.strerror(number), name)

@@ -1,5 +1,7 @@
 """The `pair` command. Each subcommand's module is imported only when it runs, so that the prompt stays quick."""
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -8,6 +10,8 @@ import click
 
 from pair import __version__
 from pair.errors import PairError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 # name: (module:command, the line in `pair --help`)
 COMMANDS = {
@@ -70,6 +74,9 @@ def root(ctx: click.Context, plain: bool) -> None:
 
 def main() -> None:
     """Run the command line. Every error is one plain line on stderr, and a non-zero exit."""
+    # A command that reads the database would spend a quarter of its time collecting among SQLAlchemy's classes.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     try:
         sys.exit(root.main(prog_name="pair", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
