@@ -9,17 +9,14 @@ import sqlite3
 import subprocess
 from contextlib import closing
 
-import pytest
-
 from pair.daemon import client, lock
-from tests.support.races import MISS, SOLVE, Track
+from tests.support.races import (
+    MISS,
+    SOLVE,
+    open_track,  # noqa: F401
+)
 from tests.support.repos import git
 from tests.support.waiting import wait_for
-
-
-@pytest.fixture
-def track(tmp_path, home):
-    return Track(tmp_path, home)
 
 
 def configure(track):

@@ -1,13 +1,18 @@
-"""A project to race in, and racers that are shell scripts of the test's own."""
+"""A project to race in, racers that are shell scripts of the test's own, and a daemon in this process."""
 
+import asyncio
 import contextlib
 import os
 import shlex
 import sys
+from datetime import UTC, datetime
 
 import psutil
+import pytest
 
+from pair.recall.store import Draft, add_knowledge
 from tests.support.repos import git, make_repo
+from tests.support.service import InProcess
 
 FILES = {
     "answer.txt": "wrong\n",
@@ -20,6 +25,9 @@ FILES = {
 SOLVE = "echo right > answer.txt"
 SOLVE_AT_LENGTH = "printf 'right\\nand\\nmore\\n' > answer.txt"
 MISS = "echo nearly > answer.txt"
+ROUND = ["briefing", "racing", "judging"]
+WON = [*ROUND, "merging", "proving"]
+METRIC = "--metric", r"cost: (\d+)", "--below", "30"
 
 
 class Track:
@@ -101,3 +109,35 @@ class Track:
                     and sys.executable not in process.cmdline()
                 ):
                     yield " ".join(process.cmdline())
+
+
+@pytest.fixture(name="track")
+def open_track(tmp_path, home):
+    return Track(tmp_path, home)
+
+
+def play(track, scenario, **config):
+    async def inside():
+        async with InProcess(track.home, track.repo, racers=track.racers, **config) as daemon:
+            await daemon.drain()
+            await scenario(daemon)
+            return daemon
+
+    return asyncio.run(inside())
+
+
+async def do(daemon, *lines):
+    for line in lines:
+        await daemon.say(line)
+        await daemon.drain()
+
+
+def constrain(daemon, text):
+    with daemon.service.engine.reading() as db:
+        add_knowledge(
+            db, daemon.project, Draft(id="c", kind="constraint", session="s", at=datetime.now(UTC), text=text)
+        )
+
+
+def race(track, *options, then=(), **config):
+    return play(track, lambda daemon: do(daemon, track.line("--yes", *options), *then), **config)
