@@ -2,6 +2,7 @@
 # shellcheck shell=bash disable=SC2154
 
 venv=$root/.venv
+neovim=0.11
 
 is_new_python() {
   "$1" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
@@ -45,9 +46,13 @@ fill_venv() {
 
 # All that the tests and the benchmarks need, put first on PATH.
 fill_test_tools() {
+  "$root/scripts/conda-install" "$root/.tools/test" python=3.11 "nvim=$neovim" zsh fish tmux stylua selene graphviz
+  export PATH="$root/.tools/test/bin:$PATH"
+  # That Python is the oldest that Pair supports, and is built with optimisations: one from pyenv is a fifth slower.
+  # An environment that already serves the tests is kept, whichever Python it has.
+  [ -f "$venv/pair-test.lock" ] || make_venv
   fill_venv test
   # The tests start the daemon many times, and with no bytecode each start would compile all of Pair.
   unset PYTHONDONTWRITEBYTECODE
-  "$root/scripts/conda-install" "$root/.tools/test" nvim=0.11 zsh fish tmux stylua selene graphviz
-  export PATH="$venv/bin:$root/.tools/test/bin:$PATH"
+  export PATH="$venv/bin:$PATH"
 }

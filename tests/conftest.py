@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sys
@@ -30,6 +31,19 @@ _INHERITED = (
 )
 
 
+def pytest_configure():
+    # Most objects here are classes and functions that never go, and each full collection would walk them all.
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+def pytest_sessionfinish():
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True)
 def home(monkeypatch):
     """A scratch PAIR_HOME and HOME for every test. A daemon that the test started is stopped afterwards."""
@@ -39,7 +53,7 @@ def home(monkeypatch):
     for folder in ("user", "pair"):
         (scratch / folder).mkdir(mode=0o700)
     (scratch / "user/.gitconfig").write_text(
-        "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
+        "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[maintenance]\nauto = false\n"
     )
     monkeypatch.setenv("HOME", str(scratch / "user"))
     monkeypatch.setenv("PAIR_HOME", str(scratch / "pair"))

@@ -82,6 +82,7 @@ def test_a_copy_reaches_the_clipboard(daemon, tmp_path, monkeypatch):
         assert (tmp_path / "copied").read_text() == "Copy 語."
 
 
+@pytest.mark.neovim
 def test_the_pane_works_in_neovims_terminal(daemon, tmp_path):
     with Tmux("nvim --clean -c 'terminal pair chat' -c startinsert", tmp_path, columns=50, rows=20) as tmux:
         chat = daemon.chat().greet(said("Hello."))

@@ -11,6 +11,8 @@ from tests.support.neovim import Neovim
 from tests.support.repos import git
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.neovim
+
 WS = ["TIMEOUT = 5", "RETRIES = 3"]
 FIX = {"path": "ws.py", "old": "\n".join(WS), "new": "TIMEOUT = 30\nRETRIES = 3\nPING = 1", "title": "wait longer"}
 READ = "read", {"path": "ws.py"}

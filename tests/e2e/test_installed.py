@@ -7,6 +7,10 @@ import sysconfig
 import venv
 from pathlib import Path
 
+import pytest
+
+pytestmark = pytest.mark.neovim
+
 CHECKOUT = Path(__file__).parents[2]
 
 

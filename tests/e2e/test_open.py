@@ -15,6 +15,8 @@ import pytest
 from tests.support.tmux import Tmux
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.neovim
+
 PAIR = str(Path(sys.executable).with_name("pair"))
 # What lazy.nvim does to Neovim's own loading.
 LAZY = """

@@ -6,10 +6,14 @@ import subprocess
 import sys
 from contextlib import closing
 
+import pytest
+
 from pair import paths
 from pair.daemon import client
 from tests.support.neovim import Neovim, nvim_command
 from tests.support.waiting import wait_for
+
+pytestmark = pytest.mark.neovim
 
 
 def test_a_session_ends_in_the_panel_and_the_next_neovim_picks_up(home, repo):

@@ -10,6 +10,8 @@ from tests.support.neovim import Neovim, ScriptedDaemon, nvim_command, scripted_
 from tests.support.tmux import Tmux
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.neovim
+
 
 def test_a_neovim_with_a_screen_connects_and_keeps_an_edit_typed_ahead(tmp_path, monkeypatch):
     (tmp_path / "ws.py").write_text("one\ntwo\n")

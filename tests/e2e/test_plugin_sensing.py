@@ -8,6 +8,8 @@ from pair import limits
 from tests.support.neovim import scripted_editor
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.neovim
+
 
 @pytest.fixture
 def editor(tmp_path):

@@ -5,6 +5,8 @@ import pytest
 from tests.support.neovim import Neovim, scripted_editor
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.neovim
+
 NOTE = "Day's end: 3 h.\n✓ test_reconnect passes.\n○ open: test_backoff.\nTomorrow, first: fix it, in ws.py:42."
 
 

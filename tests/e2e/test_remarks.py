@@ -2,9 +2,13 @@
 
 import subprocess
 
+import pytest
+
 from tests.support.neovim import Neovim
 from tests.support.tmux import Tmux
 from tests.support.waiting import wait_for
+
+pytestmark = pytest.mark.neovim
 
 SET_ERROR = """
 local error = { lnum = 0, col = 0, message = "undefined name attemps", severity = vim.diagnostic.severity.ERROR }
@@ -26,10 +30,15 @@ def test_a_remark_waits_for_the_typing_to_stop_and_borrows_only_free_keys(repo):
         nvim.type("A + attemps<Esc>Go<CR>")
         nvim.lua(SET_ERROR)
 
-        def type_until_it_is_held():
+        def keep_typing():
             nvim.type("x<BS>")
             assert "▎ ws.py" not in nvim.screen()
-            return "held" in subprocess.run(["pair", "states"], cwd=repo, capture_output=True, text=True).stdout
+
+        def type_until_it_is_held():
+            # On a busy machine, this takes long enough to count as a break.
+            with subprocess.Popen(["pair", "states"], cwd=repo, stdout=subprocess.PIPE, text=True) as states:
+                wait_for(lambda: keep_typing() or states.poll() is not None)
+                return "held" in states.stdout.read()
 
         wait_for(type_until_it_is_held)
         # A pause in Insert mode is no break.

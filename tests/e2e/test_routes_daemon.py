@@ -4,11 +4,15 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from pair import paths
 from pair.daemon import client
 from pair.workspace.shells import inject
 from tests.support.shells import PROMPT, Shell
 from tests.support.waiting import wait_for
+
+pytestmark = pytest.mark.neovim
 
 SECRET = "ghp_" + "m4deUpForThisTest0" * 2
 

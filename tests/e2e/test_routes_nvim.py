@@ -15,6 +15,8 @@ from tests.support.shells import PROMPT, open_spool, write_rc  # noqa: F401
 from tests.support.tmux import Tmux
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.neovim
+
 INIT = """
 vim.opt.runtimepath:prepend(%r)
 vim.o.more, vim.o.cmdheight, vim.o.swapfile = false, 12, false

@@ -27,9 +27,8 @@ return table.concat(rows, "\\n")
 
 
 def nvim_command(*args):
-    """The command line of a Neovim that has the plugin and nothing of the user's. `$PAIR_TEST_NVIM` picks another."""
-    program = os.environ.get("PAIR_TEST_NVIM", "nvim")
-    return [program, "--clean", "--cmd", f"set runtimepath^={paths.nvim_folder()}", *map(str, args)]
+    """The command line of a Neovim that has the plugin and nothing of the user's."""
+    return ["nvim", "--clean", "--cmd", f"set runtimepath^={paths.nvim_folder()}", *map(str, args)]
 
 
 class Neovim:

@@ -34,6 +34,7 @@ def run_doctor(*flags):
     return subprocess.run(["pair", "doctor", *flags], capture_output=True, text=True)
 
 
+@pytest.mark.neovim
 def test_a_fresh_machine_only_warns_and_nothing_is_started_or_made(home):
     ran = run_doctor("--json")
 
@@ -72,6 +73,7 @@ def test_an_unknown_key_warns():
     assert 'The nearest is "level"' in text
 
 
+@pytest.mark.neovim
 @pytest.mark.parametrize("lua", ['error("boom")', "while true do end"])
 def test_a_plugin_that_raises_or_hangs_fails(tmp_path, monkeypatch, lua):
     (tmp_path / "plugin").mkdir()

@@ -54,6 +54,7 @@ def install(monkeypatch):
     return under
 
 
+@pytest.mark.neovim
 def test_the_spec_outlives_a_new_python(install):
     spec = set_up()
     assert str(Path.home()) not in spec
@@ -70,6 +71,7 @@ def test_the_spec_outlives_a_new_python(install):
     assert loads() == "true"
 
 
+@pytest.mark.neovim
 def test_without_the_link_the_spec_names_the_folder_and_is_told_when_that_has_gone(install):
     write_config(set_up("n\n"))
     assert loads() == "true"

@@ -146,6 +146,7 @@ def test_a_file_edited_during_the_question_is_left_alone(tmp_path):
     assert (tmp_path / "rc").read_text() == "newer"
 
 
+@pytest.mark.neovim
 def test_plain_neovim_has_the_plugin_after_setup():
     pair("setup", "--yes", "--no-model")
 

@@ -51,7 +51,7 @@ __pair_start_odd() {
         builtin printf '\035%s\037%s\037\037\037\037%s\n' $kind $$ $fields 2>/dev/null >>$__pair_file || :
 }
 
-# [COMMAND]. Neovim's own terminal is told by marks of a start, or with no COMMAND of an end. It reads the output itself.
+# [COMMAND]. Marks a start, or with no COMMAND an end, for Neovim's own terminal, which reads the output itself.
 __pair_mark() {
     local code=$?
     builtin emulate -L zsh
