@@ -1,5 +1,6 @@
 """The commands that run inside a real Neovim, as the messages that the plugin hands to its link."""
 
+import contextlib
 import json
 import os
 import shlex
@@ -38,8 +39,13 @@ class Editor(Tmux):
         exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in variables.items())
         launch.write_text(f"{exports}exec nvim -u {init} -i NONE --noplugin --listen {socket}")
         super().__init__(f"sh {launch}", cwd, rows=40)
-        wait_for(socket.exists)
-        self.nvim = pynvim.attach("socket", path=str(socket))
+
+        def attach():
+            # The socket has its name a moment before it listens.
+            with contextlib.suppress(FileNotFoundError, ConnectionRefusedError):
+                return pynvim.attach("socket", path=str(socket))
+
+        self.nvim = wait_for(attach, self.screen)
         wait_for(lambda: self.nvim.vvars["vim_did_enter"])
 
     def __exit__(self, *_):
