@@ -269,6 +269,14 @@ def test_bash_keeps_a_prompt_command_that_is_added_later(spool, tmp_path):
         assert shell.run("echo $seen").output == "5\n"
 
 
+def test_bash_follows_a_key_binding_that_changes_the_folder(spool, tmp_path):
+    with Shell("bash", tmp_path, spool, before="""bind -x '"\\C-g": cd ..'""") as shell:
+        assert [shell.run("true").cwd for _ in range(2)] == [tmp_path] * 2
+        shell.keys("C-g")
+        run = shell.run("false")
+        assert (run.command, run.cwd) == ("false", tmp_path.parent)
+
+
 def test_bash_comes_back_after_its_trap_is_replaced(spool, tmp_path):
     with Shell("bash", tmp_path, spool) as shell:
         shell.run("trap 'traced=yes' DEBUG")

@@ -25,7 +25,7 @@ __pair_count=0 __pair_again=
 __pair_entry= __pair_text= __pair_parts= __pair_known=
 # The number of the next entry, or 0. The label goes where an entry's time would.
 __pair_next=0 __pair_label=$'\035entry\037'$$$'\037'
-# Worked out once, and again when what __pair_settled sums up has changed.
+# What the starter was chosen for, and the parts of a record that are the same for every line in one folder.
 __pair_settled= __pair_place=$'\037\037\037' __pair_opening= __pair_closing=$'\035end\037'$$$'\037'
 # Whether the history takes every line, though it erases older entries.
 __pair_erases=
@@ -38,6 +38,7 @@ __pair_erases=
 # the history grew or leaves nothing out, or if the line begins as the last one did.
 __pair_hand() {
     local code=$? HISTTIMEFORMAT=$__pair_label
+    [[ $PWD == "$__pair_cwd" ]] || __pair_locate
     [[ $BASH_COMMAND != ?{__pair_* && $BASH_SUBSHELL == 0 && ${__pair_counter@P} != $__pair_count &&
         $__pair_lease -nt $__pair_file ]] &&
         if [[ $HISTCMD == $__pair_next || $__pair_erases && -o history && ! ${HISTIGNORE-} ]]; then
@@ -55,6 +56,7 @@ __pair_hand() {
 # it did. The daemon wipes the scratch file, since truncating it would cost as much as all the rest.
 __pair_peek() {
     local code=$? HISTTIMEFORMAT=$__pair_label REPLY
+    [[ $PWD == "$__pair_cwd" ]] || __pair_locate
     [[ $BASH_COMMAND != ?{__pair_* && $BASH_SUBSHELL == 0 && ${__pair_counter@P} != $__pair_count &&
         $__pair_lease -nt $__pair_file && $__pair_entry ]] && {
         builtin kill -0 "$__pair_daemon" && builtin history 1 && builtin echo -ne '\0' && builtin read -rd '' &&
@@ -89,7 +91,7 @@ __pair_keep() {
 
 # Last in PROMPT_COMMAND. The entry seen last is still the newest, unless something like `history -n` has run.
 __pair_arm() {
-    case ${HISTCMD-}$__pair_on$PWD${HISTCONTROL-}${#PROMPT_COMMAND}${!PROMPT_COMMAND[*]} in
+    case ${HISTCMD-}$__pair_on${HISTCONTROL-}${#PROMPT_COMMAND}${!PROMPT_COMMAND[*]} in
         "$__pair_next$__pair_settled") __pair_on=$__pair_starter __pair_count=${__pair_counter@P} ;;
         *) __pair_settle "$?" ;;
     esac
@@ -117,6 +119,7 @@ __pair_write() {
 # The records' fields that tell where the shell is.
 __pair_locate() {
     __pair_cwd=$PWD __pair_place=${TMUX-}$'\037'${TMUX_PANE-}$'\037'${PWD//$'\n'/$'\036'}$'\037'
+    __pair_opening=$'\035start\037'$$$'\037\037\037\037'$__pair_place
 }
 
 __pair_mark_start() {
@@ -157,6 +160,7 @@ __pair_within() {
 # FIRST. A command line begins. FIRST is its first simple command, if that is known.
 __pair_start() {
     local before=$__pair_entry awaited=$__pair_next
+    [[ $PWD == "$__pair_cwd" ]] || __pair_locate
     __pair_history
     __pair_command=$__pair_text
     if [[ $awaited != 0 && $__pair_next -gt $awaited || $__pair_entry != "${before:-$__pair_entry}" ]]; then
@@ -242,7 +246,6 @@ __pair_part() {
 # STATUS. A line begins with no prompt before it: it was pasted with the last, or that overwrote PROMPT_COMMAND.
 __pair_cut_in() {
     __pair_over "$1"
-    __pair_locate
     __pair_settled=
     __pair_line
     [[ $__pair_joined || ${PROMPT_COMMAND[*]-} == *__pair_arm* ]] || __pair_arrange around
@@ -302,8 +305,7 @@ __pair_settle() {
         __pair_over "$1"
     fi
     [[ $__pair_next != 0 && ${HISTCMD-} == "$__pair_next" ]] || __pair_look_back
-    __pair_locate
-    __pair_opening=$'\035start\037'$$$'\037\037\037\037'$__pair_place __pair_starter=__pair_await __pair_erases=
+    __pair_starter=__pair_await __pair_erases=
     # Handing over takes a daemon, a history, the HISTCMD of 5.1, and a time format that may be set.
     if [[ $__pair_daemon && $__pair_next != 0 ]] && ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) &&
         [[ -z ${HISTTIMEFORMAT+x} || ${HISTTIMEFORMAT@a} != *r* ]]; then
@@ -315,7 +317,7 @@ __pair_settle() {
     [[ $__pair_counter ]] && __pair_count=${__pair_counter@P}
     __pair_on=$__pair_starter __pair_settled=
     [[ $__pair_trapped && ${PROMPT_COMMAND[*]-} == "$__pair_prompt" ]] || return
-    [[ $__pair_next == 0 ]] || __pair_settled=:$PWD${HISTCONTROL-}${#PROMPT_COMMAND}${!PROMPT_COMMAND[*]}
+    [[ $__pair_next == 0 ]] || __pair_settled=:${HISTCONTROL-}${#PROMPT_COMMAND}${!PROMPT_COMMAND[*]}
 }
 
 __pair_look_back() {

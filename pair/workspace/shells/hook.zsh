@@ -16,7 +16,7 @@ zmodload -F zsh/datetime p:EPOCHREALTIME 2>/dev/null
 __pair_start() {
     typeset -g __pair_began="${EPOCHREALTIME-$SECONDS}" \
         __pair_fields="${TMUX-}"$'\037'"${TMUX_PANE-}"$'\037'"$PWD"$'\037'"$1"
-    if [[ $1 != [^\ ]* || $__pair_fields == *$'\n'* ]]; then
+    if [[ -z $1 || $1 == ' '* || $__pair_fields == *$'\n'* ]]; then
         __pair_start_odd "$1"
     elif [[ $__pair_lease -nt $__pair_file ]] && { [[ -e $__pair_sign ]] || __pair_find_daemon }; then
         builtin print -r -- $'\035start\037'"$$"$'\037\037\037\037'"$__pair_fields" 2>/dev/null >>"$__pair_file" || :
@@ -44,7 +44,7 @@ __pair_start_odd() {
     builtin emulate -L zsh
     local kind=start fields=${${__pair_fields[1,8000]}//$'\n'/$__pair_newline}
     __pair_fields=$fields
-    if [[ $1 != [^\ ]* ]]; then
+    if [[ -z $1 || $1 == ' '* ]]; then
         kind=skip fields=${TMUX-}$'\037'${TMUX_PANE-}$'\037\037' __pair_fields=
     fi
     [[ $__pair_lease -nt $__pair_file ]] && __pair_find_daemon &&
