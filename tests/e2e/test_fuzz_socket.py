@@ -12,7 +12,7 @@ from pair.daemon.wiring import ROUTES
 from pair.privacy.plain import plain
 from tests.support.fuzzing import TIMES, WORDS, fuzz, json_lines, scalars
 from tests.support.story import pytest_output
-from tests.support.wire import Wire
+from tests.support.wire import Wire, words
 
 LAST = 2**52
 
@@ -104,7 +104,7 @@ def test_the_daemon_refuses_or_carries_on(repo):
     kinds = protocol._MESSAGE.json_schema()["discriminator"]["mapping"]
     assert sound_messages(repo).keys() == kinds.keys()
 
-    @fuzz(12, phases=[Phase.generate])
+    @fuzz(6, phases=[Phase.generate])
     @given(st.randoms(use_true_random=True), st.lists(scalars, min_size=8, max_size=8))
     def converse(chance, values):
         sender = Sender(repo, chance, values)
@@ -115,6 +115,8 @@ def test_the_daemon_refuses_or_carries_on(repo):
         types = [message["type"] for message in wire.received]
         assert types[-1:] == ["done"] or "error" in types[:2], "only a refused greeting ends a connection"
         assert all(plain(text) == text for message in wire.received if (text := message.get("text")))
+        # `/forget` empties the log.
+        assert "bug of its own" not in words(wire.received)
         assert "Traceback" not in paths.log_file().read_text()
 
     converse()

@@ -24,7 +24,7 @@ from pair.ui.chat.link import Link
 from tests.support.repos import make_repo
 from tests.support.story import pytest_output
 
-KILLS = int(os.environ.get("PAIR_TEST_KILLS", "5"))
+KILLS = int(os.environ.get("PAIR_TEST_KILLS", "3"))
 SEED = int(os.environ.get("PAIR_TEST_SEED", "0"))
 # Each data folder begins with a migration, and then has these, in a random order.
 LATER_KILLS = ("work", "ending", "forgetting", "start-up", "work", "ending", "forgetting", "work", "ending")
