@@ -168,7 +168,7 @@ def note_refused(turn: Turn, event: suggestions.ChangeRefused) -> None:
 
 @routes.on(PiecesUndone)
 def note_undone(turn: Turn, event: PiecesUndone) -> None:
-    for number in [*event.on_disk, *event.in_editor]:
+    for number in [*event.on_disk, *(event.in_editor if turn.live.editor(event.project) else ())]:
         if suggestion := named(turn, event.project, number):
             SUGGESTION.fire(turn, suggestion, "undo")
 

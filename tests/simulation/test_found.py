@@ -7,7 +7,9 @@ import pytest
 from pair.events import NoteFailed, races
 from pair.jobs.changes import PiecesUndone
 from pair.jobs.trail import TrailRead
+from pair.replay.clients import ScriptedEditor
 from tests.simulation.scripted import hearing, lived
+from tests.simulation.user.clients import Editor
 from tests.simulation.world import stand_ins
 from tests.simulation.world.model import Model
 
@@ -24,12 +26,6 @@ def heard(monkeypatch):
     return listen
 
 
-async def until(condition):
-    async with asyncio.timeout(3600):
-        while not condition():  # noqa: ASYNC110 - simulated time
-            await asyncio.sleep(0.5)
-
-
 def holds(script, **options):
     failure = lived(script, **options)
     assert failure is None, failure.report
@@ -40,7 +36,7 @@ def test_a_baseline_that_comes_twice_asks_once(heard):
 
     async def script(user):
         await user.say(RACE.removesuffix(" --yes"))
-        await until(lambda: baselines)
+        assert await user.until(lambda: baselines)
         user.life.daemon.service.engine.handle(baselines[0])
         assert len(user.sees("message", "id", "kind = 'card'")) == 1
 
@@ -53,7 +49,7 @@ def test_an_earlier_rounds_attempts_do_not_end_a_later_round(heard, monkeypatch)
 
     async def script(user):
         await user.say(RACE)
-        await until(lambda: rounds and user.sees("race", "state") == ["racing"])
+        assert await user.until(lambda: rounds and user.sees("race", "state") == ["racing"])
         user.life.daemon.service.engine.handle(rounds[0])
         assert user.sees("race", "state") == ["racing"]
 
@@ -66,7 +62,7 @@ def test_a_forgotten_project_is_not_debriefed(monkeypatch):
     async def script(user):
         await user.edit("src/ws.py", 1, "a = 1")
         await user.say("/end")
-        await until(lambda: user.sees("session", "id", "facts != 'null'"))
+        assert await user.until(lambda: user.sees("session", "id", "facts != 'null'"))
         user.life.diary.has_forgotten = True
         await user.say("/forget project --yes")
         assert not [
@@ -81,12 +77,12 @@ def test_what_was_read_for_a_forgotten_project_lands_in_no_other(heard):
 
     async def script(user):
         await user.edit("src/ws.py", 1, "zebra = 1")
-        await until(lambda: trails)
+        assert await user.until(lambda: trails)
         user.life.diary.has_forgotten = True
         await user.say("/forget project --yes")
         user.project = user.life.projects[1]
         await user.edit("src/ws.py", 1, "walrus = 1")
-        await until(lambda: trails[1:])
+        assert await user.until(lambda: trails[1:])
         for late in (
             trails[0],
             PiecesUndone(trails[0].project, 1, {}, {}, []),
@@ -109,3 +105,21 @@ def test_a_promise_that_falls_due_after_its_session_does_not_wait_for_ever_for_a
         await user.close(await user.client("chat"))
 
     holds(script)
+
+
+def test_an_undo_whose_neovim_has_closed_meanwhile_says_what_stays(monkeypatch):
+    monkeypatch.setattr(Editor, "_apply", ScriptedEditor._apply)
+
+    async def script(user):
+        await user.edit("src/ws.py", 1, "a = 1")
+        await user.say("/gen here a retry")
+        await user.until_seen("suggestion", "state = 'offered'")
+        await user.say("/accept")
+        await user.until_seen("suggestion", "state = 'accepted'")
+        user.life.diary.of(user.project).taken.add("src/ws.py")
+        await user.say("/undo")
+        await user.close(await user.client("nvim"))
+        assert await user.until_seen("message", "text = 'Neovim has closed, so src/ws.py stays as it is.'")
+        assert user.sees("suggestion", "state") == ["accepted"]
+
+    holds(script, has_model=True)

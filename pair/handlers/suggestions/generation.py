@@ -205,9 +205,13 @@ def tell_undone(turn: Turn, event: PiecesUndone) -> None:
         tell_editors(turn, project, file)
     if task is None:
         return
+    back, left = list(event.on_disk.values()), list(event.left)
     for change in event.in_editor.values():
-        send_change(turn, project, editor_for(turn, project), change)
-    back = [*event.on_disk.values(), *(f"{change.file} (not saved)" for change in event.in_editor.values())]
+        if turn.live.editor(project):
+            send_change(turn, project, editor_for(turn, project), change)
+            back.append(f"{change.file} (not saved)")
+        else:
+            left.append(f"Neovim has closed, so {change.file} stays as it is.")
     done = f"Took back task {task.number}: {', '.join(back)}." if back else ""
-    words = " ".join(filter(None, [done, *event.left]))
+    words = " ".join(filter(None, [done, *left]))
     announce(turn, project, words or f"Dropped task {task.number}, of which nothing was taken.")

@@ -83,7 +83,7 @@ async def _day(user, interests):
 async def _pause(user):
     if user.chance(0.25):
         steps = user.life.steps
-        await user.until(lambda: user.life.steps > steps)
+        await user.until(lambda: user.life.steps > steps, 120)
     else:
         await wait(user, user.pick(1000, 3000) if user.chance(0.02) else user.pick(*_PAUSES_SECONDS))
 

@@ -33,7 +33,7 @@ class User:
         query = f'SELECT {column} FROM "{table}" WHERE project_id = ? AND ({where}) ORDER BY rowid DESC LIMIT 4'
         return [value for (value,) in self.life.rows(query, self.project.id)]
 
-    async def until(self, condition, seconds=120):
+    async def until(self, condition, seconds=3600):
         """This is how a user gets in between two of Pair's steps."""
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(seconds):
