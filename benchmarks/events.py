@@ -24,7 +24,7 @@ def time_events(root: Path, history: str) -> None:
     with editor_in(root) as (editor, _):
         for message in messages(root, DAY_EVENTS):
             began = time.perf_counter()
-            editor.send({**message, "id": 1})
+            editor.send(message)
             _read_until(editor, "ack")
             times[message["type"]].append(1000 * (time.perf_counter() - began))
             _read_until(editor, "done")

@@ -1,5 +1,6 @@
 """What the daemon's benchmarks share: a day of work, a history made of its copies, and an editor to send it."""
 
+import itertools
 import json
 import os
 import random
@@ -110,12 +111,22 @@ def _shifted(name: str, kind: str) -> str:
     return f"datetime(\"{name}\", -:day || ' days') || '.000000'" if kind == "DATETIME" else f'"{name}"'
 
 
+class _Editor(client.Connection):
+    """It numbers its messages as the plugin does, so that each has its receipt stored."""
+
+    _numbers = itertools.count(1)
+
+    def send(self, message: client.Json) -> None:
+        super().send({**message, "id": next(self._numbers)})
+
+
 @contextmanager
 def editor_in(root: Path) -> Iterator[tuple[client.Connection, psutil.Process]]:
     daemon = psutil.Process(client.start()["pid"])
     try:
-        with client.Connection(timeout_seconds=60) as editor:
-            editor.request({"type": "hello", "protocol": client.PROTOCOL, "client": "nvim", "cwd": str(root)})
+        with _Editor(timeout_seconds=60) as editor:
+            who = {"client": "nvim", "sender": str(daemon.pid)}
+            editor.request({"type": "hello", "protocol": client.PROTOCOL, "cwd": str(root), **who})
             yield editor, daemon
             editor.request({"type": "command", "text": "end"})
     finally:
