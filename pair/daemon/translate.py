@@ -23,8 +23,12 @@ def activity(client: Client, project: int, message: protocol.Activity) -> events
 def readable(file: str, root: Path, private: tuple[str, ...]) -> str | None:
     """The project's name for `file`, if Pair may read it. Both a link's name and its target's must be open."""
     name = relative(file, root)
+    if name is None or is_private(name, private):
+        return None
+    if file == f"{root}/{name}":
+        return name
     as_given = os.path.relpath(file, root) if Path(file).is_relative_to(root) else Path(file).name
-    return None if name is None or is_private(name, private) or is_private(as_given, private) else name
+    return None if is_private(as_given, private) else name
 
 
 def pointing(message: protocol.Line, root: Path, private: tuple[str, ...]) -> Pointing:
@@ -56,7 +60,7 @@ def about_file(
         case protocol.Edit(by="other") if name:
             return events.BufferChanged(project, name, _hunks(message, keep_text=True))
         case protocol.Edit(by="user") | protocol.Buffer(type="save"):
-            return _work(client, project, message, relative(message.file, root), keep_text=name is not None)
+            return _work(client, project, message, name or relative(message.file, root), keep_text=name is not None)
     return None
 
 

@@ -113,7 +113,7 @@ def track_lines(turn: Turn, event: events.BufferChanged) -> None:
             if by_user:
                 fresh = range(hunk.first, hunk.first + min(max(hunk.added, 1), CHANGED_LINES))
                 lines |= {line: ChangedLine(line, session.edits, turn.now.timestamp()) for line in fresh}
-        moved = [changed._replace(line=line) for line, changed in lines.items()]
+        moved = [ChangedLine(line, changed.edit, changed.timestamp) for line, changed in lines.items()]
         touch.lines = sorted(moved, key=lambda changed: (-changed.edit, changed.line))[:CHANGED_LINES]
         if by_user:
             touch.edited_at, touch.unsaved = turn.now, True

@@ -103,11 +103,10 @@ def identify(cwd: Path, session_roots: Sequence[str], file: Path | None = None) 
 
 def relative(file: str, root: Path) -> str | None:
     """`file` as the project names it, with symlinks resolved. None when it is not the project's."""
-    real = Path(os.path.realpath(root / file))
-    if real == root or not real.is_relative_to(root):
-        return None
-    inside = real.relative_to(root)
-    return None if ".git" in inside.parts else str(inside).encode(errors="replace").decode()
+    # Strings, since every key and edit comes this way and `Path` objects cost more than the system calls.
+    real = os.path.realpath(os.path.join(root, file))  # noqa: PTH118
+    inside = real.removeprefix(f"{root}/")
+    return None if inside == real or "/.git/" in f"/{inside}/" else inside.encode(errors="replace").decode()
 
 
 def _session_roots(entries: Sequence[str], repository: Repository | None) -> list[Path]:
