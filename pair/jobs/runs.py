@@ -11,7 +11,7 @@ from pair.events import InProject, Ran
 from pair.privacy.cleaning import cleaned
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
-from pair.privacy.private import may_quote_private
+from pair.privacy.quoting import may_quote_private
 from pair.runs.read import read_run
 from pair.workspace.command_line import shell
 
@@ -31,11 +31,12 @@ def read_as_event(
     """This reads the disk, and may take a moment."""
     command = cleaned(command).strip()[: limits.COMMAND_CHARS]
     reading = read_run(command, code, output, cwd, root, mask)
-    if may_quote_private(command, (place.file for place in reading.places), private):
+    text = output.decode(errors="replace") if isinstance(output, bytes) else output
+    if text and may_quote_private(command, text, (place.file for place in reading.places), root, cwd, private):
         # Output that may quote a private file is judged, but none of its text is kept.
         failures = tuple(replace(failure, message="") for failure in reading.failures)
         problems = tuple(replace(problem, message="") for problem in reading.problems)
-        reading = replace(reading, excerpt="", failures=failures, problems=problems, measures=())
+        reading = replace(reading, excerpt="", complaint="", failures=failures, problems=problems, measures=())
     folder = plain(str(cwd.relative_to(root))) if cwd.is_relative_to(root) else "."
     return Ran(project, command, folder, code, reading, route, has_output=output is not None)
 

@@ -3,7 +3,6 @@
 import os
 import posixpath
 import stat
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -38,12 +37,6 @@ def is_private(relative_path: str, patterns: tuple[str, ...]) -> bool:
         or _compile(BUILT_IN).match_file(lowered)
         or _compile(patterns).match_file(path)
     )
-
-
-def may_quote_private(command: str, files: Iterable[str], patterns: tuple[str, ...]) -> bool:
-    """Whether a run's output may quote a private file: its command names one, or it points at one among `files`."""
-    words = (word.strip("'\"<>;|&()") for word in command.split())
-    return any(is_private(name, patterns) for name in (*words, *files) if name)
 
 
 def read_text(root: Path, relative: str, patterns: tuple[str, ...], limit_bytes: int) -> str | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pair import paths
 from pair.errors import PairError
-from pair.privacy.private import may_quote_private
+from pair.privacy.quoting import may_quote_private
 from pair.race.environment import secrets_in
 from pair.race.protected import Protection, protection
 from pair.race.rubric import Checked, metric_in
@@ -140,6 +140,6 @@ def checked_from(
 ) -> Checked:
     """Output that may quote a private file is judged, but none of its text is kept."""
     reading = read_run(command, code or 0, output, cwd, cwd)
-    is_private = may_quote_private(command, (place.file for place in reading.places), private)
+    is_private = may_quote_private(command, output, (place.file for place in reading.places), cwd, cwd, private)
     kept = "" if is_private else tail(output.replace(f"{cwd}/", ""))
     return Checked(code=code, output=kept, metric=metric_in(found), passed=reading.passed, failed=reading.failed)

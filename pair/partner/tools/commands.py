@@ -16,6 +16,7 @@ from pair.partner.tools.programs import Output, output_of
 from pair.partner.tools.tool import Tool
 from pair.privacy.cleaning import cleaned
 from pair.privacy.masking import mask
+from pair.privacy.quoting import shows_private
 from pair.runs.read import read_run
 from pair.runs.scope import Invocation
 from pair.workspace.command_line import argv_of
@@ -81,7 +82,8 @@ def _reported(command: str, output: Output, files: Files, folder: str) -> str:
     reading = read_run(command, output.code, output.text, files.root / folder, files.root, mask)
     counts = [f"{count} {word}" for count, word in ((reading.failed, "failed"), (reading.passed, "passed")) if count]
     result = ", ".join([f"exit {output.code}", *counts])
-    if any(is_closed(files, place.file) for place in reading.places):
+    points_at_one = any(is_closed(files, place.file) for place in reading.places)
+    if points_at_one or shows_private(output.text, files.root, files.root / folder, files.private):
         return f"{result}\n[the output is left out, since it may quote a private file]"
     text = cleaned(output.text)
     if len(text) > _HEAD_CHARS + _TAIL_CHARS:

@@ -1,0 +1,53 @@
+"""Whether a command's output may quote a private file, so that none of its text can be kept."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from pair.privacy.plain import plain
+from pair.privacy.private import is_private
+
+# A name may be glued to more, as in `--config=.npmrc`, `cat<.env` and `HEAD:.env`.
+_WORD = re.compile(r"""(?:\\.|[^\s'"`<>;|&()=:,\\])++""")
+_QUOTED = re.compile(r"""(?=(?:'([^'\n]{1,300}+)'|"([^"\n]{1,300}+)"))""")
+_DIFFED = re.compile(r"""^(?:---|\+\+\+) "?(?:[abciow]/)?([^\t\r\n"]{1,300}+)""", re.MULTILINE)
+_MATCHED = re.compile(r"^([^:\r\n]{1,300}+):", re.MULTILINE)
+
+
+def _names_private(command: str, root: Path, cwd: Path, patterns: tuple[str, ...]) -> bool:
+    command = plain(command)
+    words = (re.sub(r"\\(.)", r"\1", word) for word in _WORD.findall(command))
+    quoted = (single or double for single, double in _QUOTED.findall(command))
+    return _any_private({*words, *quoted}, root, cwd, patterns)
+
+
+def shows_private(output: str, root: Path, cwd: Path, patterns: tuple[str, ...]) -> bool:
+    """Whether `output` has a diff of a private file, or a line of one as grep shows it."""
+    output = plain(output)
+    # Any label ends in a colon too, as in `credentials: missing`.
+    matched = (name for name in set(_MATCHED.findall(output)) if os.path.isfile(f"{cwd}/{name}"))  # noqa: PTH113
+    return _any_private({*_DIFFED.findall(output), *matched}, root, cwd, patterns)
+
+
+def may_quote_private(
+    command: str, output: str, places: Iterable[str], root: Path, cwd: Path, patterns: tuple[str, ...]
+) -> bool:
+    """`places` are the files that the output points at, named from `root`."""
+    return (
+        any(is_private(file, patterns) for file in places)
+        or _names_private(command, root, cwd, patterns)
+        or shows_private(output, root, cwd, patterns)
+    )
+
+
+def _any_private(names: Iterable[str], root: Path, cwd: Path, patterns: tuple[str, ...]) -> bool:
+    """By the name as it is written, or by the file that it leads to from `cwd`."""
+    inside = f"{os.path.realpath(root)}/"
+    for name in names:
+        file = os.path.realpath(cwd / name)
+        # The folders above the project say nothing of a file in it, or beside it.
+        real = file.removeprefix(inside) if file.startswith(inside) else file.rpartition("/")[2]
+        if is_private(name, patterns) or is_private(real, patterns):
+            return True
+    return False
