@@ -37,8 +37,8 @@ def record(turn: Turn, event: Surveyed) -> None:
     if session.state not in LIVE:
         return
     # A rebase or a bisect detaches HEAD for a while, and that is no switch.
-    if event.branch and event.branch != session.branch:
-        session.branch = event.branch
+    if event.branch and (branch := cleaned(event.branch)) != session.branch:
+        session.branch = branch
         if not is_first:
             turn.emit(events.BranchSwitched(event.project, session.id))
     if is_news:

@@ -39,7 +39,7 @@ def mask(text: str) -> str:
 # What a name or a value says about itself.
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "secret", "sshpass")
+_PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "secret", "sshpass", "storepass", "keypass")
 _TOKEN_ENDINGS = ("token", "apikey", "secretkey", "accesskey", "privatekey", "authkey", "credential", "credentials")
 _KEY_OWNERS = re.compile(
     "api|secret|private|access|auth|signing|encryption|master|license|account|app|client|service|subscription|ssh"
@@ -103,8 +103,9 @@ def _looks_random(value: str) -> bool:
 # Values that follow a name: NAME=value, "name": "value", --name value.
 
 _ASSIGNMENT = re.compile(
-    r"""(?<![\w.-])(?P<name>[\w.-]++)(?:\\?["'])?\]?"""
-    r"""(?P<sign>:[ \t]?[\w&\[\]|. ]{1,40}?[ \t]=[ \t]|[ \t]{0,40}+(?::=|=>|\?=|=(?![=~])|:(?!:))[ \t]{0,40}+"""
+    r"""(?<![\w.-])(?P<name>[\w.-]++)(?:\\?["'])?\[?\]?"""
+    r"""(?P<sign>(?::[ \t]?[\w&'\[\]|. ]{1,40}?| string)[ \t]=[ \t]"""
+    r"""|[ \t]{0,40}+(?::=|=>|[?+]=|=(?![=~])|:(?!:))[ \t]{0,40}+"""
     r"""|(?<=["']),[ ]?(?=["'])|>(?=[^<>\n]{1,200}</)|[ \t]{1,8}+(?=[^\s=:-]))"""
 )
 _OPENING_QUOTE = re.compile(r"""(?:[bru]|\$)?(\"\"\"|'''|\\"|["'`])""")
@@ -114,8 +115,8 @@ _QUOTED = {
 }
 _BARE = re.compile(r"""(?:[^\s"'`,;&)}\]<]|[,;&)}\]<](?![\w.-]{1,40}=)(?=[^\s"'`,;&)}\]</]))++""")
 _REST_OF_LINE = re.compile(r"(?:[^\s]|[ \t]++(?=[^\s#]))++")
-_SETTER = re.compile(r"""(?i)(?:setenv|putenv|getenv|environ\.get|setdefault|header|headers\.set)\(["']$""")
-_DECLARER = re.compile(r"(?:\bENV|\bsetenv|\bset(?: -\w+)+|\b(?:config|configure) set|\blogin \S+) +$")
+_SETTER = re.compile(r"""(?i)(?:setenv|putenv|getenv|environ\.get|setdefault|define|header|headers\.set)\(["']$""")
+_DECLARER = re.compile(r"(?:\bENV|\bsetenv|#define|\bset(?: --?\w+)+|\b(?:config|configure) set|\blogin \S+) +$")
 
 
 def _mask_assignments(text: str) -> str:
@@ -223,12 +224,14 @@ _PROSE = frozenset(
 _ARGUMENT = r"""(?P<value>(?<=")[^"\n]++|(?<=')[^'\n]++|[^\s"']++)"""
 _AUTHORIZATION = (
     r"""(?i:authorization)\\?["']?\]?[ \t]{0,8}[:=,][ \t]{0,8}\\?["']?"""
-    r"""(?:(?i:bearer|basic|token|digest|negotiate|apikey|bot)[ ]{1,8}|(?=[\w+/.~-]{0,60}[0-9]))"""
+    r"""(?:(?i:bearer|basic|token|digest|negotiate|api-?key|key|oauth|ssws|bot)[ ]{1,8}|(?=[\w+/.~-]{0,60}[0-9]))"""
     r"""(?P<value>[\w+/.~=:|-]{3,}+)(?![(\[])"""
 )
 _BEARER = r"\b(?i:bearer) {1,8}(?=[\w+/.~-]{0,60}[0-9]|[\w-]{20})(?P<value>[\w+/.~=|-]{6,}+)"
 _COOKIE = r"""(?i:\bcookie["']?: {0,8}|--cookie[ =])["']?(?=[\w.-]{1,80}=)(?P<value>[^\r\n"']++)"""
 _URL_PASSWORD = r"""://[^\s/:@"']{0,200}+:(?![0-9]{1,5}(?:[/?,]|\s))(?P<value>[^\s"'@]{1,200}+(?:@[^\s/@"',]{1,80}+|@[^\s/@"',:.]{1,40}+/[^\s@"',]{1,40}+){0,3})@"""
+# Go's and Oracle's database addresses, which have no `://`.
+_DSN_PASSWORD = r"""(?:(?<=\w):(?=[^\s:@"']{1,200}+@(?:tcp|unix)\()|:thin:\w{1,80}+/)(?P<value>[^\s@"']{1,200}+)@"""
 _URL_TOKEN = r"(?<=http)s?://(?P<value>[\w-]{20,}+)@"
 _URL_PARAMETER = (
     r"""[?&](?i:key|auth|sig|signature|x-amz-signature|x-goog-signature|jwt|sessionid|code(?==[\w./%-]{16}))"""
@@ -236,6 +239,16 @@ _URL_PARAMETER = (
 )
 _WEBHOOK = r"(?:hooks\.slack\.com/(?:services|workflows)|discord(?:app)?\.com/api/webhooks)/(?P<value>[\w/-]{12,}+)"
 _SQL_PASSWORD = r"""(?:(?i:identified by|with password|encrypted password)|PASSWORD) '(?P<value>[^'\n]++)"""
+_PIPED_PASSWORD = (
+    r"""\becho (?:-n )?["']?(?P<value>(?<=")[^"\n]{1,200}+|(?<=')[^'\n]{1,200}+|[^\s"'|]{1,200}+)["']? ?\| ?"""
+    r"""(?=sudo -S\b|[^|\n]{0,200}--(?:password-stdin|with-token))"""
+)
+# The name goes on past the telling word, as in API_KEY_OPENAI, so the value must tell too.
+_QUALIFIED = (
+    r"""(?<![A-Z])(?:(?:API|SECRET|ACCESS)_?KEY|TOKEN|SECRET|PASSWORD|CRED)S?"""
+    r"""(?:_(?!(?:ID|NAME|FILE|PATH|DIR|TYPE|SHA|HASH|COMMIT|REV|MODEL|ALG[A-Z]*)\b)[A-Z0-9]{1,20}+){0,3}+=["']?"""
+    r"""(?=[\w+-]{0,60}[0-9])(?=[\w+-]{0,60}[A-Za-z])(?P<value>[\w+-]{12}[\w+/=,.-]*+)"""
+)
 _SPOKEN = re.compile(
     r"""(?i)\b(?P<noun>password|passphrase|passcode|secret|token|(?:api|access|secret)[ _-]?key)"""
     r"""(?P<owner> (?:for|of|on|to)(?: [\w.@-]{1,40}){1,3}?)?"""
@@ -260,6 +273,8 @@ _SHAPES = re.compile(
             r"(?:npm|hf|gsk|r8|dop_v1|shpat|shpss|lin_api|sbp|ntn)_[A-Za-z0-9]{28,}+",
             r"pypi-Ag[\w-]{20,}+|(?:xai|pplx)-[A-Za-z0-9]{32,}+|dckr_pat_[\w-]{20,}+|dapi[0-9a-f]{32}",
             r"SG\.[\w-]{16,}+\.[\w-]{16,}+|hv[sb]\.[\w-]{24,}+|AGE-SECRET-KEY-1[A-Z0-9]{40,}+",
+            r"(?:glsa|sntry[su]|rubygems|sb_secret)_[\w+/=-]{24,}+|(?:PMAK|nvapi|tskey)-[\w-]{24,}+|ATATT3[\w=-]{24,}+",
+            r"(?:bot)?[0-9]{8,10}:AA[\w-]{30,}+",
             r"eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+",
         )
     )
@@ -270,7 +285,8 @@ _SHAPE_HINTS = (
     *("akia", "asia", "abia", "acca", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "pat_", "glpat-", "gldt-", "glrt-"),
     *("glptt-", "glcbt-", "gloas-", "sk-", "xox", "xapp-", "k_live", "k_test", "whsec_", "aiza", "ya29", "gocspx"),
     *("npm_", "hf_", "gsk_", "r8_", "dop_v1", "shpss_", "lin_api", "sbp_", "ntn_", "pypi-", "xai-", "pplx-", "dapi"),
-    *("sg.", "hvs.", "hvb.", "age-secret", "eyj"),
+    *("sg.", "hvs.", "hvb.", "age-secret", "eyj", "glsa_", "sntry", "rubygems_", "sb_secret", "pmak-", "nvapi-"),
+    *("tskey-", "atatt3", ":aa"),
 )
 
 
@@ -302,6 +318,26 @@ def _mask_spoken(text: str) -> str:
         return _without_value(found) if is_odd or (is_password and is_told) else found[0]
 
     return _SPOKEN.sub(replace, text)
+
+
+# A jumble of letters and digits shortly after a word for a secret, whatever the syntax between them.
+
+_TELLING = re.compile(r"(?i:pass(?:word|wd|phrase)|secret|token|(?:api|access)[ _-]?key|\b(?:auth|login|pw)\b)")
+_JUMBLE = re.compile(r"(?<![\w/.+-])[A-Za-z0-9]{14,}+(?![\w/(+-]|\.\w)")
+_JUMBLE_PARTS = re.compile(_WORDS.pattern + "|[0-9]+")
+_TELLING_CHARS = 40
+
+
+def _mask_jumbles(text: str) -> str:
+    def replace(found: re.Match[str]) -> str:
+        value = found[0]
+        # A hash has one case, and a name in camel case has longer parts.
+        is_mixed = value not in (value.lower(), value.upper()) and not value.isalpha()
+        is_jumble = is_mixed and len(value) <= 2.25 * len(_JUMBLE_PARTS.findall(value))
+        before = text[max(0, found.start() - _TELLING_CHARS) : found.start()].rpartition("\n")[2]
+        return MASK if is_jumble and _TELLING.search(before) else value
+
+    return _JUMBLE.sub(replace, text)
 
 
 # Private keys, of which a diff or a window of code may show only one end.
@@ -340,6 +376,7 @@ _RULES: tuple[tuple[tuple[str, ...], Callable[[str], str]], ...] = (
     (("cookie",), _masking(_COOKIE)),
     (("://",), _masking(_URL_PASSWORD)),
     (("://",), _masking(_URL_TOKEN)),
+    (("@tcp(", "@unix(", ":thin:"), _masking(_DSN_PASSWORD)),
     (("?", "&"), _masking(_URL_PARAMETER)),
     (("hooks",), _masking(_WEBHOOK)),
     (("identified by", "password '"), _masking(_SQL_PASSWORD)),
@@ -351,6 +388,13 @@ _RULES: tuple[tuple[tuple[str, ...], Callable[[str], str]], ...] = (
         _masking_option("sshpass(?= -p)|(?:docker|podman|az) login|mongosh", r"""-p ["']?"""),
     ),
     (("redis-cli",), _masking_option("redis-cli", r"""-a ["']?""")),
+    (("ldap",), _masking_option("ldap[a-z]{3,8}", r"""-w ["']?""")),
+    (("sqlcmd", "zip "), _masking_option("sqlcmd|zip|unzip", r"""-P ["']?""")),
+    (("http ", "https "), _masking_option("https?", r"""(?:-a |--auth[ =])["']?[^\s:"']{0,100}+:""")),
+    (("gh secret",), _masking_option("gh secret set", r"""(?:-b ?|--body[ =])["']?""")),
+    (("sudo -s", "-stdin", "--with-token"), _masking(_PIPED_PASSWORD)),
     (("pass", "pw", "secret", "token", "key", "credential", "_auth", "_pat"), _mask_assignments),
     (("pass", "secret", "token", "key"), _mask_spoken),
+    (("password", "secret", "token", "key", "cred"), _masking(_QUALIFIED)),
+    (("pass", "secret", "token", "key", "auth", "login", "pw"), _mask_jumbles),
 )

@@ -39,3 +39,10 @@ def test_a_commit_between_two_joined_sessions_is_in_the_second_note(story):
     played = day.after(minutes=5).edit("docs/guide.md", 1).ex("Pair end").play()
 
     assert "In the gap" in played.said("✓")[-1]
+
+
+def test_a_secret_in_the_name_of_a_branch_is_masked(story):
+    played = story(branch="fix/revoke.ghp" + "_" + "a1b2c3" * 6).open("nvim").commit("Revoke it").play()
+
+    assert played.rows("SELECT branch FROM session") == [("fix/revoke.[masked]",)]
+    assert played.rows("SELECT text FROM goal") == [("revoke.[masked]",)]

@@ -55,6 +55,30 @@ curl -H "x-api-key: «abcdefgh»" example.com
   API_TOKEN: «abcdef»
 api_key: «abcdefgh»
 the API key for staging is «9f8e7d6c5b4a».
+API_KEY_OPENAI=«0f3a9c27d1b84e65» ./run
+TOKEN_GITHUB="«a1b2c3d4e5f6»"
+API_KEYS=«a1b2c3d4e5f6,f6e5d4c3b2a1»
+API_TOKEN+=«abc123»
+set --export API_TOKEN «abcdef»
+#define API_KEY "«abcdef»"
+char password[] = "«swordfish»";
+static API_KEY: &'static str = "«abcdef»";
+const apiKey string = "«abcdef»"
+define('DB_PASSWORD', '«swordfish»');
+root:«swordfish»@tcp(db:3306)/shop
+jdbc:oracle:thin:ann/«swordfish»@db:1521
+Authorization: Api-Key «abcdef»
+keytool -list -storepass «swordfish»
+ldapsearch -D cn=ann -w «swordfish»
+sqlcmd -U sa -P «swordfish»
+http -a ann:«swordfish» example.com
+gh secret set DEPLOY --body «swordfish»
+echo «swordfish» | docker login -u ann --password-stdin
+echo "«sword fish»" | sudo -S ls
+use token «h7Kq2Vx9Lp4Rt8Wz» for it
+{"name": "API_TOKEN", "value": "«h7Kq2Vx9Lp4Rt8Wz»"}
+user.setPassword("«h7Kq2Vx9Lp4Rt8Wz»")
+vault login «h7Kq2Vx9Lp4Rt8Wz»
 saw «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln» there
 """.strip().splitlines()
 
@@ -106,6 +130,13 @@ git clone ssh://git@example.com:22/ann/hookd.git
 http://localhost:8080/users/ann@example.com
 pip install scikit-learn task-runner-for-everything-2
 use bearer authentication here
+the token broke in 3f786850e387550fdab836ed7e6dc881de23001b
+SECRET_COMMIT=3f786850e387550fdab836ed7e6dc881de23001b
+TOKEN_URL=https://example.com/v2/token PASSWORD_MIN_LENGTH=12 MAX_TOKENS=100000000000
+token cache at /tmp/h7Kq2Vx9Lp4Rt8Wz/cache
+token test TestOAuth2RefreshExpired failed
+echo "$TOKEN" | docker login --password-stdin
+var token string = other
 """.strip().splitlines()
 
 # Built from halves, so that no scanner takes this file for a leak.
@@ -115,7 +146,7 @@ SHAPES = [
         "IOSFODNN7EXAMPLE": ["AKIA"],
         "a1B2c3D4e5" * 4: [
             *("ghp_", "github_pat_", "glpat-", "sk-", "sk-proj-", "sk-ant-api03-", "xoxb-", "sk_live_", "AIza"),
-            *("npm_", "pypi-Ag", "hf_"),
+            *("npm_", "pypi-Ag", "hf_", "glsa_", "sntrys_", "nvapi-", "tskey-auth-", "ATATT3", "123456789:AA"),
         ],
     }.items()
     for prefix in prefixes
