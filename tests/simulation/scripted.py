@@ -17,7 +17,8 @@ def lived(script, has_model=False):
         await set_up(user, model=model, decisionModel=None, level="normal", idleMinutes=45, testOnSave={})
         await user.open("chat")
         await script(user)
-        await leave(user)
+        if not life.failure:
+            await leave(user)
 
     return Life(0).run(play).failure
 
