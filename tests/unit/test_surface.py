@@ -1,51 +1,85 @@
-"""The public surface, as a snapshot. A line may be added; one that changes or goes breaks somebody's program."""
+"""The public surface. An addition shows in the snapshot, and no snapshot excuses the loss of what a release had."""
 
-import typing
+import re
+from pathlib import Path
 
-import click
-from pydantic.alias_generators import to_camel
+import pytest
 
-from pair.config import Config
-from pair.daemon import protocol
-from pair.daemon.wiring import ROUTES
-from pair.replay import script
-from pair.ui.cli import root
+import pair
+from tests.support.surface import breaks, parsed, surface_after, text_of
+from tests.support.week import WeekModel, week
 
-
-def command_lines(command, path):
-    options = [
-        "/".join(parameter.opts) if isinstance(parameter, click.Option) else parameter.name.upper()
-        for parameter in command.params
-    ]
-    yield " ".join([path, *options])
-    if isinstance(command, click.Group):
-        context = click.Context(command)
-        for name in sorted(command.list_commands(context)):
-            yield from command_lines(command.get_command(context, name), f"{path} {name}")
+CHECKOUT = Path(__file__).parents[2]
+RELEASED = sorted(CHECKOUT.glob("tests/fixtures/*/surface.txt"))
+PROTOCOL_PAGE = (CHECKOUT / "docs/protocol.md").read_text()
 
 
-def config_keys(section, prefix=""):
-    for name, field in section.model_fields.items():
-        yield prefix + to_camel(name)
-        for inner in (field.annotation, *typing.get_args(field.annotation)):
-            if hasattr(inner, "model_fields"):
-                yield from config_keys(inner, f"{prefix}{to_camel(name)}.")
+def message_types(surface, direction):
+    """Each type, with its fields."""
+    named = [name.removeprefix(direction).strip().split(".") for name in surface if name.startswith(direction)]
+    return {kind: {path[1].strip("[]") for path in named if path[0] == kind and path[1:]} for kind, *_ in named}
 
 
-def shapes(union, tag):
-    """Each kind with its fields. A star marks one that must be given."""
-    for shape in typing.get_args(union):
-        fields = [name + "*" * field.is_required() for name, field in shape.model_fields.items() if name != tag]
-        yield from (" ".join([kind, *fields]) for kind in typing.get_args(shape.model_fields[tag].annotation))
+def documented(direction):
+    """The same, from that half of the page: a type's fields are in its row, or in a table of their own."""
+    found, fields_of = {}, None
+    for row in PROTOCOL_PAGE.partition(f"## {direction}\n")[2].partition("\n## ")[0].split("\n"):
+        cells = [re.findall(r"`(\w+)`", cell) for cell in row.split("|")[1:3]]
+        if row.startswith(("| Type", "| Field of")):
+            fields_of = next(iter(cells[0]), None)
+        elif cells and fields_of:
+            found.setdefault(fields_of, set()).update(cells[0])
+        elif cells:
+            found |= {kind: set(cells[1]) for kind in cells[0]}
+    return found
 
 
-def test_the_public_surface(snapshot):
-    sections = {
-        "command line": command_lines(root, "pair"),
-        "chat": (f"/{command.usage}" for command in ROUTES.commands.values()),
-        "config": config_keys(Config),
-        "protocol, from clients": shapes(protocol.Message, "type"),
-        "replay": shapes(script.Step, "do"),
-    }
+def types_in_the_source():
+    for file in Path(pair.__file__).parent.rglob("*.py"):
+        yield from re.findall(r'turn\.send\(\s*[\w.]+,\s*"(\w+)"', file.read_text())
 
-    assert "\n".join(f"{title}: {line}" for title, lines in sections.items() for line in sorted(lines)) == snapshot
+
+# One test, since taking the surface costs seconds.
+@pytest.mark.neovim
+def test_the_public_surface(tmp_path, snapshot):
+    with WeekModel() as model:
+        story = week(tmp_path, model)
+        surface = surface_after(story, story.play())
+
+    assert RELEASED
+    for file in RELEASED:
+        assert breaks(parsed(file.read_text()), surface) == [], f"this breaks what {file.parent.name} offered"
+
+    with_json = {name.removeprefix("command ").removesuffix(" --json") for name in surface if name.endswith(" --json")}
+    assert {command for command in with_json if f"json {command}" not in surface} == set(), "run it in surface.py"
+    sent = message_types(surface, "from daemon")
+    assert set(types_in_the_source()) - sent.keys() == set(), "have week.py cause it"
+
+    assert documented("Daemon to client") == sent
+    heard = {kind: fields - {"id"} for kind, fields in message_types(surface, "to daemon").items()}
+    # A `line` shares the model of a `command`, and has no use for the rest.
+    assert documented("Client to daemon") == heard | {"line": {"text"}}
+
+    assert text_of(surface) == snapshot
+
+
+OLD = 'command pair a\ncommand pair a N\trequired\nconfig.b\t"x" "y"\njson pair a.c\tnumber\njson pair a.d\n'
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "found"),
+    [
+        ("json pair a.d\n", "", ["json pair a.d is gone"]),
+        ("number", "string", ["json pair a.c was number, and is string"]),
+        ("number", "number string", ["json pair a.c was number, and is number string"]),
+        ('"x" "y"', '"x"', ['config.b was "x" "y", and is "x"']),
+        ('"x" "y"', '"x" "y" required', ["config.b is now required"]),
+        ("config", "command pair a --e\trequired\nconfig", ["command pair a --e is now required"]),
+        ("config", "command pair f\ncommand pair f N\trequired\nconfig", []),
+        ("\trequired", "", []),
+        ('"x" "y"', '"x" "y" "z"', []),
+        ("a.d\n", "a.d\tstring\njson pair a.e\tnumber\n", []),
+    ],
+)
+def test_a_break_is_told_from_an_addition(old, new, found):
+    assert breaks(parsed(OLD), parsed(OLD.replace(old, new))) == found

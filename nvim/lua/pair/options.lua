@@ -9,7 +9,7 @@
 
 local M = {}
 
-local DEFAULTS = { useful_key = "<M-u>", noise_key = "<M-n>", jump_key = "<M-j>", accept_key = "<M-y>", cmd = "pair" }
+M.DEFAULTS = { useful_key = "<M-u>", noise_key = "<M-n>", jump_key = "<M-j>", accept_key = "<M-y>", cmd = "pair" }
 
 ---@type pair.Options
 local given = {}
@@ -45,7 +45,7 @@ function M.get(name)
   if fits(name, value) then
     return value
   end
-  return name == "cmd" and fits(name, vim.env.PAIR_CMD) and vim.env.PAIR_CMD or DEFAULTS[name]
+  return name == "cmd" and fits(name, vim.env.PAIR_CMD) and vim.env.PAIR_CMD or M.DEFAULTS[name]
 end
 
 ---One line for each option that is unknown or unusable, and so ignored.
@@ -53,7 +53,7 @@ end
 function M.problems()
   local found = {}
   for name, value in pairs(chosen()) do
-    if not DEFAULTS[name] then
+    if not M.DEFAULTS[name] then
       found[#found + 1] = ("Unknown option `%s`. Known: useful_key, noise_key, jump_key, accept_key, cmd."):format(name)
     elseif not fits(name, value ~= 0 and value) then
       local wanted = name == "cmd" and "the path of an executable" or 'a key such as "<M-u>", or false'
