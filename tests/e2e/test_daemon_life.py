@@ -25,6 +25,8 @@ from tests.support.story import pytest_output
 from tests.support.waiting import wait_for
 from tests.support.wire import Wire, words
 
+pytestmark = pytest.mark.cold_start
+
 
 def rows(query):
     with closing(sqlite3.connect(paths.database_file())) as connection:

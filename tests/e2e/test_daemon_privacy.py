@@ -6,6 +6,8 @@ import stat
 import subprocess
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from pair import paths
 from pair.daemon import client
 from pair.daemon.wiring import ROUTES
@@ -14,6 +16,8 @@ from tests.support.model_server import Calls, ModelServer, Scripted
 from tests.support.repos import git, make_repo
 from tests.support.waiting import wait_for
 from tests.support.wire import Wire
+
+pytestmark = pytest.mark.cold_start
 
 # Each planted value names its way in, so that a leak says where it came from.
 LEAK = re.compile(rb"(?i)leak7([a-z]+)")

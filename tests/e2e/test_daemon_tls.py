@@ -3,7 +3,11 @@
 import json
 import subprocess
 
+import pytest
+
 from tests.support.model_server import ModelServer
+
+pytestmark = pytest.mark.cold_start
 
 
 def test_a_model_is_reached_over_https(home, repo, tmp_path, monkeypatch):

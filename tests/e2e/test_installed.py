@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.neovim
+pytestmark = [pytest.mark.neovim, pytest.mark.cold_start]
 
 CHECKOUT = Path(__file__).parents[2]
 

@@ -24,6 +24,8 @@ from pair.ui.chat.link import Link
 from tests.support.repos import make_repo
 from tests.support.story import pytest_output
 
+pytestmark = pytest.mark.cold_start
+
 KILLS = int(os.environ.get("PAIR_TEST_KILLS", "3"))
 SEED = int(os.environ.get("PAIR_TEST_SEED", "0"))
 # Each data folder begins with a migration, and then has these, in a random order.
