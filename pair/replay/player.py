@@ -2,10 +2,8 @@
 
 import asyncio
 import json
-import os
 import re
-import subprocess
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 
 import time_machine
@@ -16,6 +14,7 @@ from pair.errors import PairError
 from pair.replay import script as steps
 from pair.replay.clients import ScriptedClient, ScriptedEditor
 from pair.replay.clock import VirtualLoop
+from pair.replay.project import ScratchProject
 from pair.replay.script import Script
 from pair.replay.transcript import Transcript
 
@@ -34,30 +33,15 @@ def play(script: Script, scratch: Path) -> "Player":
 
 
 def config_of(script: Script, scratch: Path) -> config.Config:
-    root = _root_of(script, scratch.resolve())
-    return config.validate(_settings(script.header, root), f"{script.name}, line 1").config
-
-
-def _root_of(script: Script, scratch: Path) -> Path:
-    return scratch / "projects" / script.header.project
-
-
-def _settings(header: steps.Header, root: Path) -> dict[str, object]:
-    settings = dict(header.config)
-    if isinstance(commands := settings.get("testOnSave"), dict):
-        # The scratch folder's path is not known when the script is written.
-        settings["testOnSave"] = {str(root / folder): command for folder, command in commands.items()}
-    if isinstance(calendars := settings.get("calendars"), list):
-        settings["calendars"] = [
-            str(root / path) if isinstance(path, str) and not path.startswith("~") else path for path in calendars
-        ]
-    return settings
+    settings = ScratchProject(script.header, scratch.resolve()).settings()
+    return config.validate(settings, f"{script.name}, line 1").config
 
 
 class Player:
     def __init__(self, script: Script, scratch: Path, loop: VirtualLoop) -> None:
         self.transcript = Transcript()
-        self.root, self.data = _root_of(script, scratch), scratch / "data"
+        self._project = ScratchProject(script.header, scratch)
+        self.root, self.data = self._project.root, scratch / "data"
         # Every client that was ever opened, and those that still are.
         self.clients: list[ScriptedClient] = []
         self._open: list[ScriptedClient] = []
@@ -65,10 +49,7 @@ class Player:
         self._loop = loop
 
     async def play(self) -> None:
-        try:
-            self._make_project()
-        except OSError as error:
-            raise PairError(f"{self._script.name}, line 1: cannot make {error.filename}: {error.strerror}.") from error
+        self._make_project()
         await self._start_daemon()
         try:
             for number, step in self._script.steps:
@@ -82,17 +63,14 @@ class Player:
             await self._service.close()
 
     def _make_project(self) -> None:
-        header, where = self._script.header, f"{self._script.name}, line 1"
-        settings = _settings(header, self.root)
+        settings, where = self._project.settings(), f"{self._script.name}, line 1"
         config.validate(settings, where)
-        self.data.mkdir(mode=0o700, parents=True)
-        (self.data / "config.json").write_text(json.dumps(settings))
-        self.root.mkdir(parents=True)
-        for file, text in header.files.items():
-            self._write(file, text)
         try:
-            self._git("init", "-q", "--template=", "-b", header.branch)
-            self._commit("Before the replay", datetime.now(UTC) - timedelta(days=1))
+            self.data.mkdir(mode=0o700, parents=True)
+            (self.data / "config.json").write_text(json.dumps(settings))
+            self._project.make()
+        except OSError as error:
+            raise PairError(f"{where}: cannot make {error.filename}: {error.strerror}.") from error
         except PairError as error:
             raise PairError(f"{where}: {error}") from error
 
@@ -149,18 +127,18 @@ class Player:
             case steps.Start():
                 await self._shell.send("run_started", command=step.command)
             case steps.Commit():
-                self._commit(step.message, step.at, step.amend)
+                self._project.commit(step.message, step.at, step.amend)
                 await self._service.gateway.look()
             case steps.Uncommit():
-                self._git("reset", "-q", "HEAD~")
+                self._project.git("reset", "-q", "HEAD~")
                 await self._service.gateway.look()
             case steps.Switch():
-                self._git("checkout", "-q", "-B", step.branch)
+                self._project.git("checkout", "-q", "-B", step.branch)
                 await self._service.gateway.look()
             case steps.Write():
                 # The daemon's own watch would have looked both before and after.
                 await self._service.gateway.look()
-                self._write(step.file, step.text)
+                self._project.write(step.file, step.text)
                 await self._service.gateway.look()
                 for editor in (client for client in self._open if isinstance(client, ScriptedEditor)):
                     await editor.reload(step.file)
@@ -214,29 +192,3 @@ class Player:
         editor = self._latest("nvim") or await self._connect("nvim")
         assert isinstance(editor, ScriptedEditor)
         return editor
-
-    def _write(self, file: str, text: str | None) -> None:
-        if text is None:
-            (self.root / file).unlink()
-        else:
-            (self.root / file).parent.mkdir(parents=True, exist_ok=True)
-            (self.root / file).write_bytes(text.encode(errors="replace"))
-
-    def _commit(self, message: str, at: datetime, amend: bool = False) -> None:
-        self._git("add", "-A")
-        self._git("commit", "-q", "--allow-empty", "--amend" if amend else "--no-amend", "-m", message, at=at)
-
-    def _git(self, *arguments: str, at: datetime | None = None) -> None:
-        """With none of the user's config or hooks, and on the virtual clock."""
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-        # Every commit would start a second git, to find that nothing needs tidying.
-        environment |= {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "maintenance.auto", "GIT_CONFIG_VALUE_0": "false"}
-        for role in ("AUTHOR", "COMMITTER"):
-            environment |= {f"GIT_{role}_NAME": "Replay", f"GIT_{role}_EMAIL": "replay@example.com"}
-            environment[f"GIT_{role}_DATE"] = f"@{int((at or datetime.now(UTC)).timestamp())} +0000"
-        done = subprocess.run(
-            ["git", *arguments], cwd=self.root, env=environment, capture_output=True, text=True, errors="replace"
-        )
-        if done.returncode:
-            raise PairError(f"git {arguments[0]} failed: {done.stderr.strip()}")

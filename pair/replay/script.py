@@ -35,6 +35,7 @@ def _local_time(text: object) -> datetime:
 
 
 File = Annotated[str, AfterValidator(_inside_project)]
+Branch = Annotated[str, Field(pattern=r"^[^-\x00][^\x00]*$")]
 LineNumber = Annotated[int, Field(ge=1, le=1_000_000)]
 
 
@@ -44,7 +45,7 @@ class _Strict(BaseModel):
 
 class Header(_Strict):
     project: str = Field(pattern=r"^[^/\x00]*[^/.\x00][^/\x00]*$", max_length=100)
-    branch: str = Field("main", pattern=r"^[^-\x00][^\x00]*$")
+    branch: Branch = "main"
     files: dict[File, str] = {}
     config: dict[str, Any] = {}
 
@@ -120,7 +121,7 @@ class Words(_Step):
 
 class Switch(_Step):
     do: Literal["switch"]
-    branch: str = Field(pattern=r"^[^-\x00][^\x00]*$")
+    branch: Branch
 
 
 class Write(_Step):
