@@ -2,7 +2,7 @@
 
 from pair.daemon.client import Json
 from pair.phrasing import one_line
-from pair.ui.chat.rows import Row, clip, joined, spread, width_of
+from pair.ui.chat.rows import Row, clip, indented, joined, spread, width_of
 
 _SHORTEST_PROJECT = 7
 
@@ -27,7 +27,7 @@ def header_rows(project: str, status: Json, width: int) -> list[Row]:
     )
     if status.get("step"):
         rows.append([("accent", "→ "), ("dim", one_line(status["step"]))])
-    return [[("", "  "), *clip(row, inner)] for row in rows]
+    return indented(clip(row, inner) for row in rows)
 
 
 def _state(status: Json, with_name: bool) -> Row:

@@ -1,6 +1,6 @@
 """The page that `?` shows."""
 
-from pair.ui.chat.rows import Row, hung, wrap
+from pair.ui.chat.rows import Row, hung, indented, wrap
 
 _KEY_COLUMNS = 12
 _SECTIONS = {
@@ -40,4 +40,4 @@ def key_rows(width: int) -> list[Row]:
         rows += [[], [("strong", title)]]
         for key, does in keys:
             rows += hung([("accent", key.ljust(_KEY_COLUMNS))], wrap([("", does)], width - _KEY_COLUMNS - 3))
-    return hung([("", "  ")], rows)
+    return indented(rows)

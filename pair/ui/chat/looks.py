@@ -8,16 +8,14 @@ from pair.daemon.client import Json
 from pair.ui.chat.lines import ACTION_MARK
 from pair.ui.chat.markdown import markdown_rows
 from pair.ui.chat.places import underlined
-from pair.ui.chat.rows import Row, Span, hung, spread, width_of, wrap
+from pair.ui.chat.rows import BAR, TEXT_COLUMNS, Row, Span, code_rows, hung, indented, spread, width_of, wrap
 
-_TEXT_COLUMNS = 100
 _NOTE_COLUMNS = 76
 _FOLDED_ROWS = 8
 _NOTE_MARKS = {"✓ ": "good", "○ ": "open"}
 _FIRST_STEP = "Tomorrow, first:"
 _SECOND_COLUMN = re.compile(r" *(?:\S.*? {2,}(?=\S))?")
 _QUOTED = re.compile(r"`([^`\n]+)`")
-_INDENT: Row = [("", "  ")]
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class Part:
 
 def parts_of(message: Json, width: int, verdict: Json | None = None, unfolded: bool = False) -> list[Part]:
     """`message` drawn in `width` columns, with the latest `verdict` on it."""
-    width = min(width, _TEXT_COLUMNS)
+    width = min(width, TEXT_COLUMNS)
     text: str = message.get("text") or ""
     if message.get("speaker") == "you":
         return [Part(_yours(text, width, bool(message.get("pending")), unfolded))]
@@ -38,7 +36,7 @@ def parts_of(message: Json, width: int, verdict: Json | None = None, unfolded: b
         parts = [Part(_card_line(line, width), index) for index, line in enumerate(text.split("\n"))]
     else:
         parts = [Part(_body(message.get("kind"), text, width))]
-    return [*parts, Part(hung(_INDENT, _under(message, verdict, width - 2)))]
+    return [*parts, Part(indented(_under(message, verdict, width - 2)))]
 
 
 def _yours(text: str, width: int, pending: bool, unfolded: bool) -> list[Row]:
@@ -55,7 +53,7 @@ def _body(kind: str | None, text: str, width: int) -> list[Row]:
         case "debrief" | "note":
             return _note(text, min(width, _NOTE_COLUMNS), "accent" if kind == "debrief" else "dim")
         case "answer":
-            return hung(_INDENT, markdown_rows(text, width - 2))
+            return indented(markdown_rows(text, width - 2))
         case "diff":
             return _diff(text, width)
         case "goal":
@@ -67,7 +65,7 @@ def _body(kind: str | None, text: str, width: int) -> list[Row]:
         case "error":
             return hung([("bad", "! ")], wrap([("bad", text)], width - 2))
         case _:
-            return hung(_INDENT, wrap(prose(text), width - 2))
+            return indented(wrap(prose(text), width - 2))
 
 
 def _diff(text: str, width: int) -> list[Row]:
@@ -75,7 +73,7 @@ def _diff(text: str, width: int) -> list[Row]:
     rows = hung([("accent", "± ")], wrap(underlined(heading), width - 2))
     for line in lines:
         style = {"+": "good", "-": "bad"}.get(line[:1], "dim")
-        rows += hung([("dim", "│ ")], wrap([(style, line)], width - 2), [("dim", "┆ ")])
+        rows += code_rows([(style, line)], width)
     return rows
 
 
@@ -89,8 +87,7 @@ def _card_line(line: str, width: int) -> list[Row]:
     """A preformatted line. What does not fit goes on under its second column, if that leaves room."""
     found = _SECOND_COLUMN.match(line[:width])
     hang = found.end() if found and 0 < found.end() < width // 3 else len(line) - len(line.lstrip(" ")) + 2
-    bar: Row = [("dim", "│ ")]
-    return hung(bar, wrap(underlined(line), width - 2, hang), bar)
+    return hung(BAR, wrap(underlined(line), width - 2, hang), BAR)
 
 
 def _note(text: str, width: int, border: str) -> list[Row]:

@@ -10,7 +10,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from pair.ui.chat.places import underlined
-from pair.ui.chat.rows import Row, Span, columns, hung, split_lines, wrap
+from pair.ui.chat.rows import BAR, Row, Span, code_rows, columns, hung, split_lines, wrap
 
 # In talk about code, `handlers[kind](event)`, `List<T>`, `\.` and `&amp;` mean themselves.
 _PARSER = MarkdownIt("commonmark", {"html": False, "maxNesting": 100}).disable(
@@ -35,7 +35,6 @@ _TOKEN_STYLES = (
 )
 # Some lexers take quadratic time, and a block is highlighted again with every piece of it that streams in.
 _HIGHLIGHTED_CHARS = 20_000
-_BAR: Row = [("dim", "│ ")]
 
 
 def markdown_rows(text: str, width: int) -> list[Row]:
@@ -64,7 +63,7 @@ def _block(node: SyntaxTreeNode, width: int) -> list[Row]:
         case "fence" | "code_block":
             language = next(iter(node.info.lower().split()), "")
             lines = _highlighted(node.content.rstrip("\n"), language)
-            return [row for line in lines for row in hung(_BAR, wrap(line, width - 2), [("dim", "┆ ")])]
+            return [row for line in lines for row in code_rows(line, width)]
         case "bullet_list" | "ordered_list":
             marks = [f"{item.info}. " if item.info else "• " for item in node.children]
             return [
@@ -73,7 +72,7 @@ def _block(node: SyntaxTreeNode, width: int) -> list[Row]:
                 for row in hung([("accent", mark)], _blocks(item, width - columns(mark)))
             ]
         case "blockquote":
-            return hung(_BAR, _blocks(node, width - 2), _BAR)
+            return hung(BAR, _blocks(node, width - 2), BAR)
         case "hr":
             return [[("dim", "─" * min(width, 24))]]
         case _:

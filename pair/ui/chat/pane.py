@@ -15,6 +15,8 @@ from pair.ui.chat.header import header_rows
 from pair.ui.chat.keys import key_rows
 from pair.ui.chat.lines import TOO_LONG
 from pair.ui.chat.link import Link
+from pair.ui.chat.page import Page
+from pair.ui.chat.paste import Paste
 from pair.ui.chat.picked import Picked
 from pair.ui.chat.rows import Row, canvas_of, clip, hung, spread, wrap
 from pair.ui.chat.tabs import Tabs
@@ -23,7 +25,6 @@ from pair.ui.chat.transcript import MOST_MESSAGES, Transcript
 SPIN_SECONDS = 0.125
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _BUSY = {"answering": "answering · Esc stops", "asking": "waiting for /yes or /no", "debriefing": "writing the debrief"}
-_PASTED = {"enter": "\n", "tab": "\t"}
 _PICK_STEPS = {"up": -1, "k": -1, "shift tab": -1, "down": 1, "j": 1, "g": -MOST_MESSAGES, "G": MOST_MESSAGES}
 _WHEEL_ROWS = {4: -3, 5: 3}
 _MORE = " …"
@@ -54,14 +55,20 @@ class Pane(urwid.Widget):
         self._status: Json = {}
         self._lost: str | None = None
         self._notice = ""
-        self._paste: list[str] | None = None
-        self._keys_top: int | None = None
+        self._paste: Paste | None = None
+        # Set while the page of keys is shown.
+        self._keys: Page | None = None
         self._body_top, self._body_rows = 0, 1
 
     @property
     def busy(self) -> bool:
         """Whether the spinner turns. Nothing else on the screen changes by itself."""
         return bool(self._status.get("busy")) and not self._lost
+
+    @property
+    def _page(self) -> Page | None:
+        """What is shown in the transcript's place."""
+        return self._keys or (self._tabs.page if self._tabs.shows_view else None)
 
     def receive(self, message: Json) -> None:
         message = _harmless(message)
@@ -112,14 +119,18 @@ class Pane(urwid.Widget):
             self._tabs.unread += 1
 
     def keypress(self, size: tuple[()] | tuple[int] | tuple[int, int], key: str) -> None:
-        if self._paste is not None or key == "begin paste":
-            self._collect_paste(key)
+        if self._paste:
+            if (text := self._paste.take(key)) is not None:
+                self._end_paste(text)
+            return
+        if key == "begin paste":
+            self._paste = Paste()
             return
         self._notice = ""
         if key in ("page up", "page down"):
             self._scroll(max(self._body_rows - 2, 1) * (-1 if key == "page up" else 1))
-        elif self._keys_top is not None:
-            self._keys_top = None
+        elif self._keys:
+            self._keys = None
             if len(key) == 1 and key != "q":
                 self._composer.press(key)
         elif not self._press_on_tabs(key) and not self._press_on_pick(key):
@@ -137,25 +148,15 @@ class Pane(urwid.Widget):
 
     def _scroll(self, rows: int) -> None:
         self._activity.note("scroll")
-        if self._keys_top is None:
-            (self._tabs if self._tabs.shows_view else self._transcript).scroll(rows)
-        else:
-            self._keys_top += rows
+        (self._page or self._transcript).scroll(rows)
 
-    def _collect_paste(self, key: str) -> None:
-        # Ctrl-C too, or a paste whose end got lost would swallow every key.
-        if self._paste is None:
-            self._paste = []
-        elif key in ("end paste", "ctrl c"):
-            text, self._paste = plain("".join(self._paste)), None
-            self._keys_top = self._transcript.pick = self._tabs.pick = None
-            self._activity.note("key")
-            if len(self._composer.text) + len(text) > limits.CHAT_LINE_CHARS:
-                self._notice = f"Not pasted: a chat line holds at most {limits.CHAT_LINE_CHARS:,} characters."
-            else:
-                self._composer.insert(text)
-        elif (len(key) == 1 or key in _PASTED) and len(self._paste) <= limits.CHAT_LINE_CHARS:
-            self._paste.append(_PASTED.get(key, key))
+    def _end_paste(self, text: str) -> None:
+        self._paste = self._keys = self._transcript.pick = self._tabs.pick = None
+        self._activity.note("key")
+        if len(self._composer.text) + len(text) > limits.CHAT_LINE_CHARS:
+            self._notice = f"Not pasted: a chat line holds at most {limits.CHAT_LINE_CHARS:,} characters."
+        else:
+            self._composer.insert(text)
 
     def _press_on_tabs(self, key: str) -> bool:
         """False when the key is not for the tabs. With a draft, none is."""
@@ -219,7 +220,7 @@ class Pane(urwid.Widget):
             case "ctrl c":
                 self._composer.replace()
             case "?" if empty:
-                self._keys_top = 0
+                self._keys = Page()
             case "shift tab" if self._tabs.shows_view:
                 self._composer.press(key)
             case "tab" | "shift tab" if empty or (key == "shift tab" and not self._composer.hint()):
@@ -254,7 +255,7 @@ class Pane(urwid.Widget):
         width, height = size
         if width < _SMALLEST[0] or height < _SMALLEST[1]:
             return urwid.SolidCanvas(" ", width, height)
-        writing = self._transcript.pick is None and self._tabs.pick is None and self._keys_top is None
+        writing = self._transcript.pick is None and self._tabs.pick is None and self._keys is None
         roomy = height >= _ROWS_FOR_HEADER
         header = [*header_rows(self._project["name"], self._status, width), self._tabs.bar(width)] if roomy else []
         hint = hung([("", "    ")], self._hint(width - 5)[: 3 if roomy else 1])
@@ -270,13 +271,11 @@ class Pane(urwid.Widget):
         return urwid.CanvasCombine([(canvas, None, False) for canvas in stack])
 
     def _body(self, width: int) -> list[Row]:
-        if self._keys_top is None and self._tabs.shows_view:
+        if self._keys:
+            return self._keys.window(key_rows(width), self._body_rows)
+        if self._tabs.shows_view:
             return self._tabs.body(width, self._body_rows)
-        if self._keys_top is None:
-            return self._transcript.view(width, self._body_rows, self._link.pending)
-        rows = key_rows(width)
-        self._keys_top = max(0, min(self._keys_top, len(rows) - self._body_rows))
-        return (rows[self._keys_top :] + [[]] * self._body_rows)[: self._body_rows]
+        return self._transcript.view(width, self._body_rows, self._link.pending)
 
     def _rule(self, width: int) -> Row:
         """The line over the composer, which says what Pair is doing and how much there is below the screen."""
@@ -286,16 +285,14 @@ class Pane(urwid.Widget):
         elif busy := self._status.get("busy"):
             frame = _SPINNER[int(time.monotonic() / SPIN_SECONDS) % len(_SPINNER)]
             doing = [("accent", f" {frame} "), ("dim", f"{_BUSY.get(busy, busy)} ")]
-        below = self._tabs.rows_below if self._tabs.shows_view else self._transcript.messages_below
-        if self._keys_top is not None:
-            below = len(key_rows(width)) - self._keys_top - self._body_rows
+        below = self._page.rows_below if self._page else self._transcript.messages_below
         more: Row = [("accent", f" ↓ {below} more "), ("dim", "─")] if below > 0 else []
         return clip(spread([("dim", "─"), *doing], more, width, ("dim", "─")), width)
 
     def _hint(self, width: int) -> list[Row]:
         if self._notice:
             return wrap([("open", self._notice)], width)
-        if self._keys_top is not None:
+        if self._keys:
             return wrap([("dim", "Esc closes · /help lists commands")], width)
         if picked := self._picked():
             return wrap(picked.hint(), width)

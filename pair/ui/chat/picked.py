@@ -6,7 +6,7 @@ from pathlib import Path
 from pair.daemon.client import Json
 from pair.ui.chat.markdown import code_blocks
 from pair.ui.chat.places import places_in
-from pair.ui.chat.rows import Row
+from pair.ui.chat.rows import Row, key_hints
 
 _VERDICTS = {"+": "useful", "-": "noise"}
 _JUMP_KEYS = {"enter": 0} | {str(number + 1): number for number in range(9)}
@@ -27,8 +27,7 @@ class Picked:
         keys += [("Enter" if len(self._places) == 1 else str(n), _short(p)) for n, p in enumerate(self._places[:9], 1)]
         keys += [("a", f"/{self.action}")] * bool(self.action)
         keys += [("y", "copy"), *([("Y", "copy code")] if code_blocks(self._text) else []), ("Esc", "back")]
-        # A no-break space keeps each key with its word when the hint wraps.
-        return [span for key, does in keys for span in (("accent", key), ("dim", f"\xa0{does}  "))]
+        return key_hints(keys)
 
     def press(self, key: str, send: Callable[[Json], object], copy: Callable[[str], None]) -> str:
         """Do what one of `KEYS` asks, and say what came of it."""

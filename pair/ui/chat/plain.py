@@ -7,6 +7,7 @@ from typing import TextIO
 
 from pair import limits
 from pair.daemon.client import Json
+from pair.phrasing import one_line
 from pair.privacy.plain import plain
 from pair.ui.chat.lines import TOO_LONG, lines_of
 from pair.ui.chat.link import Link
@@ -48,7 +49,7 @@ class Printer:
 
     def complain(self, reason: str) -> None:
         self._end_line()
-        print(f"pair: {' '.join(plain(reason).split())}", file=self._errors, flush=True)
+        print(f"pair: {one_line(plain(reason))}", file=self._errors, flush=True)
 
     def _print_message(self, message: Json) -> None:
         text = plain(message.get("text") or "")

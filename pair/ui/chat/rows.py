@@ -10,6 +10,10 @@ Span = tuple[str, str]
 """A style from the palette, or "" for none, and its text."""
 Row = list[Span]
 
+TEXT_COLUMNS = 100
+"""The widest that text is set, however wide the pane."""
+BAR: Row = [("dim", "│ ")]
+
 _WORDS = re.compile(r" +|[^ ]+")
 
 
@@ -85,6 +89,20 @@ def hung(mark: Row, rows: Iterable[Row], under: Row | None = None) -> list[Row]:
     """`rows` with `mark` before the first, and `under`, or as much space, before the rest."""
     under = under or [("", " " * width_of(mark))]
     return [[*(under if index else mark), *row] for index, row in enumerate(rows)]
+
+
+def indented(rows: Iterable[Row]) -> list[Row]:
+    return hung([("", "  ")], rows)
+
+
+def code_rows(line: Row, width: int) -> list[Row]:
+    """A line of code behind a bar, which is broken where the line only goes on."""
+    return hung(BAR, wrap(line, width - 2), [("dim", "┆ ")])
+
+
+def key_hints(keys: Iterable[tuple[str, str]]) -> Row:
+    """Keys with what they do. A no-break space keeps the two together when the row wraps."""
+    return [span for key, does in keys for span in (("accent", key), ("dim", f"\xa0{does}  "))]
 
 
 def clip(row: Row, width: int) -> Row:

@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 from pair.daemon.client import Json
 from pair.ui.chat.looks import prose
-from pair.ui.chat.rows import Row, clip, columns, hung, spread, wrap
+from pair.ui.chat.page import Page
+from pair.ui.chat.rows import TEXT_COLUMNS, Row, clip, code_rows, columns, hung, indented, key_hints, spread, wrap
 
 NAMES = ("chat", "now", "working", "memory")
 # Some of a view changes by the clock alone, or by another process.
 _ASK_AGAIN_SECONDS = 30
-_TEXT_COLUMNS = 100
 _MARKS = {"✗": "bad", "!": "bad", "✓": "good", "●": "good", "○": "open", "?": "open", "·": "dim", "◇": "dim"}
 
 
@@ -19,14 +19,13 @@ class Tabs:
         self._tell = tell
         self._timer: asyncio.TimerHandle | None = None
         self._view: Json | None = None
-        self._top = 0
         self._reveal = False
         self._action = 0
         self.name = "chat"
         self.pick: Json | None = None
         # Messages that came to the chat while another tab was shown.
         self.unread = 0
-        self.rows_below = 0
+        self.page = Page()
 
     @property
     def shows_view(self) -> bool:
@@ -41,7 +40,7 @@ class Tabs:
 
     def show(self, name: str) -> None:
         if name != self.name:
-            self.name, self._view, self.pick, self._top = name, None, None, 0
+            self.name, self._view, self.pick, self.page = name, None, None, Page()
             self.unread *= self.shows_view
             self.ask()
 
@@ -74,9 +73,6 @@ class Tabs:
         if self.pick and self.pick["actions"]:
             self._action = (self._action + steps) % len(self.pick["actions"])
 
-    def scroll(self, rows: int) -> None:
-        self._top += rows
-
     def bar(self, width: int) -> Row:
         """The rule under the header, with the tabs on it."""
         row: Row = [("dim", "─")]
@@ -92,14 +88,14 @@ class Tabs:
             keys = [("Enter", "run")] * bool(self.action) + [("Tab", "other")] * bool(self.pick["actions"][1:])
             keys += [("o" if self.action else "Enter", "jump")] * bool(self.pick["place"])
             keys += [("Esc", "back")] * (len(keys) < 3)
-        return [span for key, does in keys for span in (("accent", key), ("dim", f"\xa0{does}  "))]
+        return key_hints(keys)
 
     def body(self, width: int, height: int) -> list[Row]:
         rows: list[Row] = []
         first = last = 0
-        inner = min(width - 3, _TEXT_COLUMNS)
+        inner = min(width - 3, TEXT_COLUMNS)
         for section in self._view["sections"] if self._view else []:
-            rows += [[], *hung([("", "  ")], wrap([("strong", section["title"])], inner))]
+            rows += [[], *indented(wrap([("strong", section["title"])], inner))]
             for item in section["items"]:
                 is_picked = item is self.pick
                 gutter: Row = [("accent", "▌ ") if is_picked else ("", "  ")]
@@ -107,12 +103,11 @@ class Tabs:
                 first, last = (len(rows), len(rows) + len(drawn)) if is_picked else (first, last)
                 rows += drawn
         if self._view and not rows:
-            rows = [[], *hung([("", "  ")], wrap([("dim", self._view.get("empty") or "")], inner))]
+            rows = [[], *indented(wrap([("dim", self._view.get("empty") or "")], inner))]
         if self._reveal and self.pick:
-            self._top = max(min(self._top, first - 2), last - height)
-        self._top, self._reveal = max(0, min(self._top, len(rows) - height)), False
-        self.rows_below = len(rows) - self._top - height
-        return (rows[self._top :] + [[]] * height)[:height]
+            self.page.reveal(first - 2, last, height)
+        self._reveal = False
+        return self.page.window(rows, height)
 
     def _items(self) -> list[Json]:
         return [item for section in (self._view["sections"] if self._view else []) for item in section["items"]]
@@ -124,7 +119,7 @@ def _item_rows(item: Json, width: int, action: int | None) -> list[Row]:
     width -= columns(mark)
     rows = wrap(prose(item["text"]), width)
     for line in item["code"]:
-        rows += hung([("dim", "│ ")], wrap([("code", line)], width - 2), [("dim", "┆ ")])
+        rows += code_rows([("code", line)], width)
     rows += wrap([("dim", "\n".join(item["evidence"]))], width, 2) if item["evidence"] else []
     for index, command in enumerate(item["actions"] if action is not None else []):
         style, pointer = ("lead", "› ") if index == action else ("accent", "  ")
