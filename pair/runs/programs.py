@@ -2,6 +2,7 @@
 
 import re
 
+from pair.phrasing import one_line
 from pair.runs.command import Step, steps_of
 from pair.runs.reading import Kind
 
@@ -60,7 +61,7 @@ def is_trivial(command: str) -> bool:
 
 def name_of(command: str) -> str:
     """The line as Pair quotes it: on one line, and without the `clear` before it."""
-    return _CLEARS_FIRST.sub("", " ".join(command.split()))
+    return _CLEARS_FIRST.sub("", one_line(command))
 
 
 def is_own(command: str) -> bool:

@@ -102,7 +102,7 @@ def error_at(at: int, path: str, line: str, message: str) -> Finding:
     return Finding("", "", message, [Frame(path, int(line or 0))], at)
 
 
-def exception_in(traceback: Sequence[str]) -> str:
+def raised_in(traceback: Sequence[str]) -> str:
     """What a Python traceback ends in: the first line at the margin after its last frame."""
     last = max((at for at, line in enumerate(traceback) if line.startswith('  File "')), default=-1)
     after = [line for line in traceback[last + 1 :] if not line.startswith((" ", "Traceback "))]

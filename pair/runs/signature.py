@@ -4,6 +4,8 @@ import hashlib
 import re
 from collections.abc import Iterable
 
+from pair.phrasing import one_line
+
 # Line numbers go too: they shift with every edit above them while the failure stays.
 _INCIDENTAL = re.compile(
     r"0x[0-9a-fA-F]++"
@@ -20,5 +22,5 @@ _INCIDENTAL = re.compile(
 
 def signature_of(parts: Iterable[str]) -> str:
     """A short digest that ignores order, addresses, times and temporary paths."""
-    steady = sorted({" ".join(_INCIDENTAL.sub("", part).split()) for part in parts})
+    steady = sorted({one_line(_INCIDENTAL.sub("", part)) for part in parts})
     return hashlib.sha256("\n".join(steady).encode(errors="replace")).hexdigest()[:16]

@@ -3,7 +3,7 @@
 import re
 
 from pair.runs.frames import frames_in
-from pair.runs.report import Finding, Output, Report, exception_in
+from pair.runs.report import Finding, Output, Report, raised_in
 
 CLUES = ('  File "',)
 
@@ -29,4 +29,4 @@ def read(output: Output) -> Report | None:
     frames = frames_in(line for line in body if line.lstrip(" |").startswith('File "'))
     if "Fatal Python error" in body[0]:
         return Report("python", "other", start, errors=[Finding("", "", body[0], frames[::-1], start)])
-    return Report("python", "other", start, errors=[Finding("", "", exception_in(body), frames, start)])
+    return Report("python", "other", start, errors=[Finding("", "", raised_in(body), frames, start)])

@@ -3,7 +3,7 @@
 import re
 
 from pair.runs.frames import frames_in
-from pair.runs.report import Finding, Output, Report, exception_in, tally_labels, until
+from pair.runs.report import Finding, Output, Report, raised_in, tally_labels, until
 
 CLUES = ("Ran ", "\nFAIL: ", "\nERROR: ")
 
@@ -23,7 +23,7 @@ def read(output: Output) -> Report | None:
         if output.lines[at - 1].startswith("=====") or ran:
             test = _id(found[1], found[2])
             frames = frames_in(line for line in body if 'File "' in line)
-            failures.append(Finding(test + found[3], found[1], exception_in(body), frames, at))
+            failures.append(Finding(test + found[3], found[1], raised_in(body), frames, at))
             failed_tests |= set() if found[1] in _FIXTURES else {test}
     if not ran and not failures:
         return None
