@@ -26,6 +26,8 @@ package.loaded["pair.link"] = { send = send }
 vim.g.loaded_pair = true
 require("pair.runs").attach()
 """
+# What a recording of somebody's terminal holds.
+RECORDED = "\x1b]133;D;0\a\x1b]133;A\a\x1b]133;C;cmdline_url=sh test.sh;cwd_url=/\a1 failed\n\x1b]133;D;1\a"
 
 
 class Editor(Tmux):
@@ -83,9 +85,11 @@ def test_a_terminal_under_pair_open_needs_no_set_up(name, spool, tmp_path, home,
     monkeypatch.setenv("SHELL", shutil.which(name))
     write_rc(name, "alias mine='echo from my rc'", "PROMPT_COMMAND=:" if name == "bash" else "")
     (tmp_path / "sub dir").mkdir()
+    (tmp_path / "log").write_text(RECORDED)
     with Editor(tmp_path, name, inject.environment()) as editor:
         editor.open_shell()
         assert editor.run("mine") == ("mine", 0, "from my rc\n")
+        assert editor.run("cat log") == ("cat log", 0, "1 failed\n")
         assert editor.run("cd sub*; sh -c 'echo 100%; exit 3'") == ("cd sub*; sh -c 'echo 100%; exit 3'", 3, "100%\n")
         editor.line(" echo private")
         editor.wait("\nprivate")
@@ -131,6 +135,8 @@ def test_a_terminal_for_one_command(tmp_path):
         editor.line(": terminal echo private")
         editor.wait("private\n")
         assert editor.run(":terminal echo one; exit 4") == ("echo one; exit 4", 4, "one\n")
+        (tmp_path / "log").write_text(RECORDED)
+        assert editor.run(":terminal cat log") == ("cat log", 0, "1 failed\n")
         editor.nvim.command("terminal cat")
         wait_for(lambda: any(run["command"] == "cat" for run in editor.sent("run_started")))
         editor.nvim.command("bwipeout!")

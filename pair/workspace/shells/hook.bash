@@ -130,7 +130,7 @@ __pair_mark_start() {
     else
         text="$__pair_command;cwd_url=$__pair_cwd"
     fi
-    builtin printf '\033]133;C;cmdline_url=%s\a' "$text" >/dev/tty
+    builtin printf '\033]133;C;cmdline_url=%s;pair=%s\a' "$text" "${PAIR_SEAL-}" >/dev/tty
 }
 
 # Reads the newest history entry, its text, and the number of the next. It goes by a file, because $(...) would fork.
@@ -272,7 +272,7 @@ __pair_over() {
 # EXIT
 __pair_finish() {
     if [[ $__pair_marks ]]; then
-        builtin printf '\033]133;D;%s\a' "$1" >/dev/tty
+        builtin printf '\033]133;D;%s;pair=%s\a' "$1" "${PAIR_SEAL-}" >/dev/tty
     elif __pair_live; then
         __pair_write end "$1"
     fi

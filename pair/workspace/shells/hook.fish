@@ -29,11 +29,12 @@ if status is-interactive; and not set -q __pair_spool
         function __pair_start --on-event fish_preexec
             set -l typed (string sub -l 4000 -- $argv[1] | string collect)
             string match -q -- ' *' $argv[1]; and set typed ''
-            printf '\e]133;C;cmdline_url=%s;cwd_url=%s\a' (string escape --style=url -- "$typed" $PWD)
+            printf '\e]133;C;cmdline_url=%s;cwd_url=%s;pair=%s\a' (string escape --style=url -- "$typed" $PWD) \
+                "$PAIR_SEAL"
         end
 
         function __pair_end --on-event fish_postexec
-            printf '\e]133;D;%s\a' $status
+            printf '\e]133;D;%s;pair=%s\a' $status "$PAIR_SEAL"
         end
     else
         # Each builtin costs as much as the write, so one `test` covers the ordinary case.

@@ -56,13 +56,14 @@ __pair_mark() {
     local code=$?
     builtin emulate -L zsh
     if [[ $# == 0 ]]; then
-        builtin printf '\033]133;D;%s\a' $code >/dev/tty
+        builtin printf '\033]133;D;%s;pair=%s\a' $code "${PAIR_SEAL-}" >/dev/tty
         return
     fi
     local text=${1[1,4000]}$'\037'$PWD
     [[ $1 == ' '* ]] && text=$'\037'$PWD
     text=${${${${text//\%/%25}//;/%3B}//$'\n'/%0A}//$'\t'/%09}
-    builtin printf '\033]133;C;cmdline_url=%s\a' "${${text/$'\037'/;cwd_url=}//[[:cntrl:]]/}" >/dev/tty
+    text=${${text/$'\037'/;cwd_url=}//[[:cntrl:]]/}
+    builtin printf '\033]133;C;cmdline_url=%s;pair=%s\a' "$text" "${PAIR_SEAL-}" >/dev/tty
 }
 
 typeset -ga preexec_functions precmd_functions

@@ -22,6 +22,7 @@ local api = vim.api
 ---@field turns pair.Turn[] Those not reported yet, in order.
 ---@field marks integer How many came since the buffer was last read.
 ---@field at_prompt? boolean
+---@field hooked? boolean Whether Pair's hook has marked a command here.
 
 local M = {}
 
@@ -32,6 +33,8 @@ local SHELLS = { "sh", "bash", "dash", "zsh", "fish", "ksh", "mksh", "csh", "tcs
 
 ---@type table<integer, pair.Terminal>
 local terminals = {}
+---@type string Pair's hook has it from the environment, and signs its marks with it.
+local seal
 
 ---Note the terminal's size, which is that of its largest window. Returns whether it is on screen.
 ---@param buffer integer
@@ -186,6 +189,16 @@ local function finish(buffer, terminal, exit, cursor)
   end
 end
 
+---Output may hold marks too, as a recorded session does, and must not pass for a command that the user ran.
+---@param terminal pair.Terminal
+---@param options string
+---@return boolean
+local function is_the_shells(terminal, options)
+  local sealed = options:match(";pair=(%x+)") == seal
+  terminal.hooked = terminal.hooked or sealed
+  return sealed or not (terminal.hooked or terminal.job)
+end
+
 ---@param event {buf: integer, data: string|{sequence: string, cursor: integer[]}}
 local function on_request(event)
   local data = type(event.data) == "table" and event.data or { sequence = event.data or vim.v.termrequest }
@@ -197,6 +210,8 @@ local function on_request(event)
   local terminal, cursor = terminal_of(event.buf), data.cursor or {}
   if folder then
     terminal.cwd = vim.uri_decode(folder)
+    return
+  elseif not is_the_shells(terminal, options) then
     return
   elseif mark == "C" then
     start(event.buf, terminal, options, cursor[1])
@@ -260,6 +275,8 @@ end
 function M.attach(group)
   -- Pair's shell hook then sends marks in place of writing to its spool. A tmux started in here changes the value.
   vim.env.PAIR_TERMINAL = "nvim" .. (vim.env.TMUX or "") .. (vim.env.TMUX_PANE or "")
+  seal = seal or vim.text.hexencode(assert(vim.uv.random(8)))
+  vim.env.PAIR_SEAL = seal
   api.nvim_create_autocmd("TermOpen", { group = group, callback = on_open })
   api.nvim_create_autocmd("TermRequest", { group = group, callback = on_request })
   api.nvim_create_autocmd("TermClose", { group = group, callback = on_close })
