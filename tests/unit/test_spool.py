@@ -57,6 +57,12 @@ def test_a_history_entry_names_only_its_own_command(written, commands, spool, ho
     assert [run.command for run in drain(spool) if isinstance(run, CommandEnded)] == commands
 
 
+def test_a_folders_name_cannot_pass_for_a_command(spool, home):
+    folders = "/work/a\x1fsh test.sh #", "/work/a" + end("sh test.sh #").decode().rstrip()
+    (home / "spool/commands").write_bytes(b"".join(end("make", cwd=folder) for folder in folders))
+    assert drain(spool) == []
+
+
 def test_a_brief_end_is_that_of_the_shells_last_start(spool, home):
     brief = f"\x1dend\x1f{os.getpid()}\x1f3\x1f1\x1f3\n".encode()
     (home / "spool/commands").write_bytes(brief + end("make").replace(b"end", b"start") + brief + brief)

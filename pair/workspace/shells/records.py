@@ -77,7 +77,8 @@ class Reader:
 def _parse(line: bytes) -> Record | None:
     """The record that ends `line`, or None for junk. What a killed writer left in front of it is passed over."""
     _, mark, body = line.rpartition(b"\x1d")
-    fields = body.replace(b"\x1e", b"\n").split(b"\x1f", 8)
+    # With a field too many, the folder's name has a separator in it, and its rest would pass for the command.
+    fields = body.replace(b"\x1e", b"\n").split(b"\x1f")
     if brief := len(fields) == 5 and fields[0] == b"end":
         fields += [b""] * 4
     if not mark or len(fields) != 9 or b"\0" in body:
