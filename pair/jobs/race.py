@@ -12,6 +12,7 @@ from pair.errors import PairError
 from pair.events import races
 from pair.jobs.runs import read_as_event
 from pair.partner import race as partner
+from pair.privacy.quoting import quotable
 from pair.race import digest, environment, rubric, submission
 from pair.race.brief import Briefing
 from pair.race.protected import Protection
@@ -147,7 +148,8 @@ class Run(Step):
         if name in self.racers and not detached.has_started(record):
             await detached.run(record, self._order(self.racers[name], tree, protection))
         ended = await detached.wait(record)
-        attempt = Attempt(racer=name, output=tail(ended.output), absent=self._absence(ended))
+        said = await asyncio.to_thread(quotable, "", ended.output, tree.root, tree.root, site.private)
+        attempt = Attempt(racer=name, output=tail(said), absent=self._absence(ended, said))
         if attempt.absent:
             return attempt
         # Without this file git would take the worktree for part of whatever repository is above it.
@@ -183,8 +185,8 @@ class Run(Step):
         env |= {name: os.environ[name] for name in PYTHON_VARIABLES if name in os.environ}
         return replace(order, env={**env, ENTRY_VARIABLE: entry.model_dump_json()})
 
-    def _absence(self, ended: detached.Ended) -> str:
-        last = Checked(code=ended.code, output=ended.output).last_line
+    def _absence(self, ended: detached.Ended, said: str) -> str:
+        last = Checked(code=ended.code, output=said).last_line
         reasons = {
             "exited": f"it died with exit {ended.code}{f' ({last})' * bool(last)}" if ended.code else "",
             "late": f"it ran past its {number(self.site.terms.minutes)} min",

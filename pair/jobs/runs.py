@@ -11,7 +11,7 @@ from pair.events import InProject, Ran
 from pair.privacy.cleaning import cleaned
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
-from pair.privacy.quoting import may_quote_private
+from pair.privacy.quoting import may_quote_private, quotable
 from pair.runs.read import read_run
 from pair.workspace.command_line import shell
 
@@ -59,7 +59,8 @@ class RunOnSave(Job):
         if code is None:
             raise PairError(f"it was stopped after {_SAVE_RUN_SECONDS} s.")
         if code in (126, 127):
-            raise PairError(output.strip()[-200:] or "it could not start.")
+            said = await asyncio.to_thread(quotable, self.command, output, self.root, self.cwd, self.private)
+            raise PairError(said.strip()[-200:] or "it could not start.")
         return await asyncio.to_thread(
             read_as_event, self.project, self.root, self.cwd, self.command, code, output, "save", self.private
         )

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from pair.privacy.cleaning import cleaned
 from pair.privacy.plain import plain
 from pair.privacy.private import is_private
 
@@ -39,6 +40,11 @@ def may_quote_private(
         or _names_private(command, root, cwd, patterns)
         or shows_private(output, root, cwd, patterns)
     )
+
+
+def quotable(command: str, output: str, root: Path, cwd: Path, patterns: tuple[str, ...]) -> str:
+    """What may be said of `output`: all of it, masked, or nothing."""
+    return "" if may_quote_private(command, output, (), root, cwd, patterns) else cleaned(output)
 
 
 def _any_private(names: Iterable[str], root: Path, cwd: Path, patterns: tuple[str, ...]) -> bool:

@@ -42,10 +42,10 @@ class Trials:
         self._env = borrowing.environment_for(self._top, tree.top) | {_OF_SET_UP: str(folder)}
         self._spared: list[str] = []
 
-    async def prepare(self, setup: str, cwd: Path) -> list[str]:
+    async def prepare(self, setup: str, cwd: Path, private: tuple[str, ...]) -> list[str]:
         """Run the set-up, borrow what is still missing for a command in the user's `cwd`, and name that."""
         # An installer must not find the user's environment active, and repoint it here.
-        await self.tree.set_up(setup, {**self._env, "VIRTUAL_ENV": None})
+        await self.tree.set_up(setup, {**self._env, "VIRTUAL_ENV": None}, private)
         folders = [folder for folder in (cwd, *cwd.parents) if folder.is_relative_to(self._top)]
         borrowed = await asyncio.to_thread(borrowing.borrow, self._top, self.tree.top, folders, self._env)
         made = [name for name in await self.names("ls-files", "--others", "--directory") if "__pycache__" not in name]

@@ -15,6 +15,7 @@ from pathlib import Path
 from pair import paths
 from pair.errors import PairError
 from pair.privacy.private import is_private
+from pair.privacy.quoting import quotable
 from pair.workspace import process
 from pair.workspace.command_line import Ran, shell
 from pair.workspace.git_safety import UNBOUND, for_work
@@ -88,10 +89,14 @@ class Worktree:
         """The project's folder within this worktree, where commands run."""
         return self.top / self.project.relative_to(repository_at(self.project).top)
 
-    async def set_up(self, command: str, env: process.Overrides | None = None) -> None:
+    async def set_up(self, command: str, env: process.Overrides | None = None, private: tuple[str, ...] = ()) -> None:
         """Run the project's `--setup`, if it has one."""
         if command:
-            confirm_setup(command, await shell(command, self.root, SETUP_SECONDS, env))
+            code, output = await shell(command, self.root, SETUP_SECONDS, env)
+            said = (
+                await asyncio.to_thread(quotable, command, output, self.root, self.root, private) if code != 0 else ""
+            )
+            confirm_setup(command, Ran(code, said))
 
 
 def confirm_setup(command: str, ran: Ran) -> None:

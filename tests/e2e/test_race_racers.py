@@ -28,6 +28,15 @@ def test_one_hangs_and_one_dies(track):
     assert (daemon.states("task")[-1], track.head, track.leftovers()) == ("cancelled", track.base, [])
 
 
+def test_what_a_racer_shows_of_a_private_file_is_not_kept(track, home):
+    track.racer("A", "echo swordfish > notes.txt; git --no-pager diff; exit 3").racer("B", "exit 4")
+
+    daemon = race(track, "--rounds", "1", then=["/race stop"], private=["notes.txt"])
+
+    assert daemon.said("A: no submission, since it died with exit 3.")
+    assert b"swordfish" not in (home / "sessions.sqlite").read_bytes()
+
+
 def test_a_missing_program_blocks_before_either_starts(track):
     track.racer("A", MISS).racers["B"] = {"command": [str(track.scratch / "bin/agent")]}
 

@@ -128,6 +128,15 @@ def test_a_command_on_save_that_cannot_run_is_said_once_and_is_no_red(story):
     assert played.rows("SELECT * FROM run") == []
 
 
+def test_a_command_on_save_that_cannot_run_quotes_no_private_file(story):
+    day = story(files={".env": "PHRASE=correct swordfish\n"}, testOnSave={".": ". ./.env && pytest"})
+    played = day.open("chat").edit("a.py", 1).save("a.py").play()
+
+    assert played.said("failed to run") == [
+        "The testOnSave command `. ./.env && pytest` failed to run: it could not start."
+    ]
+
+
 def kept_or_sent(played, partner):
     stored = b"".join(file.read_bytes() for file in played.player.data.rglob("*") if file.is_file())
     return stored.decode(errors="replace"), "\n".join(request.text for request in partner.requests)

@@ -60,6 +60,12 @@ def test_a_failed_setup_is_named_and_torn_down(repo, home):
     assert nothing_left(repo, folder)
 
 
+def test_a_failed_setup_quotes_no_private_file(repo, home):
+    (repo / "mine.sh").write_text("PHRASE=correct swordfish\n")
+    with pytest.raises(PairError, match=r"exited 127\.$"):
+        asyncio.run(worktrees.Worktree(repo, repo).set_up(". ./mine.sh", private=("mine.sh",)))
+
+
 def test_what_a_killed_daemon_left_is_cleared_and_the_users_own_records_stay(repo, home, tmp_path):
     git(repo, "worktree", "add", "--detach", tmp_path / "usb")
     (tmp_path / "usb").rename(tmp_path / "unplugged")

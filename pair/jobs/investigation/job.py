@@ -83,7 +83,7 @@ class Investigate(TaskJob):
         trials = Trials(await worktrees.add(self.root, scratch, now), self.folder, now)
         last = next((step.folder for step in reversed(steps_of(self.command))), ".")
         try:
-            borrowed = await trials.prepare(self.setup, (self.cwd / last).resolve())
+            borrowed = await trials.prepare(self.setup, (self.cwd / last).resolve(), self.private)
         except worktrees.SetupError as error:
             raise PairError(f'{error} /investigate --setup "CMD" replaces it.') from error
         except OSError as error:
