@@ -1,6 +1,7 @@
 """Looking for routines in the stored runs, and running one."""
 
 import asyncio
+import os
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,9 +14,11 @@ from pair.jobs.tasks import TaskJob
 from pair.memory.routines import Lesson, learn, spelled
 from pair.models import database
 from pair.runs.scope import Invocation
+from pair.workspace import owned
 from pair.workspace.command_line import shell
 
 ROUTINE_SECONDS = 3600
+_OF_ROUTINE = "PAIR_ROUTINE"
 
 
 @dataclass(frozen=True)
@@ -45,11 +48,20 @@ class RunRoutine(TaskJob):
     private: tuple[str, ...]
 
     async def run(self, world: World) -> AboutTask:
+        mark = os.urandom(8).hex()
+        try:
+            return await self._run_steps(world, mark)
+        except asyncio.CancelledError:
+            # An earlier step may have left a server for a later one to stop.
+            await asyncio.to_thread(owned.end_marked, _OF_ROUTINE, mark)
+            raise
+
+    async def _run_steps(self, world: World, mark: str) -> AboutTask:
         lines: list[str] = []
         for number, step in enumerate(self.steps, 1):
             where, cwd, began = f"step {number} of {len(self.steps)}", self.root / step.folder, time.monotonic()
             self.progress(world, f"{where}, {spelled(step)}", "\n".join(lines))
-            code, output = await shell(step.command, cwd, ROUTINE_SECONDS)
+            code, output = await shell(step.command, cwd, ROUTINE_SECONDS, {_OF_ROUTINE: mark})
             if code is None:
                 return self.failed(f"It ran out of time at {where}, {spelled(step)}.")
             ran = await asyncio.to_thread(

@@ -12,14 +12,14 @@ from pair.replay.clients import ScriptedClient
 class InProcess:
     """`async with InProcess(home, repo) as daemon`. Its `chat` stays open over a `restart`."""
 
-    def __init__(self, home, root, **config):
-        self.home = home
+    def __init__(self, home, root, spool=None, **config):
+        self.home, self._spool = home, spool
         self.chat = ScriptedClient("chat", root, lambda *_: None)
         self.stored = []
         (home / "config.json").write_text(json.dumps({"board": None, **config}))
 
     async def __aenter__(self):
-        self.service = Service(self.home, self.home / "config.json", on_stored=self.stored.append)
+        self.service = Service(self.home, self.home / "config.json", self._spool, self.stored.append)
         self.service.start(heartbeat=False)
         await self.chat.connect(self.service.gateway)
         self.project = next(client.project for client in self.service.live.clients.values())

@@ -6,7 +6,11 @@ import sys
 
 import pytest
 
+from pair.engine.effects import Start
+from pair.jobs.routines import RunRoutine
+from pair.runs.scope import Invocation
 from pair.workspace import owned, process
+from tests.support.service import InProcess
 from tests.support.waiting import wait_for
 
 # One in the shell's group, one in a group of its own, and one in a session of its own.
@@ -36,6 +40,23 @@ def test_a_cancelled_program_takes_all_that_it_started(tmp_path):
 
     started = asyncio.run(cancel())
     wait_for(lambda: not any(owned.is_running(*one) for one in started))
+
+
+def test_a_cancelled_routine_takes_what_its_earlier_steps_left(home, repo):
+    steps = [Invocation("sleep 80 >/dev/null 2>&1 & echo $! > server", "."), Invocation("touch second; sleep 80", ".")]
+
+    async def cancel():
+        async with InProcess(home, repo) as daemon:
+            daemon.service.runner.start(Start("routine", 1, RunRoutine(1, 1, repo, steps, ()), None))
+            await daemon.until((repo / "second").exists)
+            pid = int((repo / "server").read_text())
+            server = pid, owned.began(pid)
+            daemon.service.runner.cancel("routine")
+            await daemon.drain()
+            return server
+
+    server = asyncio.run(cancel())
+    wait_for(lambda: not owned.is_running(*server))
 
 
 def test_a_killed_owner_takes_what_runs_and_spares_what_a_finished_command_left(tmp_path):
