@@ -13,6 +13,7 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import gate, tasks
 from pair.events.suggestions import Suggested
+from pair.handlers.suggestions.withheld import as_written, for_storing
 from pair.jobs.investigation.job import ClearAway, Investigate, Investigated
 from pair.memory.constraints import listed, touching
 from pair.memory.routines import flaw_in
@@ -189,7 +190,8 @@ def finish(turn: Turn, event: Investigated) -> None:
     if task is None or task.state != "running":
         return
     if finding.fix:
-        task.params = {**task.params, "fix": asdict(finding.fix), "fix_title": finding.fix_title}
+        fix = for_storing(turn, f"task:{task.id}", finding.fix)
+        task.params = {**task.params, "fix": asdict(fix), "fix_title": finding.fix_title}
     card, action = "\n".join(finding.card), f"investigate --show {task.number}"
     turn.emit(
         tasks.TaskFinished(event.project, task.id, finding.succeeded, finding.result, card, finding.place, action)
@@ -240,5 +242,5 @@ def _show_again(turn: Turn, project: int, number: str) -> None:
 def _show(turn: Turn, task: Task, card: str) -> None:
     announce(turn, task.project_id, card, "card", place=on_wire(turn, task.project_id, task.place))
     if fix := task.params.get("fix"):
-        title = task.params["fix_title"]
-        turn.emit(Suggested(task.project_id, Change(**fix), title, "task", task=task.id, mends_regression=True))
+        change, title = as_written(turn, f"task:{task.id}", Change(**fix)), task.params["fix_title"]
+        turn.emit(Suggested(task.project_id, change, title, "task", task=task.id, mends_regression=True))

@@ -19,6 +19,7 @@ from pair.events import suggestions
 from pair.handlers.editors import lines_in_editor
 from pair.handlers.ledger import book
 from pair.handlers.suggestions.objections import objection
+from pair.handlers.suggestions.withheld import change_of, store_lines
 from pair.jobs.changes import FileKept, PiecesUndone
 from pair.models.remark import Remark
 from pair.models.session import latest_session, live_session
@@ -135,13 +136,15 @@ def offer(turn: Turn, event: suggestions.Suggested) -> None:
         file=change.file,
         first=change.first,
         old=change.old,
-        new=change.new,
+        new=[],
         remark_id=event.remark,
         trigger=remark.trigger if remark else None,
         task_id=event.task,
         offered_at=turn.now,
     )
-    record(SUGGESTION.create(turn, suggestion), turn)
+    # Its lines are withheld under its id, which it has only now.
+    store_lines(turn, SUGGESTION.create(turn, suggestion), change.new)
+    record(suggestion, turn)
     if (lines := lines_in_editor(turn, event.project, change.file)) is not None:
         _compare(turn, suggestion, lines, edited=False)
 
@@ -155,7 +158,8 @@ def note_applied(turn: Turn, event: suggestions.ChangeMade) -> None:
 @routes.on(FileKept)
 def note_written(turn: Turn, event: FileKept) -> None:
     if (suggestion := named(turn, event.project, event.suggestion)) and suggestion.taken_at is None:
-        suggestion.new, suggestion.saved_at, suggestion.folders_made = event.lines, turn.now, event.folders_made
+        store_lines(turn, suggestion, event.lines)
+        suggestion.saved_at, suggestion.folders_made = turn.now, event.folders_made
         SUGGESTION.fire(turn, suggestion, "take")
 
 
@@ -221,7 +225,7 @@ def _compare(turn: Turn, suggestion: Suggestion, lines: list[str], edited: bool,
     if suggestion.is_whole_file and suggestion.state == "offered":
         # A whole file is checked when it is written.
         return
-    change = replace(suggestion.change, first=first or suggestion.first)
+    change = replace(change_of(turn, suggestion), first=first or suggestion.first)
     sides = [("undo", change), *([("redo", change.reversed())] if suggestion.state != "offered" else [])]
     # One side may be part of the other, so the longer goes first.
     for trigger, side in sorted(sides, key=lambda one: -len(one[1].old)):

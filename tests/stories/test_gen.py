@@ -100,6 +100,19 @@ def test_undo_takes_back_code_in_a_buffer(day, server):
     assert "yours 0 (0%) · not yours yet 0 · gone 4" in played.chat
 
 
+def test_a_secret_that_the_model_wrote_is_taken_as_it_is_and_never_stored(day, server):
+    line = 'API_TOKEN = "f00dfeed5eed1234abcd"'
+    server.add(fenced(line), fenced(line), fenced(line), fenced(line))
+    day.say("/gen here a token").ex("Pair accept").save("cart.py").say("/gen file a.py one").say("/keep")
+    day.say("/gen file b.py one").say("/keep").say("/undo")
+    played = day.say("/gen file c.py one").restart().say("/keep").say("/stats").play()
+    assert written(played) == ["M cart.py", "?? a.py"]
+    assert all(line in (played.player.root / file).read_text() for file in ("cart.py", "a.py"))
+    assert next(shown["new"] for shown in played.received("scratch") if "new" in shown) == [line]
+    assert played.said("c.py is left as it is: The change would write [masked]")
+    assert not any(b"f00dfeed" in file.read_bytes() for file in played.player.data.glob("sessions.*"))
+
+
 def test_a_scaffold_is_kept_file_by_file(day, server, snapshot):
     paths = "pkg/a.py", ".env", "../out.py", ".git/hooks/pre-commit", "pkg/b.py", "dos.txt"
     server.add(plan(*paths), fenced("A = 1"), fenced("B = 2"), fenced("one\nthree"))

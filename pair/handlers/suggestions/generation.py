@@ -15,6 +15,7 @@ from pair.events import suggestions, tasks
 from pair.handlers.editors import editor_for, files_of, lines_in_editor, send_change, tell_editors
 from pair.handlers.suggestions.objections import objection
 from pair.handlers.suggestions.previews import OffersChanged
+from pair.handlers.suggestions.withheld import change_of
 from pair.jobs.changes import Piece, PiecesUndone, UndoPieces
 from pair.jobs.generation import BufferWanted, Generate, Generated, GenerationFailed, Request
 from pair.llm.prompt import Part
@@ -192,7 +193,7 @@ def undo(turn: Turn, project: int, number: str) -> None:
                 editor_for(turn, project)
             _call_off(turn, task)
             taken.sort(key=lambda piece: (piece.taken_at, piece.id), reverse=True)
-            pieces = [Piece(piece.id, piece.change, piece.is_whole_file, piece.folders_made) for piece in taken]
+            pieces = [Piece(one.id, change_of(turn, one), one.is_whole_file, one.folders_made) for one in taken]
             turn.start(f"undo:{task.id}", project, UndoPieces(project, task.id, files_of(turn, project), pieces))
             return
     raise PairError("No /gen request has anything to take back.")

@@ -10,11 +10,13 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import suggestions
 from pair.handlers.editors import lines_in_editor
+from pair.handlers.suggestions.withheld import change_of
 from pair.jobs.changes import FileKept
 from pair.jobs.renames import RenameSought, SeekRename
 from pair.models.suggestion import SHAPES, Ownership, Suggestion, ownerships_in, ownerships_of
 from pair.phrasing import counted
 from pair.workspace import marks
+from pair.workspace.change import Change
 from pair.workspace.marks import Mark
 
 routes = Routes()
@@ -107,14 +109,14 @@ def mark_taken(turn: Turn, event: _MarksDue) -> None:
     piece = turn.db.get_one(Suggestion, event.suggestion)
     if piece.origin not in SHAPES or piece.task_id is None:
         return
-    fresh = _marks_for(piece)
+    fresh = _marks_for(change_of(turn, piece))
     row = Ownership(project_id=event.project, file=piece.file, task_id=piece.task_id, taken=len(fresh), marks=fresh)
     turn.db.add(row)
     _draw(turn, event.project, piece.file)
 
 
-def _marks_for(piece: Suggestion) -> list[Mark]:
-    return [Mark.of(piece.first + index, piece.new[index]) for _, run in piece.change.hunks() for index in run]
+def _marks_for(change: Change) -> list[Mark]:
+    return [Mark.of(change.first + index, change.new[index]) for _, run in change.hunks() for index in run]
 
 
 @routes.on(FileKept)
@@ -152,7 +154,7 @@ def mark_redone(turn: Turn, event: _RedoneMarksDue) -> None:
     """A redo puts the piece back at a known place, so even lines too short to be searched for are marked again."""
     piece = turn.db.get_one(Suggestion, event.suggestion)
     for row in _rows_of(turn, piece):
-        row.marks = marks.brought_back(row.all_marks(), _marks_for(piece))
+        row.marks = marks.brought_back(row.all_marks(), _marks_for(change_of(turn, piece)))
     _draw(turn, event.project, piece.file)
 
 

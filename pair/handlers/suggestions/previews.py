@@ -8,6 +8,7 @@ from pair.engine.routes import Routes
 from pair.engine.speech import announce, on_wire, root_of, say
 from pair.engine.turn import Turn
 from pair.events import suggestions
+from pair.handlers.suggestions.withheld import change_of
 from pair.models.suggestion import Suggestion, on_offer
 
 _NEAR_LINES = 10
@@ -90,5 +91,5 @@ def _publish(turn: Turn, client: Client, kind: str, suggestion: Suggestion | Non
         file=str(root_of(turn, suggestion.project_id) / suggestion.file),
         first=suggestion.first,
         old=suggestion.old,
-        new=suggestion.new,
+        new=change_of(turn, suggestion).new,
     )

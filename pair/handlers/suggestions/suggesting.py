@@ -8,6 +8,7 @@ from pair.engine.turn import Turn
 from pair.events import gate
 from pair.events.suggestions import Origin, Suggested
 from pair.handlers.suggestions.objections import objection
+from pair.handlers.suggestions.withheld import as_written, for_storing
 from pair.jobs.hands import AboutChange, Ruling, SuggestionWanted
 from pair.jobs.moments import Worded
 from pair.jobs.reach import job_key
@@ -45,7 +46,8 @@ def offer_with_answer(turn: Turn, event: SuggestionWanted) -> None:
 @routes.on(Worded)
 def hold_with_moment(turn: Turn, event: Worded) -> None:
     if event.fix and (moment := turn.db.get(Moment, event.moment)) and moment.state == "held":
-        moment.cause = {**moment.cause, "fix": asdict(event.fix[0]), "fix_title": mask(event.fix[1])}
+        fix = for_storing(turn, f"moment:{moment.id}", event.fix[0])
+        moment.cause = {**moment.cause, "fix": asdict(fix), "fix_title": mask(event.fix[1])}
 
 
 @routes.on(gate.MomentSaid)
@@ -53,6 +55,9 @@ def offer_with_remark(turn: Turn, event: gate.MomentSaid) -> None:
     moment = turn.db.get_one(Moment, event.moment)
     if "fix" in moment.cause:
         remark = next(one for one in recent_remarks(turn.db, event.project, turn.now) if one.moment_id == moment.id)
-        change, title = Change(**moment.cause["fix"]), moment.cause["fix_title"]
+        change, title = (
+            as_written(turn, f"moment:{moment.id}", Change(**moment.cause["fix"])),
+            moment.cause["fix_title"],
+        )
         mends = _has_regression(turn, moment.session_id)
         turn.emit(Suggested(event.project, change, title, "remark", remark.id, mends_regression=mends))

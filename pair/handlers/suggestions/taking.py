@@ -8,6 +8,7 @@ from pair.errors import PairError
 from pair.events import suggestions
 from pair.handlers.editors import editor_for, files_of, send_change, tell_editors
 from pair.handlers.suggestions.previews import OffersChanged
+from pair.handlers.suggestions.withheld import change_of
 from pair.handlers.watcher import verdicts
 from pair.jobs.changes import ChangeFailed, ChangeReady, FileKept, KeepFile, ReadyChange
 from pair.models.suggestion import Suggestion, latest_suggestion, on_offer
@@ -21,7 +22,7 @@ routes = Routes()
 
 def ready(turn: Turn, suggestion: Suggestion) -> None:
     project = suggestion.project_id
-    job = ReadyChange(project, suggestion.id, files_of(turn, project), suggestion.change)
+    job = ReadyChange(project, suggestion.id, files_of(turn, project), change_of(turn, suggestion))
     turn.start(f"suggestion:{suggestion.id}", project, job)
 
 
@@ -103,7 +104,7 @@ def keep_as_edited(turn: Turn, event: suggestions.ScratchWritten) -> None:
 
 def _write(turn: Turn, suggestion: Suggestion, lines: list[str] | None) -> None:
     project = suggestion.project_id
-    job = KeepFile(project, suggestion.id, files_of(turn, project), suggestion.change, lines)
+    job = KeepFile(project, suggestion.id, files_of(turn, project), change_of(turn, suggestion), lines)
     turn.start(f"suggestion:{suggestion.id}", project, job)
 
 
