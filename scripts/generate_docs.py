@@ -185,7 +185,8 @@ def _config_page() -> str:
         "It is JSON that allows comments, trailing commas, a BOM and CRLF, of at most "
         f"{limits.CONFIG_BYTES // 1024} KB, and is reloaded on save.\n"
         "A broken file is reported with its line, and the last good config stays, also over a restart. An unknown key\n"
-        "is reported with the nearest known one, and the rest of the file holds.",
+        "is reported with the nearest known one, and the rest of the file holds. Pair stores no secret, so a model, "
+        "racer or\ncommand that has one written in it is off after such a restart, until the file is mended.",
         "## Keys",
         _keys(Config),
         "## model, watcherModel, decisionModel",

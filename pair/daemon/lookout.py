@@ -1,5 +1,6 @@
 """Looking at what no client reports: the config file, git's HEAD, the shell hook's spool, and watched files."""
 
+import logging
 import os
 import time
 from collections.abc import Sequence
@@ -7,12 +8,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from pair import config, events
+from pair.daemon import last_good
 from pair.daemon.sightings import Ending, Sightings
 from pair.engine.live import Live
 from pair.engine.loop import Engine
 from pair.errors import PairError
+from pair.models.database import is_storage_fault
 from pair.workspace.project import repository_of
-from pair.workspace.shells.spool import CommandStarted, Spool
+from pair.workspace.shells.spool import CommandEnded, CommandStarted, Spool
+
+log = logging.getLogger(__name__)
 
 _SHELLS_BUSY_SECONDS = 60
 
@@ -21,13 +26,13 @@ Stamp = tuple[tuple[int, int, int] | None, ...]
 
 class Lookout:
     def __init__(
-        self, engine: Engine, live: Live, sightings: Sightings, config_file: Path, last_good: Path, spool: Spool | None
+        self, engine: Engine, live: Live, sightings: Sightings, config_file: Path, fallback: Path, spool: Spool | None
     ) -> None:
         self._engine = engine
         self._live = live
         self._sightings = sightings
         self._config_file = config_file
-        self._last_good = last_good
+        self._last_good = fallback
         self._spool = spool
         self._shells_busy_until = 0.0
         self._config_stamp: Stamp = ()
@@ -43,19 +48,34 @@ class Lookout:
         """A few calls of `stat` when nothing has changed."""
         if self.read_config():
             self._engine.handle(events.ConfigChanged())
-        for record in await self._spool.drain() if self._spool else []:
-            self._shells_busy_until = time.monotonic() + _SHELLS_BUSY_SECONDS
-            if isinstance(record, CommandStarted):
-                self._sightings.started(record.key, record.command, record.cwd)
-            elif record.exit is None:
-                self._sightings.gone(record.key)
-            else:
-                ending = Ending(
-                    record.command, record.cwd, record.exit, record.output, "hook", record.seconds, record.hidden
-                )
-                await self._sightings.ended(record.key, ending, self._engine.handle)
+        if self._spool:
+            await self._pass_on(await self._spool.drain())
         self._look_at_heads()
         self._look_at_watched()
+
+    async def _pass_on(self, records: Sequence[CommandStarted | CommandEnded]) -> None:
+        """They are out of the spool, so one that fails must not take the others with it."""
+        fault = None
+        for record in records:
+            self._shells_busy_until = time.monotonic() + _SHELLS_BUSY_SECONDS
+            try:
+                if isinstance(record, CommandStarted):
+                    self._sightings.started(record.key, record.command, record.cwd)
+                # Each would wait for the lock in its turn, while no client is answered.
+                elif record.exit is None or fault:
+                    self._sightings.gone(record.key)
+                else:
+                    ending = Ending(
+                        record.command, record.cwd, record.exit, record.output, "hook", record.seconds, record.hidden
+                    )
+                    await self._sightings.ended(record.key, ending, self._engine.handle)
+            except Exception as error:
+                if is_storage_fault(error):
+                    fault = error
+                else:
+                    log.exception("A shell's command was rolled back")
+        if fault:
+            raise fault
 
     def read_config(self) -> bool:
         """Read the file if it has changed. A broken one leaves the last good config, also over a restart."""
@@ -70,9 +90,7 @@ class Lookout:
                 self._live.config = self._live.config if before else config.load(self._last_good).config
         else:
             # Falling back to the defaults instead would drop the `private` patterns.
-            with suppress(OSError):
-                self._last_good.touch(mode=0o600)
-                self._last_good.write_text(self._live.config.model_dump_json(by_alias=True, exclude_unset=True))
+            last_good.keep(self._live.config, self._last_good)
         return True
 
     def _look_at_heads(self) -> None:

@@ -37,6 +37,13 @@ class Sightings:
             self._mark(project, shell, running=True)
 
     async def ended(self, shell: str, ending: Ending, store: Callable[[Ran], object]) -> None:
+        """Stored or not, the command no longer runs."""
+        try:
+            await self._read(shell, ending, store)
+        finally:
+            self.gone(shell)
+
+    async def _read(self, shell: str, ending: Ending, store: Callable[[Ran], object]) -> None:
         project = self._project_of(ending.cwd)
         if project and ending.command.strip() and not is_own(ending.command):
             root, cwd = self._live.desks[project].root, Path(os.path.realpath(ending.cwd))
@@ -53,7 +60,6 @@ class Sightings:
             )
             store(replace(ran, seconds=ending.seconds, hidden=ending.hidden))
             self._mark(project, shell, running=False)
-        self.gone(shell)
 
     def gone(self, shell: str) -> None:
         """Whatever that shell was running, it no longer holds a session."""
