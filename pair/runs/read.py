@@ -148,7 +148,6 @@ def _explained(
     return replace(
         reading,
         failures=tuple(located[: len(tests)]),
-        places=tuple(problems),
         problems=tuple(problems.values()),
         complaint="" if tests or problems else general.as_complaint(located[0].message),
         signature=signature_of(said if any(map(str.strip, said)) else [f"{report.tool} exits with {exit_code}"]),

@@ -46,7 +46,7 @@ class Reading:
     failed: int | None = None
     failures: tuple[Failure, ...] = ()
     passing: tuple[str, ...] = ()
-    places: tuple[Place, ...] = ()
+    # One for each place that the output names.
     problems: tuple[Failure, ...] = ()
     signature: str = ""
     measures: tuple[Measure, ...] = ()
@@ -59,3 +59,7 @@ class Reading:
     @property
     def failing(self) -> tuple[str, ...]:
         return tuple(failure.id for failure in self.failures)
+
+    @property
+    def places(self) -> tuple[Place, ...]:
+        return tuple(problem.place for problem in self.problems if problem.place)
