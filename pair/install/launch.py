@@ -57,7 +57,7 @@ def _start_at(target: Path) -> _Start:
     if target.is_dir():
         folder = target.resolve()
         if project.locate(folder, ()) is None:
-            raise PairError(f"{folder} is no project: Pair does not work in the home folder or in /.")
+            raise project.no_project(folder)
         return _Start(folder, None, folder)
     roots = _session_roots()
     here = project.locate(Path.cwd(), roots)

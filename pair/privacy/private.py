@@ -22,10 +22,17 @@ BUILT_IN = (
         for ending in ("json", "yaml", "yml", "toml", "ini", "txt", "xml", "csv", "properties")
     ),
 )
+_FOLDERS = frozenset(pattern.removesuffix("/") for pattern in BUILT_IN if pattern.endswith("/"))
+# Their config files are private, and are known by the folder's name alone.
+_CONFIG_FOLDERS = (".kube", ".docker")
+
+
+def holds_credentials(folder: Path) -> bool:
+    """Whether a project there would have private files that their names within it do not give away."""
+    return folder.name.lower() in _CONFIG_FOLDERS or any(part.lower() in _FOLDERS for part in folder.parts)
 
 
 @lru_cache(maxsize=1024)
-@lru_cache(maxsize=256)
 def is_private(relative_path: str, patterns: tuple[str, ...]) -> bool:
     """Whether a path within a project is private, by the built-in patterns or the user's `patterns`."""
     path = posixpath.normpath(relative_path).replace("\n", " ")

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from pair.errors import PairError
+from pair.privacy.private import holds_credentials
 from pair.workspace.git_safety import for_reading
 
 _FIRST_COMMIT_SECONDS = 2
@@ -79,7 +80,7 @@ def locate(folder: Path, session_roots: Sequence[str]) -> Location | None:
     if repository:
         roots.append(repository.top)
     root = max(roots, key=lambda root: len(root.parts), default=folder)
-    return None if _too_wide(root) else Location(root, repository, marked=bool(roots))
+    return None if _too_wide(root) or holds_credentials(root) else Location(root, repository, marked=bool(roots))
 
 
 def identify(cwd: Path, session_roots: Sequence[str], file: Path | None = None) -> Location:
@@ -91,7 +92,7 @@ def identify(cwd: Path, session_roots: Sequence[str], file: Path | None = None) 
         if of_file and of_file.marked and not (found and found.marked and not of_file.root.is_relative_to(found.root)):
             found = of_file
     if found is None:
-        raise PairError(f"{cwd} is no project: Pair does not work in the home folder or in /.")
+        raise no_project(cwd)
     if not found.root.is_dir():
         raise PairError(f"{found.root} is not a folder.")
     if any("\ud800" <= character <= "\udfff" for character in str(found.root)):
@@ -99,6 +100,10 @@ def identify(cwd: Path, session_roots: Sequence[str], file: Path | None = None) 
     if found.repository is None:
         return found
     return replace(found, inode=inode_of(found.repository.git_folder), first_commit=_first_commit(found.repository))
+
+
+def no_project(folder: Path) -> PairError:
+    return PairError(f"{folder} is no project: Pair does not work in the home folder, in / or among credentials.")
 
 
 def relative(file: str, root: Path) -> str | None:

@@ -108,3 +108,10 @@ def test_a_worktree_is_its_own_project_in_the_same_family(project_at, repo, tmp_
 
     assert (linked.id != main.id, linked.family == main.family) == (True, True)
     assert project_at(tmp_path / "moved").id == linked.id
+
+
+@pytest.mark.parametrize("name", [".ssh", ".aws/sso", ".kube"])
+def test_a_folder_of_credentials_is_no_project(tmp_path, name):
+    (tmp_path / name).mkdir(parents=True)
+    with pytest.raises(PairError, match="is no project"):
+        identify(tmp_path / name, (), tmp_path / name / "config")
