@@ -217,3 +217,10 @@ def test_a_handler_that_raises_is_rolled_back_and_logged_and_the_deadline_is_tri
     assert played.when("session", "ending") == "09:45:30"
     assert [record.exc_info[0] for record in caplog.records if record.levelno >= logging.ERROR] == [ZeroDivisionError]
     caplog.clear()
+
+
+def test_a_note_holds_no_escape_sequence_from_a_files_name(story):
+    file = "a\x1b]0;title\x07.py"
+    played = story().open("nvim").edit(file, 1).save(file).commit("Add it").say("/end").play()
+
+    assert played.rows("SELECT text FROM note")[0][0].endswith("in a.py:1.")

@@ -25,8 +25,7 @@ from pair.models.note import StoredNote, last_note
 from pair.models.remark import remarks_of
 from pair.models.run import red_checks
 from pair.models.session import Session, chain, latest_session
-from pair.privacy.cleaning import cleaned_line
-from pair.privacy.masking import mask
+from pair.privacy.cleaning import cleaned, cleaned_line
 
 _DAY_ENDS_AT_HOUR = 15
 _CODED_PLACES = 100
@@ -107,7 +106,7 @@ def store(turn: Turn, event: NoteWorded) -> None:
 
 
 def _set_words(stored: StoredNote, note: Note) -> None:
-    stored.text, stored.step, stored.body = mask(str(note)), mask(note.first.text), note.model_dump(mode="json")
+    stored.text, stored.step, stored.body = cleaned(str(note)), cleaned(note.first.text), note.model_dump(mode="json")
 
 
 def _lacking_note(turn: Turn, event: events.InSession) -> Session | None:
