@@ -20,6 +20,8 @@ _STOPS = " .,;:!?…。"
 _TELLING_CHARS = 12
 # What comes before the words in a command, or in a line of Pair's.
 _LEAD = re.compile(r": |^/ ?\w+ |(?<=^/close )[0-9]+ ")
+# What Pair puts around an item of a list.
+_TRIMMINGS = re.compile(r"^[✓✗○→] | \((?:commit|promise) \w+\)$| (?:passes|fails)$")
 _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
 _PROSE_COLUMNS = ("text", "question", "query", "answer", "reason", "subject", "name", "red")
 # What these hold was the user's own doing in its session, however like another session's it reads.
@@ -54,6 +56,7 @@ class Words:
     def _is_in(self, line: str) -> bool:
         bare, head = line.strip(f"“”{_STOPS}"), _CUT_HEAD_CHARS if "…" in line else _HEAD_CHARS
         said = {bare, *(bare[lead.end() :] for lead in _LEAD.finditer(bare)), *_QUOTED.findall(line)}
+        said.add(_TRIMMINGS.sub("", bare).rstrip(_STOPS))
         return any(words[:head] in line for words in self._lines) or not self._short.isdisjoint(said)
 
 

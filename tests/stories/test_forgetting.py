@@ -151,6 +151,12 @@ def test_a_copy_that_is_cut_short_or_respaced_is_struck():
     assert Words([text]).struck(f"kept\nsaid: {' '.join(text.upper().split())[:300]}…") == "kept\n[forgotten]"
 
 
+def test_a_short_text_is_struck_from_the_lists_that_pair_makes():
+    listed = "✓ Fix zorb (commit 1a2b3c4)\n○ Fix zorb\n✓ test_zorb passes\n✓ Fix zorb's twin (commit 5d6e7f8)"
+
+    assert Words(["Fix zorb", "test_zorb"]).struck(listed) == "[forgotten]\n" * 3 + "✓ Fix zorb's twin (commit 5d6e7f8)"
+
+
 def test_a_routine_goes_with_the_last_session_that_has_its_commands(story):
     day = story()
     for _ in range(3):
