@@ -140,6 +140,14 @@ def test_a_remarks_suggestion_decides_its_verdict(remarked, then, suggestion, re
     assert (played.states("suggestion")[-1], played.states("remark")[-1]) == (suggestion, remark)
 
 
+def test_a_secret_in_a_remarks_fix_is_taken_as_it_is_and_never_stored(story):
+    with ScriptedJudge(word={"remark": WORDED, "fix": {**FIX, "new": f"SETTING_42 = '{SECRET}'"}}) as judge:
+        day = story(model=judge.config, plan=False).open("nvim").move(WS, 40).run("make").after(minutes=4)
+        played = day.pytest("test_a", hidden=True).after(seconds=10).ex("ls").wait(seconds=5).ex("Pair accept").play()
+    assert line(played, 42) == f"SETTING_42 = '{SECRET}'"
+    assert not any(SECRET.encode() in file.read_bytes() for file in played.player.data.glob("sessions.*"))
+
+
 def test_taking_is_a_landing_at_which_the_steps_are_checked(story):
     with ScriptedJudge(other=Calls(("suggest", FIX))) as judge:
         day = story(model=judge.config, plan=False).open("nvim").say("/plan reset the setting; ship").say("How?")

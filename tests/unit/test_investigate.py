@@ -97,7 +97,7 @@ def test_it_finds_the_hunk_among_others_and_the_model_s_fix_must_pass(shop, ask)
         ("test_cart.py", "== 6", "== 9"),
         ("cart.py", "count * 3", "count * 2"),
         ("cart.py", "count * 3", "count * 5"),
-        ("cart.py", "count * 3", "count * 3 - count"),
+        ("cart.py", "count * 3", "count * 3 - count  # API_TOKEN=f00dfeed5eed"),
     ]
     calls = [Calls(("try_fix", dict(zip(("path", "old", "new"), fix, strict=True)))) for fix in fixes]
     with ModelServer(*calls) as server:
@@ -106,7 +106,7 @@ def test_it_finds_the_hunk_among_others_and_the_model_s_fix_must_pass(shop, ask)
     assert "of 4 uncommitted hunks" in card
     exam, revert, wrong = server.requests[-1].results
     assert ("not its tests" in exam, "takes back" in revert, "does not pass" in wrong) == (True, True, True)
-    assert "count * 3 - count" in ask.daemon.rows("select params from task")[0][0]
+    assert "count * 3 - count  # API_TOKEN=[masked]" in ask.daemon.rows("select params from task")[0][0]
     assert "hunter2" not in server.requests[-1].text
 
 
