@@ -43,8 +43,9 @@ def idle(daemon: psutil.Process, what: str) -> None:
     time.sleep(10)
     cpu, calls = _cpu_seconds(daemon), _Model.calls
     time.sleep(IDLE_SECONDS)
-    share, megabytes = 100 * (_cpu_seconds(daemon) - cpu) / IDLE_SECONDS, daemon.memory_info().rss / 1e6
-    print(f"  {what}: {share:.2f}% of a core, {megabytes:.1f} MB resident, {_Model.calls - calls} model calls")
+    share, memory = 100 * (_cpu_seconds(daemon) - cpu) / IDLE_SECONDS, daemon.memory_full_info()
+    held = f"{memory.rss / 1e6:.1f} MB resident, {memory.uss / 1e6:.1f} of them shared with no other process"
+    print(f"  {what}: {share:.2f}% of a core, {held}, {_Model.calls - calls} model calls")
 
 
 def work(editor: client.Connection, root: Path) -> None:
