@@ -20,3 +20,8 @@ def first_few(names: Sequence[str], most: int = 3) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def sentence(text: str) -> str:
+    """With a full stop, unless it has an ending of its own."""
+    return text if text.endswith((".", "?", "!", "…")) else f"{text}."

@@ -19,6 +19,7 @@ from pair.jobs.goal import FindGoal, GoalLookedUp
 from pair.memory.goals import basis_of, guess_of
 from pair.models.database import Db
 from pair.models.session import LIVE, Goal, Session, chain, goal_of, live_session, sessions_in
+from pair.phrasing import sentence
 from pair.privacy.cleaning import cleaned_line
 
 QUESTION = "What are we doing this session?"
@@ -192,6 +193,6 @@ def goal_command(turn: Turn, project: int, text: str) -> None:
     elif session and (goal := goal_of(turn.db, session)).text:
         reply(turn, project, str(goal), "goal")
     elif session and (guess := guess_of(turn.db, turn.config, session, turn.now)):
-        reply(turn, project, f"There is no goal yet. A guess: {guess.text}. /goal TEXT sets one.")
+        reply(turn, project, f"There is no goal yet. A guess: {sentence(guess.text)} /goal TEXT sets one.")
     else:
         reply(turn, project, "There is no goal yet. /goal TEXT sets one.")

@@ -24,6 +24,7 @@ from pair.jobs.changes import FileKept, PiecesUndone
 from pair.models.remark import Remark
 from pair.models.session import latest_session, live_session
 from pair.models.suggestion import SHAPES, TAKEN, Suggestion, followed_suggestions
+from pair.phrasing import sentence
 from pair.privacy.cleaning import cleaned_line
 
 _PATIENCE = timedelta(minutes=10)
@@ -125,7 +126,7 @@ def offer(turn: Turn, event: suggestions.Suggested) -> None:
     if reason := objection(turn, event):
         book(turn, event.project, "quiet", f"a suggestion, {title}: {reason}", change.place)
         if event.origin != "remark":
-            announce(turn, event.project, f"Not suggested: {title}. {reason}")
+            announce(turn, event.project, f"Not suggested: {sentence(title)} {reason}")
         return
     remark = turn.db.get(Remark, event.remark) if event.remark else None
     suggestion = Suggestion(

@@ -99,6 +99,13 @@ def test_a_stated_goal_outlasts_a_long_absence_as_a_guess(story):
     assert "◇ A guess: cap the delay\n  It was your goal until 09:00" in guessed
 
 
+def test_a_guess_that_is_a_question_gets_no_full_stop(story):
+    day = red_day(story, branch="main").say("/goal why does it hang?")
+    played = day.after(minutes=120).move("src/ws.py", 2).say("/goal").play()
+
+    assert played.said("A guess: why does it hang? /goal TEXT sets one.")
+
+
 def test_a_card_under_the_bar_sits_in_now_and_spends_no_budget(story):
     played = red_day(story).wait(minutes=2).say("/now").pytest().say("/now").say("/move 1").play()
 

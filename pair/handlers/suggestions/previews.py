@@ -10,6 +10,7 @@ from pair.engine.turn import Turn
 from pair.events import suggestions
 from pair.handlers.suggestions.withheld import change_of
 from pair.models.suggestion import Suggestion, on_offer
+from pair.phrasing import sentence
 
 _NEAR_LINES = 10
 
@@ -25,7 +26,7 @@ class OffersChanged(events.InProject):
 def note_move(turn: Turn, event: suggestions.SuggestionMoved) -> None:
     suggestion = turn.db.get_one(Suggestion, event.suggestion)
     if suggestion.state == "stale" and suggestion.shown_at is None and suggestion.origin not in ("remark", "drive"):
-        announce(turn, event.project, f"Not suggested: {suggestion.title}. Its lines have changed meanwhile.")
+        announce(turn, event.project, f"Not suggested: {sentence(suggestion.title)} Its lines have changed meanwhile.")
     turn.emit_last(OffersChanged(event.project))
 
 
