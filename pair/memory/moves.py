@@ -67,7 +67,7 @@ def fates_of(db: Db, project: int, now: datetime) -> dict[str, Counter[str]]:
     return _fates_since(db, project, counted_since(now, settings_of(db, project).tuning_reset_at))
 
 
-@at_hand(Move.answered_at)
+@at_hand(Move.state, Move.answered_at, Move.seen_at)
 def _fates_since(db: Db, project: int, since: datetime) -> dict[str, Counter[str]]:
     counted = col(Move.answered_at) > since, col(Move.seen_at).is_not(None), col(Move.state).in_(WORTH)
     query = select(Move.kind, Move.state).where(Move.project_id == project, *counted)

@@ -6,8 +6,10 @@ import pytest
 from sqlalchemy import event
 from sqlmodel import delete, update
 
+from pair.memory.moves import fates_of
 from pair.models import database
 from pair.models.at_hand import let_go_of_rows
+from pair.models.move import Move
 from pair.models.project import Project
 from pair.models.run import Check, checks_of
 from pair.models.session import Session, is_ending, live_session
@@ -100,3 +102,15 @@ def test_a_row_that_was_rolled_back_is_gone(db):
     db.rollback()
     let_go_of_rows(db)
     assert checks_of(db, 1) == []
+
+
+def test_a_card_that_is_seen_after_it_lapsed_counts_from_then_on(db):
+    times = {"offered_at": NOW, "until": NOW, "answered_at": NOW}
+    words = dict.fromkeys(("kind", "key", "text", "evidence", "action"), "look")
+    card = Move(
+        project_id=1, session_id=add_session(db).id, state="left_alone", number=1, moment_id=1, **times, **words
+    )
+    db.add(card)
+    assert fates_of(db, 1, NOW) == {}
+    card.seen_at = NOW
+    assert fates_of(db, 1, NOW) == {"look": {"left_alone": 1}}
