@@ -37,7 +37,7 @@ routes = Routes()
 
 
 @dataclass(frozen=True)
-class ProposalWanted(events.InSession):
+class ProposalWanted(AboutPlan):
     pass
 
 
@@ -191,13 +191,15 @@ def follow_goal(turn: Turn, event: events.GoalChanged) -> None:
         return
     plan.revision += 1
     turn.emit(gate.StepsSet(event.project, event.session, ()))
-    turn.emit_last(ProposalWanted(event.project, event.session))
+    turn.emit_last(ProposalWanted(event.project, event.session, plan.revision))
     turn.emit_last(gate.Stirred(event.project))
 
 
 @routes.on(ProposalWanted)
 def propose(turn: Turn, event: ProposalWanted) -> None:
-    PLAN.fire(turn, plan_of(turn.db, event.session), "propose")
+    """The user's steps may have come in this same turn, as when `/plan a; b` begins a session that has a goal."""
+    if (plan := plan_of(turn.db, event.session)).revision == event.revision:
+        PLAN.fire(turn, plan, "propose")
 
 
 @routes.on(gate.PlanEdited)

@@ -83,6 +83,14 @@ def test_the_users_steps_beat_a_proposal_on_its_way(story, partner):
     assert steps(played) == [("next", "mine"), ("open", "all mine")]
 
 
+def test_steps_that_begin_a_session_beat_the_proposal_for_the_goal_that_it_takes_over(story, partner):
+    day = story(model=partner.config, branch="main").open("chat").say("/goal sell more")
+    played = day.after(minutes=50).say("/plan mine; all mine").wait(minutes=5).play()
+    assert played.said("Goal, from the last session: sell more")
+    ours = "SELECT state, text FROM step WHERE session_id = 2 ORDER BY id"
+    assert played.rows(ours) == [("next", "mine"), ("open", "all mine")]
+
+
 def test_a_goal_after_none_gets_its_proposal(story, partner):
     day = with_goal(story, model=partner.config).say("/goal none").say("/goal sell more")
     assert day.wait(minutes=1).play().said("Steps:") == [PROPOSAL]
