@@ -19,6 +19,8 @@ from pair.daemon import client
 
 STARTS = 40
 KEYS = 2000
+# One stall of the machine can double the mean of a single editor's keys.
+EDITORS = 5
 FIRST_LINE = "the_first_screen"
 
 # Wraps every callback that the plugin gives Neovim, so the sum is the plugin's own time and none of the editor's.
@@ -133,8 +135,9 @@ def measure(project: Path, empty: Path, lines: int) -> None:
     (project / "ws.py").write_text(f"{FIRST_LINE} = 1\n" + "value = compute(value, 42)\n" * lines)
     pid = client.start()["pid"]
     for what, opening, keys in (("typed", "1000Go", "total = price * count + tax\r"), ("moving the cursor", "", "jjk")):
-        ours, bare = _key_microseconds("ws.py", opening, keys, KEYS), _bare_key_microseconds(empty, opening, keys)
-        print(f"  a key {what}: {ours:.1f} µs in the plugin (target 20); {bare:.0f} µs of CPU in bare Neovim")
+        means = [_key_microseconds("ws.py", opening, keys, KEYS) for _ in range(EDITORS)]
+        ours = f"{statistics.mean(means):.1f} µs in the plugin ({min(means):.1f} to {max(means):.1f}; target 20)"
+        print(f"  a key {what}: {ours}; {_bare_key_microseconds(empty, opening, keys):.0f} µs of CPU in bare Neovim")
     print(f"  start with the plugin ÷ without, daemon up: {_start_ratio(empty, lambda: time.sleep(0.3))}")
     os.kill(pid, signal.SIGSTOP)
     try:
