@@ -158,7 +158,8 @@ def main() -> None:
         os.environ["TERM"] = "xterm-256color"
         os.chdir(project)
         try:
-            for lines in (2000, 20_000):
+            # Both are within `limits.BUFFER_BYTES`. The plugin does less for a file that is not.
+            for lines in (1500, 15_000):
                 measure(project, empty, lines)
             print(f"A key beside a 20 MB line: {_key_microseconds('huge.txt', 'GA', 'ab ', 50):.1f} µs in the plugin")
         finally:

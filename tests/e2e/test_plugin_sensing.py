@@ -180,6 +180,14 @@ def test_bad_bytes_are_replaced_and_huge_buffers_are_left_alone(editor):
     daemon.wait("text", 2)
 
 
+def test_a_buffer_that_grows_row_by_row_is_left_alone_from_the_row_that_is_too_many(editor):
+    nvim, daemon = editor
+    grow = "for _ = 1, ... do vim.api.nvim_buf_set_lines(0, 0, 0, false, { ('x'):rep(%d) }) end"
+    nvim.lua(grow % (limits.BUFFER_BYTES // 8), 10)
+    daemon.wait("unload")
+    assert sum(hunk["added"] for edit in daemon.all("edit") for hunk in edit["hunks"]) == 7
+
+
 def test_the_limits_are_the_daemons(editor):
     theirs = editor[0].lua("return require('pair.limits')")
     assert (theirs["BUFFER_BYTES"], theirs["SOCKET_MESSAGE_BYTES"]) == (

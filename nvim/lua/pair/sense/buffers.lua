@@ -9,6 +9,7 @@ local origin = require("pair.origin")
 ---@class pair.Tracked
 ---@field file string
 ---@field draft pair.Draft
+---@field room integer The buffer can grow by at least this many bytes before it is too large.
 ---@field watched? boolean
 ---@field listening? boolean
 ---@field as_on_disk? boolean The write under way changes nothing.
@@ -29,9 +30,30 @@ local timer = assert(vim.uv.new_timer())
 M.on_user_edit = function() end
 
 ---@param buffer integer
+---@return integer
+local function room_in(buffer)
+  return limits.BUFFER_BYTES - api.nvim_buf_get_offset(buffer, api.nvim_buf_line_count(buffer))
+end
+
+---@param buffer integer
 ---@return boolean
 local function too_large(buffer)
-  return api.nvim_buf_get_offset(buffer, api.nvim_buf_line_count(buffer)) > limits.BUFFER_BYTES
+  return room_in(buffer) < 0
+end
+
+---The rows that a change has left, or nil when it has made the buffer too large.
+---Asking for a buffer's size is the dearest part of a key, so a single row is set against the room that was left.
+---@param buffer integer
+---@param entry pair.Tracked
+---@param first integer
+---@param new_last integer
+---@return string[]?
+local function changed_rows(buffer, entry, first, new_last)
+  local row = new_last - first == 1 and api.nvim_buf_get_lines(buffer, first, new_last, false)[1]
+  entry.room = row and #row < entry.room and entry.room - #row - 1 or room_in(buffer)
+  if entry.room >= 0 then
+    return row and { row } or api.nvim_buf_get_lines(buffer, first, new_last, false)
+  end
 end
 
 ---@param entry pair.Tracked
@@ -53,7 +75,7 @@ end
 ---@param buffer integer
 ---@param entry pair.Tracked
 local function send_text(buffer, entry)
-  entry.draft = Draft.new(buffer)
+  entry.draft, entry.room = Draft.new(buffer), 0
   if entry.watched then
     link.send({ type = "text", file = entry.file, lines = entry.draft.sent, modified = vim.bo[buffer].modified })
   end
@@ -88,7 +110,8 @@ local flush_later = vim.schedule_wrap(M.flush)
 local function listen(buffer, entry)
   entry.listening = api.nvim_buf_attach(buffer, false, {
     on_lines = function(_, _, _, first, last, new_last)
-      if tracked[buffer] ~= entry or too_large(buffer) then
+      local rows = tracked[buffer] == entry and changed_rows(buffer, entry, first, new_last)
+      if not rows then
         if tracked[buffer] == entry then
           drop(buffer)
         end
@@ -100,7 +123,7 @@ local function listen(buffer, entry)
       if entry.draft.by ~= by then
         send_edit(entry, true)
       end
-      entry.draft:record(by, first, last, new_last)
+      entry.draft:record(by, first, last, rows)
       if by == "user" then
         M.on_user_edit()
       end
@@ -140,7 +163,7 @@ local function track(buffer)
     send_text(buffer, entry)
     listen(buffer, entry)
   elseif file and not entry then
-    tracked[buffer] = { file = file, draft = Draft.new(buffer) }
+    tracked[buffer] = { file = file, draft = Draft.new(buffer), room = 0 }
     listen(buffer, tracked[buffer])
     link.send({ type = "buffer", file = file })
   end

@@ -30,14 +30,13 @@ function Draft.new(buffer)
   return setmetatable({ buffer = buffer, sent = lines, base = lines, journal = {} }, Draft)
 end
 
----Note what `on_lines` reported: rows `first` to `last` now end at `new_last`.
+---Note what `on_lines` reported: rows `first` to `last` are now `lines`.
 ---@param by "user"|"other"
 ---@param first integer
 ---@param last integer
----@param new_last integer
-function Draft:record(by, first, last, new_last)
+---@param lines string[]
+function Draft:record(by, first, last, lines)
   self.by = by
-  local lines = vim.api.nvim_buf_get_lines(self.buffer, first, new_last, false)
   local newest = self.journal[#self.journal]
   if newest and newest.first == first and #newest.lines == last - first then
     newest.lines = lines
