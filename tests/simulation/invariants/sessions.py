@@ -16,7 +16,7 @@ class Sessions:
 
     def did(self, deed):
         session = self._life.live_session(deed.project)
-        if deed.is_work:
+        if deed.is_work or deed.kind == "commit":
             self._worked.add(session)
         if deed.kind == "edit":
             self._life.require(session, "work gets its note", "an edit opened no session")

@@ -44,7 +44,7 @@ class Waiting:
         # By machine and row: its state, and the time awake by which it must have left it.
         self._limits = {}
         self._requests = {}
-        self._jumped_at = 0
+        self._jumped_at = self._stepped_at = 0
 
     def moved(self, project, move):
         self._limits.pop((move.machine, move.row_id), None)
@@ -52,6 +52,10 @@ class Waiting:
             self._limits[move.machine, move.row_id] = move.dest, self._now() + hours * 3600
 
     def stepped(self):
+        self._stepped_at = self._life.clock.time()
+        self._check_limits()
+
+    def _check_limits(self):
         now = self._now()
         for (machine, row), (state, limit) in list(self._limits.items()):
             if now > limit + 1:
@@ -64,8 +68,9 @@ class Waiting:
 
     def waited(self):
         life = self._life
-        self.stepped()
-        if life.clock.time() > self._jumped_at + HEARTBEAT_SECONDS + 1:
+        self._check_limits()
+        # A step may set a deadline that is already past, whose timer has had no turn until some time has gone by.
+        if life.clock.time() > max(self._jumped_at + HEARTBEAT_SECONDS + 1, self._stepped_at):
             late = f"{life.clock.now - timedelta(seconds=1):%Y-%m-%d %H:%M:%S.%f}"
             overdue = life.rows("SELECT * FROM deadline WHERE due < ?", late)
             life.require(not overdue, _NAME, f"no timer fired for {overdue}")
