@@ -36,7 +36,7 @@ def test_every_job_of_the_product_is_simulated():
 
 
 def test_a_seed_gives_the_same_days_in_another_process_and_totals_add_up(tmp_path, capsys):
-    days, here, there = ["--seed", "3", "--days", "3"], tmp_path / "here.json", tmp_path / "there.json"
+    days, here, there = ["--seed", "3", "--days", "4"], tmp_path / "here.json", tmp_path / "there.json"
     command = [sys.executable, "-m", "tests.simulation", *days, "--save", there]
     subprocess.run(command, env={**os.environ, "PYTHONHASHSEED": "1"}, check=True, cwd=_ROOT)
     assert main([*days, "--save", str(here)]) == 0

@@ -1,4 +1,4 @@
-"""Each invariant can fail: with Pair sabotaged, a short script breaks that invariant before any other."""
+"""Each invariant can fail: a short script passes as it is, and breaks that invariant once Pair is sabotaged."""
 
 import asyncio
 import logging
@@ -203,6 +203,13 @@ def a_model_that_deploys(monkeypatch):
         return Reply("Done.", False) if step.rounds else Reply("", False, (call,))
 
     monkeypatch.setattr(model.Model, "step", step)
+
+
+@pytest.mark.parametrize("script", dict.fromkeys(script for _, script, _ in SABOTAGE))
+def test_the_script_alone_breaks_nothing(script):
+    failure = lived(script, has_model=script is scout)
+
+    assert failure is None, failure.report
 
 
 @pytest.mark.parametrize(("invariant", "script", "sabotage"), SABOTAGE, ids=[one.__name__ for *_, one in SABOTAGE])
