@@ -2,9 +2,11 @@
 
 import os
 import re
+import time
 from collections import Counter
 from contextlib import suppress
 from datetime import datetime
+from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +15,7 @@ from pair.workspace.process import capture
 
 _TIMEOUT_SECONDS = 20
 _REFLOG_ENTRIES = 500
+_SKEW_SECONDS = 60
 _MADE_HERE = re.compile(r"(commit|cherry-pick|revert)\b|rebase.*\((reword|squash)\)")
 _ON_BRANCH = re.compile(r"ref: refs/heads/(\S+)\n")
 _SET_BY_GIT = re.compile(
@@ -103,14 +106,20 @@ async def history(root: Path, mark: str | None, since: datetime, until: datetime
 
     The reflog tells them from commits that were pulled or checked out, whichever program made them.
     """
-    moves = await _moves(root)
-    recent = []
-    for move in moves:
-        if move.mark == mark or move.seconds < since.timestamp() - (0 if mark is None else 1):
-            break
-        recent.append(move)
+    logged = await _moves(root, "-g", "--date=unix", "--format=%H%x00%gd%x00%gs%x00%s")
+    # Where the reflog is switched off, the commits' own dates are the best there is.
+    moves = logged or await _moves(root, "--first-parent", "--format=%H%x00{%ct}%x00commit%x00%s")
+    # A move that is dated later than this was made before the clock was set back.
+    latest = time.time() + _SKEW_SECONDS
+    # The reflog's order holds where its dates do not, as with a backdated commit.
+    is_ordered = any(move.mark == mark for move in logged)
+    earliest = since.timestamp() - (0 if mark is None else 1)
+    recent = list(
+        takewhile(lambda move: move.mark != mark and (is_ordered or earliest <= move.seconds <= latest), moves)
+    )
     older = moves[len(recent) :]
-    recent = [move for move in recent if until is None or move.seconds <= until.timestamp()]
+    if until:
+        recent = list(dropwhile(lambda move: until.timestamp() < move.seconds <= latest, recent))
     subjects = {move.commit.subject for move in recent if _MADE_HERE.match(move.action)}
     made = dict.fromkeys(
         move.commit
@@ -128,14 +137,8 @@ async def history(root: Path, mark: str | None, since: datetime, until: datetime
     return History(older[0].mark if older else "", list(made))
 
 
-async def _moves(root: Path) -> list[_Move]:
-    shown = await _git(
-        root, "log", "-g", f"-n{_REFLOG_ENTRIES}", "--date=unix", "--format=%H%x00%gd%x00%gs%x00%s", "HEAD", "--"
-    )
-    # Where the reflog is switched off, the commits' own dates are the best there is.
-    shown = shown or await _git(
-        root, "log", "--first-parent", f"-n{_REFLOG_ENTRIES}", "--format=%H%x00{%ct}%x00commit%x00%s", "HEAD", "--"
-    )
+async def _moves(root: Path, *options: str) -> list[_Move]:
+    shown = await _git(root, "log", *options, f"-n{_REFLOG_ENTRIES}", "HEAD", "--")
     entries = re.findall(r"^(\w+)\0[^\0]*\{(\d+)\}\0([^\0]*)\0(.*)$", shown, re.MULTILINE)
     earlier = Counter(entry[:2] for entry in entries)
     moves = []

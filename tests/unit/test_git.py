@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -71,6 +71,30 @@ def test_a_commit_is_still_known_after_a_look_at_another_branch(repo):
     git(repo, "checkout", "-q", "side")
 
     assert made() == ["Mine"]
+
+
+def dated(monkeypatch, **offset):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", (datetime.now(UTC) + timedelta(**offset)).isoformat(timespec="seconds"))
+
+
+def test_a_backdated_commit_counts_and_keeps_those_before_it(repo, monkeypatch):
+    made = watch(repo)
+    commit(repo, "Before")
+    dated(monkeypatch, days=-1)
+    commit(repo, "Backdated")
+
+    assert made() == ["Backdated", "Before"]
+
+
+def test_commits_from_before_the_clock_was_set_back_stay_with_their_session(repo, monkeypatch):
+    now = datetime.now(UTC)
+    mark = asyncio.run(reader.history(repo, None, now + timedelta(seconds=1), None)).mark
+    dated(monkeypatch, hours=2)
+    commit(repo, "Ahead")
+
+    ended = asyncio.run(reader.history(repo, mark, now + timedelta(hours=1), now))
+    assert [made.subject for made in ended.commits] == ["Ahead"]
+    assert asyncio.run(reader.history(repo, None, now, None)).commits == []
 
 
 def test_a_session_root_gets_only_the_commits_that_touch_it(repo):
