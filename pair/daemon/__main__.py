@@ -2,11 +2,14 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
+from pair import imports
 from pair.daemon import lock
 from pair.errors import PairError
+
+# asyncio and hashlib load these 5 MB if they can, and work without them. The model client imports OpenSSL later, and
+# does its TLS without asyncio's.
+OPENSSL = ("ssl", "_hashlib")
 
 
 def _let_go_of_stderr() -> None:
@@ -14,26 +17,11 @@ def _let_go_of_stderr() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 
-@contextmanager
-def _without_openssl() -> Iterator[None]:
-    """asyncio and hashlib load OpenSSL if they can, which is 5 MB of an idle daemon, and work without it.
-
-    The model client imports it later, and does its TLS without asyncio's.
-    """
-    optional = [name for name in ("ssl", "_hashlib") if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(optional))  # type: ignore[arg-type]
-    try:
-        yield
-    finally:
-        for name in optional:
-            del sys.modules[name]
-
-
 def main() -> None:
     try:
         # Before the slow imports, so that the nine of ten that lose the race cost next to nothing.
         if lock.acquire():
-            with _without_openssl():
+            with imports.without(*OPENSSL):
                 import asyncio
 
                 from pair.daemon import server

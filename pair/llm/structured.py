@@ -11,12 +11,18 @@ from instructor.utils import extract_json_from_codeblock
 from openai.types.chat import ChatCompletion
 from pydantic import BaseModel
 
+from pair import imports
 from pair.llm.calls import Json
 from pair.llm.connection import Call, Connection
 from pair.llm.dialects import Request
 from pair.llm.errors import BadReplyError
 from pair.llm.prompt import Prompt, estimate_messages, fit, reply_room, shorten
 from pair.llm.refusals import SchemaRefusedError
+
+# instructor would load its OpenAI side at the first call, which is on the event loop. That side imports httpx, whose
+# own command line brings click, rich and pygments.
+with imports.without("httpx._main"):
+    from instructor import from_openai  # noqa: F401
 
 T = TypeVar("T", bound=BaseModel)
 

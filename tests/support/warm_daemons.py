@@ -14,6 +14,7 @@ import socket
 import sys
 import time
 
+from pair import imports
 from pair.daemon import __main__ as daemon
 
 
@@ -21,7 +22,7 @@ def serve(path):
     """Returns only in a daemon's process. The forker leaves when its standard input closes."""
     listener = socket.create_server(path, family=socket.AF_UNIX)
     print(flush=True)
-    with daemon._without_openssl():
+    with imports.without(*daemon.OPENSSL):
         importlib.import_module("pair.daemon.server")
     for name in ("pair.llm.connection", "pair.llm.structured"):
         importlib.import_module(name)
