@@ -39,10 +39,11 @@ def forget_entry(db: Db, entry: Entry, now: datetime) -> list[Entry]:
     # Other sessions have goals, notes and tests of their own that read just the same.
     originals_of = None if is_said else _with_sequels(db, own)
     test_name = entry.text.rpartition("::")[2] if entry.kind == "test" else None
-    _strike(db, family, Words([*_texts(gone), test_name]), originals_of, alike)
+    named = [entry.text] * is_said
+    _strike(db, family, Words([*_texts(gone), test_name], named=named), originals_of, alike)
     _unshow(db, family, gone)
     _strike_rewordings(db, family)
-    words = Words([entry.text])
+    words = Words([entry.text], named=named)
     return [other for other in knowledge(db, family) if words.struck(other.paragraph) != other.paragraph]
 
 
@@ -66,7 +67,8 @@ def forget_session(db: Db, family: int, key: str) -> None:
     stated = [goal.text for goal in goals if goal.state == "stated"]
     said = _texts([entry for entry in gone if not (own and entry.kind == "goal")])
     arguments = [re.sub(r"^/\w+", "", text) for text in typed]
-    _strike(db, family, Words([*said, *stated, *arguments, *belongings]), sequels)
+    named = [entry.text for entry in gone if entry.kind in KNOWLEDGE]
+    _strike(db, family, Words([*said, *stated, *arguments, *belongings], named=named), sequels)
     _unshow(db, family, gone)
     _strike_rewordings(db, family)
 

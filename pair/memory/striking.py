@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from pair.memory.statements import folded
+from pair.recall.terms import UNSPACED, terms
 
 FORGOTTEN = "[forgotten]"
 
@@ -18,6 +19,8 @@ _HEAD_CHARS, _CUT_HEAD_CHARS = 80, 36
 _STOPS = " .,;:!?…。"
 # Fewer characters than this turn up by chance, and count only as the whole of what was said.
 _TELLING_CHARS = 12
+# One word that is no chance all the same: a code with a digit in it, or a phrase of an unspaced script.
+_CODE_CHARS, _UNSPACED_CHARS = 6, 4
 # What comes before the words in a command, or in a line of Pair's.
 _LEAD = re.compile(r": |^/ ?\w+ |(?<=^/close )[0-9]+ ")
 # What Pair puts around an item of a list.
@@ -29,17 +32,24 @@ _ORIGINAL_TABLES = ("session", "goal", "note", "commit", "check", "run", "touch"
 
 
 class Words:
-    """Some forgotten texts. With `whole`, a line that only contains one of them is no copy of it."""
+    """Some forgotten texts. With `whole`, a line that only contains one of them is no copy of it.
 
-    def __init__(self, texts: Iterable[str | None], *, whole: bool = False) -> None:
+    `named` are the very things that the user asked to forget, which are looked for inside sentences even when short.
+    """
+
+    def __init__(self, texts: Iterable[str | None], *, named: Collection[str] = (), whole: bool = False) -> None:
         telling = _HEAD_CHARS if whole else _TELLING_CHARS
-        said = {text.strip() for text in texts if text and text.strip() not in ("", FORGOTTEN)}
+        said = {text.strip() for text in (*texts, *named) if text and text.strip() not in ("", FORGOTTEN)}
         passages = {text for text in said if "\n" in text}
         lines = {folded(line).rstrip(_STOPS) for text in said for line in text.splitlines()}
         short = {folded(text).rstrip(_STOPS) for text in said - passages} - {""}
         self._passages = {folded(text).rstrip(_STOPS)[:_HEAD_CHARS] for text in passages}
         self._lines = {line[:_HEAD_CHARS] for line in lines if len(line) >= telling}
         self._short = {text for text in short if len(text) < telling}
+        phrases = self._short & {folded(text).rstrip(_STOPS) for text in named}
+        self._phrases = [
+            re.compile(rf"(?<!\w){re.escape(text)}(?!\w)", re.ASCII) for text in phrases if _is_distinct(text)
+        ]
 
     def __bool__(self) -> bool:
         return bool(self._passages or self._lines or self._short)
@@ -54,10 +64,20 @@ class Words:
         return "\n".join(FORGOTTEN if self._is_in(folded(line)) else line for line in text.split("\n"))
 
     def _is_in(self, line: str) -> bool:
+        if any(phrase.search(line) for phrase in self._phrases):
+            return True
         bare, head = line.strip(f"“”{_STOPS}"), _CUT_HEAD_CHARS if "…" in line else _HEAD_CHARS
         said = {bare, *(bare[lead.end() :] for lead in _LEAD.finditer(bare)), *_QUOTED.findall(line)}
         said.add(_TRIMMINGS.sub("", bare).rstrip(_STOPS))
         return any(words[:head] in line for words in self._lines) or not self._short.isdisjoint(said)
+
+
+def _is_distinct(text: str) -> bool:
+    """Whether a short text is more than one ordinary word, or a few that say nothing."""
+    if " " in text:
+        return bool(terms(text))
+    is_code = len(text) >= _CODE_CHARS and any(map(str.isdigit, text))
+    return is_code or sum(map(len, UNSPACED.findall(text))) >= _UNSPACED_CHARS
 
 
 def project_tables(connection: sqlite3.Connection) -> list[str]:

@@ -58,6 +58,28 @@ def test_a_short_entry_takes_only_itself_and_another_entry_is_never_taken(story)
     ]
 
 
+def test_a_short_entry_of_two_words_goes_from_longer_sentences(story):
+    day = story().open("chat").say("/decide use Quux").say("so we use Quux for it all?").say("can I misuse Quuxes?")
+    played = day.say("/end").say("/forget 1").play()
+
+    assert holding(played.player.data, "for it all") == []
+    assert played.rows("select text from entry where speaker = 'you'") == [("can I misuse Quuxes?",)]
+
+
+def test_a_short_name_is_told_from_a_chance_word():
+    named = ["hunter22", "用红色数据库", "active", "not that", "v2", "好的"]
+    lines = [
+        "it was hunter22, I think",
+        "我们用红色数据库吧",
+        "is active a state?",
+        "not that one",
+        "try v2 now",
+        "好的，谢谢",
+    ]
+
+    assert Words([], named=named).struck("\n".join(lines)).split("\n") == ["[forgotten]"] * 2 + lines[2:]
+
+
 def test_a_session_is_asked_about_first_and_goes_with_its_copies_in_later_ones(story):
     day = story().open("nvim").open("chat").say("/goal tame zanzibar").say("is ozymandias awake?").edit("src/ws.py", 1)
     day.say("/decide feed the quokka daily").say("/end").say("/first polish the xylophone").close("chat")
