@@ -7,7 +7,7 @@ from datetime import datetime
 from pair.memory import statements
 from pair.memory.item import MORE, Item
 from pair.models.database import Db
-from pair.models.entry import Entry, knowledge
+from pair.models.entry import Entry, entry_by_id, knowledge
 from pair.models.knowledge import family_of
 from pair.models.session import Session
 from pair.models.work import commits_of, touches_of
@@ -68,11 +68,14 @@ def cite_work(db: Db, session: Session) -> None:
         return
     commits, touches = commits_of(db, [session.id])[::-1], touches_of(db, [session.id])
     for entry in decisions:
+        # What came after it was given up carried out its successor.
+        later = entry_by_id(db, family, entry.superseded_by) if entry.superseded_by else None
+        its = [commit for commit in commits if not later or commit.noticed_at < later.at]
         own = set(terms(entry.text))
-        fits = [(len(own.intersection(terms(commit.subject))), commit.noticed_at >= entry.at) for commit in commits]
-        edited = [touch.file for touch in touches if touch.edited_at]
+        fits = [(len(own.intersection(terms(commit.subject))), commit.noticed_at >= entry.at) for commit in its]
+        edited = [touch.file for touch in touches if touch.edited_at and (not later or touch.edited_at < later.at)]
         if any(map(any, fits)):
-            store.amend(db, entry, commit=commits[fits.index(max(fits))].hash)
+            store.amend(db, entry, commit=its[fits.index(max(fits))].hash)
         elif edited and not commits and not entry.section:
             store.amend(db, entry, section=f"that session's uncommitted diff of {', '.join(edited[:_DIFF_FILES])}")
 

@@ -42,6 +42,17 @@ def test_a_decision_cites_its_commit_or_else_the_diff(story):
     assert "uncommitted diff of src/billing.py" in second
 
 
+def test_a_decision_does_not_cite_what_was_done_after_it_was_given_up(story):
+    day = story().open("nvim").open("chat").say("/decide use Redis for the queue").say("/decide use NATS for the queue")
+    day.commit("Move the queue to NATS").say("/new billing").say("/decide round up").say(
+        "/decide replaces 3: round down"
+    )
+    played = day.edit("src/billing.py", 1).say("/end").play()
+
+    cited = played.rows("select \"commit\" is not null, section is not null from entry where kind = 'decision'")
+    assert cited == [(0, 0), (1, 0), (0, 0), (0, 1)]
+
+
 def test_a_convention_is_rewritten_and_a_rejection_has_its_reason(story):
     day = story().open("chat").say("/convention lines stop at 100").say("/convention lines stop at 120")
     played = day.say("/reject Kafka because of its weight, see docs/queue.md#costs").say("/reject gRPC").play()
