@@ -1,6 +1,7 @@
 """The file that carries memory between people and machines: JSON Lines, an entry a line."""
 
 import codecs
+import hashlib
 import io
 import json
 import re
@@ -16,12 +17,14 @@ from pydantic.alias_generators import to_camel
 
 from pair.errors import PairError
 from pair.models.entry import KnowledgeKind, LineKind, knowledge_slots, shelf_slots
+from pair.privacy.masking import mask
 from pair.privacy.plain import plain
 from pair.recall.store import WORDED, Draft
 
 LINE_CHARS = 1_000_000
 NESTING = 20
 _NAME_CHARS = 200
+_DIGEST_CHARS = 12
 
 _FIELDS = [field.name for field in fields(Draft)]
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
@@ -50,11 +53,19 @@ def _printable(name: str) -> str:
     return name
 
 
+def _masked(name: str) -> str:
+    """A digest keeps it apart from other names that mask alike. It comes first, out of any mask's reach."""
+    if (masked := mask(name)) == name:
+        return name
+    renamed = f"{hashlib.sha256(name.encode()).hexdigest()[:_DIGEST_CHARS]}~{masked}"
+    return renamed if len(renamed) <= _NAME_CHARS else renamed[:_DIGEST_CHARS]
+
+
 def _lowered(word: object) -> object:
     return word.strip().lower() if isinstance(word, str) else word
 
 
-_Name = Annotated[str, Field(max_length=_NAME_CHARS), AfterValidator(_printable)]
+_Name = Annotated[str, Field(max_length=_NAME_CHARS), AfterValidator(_printable), AfterValidator(_masked)]
 _Time = Annotated[datetime, BeforeValidator(_time)]
 
 

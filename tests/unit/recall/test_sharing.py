@@ -73,6 +73,20 @@ def test_export_then_import_gives_the_same_memory(pair, tmp_path, monkeypatch):
     assert (pair("memory", "export", "--all"), pair("recall", "redis sqlite", "--json")) == (backup, found)
 
 
+def test_a_secret_in_an_id_is_masked_and_ids_stay_apart(pair):
+    one, two, session = f"ghp_{'a1' * 12}", f"ghp_{'b2' * 12}", "s1?token=abc123def456"
+    old = {**DECISION, "id": two, "session": session, "cites": [one], "supersededBy": one}
+    given = jsonl({**CHAT, "id": one, "session": session}, old)
+    assert pair("memory", "import", "-", stdin=given) == "Imported 2 entries.\n"
+
+    backup = pair("memory", "export", "--all")
+    chat, decision = map(json.loads, backup.splitlines())
+    assert "ghp_" not in backup
+    assert "abc123" not in backup
+    assert decision["cites"] == [chat["id"]] == [decision["supersededBy"]]
+    assert pair("memory", "import", "-", stdin=given + backup) == "Imported 0 entries. Already here: 2.\n"
+
+
 def test_worktrees_share_their_memory(pair, repo, tmp_path, monkeypatch):
     pair("memory", "import", "-", stdin=jsonl(DECISION))
     git(repo, "worktree", "add", "-q", str(tmp_path / "side"))
