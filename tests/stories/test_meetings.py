@@ -3,6 +3,7 @@
 import json
 
 from tests.support.agenda import calendar, event
+from tests.support.memory import holding
 from tests.support.model_server import ModelServer, Scripted
 from tests.support.story import FILES
 
@@ -185,3 +186,12 @@ def test_a_brief_and_a_promise_reach_a_client_whose_session_idled_out(story):
     assert [said["at"][11:16] for said in played.messages("Planning, today 11:00", "nvim")] == ["10:55"]
     assert [said["at"][11:16] for said in played.messages("Promise 1 is due")] == ["11:30", "12:00"]
     assert played.rows("select state, tunes from remark") == [("ignored", 0), ("ignored", 0), ("waiting", 1)]
+
+
+def test_a_transcript_whose_path_holds_a_secret_is_refused(story):
+    name = "talk.vtt?token=abc123def456"
+    day = story(files={name: WHOLE}).say(f"/meeting notes {name}").say("/meeting start sync")
+    played = day.say("/meeting follow https://ada:abc123def456@example.com/talk.vtt").play()
+
+    assert len(played.said("looks like a secret")) == 2
+    assert holding(played.player.data, "abc123def456") == []

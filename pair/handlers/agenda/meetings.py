@@ -24,7 +24,7 @@ from pair.models.meeting import COMING, Meeting, latest_meetings, meetings_in, r
 from pair.models.promise import Promise
 from pair.models.remark import Moment, pending_moments
 from pair.models.session import live_session
-from pair.privacy.cleaning import cleaned_line
+from pair.privacy.cleaning import cleaned, cleaned_line
 from pair.privacy.plain import plain
 
 _STILL_WORTH_A_BRIEF = timedelta(minutes=5)
@@ -125,6 +125,8 @@ def _file(turn: Turn, project: int, written: str) -> str:
     """An absolute path. A relative one starts from the project's folder."""
     if not written:
         raise PairError("Put the transcript's path after the command.")
+    if cleaned(written) != plain(written):
+        raise PairError("That path has what looks like a secret, which Pair will not store. Rename the file.")
     path = os.path.expanduser(written.strip("\"'"))  # noqa: PTH111 - it leaves an unknown `~name` as it is
     return os.path.normpath(root_of(turn, project) / plain(path))
 
