@@ -6,6 +6,7 @@ Invariants:
 - The first step that is not done is `next`, and no other is.
 """
 
+import re
 from dataclasses import dataclass
 
 from pair import events
@@ -27,6 +28,8 @@ from pair.privacy.cleaning import cleaned
 _STANDING = ("proposed", *AGREED)
 _MOST_STEPS = 12
 _STEP_CHARS = 200
+# What can only be meant as steps' numbers. Taken for a step of its own, it would replace the plan.
+_MARK = re.compile(r"(?:[\W\d]|steps?|and|all)*")
 
 routes = Routes()
 
@@ -161,7 +164,7 @@ def edit(turn: Turn, event: PlanCommanded) -> None:
     assert session, "the command was activity, which opens a session"
     verb, *rest = event.argument.lower().split()
     turn.emit(gate.PlanEdited(event.project, session.id))
-    if verb in ("done", "undo") and len(rest) <= 1 and all(word.lstrip("-").isdigit() for word in rest):
+    if verb in ("done", "undo") and _MARK.fullmatch(" ".join(rest)):
         _mark(turn, session, verb, rest)
     else:
         turn.emit(gate.StepsSet(event.project, session.id, () if [verb, *rest] == ["off"] else _texts(event.argument)))

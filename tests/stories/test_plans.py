@@ -167,3 +167,11 @@ def test_a_models_claim_needs_a_fact_about_that_step(story, partner):
     played = planned(story, model=partner.config).commit("Reword the guide").wait(minutes=1).play()
     assert len(partner.asked["check"]) == 1
     assert [state for state, _ in steps(played)] == ["next", "open"]
+
+
+def test_a_mistyped_mark_never_replaces_the_steps(story):
+    day = planned(story, "a; b; c").say("/plan done 1 2").say("/plan done #2").say("/plan undo 1, 3").say("/plan")
+    played = day.play()
+
+    assert len(played.said("with N from 1 to 3")) == 3
+    assert played.rows("select text from step where state != 'dropped'") == [("a",), ("b",), ("c",)]
