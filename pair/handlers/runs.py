@@ -12,13 +12,15 @@ from pair.memory.times import clock
 from pair.models.run import OWN_ROUTES, Check, Run, checks_of, recent_runs, red_checks
 from pair.models.session import Session, chain, last_worked, live_session
 from pair.place import Place
-from pair.runs.programs import is_trivial, name_of
+from pair.runs.programs import is_trivial, kind_of, name_of, working_steps
 from pair.runs.retries import is_retry
 from pair.runs.scope import Invocation, covers, same_command
 
 _SAME_SIGHTING = timedelta(seconds=2)
 _FAILURES = 200
 _LISTED = 30
+# How mypy, ruff and pytest refuse their arguments, and how pytest says that they chose no test.
+_USAGE_EXITS = (2, 4, 5)
 _MARKS = {"red": "✗", "green": "✓", "stopped": "·"}
 
 routes = Routes()
@@ -96,13 +98,16 @@ def _update_checks(turn: Turn, run: Run, ran: events.Ran) -> None:
     for check in [check for check in known.values() if check.result != "green" and check.key not in failing]:
         there = Invocation(check.command, check.folder)
         covered = same_command(this, there) or covers(this, there, check.key if check.kind == "test" else None)
-        if (check.kind == "test" and check.key in passing) or (covered and reading.complete and not reading.red):
+        passes = covered and reading.complete and not reading.red
+        if check.kind == "command" and _was_a_slip(turn, check, run, passes):
+            turn.db.delete(check)
+        elif passes or (check.kind == "test" and check.key in passing):
             check.result, check.result_at = "green", turn.now
             turn.emit_last(events.Landed(run.project_id, run.session_id))
         elif check.kind == "test" and covered and lists_all:
             check.result = "unlisted"
-        elif check.kind == "command" and ((covered and failing) or _is_retried(turn, check, run)):
-            # Its tests now say why the command fails, or the user has since typed what they meant.
+        elif check.kind == "command" and covered and failing:
+            # Its tests now say why the command fails.
             turn.db.delete(check)
         elif check.kind == "test" and covered and not ran.has_output:
             explained = True
@@ -121,9 +126,23 @@ def _update_checks(turn: Turn, run: Run, ran: events.Ran) -> None:
     turn.emit_last(events.Changed(run.project_id))
 
 
-def _is_retried(turn: Turn, check: Check, run: Run) -> bool:
-    failed = turn.db.get(Run, check.run_id) if check.run_id and check.folder == run.folder else None
-    return failed is not None and is_retry(run.command, run.result == "green", failed.command, failed.excerpt)
+def _was_a_slip(turn: Turn, check: Check, run: Run, passes: bool) -> bool:
+    """Whether the user has since typed what they meant. `passes` says that `run` is green and covers the check."""
+    failed = turn.db.get(Run, check.run_id) if check.run_id else None
+    if failed is None:
+        return False
+    this, there = Invocation(run.command, run.folder), Invocation(failed.command, failed.folder)
+    # A line that named a file which does not exist would still fail, however green a wider one is.
+    reached_the_code = failed.problems or not (failed.excerpt or failed.exit in _USAGE_EXITS)
+    if passes and not reached_the_code and not same_command(this, there):
+        return True
+    before, after = ([step[:2] for step in working_steps(one.command)] for one in (failed, run))
+    if failed.folder != run.folder or (passes and before == after):
+        return False
+    chose_no_tests = (failed.passed, failed.failed) == (0, 0) and not failed.problems
+    if chose_no_tests and (run.passed or run.failed) and kind_of(failed.command) == kind_of(run.command):
+        return True
+    return is_retry(run.command, run.result == "green", failed.command, failed.excerpt)
 
 
 @routes.on(events.Committed)

@@ -35,6 +35,7 @@ _CTRL_C = re.compile(r"KeyboardInterrupt$|(?:\^C)?(?:g?make(?:\[\d++\])?: \*\*\*
 _NOTHING_FOR_GIT = re.compile(
     r"Aborting commit|(?:nothing|nothing added|no changes added) to commit|error: nothing to do"
 )
+_UNKNOWN_NAME = re.compile(r"git: '(.+)' is not a git command|\S*python[\d.]*+: No module named (\S++)$")
 _PLACE_FIRST = re.compile(r"^[^\s:]++(?::\d++)++: (?=\S)")
 
 
@@ -100,6 +101,9 @@ def _was_stopped(report: Report, shown: Output, exit_code: int) -> bool:
 def _is_typo(command: str, exit_code: int, shown: Output) -> bool:
     """Whether what could not be started is a program of the line itself, rather than one that a script needs."""
     first = shown.lines[0]
+    if unknown := _UNKNOWN_NAME.match(first):
+        names = (programs.git_verb(step) if step.program == "git" else step.program for step in steps_of(command))
+        return (unknown[1] or unknown[2]) in names
     blamed = not shown.text or any(f" {step.program}:" in f" {first}:" for step in steps_of(command))
     return exit_code in NOT_STARTED and blamed and ": line " not in first.replace("bash: line 1:", "")
 

@@ -7,9 +7,11 @@ from pair.runs.programs import git_verb, working_steps
 
 _REFUSAL = re.compile(
     r"(?:unrecogni[sz]ed|unknown|unexpected|invalid|illegal|bad|no such|ambiguous) (?:[\w-]++ ){0,2}?"
-    r"(?:option|flag|switch|argument|(?:sub)?command|choice|task)"
-    r"|flag provided but not defined|is not a \w++ command|missing script|file or directory not found"
-    r"|can't open file|no rule to make target (?!.*needed by)",
+    r"(?:option|flag|switch|argument|(?:sub)?command|choice|task|upstream)"
+    r"|flag provided but not defined|is not a \w++ command|missing script|directory not found"
+    r"|can(?:'t|not) (?:open|read) file|no rule to make target (?!.*needed by)"
+    r"|could not find or load main class|src refspec|couldn't find remote ref|does not appear to be a git repository"
+    r"|not something we can merge",
     re.IGNORECASE,
 )
 _WORD = re.compile(r"[^\s'\"`‘’“”,=]++")
@@ -35,7 +37,7 @@ def _is_respelt(before: list[Step], after: list[Step], complaint: str) -> bool:
     for old in before:
         for new in (step for step in after if (step.program, step.folder) == (old.program, old.folder)):
             dropped, added = _names(old) - _names(new), _names(new) - _names(old)
-            if any(word.strip("-.:") in refused for word in dropped):
+            if any(_is_among(word, refused) for word in dropped | (_values(old) - _values(new))):
                 return True
             if not complaint and len(dropped) == len(added) == 1 and _is_slip(*dropped, *added):
                 return True
@@ -44,6 +46,16 @@ def _is_respelt(before: list[Step], after: list[Step], complaint: str) -> bool:
 
 def _names(step: Step) -> set[str]:
     return {word.partition("=")[0] if word.startswith("-") else word for word in step.arguments}
+
+
+def _values(step: Step) -> set[str]:
+    return {word.partition("=")[2] for word in step.arguments if word.startswith("-") and "=" in word}
+
+
+def _is_among(word: str, refused: set[str]) -> bool:
+    """A program may quote a relative path in full."""
+    bare = word.strip("-.:")
+    return bare in refused or ("/" in bare and any(one.endswith(f"/{bare.lstrip('/')}") for one in refused))
 
 
 def _is_slip(typed: str, meant: str) -> bool:

@@ -199,3 +199,29 @@ def test_a_commit_that_was_called_off_or_made_another_way_is_not_open(story):
 
 def test_a_command_that_checks_nothing_is_not_said_to_pass(story):
     assert "✓ Ran `ls`.\n" in note(story().open("nvim").run("ls").say("/end").play())
+
+
+@pytest.mark.parametrize(
+    ("slip", "code", "output", "later"),
+    [
+        ("pytest -k tkae", 5, "5 deselected in 0.02s\n", "pytest -k take"),
+        ("pytest tests/test_wz.py", 4, None, "pytest"),
+        ("pytest -n 4", 4, "pytest: error: unrecognized arguments: -n\n", "pytest"),
+        ("pytest --tb=shrot", 4, "pytest: error: argument --tb: invalid choice: 'shrot'\n", "pytest --tb=short"),
+        ("git stauts", 1, "git: 'stauts' is not a git command. See 'git --help'.\n", "git status"),
+        ("python -m pytets", 1, "/usr/bin/python: No module named pytets\n", "pytest"),
+    ],
+)
+def test_a_line_that_never_reached_the_code_neither_passes_again_nor_still_fails(story, slip, code, output, later):
+    played = story().open("nvim").run(slip, code, output).pytest(command=later).say("/end").play()
+
+    assert "again" not in note(played)
+    assert "○" not in note(played)
+
+
+def test_a_wider_green_mends_a_command_that_did_reach_the_code(story):
+    day = story().open("nvim").run("pytest tests/test_ws.py", 1, None).run("pytest", 0, None)
+    day.run("mypy src/ws.py", 1, "src/ws.py:3: error: Bad  [misc]\n").run("mypy src", 0, "")
+    day.run("git push", 1, REJECTED).run("git push")
+
+    assert note(day.say("/end").play()).count("passes again") == 3
