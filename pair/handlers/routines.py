@@ -9,7 +9,7 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import tasks
 from pair.events.routines import RoutineAnswered, RoutineCorrected
-from pair.jobs.routines import ROUTINE_SECONDS, RunRoutine
+from pair.jobs.routines import ROUTINE_SECONDS, EndLeftovers, RunRoutine
 from pair.memory.routines import actions_of, card_of, flaw_in
 from pair.models.routine import Routine, routines_of
 from pair.models.task import Task, next_task_number, unfinished_tasks
@@ -146,18 +146,33 @@ def _run(turn: Turn, routine: Routine) -> None:
     )
 
 
+def _mark_of(turn: Turn, task: Task) -> str:
+    """The same in a later daemon, and unlike that of any other run on this machine."""
+    return f"{turn.live.data}:{task.id}:{task.created_at.timestamp()}"
+
+
 @routes.on(tasks.TaskRuns)
 def start(turn: Turn, event: tasks.TaskRuns) -> None:
     if event.kind != "routine":
         return
-    params = turn.db.get_one(Task, event.task).params
-    routine = turn.db.get(Routine, params["routine"])
-    if routine and routine.may_run and routine.seal == params["seal"]:
+    task = turn.db.get_one(Task, event.task)
+    routine = turn.db.get(Routine, task.params["routine"])
+    if routine and routine.may_run and routine.seal == task.params["seal"]:
         root = root_of(turn, event.project)
-        job = RunRoutine(event.project, event.task, root, routine.invocations, turn.config.private)
+        job = RunRoutine(
+            event.project, event.task, root, routine.invocations, turn.config.private, _mark_of(turn, task)
+        )
         turn.start(tasks.job_key(event.task), event.project, job)
     else:
         turn.emit(tasks.TaskFinished(event.project, event.task, False, "Its commands changed after you asked for it."))
+
+
+@routes.on(tasks.TaskEnded)
+def clear_after(turn: Turn, event: tasks.TaskEnded) -> None:
+    """Its job clears up after itself, unless that job died with an earlier daemon."""
+    task = turn.db.get_one(Task, event.task)
+    if event.kind == "routine" and task.state == "cancelled":
+        turn.start(f"clear:{task.id}", event.project, EndLeftovers(_mark_of(turn, task)))
 
 
 @routes.on(RoutineAnswered, RoutineCorrected)

@@ -1,7 +1,6 @@
 """Looking for routines in the stored runs, and running one."""
 
 import asyncio
-import os
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -42,26 +41,36 @@ class MineRuns(Job):
 
 
 @dataclass(frozen=True)
+class EndLeftovers(Job):
+    """End what a run's steps left running, such as a server for a later step to stop."""
+
+    mark: str
+
+    async def run(self, world: World) -> None:
+        await asyncio.to_thread(owned.end_marked, _OF_ROUTINE, self.mark)
+
+
+@dataclass(frozen=True)
 class RunRoutine(TaskJob):
     root: Path
     steps: list[Invocation]
     private: tuple[str, ...]
+    # It is in the environment of all that the run starts.
+    mark: str
 
     async def run(self, world: World) -> AboutTask:
-        mark = os.urandom(8).hex()
         try:
-            return await self._run_steps(world, mark)
+            return await self._run_steps(world)
         except asyncio.CancelledError:
-            # An earlier step may have left a server for a later one to stop.
-            await asyncio.to_thread(owned.end_marked, _OF_ROUTINE, mark)
+            await EndLeftovers(self.mark).run(world)
             raise
 
-    async def _run_steps(self, world: World, mark: str) -> AboutTask:
+    async def _run_steps(self, world: World) -> AboutTask:
         lines: list[str] = []
         for number, step in enumerate(self.steps, 1):
             where, cwd, began = f"step {number} of {len(self.steps)}", self.root / step.folder, time.monotonic()
             self.progress(world, f"{where}, {spelled(step)}", "\n".join(lines))
-            code, output = await shell(step.command, cwd, ROUTINE_SECONDS, {_OF_ROUTINE: mark})
+            code, output = await shell(step.command, cwd, ROUTINE_SECONDS, {_OF_ROUTINE: self.mark})
             if code is None:
                 return self.failed(f"It ran out of time at {where}, {spelled(step)}.")
             ran = await asyncio.to_thread(

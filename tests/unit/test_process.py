@@ -1,14 +1,14 @@
 """Programs that Pair runs: how they fail to start, and that none outlives the wait or its owner."""
 
 import asyncio
+import json
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
-from pair.engine.effects import Start
-from pair.jobs.routines import RunRoutine
-from pair.runs.scope import Invocation
 from pair.workspace import owned, process
 from tests.support.service import InProcess
 from tests.support.waiting import wait_for
@@ -42,16 +42,30 @@ def test_a_cancelled_program_takes_all_that_it_started(tmp_path):
     wait_for(lambda: not any(owned.is_running(*one) for one in started))
 
 
-def test_a_cancelled_routine_takes_what_its_earlier_steps_left(home, repo):
-    steps = [Invocation("sleep 80 >/dev/null 2>&1 & echo $! > server", "."), Invocation("touch second; sleep 80", ".")]
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_cancelled_routine_takes_what_its_earlier_steps_left(home, repo, monkeypatch, is_killed):
+    steps = [("sleep 80 >/dev/null 2>&1 & echo $! > server", "."), ("touch second; sleep 80", ".")]
 
     async def cancel():
         async with InProcess(home, repo) as daemon:
-            daemon.service.runner.start(Start("routine", 1, RunRoutine(1, 1, repo, steps, ()), None))
+            with closing(sqlite3.connect(home / "sessions.sqlite")) as db, db:
+                db.execute(
+                    "INSERT INTO routine (project_id, state, name, steps, learned, cites, seal, proposed_at)"
+                    " VALUES (1, 'proposed', 'serve', ?, '[]', '[]', '', '2026-10-20 09:00:00')",
+                    [json.dumps(steps)],
+                )
+            await daemon.say("/routine accept")
+            await daemon.say("/routine run")
             await daemon.until((repo / "second").exists)
             pid = int((repo / "server").read_text())
             server = pid, owned.began(pid)
-            daemon.service.runner.cancel("routine")
+            if is_killed:
+                # A daemon that is killed clears nothing away.
+                with monkeypatch.context() as patch:
+                    patch.setattr(owned, "end_marked", lambda *_: None)
+                    await daemon.restart()
+            assert owned.is_running(*server)
+            await daemon.say("/cancel")
             await daemon.drain()
             return server
 

@@ -25,6 +25,7 @@ REAL = {
     ),
     *("ScoreMoment", "WordMoment", "CheckWatcher", "ProposePlan", "CheckPlan", "MineRuns", "RunRoutine"),
     *("Distil", "FindAuthor", "Search", "Scrub", "ReadTime", "LookForCommit", "Listen", "LookUp", "TakeNotes"),
+    "EndLeftovers",
 }
 HANG_SECONDS = 2 * 3600
 
