@@ -150,6 +150,8 @@ def _expand(calendar: Any, events: list[Any], start: datetime, stop: datetime) -
     for event in events:
         _check(event)
         _include_last_day(event)
+    for series in filter(_rules, events):
+        _complete_exceptions(series, events)
     alone = calendar.copy()
     alone.subcomponents = events
     instances = recurring_ical_events.of(alone).between(start - timedelta(days=1), stop + timedelta(days=1))
@@ -172,9 +174,13 @@ def _check(event: Any) -> None:
             raise ValueError("it repeats by the minute or the second")
 
 
+def _all(event: Any, name: str) -> list[Any]:
+    values = event.get(name, [])
+    return values if isinstance(values, list) else [values]
+
+
 def _rules(event: Any) -> list[Any]:
-    rules = event.get("RRULE", [])
-    return rules if isinstance(rules, list) else [rules]
+    return _all(event, "RRULE")
 
 
 def _include_last_day(event: Any) -> None:
@@ -184,6 +190,21 @@ def _include_last_day(event: Any) -> None:
         if (until := rule.get("UNTIL")) and not isinstance(until[0], datetime):
             last = datetime.combine(until[0], time(23, 59, 59), begins.tzinfo)
             rule["UNTIL"] = [last.astimezone(UTC) if begins.tzinfo else last]
+
+
+def _complete_exceptions(series: Any, events: list[Any]) -> None:
+    """Outlook may name a moved or deleted instance by the midnight of its day, and give a moved one no title."""
+    begins = series["DTSTART"].dt
+    is_once_a_day = not any("BYHOUR" in rule or "HOURLY" in rule.get("FREQ", ()) for rule in _rules(series))
+    moved = [event for event in events if "RECURRENCE-ID" in event]
+    for event in moved:
+        event.setdefault("SUMMARY", series.get("SUMMARY", ""))
+    named = [event["RECURRENCE-ID"] for event in moved] + [day for days in _all(series, "EXDATE") for day in days.dts]
+    for instance in named if is_once_a_day and isinstance(begins, datetime) and begins.tzinfo else ():
+        at = instance.dt
+        is_midnight = isinstance(at, datetime) and at.time() == time()
+        if is_midnight and at.astimezone(begins.tzinfo).time() != begins.time():
+            instance.dt = datetime.combine(at.date(), begins.timetz())
 
 
 def _occurrence(event: Any) -> Occurrence | None:

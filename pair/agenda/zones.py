@@ -12,6 +12,7 @@ _DISPLAYED = re.compile(
     r';TZID="?(?P<name>\((?:UTC|GMT)(?:(?P<sign>[-+−])(?P<hours>[0-9]{1,2})[:.]?(?P<minutes>[0-9]{2}))?\)'
     r'(?P<places>[^":;\n]*+(?:(?<=Time): [^":;\n]*+)?))"?'
 )
+_EXCHANGE_UTC = re.compile(r';TZID="?tzone://Microsoft/Utc"?', re.IGNORECASE)
 
 
 def with_known_zones(source: str, year: int) -> str:
@@ -24,7 +25,7 @@ def with_known_zones(source: str, year: int) -> str:
         zone = name not in defined and _zone_of(found["places"], offset if found["sign"] == "+" else -offset, year)
         return f";TZID={zone}" if zone else f';TZID="{name}"'
 
-    return _DISPLAYED.sub(renamed, source)
+    return _DISPLAYED.sub(renamed, _EXCHANGE_UTC.sub(";TZID=UTC", source))
 
 
 @cache

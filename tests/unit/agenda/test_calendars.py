@@ -169,3 +169,20 @@ def test_outlooks_display_name_is_a_zone_unless_its_summer_time_is_in_doubt(tmp_
     agenda = read(tmp_path)
     assert listed(agenda) == ([f"10-27 {at} 30 Far"] if at else [])
     assert bool(agenda.problems) == (at is None)
+
+
+@pytest.mark.parametrize(
+    ("name", "at"),
+    [("W. Europe Standard Time", "09"), ('"tzone://Microsoft/Utc"', "10"), ("tzone://Microsoft/Utc", "10")],
+)
+def test_outlook_may_name_an_instance_by_its_midnight_and_leave_out_its_title(tmp_path, name, at):
+    series = event("Sync", "20261026T100000", "RRULE:FREQ=DAILY;COUNT=3", "EXDATE:20261027T000000", uid="1")
+    moved = event("", "20261029T100000", "RECURRENCE-ID:20261028T000000", uid="1").replace("SUMMARY:\n", "")
+    (tmp_path / "a.ics").write_text(calendar(series, moved).replace(":2026", f";TZID={name}:2026"))
+    assert listed(read(tmp_path)) == [f"10-26 {at}:00 30 Sync", f"10-29 {at}:00 30 Sync"]
+
+
+def test_an_instance_that_is_at_midnight_in_another_zone_is_that_instance(tmp_path):
+    series = event("Sync", "20261026T170000", "RRULE:FREQ=DAILY;COUNT=2").replace(":2026", ";TZID=US/Pacific:2026")
+    (tmp_path / "a.ics").write_text(calendar(series.replace("RRULE", "EXDATE:20261027T000000Z\nRRULE")))
+    assert listed(read(tmp_path)) == ["10-28 00:00 30 Sync"]
