@@ -21,7 +21,6 @@ _FAILURES = 200
 _LISTED = 30
 # How mypy, ruff and pytest refuse their arguments, and how pytest says that they chose no test.
 _USAGE_EXITS = (2, 4, 5)
-_MARKS = {"red": "✗", "green": "✓", "stopped": "·"}
 
 routes = Routes()
 
@@ -172,11 +171,15 @@ def runs(turn: Turn, project: int, argument: str) -> None:
     listed = recent_runs(turn.db, session.id)[::-1] if session else []
     red = red_checks(turn.db, session.id)[:_LISTED] if session else []
     rows: list[tuple[str, Place | None]] = [
-        (f"{clock(run.at, turn.now)} {_MARKS[run.result]} {run}", run.place) for run in listed
+        (f"{clock(run.at, turn.now)} {_mark(run)} {run}", run.place) for run in listed
     ] or [("No runs in this session yet. `pair run -- CMD` shows me one from any terminal.", None)]
     rows += [(f"○ red: {check.name}{f', in {check.place}' if check.place else ''}", check.place) for check in red]
     targets = [place and {"place": on_wire(turn, project, place)} for _, place in rows]
     reply(turn, project, "\n".join(text for text, _ in rows), "card", rows=targets)
+
+
+def _mark(run: Run) -> str:
+    return "✗" if run.result == "red" else "✓" if run.result == "green" and run.complete else "·"
 
 
 @routes.command("quickfix")

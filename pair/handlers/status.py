@@ -57,7 +57,8 @@ def _status(turn: Turn, project: int) -> dict[str, Any]:
     session, model = live_session(turn.db, project), turn.config.model
     ending = is_ending(turn.db, project)
     failing = len(red_checks(turn.db, session.id)) if session else 0
-    tested = session and not failing and latest_runs(turn.db, session.id, 1, Run.kind != "other", Run.result == "green")
+    green = Run.kind != "other", Run.result == "green", Run.complete
+    tested = session and not failing and latest_runs(turn.db, session.id, 1, *green)
     steps, settings = steps_of(turn.db, [session.id], *AGREED) if session else [], settings_of(turn.db, project)
     waiting, held = awaiting_verdict(turn, project), revealable(turn, project)
     answers = unanswered(turn.db, project)

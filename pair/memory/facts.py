@@ -49,7 +49,7 @@ class Fact(BaseModel):
     | goal | the goal | |
     | changed | a file edited in the session | `uncommitted`, `unsaved`, `discarded`, or empty when all is committed |
     | status | a line of `git status --short` | |
-    | ran | a command | `passed`, `failed`, or empty when it was interrupted |
+    | ran | a command | `passed`, `failed`, or empty when it was interrupted or showed no result |
     | asked | the user's question | |
     | searched | empty: the user searched in the editor | |
     | cursor | the code on the cursor's line, or empty | |

@@ -12,7 +12,7 @@ from pair.models.message import answers_of
 from pair.models.plan import steps_of
 from pair.models.project import Project
 from pair.models.race import RaceRound, last_kept
-from pair.models.run import Check, checks_of, latest_runs, measured_runs
+from pair.models.run import Check, Run, checks_of, latest_runs, measured_runs
 from pair.models.session import Session, chain, goal_of, latest_session
 from pair.models.suggestion import standing_changes
 from pair.models.work import commits_of, touches_of
@@ -52,7 +52,7 @@ def fact_sheet(db: Db, session: Session, status: Sequence[StatusLine] = (), code
         *([_Found("goal", goal)] if goal else []),
         *(_Found("step_done", step.text) for step in steps_of(db, sessions, "done")),
         *(_Found("step_open", step.text) for step in steps_of(db, [session.id], "next", "open")),
-        *_checks(checks_of(db, session.id)),
+        *_checks(db, checks_of(db, session.id)),
         *_numbers(db, sessions),
         *dict.fromkeys(_races(db, session, sessions[0])),
         *(_Found("commit", commit.subject, commit.hash[:7]) for commit in commits_of(db, sessions)),
@@ -72,15 +72,17 @@ def unfinished_tests(db: Db, session: int) -> list[Fact]:
     return [Fact(id="", kind="test_red", subject=check.name, detail=check.key, place=check.place) for check in checks]
 
 
-def _checks(checks: list[Check]) -> Iterator[_Found]:
+def _checks(db: Db, checks: list[Check]) -> Iterator[_Found]:
     for check in checks:
         if kind := _KINDS.get((check.kind, check.result)):
             yield _Found(kind, check.name, check.key if check.kind == "test" else "", check.place)
     # Tests that dropped off a red run's list have not been shown to pass. That there are fewer is known.
     tests = [check for check in checks if check.kind == "test"]
     red = [check for check in tests if check.result == "red"]
-    if red and any(check.result == "unlisted" for check in tests):
-        yield _Found("number", f"Failing tests went from {len(tests)} to {len(red)}", red[0].command)
+    runs = (db.get(Run, run) for run in {check.run_id for check in tests if check.result == "unlisted"} if run)
+    at_once = max((run.failed or 0 for run in runs if run), default=0)
+    if 0 < len(red) < at_once:
+        yield _Found("number", f"Failing tests went from {at_once} to {len(red)}", red[0].command)
 
 
 def _numbers(db: Db, sessions: list[int]) -> Iterator[_Found]:
@@ -142,8 +144,8 @@ def _changed(db: Db, sessions: list[int], status: Sequence[StatusLine]) -> Itera
 def _happenings(db: Db, session: Session) -> Iterator[_Found]:
     latest = {run.command: run for run in reversed(latest_runs(db, session.id, 100))}
     for run in sorted(latest.values(), key=lambda run: (is_trivial(run.command), -run.id))[:_RUNS]:
-        # A `cd` or an `ls` checks nothing, so it does not pass.
-        passed = run.result == "green" and run.exit == 0 and not is_trivial(run.command)
+        # A `cd` or an `ls` checks nothing, so it does not pass. Nor does a run whose result a pipe hid.
+        passed = run.result == "green" and run.complete and run.exit == 0 and not is_trivial(run.command)
         yield _Found("ran", name_of(run.command), "failed" if run.result == "red" else "passed" * passed)
     for answer in reversed(answers_of(db, session.id, _QUESTIONS)):
         yield _Found("asked", answer.question[:300])

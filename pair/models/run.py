@@ -46,8 +46,9 @@ class Run(InSession, table=True):
 
     def __str__(self) -> str:
         counts = [f"{count} {word}" for count, word in ((self.failed, "failed"), (self.passed, "passed")) if count]
+        green = "ok" if self.complete else "no result"
         outcome = (
-            ", ".join(counts) or {"red": f"exit {self.exit}", "green": "ok", "stopped": "interrupted"}[self.result]
+            ", ".join(counts) or {"red": f"exit {self.exit}", "green": green, "stopped": "interrupted"}[self.result]
         )
         return f"{' '.join(self.command.split())} ({outcome})"
 

@@ -1,5 +1,7 @@
 """What the session's runs show to be red or green, and what is never kept of them."""
 
+import re
+
 import pytest
 
 from tests.support.partner import Partner
@@ -51,6 +53,25 @@ def test_a_full_run_in_which_one_of_two_still_fails_tells_of_the_progress(story)
 
     assert done.lower() == "✓ failing tests went from 2 to 1."
     assert still_open == "○ open: test_backoff still fails."
+
+
+@pytest.mark.parametrize(
+    ("runs", "told"), [(["a", "b"], []), (["ab", "bcd", "d"], ["3 to 1"]), (["a", "", "bc", "c"], ["2 to 1"])]
+)
+def test_failing_tests_are_counted_from_those_that_failed_together(story, runs, told):
+    day = story().open("nvim")
+    for failing in runs:
+        day.pytest(*(f"test_{letter}" for letter in failing))
+
+    assert re.findall(r"went from (.+)\.", note(day.say("/end").play())) == told
+
+
+def test_a_run_that_hid_its_result_is_not_said_to_pass(story):
+    played = story().open("nvim").run("pytest >log; tail -1 log", 0, "\n").say("/runs").say("/end").play()
+
+    assert played.said("· pytest >log; tail -1 log (no result)")
+    assert "✓ Ran `pytest >log; tail -1 log`.\n" in note(played)
+    assert "green" not in colours(played)
 
 
 def test_red_output_is_red_behind_a_pipe_and_grep_finding_nothing_is_not(story):
