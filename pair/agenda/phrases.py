@@ -14,14 +14,18 @@ COUNTS = {
     for count, word in enumerate(("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), 1)
 } | {"a": 1, "an": 1, "half an": 0.5, "half a": 0.5, "a couple of": 2, "twenty": 20, "thirty": 30}
 PARTS = {"morning": 9, "noon": 12, "midday": 12, "lunch": 12, "afternoon": 14, "evening": 18, "night": 20}
-ZONES = r"[ecmp][sd]?t|cest|cet|bst|ist|jst|ae[sd]t"
+ZONES = (
+    r"(?-i:(?:[A-Z][a-z]+ )?[A-Z][A-Za-z]+) time|pacific|mountain|central|eastern"
+    r"|[ecmp][sd]?t|[ce]es?t|bst|ist|jst|msk|ae[sd]t"
+)
+UTC_OFFSET = r"(?:utc|gmt)([+-])(\d\d?):?(\d\d)?"
 
 # A count and its unit.
 AMOUNT = (
     rf"(\d{{1,4}}(?:[.,]\d\d?)?|(?:{'|'.join(sorted(COUNTS, key=len, reverse=True))})(?= )) ?"
     r"(sec(?:ond)?s?|months?|min(?:ute)?s?|h(?:ou)?rs?|days?|weeks?|[smhdw])(?![a-z])"
 )
-SPAN = rf"(?:in|within|after) (?:the next )?{AMOUNT}(?: ?(?:and )?{AMOUNT})?(?: from now)?"
+SPAN = rf"(?:in|within|after) (?:the next )?{AMOUNT}(?: ?(?:and )?{AMOUNT}| and a half)?(?: from now)?"
 SESSION = r"(?:(?:in|at) )?(?:the start of )?(?:(?:the|my) )?next (?:session|time)"
 COMMIT = r"(?:(?:after|at|on) )?(?:(?:the|my) )?next commit|(?:after|when|once) i (?:next )?commit"
 DATE = (
@@ -33,7 +37,7 @@ END_OF = r"(?:the )?end of (?:the |this )?(?:next )?(?:day|week|month)|eo[dwm]|c
 CLOCK = (
     r"(?:\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b\.?|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|\d\d? o'clock"
     r"|(?:(?<=\bat )|(?<=\bby )|(?<=\bbefore )|(?<=\buntil ))\d\d?(?:\.\d\d)?)"
-    rf"(?:z|[+-]\d\d:?\d\d| (?:utc|gmt|{ZONES}))?"
+    rf"(?:z|[+-]\d\d:?\d\d| (?:{UTC_OFFSET}|utc|gmt|{ZONES}))?"
 )
 
 _PREPOSITION = r"(?:(?:due )?(?:by|on|at|before|until|till)|due|no later than) "
@@ -57,6 +61,10 @@ _PLAIN = re.compile(
 )
 _DOUBTFUL = re.compile(r"[\d.]+|(?:the )?\d+[a-z]{2}|\d+/\d+", re.IGNORECASE)
 _NO_TIME_ALONE = re.compile(rf"{'|'.join(PARTS)}|sun|sat", re.IGNORECASE)
+# The time that follows is not when it is due: `the notes from Monday`, `2 days before Friday`, `between 2 and 3pm`.
+_LEADS_ELSEWHERE = re.compile(
+    r"\b(?:from|since|last|between \S+ and|(?:minute|hour|day|week)s? (?:before|after)) $", re.IGNORECASE
+)
 _EDGES = " ,;:.!-–—"
 
 
@@ -85,6 +93,8 @@ def is_only_a_time(text: str) -> bool:
 def _is_time(found: re.Match[str]) -> bool:
     before, after = found.string[: found.start()].strip(_EDGES), found.string[found.end() :].strip(_EDGES)
     if before and not found["preposition"] and _NO_TIME_ALONE.fullmatch(found["when"]):
+        return False
+    if _LEADS_ELSEWHERE.search(found.string, 0, found.start("when")):
         return False
     if not after:
         return True

@@ -38,8 +38,9 @@ def read(phrase: str, now: datetime) -> When:
     for occasion, pattern in (("session", phrases.SESSION), ("commit", phrases.COMMIT)):
         if re.fullmatch(pattern, phrase) or re.fullmatch(pattern, f"at {phrase}"):
             return When(occasion=occasion)
-    if re.search(rf"(?:\d|m\.?|clock) (?:{phrases.ZONES})\b", phrase):
+    if re.search(rf"(?:\d|m\.?|clock) (?:{phrases.ZONES})\b", written, re.IGNORECASE):
         return When(trouble=f"“{written}” names a zone, and I read only local time and UTC.")
+    phrase = re.sub(rf" {phrases.UTC_OFFSET}", lambda zone: f"{zone[1]}{zone[2]:0>2}:{zone[3] or '00'}", phrase)
     try:
         when = _reckon(re.sub(r"(?<=\d)t(?=\d)", " ", phrase), now)
     except (ValueError, OverflowError):
@@ -93,6 +94,7 @@ def _after(span: str, now: datetime) -> tuple[datetime, date]:
     wall, elapsed = now.astimezone().replace(tzinfo=None), timedelta()
     for written, name in re.findall(phrases.AMOUNT, span):
         count = phrases.COUNTS.get(written) or float(written.replace(",", "."))
+        count += 0.5 * ("and a half" in span)
         unit = "mo" if name.startswith("mo") else name[0]
         if unit == "mo" and count == int(count):
             wall += relativedelta(months=int(count))

@@ -50,6 +50,7 @@ def read(text, now=TUESDAY):
         ("in an hour", "10-20 10:30"),
         ("in half an hour", "10-20 10:00"),
         ("in 1h30m", "10-20 11:00"),
+        ("in an hour and a half", "10-20 11:00"),
         ("in 1.5 hours", "10-20 11:00"),
         ("in 3 days at 16:00", "10-23 16:00"),
         ("in two weeks", "11-03 09:30"),
@@ -61,6 +62,9 @@ def read(text, now=TUESDAY):
         ("by 2026-11-02T14:00Z", "11-02 15:00"),
         ("by 2026-11-02T14:00-05:00", "11-02 20:00"),
         ("by 14:00 UTC", "10-20 16:00"),
+        ("tomorrow at 15:00 UTC+2", "10-21 15:00"),
+        ("by 9am GMT-5", "10-20 16:00"),
+        ("by 20:00 UTC+5:30", "10-20 16:30"),
         ("by Nov 3rd", "11-03 09:00"),
         ("by the 3rd of November at 4pm", "11-03 16:00"),
         ("by Fri 23 Oct 15:00", "10-23 15:00"),
@@ -89,6 +93,8 @@ def read(text, now=TUESDAY):
         ("by 2026-10-19", "“2026-10-19” has passed."),
         ("today 08:00", "“today 08:00” has passed."),
         ("by 3pm PST", "“3pm PST” names a zone, and I read only local time and UTC."),
+        ("by 3pm Pacific", "“3pm Pacific” names a zone, and I read only local time and UTC."),
+        ("by 15:00 New York time", "“15:00 New York time” names a zone, and I read only local time and UTC."),
     ],
 )
 def test_a_phrase_is_read_as_meant(phrase, meant):
@@ -108,6 +114,10 @@ def test_a_phrase_is_read_as_meant(phrase, meant):
         ("fix ws.py:42", "fix ws.py:42", ""),
         ("release 1.2.3", "release 1.2.3", ""),
         ("order lunch", "order lunch", ""),
+        ("by Friday send the notes from Monday", "send the notes from Monday", "10-23 09:00"),
+        ("reply a week from Friday", "reply a week from Friday", ""),
+        ("reply 2 days before Nov 3", "reply 2 days before Nov 3", ""),
+        ("call Friday between 2 and 3pm", "call Friday between 2 and 3pm", ""),
     ],
 )
 def test_only_the_time_is_taken_from_the_words(text, what, meant):
