@@ -28,6 +28,8 @@ def read(output: Output) -> Report | None:
     for case in _cases(output.text[start.start(1) :]):
         name = case.get("name", "")[:LINE_CHARS]
         id_ = ".".join(filter(None, (case.get("classname", "")[:LINE_CHARS], name)))
+        if case.find("skipped[@type='todo']") is not None:
+            continue
         if faults := [child for child in case if child.tag in ("failure", "error")]:
             report.failures.append(_failure(id_, name, at, case, faults[0]))
         elif case.find("skipped") is None:

@@ -104,7 +104,7 @@ def _failures(output: Output, named: list[tuple[int, str, str, str]]) -> list[Fi
     failures: dict[str, Finding] = {}
     for at, outcome, id_, message in named:
         if outcome != "PASSED":
-            failures[id_] = Finding(id_, _title(id_).rpartition("::")[2], message, [], at)
+            failures[id_] = Finding(id_, _name(id_), message, [], at)
     waiting: defaultdict[str, deque[Finding]] = defaultdict(deque)
     for failure in failures.values():
         waiting[_title(failure.id).replace("::", ".")].append(failure)
@@ -131,6 +131,11 @@ def _failures(output: Output, named: list[tuple[int, str, str, str]]) -> list[Fi
 
 def _title(id_: str) -> str:
     return id_.partition("::")[2] or id_
+
+
+def _name(id_: str) -> str:
+    path, bracket, parameters = _title(id_).partition("[")
+    return path.rpartition("::")[2] + bracket + parameters
 
 
 def _unlisted(title: str, frames: list[Frame], at: int) -> Finding:

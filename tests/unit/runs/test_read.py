@@ -199,3 +199,48 @@ def test_pytest_names_the_tests_of_a_path_with_a_space(read, tmp_path, flags):
 def test_a_headings_colon_is_no_part_of_the_tests_name(read):
     output = "Error: test_err(CartTest):\n  NoMethodError\n\n2 tests, 1 assertions, 0 failures, 1 errors\n"
     assert read("ruby cart_test.rb", 1, output).failing == ("test_err(CartTest)",)
+
+
+def test_a_pytest_parameter_with_two_colons_stays_in_the_name(read):
+    reading = read("pytest", 1, RED.replace("test_x", "TestHost::test_parse[::1]"))
+    assert [failure.name for failure in reading.failures] == ["test_parse[::1]"]
+
+
+@pytest.mark.parametrize(
+    ("error", "failed"),
+    [
+        ("AttributeError: type object 'Cart' has no attribute 'test_totl'", 0),
+        (
+            "ImportError: Failed to import\n"
+            + traceback("loader.py", "ModuleNotFoundError: No module named 't.test_totl'"),
+            0,
+        ),
+        (
+            "ImportError: Failed to import\n"
+            + traceback("test_totl.py", "ModuleNotFoundError: No module named 'yaml'"),
+            1,
+        ),
+    ],
+)
+def test_a_name_that_unittest_cannot_find_is_no_failing_test(read, error, failed):
+    heading = f"{'=' * 70}\nERROR: test_totl (unittest.loader._FailedTest.test_totl)\n{'-' * 70}\n"
+    reading = read("python -m unittest x | cat", 0, f"{heading}{error}\n\nRan 1 test in 0.000s\n\nFAILED (errors=1)\n")
+    assert (reading.red, reading.passed, reading.failed, len(reading.failing)) == (True, 0, failed, failed)
+
+
+def test_an_error_in_a_library_template_has_the_place_that_asked_for_it(read):
+    output = (
+        "/usr/include/c++/12/bits/stl_algo.h:4820:18:   required from ‘void std::sort(_RAIter, _RAIter)’\n"
+        "v.cpp:5:11:   required from here\n"
+        "/usr/include/c++/12/bits/predefined_ops.h:45:23: error: no match for ‘operator<’\n"
+        "v.cpp:7:2:   required from here\n"
+        "/usr/include/c++/12/bits/move.h:9:3: warning: unused\n"
+        "v.cpp:9:1: error: expected ‘;’\n"
+    )
+    assert read("g++ v.cpp", 1, output, ["v.cpp"]).places == (Place("v.cpp", 5), Place("v.cpp", 9))
+
+
+def test_a_todo_that_fails_in_junit_xml_counts_as_neither(read):
+    output = '<testsuite><testcase name="b"><skipped type="todo"/><failure/></testcase><testcase name="a"/></testsuite>'
+    reading = read("node --test --test-reporter=junit", 0, output)
+    assert (reading.red, reading.passed, reading.failed) == (False, 1, 0)
