@@ -13,6 +13,7 @@ Kind = Literal["decision", "question", "commitment"]
 
 _SENTENCE_CHARS = 400
 _FEWEST_WORDS = 4
+_MURMURS = 3
 
 
 def _any(*patterns: str) -> re.Pattern[str]:
@@ -23,13 +24,17 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<![ap]\.m\.)\s+|(
 _FILLER = _any(
     r"^(?:(?:ok(?:ay)?|so|yeah|yes|yep|right|alright|well|um|uh|and|then|great|good|sure|cool|fine)\b[, ]+)+"
 )
+_MURMUR = _any(r"(?:(?:m+-?h?m+|h+m+|uh[- ]huh|yeah|yes|yep|right|ok(?:ay)?|sure|i see)\b[,.! ]*)+")
+# What stands under a heading with nothing to do: a placeholder, or a box that is ticked.
+_NO_ITEM = _any(r"(?:none|nothing|n/a|-+)\.?$", r"\[x\]")
 _LABELS: dict[Kind, re.Pattern[str]] = {
     "decision": _any(r"^\W*(?:decisions?|decided|agreed|resolved)\W*(?::\**|$)\s*"),
     "question": _any(r"^\W*(?:open questions?|open|tbd|unresolved|parking lot)\W*(?::\**|$)\s*"),
     "commitment": _any(r"^\W*(?:action(?: items?)?s?|to-?dos?|next steps?)(?: for me)?\W*(?::\**|$)\s*", r"^\[ ?\]\s*"),
 }
 _DOUBT = _any(
-    r"\b(?:maybe|perhaps|might|probably|possibly|not sure|what if|suppose|i guess|i wonder|hopefully|kidding)\b",
+    r"\b(?:maybe|perhaps|might|probably|possibly|not sure|what if|suppose|hopefully|kidding)\b",
+    r"\bi (?:guess|doubt|wonder)\b",
     r"^(?:if|unless|once|when|until)\b|\b(?:if|whether|once|until|before) we\b",
     r"(?:\bnot|n't|\bnever|\bnobody|\bnothing|\bno)(?: \w+){0,2} (?:decided|agreed|settled|decision|think)\b",
 )
@@ -62,6 +67,7 @@ _SMALL_TALK = _any(
     r"\b(?:hear me|my screen|on mute|muted?|how are you|how's it going|weekend|make sense|sounds? good)\b",
     r"\b(?:any(?:thing| other)? (?:questions?|else|objections?|thoughts)|everyone here|get started|right back)\b",
     r"\b(?:drop off|keep (?:it|this) (?:short|brief)|keep going|keep moving|the recording|next (?:item|topic|slide))\b",
+    r"\b(?:(?:stop|start) (?:sharing|presenting)|(?:talk to|see|catch) you(?: all| guys)? (?:later|soon))\b",
     r"\b(?:what do you (?:think|mean)|say that again)\b|, (?:right|ok(?:ay)?|no)\?$",
 )
 _REPORT = _any(
@@ -107,10 +113,19 @@ def sentences(lines: Sequence[Line]) -> list[Line]:
     found: list[Line] = []
     for line in lines:
         parts = [part for part in _SENTENCE_END.split(line.text.replace("’", "'")) if part]
-        if parts and found and _runs_on(found[-1], line):
-            found[-1] = replace(found[-1], text=f"{found[-1].text} {parts.pop(0)}")
+        last = _last_spoken(found, line.speaker)
+        if parts and found and _runs_on(found[last], line):
+            found[last] = replace(found[last], text=f"{found[last].text} {parts.pop(0)}")
         found += [replace(line, text=part) for part in parts]
     return found
+
+
+def _last_spoken(said: Sequence[Line], speaker: str) -> int:
+    """The index of the last sentence, but for the murmurs of others, which Teams puts between a speaker's captions."""
+    for index in range(len(said))[: -_MURMURS - 2 : -1] if speaker else ():
+        if said[index].speaker == speaker or not _MURMUR.fullmatch(said[index].text):
+            return index
+    return -1
 
 
 def _runs_on(last: Line, line: Line) -> bool:
@@ -135,8 +150,12 @@ def find(said: Sequence[Line]) -> list[Finding]:
             # `Agreed.` is an answer, and `Decisions:` heads a list.
             heading = label if not sentence.is_caption and not sentence.text.endswith((".", "!")) else None
             continue
-        if index and sentence.number > said[index - 1].number + 1 and found and found[-1].source is said[index - 1]:
+        before = said[index - 1]
+        was_an_item = (found and found[-1].source is before) or _NO_ITEM.match(before.text)
+        if index and sentence.number > before.number + 1 and was_an_item:
             heading = None
+        if _NO_ITEM.match(rest):
+            continue
         if kind := label or heading:
             found.append(as_kind(kind, replace(sentence, text=rest) if label else sentence))
         else:

@@ -19,6 +19,7 @@ _CUE_ID = re.compile(r"\d+|[0-9a-f-]{8,}(?:/[\d-]+)?", re.IGNORECASE)
 _NOT_SPEECH = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
 _NAME = r"[^\W\d][\w.'’-]*(?:,? (?:[\w.'’-]+|\([^()]{1,30}\))){0,4}"
 _SPEAKER = re.compile(rf"(?:>> ?|\*\*)?({_NAME})(?:\*\*)?:(?:\*\*)?\s+(.+)|\[({_NAME})\]:?\s+(.+)")
+_ANY_SPEAKER = re.compile(r"([^:<>]{1,60}): (.+)")
 _STAMPED = re.compile(rf"[\[(]?({_CLOCK})(?:[.,]\d+)?(?: ?[AP]M)?[\])]?\s+(.+)")
 # A line that says who speaks next: in Zoom's captions, in Zoom's chat, and in what Teams copies.
 _HEADINGS = (
@@ -32,7 +33,7 @@ _HEADINGS = (
 _BULLET = re.compile(r"^(?:[-*•]|\d\d?[.)])\s+")
 # What people put before a colon in their notes, which is nobody's name.
 _LABEL = re.compile(
-    r"(?:\w+ )?(?:decisions?|decided|agreed|resolved|actions?|items?|todo|ai|questions?|q|a|answer|open|tbd|notes?)",
+    r"(?:\w+ )?(?:decisions?|decided|agreed|resolved|actions?|items?|todo|ai|questions?|q|a|answer|open|tbd|notes?|x)",
     re.IGNORECASE,
 )
 
@@ -80,7 +81,11 @@ def _captions(rows: list[str], origin: str) -> Iterator[Line]:
 
     from webvtt import Caption
 
-    for time, payload in _cues(rows):
+    cues = list(_cues(rows))
+    # Zoom heads each cue with a display name, which may be `iPhone de Marie` or a telephone number.
+    heads = [bool(_ANY_SPEAKER.fullmatch(payload[0][1])) for _, payload in cues if payload]
+    is_headed = 2 * sum(heads) > len(heads) > 1
+    for time, payload in cues:
         # Before Teams had voice tags, it gave the speaker a line of their own.
         speaker = ""
         if len(payload) > 1 and re.fullmatch(r"[A-Z][\w'’-]+,?(?: [A-Z][\w'’-]+){1,2}", payload[0][1]):
@@ -89,6 +94,9 @@ def _captions(rows: list[str], origin: str) -> Iterator[Line]:
             caption = Caption(text=row)
             words = html.unescape(caption.text)
             named, said = (html.unescape(caption.voice), words) if caption.voice else _spoken(words)
+            headed = is_headed and not named and number == payload[0][0] and _ANY_SPEAKER.fullmatch(words)
+            if headed and not _LABEL.fullmatch(headed[1]):
+                named, said = headed.groups()
             speaker = named or speaker
             if said := " ".join(plain(said).split()):
                 yield Line(origin, number, said, plain(speaker), time, is_caption=True)

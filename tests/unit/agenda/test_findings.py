@@ -65,6 +65,31 @@ Decisions:
     ]
 
 
+def captions(*cues):
+    return "WEBVTT\n" + "".join(f"\n00:00:{at:02}.000 --> 00:00:{at:02}.900\n{cue}\n" for at, cue in enumerate(cues))
+
+
+@pytest.mark.parametrize("name", ["iPhone de Marie", "+1 415 555 0100", "Wei Zhang | Acme", "jane doe"])
+def test_a_commitment_keeps_its_speaker_whatever_zoom_calls_them(tmp_path, name):
+    talk = captions("Host: Hello.", f"{name}: I'll rotate the keys.")
+    assert found_in(tmp_path, talk) == [("commitment", "rotate the keys", name)]
+
+
+def test_a_colon_in_captions_without_names_is_part_of_the_sentence(tmp_path):
+    talk = captions("Hello.", "We decided one thing: logs are kept.", "Bye.")
+    assert found_in(tmp_path, talk) == [("decision", "We decided one thing: logs are kept.", "")]
+
+
+def test_a_sentence_goes_on_past_a_listeners_murmur(tmp_path):
+    talk = captions("<v Host>We agreed to ship it,</v>", "<v Reviewer>Mm-hmm.</v>", "<v Host>but only in May.</v>")
+    assert found_in(tmp_path, talk) == [("decision", "We agreed to ship it, but only in May.", "")]
+
+
+def test_a_placeholder_or_a_ticked_box_is_no_item(tmp_path):
+    notes = "Action items:\n- [x] book the room\n- [ ] renew the cert\nOpen questions:\n- None\n\nIt rained all day.\n"
+    assert found_in(tmp_path, notes) == [("commitment", "renew the cert", "")]
+
+
 def test_a_request_is_a_commitment_only_when_it_is_taken_up(tmp_path):
     asked = "Host: Reviewer, can you update the runbook by Thursday?\nReviewer: "
     assert found_in(tmp_path, asked + "Sure.") == [("commitment", "update the runbook by Thursday", "Reviewer")]
@@ -89,6 +114,8 @@ def test_a_question_of_what_to_do_is_open_unless_someone_takes_it_up(tmp_path):
         "I'll be out on Friday.",
         "It will ship by Friday.",
         "Agreed.",
+        "I doubt we'll ship this by March.",
+        "I'll go ahead and stop sharing.",
         "Let's keep it short today.",
         "Any other questions?",
     ],
