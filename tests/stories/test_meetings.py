@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support.agenda import calendar, event
 from tests.support.memory import holding
 from tests.support.model_server import ModelServer, Scripted
@@ -195,3 +197,10 @@ def test_a_transcript_whose_path_holds_a_secret_is_refused(story):
 
     assert len(played.said("looks like a secret")) == 2
     assert holding(played.player.data, "abc123def456") == []
+
+
+@pytest.mark.parametrize("leaving", ["/mute", "/end"])
+def test_the_calendars_are_read_again_before_a_chat_that_was_left_open_is_answered(story, leaving):
+    day = with_calendar(story, event("Planning", "20261026T100000")).edit("src/ws.py", 1).say(leaving)
+    played = day.at("2026-10-26T09:00:00").say("/meeting").play()
+    assert played.said("Planning, today 10:00") and not played.said("no meeting")

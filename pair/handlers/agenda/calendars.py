@@ -28,6 +28,8 @@ class Calendars:
     problems: list[str] = field(default_factory=list)
     # The sessions that have heard of a problem, each with that problem.
     told: set[tuple[int, str]] = field(default_factory=set)
+    # Commands that are answered once the reading under way has ended.
+    waiting: list[events.Commanded] = field(default_factory=list)
 
 
 @routes.on(events.Started, events.ConfigChanged, events.SessionStarted, CalendarsChanged)
@@ -48,8 +50,29 @@ def read(turn: Turn, event: events.Event) -> None:
 @routes.on(events.Activity)
 def freshen(turn: Turn, event: events.Activity) -> None:
     """A reading reaches two days ahead, and of a large folder only some files are watched."""
-    if (read_at := turn.live.shelf.get(Calendars).read_at) and abs(turn.now - read_at) > _STALE:
+    if _is_stale(turn):
         read(turn, event)
+
+
+def _is_stale(turn: Turn) -> bool:
+    read_at = turn.live.shelf.get(Calendars).read_at
+    return read_at is not None and abs(turn.now - read_at) > _STALE
+
+
+def put_off(turn: Turn, command: events.Commanded) -> bool:
+    """Whether it must wait for a new reading, as in a chat that was left open over the weekend."""
+    if not turn.config.calendars or (command.project in hearing_projects(turn) and not _is_stale(turn)):
+        return False
+    turn.live.shelf.get(Calendars).waiting.append(command)
+    turn.emit(events.Activity(command.project))
+    return True
+
+
+@routes.on(CalendarsRead)
+def answer_waiting(turn: Turn, event: CalendarsRead) -> None:
+    waiting = turn.live.shelf.get(Calendars).waiting
+    while waiting:
+        turn.emit_last(waiting.pop(0))
 
 
 @routes.on(CalendarsRead)

@@ -16,7 +16,7 @@ from pair.errors import PairError
 from pair.events import gate
 from pair.events.agenda import MeetingCommanded, MeetingNeared, MeetingRead, PromiseAnswered
 from pair.events.knowledge import ProposalAnswered
-from pair.handlers.agenda.calendars import Calendars
+from pair.handlers.agenda.calendars import Calendars, put_off
 from pair.handlers.agenda.hearing import hearing_session
 from pair.handlers.agenda.record import follow
 from pair.memory.meetings import STAND_UP, brief_of, findings_of, meeting_items, next_meeting, notes_text, with_findings
@@ -221,4 +221,6 @@ def meeting_command(turn: Turn, project: int, argument: str) -> None:
     verb, *rest = argument.split(maxsplit=1) or [""]
     if verb and verb.lower() not in _VERBS:
         raise PairError(f"After /meeting comes one of: {', '.join(_VERBS)}.")
+    if verb.lower() in ("", "brief") and put_off(turn, events.Commanded(project, "meeting", argument)):
+        return
     _VERBS.get(verb.lower(), _list)(turn, project, "".join(rest))
