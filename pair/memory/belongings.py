@@ -27,16 +27,24 @@ def take_belongings(db: Db, session_id: int) -> list[str]:
     session = db.get(Session, session_id)
     if session is None:
         return []
-    parts = _agenda, _remarks, _doings, _take_trails, _take_work, _take_routines
+    parts = _take_agenda, _remarks, _doings, _take_trails, _take_work, _take_routines
     return [words for part in parts for words in part(db, session)]
 
 
-def _agenda(db: Db, session: Session) -> list[str]:
-    meetings = db.exec(select(Meeting).where(Meeting.session_id == session.id)).all()
+def agenda_of(db: Db, session: Session) -> tuple[list[Meeting], list[Promise]]:
+    """A session may idle out during a meeting, so a meeting belongs to each that has a line of its record."""
+    typed = set(db.exec(select(Message.id).where(Message.session_id == session.id, Message.speaker == "you")))
+    held = db.exec(select(Meeting).where(Meeting.project_id == session.project_id))
+    meetings = [one for one in held if one.session_id == session.id or typed.intersection(one.typed)]
+    from_them = col(Promise.meeting_id).in_([one.id for one in meetings])
+    return meetings, promises_where(db, (col(Promise.session_id) == session.id) | from_them)
+
+
+def _take_agenda(db: Db, session: Session) -> list[str]:
+    meetings, promises = agenda_of(db, session)
     ids = [meeting.id for meeting in meetings]
-    promises = promises_where(db, (col(Promise.session_id) == session.id) | col(Promise.meeting_id).in_(ids))
     proposals = db.exec(select(Proposal).where(col(Proposal.meeting_id).in_(ids))).all()
-    return [
+    copies = [
         # A calendar's title is as much that of its other meetings.
         *(meeting.title for meeting in meetings if meeting.origin != "calendar"),
         *(text for found in promises for text in (found.text, found.quote)),
@@ -44,6 +52,8 @@ def _agenda(db: Db, session: Session) -> list[str]:
         # A promise too short to be told by its words is told by its number.
         *(f"Promise {one.number}{rest}" for one in promises for rest in (f": {one.text}", " is due (")),
     ]
+    db.exec(delete(Meeting).where(col(Meeting.id).in_(ids)))
+    return copies
 
 
 def _remarks(db: Db, session: Session) -> list[str]:

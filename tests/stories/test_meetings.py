@@ -204,3 +204,13 @@ def test_the_calendars_are_read_again_before_a_chat_that_was_left_open_is_answer
     day = with_calendar(story, event("Planning", "20261026T100000")).edit("src/ws.py", 1).say(leaving)
     played = day.at("2026-10-26T09:00:00").say("/meeting").play()
     assert played.said("Planning, today 10:00") and not played.said("no meeting")
+
+
+@pytest.mark.parametrize("session", [1, 2])
+def test_a_meeting_that_outlasts_a_session_is_forgotten_with_any_that_has_a_line_of_it(story, session):
+    day = story().say("/meeting start Design").at("10:10").say("I'll brush the quokka by Friday").at("12:20")
+    day.say("/meeting accept all").say("/new").say(f"/forget session {session}")
+    played = day.say(f"/forget session {session} --yes").say("/promise").play()
+    assert played.said("These meetings go with it: Design. These open promises go with it: 1.")
+    assert played.said("No promise is open")
+    assert session == 1 or b"quokka" not in (played.player.data / "sessions.sqlite").read_bytes()

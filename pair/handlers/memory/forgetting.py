@@ -16,12 +16,12 @@ from pair.errors import PairError
 from pair.events import races, tasks
 from pair.events.knowledge import GreetingDue, RowsForgotten
 from pair.memory import forgetting
-from pair.memory.belongings import routines_only_of, work_of
+from pair.memory.belongings import agenda_of, routines_only_of, work_of
 from pair.memory.striking import project_tables
 from pair.models.at_hand import let_go_of_rows
 from pair.models.entry import Entry, connection_of, entry_by_id, entry_by_number, knowledge
 from pair.models.knowledge import family_of, members_of
-from pair.models.promise import open_promises
+from pair.models.promise import OPEN
 from pair.models.session import LIVE, Session, latest_session, sessions_in
 from pair.models.task import Task, unfinished_tasks
 from pair.phrasing import counted
@@ -83,9 +83,10 @@ def _unfinished_of(turn: Turn, session: Session) -> list[Task]:
 
 
 def _what_goes_with(turn: Turn, session: Session) -> str:
-    owed = (one for one in open_promises(turn.db, session.project_id) if one.session_id == session.id)
+    meetings, promises = agenda_of(turn.db, session)
     named = {
-        "open promises": [str(one.number) for one in owed],
+        "meetings": [one.title for one in meetings],
+        "open promises": [str(one.number) for one in promises if one.state in OPEN],
         "unfinished tasks": [str(task.number) for task in _unfinished_of(turn, session)],
     }
     listed = [f". These {what} go with it: {', '.join(names)}" for what, names in named.items() if names]
