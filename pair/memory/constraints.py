@@ -12,6 +12,11 @@ from pair.recall.terms import terms
 _MOST = 12
 # `src/ws.py`, `ws.py`, `*.lua` or `docs/`, but neither `and/or` nor `3.11`.
 _PATH = re.compile(r"[\w*./-]*[\w*]{2}\.[a-z]{1,5}\b|\*\.\w+|[\w./-]+/(?!\w)|\w+/\w+/[\w/]+")
+# What is surely a file, unlike `console.log`, `Node.js` or `api.stripe.com`. Leaving a rule out is the worse mistake.
+_FILE = re.compile(
+    r".*[/*].*|[^A-Z].*\.js"
+    r"|.*\.(?:py|pyi|ts|tsx|jsx|go|rs|c|h|cc|cpp|hpp|java|kt|rb|php|lua|sh|sql|css|html|md|toml|yaml|yml)"
+)
 
 
 def touching(db: Db, project: int, files: Iterable[str] = (), words: str = "") -> list[Entry]:
@@ -29,7 +34,7 @@ def touching(db: Db, project: int, files: Iterable[str] = (), words: str = "") -
         named = _PATH.findall(entry.text)
         if any(_covers(name, path) for name in named for path in paths):
             return len(about) + 2
-        return len(about.intersection(terms(_PATH.sub(" ", entry.text)))) + (not named)
+        return len(about.intersection(terms(_PATH.sub(" ", entry.text)))) + (not any(map(_FILE.fullmatch, named)))
 
     ranked = sorted(((closeness(entry), entry.slot, entry) for entry in standing), key=lambda scored: scored[:2])
     return [entry for close, _, entry in reversed(ranked) if close][:_MOST]

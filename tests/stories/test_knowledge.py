@@ -114,6 +114,17 @@ def test_constraints_go_along_with_the_turns_that_they_touch(story):
     assert "no new dependencies" not in partner.asked("third?")
 
 
+def test_a_dotted_name_is_not_taken_for_the_only_file_that_a_rule_is_about(story):
+    rules = ["never use console.log", "it runs on Node.js 18", "tests never call api.stripe.com"]
+    day = story().open("nvim").open("chat").say("/constraint billing.py uses no floats")
+    for rule in rules:
+        day.say(f"/constraint {rule}")
+    (sent,) = day.move("src/ws.py", 3).say("/context").play().said("would be sent")
+
+    assert [rule for rule in rules if rule not in sent] == []
+    assert "no floats" not in sent
+
+
 def test_distilling_keeps_what_the_user_said_once_and_after_the_debrief(story):
     invented = ("We'll use Kafka for the queue.", "decision", "Use Kafka for the queue.")
     with Distiller([SQLITE, SQLITE, invented]) as partner:
