@@ -30,6 +30,7 @@ _MOST_STEPS = 12
 _STEP_CHARS = 200
 # What can only be meant as steps' numbers. Taken for a step of its own, it would replace the plan.
 _MARK = re.compile(r"(?:[\W\d]|steps?|and|all)*")
+_GUESSED_VERBS = ("show", "list", "status", "next", "help", "on", "clear", "reset", "drop")
 
 routes = Routes()
 
@@ -163,6 +164,8 @@ def edit(turn: Turn, event: PlanCommanded) -> None:
     session = live_session(turn.db, event.project)
     assert session, "the command was activity, which opens a session"
     verb, *rest = event.argument.lower().split()
+    if verb in _GUESSED_VERBS and not rest:
+        raise PairError("/plan shows the steps, /plan off drops them, and /plan a; b; c sets your own.")
     turn.emit(gate.PlanEdited(event.project, session.id))
     if verb in ("done", "undo") and _MARK.fullmatch(" ".join(rest)):
         _mark(turn, session, verb, rest)

@@ -170,8 +170,9 @@ def test_a_models_claim_needs_a_fact_about_that_step(story, partner):
 
 
 def test_a_mistyped_mark_never_replaces_the_steps(story):
-    day = planned(story, "a; b; c").say("/plan done 1 2").say("/plan done #2").say("/plan undo 1, 3").say("/plan")
-    played = day.play()
+    day = planned(story, "a; b; c").say("/plan done 1 2").say("/plan done #2").say("/plan undo 1, 3")
+    played = day.say("/plan show").play()
 
     assert len(played.said("with N from 1 to 3")) == 3
+    assert played.said("/plan off drops them")
     assert played.rows("select text from step where state != 'dropped'") == [("a",), ("b",), ("c",)]
