@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlmodel import col, select
+from sqlalchemy import select
+from sqlmodel import col
 
 from pair.limits import COMMAND_CHARS
 from pair.memory.item import Item
@@ -47,17 +48,20 @@ def learn(db: Db, project: int, session: int, is_over: bool) -> Lesson:
 
 def _streaks(db: Db, project: int) -> list[Streak]:
     """An `ls` or a mistyped name between two commands does not part them. A failure does."""
-    theirs = Run.project_id == project, col(Run.route).not_in(OWN_ROUTES), Run.exit != _NOT_FOUND
+    theirs = col(Run.project_id) == project, col(Run.route).not_in(OWN_ROUTES), col(Run.exit) != _NOT_FOUND
+    # Whole rows, with their excerpts and problems, would take megabytes that the daemon never gives back.
+    columns = col(Run.session_id), col(Run.at), col(Run.command), col(Run.folder), col(Run.result)
+    latest = db.connection().execute(select(*columns).where(*theirs).order_by(col(Run.id).desc()).limit(_RUNS))
     streaks: list[Streak] = []
-    for run in reversed(db.exec(select(Run).where(*theirs).order_by(col(Run.id).desc()).limit(_RUNS)).all()):
-        if is_trivial(run.command):
+    for session, at, command, folder, result in reversed(latest.all()):
+        if is_trivial(command):
             continue
-        if not streaks or streaks[-1].session != run.session_id or run.result != "green":
-            streaks.append(Streak(run.session_id, [], []))
-        step = Invocation(run.command, run.folder)
-        if run.result == "green" and streaks[-1].steps[-1:] != [step]:
+        if not streaks or streaks[-1].session != session or result != "green":
+            streaks.append(Streak(session, [], []))
+        step = Invocation(command, folder)
+        if result == "green" and streaks[-1].steps[-1:] != [step]:
             streaks[-1].steps.append(step)
-            streaks[-1].times.append(run.at)
+            streaks[-1].times.append(at)
     return streaks
 
 
