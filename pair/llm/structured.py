@@ -2,6 +2,7 @@
 
 import json
 import logging
+import warnings
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -20,8 +21,10 @@ from pair.llm.prompt import Prompt, estimate_messages, fit, reply_room, shorten
 from pair.llm.refusals import SchemaRefusedError
 
 # instructor would load its OpenAI side at the first call, which is on the event loop. That side imports httpx, whose
-# own command line brings click, rich and pygments.
-with imports.without("httpx._main"):
+# own command line brings click, rich and pygments, and requests, which is never called and would bring 4 MB for
+# guessing encodings.
+warnings.filterwarnings("ignore", "Unable to find acceptable character detection", module="requests")
+with imports.without("httpx._main", "charset_normalizer", "chardet"):
     from instructor import from_openai  # noqa: F401
 
 T = TypeVar("T", bound=BaseModel)

@@ -80,9 +80,11 @@ def test_importing_the_client_loads_no_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
-def test_instructor_is_loaded_ahead_of_the_first_call_and_without_httpxs_command_line():
-    code = "import sys, pair.llm.structured; print(sorted({'httpx', 'requests', 'rich', 'click'} & set(sys.modules)))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "['httpx', 'requests']\n"
+def test_instructor_is_loaded_ahead_of_the_first_call_and_quietly_without_its_unused_parts():
+    names = {"httpx", "requests", "rich", "click", "charset_normalizer"}
+    code = f"import sys, pair.llm.structured; print(sorted({names} & set(sys.modules)))"
+    said = subprocess.check_output([sys.executable, "-c", code], text=True, stderr=subprocess.STDOUT)
+    assert said == "['httpx', 'requests']\n"
 
 
 def test_no_call_loads_anthropics_large_sdk(either):
