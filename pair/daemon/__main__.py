@@ -7,9 +7,9 @@ from pair import imports
 from pair.daemon import lock
 from pair.errors import PairError
 
-# asyncio and hashlib load these 5 MB if they can, and work without them. The model client imports OpenSSL later, and
-# does its TLS without asyncio's.
-OPENSSL = ("ssl", "_hashlib")
+# asyncio, hashlib and shutil load these 6 MB if they can, and work without them. The model client imports OpenSSL
+# later, and does its TLS without asyncio's.
+UNNEEDED = ("ssl", "_hashlib", "bz2", "lzma")
 
 
 def _let_go_of_stderr() -> None:
@@ -21,7 +21,7 @@ def main() -> None:
     try:
         # Before the slow imports, so that the nine of ten that lose the race cost next to nothing.
         if lock.acquire():
-            with imports.without(*OPENSSL):
+            with imports.without(*UNNEEDED):
                 import asyncio
 
                 from pair.daemon import server

@@ -1,5 +1,6 @@
 """What a client may send, as docs/protocol.md describes it. Nothing else gets past the socket."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationError
@@ -10,7 +11,8 @@ from pair.errors import PairError
 Number = Annotated[int, Field(ge=0, lt=2**53)]
 LineNumber = Annotated[int, Field(ge=1, lt=2**31)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
-AbsolutePath = Annotated[str, Field(pattern=r"^/[^\x00]*$", max_length=4096)]
+# Given as text, the pattern would load pydantic's own regex engine, which nothing else in the daemon needs.
+AbsolutePath = Annotated[str, Field(pattern=re.compile(r"^/[^\x00]*$"), max_length=4096)]
 
 
 class BadMessageError(PairError):

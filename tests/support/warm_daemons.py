@@ -22,7 +22,7 @@ def serve(path):
     """Returns only in a daemon's process. The forker leaves when its standard input closes."""
     listener = socket.create_server(path, family=socket.AF_UNIX)
     print(flush=True)
-    with imports.without(*daemon.OPENSSL):
+    with imports.without(*daemon.UNNEEDED):
         importlib.import_module("pair.daemon.server")
     for name in ("pair.llm.connection", "pair.llm.structured"):
         importlib.import_module(name)
