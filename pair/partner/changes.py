@@ -47,7 +47,10 @@ def _replaced(text: str, old: str, new: str, file: str) -> str:
     if old not in text and "\t" in text:
         old, new = _with_tabs(text, old, new)
     # Deleting whole lines takes their line end along.
-    old = f"{old}\n" if not new and f"\n{old}\n" in f"\n{text}" else old
+    if not new and f"\n{old}\n" in f"\n{text}":
+        old = f"{old}\n"
+    elif not new and old and text.endswith(f"\n{old}") and text.count(old) == 1:
+        old = f"\n{old}"
     padded = f"\n{text}\n"
     if text.count(old) > 1 and padded.count(f"\n{old}\n") == 1:
         return padded.replace(f"\n{old}\n", f"\n{new}\n")[1:-1]

@@ -35,6 +35,8 @@ def overwrite(file: Path, lines: list[str]) -> None:
         if not os.access(file, os.W_OK):
             raise PairError(f"{file.name} is read-only.")
         text = _BOM * before.startswith(_BOM) + _joined(lines, line_end(before))
+        if before.removeprefix(_BOM) and not before.endswith("\n") and lines[-1]:
+            text = text.removesuffix(line_end(before))
         replace_file(file, [text.encode()])
     except UnicodeDecodeError as error:
         raise PairError(f"{file.name} is not UTF-8, so Pair leaves it alone.") from error

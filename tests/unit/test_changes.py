@@ -8,7 +8,7 @@ from pair.errors import PairError
 from pair.llm.calls import Reply
 from pair.partner.changes import Replacement, change_of
 from pair.partner.generation import code_in
-from pair.workspace import marks
+from pair.workspace import marks, writing
 from pair.workspace.change import Change
 from pair.workspace.files import Files, shown
 from pair.workspace.marks import Mark
@@ -161,3 +161,14 @@ def test_tabs_that_the_model_quoted_as_spaces_stay_tabs(tmp_path, tab):
     old, new = "\tif a {\n\t\treturn 1 // one", "\tif a {\n\t\tlog()\n\t\treturn 2"
     change = made(tmp_path, text, old.replace("\t", tab), new.replace("\t", tab))
     assert change.applied_to(text.splitlines())[1:4] == new.split("\n")
+
+
+@pytest.mark.parametrize("old", ["b = 2", "b = 2\n"])
+def test_deleting_the_last_line_leaves_no_blank_one(tmp_path, old):
+    assert made(tmp_path, "a = 1\nb = 2\n", old, "").applied_to(["a = 1", "b = 2"]) == ["a = 1"]
+
+
+def test_a_file_with_no_last_line_end_is_written_without_one(tmp_path):
+    (tmp_path / "f").write_bytes(b"a\r\nb")
+    writing.overwrite(tmp_path / "f", ["a", "c"])
+    assert (tmp_path / "f").read_bytes() == b"a\r\nc"
