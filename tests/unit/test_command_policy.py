@@ -346,6 +346,20 @@ def test_a_search_sees_buffers_and_passes_over_closed_files(root, scout):
     assert "not valid" in scout(User(root), "search", pattern="a[")[0]
 
 
+@pytest.mark.parametrize("pattern", ["(?i)GoldFish", "(?:gold|cat)fish"])
+def test_a_search_takes_the_groups_that_models_write(root, scout, pattern):
+    assert scout(User(root), "search", pattern=pattern)[0].strip() == "src/app.py:2:    return 'goldfish'"
+
+
+def test_a_search_names_a_file_that_matches_and_is_too_large_to_show(root, scout):
+    (root / "dump.sql").write_text("swordfish\n" * 60_000)
+    assert "too large or not text: dump.sql" in scout(User(root), "search", pattern="swordfish")[0]
+
+
+def test_find_matches_a_path_from_the_root(root, scout):
+    assert scout(User(root), "run", command="find . -path './src/app.*'")[0].split() == ["exit", "0", "./src/app.py"]
+
+
 def test_a_folder_outside_git_is_searched_and_not_diffed(tmp_path, scout):
     (tmp_path / "plain").mkdir()
     for name, text in {"a.txt": "goldfish", ".env": CLOSED}.items():

@@ -1,6 +1,7 @@
 """The `run` and `search` tools."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Protocol
 
@@ -102,9 +103,9 @@ def search_tool(
         path = inside(now, call.path or ".")
         if not call.pattern.isprintable():
             raise PairError("a pattern is one line of printable characters.")
-        flags = "-nHE" + "i" * call.pattern.islower()
-        # Models write Perl's `\d`, which grep would take for a letter.
-        pattern = call.pattern.replace("\\d", "[0-9]")
+        flags = "-nHE" + "i" * (call.pattern.islower() or call.pattern.startswith("(?i)"))
+        # Models write Perl's `\d`, `(?i)` and `(?:`, which grep would take for other text and so find nothing.
+        pattern = re.sub(r"(?<!\\)\(\?:", "(", call.pattern.removeprefix("(?i)")).replace("\\d", "[0-9]")
         output = await look(now, Listed("grep", ((flags,), ("-m20",), ("-e", pattern)), (path,)))
         if on_search:
             on_search(call.pattern, path)

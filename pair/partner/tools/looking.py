@@ -16,6 +16,7 @@ from pair.partner.tools.git_reads import Git
 from pair.partner.tools.listed import Listed
 from pair.partner.tools.paths import inside, is_closed
 from pair.partner.tools.programs import SECONDS, Output, answer_of, located, output_of
+from pair.phrasing import first_few
 from pair.workspace.files import Files
 
 _COPIED_FILES = 100
@@ -31,7 +32,8 @@ async def look(files: Files, listed: Listed) -> Output:
         return await _grep(files, program, listed)
     names = [inside(files, path) for path in (*listed.operands, *listed.paths)]
     if listed.name == "find":
-        return await output_of([program, *(f"./{name}" for name in names or ["."]), *listed.flags], files.root)
+        starts = (name if name == "." else f"./{name}" for name in names or ["."])
+        return await output_of([program, *starts, *listed.flags], files.root)
     if listed.name in ("ls", "wc", "pwd"):
         return await output_of([program, *listed.flags, *(["--", *names] if names else [])], files.root)
     if not names:
@@ -42,11 +44,12 @@ async def look(files: Files, listed: Listed) -> Output:
 async def _on_copies(files: Files, argv: list[str], names: Sequence[str], *, strict: bool) -> Output:
     with tempfile.TemporaryDirectory(prefix="pair-look-") as folder:
         copied = await asyncio.to_thread(_copy, files, names[:_COPIED_FILES], Path(folder))
-        if strict and (missing := [name for name in names[:_COPIED_FILES] if name not in copied]):
+        missing = [name for name in names[:_COPIED_FILES] if name not in copied]
+        if strict and missing:
             raise PairError(f"{missing[0]} does not exist, is not text, or is too large.")
-        if not copied:
-            return Output(1, "")
-        code, text = await output_of([*argv, "--", *copied], Path(folder))
+        code, text = await output_of([*argv, "--", *copied], Path(folder)) if copied else Output(1, "")
+    if missing:
+        text += f"[not searched, being too large or not text: {first_few(missing)}]"
     return Output(code, text + f"[only the first {_COPIED_FILES} files are shown]" * (len(names) > _COPIED_FILES))
 
 
