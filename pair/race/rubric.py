@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
+from pair.phrasing import counted
 from pair.race.terms import Terms, number
 
 _NUMBER = re.compile(r"[-+]?(?:\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
@@ -96,8 +97,8 @@ def shortfall(terms: Terms, checked: Checked, best: Checked) -> str:
     if checked.passed == 0 and (best.passed or best.failed):
         return "the check ran no test"
     # A new conftest.py or a line of settings can skip the red tests. With --allow, deleting one may be the goal.
-    counted = checked.passed is not None and best.passed is not None and not terms.allow
-    if counted and best.failed and (checked.passed or 0) <= (best.passed or 0):
+    has_counts = checked.passed is not None and best.passed is not None and not terms.allow
+    if has_counts and best.failed and (checked.passed or 0) <= (best.passed or 0):
         return "the red tests were skipped, not mended"
     if not terms.metric:
         return ""
@@ -135,7 +136,7 @@ def judge(terms: Terms, attempts: Sequence[Attempt], best: Checked) -> Verdict:
         "its metric is the better one",
         f"no more tests pass for {other.racer} than before",
         f"{other.racer} breaks a constraint",
-        f"its diff is smaller, {winner.size} lines against {other.size}",
+        f"its diff is smaller, {counted(winner.size, 'line')} against {other.size}",
         "it changed fewer files",
     )
     deciding = (why for why, own, theirs in zip(reasons, merits(winner), merits(other), strict=True) if own != theirs)

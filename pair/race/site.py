@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import re
 import shutil
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from pair import paths
 from pair.errors import PairError
+from pair.privacy.plain import plain
 from pair.privacy.quoting import may_quote_private
 from pair.race.environment import secrets_in
 from pair.race.protected import Protection, protection
@@ -24,6 +26,8 @@ from pair.workspace.worktrees import GitError, Worktree, git
 
 _CHECK_SECONDS = 1800
 _KEPT_CHARS = 8000
+# pytest counts a test as passed though its teardown or a subtest failed. Mending it would then add no passed test.
+_RED_YET_PASSED = re.compile(r"^_++ ERROR at teardown of (.+) _++$|^SUBFAILED\W.{0,200}? (\S+::\S+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -142,4 +146,5 @@ def checked_from(
     reading = read_run(command, code or 0, output, cwd, cwd)
     is_private = may_quote_private(command, output, (place.file for place in reading.places), cwd, cwd, private)
     kept = "" if is_private else tail(output.replace(f"{cwd}/", ""))
-    return Checked(code=code, output=kept, metric=metric_in(found), passed=reading.passed, failed=reading.failed)
+    passed = reading.passed and max(reading.passed - len(set(_RED_YET_PASSED.findall(plain(output)))), 0)
+    return Checked(code=code, output=kept, metric=metric_in(found), passed=passed, failed=reading.failed)

@@ -16,7 +16,8 @@ from pair.race import environment
 from pair.race.arguments import START_PARAMETERS, parse
 from pair.race.protected import protection
 from pair.race.racers import line_up
-from pair.race.rubric import Attempt, Checked, judge, metric_in
+from pair.race.rubric import Attempt, Checked, judge, metric_in, shortfall
+from pair.race.site import checked_from
 from pair.race.terms import Terms, terms_from
 from tests.support.model_server import ModelServer
 
@@ -91,6 +92,22 @@ def test_mending_the_red_tests_beats_a_smaller_diff_that_skips_them(passed):
     verdict = judge(terms(allow=("conftest.py",)), [skips, mends], Checked(code=1, passed=3, failed=1))
 
     assert verdict == (mends, "no more tests pass for A than before")
+
+
+@pytest.mark.parametrize(
+    "red",
+    [
+        "SUBFAILED(i=2) test_a.py::T::test_a - assert 0\nSUBFAILED(i=3) test_a.py::T::test_a\n2 failed, 2 passed",
+        "____ ERROR at teardown of test_a ____\nERROR test_a.py::test_a - OSError\n2 passed, 1 error",
+    ],
+)
+def test_a_red_test_that_pytest_also_counts_as_passed_can_be_mended(tmp_path, red):
+    best, mended, skipped = (
+        checked_from("pytest -q", code, f"{output} in 0.02s\n", tmp_path, ())
+        for code, output in ((1, red), (0, "2 passed"), (0, "1 passed, 1 skipped"))
+    )
+    assert shortfall(terms(), mended, best) == ""
+    assert "skipped" in shortfall(terms(), skipped, best)
 
 
 def test_a_metric_is_the_last_number_that_was_matched():
