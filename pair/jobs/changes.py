@@ -119,7 +119,9 @@ class UndoPieces(Job):
         for piece in self.pieces:
             back = piece.change.reversed()
             try:
-                if piece.is_whole_file:
+                if piece.is_whole_file and not os.path.lexists(self.files.root / back.file):
+                    result.left.append(f"{back.file} has been moved or deleted since, so Pair removed nothing.")
+                elif piece.is_whole_file:
                     _write(self.files, replace(back, first=1), piece.folders_made)
                     result.on_disk[piece.suggestion] = back.file
                 else:

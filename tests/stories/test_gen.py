@@ -200,3 +200,22 @@ def test_marks_follow_a_renamed_file_and_not_a_copy(day, server):
     assert {file for file, lines in drawn if lines} - {"mean.py"} == {"average.py"}
     assert drawn[-1] == ("average.py", [(2, 2), (4, 5)])
     assert "4 lines taken: yours 1 (25%) · not yours yet 3 · gone 0" in played.chat
+
+
+def test_undo_does_not_claim_to_have_removed_a_file_that_has_moved(day, server):
+    server.add(fenced(MEAN))
+    day.say("/gen file mean.py the mean").say("/keep").close("nvim")
+    played = day.do("write", file="mean.py", text=None).do("write", file="average.py", text=MEAN).say("/undo").play()
+    assert played.said("mean.py has been moved or deleted since, so Pair removed nothing.")
+    assert not played.said("Took back")
+
+
+def test_a_file_that_is_deleted_unopened_counts_as_gone_until_it_is_back(day, server):
+    server.add(fenced(MEAN))
+    day.say("/gen file mean.py the mean").say("/keep").do("write", file="mean.py", text=None)
+    day.wait(minutes=60).say("/stats").do("write", file="mean.py", text=MEAN).edit("cart.py", 1, "import os")
+    played = day.save("cart.py").do("commit", message="mean").wait(minutes=1).say("/stats").play()
+    assert [text.partition("(0%) · ")[2].split("\n")[0] for text in played.said("4 lines taken")] == [
+        "not yours yet 0 · gone 4",
+        "not yours yet 4 · gone 0",
+    ]

@@ -9,10 +9,11 @@ from pair.engine.speech import reply, root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import suggestions
-from pair.handlers.editors import lines_in_editor
+from pair.handlers.editors import files_of, lines_in_editor
 from pair.handlers.suggestions.withheld import change_of
 from pair.jobs.changes import FileKept
 from pair.jobs.renames import RenameSought, SeekRename
+from pair.jobs.rereading import MarksReread, RereadMarks
 from pair.models.suggestion import SHAPES, Ownership, Suggestion, ownerships_in, ownerships_of
 from pair.phrasing import counted
 from pair.workspace import marks
@@ -75,6 +76,21 @@ def follow_edit(turn: Turn, event: events.BufferChanged) -> None:
 def follow_reload(turn: Turn, event: events.BufferRead) -> None:
     if event.lines is not None and (before := _marks_in(turn, event.project, event.file)):
         _store(turn, event.project, event.file, marks.after_reload(before, event.lines))
+
+
+@routes.on(events.Committed, events.SessionEnding)
+def reread_closed_files(turn: Turn, event: events.InSession) -> None:
+    project = event.project
+    files = {row.file for row in ownerships_in(turn.db, project) if lines_in_editor(turn, project, row.file) is None}
+    if marked := {file: _marks_in(turn, project, file) for file in sorted(files)}:
+        turn.start(f"marks:{project}", project, RereadMarks(project, files_of(turn, project), marked))
+
+
+@routes.on(MarksReread)
+def follow_disk(turn: Turn, event: MarksReread) -> None:
+    for file, (before, after) in event.found.items():
+        if lines_in_editor(turn, event.project, file) is None and _marks_in(turn, event.project, file) == before:
+            _store(turn, event.project, file, after)
 
 
 @routes.on(events.BufferRead, events.Saved)

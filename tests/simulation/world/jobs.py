@@ -20,6 +20,7 @@ REAL = {
         "Generate",
         "ReadyChange",
         "KeepFile",
+        "RereadMarks",
         "SeekRename",
         "UndoPieces",
     ),
