@@ -85,6 +85,11 @@ def test_many_facts_are_grouped_and_red_tests_lead():
     ]
 
 
+def test_commands_are_not_counted_since_a_sheet_has_only_the_latest():
+    ran = [("ran", f"./step{n}.sh", "failed") for n in range(5)]
+    assert note(*ran)[0] == "✓ Ran `./step0.sh` and other commands, which failed."
+
+
 def test_two_tests_of_one_name_are_told_apart():
     assert note(("test_fixed", "test_init", "a.py::test_init"), ("test_red", "test_init", "b.py::test_init"))[:2] == [
         "✓ a.py::test_init passes again.",
