@@ -125,7 +125,7 @@ def test_what_was_held_over_a_nights_sleep_is_not_said_in_the_morning(story):
 
 def test_mute_stops_all_or_one_kind_and_unmute_undoes_it(story):
     day = working(story).say("/mute").restart()
-    fail_unseen(day, 1).after(minutes=4).say("/unmute").say("/mute failed_command")
+    fail_unseen(day, 1).after(minutes=4).say("/unmute all").say("/mute failed_command")
     fail_unseen(day, 2).after(minutes=4).pytest("test_a").pytest("test_a").pytest("test_a")
     fail_unseen(day.after(minutes=4).say("/unmute failed_command"), 3).wait(seconds=10)
     played = day.say("/mute nonsense").say("/level loud").play()

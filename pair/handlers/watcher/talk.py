@@ -40,7 +40,7 @@ def level(turn: Turn, project: int, name: str) -> None:
 
 
 def _trigger(name: str) -> str:
-    if name and name.lower() not in TRIGGERS:
+    if name.lower() not in ("", "all", *TRIGGERS):
         raise PairError(f"There is no trigger {name[:40]}. There are {', '.join(TRIGGERS)}.")
     return name.lower() or "all"
 
