@@ -30,8 +30,9 @@ from pair.race.protected import tests_among
 from pair.race.racers import ENTRY_VARIABLE, Entry
 from pair.race.site import checked_from
 from pair.workspace import worktrees
+from pair.workspace.change import Change
 from pair.workspace.command_line import shell
-from pair.workspace.files import Files
+from pair.workspace.files import Files, line_end, shown, split
 
 _TRIES = 3
 _TOOL_ROUNDS = 30
@@ -89,7 +90,12 @@ class _Bench:
         )
 
     async def _write(self, call: Write) -> str:
-        return self._store(inside(self.files, call.path), call.text.removesuffix("\n") + "\n")
+        """The model has read the file masked and clipped, so what it was not shown is put back."""
+        file = inside(self.files, call.path)
+        before = read_text(self.files.root, file, self.files.private, limits.BUFFER_BYTES) or ""
+        lines, end = split(before), line_end(before)
+        new = Change(file, 1, shown(lines), split(call.text)).restored(lines).new
+        return self._store(file, "\ufeff" * before.startswith("\ufeff") + "".join(line + end for line in new))
 
     async def _replace(self, call: Replace) -> str:
         file = inside(self.files, call.path)
@@ -140,8 +146,8 @@ async def attempt(entry: Entry, brief: str) -> None:
             output = cleaned(ran.output)
             for secret in secrets_in(os.environ):
                 output = output.replace(secret, MASK)
-            shown = checked_from(entry.check, ran.code, output, bench.files.root, entry.private).output[-_OUTPUT_CHARS:]
-            setback = (Part("The check after your last try", f"It still fails.\n{shown}", 0),)
+            said = checked_from(entry.check, ran.code, output, bench.files.root, entry.private).output[-_OUTPUT_CHARS:]
+            setback = (Part("The check after your last try", f"It still fails.\n{said}", 0),)
     finally:
         await client.close()
 
