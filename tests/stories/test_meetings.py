@@ -214,3 +214,11 @@ def test_a_meeting_that_outlasts_a_session_is_forgotten_with_any_that_has_a_line
     assert played.said("These meetings go with it: Design. These open promises go with it: 1.")
     assert played.said("No promise is open")
     assert session == 1 or b"quokka" not in (played.player.data / "sessions.sqlite").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "written", ["./Zoom 10.00/the talk.vtt", '"Zoom 10.00/the talk.vtt"', r"Zoom\ 10.00/the\ talk.vtt"]
+)
+def test_a_transcripts_path_may_have_spaces(story, written):
+    day = story(files={"Zoom 10.00/the talk.vtt": WHOLE}).say(f"/meeting start Dan's Q3 / Q4 plan {written}")
+    assert day.say("/meeting end").play().said("From Dan's Q3 / Q4 plan, for you to accept:")

@@ -29,8 +29,12 @@ from pair.privacy.plain import plain
 
 _STILL_WORTH_A_BRIEF = timedelta(minutes=5)
 _TITLE_CHARS = 200
+_START_CHARS = 1000
 _ANSWERS = "/meeting accept N…|all · /meeting drop N…|all"
-_TRANSCRIPT = re.compile(r"(.*?)\s*(\S+\.(?:vtt|srt|txt))", re.IGNORECASE)
+# A title and a path. Zoom and Teams put spaces in theirs, so a path that shows where it begins runs to the end.
+_TRANSCRIPT = re.compile(
+    r"""(.*?)(?<!\S)((?:(?:~|\.\.?)?/\S.*|"[^"]+|'[^']+|(?:\\ |\S)+)\.(?:vtt|srt|txt)["']?)""", re.IGNORECASE
+)
 
 routes = Routes()
 
@@ -127,7 +131,9 @@ def _file(turn: Turn, project: int, written: str) -> str:
         raise PairError("Put the transcript's path after the command.")
     if cleaned(written) != plain(written):
         raise PairError("That path has what looks like a secret, which Pair will not store. Rename the file.")
-    path = os.path.expanduser(written.strip("\"'"))  # noqa: PTH111 - it leaves an unknown `~name` as it is
+    # A terminal escapes the path of a file that is dropped on it.
+    unquoted = re.sub(r"\\(\W)", r"\1", written.strip("\"'"))
+    path = os.path.expanduser(unquoted)  # noqa: PTH111 - it leaves an unknown `~name` as it is
     return os.path.normpath(root_of(turn, project) / plain(path))
 
 
@@ -147,8 +153,10 @@ def _list(turn: Turn, project: int, _: str) -> None:
 
 
 def _start(turn: Turn, project: int, rest: str) -> None:
+    if len(rest) > _START_CHARS:
+        raise PairError(f"A title and a path have at most {_START_CHARS:,} characters, and these have {len(rest):,}.")
     named = _TRANSCRIPT.fullmatch(rest)
-    title, file = (named[1], _file(turn, project, named[2])) if named else (rest, None)
+    title, file = (named[1].strip(), _file(turn, project, named[2])) if named else (rest, None)
     turn.emit(events.Activity(project))
     turn.emit(MeetingCommanded(project, "start", _title(title), file))
 
