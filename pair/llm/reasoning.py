@@ -4,6 +4,7 @@ import re
 
 _NAMES = ("think", "thinking", "reasoning")
 _TAG = re.compile(rf"<(/?)({'|'.join(_NAMES)})>", re.IGNORECASE)
+_FENCE = re.compile(r"^ *```", re.MULTILINE)
 _SPELLINGS = tuple(f"<{slash}{name}>" for name in _NAMES for slash in ("", "/"))
 
 
@@ -31,7 +32,7 @@ class ReasoningFilter:
             is_closing, name = bool(tag[1]), tag[2].lower()[:5]
             if self._open:
                 self._open = None if is_closing and name == self._open else self._open
-            elif self._is_in_code_span():
+            elif self._is_in_code_span() or self._is_in_code(tag[0]):
                 fresh += self._show(tag[0])
             elif is_closing:
                 # Some chat templates open the reasoning in the prompt.
@@ -54,6 +55,16 @@ class ReasoningFilter:
             return False
         line = "".join(self._shown).rpartition("\n")[2]
         return line.count("`") % 2 == 1 and not line.endswith("``")
+
+    def _is_in_code(self, tag: str) -> bool:
+        """Whether the tag stands in a fenced block or a string of JSON, where dropping it would break the code."""
+        shown = "".join(self._shown)
+        if shown.startswith("{"):
+            return re.sub(r"\\.", "", shown).count('"') % 2 == 1
+        *earlier, block = _FENCE.split(shown)
+        # Reasoning that the prompt opened may leave a fence unclosed.
+        ends_reasoning = tag.startswith("</") and block.endswith("\n") and tag.replace("/", "") not in block
+        return len(earlier) % 2 == 1 and not ends_reasoning
 
     def _show(self, text: str) -> str:
         text = "" if self._open else text if self._shown else text.lstrip()

@@ -26,7 +26,21 @@ def test_reasoning_never_shows_however_it_is_split(text, reply):
         assert read(text, size) == (reply, reply)
 
 
-def test_a_lone_closing_tag_takes_back_what_came_before():
+@pytest.mark.parametrize(
+    "code",
+    [
+        '```py\nOPEN = "<think>"\nrest = text.split("</think>")[-1]\n```',
+        "So:\n```xml\n<reasoning>\nsteps\n</reasoning>\n```",
+        '{"new": "text.split(\\"</think>\\")"}',
+    ],
+)
+def test_a_tag_in_code_is_the_codes_own(code):
     for size in range(1, 20):
-        streamed, final = read("hm, so</think>\nYes.", size)
+        assert read(f"<think>a</think>{code}<think>b</think>", size) == (code, code)
+
+
+@pytest.mark.parametrize("before", ["hm, so", "hm:\n```\nx\n```", "hm:\n```\nx\n"])
+def test_a_lone_closing_tag_takes_back_what_came_before(before):
+    for size in range(1, 20):
+        streamed, final = read(f"{before}</think>\nYes.", size)
         assert final == "Yes." and "<" not in streamed
