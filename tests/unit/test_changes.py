@@ -66,6 +66,26 @@ def test_the_code_of_a_reply(text, file, code):
     assert code_in(Reply(text, False), file) == code
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "/*\n    ```\n    f()\n    ```\n*/\nint x;",
+        'PROMPT = """\n```\nf()\n```\n"""\nx = 1',
+        "cat <<END\n```sh\nls\n```\nEND",
+    ],
+)
+def test_fences_within_the_code_do_not_end_it(code):
+    assert code_in(Reply(f"```\n{code}\n```\nRun:\n```\nit\n```", False), "a") == code.split("\n")
+    with pytest.raises(PairError, match="length limit"):
+        code_in(Reply(f"```\n{code}", True), "a")
+
+
+@pytest.mark.parametrize(("file", "code"), [("a.py", "import yaml"), ("a.sh", "pip install pyyaml")])
+def test_a_shell_command_ahead_of_the_code_is_not_the_code(file, code):
+    text = "First:\n```sh\npip install pyyaml\n```\nThen:\n```python\nimport yaml\n```"
+    assert code_in(Reply(text, False), file) == [code]
+
+
 CODE = ["if ready(now):", "    send(first, second)", "", "else:", "    wait_a_while()"]
 
 
