@@ -206,6 +206,12 @@ def test_the_calendars_are_read_again_before_a_chat_that_was_left_open_is_answer
     assert played.said("Planning, today 10:00") and not played.said("no meeting")
 
 
+def test_a_list_that_waits_for_the_calendars_goes_to_the_client_that_asked(story):
+    day = with_calendar(story, event("Planning", "20261026T100000")).at("2026-10-26T09:00:00").say("/meeting")
+    played = day.after(seconds=0).do("ex", text="Pair meeting", meanwhile=True).play()
+    assert len(played.said("Planning, today 10:00", "chat")) == len(played.said("Planning, today 10:00", "nvim")) == 1
+
+
 @pytest.mark.parametrize("session", [1, 2])
 def test_a_meeting_that_outlasts_a_session_is_forgotten_with_any_that_has_a_line_of_it(story, session):
     day = story().say("/meeting start Design").at("10:10").say("I'll brush the quokka by Friday").at("12:20")

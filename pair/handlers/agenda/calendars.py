@@ -25,11 +25,12 @@ class Calendars:
     """How the last reading of the `calendars` went."""
 
     read_at: datetime | None = None
+    is_under_way: bool = False
     problems: list[str] = field(default_factory=list)
     # The sessions that have heard of a problem, each with that problem.
     told: set[tuple[int, str]] = field(default_factory=set)
-    # Commands that are answered once the reading under way has ended.
-    waiting: list[events.Commanded] = field(default_factory=list)
+    # By client: the commands that are answered once its own reading has ended.
+    waiting: dict[int, list[events.Commanded]] = field(default_factory=dict)
 
 
 @routes.on(events.Started, events.ConfigChanged, events.SessionStarted, CalendarsChanged)
@@ -41,7 +42,7 @@ def read(turn: Turn, event: events.Event) -> None:
             turn.cancel(_JOB)
             turn.emit(CalendarsRead(Agenda()))
     elif projects := hearing_projects(turn):
-        calendars.read_at = turn.now
+        calendars.read_at, calendars.is_under_way = turn.now, True
         watched.setdefault(CalendarsChanged(), turn.config.calendars)
         project = event.project if isinstance(event, events.InProject) else projects[-1]
         turn.start(_JOB, project, ReadCalendars(turn.config.calendars, turn.now))
@@ -61,18 +62,23 @@ def _is_stale(turn: Turn) -> bool:
 
 def put_off(turn: Turn, command: events.Commanded) -> bool:
     """Whether it must wait for a new reading, as in a chat that was left open over the weekend."""
-    if not turn.config.calendars or (command.project in hearing_projects(turn) and not _is_stale(turn)):
+    calendars = turn.live.shelf.get(Calendars)
+    is_known = command.project in hearing_projects(turn) and not (calendars.is_under_way or _is_stale(turn))
+    if is_known or not turn.config.calendars or turn.client is None:
         return False
-    turn.live.shelf.get(Calendars).waiting.append(command)
+    calendars.waiting.setdefault(turn.client.id, []).append(command)
     turn.emit(events.Activity(command.project))
+    # A reply goes to whoever started the job, and anyone may replace the shared one.
+    turn.start(f"{_JOB}:{turn.client.id}", command.project, ReadCalendars(turn.config.calendars, turn.now))
     return True
 
 
 @routes.on(CalendarsRead)
 def answer_waiting(turn: Turn, event: CalendarsRead) -> None:
-    waiting = turn.live.shelf.get(Calendars).waiting
-    while waiting:
-        turn.emit_last(waiting.pop(0))
+    calendars = turn.live.shelf.get(Calendars)
+    calendars.is_under_way = False
+    for command in calendars.waiting.pop(turn.client.id, ()) if turn.client else ():
+        turn.emit_last(command)
 
 
 @routes.on(CalendarsRead)
