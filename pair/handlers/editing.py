@@ -5,7 +5,7 @@ from pair.engine.live import Buffer, Client
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.events import Hunk
-from pair.models.run import checks_of
+from pair.models.run import Run, checks_of
 from pair.models.session import Session, live_session
 from pair.models.work import ChangedLine, Touch, touch_of, touches_of
 from pair.partner.context import CHANGED_LINES
@@ -118,9 +118,20 @@ def track_lines(turn: Turn, event: events.BufferChanged) -> None:
         if by_user:
             touch.edited_at, touch.unsaved = turn.now, True
     if any(hunk.added != hunk.removed for hunk in event.hunks):
-        for check in checks_of(turn.db, session.id):
-            if check.file == event.file:
-                check.line = event.follow(check.line)
+        _follow_failures(turn, session, event)
+
+
+def _follow_failures(turn: Turn, session: Session, event: events.BufferChanged) -> None:
+    """The note and the quickfix list name a failure's place as it is now."""
+    checks = checks_of(turn.db, session.id)
+    for check in checks:
+        if check.file == event.file:
+            check.line = event.follow(check.line)
+    red = {check.run_id for check in checks if check.result == "red" and check.run_id}
+    for run in filter(None, (turn.db.get(Run, run) for run in red)):
+        run.problems = [
+            (file, event.follow(line) if file == event.file else line, text) for file, line, text in run.problems
+        ]
 
 
 @routes.on(events.Saved)

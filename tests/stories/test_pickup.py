@@ -118,3 +118,10 @@ def test_the_quickfix_list_and_the_next_note_follow_a_line_that_moved_overnight(
 
     assert places(played, played.received("quickfix")[0]["items"]) == ["src/ws.py:43"]
     assert played.said("'s end: ")[-1].endswith("fix test_backoff, in src/ws.py:43.")
+
+
+def test_the_failing_run_follows_lines_that_were_added_after_it(story):
+    day = story().open("nvim").pytest("test_backoff").edit("src/ws.py", 5, "a = 1\nb = 2\nc = 3").ex("wq")
+    played = day.at(MORNING).open("nvim").play()
+
+    assert jumps(played) == places(played, played.received("quickfix")[0]["items"]) == ["src/ws.py:44"]
