@@ -1,6 +1,7 @@
 """An event loop on virtual time: where it would sleep, it moves the clocks instead."""
 
 import asyncio
+import math
 import selectors
 import time
 from collections.abc import Callable
@@ -34,6 +35,8 @@ class VirtualLoop(asyncio.SelectorEventLoop):
         self._shift(until - datetime.now(UTC))
 
     def _wait(self, select: "_Select", timeout: float | None) -> "_Ready":
+        # asyncio fires a timer only once it is past. Months in, a float is too coarse for asyncio's own allowance.
+        self._seconds = math.nextafter(self._seconds, math.inf)
         if timeout and self._may_skip():
             if not (ready := select(0)):
                 step = max(timedelta(seconds=timeout), _TICK)

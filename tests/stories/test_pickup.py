@@ -125,3 +125,7 @@ def test_the_failing_run_follows_lines_that_were_added_after_it(story):
     played = day.at(MORNING).open("nvim").play()
 
     assert jumps(played) == places(played, played.received("quickfix")[0]["items"]) == ["src/ws.py:44"]
+
+
+def test_a_replay_may_span_years(story):
+    assert jumps(left_red(story).at("2036-10-21T09:00:00").open("nvim").wait(hours=1).play()) == ["src/ws.py:42"]
