@@ -34,8 +34,10 @@ DATE = (
     rf"|{MONTH}\.? (?:the )?(?:{_ORDINAL}|\d\d?)(?![\d:])(?:,? \d{{4}})?|the {_ORDINAL}"
 )
 END_OF = r"(?:the )?end of (?:the |this )?(?:next )?(?:day|week|month)|eo[dwm]|cob"
+PAST_OR_TO = r"(?:half past|(?:a )?quarter (?:past|to))"
 CLOCK = (
-    r"(?:\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b\.?|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|\d\d? o'clock"
+    rf"(?:{PAST_OR_TO} \d\d?(?: ?[ap]\.?m\b\.?)?"
+    r"|\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b\.?|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|\d\d? o'clock"
     r"|(?:(?<=\bat )|(?<=\bby )|(?<=\bbefore )|(?<=\buntil ))\d\d?(?:\.\d\d)?)"
     rf"(?:z|[+-]\d\d:?\d\d| (?:{UTC_OFFSET}|utc|gmt|{ZONES}))?"
 )

@@ -41,6 +41,7 @@ def read(phrase: str, now: datetime) -> When:
     if re.search(rf"(?:\d|m\.?|clock) (?:{phrases.ZONES})\b", written, re.IGNORECASE):
         return When(trouble=f"“{written}” names a zone, and I read only local time and UTC.")
     phrase = re.sub(rf" {phrases.UTC_OFFSET}", lambda zone: f"{zone[1]}{zone[2]:0>2}:{zone[3] or '00'}", phrase)
+    phrase = re.sub(rf"({phrases.PAST_OR_TO}) (\d\d?)( ?[ap]\.?m\b\.?)?", _in_digits, phrase)
     try:
         when = _reckon(re.sub(r"(?<=\d)t(?=\d)", " ", phrase), now)
     except (ValueError, OverflowError):
@@ -48,6 +49,15 @@ def read(phrase: str, now: datetime) -> When:
     if not when.times:
         return When(trouble=f"“{written}” has passed.")
     return When(trouble=f"“{written}” is over ten years away.") if when.times[0] > now + _FURTHEST else when
+
+
+def _in_digits(spoken: re.Match[str]) -> str:
+    words, hour, half_of_day = spoken[1], int(spoken[2]), spoken[3] or ""
+    if words.endswith("past"):
+        return f"{hour}:{30 if 'half' in words else 15}{half_of_day}"
+    if hour == _NOON and half_of_day:
+        return "11:45" if "p" in half_of_day else "23:45"
+    return f"{hour - 1 or _NOON}:45{half_of_day}"
 
 
 def _reckon(phrase: str, now: datetime) -> When:
