@@ -14,7 +14,7 @@ from pair.models.session import Session, chain, last_worked, live_session
 from pair.place import Place
 from pair.runs.programs import is_trivial, kind_of, name_of, working_steps
 from pair.runs.retries import is_retry
-from pair.runs.scope import Invocation, covers, same_command
+from pair.runs.scope import Invocation, covers, in_other_packages, same_command
 
 _SAME_SIGHTING = timedelta(seconds=2)
 _FAILURES = 200
@@ -100,7 +100,7 @@ def _update_checks(turn: Turn, run: Run, ran: events.Ran) -> None:
         passes = covered and reading.complete and not reading.red
         if check.kind == "command" and _was_a_slip(turn, check, run, passes):
             turn.db.delete(check)
-        elif passes or (check.kind == "test" and check.key in passing):
+        elif passes or (check.kind == "test" and check.key in passing and not in_other_packages(this, there)):
             check.result, check.result_at = "green", turn.now
             turn.emit_last(events.Landed(run.project_id, run.session_id))
         elif check.kind == "test" and covered and lists_all:

@@ -39,6 +39,21 @@ def covers(green: Invocation, red: Invocation, test_id: str | None = None) -> bo
     return test_id is not None and any(_ran(wide, narrow, test_id) for wide in greens for narrow in reds)
 
 
+def in_other_packages(a: Invocation, b: Invocation) -> bool:
+    """Whether they ran in packages that lie side by side, so that one id may name two tests."""
+    pairs = [(first, second) for first in _selections(a) for second in _selections(b)]
+    return bool(pairs) and all(_apart(*pair) for pair in pairs)
+
+
+def _apart(a: Selection, b: Selection) -> bool:
+    crates = [set(dict(one.filters).get("-p", ())) for one in (a, b) if one.runner == "cargo test"]
+    if len(crates) == 2 and all(crates):
+        return crates[0].isdisjoint(crates[1])
+    # A folder such as `~/code/app` may be any other.
+    known = all(_holds(".", one.folder) for one in (a, b))
+    return known and not (_holds(a.folder, b.folder) or _holds(b.folder, a.folder))
+
+
 @lru_cache(maxsize=64)
 def _selections(invocation: Invocation) -> tuple[Selection, ...]:
     """Each run is compared with every red check and with the runs before it, and those have few commands."""

@@ -246,3 +246,19 @@ def test_a_wider_green_mends_a_command_that_did_reach_the_code(story):
     day.run("git push", 1, REJECTED).run("git push")
 
     assert note(day.say("/end").play()).count("passes again") == 3
+
+
+@pytest.mark.parametrize(
+    ("red", "green", "is_mended"),
+    [
+        ("cd api && cargo test", "cd web && cargo test", False),
+        ("cargo test -p api", "cargo test -p web", False),
+        ("cargo test -p api", "cd api && cargo test it_works", True),
+        ("cd api/src && cargo test", "cd api && cargo test it_works", True),
+    ],
+)
+def test_a_namesake_that_passes_in_another_package_clears_nothing(story, red, green, is_mended):
+    shown = "running 1 test\ntest tests::it_works ... {0}\n\ntest result: {0}. {1} passed; {2} failed; 0 ignored\n"
+    day = story().open("nvim").run(red, 101, shown.format("FAILED", 0, 1)).run(green, 0, shown.format("ok", 1, 0))
+
+    assert f"it_works {'passes again' if is_mended else 'still fails'}" in note(day.say("/end").play())
