@@ -56,6 +56,13 @@ _ASSENT = re.compile(
     r"(?:let's )?(?:do|go with) (?:that|it|this)|go ahead|deal)\b",
     re.IGNORECASE,
 )
+# How a statement may open without that being any of its content.
+_OPENING = re.compile(
+    r"(?:(?:ok|okay|so|then|good|great|right|well|fine|yes|and|also|decision) )*"
+    r"(?:(?:(?:we|i)(?:'ll| will|'ve| have|'re going to)?|let'?s) )?(?:(?:decided|agreed) (?:to|on|that) )?"
+    r"(?:(?:use|go with|going with|chose|picked|suggest|recommend|propose) )?"
+)
+_PRONOUNS = (["it"], ["they"], ["these"], ["those"])
 _RESERVATION = _any("but, however, though, except")
 _NOT_THEIR_WORDS = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>.*?$", re.DOTALL | re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？])|\n")
@@ -95,6 +102,26 @@ def assents(turn: str) -> bool:
     return (
         bool(_ASSENT.match(said)) and "?" not in said and not any(p.search(said) for p in (DOUBT, DENIAL, _RESERVATION))
     )
+
+
+def restates(text: str, quote: str, turn: str) -> bool:
+    """Whether `text` is `quote` but for its opening, or with its `they` spelt out as the sentence before begins.
+
+    No word is too small to matter: `over` for `under`, or a lost `only in staging`, makes it another statement.
+    """
+    new, old = _bare(text), _bare(quote)
+    while new and old and new[-1] == old[-1]:
+        new, old = new[:-1], old[:-1]
+    opening, theirs = ("".join(f"{word} " for word in words) for words in (new, old))
+    if old in _PRONOUNS and new:
+        before = sentences(turn[: turn.index(quote)])[-1:]
+        return _bare("".join(before))[: len(new)] == new and not DENIAL.search(opening)
+    return bool(_OPENING.fullmatch(opening) and _OPENING.fullmatch(theirs))
+
+
+def _bare(sentence: str) -> list[str]:
+    words = (word.rstrip('.,:!"`。').lstrip('"`') for word in folded(sentence).split())
+    return [word for word in words if word not in ("", "a", "an", "the")]
 
 
 def reason_in(statement: str) -> str | None:

@@ -13,7 +13,7 @@ from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError
 from pair.llm.prompt import Part, Prompt, Role, estimate_tokens, shorten
 from pair.memory import statements
-from pair.memory.statements import CUES, DENIAL, DOUBT, folded
+from pair.memory.statements import CUES, DOUBT, folded
 from pair.models.entry import KnowledgeKind
 from pair.partner.grounding import invented
 from pair.recall.terms import terms
@@ -199,22 +199,15 @@ def _confirmed(claim: Claim, offer: str, said: Said, yes: Said) -> Finding | Non
 
 
 def _grounded(text: str, kind: str, quote: str, turns: Sequence[Said]) -> Finding | None:
-    """The model's words if they are all the turn's, the quote if they stray a little, and otherwise nothing."""
+    """The model's words if they restate the quote, the quote if they stray a little, and otherwise nothing."""
     text, turn = " ".join(text.split()), turns[0].text
     text = text[1:-1] if text[:1] + text[-1:] in ("''", '""') else text
     own, theirs = [term for term in terms(text) if term not in _FRAME], terms(turn)
     held = [term for term in own if term in theirs]
-    if invented(text, turn) or not held or 2 * len(held) < len(own):
+    # People type `sqlite`, and a model writes `SQLite`.
+    if invented(folded(text), folded(turn)) or not held or 2 * len(held) < len(own):
         return None
-    # The same words in another order, or without their `not`, can say the opposite.
-    quoted = [term for term in terms(quote) if term in held]
-    is_faithful = (
-        held == own
-        and [term for term in held if term in quoted] == quoted
-        and 2 * len(quoted) >= len(terms(quote))
-        and len(DENIAL.findall(folded(text))) == len(DENIAL.findall(folded(quote)))
-    )
-    words = text if is_faithful else " ".join(quote.split())
+    words = text if statements.restates(text, quote, turn) else " ".join(quote.split())
     if kind == "question" and len(turn) <= _PARAGRAPH_CHARS:
         # The point and the words that leave it open are often a sentence each.
         words = " ".join(turn.split())

@@ -40,12 +40,29 @@ def test_a_doubtful_claim_is_dropped(turns, quote, kind, text):
         ("We won't use Redis, since it loses jobs.", "use Redis", "rejection", "Use Redis, since it loses jobs."),
         ("We go with tabs instead of spaces.", "we go with TABS", "decision", "We go with spaces instead of tabs."),
         ("Let's cap retries at five.", "cap retries", "decision", "Cap retries at five, forever."),
+        ("Payloads must stay under 4 KB.", "must stay", "constraint", "Payloads must stay over 4 KB."),
+        ("The pool must be < 9.", "must be", "constraint", "The pool must be > 9."),
+        ("Locks must be taken before a write.", "must be", "constraint", "Locks must be taken after a write."),
+        ("We'll migrate from MySQL to Postgres.", "migrate", "decision", "We'll migrate to MySQL from Postgres."),
+        ("We'll use Redis for jobs in staging.", "use Redis", "decision", "We'll use Redis for jobs."),
+        ("ok, we go with postgres for events", "postgres", "decision", "Use PostgreSQL for events."),
     ],
 )
 def test_words_that_stray_give_way_to_the_users_own(turn, quote, kind, text):
     (finding,) = kept([turn], quote, kind, text)
 
     assert (finding.kind, finding.text, finding.quote) == (kind, turn, turn)
+
+
+@pytest.mark.parametrize(
+    ("turn", "quote", "text"),
+    [
+        ("Ok, let's go with sqlite for the job queue", "sqlite", "Use SQLite for the job queue."),
+        ("Icons come from a CDN. They must stay under 4 KB.", "They must", "Icons must stay under 4 KB."),
+    ],
+)
+def test_the_model_may_reword_the_opening(turn, quote, text):
+    assert [finding.text for finding in kept([turn], quote, "decision", text)] == [text]
 
 
 def test_the_kind_follows_the_users_wording():
