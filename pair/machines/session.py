@@ -17,7 +17,8 @@ from pair.engine.turn import Turn
 from pair.events.views import Rested, Woke
 from pair.models.database import Db
 from pair.models.meeting import takeover_ends
-from pair.models.session import LIVE, Session, count_active_time, latest_session, live_session, sessions_in
+from pair.models.session import LIVE, TAKEOVER, Session, count_active_time, latest_session, live_session, sessions_in
+from pair.models.work import touch_of
 
 REST = timedelta(minutes=5)
 GRACE = timedelta(minutes=1)
@@ -208,11 +209,22 @@ def act(turn: Turn, event: events.InProject) -> None:
         return
     session = session or _open(turn, event.project)
     session.active_at = turn.now
-    if isinstance(event, events.Work):
+    if isinstance(event, events.Work) and not _saves_what_is_noted(turn, session, event):
         session.worked_at = turn.now
     if isinstance(event, events.Searched):
         session.searched_at = turn.now
     SESSION.fire(turn, session, "act")
+
+
+def _saves_what_is_noted(turn: Turn, session: Session, event: events.Work) -> bool:
+    """As `:wq` after `:Pair end` does. A note about that save alone would replace the day's."""
+    if not isinstance(event, events.Saved) or session.worked_at or session.continues_id:
+        return False
+    before = latest_session(turn.db, event.project, Session.id < session.id)
+    if before is None or before.ended_at is None or turn.now > before.ended_at + TAKEOVER:
+        return False
+    touch = touch_of(turn.db, before.id, event.file)
+    return touch is not None and touch.unsaved
 
 
 @routes.on(events.SessionEnding)

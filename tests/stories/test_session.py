@@ -101,6 +101,13 @@ def test_a_neovim_that_git_opened_is_no_work(story):
     assert played.states("session")[-1] == "unnoted"
 
 
+@pytest.mark.parametrize(("saved", "ends"), [("src/ws.py", "unnoted"), ("README.md", "noted")])
+def test_saving_the_edits_of_an_ended_session_keeps_its_note(story, saved, ends):
+    day = story().edit("src/ws.py", 1).ex("Pair end").wait(seconds=5).save(saved).ex("q")
+
+    assert day.wait(minutes=5).play().states("session", 2)[-1] == ends
+
+
 def test_after_an_ending_the_next_activity_starts_a_session_that_is_empty(story):
     day = worked(story).ex("Pair end").ex("Pair end").restart().at("09:20").move("src/ws.py", 9).ex("q")
     played = day.wait(minutes=5).play()
