@@ -7,6 +7,11 @@ from pair.models.entry import Entry
 from pair.recall.terms import terms
 
 _COMMA = r",\s+"
+# What somebody can say of themselves and mean the project: `I'll use argon2`, where `I'll grab lunch` is no decision.
+_ADOPTING = (
+    "(?:not |never |always |only |just )?(?:use|keep|stick|stay|switch|go (?:with|for)|adopt|store|support|target"
+    "|drop|pin|cap|limit|name|migrate|standardi[sz]e|require|ship|depend|replace|decide|settle|revisit|leave \\w+ open)"
+)
 
 
 def _any(phrases: str) -> re.Pattern[str]:
@@ -27,7 +32,8 @@ CUES = {
     ),
     "constraint": _any(
         r"""must\w*, (?:has|have|needs?) to, can(?:not|'t| only| never), may (?:not|never|only), required?s?, never,
-        not allowed, forbid\w*, at (?:most|least), no more than, limit\w*, only (?:has|have|allows?|supports?)"""
+        (?:do not|don't) ever, should (?:always|stay|remain), not allowed, forbid\w*, at (?:most|least), no more than,
+        limit\w*, only (?:has|have|allows?|supports?)"""
     ),
     "convention": _any(
         r"""always, never, convention\w*, from now on, (?:in|for) this (?:project|repo\w*|codebase), our (?:rule|style),
@@ -37,7 +43,8 @@ CUES = {
     "decision": _any(
         r"""decid\w+, decision, cho(?:se|ose|sen|ice), pick\w*, settl\w+, go(?:ing)? (?:with|for),
         went with, opt\w* for,
-        let's (?!see|look|check|try|have a look|take a look|think|start|continue|call it|run)\w+, stick\w* (?:with|to),
+        let'?s (?!see|look|check|try|have a look|take a look|think|start|continue|call it|run)\w+,
+        stick\w* (?:with|to),
         (?:we|i)(?:'ll| will|'re going to| are going to|'m going to) (?!see|look|check|try|think|be back|run)\w+,
         switch\w*, mov(?:e|ing)\b.* to, instead, ^use, we(?:'re| are)? us(?:e|ing), ^keep,
         it is[.!,]?$, agreed, final"""
@@ -46,6 +53,28 @@ CUES = {
 DOUBT = _any(
     r"""maybe, perhaps, might, could, probably, possibly, not sure, unsure, wonder\w*, what if, suppose, guess,
     thinking (?:of|about), consider(?:ing)?, undecided, hypothetically, haven't decided, kidding, tempted"""
+)
+# Sentences that have a cue and settle nothing.
+_IN_PASSING = re.compile(
+    "|".join(
+        (
+            r"^(?:(?:ok|okay|so|then|well|right|fine|but|and|now)\W+)*"
+            rf"i(?:'ll| will|'m going to| need to| have to| must| can't| cannot) (?!{_ADOPTING}\b)(?!.*\bwe\b)",
+            r"\b(?:lunch|dinner|coffee|take a break|keep going|(?:show|tell|give|help) me)\b|^explain\b",
+            r"\b(?:i|we) (?:disagree|don't (?:agree|buy|think so)|do not agree)\b",
+            r"\b(?:which|that)(?: is|'s) (?:wrong|nonsense|not true|outdated)\b",
+            r"^(?!i |we )(?:\w+ ){1,2}(?:wants|thinks|suggests|suggested|proposes|proposed|claims|would like) ",
+            r"^(?:\w*(?:error|exception|warning)|fatal|panic)(?:\[\w+\])?:",
+            r"^(?:it|this|that) (?:returns|gives|prints|shows|says|raises|throws|fails|crashes)\b",
+            r"\bnever (?:passes|works|finishes)\b|\bdropped again\b",
+            r"\b(?:not sure|don't know|no idea|wonder) (?:why|(?:what|how) (?:this|that|it))\b",
+        )
+    )
+)
+_CITATION = re.compile(r'"[^"]* [^"]*"|“[^”]* [^”]*”')
+_TAKEN_BACK = re.compile(
+    r"\W*(?:(?:actually|no|wait|oh|hm+|sorry)\W+)*"
+    r"(?:(?:just )?kidding|(?:scratch|forget|ignore) that|never ?mind|i take (?:that|it) back|(?:i )?changed my mind)\b"
 )
 DENIAL = _any(r"not, no, never, \w+n't, cannot, without, against, reject\w*, drop\w*, avoid\w*, rul\w+\b.* out")
 PROPOSING = _any(
@@ -94,6 +123,27 @@ def is_asking(sentence: str) -> bool:
         r"(?:should|shall|can|could|would|did|do|does|is|are) (?:we|i|you|it|the)\b|(?:why|how|what) ", folded(sentence)
     )
     return sentence.endswith(("?", "？")) or bool(asks and not folded(sentence).startswith("do it"))
+
+
+def stated(quote: str) -> list[str]:
+    """Its sentences that may settle something, folded, and without the words that they only cite."""
+    own = (_CITATION.sub("…", folded(sentence)) for sentence in sentences(quote) if not is_asking(sentence))
+    return [sentence for sentence in own if not is_in_passing(sentence)]
+
+
+def is_in_passing(sentence: str) -> bool:
+    """Whether it is an errand, a request, a report of a fault, or a view that is not the user's."""
+    return bool(_IN_PASSING.search(folded(sentence)))
+
+
+def is_doubtful(sentence: str) -> bool:
+    """A doubt in its reason is none about the statement: `no Celery, since it might lose tasks`."""
+    return bool(DOUBT.search(_REASONS[0].sub("", sentence) or sentence) or re.match(r"if (?:we|i) ", sentence))
+
+
+def takes_back(following: str) -> bool:
+    """Whether the words after a statement begin by withdrawing it."""
+    return bool(_TAKEN_BACK.match(folded(following)))
 
 
 def assents(turn: str) -> bool:

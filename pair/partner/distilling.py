@@ -13,7 +13,7 @@ from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError
 from pair.llm.prompt import Part, Prompt, Role, estimate_tokens, shorten
 from pair.memory import statements
-from pair.memory.statements import CUES, DOUBT, folded
+from pair.memory.statements import CUES, folded
 from pair.models.entry import KnowledgeKind
 from pair.partner.grounding import invented
 from pair.recall.terms import terms
@@ -144,6 +144,9 @@ def _checked(claim: Claim, chat: Sequence[Said]) -> Finding | None:
         if not (quote := _sentences_holding(claim.quote, said.text)):
             continue
         if said.speaker == "you":
+            later = [turn.text for turn in chat[index + 1 :] if turn.speaker == "you"]
+            if any(map(statements.takes_back, [said.text.partition(quote)[2], *later[:1]])):
+                return None
             kind = _kind(claim.kind, quote, said.text)
             if kind and (finding := _grounded(claim.text, kind, quote, [said])):
                 return finding
@@ -174,12 +177,13 @@ def _sentences_holding(quote: str, turn: str) -> str | None:
 
 def _kind(claimed: str, quote: str, turn: str) -> str | None:
     """The model's kind if the user's wording fits it, or else the one that it does fit."""
-    stated = [folded(sentence) for sentence in statements.sentences(quote) if not statements.is_asking(sentence)]
+    stated = statements.stated(quote)
     if _is_foreign(quote):
         return claimed if stated else None
-    if CUES["question"].search(folded(turn if claimed == "question" or not stated else quote)):
-        return "question"
-    if any(DOUBT.search(sentence) for sentence in stated):
+    around = statements.sentences(turn if claimed == "question" or not stated else quote)
+    if any(CUES["question"].search(folded(one)) and not statements.is_in_passing(one) for one in around):
+        return None if all(map(statements.is_in_passing, statements.sentences(quote))) else "question"
+    if any(map(statements.is_doubtful, stated)):
         return None
     fitting = [kind for kind, cue in CUES.items() if any(cue.search(sentence) for sentence in stated)]
     return claimed if claimed in fitting else next(iter(fitting), None)

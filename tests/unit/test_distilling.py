@@ -35,6 +35,39 @@ def test_a_doubtful_claim_is_dropped(turns, quote, kind, text):
 
 
 @pytest.mark.parametrize(
+    "turns",
+    [
+        ["I'll grab lunch now."],
+        ["I have to leave at five."],
+        ["Bob says we must use tabs, but I disagree."],
+        ["Sam wants to switch to Postgres."],
+        ["If we switch to Postgres we lose the single file."],
+        ['The linter says "lines must not exceed 100 characters".'],
+        ["TypeError: argument must be str, not bytes"],
+        ["Explain why we must use tabs."],
+        ["I don't know why test_backoff fails."],
+        ["We'll use Redis for jobs.", ">Fine.", "Actually no, scratch that."],
+    ],
+)
+def test_a_cue_alone_settles_nothing(turns):
+    assert [kept(turns, turns[0], kind) for kind in ("decision", "constraint", "question")] == [[], [], []]
+
+
+@pytest.mark.parametrize(
+    ("turn", "kind"),
+    [
+        ("I'll use argon2 for passwords.", "decision"),
+        ("lets cap retries at five", "decision"),
+        ("Legal says we must keep invoices for 7 years.", "constraint"),
+        ("We dropped Celery since it might lose tasks.", "rejection"),
+        ("I need to decide whether tokens expire.", "question"),
+    ],
+)
+def test_what_the_user_settled_or_left_open_is_kept(turn, kind):
+    assert [(finding.kind, finding.text) for finding in kept([turn], turn, kind)] == [(kind, turn)]
+
+
+@pytest.mark.parametrize(
     ("turn", "quote", "kind", "text"),
     [
         ("We won't use Redis, since it loses jobs.", "use Redis", "rejection", "Use Redis, since it loses jobs."),
