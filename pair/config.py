@@ -5,7 +5,8 @@ import difflib
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
@@ -19,6 +20,8 @@ from pair.errors import PairError
 Agent = Literal["claude", "codex", "aider", "pair"]
 Level = Literal["quiet", "normal", "chatty"]
 _BEFORE_ANY_COMMENT = r"^(?:[^/\n]|/(?![/*])|(?<=:)//)*?"
+
+_ADDRESS = re.compile(r"https?://|localhost\b|\d+(\.\d+){3}\b|[\w.-]+:\d{2,5}(/|$)", re.IGNORECASE)
 
 
 class _Section(BaseModel):
@@ -135,7 +138,10 @@ def load(file: Path) -> Loaded:
     if len(raw) > limits.CONFIG_BYTES:
         raise PairError(f"{file} is larger than {limits.CONFIG_BYTES // 1024} KB.")
     text = _decode(raw, file)
-    return validate(_parse(text, file), str(file), text)
+    data, repeated = _parse(text, file)
+    config, warnings = validate(data, str(file), text)
+    twice = [f'{file}: "{key}" is written more than once, and only the last counts.' for key in repeated]
+    return Loaded(config, warnings + twice)
 
 
 def validate(data: object, origin: str, text: str = "") -> Loaded:
@@ -162,14 +168,22 @@ def _decode(raw: bytes, file: Path) -> str:
     return re.sub(r"\r\n?", "\n", text)
 
 
-def _parse(text: str, file: Path) -> object:
+def _parse(text: str, file: Path) -> tuple[object, list[str]]:
+    """The data, and the keys that an object has more than once."""
+    repeated: list[str] = []
+
+    def build(pairs: Iterable[tuple[str, object]]) -> dict[str, object]:
+        listed = list(pairs)
+        repeated.extend(key for key, count in Counter(key for key, _ in listed).items() if count > 1)
+        return dict(listed)
+
     if not re.sub(r"//.*|/\*(?s:.*?)\*/", "", text).strip():
-        return {}
+        return {}, []
     try:
         # json5 leaves `\ud83d\ude00` as two halves, which json joins.
-        data = json.loads(json.dumps(json5.loads(text)))
+        data = json.loads(json.dumps(json5.loads(text, object_pairs_hook=build)))
         json.dumps(data, ensure_ascii=False).encode()
-        return data
+        return data, repeated
     except UnicodeEncodeError as error:
         raise PairError(f"{file} has a \\u escape that is half of a character.") from error
     except RecursionError as error:
@@ -177,6 +191,12 @@ def _parse(text: str, file: Path) -> object:
     except ValueError as error:
         found = re.match(r"<string>:(\d+) (.*)", str(error), re.DOTALL)
         where, what = (f", line {found[1]}", found[2]) if found else ("", str(error))
+        # json5 blames the character after these.
+        line = "".join(text.split("\n")[int(found[1]) - 1 :][:1]).lstrip() if found else ""
+        if line.startswith("#"):
+            what = "a comment starts with //, not #"
+        elif re.search(r"(^|[:,\[{]\s*)[“”„‘’]", line):
+            what = f'{what}. Quotes should be straight ("), not curly'
         raise PairError(f"{file}{where}: {' '.join(what.split())}.") from error
 
 
@@ -186,10 +206,13 @@ def _unknown_keys(
     known = [to_camel(name) for name in section.model_fields]
     for key, value in data.items():
         if key not in known:
-            nearest = difflib.get_close_matches(key, known, n=1, cutoff=0)[0]
-            yield f'{_place(origin, text, [*parents, key])}: unknown key "{key}". The nearest is "{nearest}".'
-        elif not parents and key in _SECTIONS and isinstance(value, dict):
-            yield from _unknown_keys(value, _SECTIONS[key], [key], origin, text)
+            unknown = f'{_place(origin, text, [*parents, key])}: unknown key "{key}".'
+            if section is ModelConfig and not data.get("baseUrl") and _ADDRESS.match(str(value).strip()):
+                # Left out, it would send what was meant for that server to the provider's.
+                raise PairError(f'{unknown} The key for a server\'s address is "baseUrl".')
+            yield f'{unknown} The nearest is "{difflib.get_close_matches(key, known, n=1, cutoff=0)[0]}".'
+        elif key in _SECTIONS and isinstance(value, dict):
+            yield from _unknown_keys(value, _SECTIONS[key], [*parents, key], origin, text)
         elif not parents and key == "racers":
             for name, racer in value.items():
                 yield from _unknown_keys(racer, RacerConfig, [key, name], origin, text)

@@ -187,6 +187,8 @@ def _config_page() -> str:
         "A broken file is reported with its line, and the last good config stays, also over a restart. An unknown key\n"
         "is reported with the nearest known one, and the rest of the file holds. Pair stores no secret, so a model, "
         "racer or\ncommand that has one written in it is off after such a restart, until the file is mended.",
+        "A key that is written twice is reported, and the last counts. A model whose address is under another key "
+        "than\n`baseUrl` counts as a broken file, since its requests would go to the provider.",
         "## Keys",
         _keys(Config),
         "## model, watcherModel, decisionModel",

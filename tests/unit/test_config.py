@@ -54,6 +54,11 @@ def test_the_watcher_is_the_partners_model_unless_it_is_null(load):
         ('{"model": {\n"model": "m",\n"baseUrl": "localhost:1"}}', "line 3: .*http://"),
         ('{\n"model": "llama"}', "line 2: .*an object"),
         ('{\n"testOnSave": {"src": "make"}}', "line 2: .*should start with /"),
+        ('{\n  # mine\n"plan": true}', "line 2: a comment starts with //"),
+        ('{\n"level": “quiet”}', "line 2: .*not curly"),
+        ('{"model": {"model": "m",\n"base_url": "http://127.0.0.1:1/v1"}}', 'line 2: .*"base_url".*"baseUrl"'),
+        ('{"watcherModel": {"model": "m", "host": "gpu-box:8080"}}', '"host".*"baseUrl"'),
+        ('{"racers": {"a": {"agent": "pair", "model": {"model": "m", "url": "localhost"}}}}', '"url".*"baseUrl"'),
         ("[]", "an object"),
         (b'{\n"board": "\xe9"}', "line 2: this is not UTF-8"),
         pytest.param("[" * 5000, "nested too deeply", id="deep"),
@@ -80,3 +85,10 @@ def test_a_key_after_a_path_or_an_address_has_its_line_and_one_in_a_comment_does
     _, [warning] = load('{// "levle": 1\n"model": {"model": "a/b", "baseUrl": "http://127.0.0.1/v1"}, "levle": 1}')
 
     assert 'line 2: unknown key "levle"' in warning
+
+
+def test_a_key_that_is_written_twice_is_reported(load):
+    loaded, [warning] = load('{"private": ["a/"], "model": {"model": "m"}, "private": ["b/"]}')
+
+    assert loaded.private == ("b/",)
+    assert warning.endswith('"private" is written more than once, and only the last counts.')
