@@ -1,5 +1,6 @@
 """A place in a project."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,10 @@ class Place(NamedTuple):
     def as_json(self, root: Path | str) -> dict[str, str | int]:
         """As the protocol and `--json` spell it."""
         return {"file": str(Path(root, self.file)), "line": self.line}
+
+    def renamed(self, text: str, moved: "Place") -> str:
+        """`text`, naming `moved` wherever it named this place."""
+        return str(moved).join(re.split(rf"{re.escape(str(self))}\b", text))
 
     @classmethod
     def parse(cls, text: str) -> "Place":

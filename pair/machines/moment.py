@@ -8,7 +8,6 @@ Invariants:
 - A dropped moment has its reason in the ledger, and is never a remark.
 """
 
-import re
 from datetime import datetime, timedelta
 
 from pair import events
@@ -29,6 +28,7 @@ from pair.models.session import LIVE, Session, goal_of, sessions_in
 from pair.models.setting import settings_of
 from pair.models.suggestion import fixes_kept
 from pair.partner.moments import Case
+from pair.place import Place
 from pair.privacy.cleaning import cleaned
 from pair.watcher.fates import UNKNOWN, is_unwelcome
 from pair.watcher.ranking import rank
@@ -325,7 +325,7 @@ def reveal(turn: Turn, event: gate.RevealAsked) -> None:
 def follow_text(turn: Turn, event: events.BufferChanged) -> None:
     for moment in pending_moments(turn.db, event.project):
         if moment.file == event.file and (line := event.follow(moment.line)) != moment.line:
-            moment.words = f"{moment.file}:{line}".join(re.split(rf"{re.escape(str(moment.place))}\b", moment.words))
+            moment.words = Place(event.file, moment.line).renamed(moment.words, Place(event.file, line))
             moment.line = line
             turn.emit_last(events.Changed(event.project))
 

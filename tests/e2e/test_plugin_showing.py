@@ -143,6 +143,16 @@ def test_a_remark_has_keys_and_stays_until_its_verdict(editor):
     assert "mine" in mapped(nvim, "<M-n>")
 
 
+def test_a_remark_that_a_jump_showed_goes_when_it_is_rated(editor):
+    nvim, daemon = editor
+    jump = {"type": "jump", "file": str(daemon.root / "ws.py"), "line": 9, "text": "It fails.", "remark": 3}
+    reply(nvim, daemon, jump, {"type": "verdict", "remark": 3, "state": "seen"})
+    reply(nvim, daemon, {"type": "verdict", "remark": 2, "state": "noise", "label": "✗ noise"})
+    nvim.wait("line 9\n▎ It fails.")
+    reply(nvim, daemon, {"type": "verdict", "remark": 3, "state": "noise", "label": "✗ noise"})
+    nvim.wait_gone("It fails.")
+
+
 def test_keys_follow_the_options_and_never_delete_a_later_map(editor):
     nvim, daemon = editor
     nvim.lua("require('pair').setup({ useful_key = '<Space>u', noise_key = false })")

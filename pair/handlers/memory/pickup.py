@@ -5,9 +5,9 @@ from datetime import timedelta
 from pair import events
 from pair.engine.live import Client
 from pair.engine.routes import Routes
-from pair.engine.speech import from_editor, on_wire, reply, root_of, say
+from pair.engine.speech import on_wire, reply, root_of, say
 from pair.engine.turn import Turn
-from pair.handlers.editors import editor_for, files_of, fill_quickfix, jump
+from pair.handlers.editors import files_of, fill_quickfix, jump
 from pair.jobs.pickup import FindPlace, PlaceFound
 from pair.models.note import StoredNote, last_note
 from pair.models.run import Run, checks_of
@@ -81,13 +81,6 @@ def _move_failure(turn: Turn, note: StoredNote, run: Run | None, place: Place) -
         run.problems = [
             (file, place.line if (file, line) == note.place else line, text) for file, line, text in run.problems
         ]
-
-
-@routes.on(events.PlacePicked)
-def go_to_picked(turn: Turn, event: events.PlacePicked) -> None:
-    """An editor has gone there by itself, and the user may have moved on."""
-    if not from_editor(turn):
-        jump(turn, event.project, editor_for(turn, event.project), Place(event.file, event.line))
 
 
 def go_to_first_step(turn: Turn, project: int, editor: Client) -> None:

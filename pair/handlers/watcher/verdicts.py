@@ -16,6 +16,7 @@ from pair.handlers.tools import Pointers
 from pair.memory.times import clock
 from pair.models.message import Message
 from pair.models.remark import Moment, Remark, latest_remarks, pending_moments, recent_remarks
+from pair.place import Place
 from pair.watcher.triggers import TRIGGERS
 
 _LISTED = 9
@@ -148,13 +149,27 @@ def go(turn: Turn, event: JumpAsked) -> None:
         jump(turn, project, editor, held[-1].place)
         turn.emit(gate.RevealAsked(project, held[-1].id))
     elif placed and placed[-1].place and placed[-1].state in ("waiting", "seen"):
-        jump(turn, project, editor, placed[-1].place, placed[-1].text)
-        turn.emit(gate.Visited(project, placed[-1].id))
+        remark, place = placed[-1], placed[-1].place
+        said_at = _place_when_said(turn, remark) or place
+        jump(turn, project, editor, place, said_at.renamed(remark.text, place), remark=remark.id)
+        turn.emit(gate.Visited(project, remark.id))
     else:
         go_to_first_step(turn, project, editor)
 
 
+def _place_when_said(turn: Turn, remark: Remark) -> Place | None:
+    """The one that its words name. The remark's own has followed the text since."""
+    return turn.db.get_one(Moment, remark.moment_id).place
+
+
 @routes.on(events.PlacePicked)
-def visit_picked(turn: Turn, event: events.PlacePicked) -> None:
+def go_to_picked(turn: Turn, event: events.PlacePicked) -> None:
+    # An editor has gone there by itself, and the user may have moved on.
+    if not from_editor(turn):
+        place = Place(event.file, event.line)
+        remark = turn.db.get(Remark, event.remark) if event.remark else None
+        if remark and remark.place and place == _place_when_said(turn, remark):
+            place = remark.place
+        jump(turn, event.project, editor_for(turn, event.project), place)
     if event.remark:
         turn.emit(gate.Visited(event.project, event.remark))

@@ -28,6 +28,9 @@ local NAME_COMMANDS = { say = true, error = true, card = true }
 local awaited = {}
 ---@type table<string, string>
 local streams = {}
+---The remark whose words the last jump showed.
+---@type integer?
+local visited
 
 ---@return boolean
 local function replying()
@@ -193,6 +196,9 @@ function HANDLERS.verdict(message)
       draw = function()
         inline.settle(topic, message.label)
         panel.mark(message.remark, message.label)
+        if message.remark == visited then
+          inline.clear_topic("step")
+        end
       end,
     })
   else
@@ -212,6 +218,7 @@ function HANDLERS.jump(message)
     moves = true,
     draw = function()
       local words = { text = message.text or "", topic = "step", stays = "edit" }
+      visited = words.text == "" and visited or message.remark
       if not jump.go(message, reply) then
         M.gone(message, reply)
       elseif words.text ~= "" and not inline.show(words) then
