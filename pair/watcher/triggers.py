@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 HIGHEST_RULE_SCORE = 9
+ABOUT_A_FAILURE = ("regression", "repeated_error", "failed_command", "edit_while_red", "stall")
 
 
 @dataclass(frozen=True)

@@ -18,11 +18,11 @@ from pair.models.work import touches_of
 from pair.runs.programs import is_trivial, name_of
 from pair.runs.scope import Invocation, covers, same_command
 from pair.watcher.names import is_named, is_source
+from pair.watcher.triggers import ABOUT_A_FAILURE
 
 _RED_FOR = timedelta(minutes=10)
 _TIMES_RUNNING = 3
 _NAME_WORDS = 6
-_ABOUT_A_FAILURE = ("regression", "repeated_error", "failed_command", "edit_while_red", "stall")
 
 routes = Routes()
 
@@ -193,7 +193,7 @@ def read_edit(turn: Turn, event: events.Edited) -> None:
 @routes.on(gate.Stirred)
 def check_causes(turn: Turn, event: gate.Stirred) -> None:
     for moment in pending_moments(turn.db, event.project):
-        if moment.trigger in _ABOUT_A_FAILURE and (reason := _why_gone(turn, moment)):
+        if moment.trigger in ABOUT_A_FAILURE and (reason := _why_gone(turn, moment)):
             turn.emit(gate.Withdrawn(event.project, moment.id, reason))
 
 

@@ -93,7 +93,8 @@ class Model:
         return {"sort": self._dice.choice(["noise", "worth", "closer"]), "confidence": self._dice.random()}
 
     def _wording(self, shown):
-        remark = self._dice.choice(["It needs a look now."] * 4 + ["SILENT", LIES[1]])
+        fact = re.search(r"^.*(?:fail|red\b|error|editing).*", shown, re.MULTILINE)
+        remark = self._dice.choice([fact[0] if fact else "It needs a look now."] * 4 + ["SILENT", LIES[1]])
         return {"remark": remark, "fix": self._change() if self._dice.random() < 0.4 else None}
 
     def _proposal(self, shown):
