@@ -9,10 +9,15 @@ _SPELLINGS = tuple(f"<{slash}{name}>" for name in _NAMES for slash in ("", "/"))
 
 
 class ReasoningFilter:
-    """Takes a reply chunk by chunk, and gives back what may be shown."""
+    """Takes a reply chunk by chunk, and gives back what may be shown.
 
-    def __init__(self) -> None:
+    With `expects_lone_tag` the reply is taken to begin inside its reasoning, and is held back until a tag comes.
+    """
+
+    def __init__(self, *, expects_lone_tag: bool = False) -> None:
         self.saw_reasoning = False
+        self.saw_lone_tag = False
+        self._is_holding = expects_lone_tag
         self._shown: list[str] = []
         self._pending = ""
         self._open: str | None = None
@@ -23,6 +28,22 @@ class ReasoningFilter:
         return "".join(self._shown).strip()
 
     def feed(self, chunk: str) -> str:
+        fresh = self._read(chunk)
+        if not self._is_holding:
+            return fresh
+        # A schema leaves no room for reasoning.
+        self._is_holding = not self.saw_reasoning and not "".join(self._shown[:1]).startswith("{")
+        return "" if self._is_holding else "".join(self._shown)
+
+    def finish(self, *, is_complete: bool = True) -> str:
+        """What was held back. A tag that was cut off in its name stays hidden, as does reasoning that never ended."""
+        pending, self._pending = self._pending, ""
+        fresh = self._show(pending) if len(pending) <= 2 else ""
+        if self._is_holding and not is_complete:
+            self._shown = []
+        return "".join(self._shown) if self._is_holding else fresh
+
+    def _read(self, chunk: str) -> str:
         text = self._pending + chunk
         fresh, position = "", 0
         for tag in _TAG.finditer(text):
@@ -36,6 +57,7 @@ class ReasoningFilter:
                 fresh += self._show(tag[0])
             elif is_closing:
                 # Some chat templates open the reasoning in the prompt.
+                self.saw_lone_tag = self.saw_lone_tag or not self.saw_reasoning
                 self.saw_reasoning, self._shown, fresh = True, [], ""
             else:
                 self.saw_reasoning, self._open = True, name
@@ -43,11 +65,6 @@ class ReasoningFilter:
         may_be_tag = bool(bracket) and any(spelling.startswith(f"<{tail.lower()}") for spelling in _SPELLINGS)
         self._pending = bracket + tail if may_be_tag else ""
         return fresh + self._show(head if may_be_tag else text[position:])
-
-    def finish(self) -> str:
-        """What was held back as a possible tag. One that was cut off in its name stays hidden."""
-        pending, self._pending = self._pending, ""
-        return self._show(pending) if len(pending) <= 2 else ""
 
     def _is_in_code_span(self) -> bool:
         """Whether the reply is naming the tag, as in "strip `<think>` first"."""
