@@ -41,7 +41,21 @@ _SHELL = re.compile(r"[`~.] *(?:(?:ba|z|k|fi)?sh|shell|console)\s*$")
 _DEMONSTRATION = re.compile(r"(?:#|//|--) *(?:example usage|usage example|test the \w+|test cases?):?", re.IGNORECASE)
 _WANTS_DEMONSTRATION = re.compile(r"example|usage|demo|test", re.IGNORECASE)
 _DEFINITION = re.compile(r"@|(?:async|def|class|fn|func|function|pub|export|import|from|struct|impl|type)\b")
-_SENTENCE = re.compile(r"[A-Z][^=(){};]* [^=(){};]*[.:!?]")
+_SENTENCE = re.compile(
+    r"[A-Z](?![A-Z]+ )[^=(){};]* [^=(){};]*[.:!?]|(?:Which|What|Could you|Please) [\w ,']+|[^=(){};#/]+[。？！]"
+)
+_REFUSAL = re.compile(
+    r"[*_]*(?:(?:(?:i'm|i am) )?(?:sorry|afraid)|i apologi[sz]e|unfortunately|as an ai[\w ]*)?[*_,.! ]*(?:but )?"
+    r"i(?: can't| cannot| can not| won't| will not| don't have|(?:'m| am) (?:unable|not able))\b",
+    re.IGNORECASE,
+)
+_HANDING_OVER = re.compile(r"(?:(?:Sure|Certainly|Of course)\W+)?Here(?: is|'s) [^\n]*:\s*```\n")
+_ELISION = re.compile(
+    r"\s*(?:#|//|--|/\*|<!--)[ .…(\[]*(?:(?:the )?(?:rest|remainder) of (?:the |your )?(?:file|code|class|function)\b.*"
+    r"|(?:\.\.\.|…) ?\(?(?:existing|other|remaining|previous|unchanged)\b.*"
+    r"|.*\b(?:code|methods|functions|imports) (?:remains?|stays?) (?:unchanged|the same)\W*)",
+    re.IGNORECASE,
+)
 
 
 class PlannedFile(BaseModel):
@@ -77,13 +91,16 @@ class Writer:
         code = _indented(_tabbed_like(lines, _without_echo(code, before, after)), before, chosen, after)
         if not any(map(str.strip, code)):
             raise PairError("The model only repeated the code that is there.")
+        _check_whole(file, chosen, code)
         return Change.between(file, lines, [*before, *code, *after])
 
     async def file(self, file: str, lines: list[str], purpose: str, others: Sequence[Part]) -> Change:
         """`lines` is empty for a file that is not there."""
         parts = (*others, Part(f"{file} as it is now", "\n".join(lines), _MUST_FIT))
         request = f"{self.what}\n\nWrite the whole of the file {file}{f': {purpose}' if purpose else '.'}"
-        return Change(file, 1, lines, await self._code(request, parts, _FILE_TOKENS, file))
+        code = await self._code(request, parts, _FILE_TOKENS, file)
+        _check_whole(file, lines, code)
+        return Change(file, 1, lines, code)
 
     async def plan(self, others: Sequence[Part]) -> list[PlannedFile]:
         prompt = Prompt(_PLANNING, f"Plan the files for: {self.what}", (*self.briefing, *others))
@@ -108,11 +125,27 @@ def code_in(reply: Reply, file: str) -> list[str]:
     own = next((at for at in closings if opening and not _is_nested(text, opening, at)), None)
     if reply.truncated and (nests or own is None):
         raise PairError(f"The model's code for {file} ran past its length limit.")
-    if opening and not (nests and opening.start() and not re.match(r" *[`~]+(md|markdown)", opening[0])):
+    is_wrapped = opening and (
+        not nests or not opening.start() or re.match(r" *[`~]+(md|markdown)", opening[0]) or _HANDING_OVER.match(text)
+    )
+    if opening and is_wrapped:
         text = text[opening.end() : max(closings, default=None) if nests or own is None else own]
-    elif not nests and _SENTENCE.fullmatch(text.strip().partition("\n")[0]) and not file.endswith((".txt", ".rst")):
+    elif _is_talk(text, is_prose_file=nests or file.endswith((".txt", ".rst"))):
         raise PairError(f"The model wrote no code for {file}. It said: {' '.join(text.split())[:200]}")
     return text.strip("\n").rstrip().split("\n")
+
+
+def _is_talk(text: str, *, is_prose_file: bool) -> bool:
+    """Whether a reply without a fence speaks to the user, and is not the file."""
+    first = text.strip().partition("\n")[0].replace("’", "'")
+    return bool(_REFUSAL.match(first) or (not is_prose_file and _SENTENCE.fullmatch(first)))
+
+
+def _check_whole(file: str, old: list[str], new: list[str]) -> None:
+    """Models abridge what they rewrite, with a comment such as `# ... rest unchanged`. Taking that would delete it."""
+    kept, had = ({line.strip() for line in lines} - {""} for lines in (new, old))
+    if had - kept and (not kept or any(map(_ELISION.fullmatch, kept - had))):
+        raise PairError(f"The model left out what is in {file}, where it was to write all of it.")
 
 
 def _opening_of_code(text: str, file: str) -> re.Match[str] | None:

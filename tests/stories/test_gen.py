@@ -174,6 +174,14 @@ def test_a_bad_request_or_reply_gets_a_line_and_changes_nothing(day, server, com
     assert (played.transitions("suggestion"), written(played)) == ([], [""])
 
 
+@pytest.mark.parametrize("code", ["", "A = 2\n# ... rest of the file unchanged ...", "// ... existing code ...\nB = 3"])
+def test_a_rewrite_that_leaves_the_rest_out_is_not_offered(story, server, code):
+    server.add(fenced(code))
+    played = story(files={"a.py": "A = 1\nB = 2\n"}, model=server.config, plan=False).say("/gen file a.py tidy").play()
+    assert played.said("left out what is in a.py")
+    assert played.transitions("suggestion") == []
+
+
 def test_a_file_that_the_model_cannot_read_whole_is_not_rewritten(story, server):
     files = {"big.py": "".join(f"SETTING_{n} = {n}\n" for n in range(2000))}
     played = story(files=files, model=server.config, plan=False).say("/gen file big.py tidy it").play()

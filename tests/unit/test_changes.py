@@ -59,11 +59,30 @@ def test_a_secret_is_not_dropped_copied_or_moved_elsewhere(new):
         ("```python\n```", "__init__.py", [""]),
         ("```markdown\n# A\n```sh\nls\n```\n```", "a.md", ["# A", "```sh", "ls", "```"]),
         ("# A\n```sh\nls\n```", "a.md", ["# A", "```sh", "ls", "```"]),
+        ("Here is the file:\n\n```\n# A\n```\nEnjoy!", "a.md", ["# A"]),
+        ("COPY . .", "Dockerfile", ["COPY . ."]),
+        ("sorry = True", "a.py", ["sorry = True"]),
+        ("Sorry, we are closed.\nCome back on Monday.", "a.txt", ["Sorry, we are closed.", "Come back on Monday."]),
         ("```\nx = '\x1b[31m'\r\n```", "a.py", ["x = ''"]),
     ],
 )
 def test_the_code_of_a_reply(text, file, code):
     assert code_in(Reply(text, False), file) == code
+
+
+@pytest.mark.parametrize(
+    ("text", "file"),
+    [
+        ("I can't help with that", "a.py"),
+        ("sorry, i won’t write that (it is unsafe)", "a.py"),
+        ("Which database do you use", "a.py"),
+        ("抱歉，我无法完成这个请求。", "a.py"),
+        ("I'm sorry, but I cannot assist with that.", "README.md"),
+    ],
+)
+def test_talk_is_no_files_content(text, file):
+    with pytest.raises(PairError, match="wrote no code"):
+        code_in(Reply(text, False), file)
 
 
 @pytest.mark.parametrize(
