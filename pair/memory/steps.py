@@ -34,9 +34,11 @@ def plainly_done_by(step: str, done: Sequence[Fact], unfinished: Sequence[Fact])
 
 
 def may_be_done_by(step: str, fact: Fact, unfinished: Sequence[Fact]) -> bool:
-    """The check on a model's claim: the fact is done and about the step, and no test that the step names is red."""
-    shared = _stems(step) & _stems(f"{fact.subject} {fact.detail}")
-    return fact.standing == "done" and bool(shared) and not names_any(step, unfinished)
+    """The check on a model's claim: the fact is done and about the step, and no test of the step's is red."""
+    asked, shown = _stems(step), _stems(f"{fact.subject} {fact.detail}")
+    # `totals respect coupons` is not finished by test_total while test_coupon fails.
+    rest_is_red = any((name := _stems(test.subject)) and name <= asked and not name <= shown for test in unfinished)
+    return fact.standing == "done" and bool(asked & shown) and not rest_is_red and not names_any(step, unfinished)
 
 
 def names_any(step: str, tests: Sequence[Fact]) -> bool:

@@ -51,6 +51,12 @@ def test_one_red_test_keeps_a_step_about_its_file_open_whatever_a_model_says(ste
     assert plainly_done_by("test_total passes", DONE, [RED]) == TOTAL
 
 
+def test_a_red_test_of_what_the_step_adds_to_the_fact_keeps_it_open_whatever_a_model_says():
+    coupon = Fact(id="f9", kind="test_red", subject="test_coupon")
+    assert not may_be_done_by("totals respect coupons", TOTAL, [coupon])
+    assert may_be_done_by("totals are right", TOTAL, [coupon])
+
+
 def test_another_commands_passing_does_not_finish_a_step_about_tests():
     assert plainly_done_by("make the tests pass", [DONE[2]], []) is None
     assert plainly_done_by("make the tests pass", [Fact(id="f1", kind="command_fixed", subject="npm test")], [])
