@@ -37,6 +37,7 @@ _DOUBT = _any(
     r"\bi (?:guess|doubt|wonder)\b",
     r"^(?:if|unless|once|when|until)\b|\b(?:if|whether|once|until|before) we\b",
     r"(?:\bnot|n't|\bnever|\bnobody|\bnothing|\bno)(?: \w+){0,2} (?:decided|agreed|settled|decision|think)\b",
+    r"\b(?:never|didn't|did not) (?:said|say|promised?)\b",
 )
 _DECIDES = _any(
     r"\b(?:we|i)(?:'ve| have)?(?: all| just| finally)? (?:decided|agreed|settled on|chose|picked|went with|opted)\b",
@@ -73,6 +74,8 @@ _SMALL_TALK = _any(
 _REPORT = _any(
     r"(?:hi|hello|hey|thanks|thank you|good morning|morning|bye|yesterday|last \w+|i (?:was|did|\w+[^e]ed))\b"
 )
+_ONLY_A_VIEW = _any(r"\b(?:we|you) could\b|\bi (?:disagree|don't agree)\b")
+_DECLINES = _any(r"\b(?:won't|will not|'ll not|can't|cannot|not going to)\b")
 _WILL = r"(?:'ll| will| shall|(?:'m| am) (?:going to|gonna))"
 _I_COMMIT = _any(rf"\b(?:i{_WILL}|i promised? to|remind me to|i can(?= take (?!a )))\s+(.+)")
 _TIMED_REMINDER = _any(r"\bremind me (?!to )(.{1,60}?) to (.+)")
@@ -179,10 +182,14 @@ def could_be(kind: Kind, sentence: str) -> bool:
     """Whether the wording allows a model's reading of it."""
     if _SMALL_TALK.search(sentence):
         return False
-    is_unsettled = bool(sentence.endswith(("?", "？")) or _DOUBT.search(sentence) or _LEAVES_OPEN.search(sentence))
+    if sentence.endswith(("?", "？")) or _LEAVES_OPEN.search(sentence):
+        return kind == "question"
     if kind == "question":
-        return is_unsettled or bool(_NO_ANSWER.search(sentence))
-    return not is_unsettled and not _REPORT.match(_FILLER.sub("", sentence))
+        return bool(_DOUBT.search(sentence) or _NO_ANSWER.search(sentence))
+    # A doubt in its reason is none about the statement.
+    statement = re.split(r"(?<=\S) because ", sentence)[0]
+    is_denied = _ONLY_A_VIEW.search(statement) or (kind == "commitment" and _DECLINES.search(statement))
+    return not _DOUBT.search(statement) and not is_denied and not _REPORT.match(_FILLER.sub("", sentence))
 
 
 def promised_in(chat_line: str) -> Finding | None:

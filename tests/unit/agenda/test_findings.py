@@ -154,6 +154,21 @@ def test_a_models_claim_stands_only_on_a_sentence_that_was_said(tmp_path):
     assert borne_out(Claim(quote="Kafka is better", kind="decision"), said) is None
 
 
+@pytest.mark.parametrize(
+    ("kind", "sentence", "stands"),
+    [
+        ("commitment", "I never said I'll send it.", False),
+        ("commitment", "Sam will not review the schema.", False),
+        ("commitment", "I can't do the migration by Friday.", False),
+        ("decision", "We could use Kafka for this.", False),
+        ("decision", "Bob wants Redis but I disagree.", False),
+        ("decision", "We won't use Redis, because it might lose jobs.", True),
+    ],
+)
+def test_a_models_reading_must_fit_the_sentence(kind, sentence, stands):
+    assert bool(borne_out(Claim(quote=sentence, kind=kind), [transcript.Line("t", 1, sentence)])) == stands
+
+
 def test_secrets_are_masked_and_lines_keep_their_numbers(tmp_path):
     key = "-----BEGIN RSA PRIVATE KEY-----\nMIIEowIBAAKCAQEA7\nMIIEowIBAAKCAQEA8\n-----END RSA PRIVATE KEY-----\n"
     (tmp_path / "t.txt").write_text(f"{key}Host: We decided to use \x1b[31mAPI_TOKEN=hunter2hunter2 for now.\n")
