@@ -92,12 +92,12 @@ class Connection:
         if shown.saw_lone_tag or (ending == "complete" and shown.text and not called and not request.response_format):
             self._ends_reasoning_alone = shown.saw_lone_tag
         # Half a reply that nobody has seen yet is as good as a truncated one.
-        if ending is None and (on_text or not shown.text):
+        if ending in (None, "broken") and (on_text or not shown.text):
             raise ModelError(f"The reply from {self.address.label} broke off before its end.")
         if ending == "void":
             raise ModelError(f"{self.address.label} withdrew its reply, which did not fit the format asked for.")
         calls = assemble(called) if request.tools and ending != "declined" else ()
-        if shown.text or calls:
+        if (shown.text or calls) and not (on_text and ending == "declined"):
             return Reply(shown.text, ending != "complete", calls)
         if ending == "declined":
             raise ModelError("The model refused to answer.")

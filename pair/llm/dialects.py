@@ -33,7 +33,7 @@ class Piece:
 
     text: str = ""
     has_reasoning: bool = False
-    ending: Literal["complete", "truncated", "declined", "void"] | None = None
+    ending: Literal["complete", "truncated", "declined", "void", "broken"] | None = None
     calls: tuple[CallPiece, ...] = ()
 
 
@@ -105,6 +105,8 @@ class OpenAIDialect:
         has_reasoning = bool(message.get("reasoning") or message.get("reasoning_content"))
         if finish == "content_filter" or message.get("refusal"):
             return Piece(text, has_reasoning, "declined")
+        if finish in ("error", "abort", "insufficient_system_resource"):
+            return Piece(text, has_reasoning, "broken")
         calls = tuple(map(self._call, message.get("tool_calls") or ()))
         return Piece(text, has_reasoning, "truncated" if finish == "length" else "complete" if finish else None, calls)
 

@@ -363,3 +363,9 @@ def test_a_reply_that_anthropic_says_to_discard_is_not_used():
 def test_a_structured_reply_that_just_stops_is_a_truncated_one(server):
     server.add(events({"choices": [{"delta": {"content": '{"sco'}}]}))
     assert isinstance(failure(score, server), BadReplyError)
+
+
+@pytest.mark.parametrize(("reason", "cause"), [("error", "broke off"), ("content_filter", "refused")])
+def test_an_answer_that_the_server_ends_early_is_not_given_as_whole_or_too_long(server, reason, cause):
+    server.add(events({"choices": [{"delta": {"content": "It fa"}, "finish_reason": reason}]}))
+    assert cause in str(failure(stream, server))
