@@ -1,16 +1,35 @@
 """Following the editor: the text of its buffers, the cursor, and which lines the user changed."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
 from pair import events, limits
 from pair.engine.live import Buffer, Client
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.events import Hunk
-from pair.models.run import Run, checks_of
+from pair.models.run import Check, Run, checks_of
 from pair.models.session import Session, live_session
 from pair.models.work import ChangedLine, Touch, touch_of, touches_of
 from pair.partner.context import CHANGED_LINES
 
 routes = Routes()
+
+
+@dataclass
+class _AsSaved:
+    """A file's text when one editor last read or wrote it, and the lines of its failures before they moved."""
+
+    client: int
+    lines: list[str]
+    # By the check's id and its run's.
+    checks: dict[tuple[int, int | None], int] = field(default_factory=dict)
+    # By the run's id and the problem's index.
+    problems: dict[tuple[int, int], int] = field(default_factory=dict)
+
+
+class _SavedFiles(dict[str, _AsSaved]):
+    pass
 
 
 @routes.on(events.Activity)
@@ -123,19 +142,58 @@ def track_lines(turn: Turn, event: events.BufferChanged) -> None:
 
 def _follow_failures(turn: Turn, session: Session, event: events.BufferChanged) -> None:
     """The note and the quickfix list name a failure's place as it is now."""
+    saved = turn.live.on_desk(event.project, _SavedFiles).get(event.file) or _AsSaved(0, [])
     checks = checks_of(turn.db, session.id)
     for check in checks:
         if check.file == event.file:
+            saved.checks.setdefault((check.id, check.run_id), check.line)
             check.line = event.follow(check.line)
-    red = {check.run_id for check in checks if check.result == "red" and check.run_id}
-    for run in filter(None, (turn.db.get(Run, run) for run in red)):
+    for run in _red_runs(turn, checks):
+        for index, (file, line, _) in enumerate(run.problems):
+            if file == event.file:
+                saved.problems.setdefault((run.id, index), line)
         run.problems = [
             (file, event.follow(line) if file == event.file else line, text) for file, line, text in run.problems
         ]
 
 
+def _red_runs(turn: Turn, checks: Sequence[Check]) -> list[Run]:
+    red = {check.run_id for check in checks if check.result == "red" and check.run_id}
+    return list(filter(None, (turn.db.get(Run, run) for run in red)))
+
+
+@routes.on(events.BufferRead)
+def put_failures_back(turn: Turn, event: events.BufferRead) -> None:
+    """Edits that are thrown away take with them the moves that they caused."""
+    assert turn.client
+    if event.modified:
+        return
+    saved = turn.live.on_desk(event.project, _SavedFiles).get(event.file)
+    is_back = saved and (saved.client, saved.lines) == (turn.client.id, event.lines)
+    if saved and is_back and (saved.checks or saved.problems) and (session := live_session(turn.db, event.project)):
+        checks = checks_of(turn.db, session.id)
+        for check in checks:
+            check.line = saved.checks.get((check.id, check.run_id), check.line)
+        for run in _red_runs(turn, checks):
+            run.problems = [
+                (file, saved.problems.get((run.id, index), line), text)
+                for index, (file, line, text) in enumerate(run.problems)
+            ]
+    _keep_as_saved(turn, event.project, event.file)
+
+
+def _keep_as_saved(turn: Turn, project: int, file: str) -> None:
+    if desk := turn.live.desks.get(project):
+        files = desk.shelf.get(_SavedFiles)
+        for closed in files.keys() - desk.buffers.keys():
+            del files[closed]
+        if buffer := desk.buffers.get(file):
+            files[file] = _AsSaved(buffer.client, buffer.lines)
+
+
 @routes.on(events.Saved)
 def note_save(turn: Turn, event: events.Saved) -> None:
+    _keep_as_saved(turn, event.project, event.file)
     if session := live_session(turn.db, event.project):
         touch = _touch(turn, session, event.file)
         touch.saved_at, touch.unsaved = turn.now, False

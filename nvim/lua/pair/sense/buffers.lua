@@ -249,6 +249,21 @@ local function saved(event)
   end
 end
 
+---A buffer that goes with its changes unwritten leaves the file as it is on disk, which the daemon must hear.
+---@param event {buf: integer}
+local function unloading(event)
+  local entry, options = tracked[event.buf], vim.bo[event.buf]
+  local is_utf8 = options.fileencoding == "utf-8" or options.fileencoding == ""
+  local stat = entry and entry.watched and options.modified and is_utf8 and vim.uv.fs_stat(entry.file)
+  if stat and stat.type == "file" and stat.size <= limits.BUFFER_BYTES then
+    M.flush()
+    local readable, lines = pcall(vim.fn.readfile, entry.file)
+    if readable then
+      link.send({ type = "text", file = entry.file, lines = #lines > 0 and lines or { "" }, modified = false })
+    end
+  end
+end
+
 ---@param group integer
 function M.attach(group)
   api.nvim_create_autocmd({ "BufReadPost", "BufNewFile", "BufFilePost", "BufEnter" }, {
@@ -262,6 +277,7 @@ function M.attach(group)
   })
   api.nvim_create_autocmd("BufWritePre", { group = group, callback = saving })
   api.nvim_create_autocmd("BufWritePost", { group = group, callback = saved })
+  api.nvim_create_autocmd("BufUnload", { group = group, callback = unloading })
   for _, buffer in ipairs(api.nvim_list_bufs()) do
     if vim.bo[buffer].buflisted then
       track(buffer)
