@@ -5,7 +5,7 @@ import re
 
 from pair import events, limits
 from pair.engine.routes import Command, Routes
-from pair.engine.speech import command_prefix, reply, say
+from pair.engine.speech import command_prefix, from_editor, reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.handlers.agenda.claims import claim
@@ -101,12 +101,28 @@ def obey(turn: Turn, event: events.Commanded) -> None:
     _find(turn, event.name).action(turn, event.project, event.argument)
 
 
+def _refuse_argument(turn: Turn, project: int, argument: str) -> None:
+    raise PairError("That command takes no argument.")
+
+
+# The plugin carries these out itself, and sends one only when more words follow it.
+_OF_THE_PLUGIN = {
+    "panel": Command("panel", "", "Go into the panel. `:Pair close` closes it.", _refuse_argument),
+    "start": Command("start", "", "Connect now, without waiting for the next attempt.", _refuse_argument),
+}
+
+
+def _commands(turn: Turn) -> dict[str, Command]:
+    return turn.live.commands | _OF_THE_PLUGIN if from_editor(turn) else turn.live.commands
+
+
 def _find(turn: Turn, name: str) -> Command:
-    if name in turn.live.commands:
-        return turn.live.commands[name]
+    commands = _commands(turn)
+    if name in commands:
+        return commands[name]
     prefix = command_prefix(turn)
-    starting = [known for known in turn.live.commands if known.startswith(name)]
-    nearest = starting or difflib.get_close_matches(name[:40], turn.live.commands, n=1, cutoff=0.4)
+    starting = [known for known in commands if known.startswith(name)]
+    nearest = starting or difflib.get_close_matches(name[:40], commands, n=1, cutoff=0.4)
     hint = f"Did you mean {prefix}{nearest[0]}? " if nearest else ""
     raise PairError(f"There is no {prefix}{name[:40]}. {hint}{prefix}help lists the commands.")
 
@@ -129,7 +145,7 @@ def help_(turn: Turn, project: int, name: str) -> None:
     commands = (
         [_find(turn, name.lower().removeprefix("/"))]
         if name
-        else sorted(turn.live.commands.values(), key=lambda command: command.name)
+        else sorted(_commands(turn).values(), key=lambda command: command.name)
     )
     reply(
         turn,

@@ -101,3 +101,12 @@ def test_without_a_model_pair_says_how_to_set_one_up_and_sorts_lines(story):
     assert played.said("There is no /ned. Did you mean /")
     assert played.said("/end\n    End the session")
     assert played.said("Did you mean :Pair context?", "nvim")
+
+
+def test_help_in_neovim_knows_the_commands_that_the_plugin_carries_out(story):
+    played = story().ex("Pair help panel").ex("Pair pannel").ex("Pair start now").say("/panel").play()
+
+    assert played.said(":Pair panel\n    Go into the panel.", "nvim")
+    assert played.said("Did you mean :Pair panel?", "nvim")
+    assert played.said("takes no argument", "nvim")
+    assert played.said("There is no /panel.")
