@@ -11,7 +11,7 @@ from typing import Literal
 
 MASK = "[masked]"
 
-_Kind = Literal["password", "token"]
+_Kind = Literal["password", "token", "key"]
 
 # How far a value is read to decide about it. One that is masked goes whole, however long.
 _PEEK_CHARS = 200
@@ -43,29 +43,44 @@ _PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "secret", "
 _TOKEN_ENDINGS = ("token", "apikey", "secretkey", "accesskey", "privatekey", "authkey", "credential", "credentials")
 _KEY_OWNERS = re.compile(
     "api|secret|private|access|auth|signing|encryption|master|license|account|app|client|service|subscription|ssh"
-    "|session|shared|hmac|aes|deploy|admin|role"
+    "|session|shared|hmac|aes|deploy|admin|role|jwt|encrypt|crypto|cipher|sign|preshared|consumer"
 )
-_KEYS_OF_DATA = re.compile("primary|foreign|sort|cache|partition|public|pub|map|dict|group|row|index|config|hot|leader")
+_KEYS_OF_DATA = re.compile(
+    "primary|foreign|sort|cache|partition|public|pub|map|dict|group|row|index|config|hot|leader|idempotency|object"
+)
 _TOKENS_OF_TEXT = re.compile("max|min|num|per|eos|bos|pad|unk|sep|cls|mask|stop|start|end|cancel|cancellation")
 _VARIANTS = re.compile("value|base|b|hex|raw|plain|prod|production|staging|dev|live|old|new|v|str|string|data")
 _REFERENCE = re.compile(
     r"\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|\$[0-9@]|\$[({].*|\{\{.*|#?\{[\w.\[\]'\"()]*\}|<[\w -]+>|%\(\w+\)s|%\w+%|%s|\W*"
 )
-_CONSTANT = re.compile(r"(?i:true|false|none|null|nil|undefined|yes|no|on|off|required|optional)|[01]")
+_CONSTANT = re.compile(
+    r"(?i:true|false|none|null|nil|undefined|yes|no|on|off|required|optional)|[01]|include|omit|same-origin"
+)
+_SMALL_NUMBER = re.compile(r"[0-9]{1,4}|0x[0-9A-Fa-f]{1,8}[UL]{0,3}|[0-9]+:[0-9]*:?")
+# PHP's and Perl's variables.
+_VARIABLE = re.compile(r"\$(?:[A-Za-z_]\w*+(?:->|::|\[)|[a-z]+(?:[A-Z][a-z]+)+[;,)])")
+# The last argument of a call or a signature, and the code that goes on after it.
+_LAST_ARGUMENT = re.compile(r"([A-Za-z_][\w.]*+)\)++(?:[:?!]?(?:$|\s)|\??\.[A-Za-z_]|->|[\[({])")
+_SENTENCE = re.compile(r"[A-Z][a-z]*+(?: [\w'`,()-]++)++\.(?: |$)")
 _TYPE_OR_KEYWORD = re.compile(
     r"&?(?:str|string|String|int|bool|boolean|number|bytes|float|any|Any|unknown|object|dict|list|text|char|mut"
     r"|[iuf](?:8|16|32|64)|u?int(?:8|16|32|64)|await|new|yield|not|lambda|function|async|match|if|self|this)"
-    r"|(?:[A-Z][a-z]+)*(?:Str|String|Bytes|Token|Key|Secret|Password|Credentials?|Type|Kind)"
+    r"|(?!Super|My|Top|Admin|Root|Strong)(?:[A-Z][a-z]+(?:[0-9]+(?=Private))?)*"
+    r"(?:Str|String|Bytes|Token|Key|Secret|Password|Credentials?|Type|Kind)"
 )
 _QUOTED_TYPE = re.compile(r"(?:[A-Z][a-z]+)*(?:Token|Str|Credentials)(?: \| None)?")
 _IDENTIFIER = re.compile(r"[&*!@:]?[A-Za-z_]\w*+(?:(?:\??\.|::|->)[A-Za-z_]\w*+)*+[!?:]?")
 _CALL = re.compile(_IDENTIFIER.pattern + r"(?:\.?[(\[<{](?!/)(?:$|.*[)\]>},(\[{](?![A-Za-z0-9])))")
+_LOOKUP_KEY = re.compile(r"(?i)(?!.*(?:secret|change))(?:[a-z_ ./:@-]+(?:(?<=v)[0-9])?|[\w/-]+\.[a-z]{2,4})")
+_HEX = re.compile(r"[0-9a-fA-F-]{16,}")
+_GENERATED = re.compile(r"[\w+/=-]{8,}")
+_JUMBLE_PARTS = re.compile(_WORDS.pattern + "|[0-9]+")
 _PATH = re.compile(r"(?:~|\.\.?)/.*|/[a-z.][a-z0-9_.-]*(?:/[\w.-]+)+")
 
 
 @lru_cache(maxsize=4096)
 def _kind(name: str) -> _Kind | None:
-    """What `name` holds, if a secret. A password may be any word, while a token looks random."""
+    """What `name` holds, if a secret. A password may be any word, a token looks random, and a key may be a table's."""
     words = [word.lower() for word in _WORDS.findall(name)]
     while len(words) > 1 and _VARIANTS.fullmatch(words[-1]):
         words.pop()
@@ -79,8 +94,7 @@ def _kind(name: str) -> _Kind | None:
     if last.endswith(_TOKEN_ENDINGS):
         return None if _TOKENS_OF_TEXT.fullmatch(owner) else "token"
     if last == "key" and owner:
-        is_secret = _KEY_OWNERS.fullmatch(owner) or (name.isupper() and not _KEYS_OF_DATA.fullmatch(owner))
-        return "token" if is_secret else None
+        return "token" if _KEY_OWNERS.fullmatch(owner) else None if _KEYS_OF_DATA.fullmatch(owner) else "key"
     if last == "pat":
         return "token" if owner in ("github", "gh", "gitlab", "azure", "devops", "docker") else None
     return "token" if name == "_auth" or (last == "auth" and owner and name.isupper()) else None
@@ -100,6 +114,13 @@ def _looks_random(value: str) -> bool:
     return len(value) >= 16 and value.isalpha() and not re.search("(?i)token|key|secret|pass", value)
 
 
+def _looks_generated(value: str) -> bool:
+    """Whether `value` is like a key that a machine made, and unlike a name, a path or a number."""
+    parts = _JUMBLE_PARTS.findall(value)
+    is_mixed = any(part.isdigit() for part in parts) and not value.isdigit()
+    return is_mixed and bool(_HEX.fullmatch(value) or (_GENERATED.fullmatch(value) and len(value) <= 3 * len(parts)))
+
+
 # Values that follow a name: NAME=value, "name": "value", --name value.
 
 _ASSIGNMENT = re.compile(
@@ -115,7 +136,9 @@ _QUOTED = {
 }
 _BARE = re.compile(r"""(?:[^\s"'`,;&)}\]<]|[,;&)}\]<](?![\w.-]{1,40}=)(?=[^\s"'`,;&)}\]</]))++""")
 _REST_OF_LINE = re.compile(r"(?:[^\s]|[ \t]++(?=[^\s#]))++")
+_DEFAULT = re.compile(r"[-=]?+(?![?+])([^}\n]{1,200}+)\}")
 _SETTER = re.compile(r"""(?i)(?:setenv|putenv|getenv|environ\.get|setdefault|define|header|headers\.set)\(["']$""")
+_SUBTEST = re.compile(r"\bTest\w+/$")
 _DECLARER = re.compile(r"(?:\bENV|\bsetenv|#define|\bset(?: --?\w+)+|\b(?:config|configure) set|\blogin \S+) +$")
 
 
@@ -134,17 +157,24 @@ def _mask_assignments(text: str) -> str:
 def _secret_span(text: str, found: re.Match[str], kind: _Kind) -> tuple[int, int] | None:
     name, sign, start = found["name"], found["sign"].strip(), found.end()
     before = text[max(0, found.start() - 60) : found.start()].rpartition("\n")[2]
-    is_flag = name.startswith("-")
+    # With spaces round the sign, the dash is a diff's.
+    is_flag = name.startswith("-") and (sign in ("", ",") or found["sign"] == sign != ":")
     if not _introduces_value(name, sign, before):
         return None
+    if sign == ":" and before.endswith("${"):
+        default = _DEFAULT.match(text, start)
+        return default.span(1) if default and _may_hold(found, kind, default[1]) else None
     if quote := _OPENING_QUOTE.match(text, start):
-        return _quoted_span(text, quote, before)
-    if not (peek := _BARE.match(text, start, start + _PEEK_CHARS)):
+        span = _quoted_span(text, quote, before)
+        return span if span and _may_hold(found, kind, text[span[0] : span[1]][:_PEEK_CHARS]) else None
+    if before.rstrip().endswith("#define") or not (peek := _BARE.match(text, start, start + _PEEK_CHARS)):
         return None
     value, line = peek[0], text[start : start + _PEEK_CHARS].partition("\n")[0].rstrip()
-    if line.startswith(MASK) or value[0] in "([{<|>" or not _is_literal(value) or _CALL.match(line):
+    if ("(" in before or ", " in before) and (argument := _LAST_ARGUMENT.match(line)):
+        value = argument[1]
+    if line.startswith(MASK) or value[0] in "([{<|>" or not _may_hold(found, kind, value) or _CALL.match(line):
         return None
-    if _PATH.fullmatch(value):
+    if _PATH.fullmatch(value) or _VARIABLE.match(line) or (sign == ":" and _SENTENCE.match(line)):
         return None
     after = line[len(value) :]
     if is_flag or not sign:
@@ -161,6 +191,19 @@ def _secret_span(text: str, found: re.Match[str], kind: _Kind) -> tuple[int, int
     return whole.span() if whole else None
 
 
+def _may_hold(found: re.Match[str], kind: _Kind, value: str) -> bool:
+    """Whether `value` can be a secret at all, under that name."""
+    name, is_variable = found["name"], found["sign"] == "=" and found["name"].isupper()
+    if not _is_literal(value):
+        return False
+    if _SMALL_NUMBER.fullmatch(value):
+        return is_variable or (kind == "password" and name != "pass" and found["sign"].strip() != "")
+    if kind == "key":
+        return is_variable or _looks_generated(value) or (name.isupper() and not _LOOKUP_KEY.fullmatch(value))
+    # A constant that spells its own name, or a label.
+    return not (("_" in name and value.lower() == name.lower()) or value == "Password")
+
+
 def _introduces_value(name: str, sign: str, before: str) -> bool:
     if name.startswith(("--no-", "--ask-", "--with-", "--show-")):
         return False
@@ -170,6 +213,8 @@ def _introduces_value(name: str, sign: str, before: str) -> bool:
         return name.startswith("--") or _SETTER.search(before) is not None
     if sign == ">":
         return before.endswith("<")
+    if sign == "=" and _SUBTEST.search(before):
+        return False
     # `test_password: FAILED` and `src/token:42` are a test and a place.
     return sign != ":" or not (name.startswith(("test_", "Test")) or before.endswith(("/", "::")))
 
@@ -222,6 +267,7 @@ _PROSE = frozenset(
 # Secrets known by their surroundings. Each pattern's group `value` is the part to mask.
 
 _ARGUMENT = r"""(?P<value>(?<=")[^"\n]++|(?<=')[^'\n]++|[^\s"']++)"""
+_REST_OF_COMMAND = r"""(?:\\\r?\n|"[^"\n]*+"|'[^'\n]*+'|(?! (?:&&|\|\|?) )[^\n])*+"""
 _AUTHORIZATION = (
     r"""(?i:authorization)\\?["']?\]?[ \t]{0,8}[:=,][ \t]{0,8}\\?["']?"""
     r"""(?:(?i:bearer|basic|token|digest|negotiate|api-?key|key|oauth|ssws|bot)[ ]{1,8}|(?=[\w+/.~-]{0,60}[0-9]))"""
@@ -266,7 +312,7 @@ _SHAPES = re.compile(
             r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b",
             r"gh[pousr]_[A-Za-z0-9]{20,}+|github_pat_\w{20,}+",
             r"gl(?:pat|dt|rt|ptt|cbt|oas)-[\w-]{16,}+(?:\.\w{2}\.\w++)?",
-            r"sk-(?:(?:ant|proj|svcacct|admin|or|live|test)-|(?=[\w-]{0,60}[0-9A-Z]))[\w-]{16,}+",
+            r"sk-(?!ecdsa-|ssh-)(?:(?:ant|proj|svcacct|admin|or|live|test)-|(?=[\w-]{0,60}[0-9A-Z]))[\w-]{16,}+",
             r"xox[abeprs]-[\w-]{10,}+|xapp-[0-9]-[\w-]{10,}+",
             r"[sr]k_(?:live|test)_[A-Za-z0-9]{10,}+|whsec_[A-Za-z0-9+/=]{16,}+",
             r"AIza[\w-]{30,}+|ya29\.[\w.-]{20,}+|GOCSPX-[\w-]{20,}+",
@@ -303,7 +349,7 @@ def _masking(pattern: str | re.Pattern[str]) -> Callable[[str], str]:
 
 def _masking_option(programs: str, option: str) -> Callable[[str], str]:
     """Masks a short option's argument, which is a secret only for these programs."""
-    command = re.compile(rf"\b(?:{programs})(?=[ \t])(?:\\\r?\n|[^\n])*+")
+    command = re.compile(rf"\b(?<!--name )(?:{programs})(?=[ \t]){_REST_OF_COMMAND}")
     mask_arguments = _masking(rf"(?<=\s){option}{_ARGUMENT}")
     return lambda text: command.sub(lambda found: mask_arguments(found[0]), text)
 
@@ -324,7 +370,6 @@ def _mask_spoken(text: str) -> str:
 
 _TELLING = re.compile(r"(?i:pass(?:word|wd|phrase)|secret|token|(?:api|access)[ _-]?key|\b(?:auth|login|pw)\b)")
 _JUMBLE = re.compile(r"(?<![\w/.+-])[A-Za-z0-9]{14,}+(?![\w/(+-]|\.\w)")
-_JUMBLE_PARTS = re.compile(_WORDS.pattern + "|[0-9]+")
 _TELLING_CHARS = 40
 
 

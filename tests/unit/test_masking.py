@@ -78,6 +78,11 @@ echo "«sword fish»" | sudo -S ls
 use token «h7Kq2Vx9Lp4Rt8Wz» for it
 {"name": "API_TOKEN", "value": "«h7Kq2Vx9Lp4Rt8Wz»"}
 user.setPassword("«h7Kq2Vx9Lp4Rt8Wz»")
+MAPS_KEY = "«9f8e7d6c5b4a3928»"
+openai_key = "«9f8e7d6c5b4a3928»"
+password: ${DB_PASSWORD:«swordfish»}
+POSTGRES_PASSWORD: «SuperSecret»
+mysql -e "select a || b" -p«swordfish»
 vault login «h7Kq2Vx9Lp4Rt8Wz»
 saw «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln» there
 """.strip().splitlines()
@@ -137,6 +142,23 @@ token cache at /tmp/h7Kq2Vx9Lp4Rt8Wz/cache
 token test TestOAuth2RefreshExpired failed
 echo "$TOKEN" | docker login --password-stdin
 var token string = other
+def connect(host, password=None):
+def check(self, password: bytes):
+name = whoami(token=token)["name"]
+STORAGE_KEY = "theme"
+S3_KEY = "reports/2024/q1.csv"
+#define AUTH_REQ_PASSWORD 3
+EXPIRED_TOKEN = "expired_token"
+fetch(url, { credentials: 'include' })
+$password = $request->input('password');
+private_key: Ed25519PrivateKey
+    client_secret: Your client's secret.
+-token = other
+pass=12 fail=1
+DB_PASSWORD=${DB_PASSWORD:?required}
+--- FAIL: TestParse/token=empty (0.00s)
+docker login example.com && docker run -p 80:80 shop
+docker run --name mysql -p3306:3306 mysql
 """.strip().splitlines()
 
 # Built from halves, so that no scanner takes this file for a leak.
