@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from pair.privacy.masking import MASK, mask
 
-# Each secret is between « and ».
+# Each secret is between « and ». A ¶ is a line break.
 SECRETS = r"""
 export API_TOKEN=«abc» && make deploy
 PGPASSWORD=«postgres» psql -h db
@@ -83,6 +83,43 @@ openai_key = "«9f8e7d6c5b4a3928»"
 password: ${DB_PASSWORD:«swordfish»}
 POSTGRES_PASSWORD: «SuperSecret»
 mysql -e "select a || b" -p«swordfish»
+- name: DB_PASSWORD¶  value: «Summer2024!»
+{"name": "DB_PASSWORD", "value": "«swordfish»"}
+<add key="ApiKey" value="«abcdef»" />
+<property name="db.password">«swordfish»</property>
+password: |¶  «swordfish»
+api_key:¶  «9f8e7d6c5b4a3928»
+API_KEY = (¶    "«abcdef»"¶)
++password = «swordfish»
++  - password: «correct horse battery»
+conf/app.ini:3:password = «swordfish» ; live
+helm install shop --set db.password=«swordfish»,a=b
+Settings(password=«hunter2», host=db)
+USER=ann PASS=«swordfish» ./run
+mysql_pass: «swordfish»
+const pw = process.env.DB_PASSWORD || "«swordfish»";
+os.getenv("DB_PASSWORD", default="«swordfish»")
+props.setProperty("db.password", "«swordfish»");
+if password == "«swordfish»":
+let password = String::from("«swordfish»");
+storePassword '«swordfish»'
+requirepass «swordfish»
+requests.get(url, auth=("ann", "«swordfish»"))
+user.set_password("«swordfish»")
+smtp://ann@example.com:«swordfish»@smtp.example.com:587
+CREATE USER ann IDENTIFIED WITH mysql_native_password BY '«swordfish»';
+create role ann login password '«swordfish»';
+curl -u «9f8e7d6c5b4a3928»: https://example.com
+mongodump -u ann -p «swordfish»
+mysqladmin -u root password «swordfish»
+sqlplus ann/«swordfish»@shop
+redis-cli AUTH «swordfish»
+openssl enc -d -k «swordfish»
+htpasswd -b users ann «swordfish»
+git config github.token «abcdef»
+use password «Hunter2!» for staging
+my token «9f8e7d6c5b4a39281706» stopped working
+**Password:** «hunter2»
 vault login «h7Kq2Vx9Lp4Rt8Wz»
 saw «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln» there
 """.strip().splitlines()
@@ -158,6 +195,16 @@ pass=12 fail=1
 DB_PASSWORD=${DB_PASSWORD:?required}
 --- FAIL: TestParse/token=empty (0.00s)
 docker login example.com && docker run -p 80:80 shop
+PASS=12 FAIL=0
+ERROR_BAD_PASSWORD = 11,
+if kind == "password" or "x" in y:
+hash the password argon2id
+pip install git+ssh://git@example.com:ann/hookd.git@main
+docker run -p 27017:27017 mongo -p 1:2
+git checkout -b task-sk-refactor-the-2nd-parser
+<input name="password" value="{{ password }}">
+secret:¶  secretName: db
+- name: TOKEN_TTL¶  value: "3600"
 docker run --name mysql -p3306:3306 mysql
 """.strip().splitlines()
 
@@ -177,19 +224,26 @@ SHAPES = [
 
 @pytest.mark.parametrize("line", SECRETS)
 def test_the_value_goes_and_the_line_stays(line):
-    head, _, rest = line.partition("«")
+    head, _, rest = line.replace("¶", "\n").partition("«")
     secret, _, tail = rest.partition("»")
     assert mask(head + secret + tail) == head + MASK + tail
 
 
 @pytest.mark.parametrize("line", ORDINARY)
 def test_ordinary_text_stays(line):
-    assert mask(line) == line
+    text = line.replace("¶", "\n")
+    assert mask(text) == text
 
 
 @pytest.mark.parametrize("key", SHAPES)
 def test_well_known_keys_need_no_name(key):
     assert mask(f"got {key}, retrying") == f"got {MASK}, retrying"
+
+
+@pytest.mark.parametrize("before", ["-", "fix/rotate-", "old_", r'"one\n', "q=a%3D"])
+def test_a_well_known_key_is_found_where_no_space_comes_before_it(before):
+    for key in SHAPES:
+        assert mask(before + key) == before + MASK
 
 
 BEGIN, END = "-----BEGIN RSA PRIVATE" + " KEY-----", "-----END RSA PRIVATE" + " KEY-----"
