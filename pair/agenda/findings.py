@@ -8,6 +8,7 @@ from typing import Literal
 
 from pair.agenda import phrases
 from pair.agenda.transcript import Line
+from pair.privacy.masking import mask
 
 Kind = Literal["decision", "question", "commitment"]
 
@@ -120,7 +121,8 @@ def sentences(lines: Sequence[Line]) -> list[Line]:
         if parts and found and _runs_on(found[last], line):
             found[last] = replace(found[last], text=f"{found[last].text} {parts.pop(0)}")
         found += [replace(line, text=part) for part in parts]
-    return found
+    # A secret may have been apart from its name, by a caption's end or by markup.
+    return [replace(sentence, text=mask(sentence.text)) for sentence in found]
 
 
 def _last_spoken(said: Sequence[Line], speaker: str) -> int:

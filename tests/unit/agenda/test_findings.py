@@ -191,3 +191,14 @@ def test_a_bad_transcript_is_named_with_its_cause(tmp_path, name, content, cause
     file.write_bytes(content)
     with pytest.raises(PairError, match=f"{name}: .*{cause}"):
         transcript.read(file, tmp_path, ("hr/",))
+
+
+@pytest.mark.parametrize(
+    "said",
+    ["the password is\n\n00:02.000 --> 00:03.000\nhunter2x now", "use <b>API_TOKEN</b>=hunter2x now"],
+    ids=["two captions", "markup"],
+)
+def test_a_secret_is_masked_that_only_shows_in_the_whole_sentence(tmp_path, said):
+    (tmp_path / "talk.vtt").write_text(f"WEBVTT\n\n00:01.000 --> 00:02.000\n{said}\n")
+    [sentence] = said_in(tmp_path / "talk.vtt")
+    assert sentence.text.endswith("[masked] now")
