@@ -1,8 +1,10 @@
 """Whether a command's output may quote a private file, so that none of its text can be kept."""
 
+import glob
 import os
 import re
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 from pair.privacy.cleaning import cleaned
@@ -14,13 +16,18 @@ _WORD = re.compile(r"""(?:\\.|[^\s'"`<>;|&()=:,\\])++""")
 _QUOTED = re.compile(r"""(?=(?:'([^'\n]{1,300}+)'|"([^"\n]{1,300}+)"))""")
 _DIFFED = re.compile(r"""^(?:---|\+\+\+) "?(?:[abciow]/)?([^\t\r\n"]{1,300}+)""", re.MULTILINE)
 _MATCHED = re.compile(r"^([^:\r\n]{1,300}+):", re.MULTILINE)
+_WILDCARD = re.compile(r"[*?\[]")
+_GLOBBED_FILES = 1_000
 
 
 def _names_private(command: str, root: Path, cwd: Path, patterns: tuple[str, ...]) -> bool:
     command = plain(command)
-    words = (re.sub(r"\\(.)", r"\1", word) for word in _WORD.findall(command))
+    words = {re.sub(r"\\(.)", r"\1", word) for word in _WORD.findall(command)}
     quoted = (single or double for single, double in _QUOTED.findall(command))
-    return _any_private({*words, *quoted}, root, cwd, patterns)
+    # A wildcard in a folder's name could send the search over the whole disk.
+    globs = (word for word in words if _WILDCARD.search(word) and not _WILDCARD.search(word.rpartition("/")[0]))
+    globbed = (name for word in globs for name in glob.iglob(word, root_dir=cwd))  # noqa: PTH207
+    return _any_private({*words, *quoted, *islice(globbed, _GLOBBED_FILES)}, root, cwd, patterns)
 
 
 def shows_private(output: str, root: Path, cwd: Path, patterns: tuple[str, ...]) -> bool:

@@ -26,6 +26,8 @@ def kept(tmp_path):
     [
         "./load .env",
         "./load link.txt",
+        "./load .e*",
+        "./load l?nk.*",
         "./load --config=.npmrc",
         "./load<x.pem;exit 1",
         "./load 'my notes.txt'",
@@ -56,4 +58,4 @@ def test_no_output_is_kept_that_shows_a_private_file(kept, output):
 
 @pytest.mark.parametrize("output", [SAID, f"credentials: missing\n{SAID}", f"--- a/app.py\n+++ b/app.py\n{SAID}"])
 def test_other_output_is_kept(kept, output):
-    assert "swordfish" in kept("./load --config=app.py", output)
+    assert "swordfish" in kept("./load --config=app.py *.py", output)
