@@ -93,3 +93,12 @@ def test_last_and_states_read_the_project_of_the_folder(pair, day, monkeypatch):
         "  2026-10-20 10:00:00  new → open  (create)",
         "  2026-10-20 10:00:00  open → active  (act)",
     ]
+
+
+@pytest.mark.parametrize("command", ["last", "states", "chat"])
+def test_a_deleted_current_folder_is_named_as_the_cause(pair, command, tmp_path, monkeypatch):
+    (gone := tmp_path / "gone").mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+
+    assert pair(command) == (1, "", "pair: The current folder no longer exists.\n")

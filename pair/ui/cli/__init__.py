@@ -91,7 +91,17 @@ def main() -> None:
     except BrokenPipeError:
         os._exit(141)
     except OSError as error:
+        if isinstance(error, FileNotFoundError) and not error.filename and _has_lost_its_folder():
+            _fail("The current folder no longer exists.", 1)
         _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.", 1)
+
+
+def _has_lost_its_folder() -> bool:
+    try:
+        os.getcwd()  # noqa: PTH109 - pathlib would slow every start
+    except FileNotFoundError:
+        return True
+    return False
 
 
 def _fail(reason: str, code: int) -> None:

@@ -6,8 +6,6 @@ from pathlib import Path
 
 import click
 
-from pair.errors import PairError
-
 
 @click.command()
 @click.option("--plain", is_flag=True, help="Lines in, lines out. This is the default with no terminal.")
@@ -15,10 +13,7 @@ def chat(plain: bool) -> None:
     """Chat with Pair about the project of this folder. In the pane, `?` shows the keys."""
     import asyncio
 
-    try:
-        cwd = str(Path.cwd())
-    except FileNotFoundError as error:
-        raise PairError("The current folder no longer exists.") from error
+    cwd = str(Path.cwd())
     if plain or not _on_a_terminal():
         from pair.ui.chat.plain import converse
 
