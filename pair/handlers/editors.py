@@ -27,10 +27,10 @@ def editor_for(turn: Turn, project: int) -> Client:
     return editor
 
 
-def jump(turn: Turn, project: int, editor: Client, place: Place, text: str | None = None, **more: object) -> None:
+def jump(turn: Turn, project: int, editor: Client, place: Place, text: str | None = None) -> None:
     # The editor will report this place, and Pair's own move is no activity.
     editor.cursor = place
-    turn.send(editor, "jump", **on_wire(turn, project, place) or {}, text=text, **more)
+    turn.send(editor, "jump", **on_wire(turn, project, place) or {}, text=text)
 
 
 def fill_quickfix(turn: Turn, editor: Client, run: Run, known: list[tuple[str, int, str]], show: bool) -> None:

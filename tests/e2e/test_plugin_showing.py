@@ -145,12 +145,15 @@ def test_a_remark_has_keys_and_stays_until_its_verdict(editor):
 
 def test_a_remark_that_a_jump_showed_goes_when_it_is_rated(editor):
     nvim, daemon = editor
-    jump = {"type": "jump", "file": str(daemon.root / "ws.py"), "line": 9, "text": "It fails.", "remark": 3}
+    jump = {"type": "jump", "file": str(daemon.root / "ws.py"), "line": 9, "text": "It fails in ws.py:9."}
+    reply(
+        nvim, daemon, message("It fails in ws.py:5.", kind="remark", remark=3, place={"file": jump["file"], "line": 5})
+    )
     reply(nvim, daemon, jump, {"type": "verdict", "remark": 3, "state": "seen"})
     reply(nvim, daemon, {"type": "verdict", "remark": 2, "state": "noise", "label": "✗ noise"})
-    nvim.wait("line 9\n▎ It fails.")
+    nvim.wait("line 9\n▎ It fails in ws.py:9.")
     reply(nvim, daemon, {"type": "verdict", "remark": 3, "state": "noise", "label": "✗ noise"})
-    nvim.wait_gone("It fails.")
+    nvim.wait_gone("It fails")
 
 
 def test_keys_follow_the_options_and_never_delete_a_later_map(editor):

@@ -65,7 +65,7 @@ def test_a_held_remark_is_a_sign_that_follows_the_text_and_jump_reveals_it(story
 def test_a_jump_to_a_remark_names_the_line_where_it_is_now(story):
     day = leave_an_error(working(story)).wait(seconds=10).edit("src/ws.py", 1, "a\nb\nc")
     [jump] = day.ex("Pair jump").play().received("jump")
-    assert (jump["line"], jump["text"].split()[0], jump["remark"]) == (12, "src/ws.py:12", 1)
+    assert (jump["line"], jump["text"].split()[0]) == (12, "src/ws.py:12")
 
 
 def test_the_cause_is_checked_again_before_a_remark_is_said(story):

@@ -151,7 +151,7 @@ def go(turn: Turn, event: JumpAsked) -> None:
     elif placed and placed[-1].place and placed[-1].state in ("waiting", "seen"):
         remark, place = placed[-1], placed[-1].place
         said_at = _place_when_said(turn, remark) or place
-        jump(turn, project, editor, place, said_at.renamed(remark.text, place), remark=remark.id)
+        jump(turn, project, editor, place, said_at.renamed(remark.text, place))
         turn.emit(gate.Visited(project, remark.id))
     else:
         go_to_first_step(turn, project, editor)

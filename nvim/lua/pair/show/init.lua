@@ -28,9 +28,15 @@ local NAME_COMMANDS = { say = true, error = true, card = true }
 local awaited = {}
 ---@type table<string, string>
 local streams = {}
----The remark whose words the last jump showed.
----@type integer?
-local visited
+---The newest remark that has a place. A jump to it shows its words again, with the line as it is by then.
+---@type {remark: integer, words: string, visited: boolean?}?
+local placed
+
+---@param text string
+---@return string
+local function without_lines(text)
+  return (text:gsub(":%d+", ""))
+end
 
 ---@return boolean
 local function replying()
@@ -177,6 +183,7 @@ function HANDLERS.message(message)
     -- It waits for a yes or a no, so it must not fade first.
     message.topic, message.stays = "approval", "verdict"
   elseif message.remark then
+    placed = message.place and { remark = message.remark, words = without_lines(message.text) } or placed
     local others = vim.trim((message.actions or ""):gsub(CHAT_KEYS, ""))
     message.text = as_ex(message.text:gsub(PLAN_KEYS, PLAN_COMMANDS), ANSWERED_BY)
     message.topic, message.stays = "remark " .. message.remark, "verdict"
@@ -196,7 +203,7 @@ function HANDLERS.verdict(message)
       draw = function()
         inline.settle(topic, message.label)
         panel.mark(message.remark, message.label)
-        if message.remark == visited then
+        if placed and placed.visited and placed.remark == message.remark then
           inline.clear_topic("step")
         end
       end,
@@ -218,7 +225,9 @@ function HANDLERS.jump(message)
     moves = true,
     draw = function()
       local words = { text = message.text or "", topic = "step", stays = "edit" }
-      visited = words.text == "" and visited or message.remark
+      if placed and words.text ~= "" then
+        placed.visited = without_lines(words.text) == placed.words
+      end
       if not jump.go(message, reply) then
         M.gone(message, reply)
       elseif words.text ~= "" and not inline.show(words) then
