@@ -24,10 +24,15 @@ def _names_private(command: str, root: Path, cwd: Path, patterns: tuple[str, ...
     command = plain(command)
     words = {re.sub(r"\\(.)", r"\1", word) for word in _WORD.findall(command)}
     quoted = (single or double for single, double in _QUOTED.findall(command))
-    # A wildcard in a folder's name could send the search over the whole disk.
-    globs = (word for word in words if _WILDCARD.search(word) and not _WILDCARD.search(word.rpartition("/")[0]))
+    globs = filter(_is_narrow_glob, words)
     globbed = (name for word in globs for name in glob.iglob(word, root_dir=cwd))  # noqa: PTH207
     return _any_private({*words, *quoted, *islice(globbed, _GLOBBED_FILES)}, root, cwd, patterns)
+
+
+def _is_narrow_glob(word: str) -> bool:
+    """Wildcards in many folders' names, or above the command's folder, could send the search over the whole disk."""
+    wild = sum(bool(_WILDCARD.search(part)) for part in word.split("/"))
+    return 0 < wild <= (1 if word.startswith("/") or ".." in word else 3)
 
 
 def shows_private(output: str, root: Path, cwd: Path, patterns: tuple[str, ...]) -> bool:

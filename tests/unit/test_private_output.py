@@ -27,6 +27,7 @@ def kept(tmp_path):
         "./load .env",
         "./load link.txt",
         "./load .e*",
+        "./load c*/*.txt",
         "./load l?nk.*",
         "./load --config=.npmrc",
         "./load<x.pem;exit 1",
