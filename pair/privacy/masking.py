@@ -219,7 +219,7 @@ def _may_hold(found: re.Match[str], kind: _Kind, value: str) -> bool:
     if not _is_literal(value):
         return False
     if _SMALL_NUMBER.fullmatch(value):
-        is_constant = name.isupper() and found["sign"].strip() != ":"
+        is_constant = name.isupper() and found["sign"].strip() != ":" and found.string.startswith(value, found.end())
         return name.lower() != "pass" and (is_variable or (kind == "password" and not is_constant))
     if name == "PASS":
         return is_variable

@@ -96,6 +96,7 @@ conf/app.ini:3:password = «swordfish» ; live
 helm install shop --set db.password=«swordfish»,a=b
 Settings(password=«hunter2», host=db)
 USER=ann PASS=«swordfish» ./run
+DB_PASSWORD = "«1234»"
 mysql_pass: «swordfish»
 const pw = process.env.DB_PASSWORD || "«swordfish»";
 os.getenv("DB_PASSWORD", default="«swordfish»")
