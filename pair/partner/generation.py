@@ -14,6 +14,7 @@ from pair.errors import PairError
 from pair.llm.calls import Reply
 from pair.llm.client import ModelClient
 from pair.llm.prompt import CUT, Part, Prompt, fit
+from pair.partner.declining import declines
 from pair.privacy.plain import plain
 from pair.workspace.change import Change
 
@@ -43,11 +44,6 @@ _WANTS_DEMONSTRATION = re.compile(r"example|usage|demo|test", re.IGNORECASE)
 _DEFINITION = re.compile(r"@|(?:async|def|class|fn|func|function|pub|export|import|from|struct|impl|type)\b")
 _SENTENCE = re.compile(
     r"[A-Z](?![A-Z]+ )[^=(){};]* [^=(){};]*[.:!?]|(?:Which|What|Could you|Please) [\w ,']+|[^=(){};#/]+[。？！]"
-)
-_REFUSAL = re.compile(
-    r"[*_]*(?:(?:(?:i'm|i am) )?(?:sorry|afraid)|i apologi[sz]e|unfortunately|as an ai[\w ]*)?[*_,.! ]*(?:but )?"
-    r"i(?: can't| cannot| can not| won't| will not| don't have|(?:'m| am) (?:unable|not able))\b",
-    re.IGNORECASE,
 )
 _HANDING_OVER = re.compile(r"(?:(?:Sure|Certainly|Of course)\W+)?Here(?: is|'s) [^\n]*:\s*```\n")
 _ELISION = re.compile(
@@ -138,7 +134,7 @@ def code_in(reply: Reply, file: str) -> list[str]:
 def _is_talk(text: str, *, is_prose_file: bool) -> bool:
     """Whether a reply without a fence speaks to the user, and is not the file."""
     first = text.strip().partition("\n")[0].replace("’", "'")
-    return bool(_REFUSAL.match(first) or (not is_prose_file and _SENTENCE.fullmatch(first)))
+    return declines(first) or (not is_prose_file and _SENTENCE.fullmatch(first) is not None)
 
 
 def _check_whole(file: str, old: list[str], new: list[str]) -> None:

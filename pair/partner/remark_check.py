@@ -1,9 +1,9 @@
-"""Checking a model's wording of a remark: it tells the moment's own fact, and neither reverses it nor adds one."""
+"""Checking a model's wording of a remark: it neither reverses the moment's fact nor adds one."""
 
 import re
 
+from pair.partner.declining import declines
 from pair.partner.grounding import invented
-from pair.recall.terms import terms
 
 MOST_WORDS = 30
 
@@ -31,7 +31,7 @@ _COUNT = re.compile(r"\b(\w+) (?:times|runs in a row)\b|\b(twice)\b")
 _TEST = re.compile(r"\b[Tt]est[_A-Z]\w*+(?!\.\w)")
 
 
-def is_sound(text: str, own_words: str, about: str, shown: str, *, of_failure: bool) -> bool:
+def is_sound(text: str, own_words: str, about: str, shown: str) -> bool:
     """`about` is what Pair knows of the moment itself, and `shown` all that the model read."""
     words = _PLACE.sub(" ", text).replace("’", "'")
     said = words.lower()
@@ -44,7 +44,8 @@ def is_sound(text: str, own_words: str, about: str, shown: str, *, of_failure: b
         and all(_is_shown(file, line, shown) for file, line in _PLACE.findall(text) if "." in file)
         and not _OWN_DEED.search(said)
         and not _reverses(said, own_words)
-        and (_tells_failure(text, own_words) if of_failure else _is_on_topic(words, about))
+        and not _swaps_test(words, own_words)
+        and not declines(words.lstrip(" :"))
     )
 
 
@@ -62,16 +63,7 @@ def _reverses(said: str, own_words: str) -> bool:
     return bool(_FAILING.search(own)) and any(found not in own for found in _RECOVERED.findall(now))
 
 
-def _tells_failure(text: str, own_words: str) -> bool:
-    """It says that something failed, and names no test in place of Pair's. `The backoff test` names test_backoff."""
-    tests, said = _TEST.findall(_PLACE.sub(" ", own_words)), _PLACE.sub(" ", text)
-    is_its_test = (
-        not tests
-        or any(test in said for test in tests)
-        or (not _TEST.search(said) and any(set(terms(test)[:-1]) <= set(terms(said)) for test in tests))
-    )
-    return is_its_test and bool(_FAILING.search(said.lower()) or _NOT_PASSING.search(said.lower()))
-
-
-def _is_on_topic(words: str, about: str) -> bool:
-    return not set(terms(words)).isdisjoint(terms(about))
+def _swaps_test(words: str, own_words: str) -> bool:
+    """Whether it names tests, and Pair's is not among them. One that names none may be giving the cause."""
+    own, named = (set(_TEST.findall(text)) for text in (_PLACE.sub(" ", own_words), words))
+    return bool(own and named) and own.isdisjoint(named)

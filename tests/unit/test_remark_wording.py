@@ -18,7 +18,7 @@ FIX = {"path": "src/ws.py", "old": "**attempt", "new": "** (attempt - 1)"}
 
 
 def sound(text):
-    return is_sound(text, OWN, OWN, f"{OWN}\n{OUTPUT}\n{CODE}", of_failure=True)
+    return is_sound(text, OWN, OWN, f"{OWN}\n{OUTPUT}\n{CODE}")
 
 
 def worded(reply):
@@ -55,6 +55,7 @@ def test_what_is_not_the_fact_is_refused(text):
     [
         OWN,
         "test_backoff no longer passes.",
+        "The exponent is off by one.",
         "test_backoff was passing before this save; now it expects 4 and gets 8.",
         "The backoff test regressed: it passes 8 where 4 is expected.",
         "test_backoff broke with this save. Is the exponent off by one, from src/ws.py:40 on?",
@@ -79,3 +80,7 @@ def test_a_remark_may_quote_its_fix_and_shorten_its_place():
 )
 def test_a_reply_out_of_form_is_read_for_what_it_means(reply, said):
     assert worded(reply) == (said, None)
+
+
+def test_a_refusal_gives_way_to_pairs_own_words():
+    assert worded({"remark": "Sorry, I can't help with that."}) == (OWN, None)
