@@ -8,8 +8,7 @@ from pair import limits
 from pair.engine.effects import Job, World
 from pair.errors import PairError
 from pair.events import InProject, Ran
-from pair.privacy.cleaning import cleaned
-from pair.privacy.masking import mask
+from pair.privacy.cleaning import cleaned, mask_for_output
 from pair.privacy.plain import plain
 from pair.privacy.quoting import may_quote_private, quotable
 from pair.runs.read import read_run
@@ -29,7 +28,7 @@ def read_as_event(
     private: tuple[str, ...],
 ) -> Ran:
     """This reads the disk, and may take a moment."""
-    command = cleaned(command).strip()[: limits.COMMAND_CHARS]
+    mask, command = mask_for_output(command), cleaned(command).strip()[: limits.COMMAND_CHARS]
     reading = read_run(command, code, output, cwd, root, mask)
     text = output.decode(errors="replace") if isinstance(output, bytes) else output
     if text and may_quote_private(command, text, (place.file for place in reading.places), root, cwd, private):

@@ -60,3 +60,11 @@ def test_no_output_is_kept_that_shows_a_private_file(kept, output):
 @pytest.mark.parametrize("output", [SAID, f"credentials: missing\n{SAID}", f"--- a/app.py\n+++ b/app.py\n{SAID}"])
 def test_other_output_is_kept(kept, output):
     assert "swordfish" in kept("./load --config=app.py *.py", output)
+
+
+def test_a_commands_secret_is_masked_where_its_program_prints_it_bare(kept):
+    command = "PGPASSWORD=postgres API_TOKEN=k9Zq-77x ./load --password 'hunter22' db"
+    reading = kept(command, "error: cannot use k9Zq-77x or hunter22 for postgres/hunter222\n")
+
+    assert "cannot use [masked] or [masked] for postgres/hunter222" in reading
+    assert "k9Zq" not in reading

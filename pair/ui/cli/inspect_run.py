@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from pair.privacy.masking import mask
+from pair.privacy.cleaning import mask_for_output
 from pair.runs.clip import Clip
 from pair.runs.numbers import shown
 from pair.runs.read import read_run
@@ -28,7 +28,8 @@ def inspect_run(command: str, exit_code: int, as_json: bool) -> None:
     """
     cwd = Path.cwd()
     repository = repository_of(cwd)
-    reading = read_run(command, exit_code, _piped_output(), cwd, repository.top if repository else cwd, mask)
+    root = repository.top if repository else cwd
+    reading = read_run(command, exit_code, _piped_output(), cwd, root, mask_for_output(command))
     if as_json:
         echo_json(
             {
