@@ -2,6 +2,8 @@
 
 import io
 import json
+import os
+import subprocess
 import sys
 
 import pytest
@@ -102,3 +104,14 @@ def test_a_deleted_current_folder_is_named_as_the_cause(pair, command, tmp_path,
     gone.rmdir()
 
     assert pair(command) == (1, "", "pair: The current folder no longer exists.\n")
+
+
+def test_an_ascii_locale_is_named_as_the_cause(tmp_path):
+    (script := tmp_path / "day.jsonl").write_text('{"project": "café"}\n')
+    ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    ran = subprocess.run(
+        [sys.executable, "-m", "pair", "replay", script], env=ascii_only, capture_output=True, check=False
+    )
+
+    assert ran.returncode == 1
+    assert ran.stderr.startswith(b"pair: This locale cannot spell")

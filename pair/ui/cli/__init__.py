@@ -90,6 +90,10 @@ def main() -> None:
         _fail(str(error), 1)
     except BrokenPipeError:
         os._exit(141)
+    except UnicodeEncodeError as error:
+        if error.encoding == "utf-8":
+            raise
+        _fail(f"This locale cannot spell {error.object[error.start]!a}. Use a UTF-8 one, such as LC_ALL=C.UTF-8.", 1)
     except OSError as error:
         if isinstance(error, FileNotFoundError) and not error.filename and _has_lost_its_folder():
             _fail("The current folder no longer exists.", 1)
