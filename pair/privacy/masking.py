@@ -48,6 +48,7 @@ _TOKEN_ENDINGS = ("token", "apikey", "secretkey", "accesskey", "privatekey", "au
 _KEY_OWNERS = re.compile(
     "api|secret|private|access|auth|signing|encryption|master|license|account|app|client|service|subscription|ssh"
     "|session|shared|hmac|aes|deploy|admin|role|jwt|encrypt|crypto|cipher|sign|preshared|consumer"
+    "|stripe|openai|anthropic|gemini|groq|aws|azure|google|github|gitlab|slack|twilio|sendgrid|mailgun|supabase|webhook"
 )
 _KEYS_OF_DATA = re.compile(
     "primary|foreign|sort|cache|partition|public|pub|map|dict|group|row|index|config|hot|leader|idempotency|object"

@@ -12,6 +12,7 @@ DB_PASSWORD_PROD=«s3cr,et!x» ./run
 AWS_SECRET_ACCESS_KEY=«wJalrXUtnFEMI/K7MDENG/bPxRfiCY»
 aws_secret_access_key = «wJalrXUtnFEMI/K7MDENG/bPxRfiCY»
 STRIPE_KEY='«two words»'
+STRIPE_KEY = "«tok_live_abcdef»"
 password: "«hunter two»"
   password: «swordfish»
   password: «correct horse battery» # old
