@@ -1,20 +1,18 @@
 """Masking secrets in commands, output, code and chat: the value goes and the line stays.
 
-Every pattern starts at a fixed word or at the start of a run, and repeats possessively or within a bound, so that
-the time is linear in the text. No replacement adds or removes a line.
+Every rule's pattern starts at a fixed word or at the start of a run, and repeats possessively or within a bound, so
+that the time is linear in the text. No replacement adds or removes a line.
 """
 
 import re
 from collections.abc import Callable, Iterable
-from functools import lru_cache
-from typing import Literal
 
-MASK = "[masked]"
+from pair.privacy.assignments import mask_assignments
+from pair.privacy.clues import JUMBLE_PARTS, MASK, PATH, is_literal, kind_of, looks_random, may_hold
+from pair.privacy.key_blocks import mask_private_keys
 
-_Kind = Literal["password", "token", "key"]
+__all__ = ["MASK", "mask", "masks_in"]
 
-# How far a value is read to decide about it. One that is masked goes whole, however long.
-_PEEK_CHARS = 200
 _MAX_PASSES = 5
 
 
@@ -34,273 +32,6 @@ def mask(text: str) -> str:
         if text == before:
             break
     return text
-
-
-# What a name or a value says about itself.
-
-_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_PASSWORD_ENDINGS = (
-    *("password", "passwd", "passphrase", "passcode", "secret", "sshpass", "storepass", "keypass", "dbpass"),
-    *("requirepass", "masterauth"),
-)
-_PASSWORD_OWNERS = re.compile("db|database|user|admin|root|smtp|e?mail|my?sql|pg|postgres|redis|mongo|ftp|ssh|become")
-_TOKEN_ENDINGS = ("token", "apikey", "secretkey", "accesskey", "privatekey", "authkey", "credential", "credentials")
-_KEY_OWNERS = re.compile(
-    "api|secret|private|access|auth|signing|encryption|master|license|account|app|client|service|subscription|ssh"
-    "|session|shared|hmac|aes|deploy|admin|role|jwt|encrypt|crypto|cipher|sign|preshared|consumer"
-    "|stripe|openai|anthropic|gemini|groq|aws|azure|google|github|gitlab|slack|twilio|sendgrid|mailgun|supabase|webhook"
-)
-_KEYS_OF_DATA = re.compile(
-    "primary|foreign|sort|cache|partition|public|pub|map|dict|group|row|index|config|hot|leader|idempotency|object"
-)
-_TOKENS_OF_TEXT = re.compile("max|min|num|per|eos|bos|pad|unk|sep|cls|mask|stop|start|end|cancel|cancellation")
-_VARIANTS = re.compile("value|base|b|hex|raw|plain|prod|production|staging|dev|live|old|new|v|str|string|data")
-_REFERENCE = re.compile(
-    r"\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|\$[0-9@]|\$[({].*|\{\{.*|#?\{[\w.\[\]'\"()]*\}|<[\w -]+>|%\(\w+\)s|%\w+%|%s|\W*"
-)
-_CONSTANT = re.compile(
-    r"(?i:true|false|none|null|nil|undefined|yes|no|on|off|required|optional)|[01]|include|omit|same-origin"
-)
-_SMALL_NUMBER = re.compile(r"[0-9]{1,4}|0x[0-9A-Fa-f]{1,8}[UL]{0,3}|[0-9]+:[0-9]*:?")
-# PHP's and Perl's variables.
-_VARIABLE = re.compile(r"\$(?:[A-Za-z_]\w*+(?:->|::|\[)|[a-z]+(?:[A-Z][a-z]+)+[;,)])")
-# The last argument of a call or a signature, and the code that goes on after it.
-_LAST_ARGUMENT = re.compile(r"([A-Za-z_][\w.]*+)\)++(?:[:?!]?(?:$|\s)|\??\.[A-Za-z_]|->|[\[({])")
-_SENTENCE = re.compile(r"[A-Z][a-z]*+(?: [\w'`,()-]++)++\.(?: |$)")
-_TYPE_OR_KEYWORD = re.compile(
-    r"&?(?:str|string|String|int|bool|boolean|number|bytes|float|any|Any|unknown|object|dict|list|text|char|mut"
-    r"|[iuf](?:8|16|32|64)|u?int(?:8|16|32|64)|await|new|yield|not|lambda|function|async|match|if|self|this)"
-    r"|(?!Super|My|Top|Admin|Root|Strong)(?:[A-Z][a-z]+(?:[0-9]+(?=Private))?)*"
-    r"(?:Str|String|Bytes|Token|Key|Secret|Password|Credentials?|Type|Kind)"
-)
-_QUOTED_TYPE = re.compile(r"(?:[A-Z][a-z]+)*(?:Token|Str|Credentials)(?: \| None)?")
-_IDENTIFIER = re.compile(r"[&*!@:]?[A-Za-z_]\w*+(?:(?:\??\.|::|->)[A-Za-z_]\w*+)*+[!?:]?")
-_CALL = re.compile(_IDENTIFIER.pattern + r"(?:\.?[(\[<{](?!/)(?:$|.*[)\]>},(\[{](?![A-Za-z0-9])))")
-_LOOKUP_KEY = re.compile(r"(?i)(?!.*(?:secret|change))(?:[a-z_ ./:@-]+(?:(?<=v)[0-9])?|[\w/-]+\.[a-z]{2,4})")
-_HEX = re.compile(r"[0-9a-fA-F-]{16,}")
-_GENERATED = re.compile(r"[\w+/=-]{8,}")
-_JUMBLE_PARTS = re.compile(_WORDS.pattern + "|[0-9]+")
-_PATH = re.compile(r"(?:~|\.\.?)/.*|/[a-z.][a-z0-9_.-]*(?:/[\w.-]+)+")
-
-
-@lru_cache(maxsize=4096)
-def _kind(name: str) -> _Kind | None:
-    """What `name` holds, if a secret. A password may be any word, a token looks random, and a key may be a table's."""
-    words = [word.lower() for word in _WORDS.findall(name)]
-    while len(words) > 1 and _VARIANTS.fullmatch(words[-1]):
-        words.pop()
-    if not words:
-        return None
-    last, owner = words[-1], words[-2] if len(words) > 1 else ""
-    if last.endswith(_PASSWORD_ENDINGS) or name in ("pwd", "Pwd", "pass", "PASS", "--pass"):
-        return "password"
-    if last in ("pass", "pwd", "pw"):
-        return "password" if owner and (name.isupper() or _PASSWORD_OWNERS.fullmatch(owner)) else None
-    if last.endswith(_TOKEN_ENDINGS):
-        return None if _TOKENS_OF_TEXT.fullmatch(owner) else "token"
-    if last == "key" and owner:
-        return "token" if _KEY_OWNERS.fullmatch(owner) else None if _KEYS_OF_DATA.fullmatch(owner) else "key"
-    if last == "pat":
-        return "token" if owner in ("github", "gh", "gitlab", "azure", "devops", "docker") else None
-    if name.lower() in ("auth", "x-auth", "psk"):
-        return "key"
-    return "token" if name == "_auth" or (last == "auth" and owner and name.isupper()) else None
-
-
-def _is_literal(value: str) -> bool:
-    """Whether `value` is the thing itself, and no variable, template or placeholder."""
-    return not (value.startswith(MASK) or _REFERENCE.fullmatch(value) or _CONSTANT.fullmatch(value))
-
-
-def _looks_random(value: str) -> bool:
-    """Whether `value` is unlike a word or a variable's name."""
-    if not _IDENTIFIER.fullmatch(value):
-        return len(value) >= 5
-    if re.search(r"[0-9]", value):
-        return len(value) >= 6 and not re.fullmatch(r"(?:self|this)\..*|[a-z_.]+[0-9]|[a-z0-9]+\.[a-z_.]+", value)
-    return len(value) >= 16 and value.isalpha() and not re.search("(?i)token|key|secret|pass", value)
-
-
-def _looks_generated(value: str) -> bool:
-    """Whether `value` is like a key that a machine made, and unlike a name, a path or a number."""
-    parts = _JUMBLE_PARTS.findall(value)
-    is_mixed = any(part.isdigit() for part in parts) and not value.isdigit()
-    return is_mixed and bool(_HEX.fullmatch(value) or (_GENERATED.fullmatch(value) and len(value) <= 3 * len(parts)))
-
-
-# Values that follow a name: NAME=value, "name": "value", --name value.
-
-_ASSIGNMENT = re.compile(
-    r"""(?<![\w.-])(?P<name>[\w.-]++)(?:\\?["'])?\[?\]?"""
-    r"""(?P<sign>(?::[ \t]?[\w&'\[\]|.? ]{1,40}?| string)[ \t]=[ \t]"""
-    r"""|[ \t]{0,40}+(?::=|=>|[?+]=|=(?![=~])|:(?!:))[ \t]{0,40}+"""
-    r"""|\)? (?:\|\||\?\?|\?:|or|<-|[=!]==?) (?=["'])"""
-    r"""|(?<=["']),[ ]?(?:default=)?(?=["'])|>(?=[^<>\n]{1,200}</)|[ \t]{1,8}+(?=[^\s=:-]))"""
-)
-_WRAPPER = r"(?:(?:Secret(?:Str|Bytes)|String::from|Some|\[\]byte|Buffer\.from)\(|\(?\r?\n[ \t+-]{1,40}+(?=[\"']))?"
-_OPENING_QUOTE = re.compile(_WRAPPER + r"""[bru$@]?(\"\"\"|'''|\\"|["'`])""")
-_QUOTED = {
-    quote: re.compile(rf"(?:(?!{re.escape(quote)})(?:\\[^\r\n]|[^\r\n]))*+")
-    for quote in ('"""', "'''", '\\"', '"', "'", "`")
-}
-_BARE = re.compile(r"""(?:[^\s"'`,;&)}\]<]|[,;&)}\]<](?![\w.-]{1,40}=)(?=[^\s"'`,;&)}\]</]))++""")
-_REST_OF_LINE = re.compile(r"(?:[^\s]|[ \t]++(?=[^\s#]))++")
-_BELOW = re.compile(r"(?m)(?P<block>[|>][+-]?)?\r?\n[+-]?[ \t]{1,40}+(?P<value>[^\s:]{1,4000}+)\r?$")
-_DEFAULT = re.compile(r"[-=]?+(?![?+])([^}\n]{1,200}+)\}")
-_SETTER = re.compile(
-    r"""(?i)(?:env|(?:environ|config|settings)\.get|env\.fetch|setdefault|define|header|headers\.(?:set|add)"""
-    r"""|\.put|[sg]etProperty)\(["']$"""
-)
-# What stands before a line in a diff, a YAML list, a comment or grep's output.
-_MARGIN = re.compile(r"(?:(?:[\w./-]+:)?[0-9]+[:-])?[+-]?[ \t]*(?:[-#] )?")
-_COMMENT = re.compile(r"[ \t]+[#;].*")
-_LONE_STRING = re.compile(r"""(?m)(["'])[^"'\n]++\1;?\r?$""")
-_SUBTEST = re.compile(r"\bTest\w+/$")
-_DECLARER = re.compile(
-    r"(?:\bENV|\bsetenv|#define|\bset(?: --?\w+)+|\bconfig(?:ure)?(?: set| --\w+)?(?: \S+:)?|\blogin \S+) *$"
-)
-
-
-def _mask_assignments(text: str) -> str:
-    pieces: list[str] = []
-    done = position = 0
-    while found := _ASSIGNMENT.search(text, position):
-        position = found.end("name")
-        kind = _kind(found["name"][-80:])
-        if kind and (span := _secret_span(text, found, kind)):
-            pieces += text[done : span[0]], MASK
-            done = position = span[1]
-    return "".join([*pieces, text[done:]])
-
-
-def _secret_span(text: str, found: re.Match[str], kind: _Kind) -> tuple[int, int] | None:
-    name, sign, start = found["name"], found["sign"].strip(), found.end()
-    before = text[max(0, found.start() - 60) : found.start()].rpartition("\n")[2]
-    before = "" if _MARGIN.fullmatch(before) else before
-    # With spaces round the sign, the dash is a diff's.
-    is_flag = name.startswith("-") and (sign in ("", ",") or found["sign"] == sign != ":")
-    if not _introduces_value(name, sign, before, text[start : start + _PEEK_CHARS]):
-        return None
-    if sign == ":" and before.endswith("${"):
-        default = _DEFAULT.match(text, start)
-        return default.span(1) if default and _may_hold(found, kind, default[1]) else None
-    if sign == ":" and (below := _BELOW.match(text, start)):
-        is_told = below["block"] or _looks_generated(below["value"])
-        return below.span("value") if is_told and _may_hold(found, kind, below["value"]) else None
-    if (quote := _OPENING_QUOTE.match(text, start)) and (sign == "=" or "\n" not in quote[0]):
-        span = _quoted_span(text, quote, before)
-        return span if span and _may_hold(found, kind, text[span[0] : span[1]][:_PEEK_CHARS]) else None
-    if before.rstrip().endswith("#define") or not (peek := _BARE.match(text, start, start + _PEEK_CHARS)):
-        return None
-    value, line = peek[0], text[start : start + _PEEK_CHARS].partition("\n")[0].rstrip()
-    if ("(" in before or ", " in before) and (argument := _LAST_ARGUMENT.match(line)):
-        value = argument[1]
-    if line.startswith(MASK) or value[0] in "([{<|>" or not _may_hold(found, kind, value) or _CALL.match(line):
-        return None
-    if _PATH.fullmatch(value) or _VARIABLE.match(line) or (sign == ":" and _SENTENCE.match(line)):
-        return None
-    after = "" if _COMMENT.fullmatch(line, len(value)) else line[len(value) :]
-    if is_flag or not sign:
-        is_secret = sign != "" or (value.lower() not in _PROSE and value != name.lstrip("-").upper().replace("-", "_"))
-    elif sign == ">" or (found["sign"] == "=" and (name.isupper() or before.endswith(("?", "&", ";")))):
-        is_secret = True
-    else:
-        is_secret = _is_secret_word(value, kind, found, before, after)
-    if not is_secret:
-        return None
-    # In YAML and INI files a password runs to the end of its line.
-    is_phrase = kind == "password" and found["sign"] != "=" and not before.strip() and re.match(r" +\w", after)
-    whole = (_REST_OF_LINE if is_phrase and not is_flag else _BARE).match(text, start)
-    return whole.span() if whole else None
-
-
-def _may_hold(found: re.Match[str], kind: _Kind, value: str) -> bool:
-    """Whether `value` can be a secret at all, under that name."""
-    name, is_variable = found["name"], found["sign"] == "=" and found["name"].isupper()
-    if not _is_literal(value):
-        return False
-    if _SMALL_NUMBER.fullmatch(value):
-        is_constant = name.isupper() and found["sign"].strip() != ":" and found.string.startswith(value, found.end())
-        return name.lower() != "pass" and (is_variable or (kind == "password" and not is_constant))
-    if name == "PASS":
-        return is_variable
-    if found["sign"].endswith(("== ", "!= ")) and kind != "password":
-        return _looks_generated(value)
-    if kind == "key":
-        return is_variable or _looks_generated(value) or (name.isupper() and not _LOOKUP_KEY.fullmatch(value))
-    # A constant that spells its own name, or a label.
-    return not (("_" in name and value.lower() == name.lower()) or value == "Password")
-
-
-def _introduces_value(name: str, sign: str, before: str, rest: str) -> bool:
-    if name.startswith(("--no-", "--ask-", "--with-", "--show-")):
-        return False
-    if sign == "":
-        is_directive = not before and (name in ("requirepass", "masterauth") or _LONE_STRING.match(rest))
-        return bool(name.startswith("-") or is_directive or _DECLARER.search(before))
-    if sign.endswith(("||", "??", "?:", "or")):
-        return "env" in (before + name).lower() and name.rpartition(".")[2].isupper()
-    if sign.endswith(("==", "!=")):
-        return not before.endswith(("'", '"', "/"))
-    if sign.startswith(","):
-        return name.startswith("--") or _SETTER.search(before) is not None
-    if sign == ">":
-        return before.endswith("<")
-    if sign == "=" and _SUBTEST.search(before):
-        return False
-    # `test_password: FAILED` and `src/token:42` are a test and a place.
-    return sign != ":" or not (name.startswith(("test_", "Test")) or before.endswith(("/", "::")))
-
-
-def _quoted_span(text: str, quote: re.Match[str], before: str) -> tuple[int, int] | None:
-    # In input("Password: ") the quote closes the string that the name is in.
-    if before.count(quote[1]) % 2 and text[quote.end() : quote.end() + 1] in ("", ")", " ", ",", "\n", ";", "+"):
-        return None
-    content = _QUOTED[quote[1]]
-    peek = content.match(text, quote.end(), quote.end() + _PEEK_CHARS)
-    is_secret = peek and _is_literal(peek[0]) and not _QUOTED_TYPE.fullmatch(peek[0])
-    whole = content.match(text, quote.end()) if is_secret else None
-    return whole.span() if whole else None
-
-
-def _is_secret_word(value: str, kind: _Kind, found: re.Match[str], before: str, after: str) -> bool:
-    """Whether an unquoted `value` is data, as in `password: hunter`, and not code, as in `password = given`."""
-    if _TYPE_OR_KEYWORD.fullmatch(value) or value == found["name"].rpartition(".")[2] or re.match(r"\w+\[", value):
-        return False
-    if _looks_random(value):
-        return True
-    is_named_so = re.search("(?i)pass|pw|secret|token|key", value)
-    if kind == "password" and re.search("[0-9]", value) and "." not in value and not is_named_so:
-        return True
-    if after.startswith((",", ")", ";", " }", "}")) and not re.match(r"[;,][\w.]+=|;\w", after):
-        return False
-    if found["sign"] == "=" and not before.endswith(("(", ", ")) and not found["name"].startswith(("self.", "this.")):
-        if "." in found["name"] + value:
-            return kind == "password" and not is_named_so
-        return kind == "password" or len(value) >= 5
-    # A header's or a variable's name, or a line of YAML, says more than the bare `token` of a parser's message.
-    name = found["name"]
-    is_setting = "-" in name or name.isupper() or not (before.strip() or after)
-    is_name = re.search(r"[.:]" if kind == "password" and name.isupper() else r"[.:]|(?i:token|key)", value)
-    if found["sign"].strip() == ":" and is_setting and len(value) >= 6 and not is_name:
-        return value.lower() not in _PROSE
-    if kind == "token" or not value.isalnum() or value.lower() in _PROSE:
-        return False
-    if re.search("[0-9]", value):
-        return True
-    if ":" in found["sign"] and "=" not in found["sign"]:
-        return not after or not before.strip()
-    is_variable = before.strip() or found["name"].startswith(("self.", "this.")) or re.search("(?i)pass|pw", value)
-    return not (after or is_variable) and len(value) >= 6
-
-
-_PROSE = frozenset(
-    re.findall(
-        r"\w+",
-        "a an the but is are was to and or for of in not must should can cannot flag option argument text string"
-        " missing invalid incorrect wrong empty expired command no",
-    )
-)
 
 
 # Secrets known by their surroundings. Each pattern's group `value` is the part to mask.
@@ -403,7 +134,7 @@ _SHAPE_HINTS = (
 
 
 def _without_value(found: re.Match[str]) -> str:
-    if not _is_literal(found["value"]):
+    if not is_literal(found["value"]):
         return found[0]
     return found.string[found.start() : found.start("value")] + MASK + found.string[found.end("value") : found.end()]
 
@@ -422,8 +153,8 @@ def _masking_option(programs: str, option: str, argument: str = _ARGUMENT) -> Ca
 
 def _mask_named_fields(text: str) -> str:
     def replace(found: re.Match[str]) -> str:
-        kind = _kind(found["name"])
-        return _without_value(found) if kind and _may_hold(found, kind, found["value"]) else found[0]
+        kind = kind_of(found["name"])
+        return _without_value(found) if kind and may_hold(found, kind, found["value"]) else found[0]
 
     return _NAMED_FIELD.sub(replace, text)
 
@@ -433,7 +164,7 @@ def _mask_spoken(text: str) -> str:
         value = found["value"]
         is_password = found["noun"].lower().startswith("p")
         is_word = re.fullmatch(r"[A-Za-z][a-z]*(?:[-_.][a-z]+)*(?:\(.*)?|[A-Z_]+|None|[0-9]{1,3}", value)
-        is_odd = not is_word and (is_password or _looks_random(value)) and not _PATH.fullmatch(value)
+        is_odd = not is_word and (is_password or looks_random(value)) and not PATH.fullmatch(value)
         is_told = found["quote"] or (" is " in found[0] and _LAST_NOUN.match(text, found.start("value")))
         return _without_value(found) if is_odd or (is_password and is_told) else found[0]
 
@@ -452,43 +183,16 @@ def _mask_jumbles(text: str) -> str:
         value = found[0]
         # A hash has one case, and a name in camel case has longer parts.
         is_mixed = value not in (value.lower(), value.upper()) and not value.isalpha()
-        is_jumble = is_mixed and len(value) <= 2.25 * len(_JUMBLE_PARTS.findall(value))
+        is_jumble = is_mixed and len(value) <= 2.25 * len(JUMBLE_PARTS.findall(value))
         before = text[max(0, found.start() - _TELLING_CHARS) : found.start()].rpartition("\n")[2]
         return MASK if is_jumble and _TELLING.search(before) else value
 
     return _JUMBLE.sub(replace, text)
 
 
-# Private keys, of which a diff or a window of code may show only one end.
-
-_KEY_EDGE = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
-_KEY_LINE = re.compile(r"""(.{0,40}?)(?<![A-Za-z0-9+/=])([A-Za-z0-9+/=]++)((?:\\[rn]|[\s"',+\\;)]){0,20})""")
-_KEY_HEADER = re.compile(r"\W{0,40}(?:(?:Proc-Type|DEK-Info|Version|Comment): .*)?")
-_KEY_INLINE = re.compile(r"(?<!\\)[A-Za-z0-9+/=]{16}(?:[A-Za-z0-9+/= ]|\\++[rn](?=[A-Za-z0-9+/=]))*+")
-
-
-def _mask_private_keys(text: str) -> str:
-    lines = text.split("\n")
-    edges = [(number, found[1]) for number, line in enumerate(lines) if (found := _KEY_EDGE.search(line))]
-    for number, edge in edges:
-        lines[number] = _KEY_INLINE.sub(MASK, lines[number])
-        step = 1 if edge == "BEGIN" else -1
-        other = number + step
-        while 0 <= other < len(lines) and not _KEY_EDGE.search(lines[other]):
-            body = _KEY_LINE.fullmatch(lines[other])
-            # Only a key's last line is short.
-            is_last = other + 1 < len(lines) and "-----END" in lines[other + 1]
-            if body and (len(body[2]) >= 16 or is_last):
-                lines[other] = body[1] + MASK + body[3]
-            elif MASK not in lines[other] and not _KEY_HEADER.fullmatch(lines[other]):
-                break
-            other += step
-    return "\n".join(lines)
-
-
 # A rule runs only on text that holds one of its hints, which keeps ordinary lines cheap.
 _RULES: tuple[tuple[tuple[str, ...], Callable[[str], str]], ...] = (
-    (("private key",), _mask_private_keys),
+    (("private key",), mask_private_keys),
     (_SHAPE_HINTS, _masking(_SHAPES)),
     (("authorization",), _masking(_AUTHORIZATION)),
     (("bearer",), _masking(_BEARER)),
@@ -523,7 +227,7 @@ _RULES: tuple[tuple[tuple[str, ...], Callable[[str], str]], ...] = (
     (("http ", "https "), _masking_option("https?", r"""(?:-a |--auth[ =])["']?[^\s:"']{0,100}+:""")),
     (("gh secret",), _masking_option("gh secret set", r"""(?:-b ?|--body[ =])["']?""")),
     (("sudo -s", "-stdin", "--with-token", "chpasswd"), _masking(_PIPED_PASSWORD)),
-    (("pass", "pw", "secret", "token", "key", "credential", "auth", "_pat", "psk"), _mask_assignments),
+    (("pass", "pw", "secret", "token", "key", "credential", "auth", "_pat", "psk"), mask_assignments),
     (("value:", "value=", 'value"', "value'", "</"), _mask_named_fields),
     (("pass", "pw", "secret", "token", "key"), _mask_spoken),
     (("password ", "passphrase ", "secret ", "token ", "key ", "key: "), _masking(_ADJACENT)),
