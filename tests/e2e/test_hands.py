@@ -71,6 +71,19 @@ def test_a_suggestion_is_taken_with_one_key_undone_with_one_and_refused_once_its
     assert changed(repo) == []
 
 
+def test_a_suggestion_withdrawn_after_an_edit_leaves_none_of_its_diff_on_the_screen(repo):
+    """With no daemon, whose other messages would have the window drawn again."""
+    new = FIX["new"].splitlines()
+    offer = {"suggestion": 1, "title": "wait longer", "file": str(repo / "ws.py"), "first": 1, "old": WS, "new": new}
+    with Neovim(repo, "ws.py") as nvim:
+        nvim.type("Go# mine<Esc>gg")
+        nvim.lua("require('pair.hands.preview').update(..., true)", offer)
+        nvim.wait("+ PING")
+        # In one call, so that no frame is drawn between the two.
+        nvim.lua("vim.api.nvim_buf_set_lines(0, 0, 1, true, {'TIMEOUT = 6'}); require('pair.hands.preview').update()")
+        assert nvim.screen().startswith("TIMEOUT = 6\nRETRIES = 3\n# mine\n")
+
+
 def test_a_key_takes_over_from_the_driver_and_rolls_back_half_an_edit(server, repo):
     long = "".join(f"\nDRIVEN_{number} = {number}" for number in range(40))
     first = {"path": "ws.py", "old": "TIMEOUT = 5", "new": "TIMEOUT = 30\nPING = 1"}

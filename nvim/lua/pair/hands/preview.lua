@@ -41,6 +41,8 @@ end
 function M.erase()
   if drawn_in and api.nvim_buf_is_valid(drawn_in) then
     api.nvim_buf_clear_namespace(drawn_in, NAMESPACE, 0, -1)
+    -- After an edit among them, Neovim leaves some of the virtual lines on the screen. This call is experimental.
+    pcall(api.nvim__redraw, { buf = drawn_in, valid = false, flush = false })
   end
   drawn_in = nil
 end
