@@ -8,6 +8,7 @@ from pair.daemon import protocol
 from pair.engine.live import Client, Pointing
 from pair.events.suggestions import ChangeMade
 from pair.privacy.private import is_private
+from pair.workspace.private_patterns import patterns_in
 from pair.workspace.project import relative
 
 _DIAGNOSTICS = 200
@@ -22,7 +23,7 @@ def activity(client: Client, project: int, message: protocol.Activity) -> events
 
 def readable(file: str, root: Path, private: tuple[str, ...]) -> str | None:
     """The project's name for `file`, if Pair may read it. Both a link's name and its target's must be open."""
-    name = relative(file, root)
+    name, private = relative(file, root), patterns_in(root, private)
     if name is None or is_private(name, private):
         return None
     if file == f"{root}/{name}":

@@ -1,6 +1,7 @@
 """The slow parts of meetings: reading calendars, listening to a transcript, asking recall, and taking notes."""
 
 import asyncio
+import os
 import sys
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -24,6 +25,7 @@ from pair.privacy.plain import plain
 from pair.recall import wording
 from pair.recall.query import understand
 from pair.workspace import process
+from pair.workspace.private_patterns import patterns_in
 
 AHEAD = timedelta(hours=48)
 # A model gets this many of its own timeouts for one meeting.
@@ -62,7 +64,9 @@ class TranscriptFile:
     private: tuple[str, ...]
 
     async def sentences(self) -> list[Line]:
-        return await asyncio.to_thread(lambda: findings.sentences(transcript.read(self.file, self.root, self.private)))
+        # A file outside the project is named from `/`, so a pattern that is a full path counts for it too.
+        private = (*map(os.path.expanduser, self.private), *patterns_in(self.root, self.private))
+        return await asyncio.to_thread(lambda: findings.sentences(transcript.read(self.file, self.root, private)))
 
 
 @dataclass(frozen=True)

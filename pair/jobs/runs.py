@@ -13,6 +13,7 @@ from pair.privacy.plain import plain
 from pair.privacy.quoting import may_quote_private, quotable
 from pair.runs.read import read_run
 from pair.workspace.command_line import shell
+from pair.workspace.private_patterns import patterns_in
 
 _SAVE_RUN_SECONDS = 300
 
@@ -31,6 +32,7 @@ def read_as_event(
     mask, command = mask_for_output(command), cleaned(command).strip()[: limits.COMMAND_CHARS]
     reading = read_run(command, code, output, cwd, root, mask)
     text = output.decode(errors="replace") if isinstance(output, bytes) else output
+    private = patterns_in(root, private)
     if text and may_quote_private(command, text, (place.file for place in reading.places), root, cwd, private):
         # Output that may quote a private file is judged, but none of its text is kept.
         failures = tuple(replace(failure, message="") for failure in reading.failures)
@@ -58,7 +60,8 @@ class RunOnSave(Job):
         if code is None:
             raise PairError(f"it was stopped after {_SAVE_RUN_SECONDS} s.")
         if code in (126, 127):
-            said = await asyncio.to_thread(quotable, self.command, output, self.root, self.cwd, self.private)
+            private = patterns_in(self.root, self.private)
+            said = await asyncio.to_thread(quotable, self.command, output, self.root, self.cwd, private)
             raise PairError(said.strip()[-200:] or "it could not start.")
         return await asyncio.to_thread(
             read_as_event, self.project, self.root, self.cwd, self.command, code, output, "save", self.private

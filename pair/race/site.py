@@ -7,6 +7,7 @@ import re
 import shutil
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from pair import paths
@@ -22,6 +23,7 @@ from pair.workspace import detached, worktrees
 from pair.workspace.command_line import Ran, argv_of
 from pair.workspace.git_safety import UNBOUND
 from pair.workspace.merging import Merge
+from pair.workspace.private_patterns import patterns_in
 from pair.workspace.worktrees import GitError, Worktree, git
 
 _CHECK_SECONDS = 1800
@@ -39,13 +41,17 @@ class Site:
     root: Path
     data: Path
     terms: Terms
-    private: tuple[str, ...]
+    private_in_config: tuple[str, ...]
     constraints: tuple[str, ...]
     env: Mapping[str, str] = field(repr=False)
     # The worktrees that the user took over.
     spared: Collection[str] = ()
     # Which of the race's jobs it was made for.
     job: int = 0
+
+    @cached_property
+    def private(self) -> tuple[str, ...]:
+        return patterns_in(self.root, self.private_in_config)
 
     @property
     def top(self) -> Path:

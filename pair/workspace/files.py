@@ -2,6 +2,7 @@
 
 import difflib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from pair import limits
@@ -9,6 +10,7 @@ from pair.place import Place
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
 from pair.privacy.private import is_private, read_text
+from pair.workspace.private_patterns import patterns_in
 
 CODE_CHARS = 300
 _ALIKE = 0.8
@@ -34,8 +36,12 @@ def shown(lines: list[str]) -> list[str]:
 @dataclass(frozen=True)
 class Files:
     root: Path
-    private: tuple[str, ...]
+    private_in_config: tuple[str, ...]
     buffers: dict[str, list[str]]
+
+    @cached_property
+    def private(self) -> tuple[str, ...]:
+        return patterns_in(self.root, self.private_in_config)
 
     def lines(self, file: str) -> list[str] | None:
         """The file's lines, masked."""

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from pair.config import ModelConfig
@@ -18,6 +19,7 @@ from pair.runs.reading import Failure, Reading
 from pair.runs.rerunning import moved
 from pair.runs.symptom import Symptom, Verdict, complaint_of, exception_in, lacks_something
 from pair.workspace import worktrees
+from pair.workspace.private_patterns import patterns_in
 from pair.workspace.trials import Trials, clear_away
 
 # Runs of the code as it is: when every one fails, and otherwise.
@@ -54,9 +56,13 @@ class Investigate(TaskJob):
     # The test as the user saw it fail, if the command named one.
     test: Failure | None
     setup: str
-    private: tuple[str, ...]
+    private_in_config: tuple[str, ...]
     model: ModelConfig | None
     constraints: str
+
+    @cached_property
+    def private(self) -> tuple[str, ...]:
+        return patterns_in(self.root, self.private_in_config)
 
     async def run(self, world: World) -> Investigated:
         finding = Finding(place=self.test.place if self.test else None)
