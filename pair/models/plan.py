@@ -25,6 +25,8 @@ class Plan(InSession, Stateful, table=True):
 class Step(InSession, Stateful, table=True):
     position: int
     text: str
+    # The goal that it was set for, if there was one.
+    goal: str | None = None
     # The fact that finished it, in Pair's words, or `you said so`.
     done_by: str = ""
     done_at: datetime | None = None

@@ -32,6 +32,10 @@ class Run(InSession, table=True):
     complete: bool
     passed: int | None
     failed: int | None
+    # Those that were skipped or expected to fail.
+    skipped: int = 0
+    # The runner or compiler whose output it is.
+    tool: str = ""
     signature: str
     excerpt: str
     failing: list[str] = Field(default_factory=list, sa_type=JSON)
@@ -60,7 +64,11 @@ class Check(InSession, Placed, table=True):
     kind: str
     key: str
     name: str
-    # `red`; `green`; or `unlisted`, when a later red run no longer lists it but nothing has shown that it passes.
+    # `red` or `green`, or one of these when it is not known to be either:
+    # - `unlisted`: a later red run does not list it.
+    # - `skipped`, `removed`, or `missing` when only a run's counts show that it may be one of those.
+    # - `unrun`: tests have passed under a command, such as an alias, that may or may not have run it.
+    # - `elsewhere`: it is red on its branch, and the branch that is checked out has other code.
     result: str = "red"
     result_at: datetime
     # Where it last failed.
@@ -68,6 +76,12 @@ class Check(InSession, Placed, table=True):
     folder: str = "."
     run_id: int | None = Field(default=None, foreign_key="run.id", ondelete="SET NULL", index=True)
     message: str = ""
+    branch: str | None = None
+    # Another branch on which it has passed since, and which its own has not taken in.
+    passed_on: str | None = None
+    # The file that defined the test when it failed, and how many marks to skip it there were then.
+    defined_in: str | None = None
+    skip_marks: int = 0
 
 
 def latest_runs(db: Db, session: int, count: int, *conditions: Any) -> list[Run]:
@@ -117,3 +131,16 @@ def _checks_at_hand(db: Db, session: int) -> Iterable[Check]:
 
 def red_checks(db: Db, session: int) -> list[Check]:
     return [check for check in checks_of(db, session) if check.result == "red"]
+
+
+def unnamed_red_tests(db: Db, session: int) -> int:
+    """How many more tests fail, by the runner's count, than Pair has a name for."""
+    tests = [check for check in checks_of(db, session) if check.kind == "test"]
+    red = [check for check in tests if check.result == "red"]
+    runs = filter(None, (db.get(Run, run) for run in {check.run_id for check in red} if run))
+    counts = (
+        (run.failed or 0) - sum(check.result != "red" and check.run_id == run.id for check in tests)
+        for run in runs
+        if (run.failed or 0) > len(run.failing)
+    )
+    return max(0, max(counts, default=0) - len(red))

@@ -39,6 +39,9 @@ class Session(Stateful, table=True):
     edits: int = 0
     edits_told: int = 0
 
+    # What the user has said its note's first step is, as they typed it.
+    first_step: str = ""
+
     ended_at: datetime | None = None
     ended_by_itself: bool = False
     # The fact sheet and the code at its places, kept until the note is written.
