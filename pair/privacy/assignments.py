@@ -56,6 +56,14 @@ _SETTER = re.compile(
 _MARGIN = re.compile(r"(?:(?:[\w./-]+:)?[0-9]+[:-])?[+-]?[ \t]*(?:[-#] )?")
 _COMMENT = re.compile(r"[ \t]+[#;].*")
 _LONE_STRING = re.compile(r"""(?m)(["'])[^"'\n]++\1;?\r?$""")
+_DIRECTIVES = ("requirepass", "masterauth", "bindpw", "rootpw", "auth_pass")
+_SECTION = re.compile(r"(?m)^[+ ]?\[[A-Za-z][\w .:\"-]{0,80}\]\r?$")
+_SECTION_CHARS = 1000
+# What a variable that holds a password is called, and no password.
+_VARIABLE_WORDS = re.compile(
+    r"(?i)pass|pw|secret|token|key|cred|(?<![a-z])(?:user|input|value|val|args?|default|conf|config|env|raw|given|new"
+    r"|old|data|hash|hashed|str|text|result|options?|params?|auth|other|entered|stored|plain)(?![a-z])"
+)
 _SUBTEST = re.compile(r"\bTest\w+/$")
 _DECLARER = re.compile(
     r"(?:\bENV|\bsetenv|#define|\bset(?: --?\w+)+|\bconfig(?:ure)?(?: set| --\w+)?(?: \S+:)?|\blogin \S+) *$"
@@ -119,7 +127,7 @@ def _introduces_value(name: str, sign: str, before: str, rest: str) -> bool:
     if name.startswith(("--no-", "--ask-", "--with-", "--show-")):
         return False
     if sign == "":
-        is_directive = not before and (name in ("requirepass", "masterauth") or _LONE_STRING.match(rest))
+        is_directive = not before and (name in _DIRECTIVES or _LONE_STRING.match(rest))
         return bool(name.startswith("-") or is_directive or _DECLARER.search(before))
     if sign.endswith(("||", "??", "?:", "or")):
         return "env" in (before + name).lower() and name.rpartition(".")[2].isupper()
@@ -167,6 +175,8 @@ def _is_secret_word(value: str, kind: Kind, found: re.Match[str], before: str, a
     is_name = re.search(r"[.:]" if kind == "password" and name.isupper() else r"[.:]|(?i:token|key)", value)
     if found["sign"].strip() == ":" and is_setting and len(value) >= 6 and not is_name:
         return value.lower() not in _PROSE
+    if found["sign"].strip() == "=" and not (before.strip() or after) and _is_setting(value, found):
+        return True
     if kind == "token" or not value.isalnum() or value.lower() in _PROSE:
         return False
     if re.search("[0-9]", value):
@@ -175,6 +185,14 @@ def _is_secret_word(value: str, kind: Kind, found: re.Match[str], before: str, a
         return not after or not before.strip()
     is_variable = before.strip() or found["name"].startswith(("self.", "this.")) or re.search("(?i)pass|pw", value)
     return not (after or is_variable) and len(value) >= 6
+
+
+def _is_setting(value: str, found: re.Match[str]) -> bool:
+    """Whether a line that is only `name = value` is a config file's, and copies no variable."""
+    if _SECTION.search(found.string, max(0, found.start() - _SECTION_CHARS), found.start()):
+        return True
+    is_code = found["name"].startswith(("self.", "this.")) or _VARIABLE_WORDS.search(value)
+    return not is_code and len(value) >= 8 and re.fullmatch(r"[A-Za-z]+(?:_[a-z0-9]+)+|[a-z]{10,}", value) is not None
 
 
 _PROSE = frozenset(

@@ -11,9 +11,11 @@ Kind = Literal["password", "token", "key"]
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _PASSWORD_ENDINGS = (
     *("password", "passwd", "passphrase", "passcode", "secret", "sshpass", "storepass", "keypass", "dbpass"),
-    *("requirepass", "masterauth"),
+    *("requirepass", "masterauth", "bindpw", "rootpw"),
 )
-_PASSWORD_OWNERS = re.compile("db|database|user|admin|root|smtp|e?mail|my?sql|pg|postgres|redis|mongo|ftp|ssh|become")
+_PASSWORD_OWNERS = re.compile(
+    "db|database|user|admin|root|smtp|e?mail|my?sql|pg|postgres|redis|mongo|ftp|ssh|become|auth|default|proxy|bind"
+)
 _TOKEN_ENDINGS = ("token", "apikey", "secretkey", "accesskey", "privatekey", "authkey", "credential", "credentials")
 _KEY_OWNERS = re.compile(
     "api|secret|private|access|auth|signing|encryption|master|license|account|app|client|service|subscription|ssh"
@@ -49,7 +51,7 @@ def kind_of(name: str) -> Kind | None:
     if not words:
         return None
     last, owner = words[-1], words[-2] if len(words) > 1 else ""
-    if last.endswith(_PASSWORD_ENDINGS) or name in ("pwd", "Pwd", "pass", "PASS", "--pass"):
+    if last.endswith(_PASSWORD_ENDINGS) or name in ("pwd", "Pwd", "pass", "PASS", "--pass", "psk"):
         return "password"
     if last in ("pass", "pwd", "pw"):
         return "password" if owner and (name.isupper() or _PASSWORD_OWNERS.fullmatch(owner)) else None
@@ -67,6 +69,13 @@ def kind_of(name: str) -> Kind | None:
 def is_literal(value: str) -> bool:
     """Whether `value` is the thing itself, and no variable, template or placeholder."""
     return not (value.startswith(MASK) or _REFERENCE.fullmatch(value) or _CONSTANT.fullmatch(value))
+
+
+def without_value(found: re.Match[str]) -> str:
+    """What `found` matched, with its group `value` masked unless that is a placeholder."""
+    if not is_literal(found["value"]):
+        return found[0]
+    return found.string[found.start() : found.start("value")] + MASK + found.string[found.end("value") : found.end()]
 
 
 def looks_random(value: str) -> bool:

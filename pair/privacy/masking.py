@@ -7,9 +7,11 @@ that the time is linear in the text. No replacement adds or removes a line.
 import re
 from collections.abc import Callable, Iterable
 
+from pair.privacy.arguments import mask_arguments
 from pair.privacy.assignments import mask_assignments
-from pair.privacy.clues import JUMBLE_PARTS, MASK, PATH, is_literal, kind_of, looks_random, may_hold
+from pair.privacy.clues import JUMBLE_PARTS, MASK, PATH, kind_of, looks_random, may_hold, without_value
 from pair.privacy.key_blocks import mask_private_keys
+from pair.privacy.random_words import mask_random_words
 
 __all__ = ["MASK", "mask", "masks_in"]
 
@@ -36,8 +38,6 @@ def mask(text: str) -> str:
 
 # Secrets known by their surroundings. Each pattern's group `value` is the part to mask.
 
-_ARGUMENT = r"""(?P<value>(?<=")[^"\n]++|(?<=')[^'\n]++|[^\s"']++)"""
-_REST_OF_COMMAND = r"""(?:\\\r?\n|"[^"\n]*+"|'[^'\n]*+'|(?! (?:&&|\|\|?) )[^\n])*+"""
 _AUTHORIZATION = (
     r"""(?i:authorization)\\?["']?\]?[ \t]{0,8}[:=,][ \t]{0,8}\\?["']?"""
     r"""(?:(?i:bearer|basic|token|digest|negotiate|api-?key|key|oauth|ssws|bot)[ ]{1,8}|(?=[\w+/.~-]{0,60}[0-9]))"""
@@ -58,14 +58,35 @@ _URL_PARAMETER = (
     r"""[?&](?i:key|auth|sig|signature|x-amz-signature|x-goog-signature|jwt|sessionid|appid(?==\w{20})|code(?==[\w./%-]{16}))"""
     r"""=(?P<value>[\w%+/=.~-]{6,}+)"""
 )
-_WEBHOOK = r"(?:hooks\.slack\.com/(?:services|workflows)|discord(?:app)?\.com/api/webhooks)/(?P<value>[\w/-]{12,}+)"
+_WEBHOOK = (
+    r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks|/IncomingWebhook"
+    r"|hooks\.zapier\.com/hooks/catch|://[\w.:-]{1,100}+/(?:api/)?(?:web)?hooks?(?=/(?=[\w-]{0,40}[0-9])[\w-]{20}))"
+    r"/(?P<value>[\w/-]{12,}+)"
+)
+_TOKEN_AS_USER = r"""\s(?:-u ?|--user[ =])["']?(?P<value>[\w-]{16,}+)(?=:["']?\s)"""
+# host:port:database:user:password. A compiler's `file:line:column:` has a number in the third place.
+_PGPASS = (
+    r"""(?m)(?:^[+-]?|(?<=[\s"']))(?:\*|[\w./-]{1,200}+):(?:\*|[0-9]{4,5}):(?:\*|[A-Za-z_][\w-]{0,62}+)"""
+    r""":(?:\*|[A-Za-z_][\w.@-]{0,62}+):(?P<value>[^\s"']++)(?=["']|\r?$| >)"""
+)
+_NETRC = (
+    r"(?m)(?:\bmachine [\w-]{1,63}+\.\S{1,200}+|(?:\bmachine \S{1,200}+|\bdefault|^[+-]?)[ \t]{0,40}+login \S{1,200}+)"
+    r"""(?: port \w{1,9}+)?\s[\s+-]{0,40}+password[ \t]{1,8}+"?(?P<value>(?<=")[^"\n]++|\S++)"""
+)
+# A line of two words. The second must not be one that a program says of a password.
+_LONE_PASSWORD = (
+    r"(?m)^[+-]?[ \t]{0,40}+(?:password|AUTH)[ \t]{1,8}+(?![=:(\[\"']|(?:[a-z]+(?:ed|ing|ion|ments?|ure|ly)|(?:in)?"
+    r"(?:correct|valid)|mismatch|policy|prompt|manager|strength|length|fields|change|update|recovery|expires|hashes"
+    r"|string|varchar\S*|bytes,?)\r?$)(?P<value>\S{6,200}+)(?=\r?$)"
+)
 _SQL_PASSWORD = (
-    r"""(?:(?i:identified (?:with \w{1,40}+ )?by|(?:with|encrypted|login|superuser) password)|PASSWORD) ["']"""
+    r"""(?:(?i:identified (?:with \w{1,40}+ )?by|(?:with|encrypted|login|superuser) password)"""
+    r"""|PASSWORD(?: FOR \S{1,200}+ =)?) ["']"""
     r"""(?P<value>(?<=')[^'\n]++|(?<=[Yy] ")[^"\n]++)"""
 )
 # A call whose last argument is a password.
 _LOGIN_CALL = (
-    r"""(?:(?:\bauth=|(?i:basic_?auth|digest_?auth|\.login|getConnection))\((?:[^(),\n]{1,200}+, ?){1,2}"""
+    r"""(?:(?:\bauth=|(?i:basic_?auth|digest_?auth|\.login|\.auth|getConnection))\((?:[^(),\n]{1,200}+, ?){1,2}"""
     r"""|(?i:(?:set|check|with)_?password)\()["'](?P<value>[^"'\n]{1,200}+)["']\)"""
 )
 # The name and the value are two fields, as in Kubernetes' `env` and XML's properties.
@@ -102,7 +123,7 @@ _LAST_NOUN = re.compile(
 )
 _SHAPES = re.compile(
     # It may follow a diff's dash, a word of a branch's name, or an escape as in `\n` and `%3D`.
-    r"(?<![A-Za-z0-9](?<!\\[nrt])(?<!%[0-9A-F]{2}))(?P<value>"
+    r"(?<![A-Za-z0-9](?<!\\[nrt])(?<!%[0-9A-F]{2}))(?=[\w./~:+=-]{15})(?P<value>"
     + "|".join(
         (
             r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b",
@@ -117,6 +138,11 @@ _SHAPES = re.compile(
             r"pypi-Ag[\w-]{20,}+|(?:xai|pplx)-[A-Za-z0-9]{32,}+|dckr_pat_[\w-]{20,}+|dapi[0-9a-f]{32}",
             r"SG\.[\w-]{16,80}+\.[\w-]{16,}+|hv[sb]\.[\w-]{24,}+|AGE-SECRET-KEY-1[A-Z0-9]{40,}+",
             r"(?:glsa|sntry[su]|rubygems|sb_secret)_[\w+/=-]{24,}+|(?:PMAK|nvapi|tskey)-[\w-]{24,}+|ATATT3[\w=-]{24,}+",
+            r"(?<!/)(?:(?:pul|key|xkeysib|api|sdk|pat-[a-z]{2}[0-9])-|SK)(?:[0-9a-f]{32,}+|"
+            r"[0-9a-f]{8}-[0-9a-f-]{27})(?:-\w{16})?(?![\w/-]|\.\w)",
+            r"(?:do[opr]_v1|shp(?:ca|pa)|sq[upa]|bkua|sgp|(?<!\\)[a-z]{2,8}_(?:live|test|api|key|pat))_[0-9a-f]{32,}+",
+            r"[0-9a-f]{32}-us[0-9]{1,2}\b|pat[A-Za-z0-9]{14}\.[0-9a-f]{64}|1//0[\w-]{40,}+|NRAK-[A-Z0-9]{27}",
+            r"[\w.~-]{3}[78]Q~[\w.~-]{30,}+|(?:sha256~|sq0(?:atp|csp)-)[\w-]{22,}+|[sb]\.(?=\w{0,23}[0-9])[A-Za-z0-9]{24}\b",
             r"(?:bot)?[0-9]{8,10}:AA[\w-]{30,}+",
             r"(?<![\w-][_-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+",
         )
@@ -124,37 +150,17 @@ _SHAPES = re.compile(
     + ")",
     re.ASCII,
 )
-_SHAPE_HINTS = (
-    *("akia", "asia", "abia", "acca", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "pat_", "glpat-", "gldt-", "glrt-"),
-    *("glptt-", "glcbt-", "gloas-", "sk-", "xox", "xapp-", "k_live", "k_test", "whsec_", "aiza", "ya29", "gocspx"),
-    *("npm_", "hf_", "gsk_", "r8_", "dop_v1", "shpss_", "lin_api", "sbp_", "ntn_", "pypi-", "xai-", "pplx-", "dapi"),
-    *("sg.", "hvs.", "hvb.", "age-secret", "eyj", "glsa_", "sntry", "rubygems_", "sb_secret", "pmak-", "nvapi-"),
-    *("tskey-", "atatt3", ":aa"),
-)
-
-
-def _without_value(found: re.Match[str]) -> str:
-    if not is_literal(found["value"]):
-        return found[0]
-    return found.string[found.start() : found.start("value")] + MASK + found.string[found.end("value") : found.end()]
 
 
 def _masking(pattern: str | re.Pattern[str]) -> Callable[[str], str]:
     compiled = re.compile(pattern)
-    return lambda text: compiled.sub(_without_value, text)
-
-
-def _masking_option(programs: str, option: str, argument: str = _ARGUMENT) -> Callable[[str], str]:
-    """Masks a short option's argument, which is a secret only for these programs."""
-    command = re.compile(rf"\b(?<!--name )(?:{programs})(?=[ \t]){_REST_OF_COMMAND}")
-    mask_arguments = _masking(rf"(?<=\s){option}{argument}")
-    return lambda text: command.sub(lambda found: mask_arguments(found[0]), text)
+    return lambda text: compiled.sub(without_value, text)
 
 
 def _mask_named_fields(text: str) -> str:
     def replace(found: re.Match[str]) -> str:
         kind = kind_of(found["name"])
-        return _without_value(found) if kind and may_hold(found, kind, found["value"]) else found[0]
+        return without_value(found) if kind and may_hold(found, kind, found["value"]) else found[0]
 
     return _NAMED_FIELD.sub(replace, text)
 
@@ -166,7 +172,7 @@ def _mask_spoken(text: str) -> str:
         is_word = re.fullmatch(r"[A-Za-z][a-z]*(?:[-_.][a-z]+)*(?:\(.*)?|[A-Z_]+|None|[0-9]{1,3}", value)
         is_odd = not is_word and (is_password or looks_random(value)) and not PATH.fullmatch(value)
         is_told = found["quote"] or (" is " in found[0] and _LAST_NOUN.match(text, found.start("value")))
-        return _without_value(found) if is_odd or (is_password and is_told) else found[0]
+        return without_value(found) if is_odd or (is_password and is_told) else found[0]
 
     return _SPOKEN.sub(replace, text)
 
@@ -190,10 +196,11 @@ def _mask_jumbles(text: str) -> str:
     return _JUMBLE.sub(replace, text)
 
 
+_ALWAYS = ("",)
 # A rule runs only on text that holds one of its hints, which keeps ordinary lines cheap.
 _RULES: tuple[tuple[tuple[str, ...], Callable[[str], str]], ...] = (
     (("private key",), mask_private_keys),
-    (_SHAPE_HINTS, _masking(_SHAPES)),
+    (_ALWAYS, _masking(_SHAPES)),
     (("authorization",), _masking(_AUTHORIZATION)),
     (("bearer",), _masking(_BEARER)),
     (("cookie",), _masking(_COOKIE)),
@@ -202,30 +209,14 @@ _RULES: tuple[tuple[tuple[str, ...], Callable[[str], str]], ...] = (
     (("://",), _masking(_URL_PASSWORD_OF_ADDRESS)),
     (("@tcp(", "@unix(", ":thin:", "sqlplus"), _masking(_DSN_PASSWORD)),
     (("?", "&"), _masking(_URL_PARAMETER)),
-    (("hooks",), _masking(_WEBHOOK)),
-    (("identified ", "password '"), _masking(_SQL_PASSWORD)),
+    (("hook",), _masking(_WEBHOOK)),
+    (("identified ", "password '", "password for "), _masking(_SQL_PASSWORD)),
     (("auth(", "auth=(", ".login(", "getconnection(", "password("), _masking(_LOGIN_CALL)),
-    (("curl",), _masking_option("curl", r"""(?:-u ?|--user[ =])["']?""", r"""(?P<value>[\w-]{16,}+)(?=:["']?\s)""")),
-    (("curl",), _masking_option("curl", r"""(?:-[a-zA-Z]{0,6}[uU] ?|--(?:proxy-)?user[ =])["']?[^\s:"']{0,100}+:""")),
-    (("curl",), _masking_option("curl", r"""-b ["']?[\w.-]{1,80}=""")),
-    (("mysql", "mariadb"), _masking_option(r"mysql[a-z]{0,10}|mariadb", r"""-p["']?""")),
-    (
-        ("sshpass", "login", "mongo", "cqlsh", "cypher-shell", "twine"),
-        _masking_option(
-            "sshpass(?= -p)|(?:docker|podman|az|oc|cf|registry|skopeo) login|cqlsh|cypher-shell|twine upload"
-            "|mongo(?:sh|dump|restore|export|import)?",
-            r"""-p (?![0-9]+:[0-9])["']?""",
-        ),
-    ),
-    (("mysqladmin",), _masking_option("mysqladmin", r"""password ["']?""")),
-    (("redis-cli",), _masking_option("redis-cli", r"""(?:-a|(?i:auth)) ["']?""")),
-    (("openssl",), _masking_option("openssl (?:enc|aes[\\w-]{0,12})", r"""-[kK] ["']?""")),
-    (("htpasswd",), _masking_option("htpasswd", r"""-(?=[a-zA-Z]{0,4}b)[^\Wn]{1,5} \S{1,200} \S{1,80} ["']?""")),
-    (("7z",), _masking_option("7za?", r"""-p["']?""")),
-    (("ldap",), _masking_option("ldap[a-z]{3,8}", r"""-w ["']?""")),
-    (("sqlcmd", "zip ", "mosquitto_"), _masking_option("sqlcmd|zip|unzip|mosquitto_[ps]ub", r"""-P ["']?""")),
-    (("http ", "https "), _masking_option("https?", r"""(?:-a |--auth[ =])["']?[^\s:"']{0,100}+:""")),
-    (("gh secret",), _masking_option("gh secret set", r"""(?:-b ?|--body[ =])["']?""")),
+    (("curl",), _masking(_TOKEN_AS_USER)),
+    ((" ",), mask_arguments),
+    ((":",), _masking(_PGPASS)),
+    (("password",), _masking(_NETRC)),
+    (("password", "auth "), _masking(_LONE_PASSWORD)),
     (("sudo -s", "-stdin", "--with-token", "chpasswd"), _masking(_PIPED_PASSWORD)),
     (("pass", "pw", "secret", "token", "key", "credential", "auth", "_pat", "psk"), mask_assignments),
     (("value:", "value=", 'value"', "value'", "</"), _mask_named_fields),
@@ -233,4 +224,5 @@ _RULES: tuple[tuple[tuple[str, ...], Callable[[str], str]], ...] = (
     (("password ", "passphrase ", "secret ", "token ", "key ", "key: "), _masking(_ADJACENT)),
     (("password", "secret", "token", "key", "cred"), _masking(_QUALIFIED)),
     (("pass", "secret", "token", "key", "auth", "login", "pw"), _mask_jumbles),
+    (_ALWAYS, mask_random_words),
 )

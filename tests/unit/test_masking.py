@@ -124,6 +124,35 @@ my token «9f8e7d6c5b4a39281706» stopped working
 **Password:** «hunter2»
 vault login «h7Kq2Vx9Lp4Rt8Wz»
 saw «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln» there
+smbclient //nas/scans -U 'dom\ann%«swordfish»'
+sudo rabbitmqctl -n rabbit@a add_user ann «swordfish»
+vault login «s.abc123»
+dotnet nuget push a.nupkg -k «abc123» -s feed
+db.example.com:5432:shop:ann:«sword:fish»
+echo "*:*:*:postgres:«swordfish»" >> pgpass
+machine example.com login ann password «swordfish» account x
+machine example.com¶  login ann¶  password «lightning»
+  password «swordfish»
+password = «winter_is_coming»
+[mail]¶password = «my_secret_pass»
+mosquitto_passwd -b users ann «swordfish»
+nmcli dev wifi connect Attic password «swordfish»
+wpa_passphrase "The Attic" «swordfish»
+net user ann «swordfish» /add
+ipmitool -U admin -P «swordfish» power status
+lftp -u ann,«swordfish» example.com
+xfreerdp /u:ann /p:«swordfish» /v:host
+openssl pkcs12 -passout pass:«swordfish» -in a.pem
+ssh-keygen -N "«sword fish»" -f key
+mc alias set local http://localhost:9000 ann «swordfish»
+bindpw «swordfish»
+psk="«swordfish»"
+https://a.webhook.office.com/webhookb2/1@2/IncomingWebhook/«9f8e7d6c5b4a39281706/1f2e»
++«h7Kq2Vx9Lp4Rt8WzJm3Xc»
+Client("«h7Kq2-Vx9Lp4Rt8W_zJm3XcQd5»")
+got «h7Kq2Vx9/Lp4Rt8Wz+Jm3XcQd5Yb6Fg0w==».
+"one\n«h7Kq2Vx9Lp4Rt8WzJm3Xc»"
+seed «k7xq2vz9jp4wt8bz5m3xcq»
 """.strip().splitlines()
 
 ORDINARY = r"""
@@ -208,6 +237,27 @@ git checkout -b task-sk-refactor-the-2nd-parser
 secret:¶  secretName: db
 - name: TOKEN_TTL¶  value: "3600"
 docker run --name mysql -p3306:3306 mysql
+password = new_password
+password = user_input
+password required
+the default password policy
+ws.py:1200:5:error:unused
+org.slf4j:slf4j-api:jar:1.7.36:compile
+vault login -method=oidc
+vault login failed
+ssh-keygen -t ed25519 -N "" -f key
+"integrity": "sha512-h7Kq2Vx9/Lp4Rt8Wz+Jm3XcQd5Yb6Fg0w=="
+256 SHA256:h7Kq2Vx9Lp4Rt8WzJm3XcQd5Yb6Fg0w (ED25519)
+ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIh7Kq2Vx9Lp4Rt8WzJm3Xc ann
+/nix/store/k7xq2vz9jp4wt8bz5m3xcqk7xq2vz9jp-hello-2.12
+C:\cache\h7Kq2Vx9Lp4Rt8WzJm3Xc
+chunk-h7Kq2Vx9Lp4Rt8WzJm3Xc.js
+coredns-autoscaler-7d9f8b6c5d-x2k4p
+_ZN4core3fmt9Formatter9write_str17h9f8e7d6c5b4a3928E
+TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256
+TestOAuth2PKCEFlowV2WithS256
+ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/
+shop:main-3f786850e387550fdab836ed7e6dc881de23001b
 """.strip().splitlines()
 
 # Built from halves, so that no scanner takes this file for a leak.
@@ -219,6 +269,8 @@ SHAPES = [
             *("ghp_", "github_pat_", "glpat-", "sk-", "sk-proj-", "sk-ant-api03-", "xoxb-", "sk_live_", "AIza"),
             *("npm_", "pypi-Ag", "hf_", "glsa_", "sntrys_", "nvapi-", "tskey-auth-", "ATATT3", "123456789:AA"),
         ],
+        "0f3a9c27" * 4: ["pul-", "key-", "SK", "doo_v1_", "squ_", "shippo_live_"],
+        "-us14": ["0f3a9c27" * 4],
     }.items()
     for prefix in prefixes
 ]
