@@ -32,6 +32,14 @@ local function shell_command(line)
   return nil, 0
 end
 
+---The command with Neovim's `%`, `#` and `<cword>` filled in. `expandcmd()` would also run what is between backticks.
+---@param typed string
+---@return string
+local function with_file_names(typed)
+  local special = [=[\v\\[%#!]|%(\%|#\d*|\<c%(word|WORD|file)\>)%(\<|%(:[phtreS~.])*)]=]
+  return vim.fn.substitute(typed, special, [=[\=submatch(0)[0] == '\' ? submatch(0)[1:] : expand(submatch(0))]=], "g")
+end
+
 ---Stop waiting for the command. Returns what Neovim printed meanwhile.
 ---@return string?
 local function stop()
@@ -65,9 +73,8 @@ local function before(group)
   if private or not typed or not typed:match("%S") then
     return
   end
-  local expanded, command = pcall(vim.fn.expandcmd, typed)
   local run = { route = "bang", cwd = vim.fn.getcwd(), began = vim.uv.hrtime() }
-  run.command = vim.trim(expanded and typed:find("[%%#<]") and command or typed)
+  run.command = vim.trim(with_file_names(typed))
   local redirected = not user_redirects and pcall(vim.api.nvim_command, "redir => g:pair_printed")
   banging = { run = run, redirected = redirected, earlier = earlier }
   report.started(run)

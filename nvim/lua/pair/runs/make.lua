@@ -10,19 +10,24 @@ local PLAIN_SHELLS = { sh = true, dash = true, ash = true, ksh = true, mksh = tr
 ---@type {run: pair.Run, file: string, theirs: table<string, string>?}?
 local making
 
----A 'shellpipe' that does what the user's does, and lets the exit code through if that is the default one.
+---A 'shellpipe' that does what the user's does, and leaves in `FILE.exit` the exit code that a pipe would hide.
+---Nil when there is none that changes nothing else.
 ---@param file string
----@return string
+---@return string?
 local function shellpipe_for(file)
   local theirs, shell = vim.go.shellpipe, vim.fs.basename(vim.go.shell:match("^%S*"))
-  if theirs:match("^2>&1%s*|%s*tee%s*$") or theirs:match("^2>&1%s*|%s*tee %%s$") then
-    if PIPE_STATUS[shell] then
-      return "2>&1| tee %s; exit " .. PIPE_STATUS[shell]
-    elseif PLAIN_SHELLS[shell] then
-      return ">%s 2>&1; s=$?; cat " .. vim.fn.shellescape(file):gsub("%%", "%%%%") .. "; exit $s"
-    end
+  local quoted = vim.fn.shellescape(file):gsub("%%", "%%%%")
+  if not theirs:find("|", 1, true) then
+    return theirs
+  elseif PIPE_STATUS[shell] then
+    local complete = theirs:find("%s", 1, true) and theirs or theirs .. " %s"
+    return ("%s; echo %s >%s.exit"):format(complete, PIPE_STATUS[shell], quoted)
   end
-  return theirs
+  -- A plain shell needs a redirection in the pipe's place, which would override one of the command's own.
+  local redirects = (vim.o.makeprg .. vim.fn.histget(":")):find(">", 1, true)
+  if PLAIN_SHELLS[shell] and not redirects and theirs:gsub("%%s", ""):match("^2>&1%s*|%s*tee%s*$") then
+    return ">%s 2>&1; echo $? >" .. quoted .. ".exit; cat " .. quoted
+  end
 end
 
 local function restore()
@@ -41,11 +46,11 @@ end
 ---@param group integer
 local function before(group)
   forget()
-  if require("pair.runs.bang").private() then
-    return
-  end
   local file = vim.fn.tempname()
   local shellpipe = shellpipe_for(file)
+  if not shellpipe or require("pair.runs.bang").private() then
+    return
+  end
   making = {
     run = { route = "make", command = vim.o.makeprg, cwd = vim.fn.getcwd(), began = vim.uv.hrtime() },
     file = file,
@@ -61,7 +66,8 @@ local function after_shell()
     restore()
     local run = making.run
     run.ended, run.output = vim.uv.hrtime(), report.read(making.file)
-    run.exit = report.shell_exit()
+    run.exit = tonumber(report.read(making.file .. ".exit") or "") or report.shell_exit()
+    os.remove(making.file .. ".exit")
   end
 end
 
