@@ -52,8 +52,6 @@ class Connection:
         # None until the model has shown it: a server may drop the tools without a word.
         self.calls_tools: bool | None = True if self.address.is_provider else None
         self._reasons = self.address.is_provider
-        # Whether its chat template opens the reasoning in the prompt, so that only the closing tag comes.
-        self._ends_reasoning_alone = False
         self._dialect = dialect_of(model.api, is_provider=self.address.is_provider)
         try:
             self._http = httpx2.AsyncClient(
@@ -74,7 +72,7 @@ class Connection:
     async def send(self, request: Request, call: Call, on_text: Callable[[str], None] | None = None) -> Reply:
         """A reply that has text, or calls, or both."""
         limit = self._limit(request)
-        shown, ending = ReasoningFilter(expects_lone_tag=self._ends_reasoning_alone), None
+        shown, ending = ReasoningFilter(), None
         left = REPLY_CHARS
         called: list[CallPiece] = []
         async with aclosing(self._pieces(replace(request, max_tokens=limit), call)) as pieces:
@@ -87,10 +85,8 @@ class Connection:
                 ending = "truncated" if left < 0 else ending or piece.ending
                 if left < 0:
                     break
-        if (fresh := shown.finish(is_complete=ending == "complete")) and on_text:
+        if (fresh := shown.finish()) and on_text:
             on_text(fresh)
-        if shown.saw_lone_tag or (ending == "complete" and shown.text and not called and not request.response_format):
-            self._ends_reasoning_alone = shown.saw_lone_tag
         # Half a reply that nobody has seen yet is as good as a truncated one.
         if ending in (None, "broken") and (on_text or not shown.text):
             raise ModelError(f"The reply from {self.address.label} broke off before its end.")

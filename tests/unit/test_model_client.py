@@ -5,7 +5,6 @@ import socket
 import subprocess
 import sys
 import traceback
-from contextlib import suppress
 from contextvars import ContextVar
 
 import pytest
@@ -214,20 +213,6 @@ def test_a_model_that_runs_out_while_reasoning_gets_more_room_once(server):
     assert stream(server).text == "Yes."
     assert 700 == server.requests[0].body["max_tokens"] < server.requests[1].body["max_tokens"] < 4096
     assert "spent all its tokens" in str(failure(stream, server))
-
-
-def test_reasoning_that_the_prompt_opens_is_held_back_once_that_has_shown(server):
-    reasoned, unreasoned = ["Hm, ", "so.</think>", "It ", "fails."], ["It ", "fails."]
-    server.add(reasoned, reasoned, Scripted("Hm, and", truncated=True), unreasoned, unreasoned)
-
-    async def story(client):
-        heard = [[] for _ in range(5)]
-        for pieces in heard:
-            with suppress(ModelError):
-                await client.stream(server.model_config(), PROMPT, pieces.append)
-        return heard[1:]
-
-    assert run(story) == [["It ", "fails."], [], ["It fails."], ["It ", "fails."]]
 
 
 def test_validators_see_the_callers_context_and_the_model_their_complaint(either):

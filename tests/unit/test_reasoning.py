@@ -10,37 +10,40 @@ def read(text, size):
 
 
 @pytest.mark.parametrize(
-    ("text", "reply"),
+    "block",
     [
-        ("<think>a</think>\n\nYes.", "Yes."),
-        ("One <Reasoning>a</Reasoning>two<thinking>never closed", "One two"),
-        ("<think>a<reasoning>b</reasoning>c</thinking>Yes.", "Yes."),
-        ("Yes.<thin", "Yes."),
-        ("if a < b <<think>x</think> List<thing> <", "if a < b < List<thing> <"),
-        ("Strip `<think>` first.", "Strip `<think>` first."),
-        ("Use `x`<think>a</think>.", "Use `x`."),
+        "<think>a</think>\n\n",
+        "\n <Reasoning>a</Reasoning>",
+        "<think>a<reasoning>b</reasoning>c</thinking>",
+        f"[THINK]{'long ' * 40}[/THINK]",
+        "◁think▷a◁/think▷",
+        "<|channel|>analysis<|message|>The final one?<|end|><|start|>assistant<|channel|>final<|message|>",
+        "<|channel|>final <|constrain|>json<|message|>",
+        "<|channel>thought\na<channel|>",
     ],
 )
-def test_reasoning_never_shows_however_it_is_split(text, reply):
-    for size in range(1, len(text) + 1):
-        assert read(text, size) == (reply, reply)
+def test_a_block_that_opens_the_reply_never_shows_however_it_is_split(block):
+    for size in range(1, len(block) + 5):
+        assert read(f"{block}Yes.", size) == ("Yes.", "Yes.")
 
 
+def test_a_block_that_never_closes_stays_hidden():
+    assert read("<think>hm, so", 3) == ("", "")
+
+
+@pytest.mark.parametrize("before", ["", "<think>a</think>"])
 @pytest.mark.parametrize(
-    "code",
+    "answer",
     [
-        '```py\nOPEN = "<think>"\nrest = text.split("</think>")[-1]\n```',
-        "So:\n```xml\n<reasoning>\nsteps\n</reasoning>\n```",
+        're.sub(r"<think>.*?</think>", "", s)',
+        "Split on </think>, and drop [THINK] and <|channel|> too.",
+        "Qwen opens with <think> and never closes it.",
+        "So:\n<reasoning>\nsteps\n</reasoning>\nDone.",
         '{"new": "text.split(\\"</think>\\")"}',
+        "<thing>",
+        "[th",
     ],
 )
-def test_a_tag_in_code_is_the_codes_own(code):
+def test_an_answers_own_text_is_never_cut(before, answer):
     for size in range(1, 20):
-        assert read(f"<think>a</think>{code}<think>b</think>", size) == (code, code)
-
-
-@pytest.mark.parametrize("before", ["hm, so", "hm:\n```\nx\n```", "hm:\n```\nx\n"])
-def test_a_lone_closing_tag_takes_back_what_came_before(before):
-    for size in range(1, 20):
-        streamed, final = read(f"{before}</think>\nYes.", size)
-        assert final == "Yes." and "<" not in streamed
+        assert read(before + answer, size) == (answer, answer)
