@@ -1,6 +1,7 @@
 """An answer's Markdown as rows, with its code highlighted."""
 
 import functools
+import re
 from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
@@ -33,6 +34,9 @@ _TOKEN_STYLES = (
     (token.Generic.Subheading, "accent"),
     (token.Generic.Prompt, "dim"),
 )
+_CODE_BEFORE_BOLD = re.compile(r"([\w/*.)\]]|\w\(|\b(char|int|void|float|double) )$", re.ASCII)
+_CODE_AFTER_BOLD = re.compile(r"[\w/*]|\.\w", re.ASCII)
+_CODE_INSIDE_BOLD = re.compile(r"^([/*.]|kw|argv\b)|[/*]$")
 # Some lexers take quadratic time, and a block is highlighted again with every piece of it that streams in.
 _HIGHLIGHTED_CHARS = 20_000
 
@@ -88,19 +92,24 @@ def _inline(parent: SyntaxTreeNode, style: str) -> Iterator[Span]:
                 yield "code", node.content
             case "softbreak" | "hardbreak":
                 yield style, "\n"
-            case "strong" | "em" if _is_literal(node):
-                yield from ((style, node.markup), *_inline(node, style), (style, node.markup))
+            case "strong" if _is_bold_prose(node):
+                yield from _inline(node, "strong")
             case "strong" | "em":
-                yield from _inline(node, "strong" if node.type == "strong" else "emphasis")
+                # Single marks always show, since `*a b*` may as well be two globs.
+                yield from ((style, node.markup), *_inline(node, style), (style, node.markup))
             case _:
                 yield from _inline(node, style)
 
 
-def _is_literal(emphasis: SyntaxTreeNode) -> bool:
-    """Whether the marks are code, as in `__init__` and `w*h*2`."""
-    before = emphasis.previous_sibling
-    last = before.content[-1:] if before and before.type == "text" else ""
-    return emphasis.markup.startswith("_") or (last.isascii() and last.isalnum())
+def _is_bold_prose(strong: SyntaxTreeNode) -> bool:
+    """False where the marks are code, as in `__init__`, `2**8 or 3**2`, `**/a b/**` and `char **v, int** w`."""
+    before, after = (
+        near.content if near and near.type == "text" else "" for near in (strong.previous_sibling, strong.next_sibling)
+    )
+    inside = "".join(node.content for node in strong.walk() if node.type in ("text", "code_inline"))
+    return strong.markup == "**" and not (
+        _CODE_BEFORE_BOLD.search(before) or _CODE_AFTER_BOLD.match(after) or _CODE_INSIDE_BOLD.search(inside)
+    )
 
 
 @functools.lru_cache(maxsize=64)

@@ -5,7 +5,6 @@ import os
 # name: (with colours, without)
 _STYLES = {
     "strong": ("default,bold", "bold"),
-    "emphasis": ("default,italics", "italics"),
     "accent": ("dark cyan", ""),
     "lead": ("dark cyan,bold", "bold"),
     "remark": ("dark magenta", ""),

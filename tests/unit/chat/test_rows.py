@@ -37,7 +37,27 @@ def test_every_kind_of_message_fits(text, kind, width):
     assert max(width_of(row) for part in parts for row in part.rows) <= width
 
 
-@pytest.mark.parametrize("code", ["__init__.py", "w*h*2", "f(*args, **kwargs)", "on[kind](event)", r"List<T> \. &amp;"])
+@pytest.mark.parametrize(
+    "code",
+    [
+        "__init__.py",
+        "w*h*2",
+        "f(*args, **kwargs)",
+        "on[kind](event)",
+        r"List<T> \. &amp;",
+        "rm build/*.o src/*.tmp",
+        "rm *.o src/*",
+        "*args, or int* p",
+        "ls *test tmp*",
+        "**/*.py and src/**",
+        "a/**/b c/**/d",
+        "2**8 or 3**2",
+        "**kwargs and x** too",
+        "char **v, int** w",
+        "/* note */",
+        "SELECT count(*), t.*",
+    ],
+)
 def test_markdown_leaves_code_in_prose_alone(code):
     assert texts(markdown_rows(code, 80)) == [code]
 
