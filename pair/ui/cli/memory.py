@@ -1,6 +1,7 @@
 """`pair memory`: listing knowledge, and moving memory in and out as JSON Lines."""
 
 import io
+import itertools
 import shutil
 import sys
 from collections.abc import Iterable
@@ -52,8 +53,14 @@ def export(file: str, everything: bool) -> None:
     ):
         raise PairError(f"{file} is Pair's own database. Export to another file.")
     with family_data() as (db, family):
-        lines = exchange.written(connection_of(db), family, everything=everything) if family else ()
-        with _progress("Exporting", lines) as counted:
+        if family is None:
+            raise PairError(f"Pair has no memory of {Path.cwd()}, so nothing was exported. Run this in the project.")
+        lines = iter(exchange.written(connection_of(db), family, everything=everything))
+        first = list(itertools.islice(lines, 1))
+        if not first and file != "-" and Path(file).is_file() and Path(file).stat().st_size:
+            hint = "" if everything else " --all exports the chat and the notes too."
+            raise PairError(f"There is nothing to export, so {file} was left as it is.{hint}")
+        with _progress("Exporting", itertools.chain(first, lines)) as counted:
             encoded = (f"{line}\n".encode() for line in counted)
             if file == "-":
                 sys.stdout.buffer.writelines(encoded)

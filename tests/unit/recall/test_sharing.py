@@ -68,7 +68,8 @@ def test_export_then_import_gives_the_same_memory(pair, tmp_path, monkeypatch):
     assert [json.loads(line) for line in pair("memory", "export").splitlines()] == [old, DECISION, closed]
 
     monkeypatch.chdir(make_repo(tmp_path / "clone", {"a": "b"}))
-    assert pair("memory", "export", "--all") == ""
+    assert "has no memory of" in pair("memory", "export", "--all", tmp_path / "all.jsonl", fails=True)
+    assert (tmp_path / "all.jsonl").read_text() == backup
     pair("memory", "import", tmp_path / "all.jsonl")
     assert (pair("memory", "export", "--all"), pair("recall", "redis sqlite", "--json")) == (backup, found)
 
@@ -172,6 +173,13 @@ def test_an_interrupted_import_is_completed_by_the_next(pair, monkeypatch):
     pair("memory", "import", "-", stdin=jsonl(*lines), fails=True)
     assert pair("memory", "import", "-", stdin=jsonl(*lines)).endswith(f"Already here: {calls[0]}.\n")
     assert [json.loads(line) for line in pair("memory", "export", "--all").splitlines()] == lines
+
+
+def test_an_export_of_nothing_leaves_an_earlier_backup(pair, tmp_path):
+    pair("memory", "import", "-", stdin=jsonl(CHAT))
+    pair("memory", "export", "--all", tmp_path / "backup.jsonl")
+    assert "nothing to export" in pair("memory", "export", tmp_path / "backup.jsonl", fails=True)
+    assert json.loads((tmp_path / "backup.jsonl").read_text()) == CHAT
 
 
 def test_an_export_never_replaces_the_database(pair, home):
