@@ -2,7 +2,7 @@
 
 from pair import bytecode
 
-__version__ = "0.1.0"
+__version__ = "0.2.0.dev0"
 
 # Here, because each of Pair's processes starts with this file.
 bytecode.pass_over_what_is_cut_short()

@@ -4,7 +4,7 @@ import os
 import sys
 
 from pair import imports
-from pair.daemon import lock
+from pair.daemon import client, lock
 from pair.errors import PairError
 
 # asyncio, hashlib and shutil load these 6 MB if they can, and work without them. The model client imports OpenSSL
@@ -19,6 +19,8 @@ def _let_go_of_stderr() -> None:
 
 def main() -> None:
     try:
+        if older := os.environ.pop(client.REPLACES_VARIABLE, ""):
+            client.stop(only=int(older))
         # Before the slow imports, so that the nine of ten that lose the race cost next to nothing.
         if lock.acquire():
             with imports.without(*UNNEEDED):

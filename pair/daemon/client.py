@@ -11,9 +11,13 @@ from pair import __version__, paths
 from pair.errors import PairError
 
 PROTOCOL = 1
+# Tells a starting daemon the process id of the older one that it is to stop.
+REPLACES_VARIABLE = "PAIR_REPLACES"
 _START_SECONDS = 30.0
 _ANSWER_SECONDS = 5.0
 _POLL_SECONDS = 0.02
+_DELIVERY_SECONDS = 24 * 3600.0
+_MOST_STARTS = 5
 
 Json = dict[str, Any]
 
@@ -84,14 +88,20 @@ class Connection:
             raise PairError(message["text"])
         return message
 
-    def finish(self) -> None:
-        """Say no more, and wait for the daemon to hang up, which it does once it has handled all that was sent."""
+    def finish(self) -> set[int]:
+        """Say no more, and wait until the daemon has handled all that was sent and hangs up.
+
+        Returns the ids of the requests that it stored, or refused for good.
+        """
+        settled = set()
         try:
             self._socket.shutdown(socket.SHUT_WR)
-            while self._lines.readline():
-                pass
-        except OSError:
-            return
+            for reply in map(json.loads, self._lines):
+                if reply["type"] in ("ack", "error") and reply.get("code") != "storage":
+                    settled.add(reply["id"])
+        except (OSError, ValueError):
+            pass
+        return settled
 
     def is_open(self) -> bool:
         """Whether the daemon is still there. What it has sent meanwhile is dropped."""
@@ -139,18 +149,31 @@ def start() -> Json:
 
 
 def deliver(lines: bytes) -> None:
-    """Pass on the messages of a client that has gone, from its `hello` on. Nobody is left to read the replies."""
+    """Pass on the messages of a client that has gone, from its `hello` on, until a daemon has stored them.
+
+    A daemon acts once on a message that comes twice, so all are sent again when one dies or cannot store them.
+    """
     import contextlib
 
     from pair.daemon import lock
 
-    with lock.delivering():
-        # A frozen daemon reads them when it wakes.
-        with contextlib.suppress(PairError):
-            _ensure_daemon()
-        with Connection() as connection:
-            connection.send_lines(lines)
-            connection.finish()
+    # The last line is cut short if the client had more to say than the pipe holds.
+    ids = {json.loads(line.decode(errors="replace")).get("id") for line in lines.split(b"\n")[:-1]} - {None}
+    pause_seconds, give_up = 0.2, time.monotonic() + _DELIVERY_SECONDS
+    while time.monotonic() < give_up:
+        with lock.delivering(), contextlib.suppress(PairError):
+            # A frozen daemon reads them when it wakes.
+            with contextlib.suppress(PairError):
+                _ensure_daemon()
+            with Connection(timeout_seconds=give_up - time.monotonic()) as connection:
+                connection.send_lines(lines)
+                ids -= connection.finish()
+                if not ids:
+                    return
+        time.sleep(pause_seconds)
+        pause_seconds = min(pause_seconds * 2, 60)
+        if not paths.data_folder().exists():
+            return
 
 
 def stop(only: int | None = None) -> bool:
@@ -176,24 +199,27 @@ def stop(only: int | None = None) -> bool:
 
 def _ensure_daemon() -> Json:
     """One older than this client is replaced. A newer one is used as it is, so two versions never take turns."""
-    if running := status():
-        if _release(running["version"]) >= _release(__version__):
-            return running
-        # Of several clients that saw it, none may stop the new one that another has started since.
-        stop(only=running["pid"])
-        if running := status():
-            return running
-    return _spawn()
+    running = status()
+    # A client of the older version that is still open starts its own daemon again, and may be quicker.
+    for _ in range(_MOST_STARTS):
+        if running and _release(running["version"]) >= _release(__version__):
+            break
+        running = _spawn(replacing=running["pid"] if running else None)
+    assert running
+    return running
 
 
-def _spawn() -> Json:
+def _spawn(replacing: int | None) -> Json:
+    """The new daemon itself stops the one that it replaces, so that it is first in line for the lock."""
     import signal
     import subprocess
 
     from pair.daemon import lock
 
     folder = paths.private_folder(paths.data_folder())
-    environment = {**os.environ, "PAIR_HOME": str(folder)} if os.environ.get("PAIR_HOME") else None
+    environment = {**os.environ, REPLACES_VARIABLE: str(replacing or "")}
+    if os.environ.get("PAIR_HOME"):
+        environment["PAIR_HOME"] = str(folder)
     give_up = time.monotonic() + _START_SECONDS
     while time.monotonic() < give_up:
         # -P keeps a `pair` folder in the working directory from being imported in place of this package.
@@ -211,7 +237,7 @@ def _spawn() -> Json:
         with child.stderr:
             # A child that lost the race for the lock leaves quietly, and the winner answers in its place.
             while (child.poll() is None or lock.holder()) and time.monotonic() < give_up:
-                if running := status():
+                if (running := status()) and running["pid"] != replacing:
                     return running
                 time.sleep(_POLL_SECONDS)
             # One that was killed from outside has no reason to give, and the next may well start.

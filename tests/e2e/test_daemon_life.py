@@ -8,6 +8,7 @@ import sqlite3
 import stat
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -106,6 +107,24 @@ def test_an_older_daemon_is_replaced_once_and_a_newer_one_is_used(monkeypatch):
     assert client.start()["pid"] == new["pid"]
     monkeypatch.setattr(client, "__version__", "0.0.0")
     assert client.start()["pid"] == new["pid"]
+
+
+def test_the_newer_daemon_wins_against_an_older_client_that_keeps_starting_its_own():
+    older = "import pair; pair.__version__ = '0.0.0'; from pair.daemon.__main__ import main; main()"
+    with ThreadPoolExecutor(1) as pool:
+        upgraded = threading.Event()
+
+        def keep_starting():
+            while not upgraded.is_set():
+                subprocess.run([sys.executable, "-c", older], check=False)
+
+        starting = pool.submit(keep_starting)
+        try:
+            wait_for(client.status)
+            assert client.start()["version"] == __version__
+        finally:
+            upgraded.set()
+            wait_for(lambda: not client.stop() and starting.done())
 
 
 def test_it_stays_for_a_client_and_leaves_by_itself_when_it_has_none():

@@ -1,5 +1,6 @@
 """The plugin with the real daemon."""
 
+import os
 import signal
 import sqlite3
 import subprocess
@@ -54,6 +55,20 @@ def test_nothing_is_lost_or_doubled_by_a_frozen_daemon_that_then_dies_before_its
         nvim.wait("✓ Changed ws.py")
     with closing(sqlite3.connect(paths.database_file())) as database:
         assert database.execute("SELECT edits FROM session ORDER BY id").fetchone() == (1,)
+
+
+def test_a_command_to_a_frozen_daemon_is_delivered_after_both_have_gone(repo):
+    with Neovim(repo, "ws.py") as nvim:
+        nvim.start()
+        frozen = client.status()["pid"]
+        os.kill(frozen, signal.SIGSTOP)
+        nvim.type(":Pair decide Keep the queue in SQLite<CR>")
+    os.kill(frozen, signal.SIGKILL)
+
+    def memory():
+        return subprocess.run(["pair", "memory"], cwd=repo, capture_output=True, text=True, check=False).stdout
+
+    wait_for(lambda: "Keep the queue in SQLite" in memory(), memory)
 
 
 def test_work_in_a_neovim_that_quits_before_the_daemon_answers_gets_its_note(home, repo):

@@ -225,14 +225,15 @@ function M.send(message)
   return id
 end
 
----Write what the socket takes right now, and hang up. If that is not all, another process delivers the work.
+---Write what the socket takes right now, and hang up. Another process delivers what did not fit, and what a frozen
+---daemon may never read.
 function M.close()
   local written = false
   if pipe and greeted and pipe:get_write_queue_size() == 0 then
     local lines = outbox.take()
     written = lines == "" or pipe:try_write(lines) == #lines
   end
-  if not written and outbox.holds_work() then
+  if outbox.needs_confirming() or (not written and outbox.holds_work()) then
     outbox.rewind()
     local purpose = origin.purpose == "edit" and "quit" or origin.purpose
     require("pair.program").feed({ "daemon", "deliver" }, hello({ purpose = purpose }) .. outbox.take())

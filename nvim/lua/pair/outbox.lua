@@ -9,10 +9,13 @@ local wire = require("pair.wire")
 ---@field id? integer
 ---@field topic? string A newer parcel on the same topic makes this one needless.
 ---@field sent? boolean
+---@field queued_ms integer
 
 local M = {}
 
 local ACKED = { edit = true, save = true, run = true, command = true, rate = true, unapplied = true, keep = true }
+
+local LATE_MS = 250
 
 ---@type pair.Parcel[]
 local parcels = {}
@@ -48,7 +51,7 @@ end
 ---@return integer? id
 ---@return boolean lost Whether older messages were dropped.
 function M.add(message)
-  local parcel = { type = message.type, topic = topic_of(message) }
+  local parcel = { type = message.type, topic = topic_of(message), queued_ms = vim.uv.now() }
   if ACKED[message.type] then
     last_id = last_id + 1
     parcel.id = last_id
@@ -109,6 +112,14 @@ end
 function M.holds_work()
   return vim.iter(parcels):any(function(parcel)
     return parcel.id ~= nil or parcel.topic == "typing" or parcel.topic == "search"
+  end)
+end
+
+---Whether the daemon has yet to store a command of the user's, or is late in storing anything else.
+---@return boolean
+function M.needs_confirming()
+  return vim.iter(parcels):any(function(parcel)
+    return parcel.type == "command" or (parcel.id ~= nil and vim.uv.now() - parcel.queued_ms > LATE_MS)
   end)
 end
 
