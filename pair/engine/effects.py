@@ -1,7 +1,7 @@
 """What a turn asks of the world. The engine releases these only after its commit."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar
 
@@ -60,6 +60,8 @@ class Start:
     project: int
     job: Job
     client: int | None
+    # For the programs that the job runs.
+    environment: dict[str, str] | None = field(repr=False)
 
 
 @dataclass(frozen=True)

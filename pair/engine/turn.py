@@ -44,7 +44,10 @@ class Turn:
         self.effects.append(Send(client.id, {"type": kind, **fields}))
 
     def start(self, key: str, project: int, job: Job) -> None:
-        self.effects.append(Start(key, project, job, self.client.id if self.client else None))
+        """Its programs get the environment of the client that caused it, or else of one that is in the project."""
+        candidates = (self.client, self.live.editor(project), *self.live.attached(project))
+        environment = next((client.env for client in candidates if client and client.env), None)
+        self.effects.append(Start(key, project, job, self.client.id if self.client else None, environment))
         self.owe(job.lane)
 
     def cancel(self, key: str) -> None:

@@ -2,7 +2,7 @@
 
 from pair import events
 from pair.engine.routes import Routes
-from pair.engine.speech import root_of
+from pair.engine.speech import root_of, say
 from pair.engine.turn import Turn
 from pair.jobs.survey import Survey, Surveyed
 from pair.models.session import LIVE, Session, chain, live_session
@@ -33,6 +33,8 @@ def record(turn: Turn, event: Surveyed) -> None:
     is_first = session.git_mark is None
     if is_first:
         session.git_mark = event.history.mark
+        if event.refusal:
+            say(turn, event.project, f"Pair cannot see commits or changes here. {event.refusal}", "error", "both")
     is_news = _replace_commits(turn, session, event) and not is_first
     if session.state not in LIVE:
         return

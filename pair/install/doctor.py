@@ -1,5 +1,6 @@
 """`pair doctor`: one function a check. None changes anything or starts the daemon."""
 
+import asyncio
 import contextlib
 import os
 import re
@@ -9,6 +10,7 @@ import sqlite3
 import stat
 import subprocess
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import pynvim
 
@@ -18,6 +20,8 @@ from pair.errors import PairError
 from pair.install import embedded, model_check, neovim, plugin, program, rc_file
 from pair.install.finding import Finding, fail, ok, warn
 from pair.partner.self_check import PASSING_AUC
+from pair.workspace import git
+from pair.workspace.project import repository_of
 
 _ANSWER_SECONDS = 5
 _NEOVIM_SECONDS = 10
@@ -80,6 +84,8 @@ def check_git() -> Finding:
         return fail("`git` is not on PATH, or does not run.", "Install git.")
     if (found := re.search(r"(\d+)\.(\d+)", version)) and (int(found[1]), int(found[2])) < (2, 31):
         return fail(f"{version} cannot be kept from running a repository's programs.", "Install git 2.31 or later.")
+    if (repository := repository_of(Path.cwd())) and (refusal := asyncio.run(git.refusal(repository.top))):
+        return fail(refusal, "Until git reads it, notes here name no commit and no uncommitted file.")
     return ok(f"{version}.")
 
 

@@ -13,6 +13,7 @@ from pair.events import Event, ModelHeard
 from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError, ModelError
 from pair.models.database import is_storage_fault
+from pair.workspace import git, process
 
 log = logging.getLogger(__name__)
 
@@ -103,6 +104,8 @@ class Runner:
     async def _run(self, start: Start) -> None:
         def report(event: Event) -> None:
             self._handle(event, start.client)
+
+        process.USER_ENVIRONMENT.set(start.environment and git.without_callers_repository(start.environment))
 
         try:
             result = await start.job.run(_World(self._models, report, partial(self._wait, start.key)))

@@ -17,6 +17,8 @@ from pair.workspace.project import repository_of
 class Surveyed(InSession):
     branch: str | None
     history: git.History
+    # Why git would not say, when it is first asked.
+    refusal: str | None = None
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,8 @@ class Survey(Job):
         branch, history = await asyncio.gather(
             git.branch(self.root), git.history(self.root, self.mark, self.since, self.until)
         )
-        return Surveyed(self.project, self.session, branch, history)
+        refusal = await git.refusal(self.root) if self.mark is None and not history.mark else None
+        return Surveyed(self.project, self.session, branch, history, refusal)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from pair.workspace.process import base_environment
+
 _VENVS = (".venv", "venv", "env", ".env")
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH", "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT")
 _SCRIPT_BYTES = 64 * 1024
@@ -15,11 +17,12 @@ _SITE = "lib/*/site-packages"
 
 
 def environment_for(top: Path, scratch: Path) -> dict[str, str | None]:
-    """The daemon's search paths, with what led into the user's tree leading into `scratch`."""
+    """The user's search paths, with what led into their tree leading into `scratch`."""
+    theirs = base_environment()
     return {
-        name: os.fsdecode(_repointed(os.fsencode(os.environ[name]), {top: scratch}))
+        name: os.fsdecode(_repointed(os.fsencode(theirs[name]), {top: scratch}))
         for name in _SEARCH_PATHS
-        if name in os.environ
+        if name in theirs
     }
 
 

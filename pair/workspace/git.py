@@ -4,6 +4,7 @@ import os
 import re
 import time
 from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
 from itertools import dropwhile, takewhile
@@ -17,6 +18,7 @@ _TIMEOUT_SECONDS = 20
 _REFLOG_ENTRIES = 500
 _SKEW_SECONDS = 60
 _MADE_HERE = re.compile(r"(commit|cherry-pick|revert)\b|rebase.*\((reword|squash)\)")
+_MOVED_BY_JJ = "export from jj"
 _ON_BRANCH = re.compile(r"ref: refs/heads/(\S+)\n")
 _SET_BY_GIT = re.compile(
     r"GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|INDEX_FILE|PREFIX|OBJECT_DIRECTORY|CONFIG_PARAMETERS|REFLOG_ACTION"
@@ -51,6 +53,8 @@ class _Move(NamedTuple):
     action: str
     # How many earlier moves were to this commit in this second, as a rebase or a script makes them.
     repeat: int
+    # When the commit was written, if whoever moved HEAD wrote it.
+    committed_seconds: int | None
 
     @property
     def mark(self) -> str:
@@ -61,6 +65,25 @@ def forget_callers_repository() -> None:
     """Git ties its editor and its hooks to one repository through the environment, and they may have started Pair."""
     for name in list(filter(_SET_BY_GIT.fullmatch, os.environ)):
         del os.environ[name]
+
+
+def without_callers_repository(environment: Mapping[str, str]) -> dict[str, str]:
+    """A client's environment, without those ties and without what the system would refuse as a variable."""
+    return {
+        name: value
+        for name, value in environment.items()
+        if name and "=" not in name and "\0" not in name + value and not _SET_BY_GIT.fullmatch(name)
+    }
+
+
+async def refusal(root: Path) -> str | None:
+    """Why git will not read the repository at `root`, in its own words, such as that another user owns it."""
+    try:
+        finished = await capture(["git", "rev-parse", "--git-dir"], root, _TIMEOUT_SECONDS, for_reading())
+    except (OSError, TimeoutError) as error:
+        return f"git does not run: {error}"
+    said = " ".join(finished.stderr.decode(errors="replace").split()).removeprefix("fatal: ")
+    return f"git refuses {root}: {said}" if finished.code else None
 
 
 async def _git(root: Path, *arguments: str, opens_files: bool = False) -> str:
@@ -106,9 +129,9 @@ async def history(root: Path, mark: str | None, since: datetime, until: datetime
 
     The reflog tells them from commits that were pulled or checked out, whichever program made them.
     """
-    logged = await _moves(root, "-g", "--date=unix", "--format=%H%x00%gd%x00%gs%x00%s")
+    logged = await _moves(root, "-g", "--date=unix", "--format=%H%x00%gd%x00%gs%x00%ge%x00%ce%x00%ct%x00%s")
     # Where the reflog is switched off, the commits' own dates are the best there is.
-    moves = logged or await _moves(root, "--first-parent", "--format=%H%x00{%ct}%x00commit%x00%s")
+    moves = logged or await _moves(root, "--first-parent", "--format=%H%x00{%ct}%x00commit%x00%x00%ce%x00%ct%x00%s")
     # A move that is dated later than this was made before the clock was set back.
     latest = time.time() + _SKEW_SECONDS
     # The reflog's order holds where its dates do not, as with a backdated commit.
@@ -120,11 +143,20 @@ async def history(root: Path, mark: str | None, since: datetime, until: datetime
     older = moves[len(recent) :]
     if until:
         recent = list(dropwhile(lambda move: until.timestamp() < move.seconds <= latest, recent))
-    subjects = {move.commit.subject for move in recent if _MADE_HERE.match(move.action)}
+    seen_before = {move.commit.subject for move in older}
+
+    def is_made_here(move: _Move) -> bool:
+        if move.action != _MOVED_BY_JJ:
+            return bool(_MADE_HERE.match(move.action))
+        # jj logs every move alike, and writes a commit anew when it rebases it.
+        is_new = (move.committed_seconds or 0) >= int(since.timestamp()) and move.commit.subject not in seen_before
+        return is_new and bool(move.commit.subject)
+
+    subjects = {move.commit.subject for move in recent if is_made_here(move)}
     made = dict.fromkeys(
         move.commit
         for move in recent
-        if _MADE_HERE.match(move.action) or ("rebase" in move.action and move.commit.subject in subjects)
+        if is_made_here(move) or ("rebase" in move.action and move.commit.subject in subjects)
     )
     # The commit that HEAD last moved to stands, so git need not be asked about it.
     if hashes := [commit.hash for commit in made if commit != moves[0].commit]:
@@ -139,10 +171,12 @@ async def history(root: Path, mark: str | None, since: datetime, until: datetime
 
 async def _moves(root: Path, *options: str) -> list[_Move]:
     shown = await _git(root, "log", *options, f"-n{_REFLOG_ENTRIES}", "HEAD", "--")
-    entries = re.findall(r"^(\w+)\0[^\0]*\{(\d+)\}\0([^\0]*)\0(.*)$", shown, re.MULTILINE)
+    entries = re.findall(r"^(\w+)\0[^\0]*\{(\d+)\}\0([^\0]*)\0([^\0]*)\0([^\0]*)\0(\d+)\0(.*)$", shown, re.MULTILINE)
     earlier = Counter(entry[:2] for entry in entries)
     moves = []
-    for commit, seconds, action, subject in entries:
+    for commit, seconds, action, mover, committer, committed, subject in entries:
         earlier[commit, seconds] -= 1
-        moves.append(_Move(Commit(commit, subject), int(seconds), action.partition(":")[0], earlier[commit, seconds]))
+        own = int(committed) if mover == committer else None
+        verb = action.partition(":")[0]
+        moves.append(_Move(Commit(commit, subject), int(seconds), verb, earlier[commit, seconds], own))
     return moves

@@ -5,14 +5,21 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from pair.workspace.process import capture
+from pair.workspace.process import base_environment, capture
 
 # A daemon that was started from git's own editor or hook has these, and they name the user's index and tree.
 UNBOUND: dict[str, str | None] = dict.fromkeys(
     ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_AUTHOR_DATE")
 )
 _SECONDS = 20
-_ALWAYS = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "log.showSignature": "false"}
+_ALWAYS = {
+    "core.fsmonitor": "false",
+    "core.hooksPath": os.devnull,
+    "log.showSignature": "false",
+    # Pair reads what git prints.
+    "i18n.logOutputEncoding": "UTF-8",
+    "color.ui": "false",
+}
 _FILTER_KEYS = r"^(filter|lfs\.extension)\..*\.(clean|smudge|process)$"
 _USERS_SCOPES = ("system", "global", "command")
 # What `git lfs install --local` writes.
@@ -21,7 +28,7 @@ _LFS = re.compile(r"git-lfs (filter-process|(clean|smudge)( --skip)? -- %f)( --s
 
 def for_work(settings: Mapping[str, str] = {}) -> dict[str, str]:
     """For what the user has asked for. Filters run and a partial clone fetches, since a checkout needs both."""
-    inherited = os.environ.get("GIT_CONFIG_COUNT", "")
+    inherited = base_environment().get("GIT_CONFIG_COUNT", "")
     # The user's own settings of this kind stay, such as a container's `safe.directory`.
     first, added = int(inherited) if inherited.isdecimal() else 0, {**_ALWAYS, **settings}
     environment = {"GIT_OPTIONAL_LOCKS": "0", "GIT_CONFIG_COUNT": str(first + len(added))}

@@ -5,6 +5,7 @@ import errno
 import os
 import shutil
 from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from pathlib import Path
 from subprocess import PIPE, STDOUT
 from typing import NamedTuple
@@ -16,8 +17,17 @@ _KEPT_BYTES = 16 * 1024 * 1024
 _DRAIN_SECONDS = 1.0
 
 Sink = Callable[[bytes], None]
-# Changes to the daemon's environment. None unsets a variable.
+# Changes to the base environment. None unsets a variable.
 Overrides = Mapping[str, str | None]
+
+
+# The environment of the user's editor or chat, for the job that runs in this context.
+USER_ENVIRONMENT: ContextVar[Mapping[str, str] | None] = ContextVar("user_environment", default=None)
+
+
+def base_environment() -> Mapping[str, str]:
+    """What programs start with. One daemon serves all projects, so its own may have another's virtual environment."""
+    return USER_ENVIRONMENT.get() or os.environ
 
 
 class Finished(NamedTuple):
@@ -61,7 +71,7 @@ async def run(
         def connection_lost(self, exc: Exception | None) -> None:
             drained.set_result(None)
 
-    environment = {name: value for name, value in {**os.environ, **(env or {})}.items() if value is not None}
+    environment = {name: value for name, value in {**base_environment(), **(env or {})}.items() if value is not None}
     _check_program(argv[0], cwd, environment)
     command, to_warden = warden.enlisted(argv)
     starting = asyncio.ensure_future(

@@ -1,5 +1,6 @@
 """Every route once, through the real daemon."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -11,6 +12,7 @@ from pair.daemon import client
 from pair.workspace.shells import inject
 from tests.support.shells import PROMPT, Shell
 from tests.support.waiting import wait_for
+from tests.support.wire import Wire
 
 pytestmark = pytest.mark.neovim
 
@@ -59,3 +61,14 @@ def test_each_route_stores_its_command_once_and_no_secret(repo, home, monkeypatc
     assert [(code, route) for _, code, route in stored()] == expected
     assert all(command.startswith("sh check") for command, _, _ in stored())
     assert [file for file in home.rglob("*") if file.is_file() and SECRET.encode() in file.read_bytes()] == []
+
+
+def test_tests_on_save_run_in_the_environment_of_the_editor_that_saved(repo, home, tmp_path, monkeypatch):
+    (home / "config.json").write_text(json.dumps({"testOnSave": {str(repo): f"echo $SHOP-$OTHER > {tmp_path}/seen"}}))
+    monkeypatch.setenv("OTHER", "the daemon's")
+    client.start()
+    with Wire(repo, env={"SHOP": "first"}) as first, Wire(repo, env={"SHOP": "second"}) as second:
+        for editor, expected in ((first, "first-\n"), (second, "second-\n")):
+            editor.request("save", file=str(repo / "ws.py"))
+            seen = tmp_path / "seen"
+            wait_for(lambda seen=seen, expected=expected: seen.exists() and seen.read_text() == expected)

@@ -6,7 +6,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from pair.errors import PairError
+from pair.install import doctor
 from pair.workspace import git as reader
+from pair.workspace import worktrees
 from tests.support.repos import git, make_repo
 
 
@@ -165,3 +168,36 @@ def test_settings_from_the_users_environment_stay(repo, monkeypatch):
         monkeypatch.setenv(f"GIT_CONFIG_{name}", value)
 
     assert asyncio.run(reader.user_name(repo)) == "Ada"
+
+
+def test_a_commit_made_by_jj_counts_and_one_that_it_only_moves_to_does_not(repo):
+    def jj_moves_to(subject, **environment):
+        """As jj 0.37 does in a colocated repository."""
+        with pytest.MonkeyPatch.context() as patch:
+            for name, value in environment.items():
+                patch.setenv(name, value)
+            made = git(repo, "commit-tree", "-p", "HEAD", "-m", subject, "HEAD^{tree}")
+        git(repo, "update-ref", "--no-deref", "-m", "export from jj", "HEAD", made)
+
+    made = watch(repo)
+    jj_moves_to("Yesterday's", GIT_COMMITTER_DATE="2020-01-01T00:00:00Z")
+    jj_moves_to("Fetched", GIT_COMMITTER_EMAIL="other@example.com")
+    jj_moves_to("Mine")
+    assert made() == ["Mine"]
+
+
+def test_a_subject_is_whole_in_whatever_encoding_git_prints_logs(repo):
+    git(repo, "config", "i18n.logOutputEncoding", "ISO-8859-1")
+    made = watch(repo)
+    commit(repo, "Größe ändern")
+    assert made() == ["Größe ändern"]
+
+
+def test_a_folder_that_git_refuses_gives_gits_own_reason(repo, monkeypatch):
+    assert asyncio.run(reader.refusal(repo)) is None
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    monkeypatch.chdir(repo)
+    with pytest.raises(PairError, match="dubious ownership"):
+        asyncio.run(worktrees.head(repo))
+    assert doctor.check_git().status == "fail"
+    assert "safe.directory" in doctor.check_git().text

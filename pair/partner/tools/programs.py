@@ -20,7 +20,7 @@ class Output(NamedTuple):
 
 def located(name: str, root: Path) -> str:
     """PATH may hold `.` or a folder of the project, where anything can be called `ls`."""
-    folders = (folder for folder in map(Path, os.get_exec_path()) if folder.is_absolute())
+    folders = (folder for folder in map(Path, os.get_exec_path(process.base_environment())) if folder.is_absolute())
     path = os.pathsep.join(str(folder) for folder in folders if not folder.resolve().is_relative_to(root.resolve()))
     if found := shutil.which(name, path=path):
         return found
