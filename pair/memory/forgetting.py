@@ -14,7 +14,7 @@ from pair.memory.note import Note
 from pair.memory.striking import FORGOTTEN, Words, project_tables, strike
 from pair.models.database import Db
 from pair.models.entry import KNOWLEDGE, Entry, connection_of, knowledge, lines_of, project_slots
-from pair.models.knowledge import Recollection, members_of
+from pair.models.knowledge import Recollection, members_of, wordings_of
 from pair.models.message import Answer, Message
 from pair.models.note import StoredNote
 from pair.models.session import Goal, Session
@@ -31,7 +31,9 @@ _KEPT_TABLES = ("settings", "forgetting")
 def forget_entry(db: Db, entry: Entry, now: datetime) -> list[Entry]:
     """Returns the knowledge that stays and has the same words: another entry is the user's to forget."""
     family, own = entry.project_id, store.own_session_id(db, entry.project_id, entry.session)
-    alike = [hit.entry.slot for hit in search(db, family, entry.text, _ALIKE, now)]
+    earlier = wordings_of(db, [entry])
+    versions, quotes = [entry.text, *(one.text for one in earlier)], [one.quote for one in earlier]
+    alike = [hit.entry.slot for text in versions for hit in search(db, family, text, _ALIKE, now)]
     gone = forgetting.forget_entry(db, entry)
     if entry.kind == "note":
         db.exec(delete(StoredNote).where(col(StoredNote.session_id) == own))
@@ -39,8 +41,8 @@ def forget_entry(db: Db, entry: Entry, now: datetime) -> list[Entry]:
     # Other sessions have goals, notes and tests of their own that read just the same.
     originals_of = None if is_said else _with_sequels(db, own)
     test_name = entry.text.rpartition("::")[2] if entry.kind == "test" else None
-    named = [entry.text] * is_said
-    _strike(db, family, Words([*_texts(gone), test_name], named=named), originals_of, alike)
+    named = versions * is_said
+    _strike(db, family, Words([*_texts(gone), *quotes, test_name], named=named), originals_of, alike)
     _unshow(db, family, gone)
     _strike_rewordings(db, family)
     words = Words([entry.text], named=named)
@@ -55,6 +57,7 @@ def forget_session(db: Db, family: int, key: str) -> None:
     )
     goals = db.exec(select(Goal).where(Goal.session_id == own)).all()
     sequels = _with_sequels(db, own)
+    earlier = [(one.slot, one.text) for one in wordings_of(db, before)]
     forgetting.forget_session(db, family, key)
     staying = {entry.id for entry in knowledge(db, family)}
     gone = [entry for entry in before if entry.id not in staying]
@@ -68,6 +71,8 @@ def forget_session(db: Db, family: int, key: str) -> None:
     said = _texts([entry for entry in gone if not (own and entry.kind == "goal")])
     arguments = [re.sub(r"^/\w+", "", text) for text in typed]
     named = [entry.text for entry in gone if entry.kind in KNOWLEDGE]
+    slots = {entry.slot for entry in gone}
+    named += [text for slot, text in earlier if slot in slots]
     _strike(db, family, Words([*said, *stated, *arguments, *belongings], named=named), sequels)
     _unshow(db, family, gone)
     _strike_rewordings(db, family)

@@ -22,11 +22,16 @@ _TELLING_CHARS = 12
 # One word that is no chance all the same: a code with a digit in it, or a phrase of an unspaced script.
 _CODE_CHARS, _UNSPACED_CHARS = 6, 4
 # What comes before the words in a command, or in a line of Pair's.
-_LEAD = re.compile(r": |^/ ?\w+ |(?<=^/close )[0-9]+ ")
+_LEAD = re.compile(r": |^/ ?\w+ |(?:(?<=^/close )|(?<=^/correct ))#?[0-9]+ ")
 # What Pair puts around an item of a list.
 _TRIMMINGS = re.compile(r"^[✓✗○→] | \((?:commit|promise) \w+\)$| (?:passes|fails)$")
 _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
 _PROSE_COLUMNS = ("text", "question", "query", "answer", "reason", "subject", "name", "red")
+# A lone word is struck from what is only read, since a command or a path would stop working without it.
+_READ_COLUMNS = (
+    *("text", "question", "query", "answer", "reason", "subject", "quote", "title", "goal", "evidence", "result"),
+    *("needs", "detail", "message", "excerpt"),
+)
 # What these hold was the user's own doing in its session, however like another session's it reads.
 _ORIGINAL_TABLES = ("session", "goal", "note", "commit", "check", "run", "touch", "plan", "step", "promise", "meeting")
 
@@ -50,12 +55,24 @@ class Words:
         self._phrases = [
             re.compile(rf"(?<!\w){re.escape(text)}(?!\w)", re.ASCII) for text in phrases if _is_distinct(text)
         ]
+        lone = (text.strip().rstrip(_STOPS) for text in named if folded(text).rstrip(_STOPS) in phrases)
+        self._lone = [
+            re.compile(rf"(?<![\w\[]){re.escape(word)}(?!\w)", re.IGNORECASE)
+            for word in lone
+            if terms(word) and not re.fullmatch("[0-9]{1,3}", word)
+        ]
 
     def __bool__(self) -> bool:
         return bool(self._passages or self._lines or self._short)
 
     def struck(self, text: str) -> str:
-        """`text` without the lines that repeat any of them."""
+        """`text` without the lines that repeat any of them, and without a named one that is a single word."""
+        text = self.struck_lines(text)
+        for word in self._lone:
+            text = word.sub(FORGOTTEN, text)
+        return text
+
+    def struck_lines(self, text: str) -> str:
         whole = folded(text)
         if any(passage in whole for passage in self._passages):
             return FORGOTTEN
@@ -123,6 +140,8 @@ def _struck_data(words: Words, name: str, data: Any) -> Any:
         return {key: _struck_data(words, key, value) for key, value in data.items()}
     if isinstance(data, list):
         return [_struck_data(words, name, value) for value in data]
+    if isinstance(data, str) and name in _READ_COLUMNS and (name in (*_PROSE_COLUMNS, "goal", "title") or " " in data):
+        return words.struck(data)
     # A single word is a state, a kind or a path, unless its column is one for prose.
     is_prose = isinstance(data, str) and (name in _PROSE_COLUMNS or " " in data or "::" in data or not data.isascii())
-    return words.struck(data) if is_prose else data
+    return words.struck_lines(data) if is_prose else data

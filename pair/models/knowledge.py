@@ -1,10 +1,12 @@
 """What surrounds the entries of recall: where they were shown, chats to distil, proposals and forgettings."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from sqlmodel import JSON, Field, col, func, or_, select
 
 from pair.models.database import Db
+from pair.models.entry import Entry
 from pair.models.machine import Row, Stateful
 from pair.models.project import Project
 from pair.models.session import InSession
@@ -18,6 +20,14 @@ class Recollection(Row, table=True):
     entries: list[str] = Field(sa_type=JSON)
     message_id: int | None = None
     answer_id: int | None = None
+
+
+class Wording(Row, table=True):
+    """Words that a piece of knowledge had before it was rewritten, by which forgetting it finds their copies."""
+
+    slot: int = Field(foreign_key="entry.slot", ondelete="CASCADE", index=True)
+    text: str
+    quote: str | None = None
 
 
 class Distillation(InSession, Stateful, table=True):
@@ -64,6 +74,11 @@ def recalled_answers(db: Db, session: int) -> set[int | None]:
             select(Recollection.answer_id).where(Recollection.session_id == session, col(Recollection.entries) != [])
         )
     )
+
+
+def wordings_of(db: Db, entries: Sequence[Entry]) -> list[Wording]:
+    slots = [entry.slot for entry in entries if entry.number]
+    return list(db.exec(select(Wording).where(col(Wording.slot).in_(slots))))
 
 
 def distillation_of(db: Db, session: int) -> Distillation | None:

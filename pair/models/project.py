@@ -16,6 +16,7 @@ class Project(SQLModel, table=True):
     within_repository: str = "."
     inode: str = ""
     first_commit: str = ""
+    origin: str = ""
     # For a linked worktree, the main checkout's project.
     main_id: int | None = Field(default=None, foreign_key="project.id", ondelete="SET NULL")
 
@@ -35,9 +36,7 @@ def find_project(db: Db, location: Location) -> Project | None:
     if here or not location.inode:
         return here[0] if here else None
     query = select(Project).where(Project.within_repository == location.within_repository)
-    kin = db.exec(
-        query.where(col(Project.first_commit).in_({location.first_commit, ""})).order_by(col(Project.id).desc())
-    )
+    kin = db.exec(query.order_by(col(Project.id).desc()))
     moved = [project for project in kin if _may_have_moved(project, location)]
     return max(moved, key=lambda project: project.inode == location.inode, default=None)
 
@@ -51,6 +50,7 @@ def settle_project(db: Db, location: Location) -> Project:
         location.inode,
     )
     project.first_commit = location.first_commit or project.first_commit
+    project.origin = location.origin or project.origin
     if main := location.main:
         project.main_id = settle_project(db, main).id
     db.add(project)
@@ -64,16 +64,24 @@ def projects_at(db: Db, root: Path) -> list[Project]:
 
 
 def _is_another(project: Project, location: Location) -> bool:
-    """A fresh clone keeps the first commit, and rewritten history keeps the inode. A stranger keeps neither."""
-    return (
-        bool(project.first_commit) and project.first_commit != location.first_commit and project.inode != location.inode
-    )
+    """A fresh clone keeps the first commit or the origin, and rewritten history the inode. A stranger keeps none."""
+    if project.inode == location.inode or _has_same_history(project, location):
+        return False
+    if project.origin and location.origin:
+        return project.origin != location.origin
+    return bool(project.first_commit) and not (location.repository and location.repository.is_shallow)
+
+
+def _has_same_history(project: Project, location: Location) -> bool:
+    if project.first_commit and location.first_commit:
+        return project.first_commit == location.first_commit
+    return bool(project.origin) and project.origin == location.origin
 
 
 def _may_have_moved(project: Project, location: Location) -> bool:
     if (project.main_id is None) != (location.main is None):
         return False
-    same_history = bool(project.first_commit) and project.main_id is None
+    same_history = _has_same_history(project, location) and project.main_id is None
     if project.inode != location.inode and not same_history:
         return False
     left = repository_of(Path(project.root)) if Path(project.root).is_dir() else None

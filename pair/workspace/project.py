@@ -1,6 +1,7 @@
 """Which project a folder belongs to. It reads `.git` itself, since starting git each time would cost too much."""
 
 import os
+import re
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from pair.errors import PairError
 from pair.privacy.private import holds_credentials
 from pair.workspace.git_safety import for_reading
 
-_FIRST_COMMIT_SECONDS = 2
+_GIT_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -22,13 +23,17 @@ class Repository:
     common_folder: Path
 
     @property
+    def is_shallow(self) -> bool:
+        return (self.common_folder / "shallow").is_file()
+
+    @property
     def main_checkout(self) -> Path:
         return self.common_folder.parent if self.common_folder.name == ".git" else self.top
 
 
 @dataclass(frozen=True)
 class Location:
-    """A project on disk. `inode` and `first_commit` recognise it after a move."""
+    """A project on disk. `inode`, `first_commit` and `origin` recognise it after a move or a fresh clone."""
 
     root: Path
     repository: Repository | None
@@ -36,6 +41,8 @@ class Location:
     marked: bool
     inode: str = ""
     first_commit: str = ""
+    # The end of the address that it was cloned from, as in `team/shop`.
+    origin: str = ""
 
     @property
     def within_repository(self) -> str:
@@ -99,7 +106,8 @@ def identify(cwd: Path, session_roots: Sequence[str], file: Path | None = None) 
         raise PairError(f"The name of the folder {str(found.root)!a} is not UTF-8.")
     if found.repository is None:
         return found
-    return replace(found, inode=inode_of(found.repository.git_folder), first_commit=_first_commit(found.repository))
+    repository, inode = found.repository, inode_of(found.repository.git_folder)
+    return replace(found, inode=inode, first_commit=_first_commit(repository), origin=_origin(repository))
 
 
 def no_project(folder: Path) -> PairError:
@@ -150,15 +158,28 @@ def inode_of(git_folder: Path) -> str:
 
 
 def _first_commit(repository: Repository) -> str:
+    """A shallow clone does not have it, and git would name the oldest commit that it does have."""
+    return (
+        "" if repository.is_shallow else _git(repository, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
+    )
+
+
+def _origin(repository: Repository) -> str:
+    """The same over SSH and HTTPS, and without any password."""
+    address = _git(repository, "config", "--local", "remote.origin.url").lower().rstrip("/").removesuffix(".git")
+    return "/".join(re.findall(r"[^/:@]+", address)[-2:])
+
+
+def _git(repository: Repository, *arguments: str) -> str:
     try:
         return subprocess.run(
-            ["git", "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--"],
+            ["git", *arguments],
             cwd=repository.top,
             env={**os.environ, **for_reading()},
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            text=True,
-            timeout=_FIRST_COMMIT_SECONDS,
+            errors="replace",
+            timeout=_GIT_SECONDS,
         ).stdout.strip()
     except (OSError, subprocess.TimeoutExpired):
         return ""

@@ -3,17 +3,21 @@
 import asyncio
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
+from click.testing import CliRunner
 from mcp import Client, StdioServerParameters
 
 from pair import paths
 from pair.daemon import client
 from pair.recall.wording import NO_MATCH
 from pair.ui import mcp
+from pair.ui.cli.memory import memory as cli
 from tests.support.memory import Distiller, holding
 from tests.support.model_server import ModelServer, Scripted
 from tests.support.repos import git, make_repo
@@ -107,6 +111,29 @@ def test_forgetting_a_project_asks_first_stops_its_answer_and_spares_other_proje
             assert holding(home, "zanzibar") == []
             assert "keep the quokka" in other.command("recall quokka")
             assert chat.command("recall quokka").endswith(NO_MATCH)
+
+
+def test_a_project_whose_folder_is_gone_is_listed_and_forgotten_from_anywhere(repo, home, tmp_path, monkeypatch):
+    def memory(*arguments):
+        return CliRunner().invoke(cli, arguments).output
+
+    client.start()
+    gone = make_repo(tmp_path / "my shop", {"a.py": ""})
+    for folder, word in ((gone, "zanzibar"), (repo, "ozymandias")):
+        with Wire(folder, "chat") as chat:
+            chat.command(f"decide {word} for the queue")
+        shutil.rmtree(folder)
+    with Wire(make_repo(repo, {"other.py": ""}), "chat") as chat:
+        chat.command("decide keep the quokka")
+        monkeypatch.chdir(Path.home())
+        assert memory("projects") == f"1  {gone}  (gone)\n2  {repo}  (gone)\n3  {repo}\n"
+        assert memory("forget", "project", str(gone), "--yes") == f"The project in {gone} is forgotten.\n"
+        assert not holding(home, "zanzibar") and holding(home, "quokka")
+        assert "still remembered: /forget project 2" in chat.command("forget project --yes")
+    memory("forget", "project", "2", "--yes")
+
+    assert holding(home, "ozymandias") == []
+    assert memory("projects") == "Pair remembers no project.\n"
 
 
 def test_a_late_answer_is_indexed_and_distilling_outlives_the_daemon_without_delaying_the_debrief(repo, home):

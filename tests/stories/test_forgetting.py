@@ -51,7 +51,7 @@ def test_a_short_entry_takes_only_itself_and_another_entry_is_never_taken(story)
     played = day.say("/forget 1").say("/forget 2").say("/forget 3").say("/end").play()
 
     assert holding(played.player.data, "xyzzy") == []
-    assert played.rows("select question from answer") == [("is active a state?",)]
+    assert played.rows("select question from answer") == [("is [forgotten] a state?",)]
     assert played.states("session")[-1] == "noted"
     assert played.said("which stay") == [
         "Constraint 3 is forgotten. Its words are also in these entries, which stay: 4."
@@ -66,6 +66,25 @@ def test_a_short_entry_of_two_words_goes_from_longer_sentences(story):
     assert played.rows("select text from entry where speaker = 'you'") == [("can I misuse Quuxes?",)]
 
 
+def test_a_rewritten_entry_goes_with_its_earlier_words(story):
+    day = story().open("chat").say("/convention name queues after zanzibar").say("/correct 1 name queues by quokka")
+    day.say("/convention keep the wombat").say("/new later").say("/convention replaces 1: Xy").say("/correct 1 Ozy")
+    played = day.say("/forget 1").play()
+
+    for word in ("zanzibar", "quokka", " xy", "ozy"):
+        assert holding(played.player.data, word) == [], word
+    assert played.rows("select text from entry where kind = 'convention'") == [("keep the wombat",)]
+
+
+def test_a_single_word_goes_from_sentences_and_leaves_commands_working(story):
+    day = story().open("nvim").open("chat").say("/decide Qzx").say("/goal move to qzx soon").say("is qzx up?")
+    day.say("/promise ask about Qzx tomorrow").say("/decide make").run("make all", 2, "no", hidden=True)
+    played = day.say("/end").say("/today").say("/forget 1").say("/forget 2").play()
+
+    assert holding(played.player.data, "qzx") == []
+    assert played.rows("select command from run") == [("make all",)]
+
+
 def test_a_short_name_is_told_from_a_chance_word():
     named = ["hunter22", "用红色数据库", "active", "not that", "v2", "好的"]
     lines = [
@@ -77,7 +96,7 @@ def test_a_short_name_is_told_from_a_chance_word():
         "好的，谢谢",
     ]
 
-    assert Words([], named=named).struck("\n".join(lines)).split("\n") == ["[forgotten]"] * 2 + lines[2:]
+    assert Words([], named=named).struck_lines("\n".join(lines)).split("\n") == ["[forgotten]"] * 2 + lines[2:]
 
 
 def test_a_session_is_asked_about_first_and_goes_with_its_copies_in_later_ones(story):

@@ -12,6 +12,7 @@ from sqlmodel import SQLModel, create_engine
 from pair import models, paths
 from pair.errors import PairError
 from pair.models import database, migrations
+from pair.models.entry import project_slots
 
 
 @pytest.fixture
@@ -46,6 +47,21 @@ def test_the_migrations_build_the_schema_that_the_rows_declare(file):
             if table.info.get("own_migration"):
                 built, wanted = built["columns"].keys(), wanted["columns"].keys()
             assert built == wanted, name
+
+
+def test_earlier_rewritings_of_knowledge_are_found_in_the_chat(file):
+    with closing(sqlite3.connect(file, isolation_level=None)) as connection:
+        migrations.migrate(connection, file, migrations.SCRIPTS[:2])
+        connection.executescript(f"""
+            INSERT INTO project VALUES (1, '/shop', '.', '', '', NULL);
+            INSERT INTO entry (slot, project_id, id, kind, session, at, length, terms, text, cites)
+            VALUES ({project_slots(1)[0] + 12}, 1, 'a', 'convention', 's', '', 0, '', 'tabs', '[]');
+            INSERT INTO message (project_id, at, speaker, kind, surface, text, extras)
+            VALUES (1, '', 'pair', 'reply', 'chat', 'Convention 12 is rewritten: tabs\nIt was: four spaces', '{{}}');
+        """)
+        migrations.migrate(connection, file)
+
+        assert connection.execute("SELECT slot % 4096, text FROM wording").fetchall() == [(12, "four spaces")]
 
 
 def migrate(file, *texts):

@@ -94,6 +94,21 @@ def test_a_new_repository_that_got_a_deleted_ones_inode_inherits_nothing(project
     assert project_at(repo).id != original
 
 
+def test_a_fresh_clone_is_the_same_project_however_shallow(project_at, repo, tmp_path):
+    def cloned(source, *options, folder=tmp_path / "clone"):
+        shutil.rmtree(tmp_path / "clone", ignore_errors=True)
+        git(tmp_path, "clone", "-q", *options, f"file://{source}", str(folder))
+        return project_at(folder).id
+
+    git(repo, "commit", "-q", "--allow-empty", "-m", "Second")
+    original, stranger = cloned(repo, "--depth=1"), make_repo(tmp_path / "stranger", {"other.py": ""})
+    git(repo, "commit", "-q", "--allow-empty", "-m", "Third")
+
+    assert [cloned(repo, "--depth=1"), cloned(repo), cloned(repo, "--depth=1")] == [original] * 3
+    assert cloned(stranger, "--depth=1") != original
+    assert cloned(repo, "--depth=1", folder=tmp_path / "elsewhere") == original
+
+
 def test_rewriting_the_first_commit_keeps_the_project(project_at, repo):
     original = project_at(repo).id
     git(repo, "commit", "-q", "--amend", "-m", "A better start")

@@ -17,17 +17,20 @@ from pair.events import races, tasks
 from pair.events.knowledge import GreetingDue, RowsForgotten
 from pair.memory import forgetting
 from pair.memory.belongings import agenda_of, routines_only_of, work_of
+from pair.memory.projects import project_named, remembered
 from pair.memory.striking import project_tables
 from pair.models.at_hand import let_go_of_rows
 from pair.models.entry import Entry, connection_of, entry_by_id, entry_by_number, knowledge
 from pair.models.knowledge import family_of, members_of
+from pair.models.project import Project
 from pair.models.promise import OPEN
 from pair.models.session import LIVE, Session, latest_session, sessions_in
 from pair.models.task import Task, unfinished_tasks
 from pair.phrasing import counted
+from pair.privacy.plain import plain
 from pair.recall.store import own_prefix, own_session_id, session_key
 
-_USAGE = "Say /forget N for an entry, /forget session [DATE|ID], or /forget project."
+_USAGE = "Say /forget N for an entry, /forget session [DATE|ID], or /forget project [NUMBER|FOLDER]."
 
 routes = Routes()
 
@@ -36,19 +39,22 @@ routes = Routes()
 class _Quieted(events.InProject):
     """What was under way has stopped, so the rows can go. `forget` deletes them, and says what went."""
 
+    family: int
     forget: Callable[[], str]
 
 
-@routes.command("forget", "N | session [DATE|ID] | project", choices=["session", "project"])
+@routes.command("forget", "N | session [DATE|ID] | project [NUMBER|FOLDER]", choices=["session", "project"])
 def forget(turn: Turn, project: int, argument: str) -> None:
-    """Forget an entry, a session or this project, down to the bytes. The last two ask first."""
+    """Forget an entry, a session or a project, down to the bytes. The last two ask first."""
     words, family = argument.split(), family_of(turn.db, project)
     is_sure = "--yes" in words
     session = None
     first, *rest = [word for word in words if word != "--yes"] or [""]
-    if first.lower() == "project" and not rest:
-        warning = "This forgets every session, note and piece of knowledge of this project and its worktrees"
-        target, action = "project", partial(_forget_project, turn, family)
+    if is_project := first.lower() == "project":
+        other = project_named(turn.db, " ".join(rest)) if rest else None
+        family, name = (other.id, f"the project in {plain(other.root)}") if other else (family, "this project")
+        warning = f"This forgets every session, note and piece of knowledge of {name} and its worktrees"
+        target, action = f"project {other.id}" if other else "project", partial(_forget_project, turn, family, name)
     elif first.lower() == "session":
         key, began = _session_named(turn, project, " ".join(rest))
         name, own = f"the session of {began.astimezone():%Y-%m-%d %H:%M}", own_session_id(turn.db, family, key)
@@ -68,11 +74,11 @@ def forget(turn: Turn, project: int, argument: str) -> None:
     for member in members_of(turn.db, family):
         # An answer on its way may have been shown what is to go.
         turn.emit(events.StopAsked(member))
-        for task in unfinished_tasks(turn.db, member) if target == "project" else ():
+        for task in unfinished_tasks(turn.db, member) if is_project else ():
             turn.emit(tasks.TaskCancelled(member, task.id))
     if session:
         _stop_work_of(turn, session)
-    turn.emit_last(_Quieted(project, action))
+    turn.emit_last(_Quieted(project, family, action))
 
 
 def _unfinished_of(turn: Turn, session: Session) -> list[Task]:
@@ -148,13 +154,19 @@ def _forget_session(turn: Turn, family: int, key: str, name: str) -> str:
     return f"{name.capitalize()} is forgotten."
 
 
-def _forget_project(turn: Turn, family: int) -> str:
+def _forget_project(turn: Turn, family: int, name: str) -> str:
     members = members_of(turn.db, family)
     for session in sessions_in(turn.db, "ending", "unnoted"):
         if session.project_id in members:
             turn.cancel(f"debrief:{session.id}")
     forgetting.forget_project(turn.db, family)
-    return "This project is forgotten."
+    root = turn.db.get_one(Project, family).root
+    others = [
+        f" Another repository that was in its folder is still remembered: /forget project {other.id} forgets that."
+        for other in remembered(turn.db)
+        if other.root == root
+    ]
+    return f"{name[0].upper()}{name[1:]} is forgotten.{''.join(others)}"
 
 
 @routes.on(_Quieted)
@@ -168,7 +180,7 @@ def erase(turn: Turn, event: _Quieted) -> None:
     turn.db.flush()
     let_go_of_rows(turn.db)
     _drop_orphans(turn)
-    for member in members_of(turn.db, family_of(turn.db, event.project)):
+    for member in members_of(turn.db, event.family):
         turn.emit_last(events.Changed(member))
         # An ending that a new session's greeting was waiting for may have gone.
         if session := latest_session(turn.db, member, col(Session.state).in_(LIVE), col(Session.greeted_at).is_(None)):

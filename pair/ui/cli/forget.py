@@ -1,10 +1,12 @@
 """`pair memory forget`. The daemon does the work, since it holds rows and deadlines of its own."""
 
+import os
 import sys
 from pathlib import Path
 
 import click
 
+from pair import paths
 from pair.errors import PairError
 
 
@@ -12,16 +14,21 @@ from pair.errors import PairError
 @click.argument("what", nargs=-1, required=True)
 @click.option("--yes", is_flag=True, help="Do not ask before a session or the project is forgotten.")
 def forget(what: tuple[str, ...], yes: bool) -> None:
-    """Forget an entry, a session or this project, down to the bytes of the data folder.
+    """Forget an entry, a session or a project, down to the bytes of the data folder.
 
-    WHAT is an entry's number or id, `session [DATE|ID]`, or `project`.
+    WHAT is an entry's number or id, `session [DATE|ID]`, or `project [NUMBER|FOLDER]` as `pair memory projects`
+    lists them.
     """
     from pair.daemon import client
 
+    is_elsewhere = what[0].lower() == "project" and len(what) == 2
+    if is_elsewhere and not what[1].isdecimal():
+        what = (what[0], os.path.realpath(what[1]))
     client.start()
     # Rewriting a large file takes a while.
     with client.Connection(timeout_seconds=None) as connection:
-        connection.hello(str(Path.cwd()))
+        # A project that is named can be forgotten from any folder, even one that could be no project.
+        connection.hello(str(paths.data_folder() if is_elsewhere else Path.cwd()))
 
         def obey(command: str) -> client.Json:
             replies = connection.request({"type": "command", "text": command})

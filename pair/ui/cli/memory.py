@@ -15,6 +15,7 @@ from pair.atomic import replace_file
 from pair.errors import PairError
 from pair.ui.cli.forget import forget
 from pair.ui.cli.options import json_option
+from pair.ui.cli.projects import projects
 from pair.ui.cli.views import print_view
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ def memory(ctx: click.Context, as_json: bool) -> None:
 
 
 memory.add_command(forget)
+memory.add_command(projects)
 
 
 @memory.command()
