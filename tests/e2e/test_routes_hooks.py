@@ -31,7 +31,7 @@ def test_command_exit_code_folder_and_output(name, spool, tmp_path):
     with Shell(name, tmp_path, spool) as shell:
         run = shell.run("cd sub; sh -c 'echo größe; exit 3'")
         assert told([run]) == [("cd sub; sh -c 'echo größe; exit 3'", 3, "größe\n")]
-        assert (run.cwd, run.hidden) == (tmp_path, True)
+        assert (run.cwd, run.hidden, run.shell) == (tmp_path, True, name)
         assert 0 <= run.seconds < 40
         assert shell.run("printf unfinished").output == "unfinished\n"
         wide = "x" * 230
@@ -79,10 +79,13 @@ def test_no_file_grows_without_a_daemon_that_reads(name, tmp_path, home):
             os.utime(home / "spool/lease", (time.time() - 60,) * 2)
             before = spooled(home)
             shell.enter("echo lapsed")
-            os.utime(home / "spool/lease", (time.time() + 60,) * 2)
+            assert spooled(home) == before
             daemon.kill()
+        shell.enter("")
+        assert spooled(home) == b""
+        os.utime(home / "spool/lease", (time.time() + 60,) * 2)
         shell.enter("echo killed")
-        assert spooled(home) == before
+        assert spooled(home) == b""
         said = [line for line in shell.screen().split("\n") if line and not line.startswith(PROMPT)]
         assert said[-4:] == ["never", "frozen", "lapsed", "killed"]
 
@@ -142,6 +145,59 @@ def test_bash_leaves_out_what_a_history_that_erases_leaves_out(hiding, spool, tm
         wait_for(lambda: any(getattr(event, "exit", None) == 1 for event in shell.drain()), shell.screen)
         ended = [run.command for run in shell.ended(4)]
         assert [command for command in ended if command != "set -o history"] == ["true", "true", hiding, "false"]
+
+
+# What the rc file has, and what is typed. Of those lines, the shell keeps none with `hidden` in it.
+UNKEPT = {
+    "zsh": (
+        """HISTFILE=~/history; HISTORY_IGNORE='(: hidden*|echo [0-9]## hidden)'
+        alias quiet=' echo' indirect=quiet
+        zshaddhistory() { [[ $1 != *vault* ]] }
+        memory_only() { [[ $1 == *memory* ]] && return 2; return 0 }; zshaddhistory_functions+=(memory_only)""",
+        [
+            *("echo vault hidden", ": hidden", ":   hidden", "echo 12 hidden", "quiet hidden"),
+            *("true; indirect hidden", "echo memory hidden", "fc -p", "echo hidden", "fc -P # hidden"),
+            *("zshaddhistory() { [[ $1 != *late* ]] }", "echo late hidden", "unset HISTFILE", "echo hidden"),
+            "HISTFILE=~/hidden",
+        ],
+    ),
+    "fish": (
+        "function fish_should_add_to_history; not string match -q '*vault*' $argv; end",
+        [
+            *("echo vault hidden", "fish --private", "echo hidden", "exit # hidden", "set fish_history ''"),
+            *("echo hidden", "set -e fish_history # hidden"),
+        ],
+    ),
+    "bash": (
+        "HISTIGNORE='*vault*'",
+        ["true", "echo vault hidden", "unset HISTFILE", "echo hidden", "echo hidden", "HISTFILE=~/hidden"],
+    ),
+}
+
+
+@every_shell
+def test_what_a_shell_keeps_from_its_history_is_not_written(name, spool, tmp_path, home):
+    rc, lines = UNKEPT[name]
+    with Shell(name, tmp_path, spool, after=rc) as shell:
+        for line in [*lines, "echo public"]:
+            shell.enter(line.removesuffix(" # hidden") if name == "zsh" else line)
+        assert b"hidden" not in spooled(home)
+        assert b"echo public" in spooled(home)
+
+
+@pytest.mark.parametrize(
+    ("name", "theirs"),
+    [
+        ("bash", "PROMPT_COMMAND=('seen=${PIPESTATUS[*]}' :)"),
+        ("bash", "unset PROMPT_COMMAND; PROMPT_COMMAND='seen=${PIPESTATUS[*]}'"),
+        ("zsh", "theirs() { seen=$pipestatus }; precmd_functions=(theirs)"),
+    ],
+)
+def test_the_hook_outlives_a_new_list_of_prompt_commands(name, theirs, spool, tmp_path):
+    with Shell(name, tmp_path, spool, after=theirs) as shell:
+        assert told([shell.run("true | false")]) == [("true | false", 1, "")]
+        shell.run("false | true")
+        assert shell.run("echo $seen").output == "1 0\n"
 
 
 def test_bash_writes_the_history_file_as_it_would_alone(spool, tmp_path):

@@ -12,9 +12,13 @@ __pair_counter=
 ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) && __pair_counter='\#'
 # They go around the user's PROMPT_COMMAND. With none, the tail stands alone.
 # The calls expand to nothing in a shell that inherits an exported PROMPT_COMMAND.
-# The && keeps a failure from the ERR trap. A definition follows it because that runs no DEBUG trap, and keeps $_.
-__pair_head='${__pair_spool:+__pair_keep "$_"} && __pair_nothing() ((1))'$'\n'
+# `case` alone runs the DEBUG trap and leaves $?, $_ and PIPESTATUS as they are. The foot closes it.
+__pair_head='case ${__pair_spool:+$((__pair_exit = $?))} in *)'$'\n' __pair_foot=$'\n;; __pair_foot) esac'
 __pair_tail='${__pair_spool:+__pair_arm} || __pair_install'
+# In PS0 until the first prompt. It prints nothing, and brings the tail back after a PROMPT_COMMAND=(...) in the rc file.
+__pair_rescue='${__pair_tail#"${PROMPT_COMMAND[999]:=$__pair_tail}"}'
+# The history file that the shell has had, and whether the user has given it up.
+__pair_kept= __pair_hidden=
 __pair_command= __pair_cwd= __pair_began= __pair_daemon= __pair_exit=0 __pair_trapped= __pair_joined= __pair_prompt=
 # What the DEBUG trap calls before each simple command: $__pair_starter until a line begins, __pair_follow during one
 # that was handed to the daemon as a history entry, __pair_watch during any other, and `:` while PROMPT_COMMAND runs.
@@ -31,7 +35,7 @@ __pair_settled= __pair_place=$'\037\037\037' __pair_opening= __pair_closing=$'\0
 __pair_erases=
 
 # Every word costs about a microsecond, and a call copies the function's body. So an ordinary command passes only
-# through __pair_hand or __pair_peek, __pair_follow, __pair_keep and __pair_arm, which leave all else to others.
+# through __pair_hand or __pair_peek, __pair_follow and __pair_arm, which leave all else to others.
 # A variable set for one command would have bash build the whole environment anew, hence `local`.
 
 # Starts a line without reading the history back: the newest entry goes to the spool as it is. That is this line if
@@ -39,7 +43,7 @@ __pair_erases=
 __pair_hand() {
     local code=$? HISTTIMEFORMAT=$__pair_label
     [[ $PWD == "$__pair_cwd" ]] || __pair_locate
-    [[ $BASH_COMMAND != ?{__pair_* && $BASH_SUBSHELL == 0 && ${__pair_counter@P} != $__pair_count &&
+    [[ $BASH_COMMAND != *{__pair_spool:+* && $BASH_SUBSHELL == 0 && ${__pair_counter@P} != $__pair_count &&
         $__pair_lease -nt $__pair_file ]] &&
         if [[ $HISTCMD == $__pair_next || $__pair_erases && -o history && ! ${HISTIGNORE-} ]]; then
             __pair_again= __pair_known= __pair_parts=$BASH_COMMAND$'\n'
@@ -57,7 +61,7 @@ __pair_hand() {
 __pair_peek() {
     local code=$? HISTTIMEFORMAT=$__pair_label REPLY
     [[ $PWD == "$__pair_cwd" ]] || __pair_locate
-    [[ $BASH_COMMAND != ?{__pair_* && $BASH_SUBSHELL == 0 && ${__pair_counter@P} != $__pair_count &&
+    [[ $BASH_COMMAND != *{__pair_spool:+* && $BASH_SUBSHELL == 0 && ${__pair_counter@P} != $__pair_count &&
         $__pair_lease -nt $__pair_file && $__pair_entry ]] && {
         builtin kill -0 "$__pair_daemon" && builtin history 1 && builtin echo -ne '\0' && builtin read -rd '' &&
             if [[ $REPLY != "$__pair_entry" && $REPLY == *$__pair_label* ]]; then
@@ -73,7 +77,7 @@ __pair_peek() {
 # The line is over when one of our calls in PROMPT_COMMAND is next. Unlike [[, `case` leaves $? alone.
 __pair_follow() {
     case $BASH_COMMAND in
-        ?{__pair_*)
+        *{__pair_spool:+*)
             __pair_exit=$? __pair_on=:
             {
                 builtin kill -0 "$__pair_daemon" &&
@@ -84,21 +88,30 @@ __pair_follow() {
     esac
 }
 
-# First in PROMPT_COMMAND, if the user has one.
-__pair_keep() {
-    return "$((__pair_exit = $?))"
-}
-
 # Last in PROMPT_COMMAND. The entry seen last is still the newest, unless something like `history -n` has run.
 __pair_arm() {
-    case ${HISTCMD-}$__pair_on${HISTCONTROL-}${#PROMPT_COMMAND}${!PROMPT_COMMAND[*]} in
-        "$__pair_next$__pair_settled") __pair_on=$__pair_starter __pair_count=${__pair_counter@P} ;;
+    case ${HISTCMD-}$__pair_on${HISTCONTROL-}${HISTFILE-}${#PROMPT_COMMAND}${!PROMPT_COMMAND[*]} in
+        "$__pair_next$__pair_settled")
+            __pair_on=$__pair_starter __pair_count=${__pair_counter@P}
+            [[ -e /proc/$__pair_daemon/cwd ]] || __pair_wipe
+            ;;
         *) __pair_settle "$?" ;;
     esac
 }
 
+# Empties what a daemon that has gone left unread.
+__pair_wipe() {
+    local IFS= daemon file
+    [[ -s $__pair_file ]] && builtin read -r daemon <"$__pair_lease" || return 0
+    [[ -e /proc/$daemon/cwd ]] || { [[ ! -e /proc/self ]] && builtin kill -0 "$daemon"; } && return
+    for file in "$__pair_file" "$__pair_spool"/line.{0..15}; do
+        [[ ! -s $file ]] || >|"$file" || :
+    done
+} 2>/dev/null
+
 # Whether anybody listens. The daemon keeps the lease dated ahead, so a frozen one soon counts as none.
 __pair_live() {
+    [[ $__pair_hidden ]] && return 1
     [[ $__pair_marks ]] && return
     if [[ $__pair_lease -nt $__pair_file ]]; then
         [[ $__pair_daemon ]] && builtin kill -0 "$__pair_daemon" && return
@@ -112,14 +125,14 @@ __pair_live() {
 
 # KIND EXIT
 __pair_write() {
-    builtin printf '\035%s\037%s\037%s\037%s\037%s\037%s\n' "$1" $$ "$2" "$__pair_began" \
+    builtin printf '\035%s\037%s\037%s\037%s\037%s\037%s\n' "$1" "$$ bash" "$2" "$__pair_began" \
         "${EPOCHREALTIME-$SECONDS}" "$__pair_place${__pair_command//$'\n'/$'\036'}" >>"$__pair_file"
 }
 
 # The records' fields that tell where the shell is.
 __pair_locate() {
     __pair_cwd=$PWD __pair_place=${TMUX-}$'\037'${TMUX_PANE-}$'\037'${PWD//$'\n'/$'\036'}$'\037'
-    __pair_opening=$'\035start\037'$$$'\037\037\037\037'$__pair_place
+    __pair_opening=$'\035start\037'$$$' bash\037\037\037\037'$__pair_place
 }
 
 __pair_mark_start() {
@@ -130,7 +143,7 @@ __pair_mark_start() {
     else
         text="$__pair_command;cwd_url=$__pair_cwd"
     fi
-    builtin printf '\033]133;C;cmdline_url=%s;pair=%s\a' "$text" "${PAIR_SEAL-}" >/dev/tty
+    builtin printf '\033]133;C;cmdline_url=%s;shell=bash;pair=%s\a' "$text" "${PAIR_SEAL-}" >/dev/tty
 }
 
 # Reads the newest history entry, its text, and the number of the next. It goes by a file, because $(...) would fork.
@@ -202,7 +215,7 @@ __pair_await() {
 
 # STATUS. Starts any line. The trap also runs for completion and key bindings, and under `set -T` inside functions.
 __pair_otherwise() {
-    if [[ $BASH_COMMAND == ?{__pair_* ]]; then
+    if [[ $BASH_COMMAND == *{__pair_spool:+* ]]; then
         __pair_over "$1"
     elif [[ -z ${COMP_LINE+x}${READLINE_LINE+x}${FUNCNAME[3]-} && ${FUNCNAME[2]-__pair_ahead} == __pair_ahead &&
         $BASH_SUBSHELL == 0 && $BASH_COMMAND != __pair_install ]] &&
@@ -224,7 +237,7 @@ __pair_line() {
 
 __pair_watch() {
     case $BASH_COMMAND in
-        ?{__pair_*) __pair_over "$?" ;;
+        *{__pair_spool:+*) __pair_over "$?" ;;
         *) __pair_part "$?" ;;
     esac
 }
@@ -301,9 +314,14 @@ __pair_settle() {
     if [[ $__pair_on != : ]]; then
         # Our trap would have seen this call coming.
         __pair_trapped=
-        [[ ${PROMPT_COMMAND-} == *__pair_keep* ]] && set -- "$__pair_exit"
+        [[ ${PROMPT_COMMAND-} == *__pair_foot* ]] && set -- "$__pair_exit"
         __pair_over "$1"
+    elif [[ ${PS0-} == *"$__pair_rescue"* && ${__pair_counter@P} != "$__pair_count" ]]; then
+        # A line ran before the hook was back. It is the newest entry, if this shell has added one.
+        [[ $(builtin history -a /dev/stdout) ]] && __pair_entry=none && __pair_late "$1"
     fi
+    __pair_wipe
+    __pair_heed
     [[ $__pair_next != 0 && ${HISTCMD-} == "$__pair_next" ]] || __pair_look_back
     __pair_starter=__pair_await __pair_erases=
     # Handing over takes a daemon, a history, the HISTCMD of 5.1, and a time format that may be set.
@@ -317,7 +335,17 @@ __pair_settle() {
     [[ $__pair_counter ]] && __pair_count=${__pair_counter@P}
     __pair_on=$__pair_starter __pair_settled=
     [[ $__pair_trapped && ${PROMPT_COMMAND[*]-} == "$__pair_prompt" ]] || return
-    [[ $__pair_next == 0 ]] || __pair_settled=:${HISTCONTROL-}${#PROMPT_COMMAND}${!PROMPT_COMMAND[*]}
+    [[ $__pair_next == 0 ]] || __pair_settled=:${HISTCONTROL-}${HISTFILE-}${#PROMPT_COMMAND}${!PROMPT_COMMAND[*]}
+}
+
+# After `unset HISTFILE` and the like, the shell keeps no line, so neither does Pair.
+__pair_heed() {
+    __pair_hidden=
+    if [[ ${HISTFILE:-/dev/null} != /dev/null && ${HISTSIZE-} != 0 ]]; then
+        __pair_kept=$HISTFILE
+    elif [[ $__pair_kept ]]; then
+        __pair_hidden=1 __pair_daemon=
+    fi
 }
 
 __pair_look_back() {
@@ -349,6 +377,8 @@ __pair_preexec() {
 
 __pair_precmd() {
     __pair_over "$?"
+    __pair_wipe
+    __pair_heed
 }
 
 __pair_join() {
@@ -361,7 +391,7 @@ __pair_arrange() {
     local index last=0 entry
     for index in ${PROMPT_COMMAND[@]+"${!PROMPT_COMMAND[@]}"}; do
         entry=${PROMPT_COMMAND[index]}
-        entry=${entry//"$__pair_head"/}
+        entry=${entry//"$__pair_head"/} entry=${entry//"$__pair_foot"/}
         # In front of the user's commands, even a `:` would take away their $?.
         [[ $entry == $'\n'"$__pair_tail"* ]] && entry=${entry#$'\n'"$__pair_tail"} entry=${entry# } entry=${entry#;}
         entry=${entry//$'\n'"$__pair_tail"/$'\n:'}
@@ -370,7 +400,7 @@ __pair_arrange() {
         ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) && last=$index
     done
     if [[ $1 ]]; then
-        [[ ${PROMPT_COMMAND[*]-} != *[![:space:]]* ]] || __pair_assign 0 "$__pair_head${PROMPT_COMMAND-}"
+        [[ ${PROMPT_COMMAND[*]-} != *[![:space:]]* ]] || __pair_assign 0 "$__pair_head${PROMPT_COMMAND-}$__pair_foot"
         __pair_assign "$last" "${PROMPT_COMMAND[last]-}"$'\n'"$__pair_tail"
     fi
     __pair_prompt=${PROMPT_COMMAND[*]-}
@@ -383,6 +413,7 @@ __pair_assign() {
 
 # Runs at the first prompt, when the rc files have set their own trap, and again if they are changed.
 __pair_install() {
+    [[ ${PS0-} != *"$__pair_rescue"* ]] || PS0=${PS0/"$__pair_rescue"/}
     if [[ ${PROMPT_COMMAND[999]-} == "$__pair_tail" ]]; then
         builtin unset 'PROMPT_COMMAND[999]'
         if [[ ${!PROMPT_COMMAND[*]} == 0 ]]; then
@@ -420,6 +451,7 @@ elif ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
     # Until the first prompt. Out here it outlives a later PROMPT_COMMAND=... in the rc file.
     PROMPT_COMMAND[0]=${PROMPT_COMMAND-}
     PROMPT_COMMAND[999]=$__pair_tail
+    builtin shopt -q promptvars && PS0=$__pair_rescue${PS0-} __pair_count=${__pair_counter@P}
 else
     __pair_arrange around
 fi

@@ -12,9 +12,50 @@ if status is-interactive; and not set -q __pair_spool
     function __pair_live
         test $__pair_spool/lease -nt $__pair_spool/commands -a -w $__pair_spool/commands; or return
         read -l daemon <$__pair_spool/lease; or return
-        set __pair_sign /proc/$daemon/stat
+        set __pair_sign /proc/$daemon/cwd
         test -e $__pair_sign; and return
         not test -e /proc/self; and set __pair_sign $__pair_spool/lease
+    end
+
+    # Whether fish keeps the line from its history.
+    function __pair_is_private
+        switch "$fish_private_mode$__pair_refused:$argv[1]"
+            case ': *'
+            case ':*'
+                set -q fish_history; and test -z "$fish_history"
+                return
+        end
+        return 0
+    end
+
+    function __pair_prompt --on-event fish_prompt
+        set -g __pair_refused
+        # What a daemon that has gone left unread is emptied. Without /proc, asking starts a process, so that waits
+        # until the lease has run out.
+        if test -s $__pair_spool/commands -a -r $__pair_spool/lease -a '(' ! -e $__pair_sign -o ! -e /proc/self ')'
+            and read -l daemon <$__pair_spool/lease
+            and not test -e /proc/$daemon/cwd
+            and begin
+                test -e /proc/self
+                or not begin
+                    __pair_live; or command kill -0 $daemon 2>/dev/null
+                end
+            end
+            for file in $__pair_spool/commands $__pair_spool/line.*
+                true >$file
+            end
+        end
+        # fish tells nobody what this function answered, and calling it again would repeat what it does.
+        if functions -q fish_should_add_to_history
+            and not functions fish_should_add_to_history | string match -q '*__pair_*'
+            functions -e __pair_theirs
+            functions -c fish_should_add_to_history __pair_theirs
+            function fish_should_add_to_history
+                __pair_theirs $argv; and return
+                set -g __pair_refused 1
+                return 1
+            end
+        end
     end
 
     function __pair_skip
@@ -28,21 +69,25 @@ if status is-interactive; and not set -q __pair_spool
         # Neovim's own terminal is told by marks, and reads the output itself.
         function __pair_start --on-event fish_preexec
             set -l typed (string sub -l 4000 -- $argv[1] | string collect)
-            string match -q -- ' *' $argv[1]; and set typed ''
-            printf '\e]133;C;cmdline_url=%s;cwd_url=%s;pair=%s\a' (string escape --style=url -- "$typed" $PWD) \
-                "$PAIR_SEAL"
+            __pair_is_private $argv[1]; and set typed ''
+            printf '\e]133;C;cmdline_url=%s;cwd_url=%s;shell=fish;pair=%s\a' \
+                (string escape --style=url -- "$typed" $PWD) "$PAIR_SEAL"
         end
 
         function __pair_end --on-event fish_postexec
             printf '\e]133;D;%s;pair=%s\a' $status "$PAIR_SEAL"
         end
+
+        # From a signed mark on, those of fish itself do not count. They name private commands too.
+        isatty stdout; and __pair_end
     else
         # Each builtin costs as much as the write, so one `test` covers the ordinary case.
         function __pair_start --on-event fish_preexec
+            if __pair_is_private $argv[1]
+                __pair_skip
+                return
+            end
             switch "$argv[1]$PWD"
-                case ' *'
-                    __pair_skip
-                    return
                 case \*\n\*
                     set __pair_run (string replace -a -- \n \x1e $PWD $argv[1])
                 case \*
@@ -50,7 +95,7 @@ if status is-interactive; and not set -q __pair_spool
             end
             test $__pair_spool/lease -nt $__pair_spool/commands -a -w $__pair_spool/commands -a -e $__pair_sign
             or __pair_live
-            and printf '\035start\037%s\037\037\037\037%s\037%s\037%s\037%s\n' $fish_pid "$TMUX" "$TMUX_PANE" \
+            and printf '\035start\037%s fish\037\037\037\037%s\037%s\037%s\037%s\n' $fish_pid "$TMUX" "$TMUX_PANE" \
                 $__pair_run >>$__pair_spool/commands
         end
 
@@ -59,8 +104,8 @@ if status is-interactive; and not set -q __pair_spool
             set -q __pair_run[1]; or return
             test $__pair_spool/lease -nt $__pair_spool/commands -a -w $__pair_spool/commands -a -e $__pair_sign
             or __pair_live
-            and printf '\035end\037%s\037%s\037%s\037%se-3\037%s\037%s\037%s\037%s\n' $fish_pid $code 0 $CMD_DURATION \
-                "$TMUX" "$TMUX_PANE" $__pair_run >>$__pair_spool/commands
+            and printf '\035end\037%s fish\037%s\037%s\037%se-3\037%s\037%s\037%s\037%s\n' $fish_pid $code 0 \
+                $CMD_DURATION "$TMUX" "$TMUX_PANE" $__pair_run >>$__pair_spool/commands
         end
 
         # After `exec fish`, the command of the shell that had this process id is over.

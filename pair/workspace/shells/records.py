@@ -4,6 +4,8 @@ A record is one line: GS, then fields parted by US. A newline inside a field is 
 
     kind  pid  exit  started  now  $TMUX  $TMUX_PANE  cwd  command
 
+The shell's name may follow its pid, after a space.
+
 `start` and `end` enclose a command. `skip` has no command: the shell ran something that is not to be recorded, or
 was replaced by a new one. The times are in seconds, and only their difference counts.
 
@@ -22,6 +24,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pair.limits import COMMAND_CHARS
+from pair.workspace.shells.hooks import SHELLS
 
 _PID_LIMIT = 2**31
 _LABEL = re.compile(rb"\x1dentry\x1f(\d{1,10})\x1f")
@@ -44,6 +47,7 @@ class Record:
     pane: Pane | None
     cwd: Path
     command: str
+    shell: str
 
 
 class Reader:
@@ -84,13 +88,14 @@ def _parse(line: bytes) -> Record | None:
     if not mark or len(fields) != 9 or b"\0" in body:
         return None
     kind, pid, code, started, now, tmux, pane, cwd = map(os.fsdecode, fields[:8])
-    process = _whole(pid)
+    pid, _, shell = pid.partition(" ")
+    process, shell = _whole(pid), shell if shell in SHELLS else ""
     if kind not in ("start", "end", "skip") or process is None or not 0 < process < _PID_LIMIT:
         return None
     if kind != "skip" and not brief and not cwd.startswith("/"):
         return None
     command = _command(fields[8])
-    return Record(kind, process, _whole(code), _between(started, now), _pane(tmux, pane), Path(cwd), command)
+    return Record(kind, process, _whole(code), _between(started, now), _pane(tmux, pane), Path(cwd), command, shell)
 
 
 def _command(text: bytes) -> str:

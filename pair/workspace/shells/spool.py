@@ -48,6 +48,7 @@ class CommandEnded:
     output: str | None
     seconds: float | None
     hidden: bool
+    shell: str = ""
 
 
 @dataclass
@@ -132,9 +133,8 @@ class Spool:
         key = _key(record.pid)
         if record.kind == "end":
             self._running.pop(record.pid, None)
-            return [
-                CommandEnded(key, record.command, record.cwd, record.exit, seen.output, record.seconds, seen.hidden)
-            ]
+            outcome = record.exit, seen.output, record.seconds, seen.hidden
+            return [CommandEnded(key, record.command, record.cwd, *outcome, record.shell)]
         events = self._abandon(record.pid)
         if record.kind == "start" and len(self._running) < _RUNNING_SHELLS:
             self._running[record.pid] = record
