@@ -1,8 +1,8 @@
 """Running a command as if Pair were not there, while keeping a copy of what it prints.
 
-A command that has the keyboard gets a pseudo-terminal of its own, and the real one is set raw and passed through.
-Any other stays in Pair's process group with Pair's input, and only its output is diverted: through a pseudo-terminal
-where that was a terminal, so that it keeps its colours, and else through a pipe.
+The command stays in Pair's process group, with Pair's input and terminal. So keys that it does not read are still there
+for the shell. Only its output is diverted: through a pseudo-terminal where that was a terminal, so that it keeps its
+colours, and else through a pipe.
 """
 
 import errno
@@ -10,7 +10,7 @@ import fcntl
 import os
 import select
 import signal
-import struct
+import sys
 import termios
 import tty
 from collections.abc import Callable
@@ -20,10 +20,10 @@ from typing import Any, NoReturn
 _CHUNK_BYTES = 64 * 1024
 # More than a pipe holds. What comes after that is from something the command left running.
 _LAST_CHUNKS = 1024
-_FOREGROUND_POLL_SECONDS = 0.2
-_KEYBOARD_SIGNALS = (signal.SIGINT, signal.SIGQUIT)
+# Nothing tells when a command changes its terminal's modes, or begins to read there.
+_LOOK_SECONDS = 0.03
+_KEYBOARD_SIGNALS = (signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP)
 _PASSED_SIGNALS = (*_KEYBOARD_SIGNALS, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
-_NUMBER = struct.Struct("i")
 
 
 class Command:
@@ -32,8 +32,7 @@ class Command:
     def __init__(self, argv: list[str], keep: Callable[[bytes], None]) -> None:
         self._keep = keep
         self._outputs: dict[int, int] = {}
-        self._keyboard: _Keyboard | None = None
-        self._reports: int | None = None
+        self._terminals: dict[int, _Terminal] = {}
         self._code = 0
         self._lost_output = False
         self._signals, wake = os.pipe()
@@ -45,7 +44,16 @@ class Command:
         # Held back until the handlers are in place, so that none falls between the fork and them.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, self._caught)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        self._pid = self._start(argv, streams, lambda: signal.pthread_sigmask(signal.SIG_SETMASK, mask))
+        self._pid = os.fork()
+        if self._pid == 0:
+            for stream, theirs in streams.items():
+                os.dup2(theirs, stream)
+            for number in (signal.SIGPIPE, signal.SIGXFSZ, *self._caught):
+                signal.signal(number, signal.SIG_DFL)
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            become(argv)
+        for theirs in set(streams.values()):
+            os.close(theirs)
         signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
         for number in self._caught:
             signal.signal(number, lambda *_: None)
@@ -61,51 +69,15 @@ class Command:
             ours, streams[stream] = os.openpty() if os.isatty(stream) else os.pipe()
             os.set_blocking(ours, False)
             self._outputs[ours] = stream
-            if not os.isatty(stream):
-                continue
-            modes = termios.tcgetattr(stream)
-            if stream == 1 and _in_foreground(0) and os.path.sameopenfile(0, 1):
-                streams[0] = streams[1]
-                self._keyboard = _Keyboard(ours, os.dup(streams[1]))
-            else:
-                # The real terminal still turns newlines into CR LF.
-                modes[tty.OFLAG] &= ~termios.OPOST
-            termios.tcsetattr(streams[stream], termios.TCSANOW, modes)
+            if os.isatty(stream):
+                self._terminals[ours] = _Terminal(stream, ours, streams[stream])
         self._copy_size()
         return streams
 
-    def _start(self, argv: list[str], streams: dict[int, int], unblock: Callable[[], object]) -> int:
-        def become_command() -> NoReturn:
-            for stream, theirs in streams.items():
-                os.dup2(theirs, stream)
-            for number in (signal.SIGPIPE, signal.SIGXFSZ, *self._caught):
-                signal.signal(number, signal.SIG_DFL)
-            unblock()
-            become(argv)
-
-        if self._keyboard:
-            self._reports, report = os.pipe()
-            if os.fork() == 0:
-                _lead(streams[0], report, list(self._outputs), become_command)
-            os.close(report)
-            pid = _receive(self._reports)
-            if pid is None:
-                raise OSError("The command got no terminal.")
-        elif (pid := os.fork()) == 0:
-            become_command()
-        for theirs in set(streams.values()):
-            os.close(theirs)
-        return pid
-
     def wait(self) -> int:
         """Pass everything through until the command ends. Returns its exit code as a shell gives it."""
-        try:
-            while (status := self._relay()) is None:
-                pass
-        finally:
-            if self._keyboard:
-                self._flush()
-                self._keyboard.close()
+        while (status := self._relay()) is None:
+            pass
         self._flush()
         self._hand_over()
         signal.set_wakeup_fd(-1)
@@ -123,54 +95,44 @@ class Command:
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
             with suppress(OSError):
                 signal.signal(-self._code, signal.SIG_DFL)
-            # Ctrl-C would also have reached a script that called us.
-            everyone = self._code == -signal.SIGINT and self._keyboard and self._keyboard.interrupted
-            os.kill(0 if everyone else os.getpid(), -self._code)
+            os.kill(os.getpid(), -self._code)
         os._exit(self._code if self._code >= 0 else 128 - self._code)
 
     def _relay(self) -> int | None:
         """Handle what is ready. Returns the wait status once the command has ended."""
-        keyboard = self._keyboard
-        reading, writing, timeout = [self._signals, *self._outputs], [], None
-        if keyboard and self._reports is not None:
-            reading.append(self._reports)
-            if not keyboard.take():
-                # `fg` sends no signal to a job that already runs.
-                timeout = _FOREGROUND_POLL_SECONDS
-            elif keyboard.unsent:
-                writing.append(keyboard.master)
-            else:
-                reading.append(0)
-        readable, writable, _ = select.select(reading, writing, [], timeout)
+        timeout = _LOOK_SECONDS if self._terminals else None
+        readable = select.select([self._signals, *self._outputs], [], [], timeout)[0]
+        for terminal in self._terminals.values():
+            terminal.follow()
         for ours in self._outputs.keys() & readable:
             self._copy(ours)
-        if keyboard and (writable or 0 in readable):
-            keyboard.pass_on()
-        if self._signals in readable:
-            for number in os.read(self._signals, _CHUNK_BYTES):
-                self._on_signal(number)
-            if not keyboard and (ended := os.waitpid(self._pid, os.WNOHANG))[0]:
-                return ended[1]
-        if keyboard and self._reports is not None and self._reports in readable:
-            status = _receive(self._reports)
-            if status is None or not os.WIFSTOPPED(status):
-                return signal.SIGKILL if status is None else status
-            self._flush()
-            keyboard.release()
-            os.kill(0, signal.SIGTSTP)
-            keyboard.take()
-            with suppress(OSError):
-                os.killpg(self._pid, signal.SIGCONT)
-        return None
+        if self._signals not in readable:
+            return None
+        for number in os.read(self._signals, _CHUNK_BYTES):
+            self._on_signal(number)
+        pid, status = os.waitpid(self._pid, os.WNOHANG | os.WUNTRACED)
+        if pid and os.WIFSTOPPED(status):
+            if os.WSTOPSIG(status) == signal.SIGTSTP or (self._terminals and os.WSTOPSIG(status) == signal.SIGSTOP):
+                self._stop_too()
+            return None
+        return status if pid else None
+
+    def _stop_too(self) -> None:
+        """Only now, since a full-screen program puts the screen back before it stops."""
+        self._flush()
+        handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+        os.kill(os.getpid(), signal.SIGTSTP)
+        signal.signal(signal.SIGTSTP, handler)
+        os.kill(self._pid, signal.SIGCONT)
 
     def _on_signal(self, number: int) -> None:
         if number in (signal.SIGWINCH, signal.SIGCONT):
             self._copy_size()
-            if self._keyboard or not any(map(os.isatty, self._outputs)):
+            if not self._terminals:
                 return
             # The command had the terminal's own signal before its size was copied.
             number = signal.SIGWINCH
-        elif number == signal.SIGCHLD or (number in _KEYBOARD_SIGNALS and not self._keyboard and _hears_keyboard()):
+        elif number == signal.SIGCHLD or (number in _KEYBOARD_SIGNALS and _hears_keyboard()):
             return
         with suppress(OSError):
             os.kill(self._pid, number)
@@ -195,8 +157,9 @@ class Command:
                 self._lost_output = True
         # Either side has gone. Closing tells the command, as `| head` would.
         del self._outputs[ours]
-        if not (self._keyboard and self._keyboard.master == ours):
-            os.close(ours)
+        if terminal := self._terminals.pop(ours, None):
+            terminal.follow()
+        os.close(ours)
         return False
 
     def _flush(self) -> None:
@@ -204,6 +167,8 @@ class Command:
             for _ in range(_LAST_CHUNKS):
                 if not self._copy(ours):
                     break
+        for terminal in self._terminals.values():
+            terminal.follow()
 
     def _hand_over(self) -> None:
         """Leave `cat` to serve what the command left running, which a closed pipe would kill."""
@@ -214,55 +179,45 @@ class Command:
                 os.posix_spawnp("cat", ["cat"], os.environ, file_actions=wiring)
 
 
-class _Keyboard:
-    """The real terminal's input, passed to the command's terminal while Pair is in the foreground."""
+class _Terminal:
+    """A pseudo-terminal that stands for the real one at `stream`.
 
-    def __init__(self, master: int, slave: int) -> None:
-        self.master = master
-        self.unsent = b""
-        self.interrupted = False
-        self._slave = slave
-        self._modes: list[Any] | None = None
-        self._gone = False
+    Some programs use the terminal of their output for more than that: curses sets its modes, and `less` reads it.
+    """
 
-    def take(self) -> bool:
-        if self._gone or not _in_foreground(0):
-            self._modes = None
-        elif self._modes is None:
-            with suppress(termios.error):
-                self._modes = termios.tcgetattr(0)
-                tty.setraw(0, termios.TCSANOW)
-        return self._modes is not None
+    def __init__(self, stream: int, master: int, slave: int) -> None:
+        self._stream, self._master, self._name = stream, master, os.ttyname(slave)
+        modes = termios.tcgetattr(stream)
+        # The real terminal still turns newlines into CR LF.
+        self._processes_output = modes[tty.OFLAG] & termios.OPOST
+        modes[tty.OFLAG] &= ~termios.OPOST
+        termios.tcsetattr(slave, termios.TCSANOW, modes)
+        self._modes: list[Any] = termios.tcgetattr(master)
 
-    def release(self) -> None:
-        if self._modes:
-            with suppress(termios.error):
-                termios.tcsetattr(0, termios.TCSANOW, self._modes)
-        self._modes = None
-
-    def pass_on(self) -> None:
-        try:
-            if not self.unsent:
-                self.unsent = os.read(0, _CHUNK_BYTES)
-                self._gone = not self.unsent
-                self.interrupted |= b"\x03" in self.unsent
-            self.unsent = self.unsent[os.write(self.master, self.unsent) :]
-        except BlockingIOError:
-            pass
-        except OSError:
-            self._gone = True
-
-    def close(self) -> None:
-        """Give back what was typed ahead for the shell, where the system allows that."""
+    def follow(self) -> None:
+        """Give the real terminal the modes that were set here, and pass its keys to whoever waits for them here."""
+        if not _in_foreground(self._stream):
+            return
         with suppress(OSError, termios.error):
-            tty.setraw(self._slave, termios.TCSANOW)
-            os.set_blocking(self._slave, False)
-            unread = os.read(self._slave, _CHUNK_BYTES) if self._modes else b""
-            self.release()
-            for byte in unread:
-                fcntl.ioctl(0, termios.TIOCSTI, bytes([byte]))
-        self.release()
-        os.close(self._slave)
+            if (modes := termios.tcgetattr(self._master)) != self._modes:
+                self._modes = list(modes)
+                modes[tty.OFLAG] |= self._processes_output
+                termios.tcsetattr(self._stream, termios.TCSANOW, modes)
+            if select.select([self._stream], [], [], 0)[0] and self._is_read():
+                os.write(self._master, os.read(self._stream, _CHUNK_BYTES))
+
+    def _is_read(self) -> bool:
+        if sys.platform != "linux":
+            return not self._modes[tty.LFLAG] & termios.ICANON
+        # Linux lets one process read a terminal at a time, so a read of nothing fails while another waits.
+        slave = os.open(self._name, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+        try:
+            os.read(slave, 0)
+        except BlockingIOError:
+            return True
+        finally:
+            os.close(slave)
+        return False
 
 
 def become(argv: list[str]) -> NoReturn:
@@ -280,40 +235,6 @@ def become(argv: list[str]) -> NoReturn:
     except OSError as error:
         _complain(f"Cannot run {argv[0]!r}: {error.strerror}.")
         os._exit(126)
-
-
-def _lead(terminal: int, report: int, unwanted: list[int], become_command: Callable[[], NoReturn]) -> NoReturn:
-    """Lead the new terminal's session as a shell would: the kernel ignores Ctrl-Z for a leader's own process group.
-
-    Reports the command's process id, and then each wait status.
-    """
-    try:
-        for descriptor in unwanted:
-            os.close(descriptor)
-        os.setsid()
-        fcntl.ioctl(terminal, termios.TIOCSCTTY, 0)
-        before = signal.signal(signal.SIGTTOU, signal.SIG_IGN)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGHUP])
-        if (pid := os.fork()) == 0:
-            os.setpgid(0, 0)
-            os.tcsetpgrp(terminal, os.getpid())
-            signal.signal(signal.SIGTTOU, before)
-            become_command()
-        os.write(report, _NUMBER.pack(pid))
-        while os.WIFSTOPPED(status := os.waitpid(pid, os.WUNTRACED)[1]):
-            os.write(report, _NUMBER.pack(status))
-        # A leader that leaves hangs up on the foreground group, where the command may have left something running.
-        with suppress(OSError):
-            os.tcsetpgrp(terminal, os.getpid())
-        os.close(terminal)
-        os.write(report, _NUMBER.pack(status))
-    finally:
-        os._exit(0)
-
-
-def _receive(reports: int) -> int | None:
-    packed = os.read(reports, _NUMBER.size)
-    return int(_NUMBER.unpack(packed)[0]) if packed else None
 
 
 def _in_foreground(terminal: int) -> bool:

@@ -80,6 +80,38 @@ def test_a_frozen_daemon_changes_nothing(listener):
     assert (done.returncode, done.stdout[-7:], done.stderr) == (2, b"100000\n", b"")
 
 
+def test_keys_that_the_command_does_not_read_are_left_for_the_shell(tmp_path):
+    os.mkfifo(tmp_path / "go")
+    with Shell("bash", tmp_path, hooked=False) as shell:
+        shell.line("pair run -- sh -c 'echo $((6 * 7)); cat go'")
+        shell.wait("42")
+        shell.line("echo $((1 + 1)) whole")
+        shell.keys("-l", "echo $((1 + 2))")
+        shell.wait("1 + 2")
+        (tmp_path / "go").write_text("")
+        shell.wait("2 whole")
+        shell.line(" halves")
+        shell.wait("3 halves")
+
+
+def test_programs_that_use_the_terminal_of_their_output(tmp_path):
+    (tmp_path / "full.py").write_text(
+        "import curses, os, tty\n"
+        "def ask(screen): screen.addstr('curses asks'); return screen.getkey()\n"
+        "print('got', curses.wrapper(ask))\n"
+        "terminal = os.open(os.ttyname(2), os.O_RDWR)\n"
+        "before = tty.tcgetattr(terminal); tty.setcbreak(terminal); print('pager asks')\n"
+        "print('got', os.read(terminal, 1).decode()); tty.tcsetattr(terminal, tty.TCSANOW, before)\n"
+    )
+    with Shell("bash", tmp_path, hooked=False) as shell:
+        shell.line(f"pair run -- {sys.executable} full.py; stty -a | grep -o '.icanon'")
+        for asks, key in (("curses asks", "x"), ("pager asks", "q")):
+            shell.wait(asks)
+            shell.keys(key)
+            shell.wait(f"got {key}")
+        shell.wait("\n icanon")
+
+
 def test_the_command_keeps_its_terminal(tmp_path):
     (tmp_path / "asks.py").write_text(
         "import os, signal\n"
