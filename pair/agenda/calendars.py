@@ -125,7 +125,8 @@ def _occurrences(file: Path, start: datetime, stop: datetime, problems: list[str
 
 def _sources(file: Path) -> list[str]:
     """Each calendar in it, unfolded and without blank lines."""
-    raw = re.sub(rb"\n(?:[ \t]*\n){1,}(?=.)", b"\n", text.read_bytes(file, limits.CALENDAR_BYTES).lstrip())
+    # A line of spaces alone is a fold, whose later spaces belong to the text.
+    raw = re.sub(rb"\n\n+", b"\n", text.read_bytes(file, limits.CALENDAR_BYTES).lstrip())
     # As bytes, since a fold may fall inside a character.
     unfolded = plain(text.decode(re.sub(rb"\n[ \t]", b"", raw)))
     source = re.sub(r"(?<![ \t])[ \t]+$", "", unfolded, flags=re.MULTILINE) + "\n"

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import Literal
 
 from pair.agenda import phrases
-from pair.agenda.transcript import Line
+from pair.agenda.lines import Line
 from pair.privacy.masking import mask
 
 Kind = Literal["decision", "question", "commitment"]
@@ -119,7 +119,8 @@ def sentences(lines: Sequence[Line]) -> list[Line]:
         parts = [part for part in _SENTENCE_END.split(line.text.replace("’", "'")) if part]
         last = _last_spoken(found, line.speaker)
         if parts and found and _runs_on(found[last], line):
-            found[last] = replace(found[last], text=f"{found[last].text} {parts.pop(0)}")
+            text, more = f"{found[last].text} {parts.pop(0)}", line.number - found[last].number
+            found[last] = replace(found[last], text=text, more_lines=more)
         found += [replace(line, text=part) for part in parts]
     # A secret may have been apart from its name, by a caption's end or by markup.
     return [replace(sentence, text=mask(sentence.text)) for sentence in found]
@@ -137,6 +138,8 @@ def _runs_on(last: Line, line: Line) -> bool:
     is_same_voice = last.is_caption and line.is_caption and line.speaker in (last.speaker, "")
     is_one_cue = last.time == line.time
     is_unfinished = last.text[-1] not in ".!?。！？" and len(last.text) + len(line.text) < _SENTENCE_CHARS
+    if line.goes_on is not None:
+        return line.goes_on and is_unfinished
     return is_same_voice and is_unfinished and (is_one_cue or not re.match(r"(?:I|We|Let|So|OK|Okay)\b", line.text))
 
 
@@ -157,7 +160,7 @@ def find(said: Sequence[Line]) -> list[Finding]:
             continue
         before = said[index - 1]
         was_an_item = (found and found[-1].source is before) or _NO_ITEM.match(before.text)
-        if index and sentence.number > before.number + 1 and was_an_item:
+        if index and sentence.number > before.number + before.more_lines + 1 and was_an_item:
             heading = None
         if _NO_ITEM.match(rest):
             continue

@@ -2,57 +2,39 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 from pair import limits
-from pair.agenda import text
+from pair.agenda import captions, text
+from pair.agenda.lines import CLOCK, LABEL, NAME, Line, spoken
 from pair.errors import PairError
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
 from pair.privacy.private import is_private
 
 _LINE_CHARS = 4000
-_CLOCK = r"\d\d?:\d\d?(?::\d\d?)?"
-_TIMING = re.compile(rf"({_CLOCK})(?:[.,]\d+)?\s*-->\s*\d")
-_CUE_ID = re.compile(r"\d+|[0-9a-f-]{8,}(?:/[\d-]+)?", re.IGNORECASE)
-_NOT_SPEECH = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
-_NAME = r"[^\W\d][\w.'’-]*(?:,? (?:[\w.'’-]+|\([^()]{1,30}\))){0,4}"
-_SPEAKER = re.compile(rf"(?:>> ?|\*\*)?({_NAME})(?:\*\*)?:(?:\*\*)?\s+(.+)|\[({_NAME})\]:?\s+(.+)")
-_ANY_SPEAKER = re.compile(r"([^:<>]{1,60}): (.+)")
-_STAMPED = re.compile(rf"[\[(]?({_CLOCK})(?:[.,]\d+)?(?: ?[AP]M)?[\])]?\s+(.+)")
+_STAMPED = re.compile(rf"[\[(]?({CLOCK})(?:[.,]\d+)?(?: ?[AP]M)?[\])]?\s+(.+)")
 # A line that says who speaks next: in Zoom's captions, in Zoom's chat, and in what Teams copies.
 _HEADINGS = (
-    re.compile(rf"\[(?P<speaker>[^\[\]]+)\] (?P<time>{_CLOCK})"),
+    re.compile(rf"\[(?P<speaker>[^\[\]]+)\] (?P<time>{CLOCK})"),
     re.compile(
-        rf"(?:[\d-]{{10}} )?(?P<time>{_CLOCK})\s++From\s++"
+        rf"(?:[\d-]{{10}} )?(?P<time>{CLOCK})\s++From\s++"
         r"(?P<speaker>.{1,200}?)(?:\s++to\s++[^:]++)?\s?:\s*(?P<said>.*)"
     ),
-    re.compile(rf"(?P<speaker>{_NAME})(?:\s{{2,}}|\t)(?P<time>{_CLOCK})"),
+    re.compile(rf"(?P<speaker>{NAME})(?:\s{{2,}}|\t)(?P<time>{CLOCK})"),
 )
 _BULLET = re.compile(r"^(?:[-*•]|\d\d?[.)])\s+")
-# What people put before a colon in their notes, which is nobody's name.
-_LABEL = re.compile(
-    r"(?:\w+ )?(?:decisions?|decided|agreed|resolved|actions?|items?|todo|ai|questions?|q|a|answer|open|tbd|notes?|x)",
-    re.IGNORECASE,
+_SENTENCE_ENDS = (".", "!", "?", "。", "！", "？")
+# No sentence ends with these, and none begins with those.
+_LEADS_ON = re.compile(
+    r"(?:,|\b(?:a|an|the|to|of|for|with|from|by|at|into|and|or|but|if|than|our|their|only|unless|until|because|will"
+    r"|we|I|\w+['’]ll))$"
 )
-
-
-@dataclass(frozen=True)
-class Line:
-    # Where it is: the file's name or `chat`, and the line there.
-    origin: str
-    number: int
-    text: str
-    speaker: str = ""
-    time: str = ""
-    # A caption ends where the screen is full, so its sentence may go on in the next.
-    is_caption: bool = False
-
-    @property
-    def citation(self) -> str:
-        place = f"chat line {self.number}" if self.origin == "chat" else f"{self.origin}:{self.number}"
-        return ", ".join(filter(None, (place, self.time, self.speaker)))
+_FOLLOWS_ON = re.compile(r"(?:and|or|but|by|after|before|until|unless|only|because|for|to|with|of|than|except)\b")
+# Text is not wrapped at fewer columns.
+_NARROWEST = 30
 
 
 def read(file: Path, root: Path, private: tuple[str, ...]) -> list[Line]:
@@ -63,8 +45,8 @@ def read(file: Path, root: Path, private: tuple[str, ...]) -> list[Line]:
     source = plain(text.decode(text.read_bytes(file, limits.TRANSCRIPT_BYTES)))
     rows = [row.replace("\xa0", " ").strip()[:_LINE_CHARS] for row in mask(source).split("\n")]
     origin = plain(file.name)
-    if any(_TIMING.match(row) for row in rows) or source.lstrip().startswith("WEBVTT"):
-        return list(_captions(rows, origin))
+    if any(captions.TIMING.match(row) for row in rows) or source.lstrip().startswith("WEBVTT"):
+        return list(captions.read(rows, origin))
     if file.suffix.lower() in (".vtt", ".srt") and any(len(row) > 1 and not row.isdigit() for row in rows):
         raise PairError(f"{file}: it has no cue, such as 00:00:01.000 --> 00:00:04.000. Name plain text .txt.")
     return list(_plain_lines(rows, origin))
@@ -76,54 +58,10 @@ def typed(number: int, said: str, time: str) -> list[Line]:
     return [replace(line, number=number, time=time) for line in lines]
 
 
-def _captions(rows: list[str], origin: str) -> Iterator[Line]:
-    import html
-
-    from webvtt import Caption
-
-    cues = list(_cues(rows))
-    # Zoom heads each cue with a display name, which may be `iPhone de Marie` or a telephone number.
-    heads = [bool(_ANY_SPEAKER.fullmatch(payload[0][1])) for _, payload in cues if payload]
-    is_headed = 2 * sum(heads) > len(heads) > 1
-    for time, payload in cues:
-        # Before Teams had voice tags, it gave the speaker a line of their own.
-        speaker = ""
-        if len(payload) > 1 and re.fullmatch(r"[A-Z][\w'’-]+,?(?: [A-Z][\w'’-]+){1,2}", payload[0][1]):
-            speaker, payload = payload[0][1], payload[1:]
-        for number, row in payload:
-            caption = Caption(text=row)
-            words = html.unescape(caption.text)
-            named, said = (html.unescape(caption.voice), words) if caption.voice else _spoken(words)
-            headed = is_headed and not named and number == payload[0][0] and _ANY_SPEAKER.fullmatch(words)
-            if headed and not _LABEL.fullmatch(headed[1]):
-                named, said = headed.groups()
-            speaker = named or speaker
-            if said := " ".join(plain(said).split()):
-                yield Line(origin, number, said, plain(speaker), time, is_caption=True)
-
-
-def _cues(rows: list[str]) -> Iterator[tuple[str, list[tuple[int, str]]]]:
-    """Each cue's start and its numbered rows. A cue runs to the next one, whatever blank lines lie between."""
-    filled = [(index + 1, row) for index, row in enumerate(rows) if row]
-    time, payload, is_speech = "", list[tuple[int, str]](), False
-    for position, (number, row) in enumerate(filled):
-        stands_apart = number > 1 and not rows[number - 2]
-        precedes_cue = position + 1 < len(filled) and _TIMING.match(filled[position + 1][1])
-        if timing := _TIMING.match(row):
-            yield time, payload
-            parts = ["0", *timing[1].split(":")][-3:]
-            time, payload, is_speech = ":".join(part.zfill(2) for part in parts), [], True
-        elif stands_apart and _NOT_SPEECH.match(row):
-            is_speech = False
-        elif is_speech and not (
-            precedes_cue and (_CUE_ID.fullmatch(row) or (payload and stands_apart and rows[number]))
-        ):
-            payload.append((number, row))
-    yield time, payload
-
-
 def _plain_lines(rows: list[str], origin: str) -> Iterator[Line]:
     speaker = time = ""
+    last: Line | None = None
+    widths, closed = _paragraphs(rows)
     for number, row in enumerate(rows, 1):
         if heading := next(filter(None, (pattern.fullmatch(row) for pattern in _HEADINGS)), None):
             speaker, time, row = heading["speaker"], heading["time"], heading.groupdict().get("said", "")
@@ -131,14 +69,47 @@ def _plain_lines(rows: list[str], origin: str) -> Iterator[Line]:
             yield Line(origin, number, row, speaker, time, is_caption=True)
         elif row:
             stamped = _STAMPED.fullmatch(row)
-            named, said = _spoken(_BULLET.sub("", stamped[2] if stamped else row))
-            yield Line(origin, number, said, named, stamped[1] if stamped else "")
+            named, said = spoken(_BULLET.sub("", stamped[2] if stamped else row))
+            line = Line(origin, number, said, named, stamped[1] if stamped else "")
+            if last and said == row and not _starts_afresh(row):
+                above = rows[last.number - 1]
+                is_full = closed[number - 1] and _NARROWEST <= widths[last.number - 1] <= len(above) + len(
+                    row.split()[0]
+                )
+                if _is_wrapped(above, row, is_full and last.number == number - 1):
+                    line = replace(line, speaker=last.speaker, time=last.time, goes_on=True)
+            yield (last := line)
 
 
-def _spoken(row: str) -> tuple[str, str]:
-    """Who speaks, if the row begins with a name, and what they say."""
-    found = _SPEAKER.fullmatch(row)
-    name, said = filter(None, found.groups()) if found else ("", row)
-    words = re.sub(r"\(.*\)", "", name).split()
-    is_name = len(words) == 1 or not any(word[0].islower() for word in (*words[:1], *words[-1:]))
-    return (name, said) if is_name and not _LABEL.fullmatch(name) else ("", row)
+def _paragraphs(rows: list[str]) -> tuple[list[int], list[bool]]:
+    """For each row, how wide its paragraph is, and whether a sentence ends before the next item or blank row does."""
+    widths = [width for _, group in groupby(rows, bool) for width in _widest(list(group))]
+    closed, is_closed = [], False
+    for row in reversed(rows):
+        is_closed = bool(row) and (is_closed or row.endswith(_SENTENCE_ENDS))
+        closed.append(is_closed)
+        is_closed = is_closed and not _BULLET.match(row)
+    return widths, closed[::-1]
+
+
+def _widest(rows: list[str]) -> list[int]:
+    return [max(map(len, rows))] * len(rows)
+
+
+def _starts_afresh(row: str) -> bool:
+    return row.startswith(("#", "[")) or bool(LABEL.fullmatch(re.split(r"\**:", row.lstrip("*"))[0]))
+
+
+def _is_wrapped(above: str, row: str, is_full: bool) -> bool:
+    """Whether `row` goes on from the one above. `is_full` if its first word would not have fitted there.
+
+    Notes often have a point a row and no full stops, so the lack of one says nothing.
+    """
+    if above.startswith("#") or above.endswith(":") or LABEL.fullmatch(above):
+        return False
+    if above.endswith(_SENTENCE_ENDS):
+        return is_full
+    if _LEADS_ON.search(above) or _FOLLOWS_ON.match(row):
+        return True
+    is_mid_sentence = row[0].islower() and not _BULLET.sub("", above)[0].islower()
+    return not above.istitle() and (is_mid_sentence or (is_full and not re.match(r"(?:I|We|Let)\b|\w+ will ", row)))

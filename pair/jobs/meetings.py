@@ -10,8 +10,8 @@ from pathlib import Path
 from pair import limits
 from pair.agenda import findings, phrases, transcript, when
 from pair.agenda.findings import Finding
+from pair.agenda.lines import Line
 from pair.agenda.occurrence import Agenda
-from pair.agenda.transcript import Line
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
 from pair.errors import PairError

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from pair.agenda import findings
 from pair.agenda.findings import Finding, Kind
-from pair.agenda.transcript import Line
+from pair.agenda.lines import Line
 from pair.config import ModelConfig
 from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError

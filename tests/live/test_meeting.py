@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from pair.agenda import findings
-from pair.agenda.transcript import Line
+from pair.agenda.lines import Line
 from pair.config import ModelConfig
 from pair.llm.client import ModelClient
 from pair.partner import meeting

@@ -6,7 +6,7 @@ from sqlmodel import col, func, select
 
 from pair import events
 from pair.agenda import findings, transcript
-from pair.agenda.transcript import Line
+from pair.agenda.lines import Line
 from pair.engine.routes import Routes
 from pair.engine.speech import reply, root_of, say
 from pair.engine.turn import Turn

@@ -186,3 +186,11 @@ def test_an_instance_that_is_at_midnight_in_another_zone_is_that_instance(tmp_pa
     series = event("Sync", "20261026T170000", "RRULE:FREQ=DAILY;COUNT=2").replace(":2026", ";TZID=US/Pacific:2026")
     (tmp_path / "a.ics").write_text(calendar(series.replace("RRULE", "EXDATE:20261027T000000Z\nRRULE")))
     assert listed(read(tmp_path)) == ["10-28 00:00 30 Sync"]
+
+
+def test_a_line_that_is_folded_at_a_lone_space_keeps_it(tmp_path):
+    folded = (SAMPLES / "apple.ics").read_text().replace("Floating lunch talk", "Floating\n  \n lunch\n\t \n talk")
+    (tmp_path / "a.ics").write_text(folded, newline="\r\n")
+
+    assert "\n  \n" in folded
+    assert listed(read(tmp_path / "a.ics")) == EXPECTED["apple"]

@@ -1,8 +1,10 @@
+import textwrap
 from pathlib import Path
 
 import pytest
 
 from pair.agenda import findings, transcript
+from pair.agenda.lines import Line
 from pair.errors import PairError
 from pair.partner.meeting import Claim, borne_out
 from tests.support.agenda import SAVED_AS
@@ -83,6 +85,64 @@ def test_a_colon_in_captions_without_names_is_part_of_the_sentence(tmp_path):
 def test_a_sentence_goes_on_past_a_listeners_murmur(tmp_path):
     talk = captions("<v Host>We agreed to ship it,</v>", "<v Reviewer>Mm-hmm.</v>", "<v Host>but only in May.</v>")
     assert found_in(tmp_path, talk) == [("decision", "We agreed to ship it, but only in May.", "")]
+
+
+def talk_in(tmp_path, text):
+    (tmp_path / "talk.txt").write_text(text)
+    return [f"{line.speaker}|{line.text}" for line in said_in(tmp_path / "talk.txt")]
+
+
+@pytest.mark.parametrize("width", range(32, 80, 3))
+def test_a_hard_wrapped_transcript_reads_as_it_did_unwrapped(tmp_path, width):
+    turns = [
+        "Host: We decided to drop the old tables only after the backup has reached Frankfurt. Nobody objects to it.",
+        "Reviewer: That is what we did last year. I'll send the new schema and the runbook to Ann by Friday 15:00.",
+    ]
+    wrapped = "\n".join(textwrap.fill(turn, width) for turn in turns)
+    assert talk_in(tmp_path, wrapped) == talk_in(tmp_path, "\n".join(turns))
+
+
+def test_a_wrapped_note_is_whole_and_notes_without_full_stops_stay_apart(tmp_path):
+    assert talk_in(tmp_path, "We decided to drop the tables only\nafter the backup.") == [
+        "|We decided to drop the tables only after the backup."
+    ]
+    for notes in (
+        "Queue Review\nwe chose Postgres\nredis goes",
+        "We decided to keep the queue in Postgres\nSam will go.",
+    ):
+        assert len(talk_in(tmp_path, notes)) == notes.count("\n") + 1
+    assert found_in(tmp_path, "Decisions:\n- Logs are kept\n  thirty days\n- Redis goes\n") == [
+        ("decision", "Logs are kept thirty days", ""),
+        ("decision", "Redis goes", ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cues", "said"),
+    [
+        (["Keep it <200 ms and errors >1."], ["|Keep it <200 ms and errors >1."]),
+        (["{\\an8}<i>Use</i> Vec<String>, Box<U> &amp; a&not."], ["|Use Vec<String>, Box<U> & a&not."]),
+        (
+            ["we chose<00:00:01.000><c> Redis</c>", "we chose Redis\nfor now", "for now\nat least"],
+            ["|we chose Redis for now at least"],
+        ),
+        (
+            ["Host: We", "Host: We chose Redis.", "We chose Redis.\nIt is fast."],
+            ["Host|We chose Redis.", "Host|It is fast."],
+        ),
+        (["<v A>I'll do it.</v>", "<v B>I'll do it.</v>"], ["A|I'll do it.", "B|I'll do it."]),
+        (["No.", "No tests go."], ["|No.", "|No tests go."]),
+        (["<v A>Who?</v> <v.loud B>I will.</v>"], ["A|Who?", "B|I will."]),
+        (["Ann: Who? Bob: I will."], ["Ann|Who?", "Bob|I will."]),
+        (["- Ann: We could wait\n- I will not"], ["Ann|We could wait", "|I will not"]),
+        (["Redis Streams\nis what we chose."], ["|Redis Streams is what we chose."]),
+        (["Hello.", "Next Monday\nI will go.", "Bye."], ["|Hello.", "|Next Monday I will go.", "|Bye."]),
+        (["Ann Lee\nHello.", "Bob Ray\nBye."], ["Ann Lee|Hello.", "Bob Ray|Bye."]),
+        (["The limit is\n42", "Bye."], ["|The limit is 42 Bye."]),
+    ],
+)
+def test_captions_give_what_was_said_by_who_said_it(tmp_path, cues, said):
+    assert talk_in(tmp_path, captions(*cues)) == said
 
 
 def test_a_placeholder_or_a_ticked_box_is_no_item(tmp_path):
@@ -166,7 +226,7 @@ def test_a_models_claim_stands_only_on_a_sentence_that_was_said(tmp_path):
     ],
 )
 def test_a_models_reading_must_fit_the_sentence(kind, sentence, stands):
-    assert bool(borne_out(Claim(quote=sentence, kind=kind), [transcript.Line("t", 1, sentence)])) == stands
+    assert bool(borne_out(Claim(quote=sentence, kind=kind), [Line("t", 1, sentence)])) == stands
 
 
 def test_secrets_are_masked_and_lines_keep_their_numbers(tmp_path):
