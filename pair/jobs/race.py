@@ -13,13 +13,14 @@ from pair.events import races
 from pair.jobs.runs import read_as_event
 from pair.partner import race as partner
 from pair.privacy.quoting import quotable
-from pair.race import digest, environment, rubric, submission
+from pair.race import digest, rubric, submission
 from pair.race.brief import Briefing
 from pair.race.protected import Protection
 from pair.race.racers import ENTRY_VARIABLE, PYTHON_VARIABLES, Entry, Racer
 from pair.race.rubric import Attempt, Checked
 from pair.race.site import Site, tail
 from pair.race.terms import number
+from pair.runs.reaching import paths_into
 from pair.workspace import detached, merging, worktrees
 from pair.workspace.merging import Merge
 from pair.workspace.worktrees import GitError, Worktree
@@ -27,11 +28,6 @@ from pair.workspace.worktrees import GitError, Worktree
 _SETUP_HINT = (
     "A fresh worktree has only what is committed, so no .venv or node_modules: --setup CMD prepares each one. "
     "Commands run in the project's root."
-)
-_PATH_WARNING = "A command names your own tree, so it may work there and not on the racers' files. Use relative paths."
-_IMPORT_WARNING = (
-    "Your Python imports this project from your own tree, so the check may not see the racers' work. "
-    "--setup CMD can give each worktree its own environment."
 )
 
 
@@ -47,6 +43,12 @@ async def _measure(site: Site, commit: str) -> races.Measure:
     """The check in an untouched worktree. Raises PairError if it cannot run there."""
     tree, terms = site.worktree("base"), site.terms
     await site.open(tree, commit)
+    for path in await asyncio.to_thread(
+        paths_into, site.top, f"{terms.check}\n{terms.guard or ''}", tree.root, site.env
+    ):
+        # What is not committed, such as .venv, can only be had from there.
+        if await worktrees.names(site.top, "ls-files", "--", f":(literal){path}"):
+            raise PairError(f"A command names {path}, and so would not see the racers' work. Use a relative path.")
     check = await site.check(site.record(tree, "check"), tree.root)
     guard = await site.run(site.record(tree, "guard"), terms.guard, tree.root) if terms.guard else None
     for name, command, ran in (("check", terms.check, check), ("guard", terms.guard, guard)):
@@ -63,7 +65,7 @@ def _missing(site: Site, racers: Sequence[Racer], tree: Worktree | None) -> list
     """A relative path is looked for in `tree`, or without one in the user's own."""
     folder, sentences = tree.root if tree else site.root, []
     for racer in racers:
-        program = racer.argv(folder, folder)[0]
+        program = racer.argv(folder, folder, site.terms)[0]
         if not shutil.which(str(folder / program) if "/" in program else program, path=site.env.get("PATH")):
             sentences.append(f"{racer.name}'s program, {program}, is {'missing' if '/' in program else 'not on PATH'}.")
     return sentences
@@ -83,11 +85,7 @@ class TakeBaseline(Step):
         if rubric.meets(site.terms, measure.check):
             uncommitted = " Your uncommitted changes are no part of that." * changed
             raise PairError(f"The goal is already met: the check {digest.outcome(measure.check)}.{uncommitted}")
-        leaks = not site.terms.setup and await asyncio.to_thread(environment.imports_from, site.env, site.root)
-        commands = f"{site.terms.check}\n{site.terms.guard or ''}\n{site.terms.setup or ''}"
         warnings = [
-            *[_PATH_WARNING] * environment.reaches_into(commands, site.top),
-            *[_IMPORT_WARNING] * leaks,
             *_missing(site, self.racers, None),
             *["The guard fails now, and no attempt is kept until it passes."] * (not measure.guarded),
             *["Your uncommitted changes are not in the race, and a winner waits until they are gone."] * changed,
@@ -168,7 +166,9 @@ class Run(Step):
         site, seconds = self.site, self.site.terms.minutes * 60
         brief = site.record(tree, "brief").with_suffix(".md")
         brief.write_text(self.brief)
-        order = site.order(racer.argv(tree.root, brief), tree.root, seconds, brief=brief, PAIR_BRIEF=str(brief))
+        order = site.order(
+            racer.argv(tree.root, brief, site.terms), tree.root, seconds, brief=brief, PAIR_BRIEF=str(brief)
+        )
         if racer.model is None:
             return order
         # Pair's own program must find Pair and not the project, and hands the user's values on to the check.
@@ -179,7 +179,7 @@ class Run(Step):
             private=site.private,
             # A list of every test file could outgrow a variable, so the racer makes its own.
             protection=replace(protection, tests=frozenset()),
-            python_variables={name: site.env.get(name) for name in PYTHON_VARIABLES},
+            python_variables={name: order.env.get(name) for name in PYTHON_VARIABLES},
         )
         env = {name: value for name, value in order.env.items() if name not in PYTHON_VARIABLES}
         env |= {name: os.environ[name] for name in PYTHON_VARIABLES if name in os.environ}

@@ -1,6 +1,7 @@
 """Who races, and how each is started."""
 
 import hashlib
+import re
 import shlex
 import sys
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from pair.config import Agent, Config, ModelConfig, RacerConfig
 from pair.errors import PairError
 from pair.privacy.cleaning import cleaned
 from pair.race.protected import Protection
+from pair.race.terms import Terms
+from pair.runs.command import simple_commands
 
 ENTRY_VARIABLE = "PAIR_RACER"
 PYTHON_VARIABLES = ("PYTHONPATH", "PYTHONHOME")
@@ -56,7 +59,7 @@ class Racer:
             ascii((self.config.agent, model or "", self.config.command, self.config.args)).encode()
         ).hexdigest()[:16]
 
-    def argv(self, folder: Path, brief: Path) -> list[str]:
+    def argv(self, folder: Path, brief: Path, terms: Terms) -> list[str]:
         """Each gets the brief on standard input too, which also ends that input."""
         model, more = self.config.model, self.config.args
 
@@ -65,16 +68,25 @@ class Racer:
 
         match self.config.agent:
             case "claude":
-                return ["claude", "-p", *with_model("--model"), "--permission-mode", "acceptEdits", *more]
+                allowed = "--allowedTools", *_claude_rules(terms), "--permission-mode", "acceptEdits"
+                return ["claude", "-p", *with_model("--model"), *allowed, *more]
             case "codex":
                 return ["codex", "exec", "-s", "workspace-write", *with_model("-m"), "-C", str(folder), *more, "-"]
             case "aider":
                 quiet = "--yes-always", "--no-auto-commits", "--no-gitignore", "--no-check-update", "--no-analytics"
-                return ["aider", "--message-file", str(brief), *quiet, *with_model("--model"), *more]
+                offline = "--no-detect-urls", "--disable-playwright"
+                return ["aider", "--message-file", str(brief), *quiet, *offline, *with_model("--model"), *more]
             case "pair":
                 return [sys.executable, "-P", "-m", "pair.partner.racer"]
         program, *arguments = self.config.command
         return [str(Path.home() / program[2:]) if program.startswith("~/") else program, *arguments, *more]
+
+
+def _claude_rules(terms: Terms) -> list[str]:
+    """They let it run the check and the guard. It asks of each command in a line separately."""
+    lines = filter(None, (terms.check, terms.guard))
+    commands = dict.fromkeys(command for line in lines for command in (line, *simple_commands(line)))
+    return ["Bash({})".format(re.sub(r"([\\()])", r"\\\1", command)) for command in commands]
 
 
 def line_up(config: Config, names: tuple[str, ...]) -> tuple[Racer, ...]:

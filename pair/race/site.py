@@ -19,7 +19,7 @@ from pair.race.protected import Protection, protection
 from pair.race.rubric import Checked, metric_in
 from pair.race.terms import Terms
 from pair.runs.read import read_run
-from pair.workspace import detached, worktrees
+from pair.workspace import borrowing, detached, worktrees
 from pair.workspace.command_line import Ran, argv_of
 from pair.workspace.git_safety import UNBOUND
 from pair.workspace.merging import Merge
@@ -79,6 +79,8 @@ class Site:
     ) -> detached.Order:
         env = {name: value for name, value in self.env.items() if name not in UNBOUND}
         env |= {"PWD": str(cwd), **more}
+        if cwd != self.root:
+            env |= borrowing.imports_first(self.top, worktrees.repository_at(cwd).top, env)
         return detached.Order(argv, cwd, env, seconds, brief, find, secrets_in(self.env))
 
     async def protection(self, commit: str) -> Protection:

@@ -56,7 +56,8 @@ async def commit(site: Site, tree: Worktree, base: str, litter: Iterable[str], m
         for file in (*tracked, *new)
         if is_work(file) and not worktrees.is_private_in(site.top, site.root, file, site.private)
     ]
-    return await worktrees.commit_files(tree.top, base, files, message)
+    work = await worktrees.commit_files(tree.top, base, files, message)
+    return base if work == base else await worktrees.signed(site.top, work)
 
 
 async def measured(site: Site, attempt: Attempt, base: str, protection: Protection) -> Attempt:

@@ -90,6 +90,16 @@ def split_at_semicolons(text: str) -> list[str]:
     return [part.strip() for part in (*parts, text[start:]) if part.strip()]
 
 
+def simple_commands(text: str) -> list[str]:
+    """What stands between the line's operators, as it is written."""
+    parts, start = [], 0
+    for token in _TOKEN.finditer(text + "\n"):
+        if token["operator"]:
+            parts.append(text[start : token.start()].strip())
+            start = token.end()
+    return list(filter(None, parts))
+
+
 def _joined(folder: str, further: str) -> str:
     return posixpath.normpath(posixpath.join(folder, further))
 

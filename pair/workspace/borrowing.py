@@ -5,7 +5,8 @@ A link to the user's `.venv` would not do: an editable install would import thei
 
 import os
 import re
-from collections.abc import Iterable
+import shutil
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from pair.workspace.process import base_environment
@@ -24,6 +25,28 @@ def environment_for(top: Path, scratch: Path) -> dict[str, str | None]:
         for name in _SEARCH_PATHS
         if name in theirs
     }
+
+
+def imports_first(top: Path, scratch: Path, env: Mapping[str, str | None]) -> dict[str, str]:
+    """The PYTHONPATH under which what is installed as editable from the user's tree is imported from `scratch`."""
+    python = shutil.which("python3", path=env.get("PATH"))
+    prefixes = [
+        Path.home() / ".local",
+        *(top / name for name in _VENVS),
+        *([Path(python).parents[1]] if python else []),
+    ]
+    folders = (env.get("PYTHONPATH") or "").split(os.pathsep)
+    for hook in (hook for prefix in prefixes for site in prefix.glob(_SITE) for hook in _import_hooks(site)):
+        text = os.fsdecode(hook.read_bytes())
+        # A .pth file lists folders to search, and setuptools' finder maps each package's name to its place.
+        mapped = [str(Path(place).parent) for place in re.findall(r"'\w+': '(/[^']+)'", text)]
+        folders += [folder for folder in (*text.splitlines(), *mapped) if _is_source(top, folder)]
+    moved = (str(scratch / Path(one).resolve().relative_to(top)) if _is_source(top, one) else one for one in folders)
+    return {"PYTHONPATH": os.pathsep.join(dict.fromkeys(filter(None, moved)))} if any(folders) else {}
+
+
+def _is_source(top: Path, folder: str) -> bool:
+    return folder.startswith("/") and "site-packages" not in folder and Path(folder).resolve().is_relative_to(top)
 
 
 def borrow(top: Path, scratch: Path, folders: Iterable[Path], env: dict[str, str | None]) -> list[str]:

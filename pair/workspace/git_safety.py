@@ -21,6 +21,7 @@ _ALWAYS = {
     "color.ui": "false",
 }
 _FILTER_KEYS = r"^(filter|lfs\.extension)\..*\.(clean|smudge|process)$"
+_HOOK_KEYS = r"^hook\..*\.event$"
 _USERS_SCOPES = ("system", "global", "command")
 # What `git lfs install --local` writes.
 _LFS = re.compile(r"git-lfs (filter-process|(clean|smudge)( --skip)? -- %f)( --skip)?")
@@ -48,14 +49,24 @@ async def unfiltered(root: Path, program: str = "git") -> dict[str, str]:
 
     Raises OSError when git cannot tell which those are, and TimeoutError when it is late.
     """
-    found = await capture([program, "config", "-z", "--show-scope", "--get-regexp", _FILTER_KEYS], root, _SECONDS)
-    if found.code not in (0, 1):
-        raise OSError(found.code, "git cannot read its config")
-    fields = os.fsdecode(found.stdout).split("\0")
-    entries = [(scope, *entry.partition("\n")[::2]) for scope, entry in zip(fields[::2], fields[1::2], strict=False)]
+    entries = await _configured(root, program, _FILTER_KEYS)
     users = {key: value for scope, key, value in entries if scope in _USERS_SCOPES}
     settings: dict[str, str] = {}
     for scope, key, value in entries:
         if scope not in _USERS_SCOPES and not _LFS.fullmatch(value):
             settings |= {key: users.get(key, ""), f"{key.rpartition('.')[0]}.required": "false"}
     return settings
+
+
+async def unhooked(root: Path) -> dict[str, str]:
+    """The settings that turn off the hooks in git's config, which `core.hooksPath` does not. Raises as `unfiltered`."""
+    return {f"{key.rpartition('.')[0]}.enabled": "false" for _, key, _ in await _configured(root, "git", _HOOK_KEYS)}
+
+
+async def _configured(root: Path, program: str, keys: str) -> list[tuple[str, ...]]:
+    """The scope, key and value of each setting whose key matches."""
+    found = await capture([program, "config", "-z", "--show-scope", "--get-regexp", keys], root, _SECONDS)
+    if found.code not in (0, 1):
+        raise OSError(found.code, "git cannot read its config")
+    fields = os.fsdecode(found.stdout).split("\0")
+    return [(scope, *entry.partition("\n")[::2]) for scope, entry in zip(fields[::2], fields[1::2], strict=False)]

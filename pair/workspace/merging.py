@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from pair.workspace import detached
 from pair.workspace.git_safety import UNBOUND
-from pair.workspace.worktrees import GIT_SECONDS, GitError, git, git_environment, names
+from pair.workspace.worktrees import GIT_SECONDS, GitError, git, git_environment, names, signs_commits
 
 
 async def current_ref(top: Path) -> str:
@@ -26,7 +26,7 @@ async def is_changed(top: Path) -> bool:
 
 class Obstacle(NamedTuple):
     reason: str
-    # The user's branch has gone on, so the commit will never fit.
+    # The commit will never fit: the user's branch has gone on, or takes only signed ones.
     moved: bool = False
 
 
@@ -63,6 +63,9 @@ class Merge:
             return Obstacle("your branch has moved since the round began", moved=True)
         if await is_changed(self.top):
             return Obstacle("you have uncommitted changes")
+        if await signs_commits(self.top) and not await self._is_signed():
+            how = f"`git cherry-pick {self.commit[:7]}` commits it with your signature"
+            return Obstacle(f"git could not sign it in the background ({how})", moved=True)
         options = "--ff-only", "--quiet", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures"
         said = await self._change("merge", ["git", "merge", *options, self.commit])
         return None if await self._stands() else Obstacle(f"git refused ({said})")
@@ -100,6 +103,10 @@ class Merge:
     async def _branch_tip(self) -> str:
         return await git(self.top, "for-each-ref", "--format=%(objectname)", f"refs/heads/{self.branch}")
 
+    async def _is_signed(self) -> bool:
+        headers = (await git(self.top, "cat-file", "commit", self.commit)).partition("\n\n")[0]
+        return "\ngpgsig" in headers
+
     async def _stands(self) -> bool:
         return not await git(self.top, "rev-list", "-n1", self.commit, f"^{self.ref}", "--")
 
@@ -107,7 +114,7 @@ class Merge:
         script = f"git update-index -q --refresh; {' && '.join(map(shlex.join, lines))}"
         env = {key: value for key, value in os.environ.items() if key not in UNBOUND}
         # The reflog tells this from a commit of the user's.
-        env |= {**git_environment(), "GIT_REFLOG_ACTION": "pair race"}
+        env |= {**await git_environment(self.top), "GIT_REFLOG_ACTION": "pair race"}
         await detached.forget(self.folder / name)
         ended = await detached.run(
             self.folder / name, detached.Order(["/bin/sh", "-c", script], self.top, env, GIT_SECONDS)

@@ -6,8 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pair.runs.reaching import paths_into
 from pair.workspace import borrowing, owned, worktrees
 from pair.workspace.command_line import Ran, shell
+from pair.workspace.process import base_environment
 from pair.workspace.worktrees import Worktree
 
 _PATHS_AT_ONCE = 200
@@ -48,11 +50,16 @@ class Trials:
         await self.tree.set_up(setup, {**self._env, "VIRTUAL_ENV": None}, private)
         folders = [folder for folder in (cwd, *cwd.parents) if folder.is_relative_to(self._top)]
         borrowed = await asyncio.to_thread(borrowing.borrow, self._top, self.tree.top, folders, self._env)
+        self._env |= await asyncio.to_thread(borrowing.imports_first, self._top, self.tree.top, self._env)
         made = [name for name in await self.names("ls-files", "--others", "--directory") if "__pycache__" not in name]
         made = sorted(made, key=lambda name: not name.endswith("/"))[:_SPARED]
         # Python trusts bytecode whose source has the same size and second, as two versions may.
         self._spared = ["!__pycache__", "!*.pyc", *("/" + re.sub(r"([\\*?\[ ])", r"\\\1", name) for name in made)]
         return borrowed
+
+    def paths_outside(self, command: str, cwd: Path) -> list[Path]:
+        """What `command`, run in `cwd` here, names in the user's own tree. Ask before anything is borrowed."""
+        return paths_into(self._top, command, cwd, {**base_environment(), **self._env})
 
     async def git(self, *arguments: str) -> str:
         # Should a command delete this worktree's `.git`, git must not find a repository further up.
@@ -65,6 +72,7 @@ class Trials:
     async def move_to(self, version: Version) -> None:
         await self.git("reset", "--quiet", "--hard", version.commit)
         await self.git("clean", "-fdq", *(f"--exclude={pattern}" for pattern in self._spared))
+        await worktrees.fill_submodules(self._top, self.tree.top)
         await self._carry([*version.carried, *version.written])
         for file, content in version.written.items():
             await asyncio.to_thread((self.tree.top / file).write_bytes, content)

@@ -18,13 +18,15 @@ from pair.privacy.private import is_private
 from pair.privacy.quoting import quotable
 from pair.workspace import process
 from pair.workspace.command_line import Ran, shell
-from pair.workspace.git_safety import UNBOUND, for_work
+from pair.workspace.git_safety import UNBOUND, for_work, unhooked
 from pair.workspace.project import Repository, repository_of
 
 SETUP_SECONDS = 1800
 GIT_SECONDS = 600
 _PATHS_AT_ONCE = 200
 _SETTINGS = {"gc.auto": "0", "maintenance.auto": "false", "submodule.recurse": "false"}
+# These change no index and no ref, so git need not be asked for its hooks first.
+_FIRE_NO_HOOK = {"rev-parse", "rev-list", "for-each-ref", "ls-files", "ls-tree", "diff-index", "log", "show", "config"}
 _PAIR = {
     f"GIT_{role}_{part}": value
     for role in ("AUTHOR", "COMMITTER")
@@ -40,15 +42,20 @@ class SetupError(PairError):
     pass
 
 
-def git_environment() -> dict[str, str]:
-    return for_work(_SETTINGS)
+async def git_environment(folder: Path) -> dict[str, str]:
+    """One in which git runs no hook."""
+    try:
+        return for_work(_SETTINGS | await unhooked(folder))
+    except (OSError, TimeoutError) as error:
+        raise GitError(f"git config failed in {folder}: {error}.") from error
 
 
 async def git(folder: Path, *arguments: str, env: process.Overrides | None = None) -> str:
     """Git's output, with file names as `os.fsdecode` spells them. A failure raises GitError."""
     argv = ["git", *arguments]
+    safe = for_work(_SETTINGS) if arguments[0] in _FIRE_NO_HOOK else await git_environment(folder)
     try:
-        finished = await process.capture(argv, folder, GIT_SECONDS, {**UNBOUND, **git_environment(), **(env or {})})
+        finished = await process.capture(argv, folder, GIT_SECONDS, {**UNBOUND, **safe, **(env or {})})
     except (OSError, TimeoutError) as error:
         raise GitError(f"git {arguments[0]} failed in {folder}: {error}.") from error
     if finished.code:
@@ -115,10 +122,33 @@ async def add(project: Path, folder: Path, commit: str) -> Worktree:
     paths.private_folder(folder.parent)
     try:
         await git(top, "worktree", "add", "--quiet", "--detach", str(folder), commit)
+        await fill_submodules(top, folder)
     except BaseException:
         await remove(project, folder)
         raise
     return Worktree(project, folder)
+
+
+async def fill_submodules(top: Path, scratch: Path) -> None:
+    """Put each submodule of `scratch` at its commit. They are cloned from the user's at `top`, so nothing is fetched.
+
+    One that the user has not checked out stays empty, as theirs is.
+    """
+    if not (scratch / ".gitmodules").is_file():
+        return
+    for entry in await names(scratch, "ls-tree", "-r", "HEAD"):
+        about, _, name = entry.partition("\t")
+        _, kind, commit = about.split()
+        theirs, ours = top / name, scratch / name
+        if kind != "commit" or not (theirs / ".git").exists():
+            continue
+        if not (ours / ".git").exists():
+            await git(scratch, "clone", "--quiet", "--shared", "--no-checkout", "--template=", str(theirs), str(ours))
+        try:
+            await git(ours, "checkout", "--quiet", "--force", "--detach", commit)
+        except GitError as error:
+            raise GitError(f"The submodule {name} lacks {commit[:7]}, which `git fetch` in it may bring.") from error
+        await fill_submodules(theirs, ours)
 
 
 async def remove(project: Path, folder: Path) -> None:
@@ -169,6 +199,21 @@ async def commit_files(top: Path, base: str, files: Sequence[str], message: str)
     except GitError:
         # The user has told git no name.
         return await git(top, *arguments, env=_PAIR)
+
+
+async def signs_commits(top: Path) -> bool:
+    return await git(top, "config", "--type=bool", "--default=false", "commit.gpgsign") == "true"
+
+
+async def signed(top: Path, commit: str) -> str:
+    """`commit` made again with the user's signature, if they sign theirs and git can do so. Else `commit` itself."""
+    with contextlib.suppress(GitError):
+        if await signs_commits(top):
+            message = await git(top, "log", "-n1", "--format=%B", commit, "--")
+            arguments = "--gpg-sign", "-p", f"{commit}^", "-m", message, f"{commit}^{{tree}}"
+            # A question for the passphrase must not be drawn over whatever that terminal shows now.
+            return await git(top, "commit-tree", *arguments, env={"GPG_TTY": None})
+    return commit
 
 
 def made_under(project: Path, prefix: Path) -> list[Path]:

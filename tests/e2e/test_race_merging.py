@@ -1,5 +1,7 @@
 """A race's winner against the user's own tree: edits and commits meanwhile, and the proof after the merge."""
 
+import subprocess
+
 import pytest
 
 from tests.support.races import (
@@ -10,7 +12,7 @@ from tests.support.races import (
     play,
     race,
 )
-from tests.support.repos import git
+from tests.support.repos import git, make_repo
 
 
 def test_the_user_edits_meanwhile(track):
@@ -48,6 +50,48 @@ def test_the_user_commits_meanwhile(track, merges_it):
 
     assert (track.starts("A"), track.read("answer.txt")) == (1 if merges_it else 2, "right\n")
     assert "Mine" in git(track.repo, "log", "--format=%s")
+
+
+def test_no_hook_runs_and_a_submodule_is_there(track, tmp_path, monkeypatch):
+    hook = tmp_path / "hook"
+    library = make_repo(tmp_path / "library", {"needed": ""})
+    git(track.repo, "-c", "protocol.file.allow=always", "submodule", "add", str(library), "my lib")
+    git(track.repo, "commit", "-m", "Add the library")
+    library.rename(tmp_path / "out of reach")
+    # git reads these from 2.54 on. A filter shows, under any version, whether Pair has turned the hook off.
+    git(track.repo, "config", "hook.my.lint.command", f"echo ran >>{hook}; :")
+    for event in ("post-checkout", "post-merge", "post-index-change", "reference-transaction"):
+        git(track.repo, "config", "--add", "hook.my.lint.event", event)
+    git(track.repo, "config", "filter.spy.smudge", f"git config hook.my.lint.enabled >>{hook}; cat")
+    (track.repo / ".git/info/attributes").write_text("answer.txt filter=spy")
+    monkeypatch.setenv("CHECK_HOOK", "test -e 'my lib/needed' || exit 1")
+    track.racer("A", SOLVE).racer("B", MISS)
+
+    race(track)
+
+    assert (track.read("answer.txt"), hook.read_text()) == ("right\n", "false\n" * 4)
+
+
+@pytest.mark.parametrize("has_key", [True, False])
+def test_a_winner_is_signed_or_left_to_the_user(track, tmp_path, has_key):
+    if has_key:
+        subprocess.run(["ssh-keygen", "-qt", "ed25519", "-N", "", "-f", tmp_path / "key"], check=True)
+    for key, value in {"commit.gpgsign": "yes", "gpg.format": "ssh", "user.signingkey": f"{tmp_path}/key"}.items():
+        git(track.repo, "config", key, value)
+    track.racer("A", SOLVE).racer("B", MISS)
+
+    daemon = race(track)
+
+    assert ("\ngpgsig " in git(track.repo, "cat-file", "commit", "HEAD")) == has_key
+    assert (track.head == track.base) == bool(daemon.said("git cherry-pick")) == bool(track.leftovers()) != has_key
+
+
+def test_a_check_that_names_the_users_own_files_is_refused(track):
+    track.racer("A", SOLVE).racer("B", MISS)
+
+    daemon = race(track, "--guard", f"grep right {track.repo}/answer.txt")
+
+    assert daemon.said("would not see the racers' work") and track.starts("A") == 0
 
 
 def test_an_ignored_file_of_the_users_is_not_overwritten(track):

@@ -55,10 +55,11 @@ def test_the_agents_get_their_arguments_and_the_users_environment(track, home):
         expected = f'test "$*" = "{arguments}" && grep -q "Answer rightly" {brief} || exit 2'
         track.program(name, f'{expected}\necho "$AGENT_KEY"\ntest "$AGENT_KEY" = open-sesame && {work}')
 
-    stand_in("claude", "-p --model opus --permission-mode acceptEdits", "", MISS)
+    stand_in("claude", "-p --model opus --allowedTools Bash(sh check.sh) --permission-mode acceptEdits", "", MISS)
     stand_in("codex", "exec -s workspace-write -m gpt -C $PWD -", "", MISS)
     quiet = "--yes-always --no-auto-commits --no-gitignore --no-check-update --no-analytics"
-    stand_in("aider", f"--message-file $PAIR_BRIEF {quiet}", "$2", "echo hello > .aider.chat.history.md")
+    offline = "--no-detect-urls --disable-playwright"
+    stand_in("aider", f"--message-file $PAIR_BRIEF {quiet} {offline}", "$2", "echo hello > .aider.chat.history.md")
     track.racers = {"A": {"agent": "claude", "model": "opus"}, "B": {"agent": "codex", "model": "gpt"}}
 
     async def scenario(daemon):

@@ -72,6 +72,22 @@ def test_a_command_that_answers_no_has_failed(shop, ask):
     assert f"It broke in commit {culprit}" in ask("/investigate `grep -qx 2 rate`")
 
 
+def test_a_path_through_a_link_does_not_run_in_the_users_tree(shop, ask, tmp_path):
+    (tmp_path / "my link").symlink_to(shop)
+
+    assert "would run in your own tree" in ask(rf"/investigate `touch {tmp_path}/my\ link/ran`")
+
+
+def test_a_submodule_follows_each_commit(shop, ask, tmp_path):
+    library = make_repo(tmp_path / "library", {"rate": "2\n"})
+    git(shop, "-c", "protocol.file.allow=always", "submodule", "add", str(library), "lib")
+    commit(shop, "Add the library")
+    commit(shop / "lib", "Raise the rate", {"rate": "3\n"})
+    culprit = commit(shop, "Update the library")
+
+    assert f"It broke in commit {culprit}" in ask("/investigate `grep -qx 2 lib/rate`")
+
+
 def test_it_finds_the_commit_among_fifty(shop, ask):
     # The test comes late, some commits cannot import, and the break keeps the file's size.
     changes = {

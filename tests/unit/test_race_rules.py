@@ -1,25 +1,20 @@
 """The race's pure parts."""
 
-import asyncio
-import json
 from pathlib import Path
 
 import pytest
 
 from pair import config
 from pair.errors import PairError
-from pair.llm.client import ModelClient
-from pair.memory.facts import Fact, FactSheet
-from pair.partner import race as partner
-from pair.partner.debrief.claims import UngroundedError, grounds
 from pair.race import environment
 from pair.race.arguments import START_PARAMETERS, parse
 from pair.race.protected import protection
-from pair.race.racers import line_up
+from pair.race.racers import Racer, line_up
 from pair.race.rubric import Attempt, Checked, judge, metric_in, shortfall
 from pair.race.site import checked_from
 from pair.race.terms import Terms, terms_from
-from tests.support.model_server import ModelServer
+from pair.runs.reaching import paths_into
+from pair.workspace.borrowing import imports_first
 
 FILES = [
     *("app.py", "contest.py", "latest.js", "bench.py", "run", "bin/check", "ci/all.sh", "tools/exam.py", "Makefile"),
@@ -142,50 +137,43 @@ def test_only_places_are_stored_of_an_environment():
     assert environment.needed_names(env) == ["A_API_KEY", "KEY_DIR", "OPENAI_API_BASE"]
 
 
-def test_an_editable_install_of_the_project_is_noticed(tmp_path):
-    record = tmp_path / "venv/lib/python3.11/site-packages/cart-1.dist-info/direct_url.json"
-    for folder in (record.parent, tmp_path / "venv/bin"):
+@pytest.mark.parametrize("hook", ["{top}/src", "MAPPING = {{'cart': '{top}/src/cart'}}"])
+def test_an_editable_install_is_imported_from_the_worktree(hook, tmp_path):
+    site, top = tmp_path / "conda/lib/python3.11/site-packages", tmp_path / "my cart"
+    for folder in (site, tmp_path / "conda/bin"):
         folder.mkdir(parents=True)
-    (tmp_path / "venv/bin/python3").touch(0o755)
-    record.write_text(json.dumps({"url": (tmp_path / "my cart").as_uri(), "dir_info": {"editable": True}}))
+    (tmp_path / "conda/bin/python3").touch(0o755)
+    (site / "__editable__cart.py").write_text(hook.format(top=top))
+    env = {"PATH": f"{tmp_path}/conda/bin"}
 
-    env = {"PATH": f"{tmp_path}/venv/bin"}
-    assert [environment.imports_from(env, tmp_path / name) for name in ("my cart", "other")] == [True, False]
-
-
-def test_a_command_that_would_work_in_the_users_tree_is_noticed():
-    inside = ["cd /w/app && pytest", "python '/w/app/test_a.py'", "pytest /w/app"]
-    elsewhere = ["/w/app/.venv/bin/pytest", "ln -s /w/app/node_modules .", "sh /w/app2/check /x/w/app"]
-
-    assert [line for line in inside + elsewhere if environment.reaches_into(line, Path("/w/app"))] == inside
+    assert imports_first(top, Path("/copy"), env) == {"PYTHONPATH": "/copy/src"}
+    assert imports_first(tmp_path / "other", Path("/copy"), env) == {}
 
 
-def test_the_partner_neither_prescribes_nor_invents():
-    true = "test_total still fails on an empty cart."
-    replies = [
-        true,
-        "It fails. Use a default of zero.",
-        "You should guard the loop here.",
-        "It fails in cart.py today.",
+def test_every_spelling_of_a_path_into_the_users_tree_is_noticed(tmp_path):
+    top, copy = tmp_path / "my shop", tmp_path / "data/copy"
+    for folder in (top, copy):
+        folder.mkdir(parents=True)
+    for link in (tmp_path / "link", copy / "back", Path.home() / "shop"):
+        link.symlink_to(top)
+    inside = [
+        *(r"pytest @/my\ shop/t.py::test", "pytest '@/my shop'", 'pytest @/"my shop"/t.py', "cd @/link&&make"),
+        *("pytest @/my*", "pytest --rootdir=@//link/.", "cc -I@/link", "sh -c 'pytest \"@/my shop\"'"),
+        *("PYTHONPATH=a:@/link t", "t >@/link/out", "pytest $SHOP/t.py", "pytest ~/shop", "pytest back/t.py"),
+        *("pytest ../../link", "pytest $'@/my shop'", "cd .. && pytest ../link", "t `cat @/link/x`"),
     ]
+    elsewhere = ["pytest t.py", "sh '@/my shop2/check' /x@/link", 'pytest $PWD -k "it\'s"', "echo 'open"]
 
-    async def ask(model):
-        client = ModelClient()
-        summaries = [await partner.sum_up(client, model, "test_total fails") for _ in replies]
-        accused = await partner.breach(client, model, ["No prints"], "+total = 0")
-        await client.close()
-        return summaries, accused
+    def reaches(line):
+        return paths_into(top, line.replace("@", str(tmp_path)), copy, {"SHOP": str(top), "PWD": str(top)})
 
-    breach = {"broken": [{"constraint": 1, "line": "print(total)"}]}
-    with ModelServer(*({"short": reply} for reply in replies), breach) as server:
-        assert asyncio.run(ask(server.model_config())) == ([true, "", "", ""], "")
+    assert list(filter(reaches, inside + elsewhere)) == inside
 
 
-def test_a_debrief_credits_the_race_and_not_the_user():
-    fact = Fact(id="f1", kind="race", subject="Make the cart total right")
-    sheet = FactSheet(project="cart", facts=(fact,))
+def test_claude_may_run_each_command_of_the_check_and_the_guard():
+    racer = Racer("A", config.RacerConfig(agent="claude"))
+    terms = Terms(goal="g", check="cd web && npm test", guard="make lint", racers=("A", "B"))
 
-    assert grounds('A race met the goal "make the cart total right"', "done", [fact], sheet) == [fact]
-    for line in ("I met the goal Make the cart total right", "Make the cart total right"):
-        with pytest.raises(UngroundedError):
-            grounds(line, "done", [fact], sheet)
+    assert racer.argv(Path(), Path(), terms)[2:7] == [
+        *("--allowedTools", "Bash(cd web && npm test)", "Bash(cd web)", "Bash(npm test)", "Bash(make lint)")
+    ]

@@ -75,7 +75,7 @@ class Investigate(TaskJob):
                 found = await self._trace(finding, probe, Search(probe, head), failed)
                 if self.model and finding.succeeded and found:
                     await try_a_fix(world.models, self.model, finding, probe, found, failed, self.constraints)
-            finding.card.append(f"Runs in all: {probe.runs}. Your own tree was not touched.")
+            finding.card.append(f"Runs in all: {probe.runs}.")
         except PairError as error:
             finding.conclude(str(error), f"○ {error}", succeeded=False)
         finally:
@@ -87,6 +87,9 @@ class Investigate(TaskJob):
         command = moved(self.command, self.cwd, top, scratch)
         now = await worktrees.snapshot(self.root, self.private)
         trials = Trials(await worktrees.add(self.root, scratch, now), self.folder, now)
+        cwd = scratch / self.cwd.relative_to(top)
+        if outside := await asyncio.to_thread(trials.paths_outside, command, cwd):
+            raise PairError(f"It names {outside[0]}, and so would run in your own tree. Give it with relative paths.")
         last = next((step.folder for step in reversed(steps_of(self.command))), ".")
         try:
             borrowed = await trials.prepare(self.setup, (self.cwd / last).resolve(), self.private)
@@ -106,7 +109,6 @@ class Investigate(TaskJob):
         def on_progress(doing: str) -> None:
             self.progress(world, doing, "\n".join(finding.card))
 
-        cwd = scratch / self.cwd.relative_to(top)
         return Probe(trials, command, cwd, self.private, Symptom(self.test), on_progress)
 
     async def _reproduce(self, finding: Finding, probe: Probe) -> Reading | None:
