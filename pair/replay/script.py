@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
 from pair.errors import PairError
+from pair.limits import REPLAY_BYTES
 
 T = TypeVar("T")
 
@@ -154,6 +155,8 @@ class Script:
 
 
 def parse(raw: bytes, name: str) -> Script:
+    if len(raw) > REPLAY_BYTES:
+        raise PairError(f"{name} is larger than {REPLAY_BYTES // 2**20} MB, the most that a script may be.")
     lines = _objects(raw, name)
     number, first = next(lines, (1, None))
     if first is None or "do" in first:

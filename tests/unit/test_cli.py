@@ -46,9 +46,9 @@ def test_replay_prints_the_chat_or_json_and_leaves_the_users_data_alone(pair, da
 
 @pytest.mark.parametrize(
     ("on_terminal", "answer", "flags", "plays"),
-    [(False, "", (), True), (True, "\n", (), False), (True, "y\n", (), True), (True, "", ("--yes",), True)],
+    [(False, "y\n", (), False), (True, "\n", (), False), (True, "y\n", (), True), (False, "", ("--yes",), True)],
 )
-def test_a_script_that_runs_a_program_says_so_and_on_a_terminal_asks(
+def test_a_script_that_runs_a_program_says_so_and_needs_a_yes(
     pair, tmp_path, monkeypatch, on_terminal, answer, flags, plays
 ):
     script, mark = tmp_path / "day.jsonl", tmp_path / "ran"
@@ -65,6 +65,14 @@ def test_a_script_that_runs_a_program_says_so_and_on_a_terminal_asks(
         "  'line 4 may run commands from the script: :Pair  MOVE\\n1'",
     ]
     assert (code == 0, mark.exists(), "Nothing was played" not in errors) == (plays,) * 3
+
+
+def test_an_endless_script_is_refused(pair):
+    assert pair("replay", "/dev/zero") == (
+        1,
+        "",
+        "pair: /dev/zero is larger than 32 MB, the most that a script may be.\n",
+    )
 
 
 def test_a_step_that_cannot_be_played_is_one_line_with_its_number(pair, day, tmp_path):

@@ -9,6 +9,7 @@ from typing import BinaryIO
 import click
 
 from pair.errors import PairError
+from pair.limits import REPLAY_BYTES
 from pair.ui.cli.options import echo_json, json_option
 
 
@@ -20,7 +21,7 @@ def replay(script: BinaryIO, yes: bool, as_json: bool) -> None:
     """Play a scripted day on a virtual clock, in scratch folders, and print the chat.
 
     With --json, it prints Pair's words on both surfaces and every transition, one object a line.
-    What the script would run or call is listed on stderr first, and on a terminal Pair asks.
+    What the script would run or call is listed on stderr first, and needs a yes on a terminal, or --yes.
     """
     from pair.replay.player import config_of, play
     from pair.replay.reach import reach_of
@@ -28,12 +29,12 @@ def replay(script: BinaryIO, yes: bool, as_json: bool) -> None:
     from pair.workspace import git
 
     git.forget_callers_repository()
-    parsed = parse(script.read(), script.name)
+    parsed = parse(script.read(REPLAY_BYTES + 1), script.name)
     # A failing model is part of the story and shows in the chat. Only Pair's own bugs belong on stderr.
     logging.basicConfig(level=logging.ERROR)
     with tempfile.TemporaryDirectory(prefix="pair-replay-") as scratch:
         if reach := reach_of(parsed, config_of(parsed, Path(scratch))):
-            _give_notice(reach, yes)
+            _ask_leave(reach, yes)
         transcript = play(parsed, Path(scratch)).transcript
     if as_json:
         for entry in transcript.entries:
@@ -43,11 +44,11 @@ def replay(script: BinaryIO, yes: bool, as_json: bool) -> None:
             click.echo(line)
 
 
-def _give_notice(reach: list[str], yes: bool) -> None:
-    """With no terminal nobody can answer, and a program that plays its own scripts must go on working."""
+def _ask_leave(reach: list[str], yes: bool) -> None:
     heading = "pair: this script acts with your authority, outside its scratch folders:"
     click.echo("\n  ".join([heading, *reach]), err=True)
     if not yes and sys.stdin.isatty() and sys.stderr.isatty():
         click.echo("Play it? [y/N] ", nl=False, err=True)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            raise PairError("Nothing was played. --yes plays it without asking.")
+        yes = sys.stdin.readline().strip().lower() in ("y", "yes")
+    if not yes:
+        raise PairError("Nothing was played. --yes plays it without asking.")
