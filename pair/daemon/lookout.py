@@ -20,6 +20,7 @@ from pair.workspace.shells.spool import CommandEnded, CommandStarted, Spool
 log = logging.getLogger(__name__)
 
 _SHELLS_BUSY_SECONDS = 60
+_GIT_FILES = ("HEAD", "logs/HEAD", "reftable/tables.list", "index")
 
 Stamp = tuple[tuple[int, int, int] | None, ...]
 
@@ -98,7 +99,7 @@ class Lookout:
         for project, desk in list(self._live.desks.items()):
             files, stamp = before.get(project, ([], ()))
             if not any(stamp) and (repository := repository_of(desk.root)):
-                files = [repository.git_folder / name for name in ("HEAD", "logs/HEAD", "reftable/tables.list")]
+                files = [repository.git_folder / name for name in _GIT_FILES]
             self._heads[project] = files, _stamp(files)
             if self._heads[project][1] != stamp:
                 self._engine.handle(events.RepositoryMoved(project))

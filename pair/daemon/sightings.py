@@ -10,7 +10,9 @@ from pair.engine.live import Live
 from pair.engine.loop import Engine
 from pair.events import CommandRunning, Ran
 from pair.jobs.runs import read_as_event
+from pair.jobs.tested_code import unsettled_in, with_tested_code
 from pair.runs.programs import is_own
+from pair.workspace.files import Files
 from pair.workspace.project import locate
 
 
@@ -58,6 +60,9 @@ class Sightings:
                 ending.route,
                 self._live.config.private,
             )
+            with self._engine.reading() as db:
+                unsettled = unsettled_in(db, project)
+            ran = await with_tested_code(ran, Files(root, self._live.config.private, {}), unsettled)
             store(replace(ran, seconds=ending.seconds, hidden=ending.hidden))
             self._mark(project, shell, running=False)
 

@@ -16,6 +16,7 @@ from pair.engine.routes import Routes
 from pair.events import Event, Started
 from pair.handlers import (
     away,
+    checks,
     clients,
     commits,
     context,
@@ -25,6 +26,7 @@ from pair.handlers import (
     ledger,
     on_save,
     presence,
+    rebases,
     roles,
     routines,
     runs,
@@ -86,7 +88,7 @@ ROUTES = Routes.joined(
         # Open questions come before the goal, and a session is indexed before it is distilled.
         *(knowledge, proposal, recall, distillation, forget, forgetting),
         # A plan's last check comes before the debrief's facts, and the session exists before anything is booked to it.
-        *(presence, plan, session, goal, editing, runs, on_save, commits, ledger),
+        *(presence, plan, session, goal, editing, runs, checks, on_save, commits, rebases, ledger),
         # They read the edited buffer, and settle an edit on a suggestion's lines before its remark hears of it.
         *(objections, suggestion, ownership, taking, previews),
         # The greeting comes when all that is set up.

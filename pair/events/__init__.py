@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from pair.runs.reading import Reading
+from pair.runs.reading import Reading, TestedCode
 from pair.workspace.project import Location
 
 
@@ -217,6 +217,8 @@ class Ran(InProject):
     has_output: bool
     seconds: float | None = None
     hidden: bool = False
+    # None until it has been looked at.
+    code: TestedCode | None = None
 
 
 @dataclass(frozen=True)

@@ -80,6 +80,11 @@ class PlanEdited(InSession):
 
 
 @dataclass(frozen=True)
+class StepsSwapped(InSession):
+    """The goal has changed, so its steps are put aside, and any that the new goal had come back."""
+
+
+@dataclass(frozen=True)
 class StepsFinished(InSession):
     """Each step's id, with the fact that finishes it in Pair's words."""
 

@@ -13,7 +13,7 @@ from pair.jobs.soon import Soon
 from pair.models.approval import open_approvals
 from pair.models.message import unanswered
 from pair.models.plan import AGREED, steps_of
-from pair.models.run import Run, latest_runs, red_checks
+from pair.models.run import Run, latest_runs, red_checks, unnamed_red_tests
 from pair.models.session import goal_of, is_ending, live_session
 from pair.models.setting import settings_of
 from pair.phrasing import clipped
@@ -56,7 +56,7 @@ def publish(turn: Turn, event: _StatusDue) -> None:
 def _status(turn: Turn, project: int) -> dict[str, Any]:
     session, model = live_session(turn.db, project), turn.config.model
     ending = is_ending(turn.db, project)
-    failing = len(red_checks(turn.db, session.id)) if session else 0
+    failing = len(red_checks(turn.db, session.id)) + unnamed_red_tests(turn.db, session.id) if session else 0
     green = Run.kind != "other", Run.result == "green", Run.complete
     tested = session and not failing and latest_runs(turn.db, session.id, 1, *green)
     steps, settings = steps_of(turn.db, [session.id], *AGREED) if session else [], settings_of(turn.db, project)

@@ -9,8 +9,10 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events.knowledge import EntriesAdded
 from pair.events.views import MovesShown, ViewWatched
+from pair.jobs.git_state import ReadStatus, StatusRead
 from pair.memory.views import view_of
 from pair.memory.views.view import View
+from pair.workspace.git import StatusLine
 
 _ITEMS_A_SECTION = 100
 
@@ -22,8 +24,13 @@ class _Stale(events.InProject):
     pass
 
 
+class _GitStatus(list[StatusLine]):
+    """What git last said is uncommitted."""
+
+
 def _build(turn: Turn, project: int, name: str) -> View:
-    view = view_of(name, turn.db, turn.config, project, turn.clock).cut_to(_ITEMS_A_SECTION)
+    status = turn.live.on_desk(project, _GitStatus)
+    view = view_of(name, turn.db, turn.config, project, turn.clock, status).cut_to(_ITEMS_A_SECTION)
     if view.moves:
         turn.emit(MovesShown(project, view.moves))
     return view
@@ -43,7 +50,26 @@ def _show(turn: Turn, project: int, name: str, argument: str) -> None:
 @routes.command("now")
 def now(turn: Turn, project: int, argument: str) -> None:
     """Show the goal and why Pair believes it, the step, unfinished work and the next moves."""
-    _show(turn, project, "now", argument)
+    if argument:
+        raise PairError("Say /now with nothing after it.")
+    job = ReadStatus(project, root_of(turn, project), asked=True)
+    turn.start(f"now:{turn.client and turn.client.id}:{turn.now.timestamp()}", project, job)
+
+
+@routes.on(ViewWatched, events.RepositoryMoved, events.Saved, events.RunStored)
+def read_status(turn: Turn, event: events.InProject) -> None:
+    watched = [client.watching for client in turn.live.attached(event.project, "chat", "nvim", "cli")]
+    if (event.name == "now") if isinstance(event, ViewWatched) else "now" in watched:
+        job = ReadStatus(event.project, root_of(turn, event.project), asked=False)
+        turn.start(f"git-status:{event.project}", event.project, job)
+
+
+@routes.on(StatusRead)
+def keep_status(turn: Turn, event: StatusRead) -> None:
+    turn.live.on_desk(event.project, _GitStatus)[:] = event.status
+    if event.asked:
+        _show(turn, event.project, "now", "")
+    turn.emit_last(_Stale(event.project))
 
 
 @routes.command("working")

@@ -8,7 +8,7 @@ from pathlib import Path
 from pair.engine.effects import Job, World
 from pair.events import InSession
 from pair.place import Place
-from pair.workspace import git
+from pair.workspace import git, lineage
 from pair.workspace.files import Files
 from pair.workspace.project import repository_of
 
@@ -47,6 +47,7 @@ class Gathered(InSession):
     by_model: bool
     status: list[git.StatusLine] = field(default_factory=list)
     codes: dict[str, str] = field(default_factory=dict)
+    moved: dict[Place, Place] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -58,19 +59,21 @@ class Gather(Job):
     survey: Survey
     files: Files
     places: list[Place]
+    # The code that was at some of them. No editor has said where those lines have gone since.
+    unfollowed: dict[Place, str]
     by_model: bool
 
     async def run(self, world: World) -> Gathered:
-        surveyed, status, codes = await asyncio.gather(
-            self.survey.run(world), self._status(), asyncio.to_thread(self.files.codes, self.places)
+        surveyed, status, moved = await asyncio.gather(
+            self.survey.run(world), lineage.uncommitted(self.files.root), asyncio.to_thread(self._moved)
         )
+        codes = await asyncio.to_thread(self.files.codes, [*self.places, *moved.values()])
         if surveyed:
             world.report(surveyed)
-        return Gathered(self.survey.project, self.survey.session, self.by_model, status, codes)
+        return Gathered(self.survey.project, self.survey.session, self.by_model, status, codes, moved)
+
+    def _moved(self) -> dict[Place, Place]:
+        return {place: self.files.find(place, code) or place for place, code in self.unfollowed.items()}
 
     def failed(self, reason: str) -> Gathered:
         return Gathered(self.survey.project, self.survey.session, self.by_model)
-
-    async def _status(self) -> list[git.StatusLine]:
-        repository = repository_of(self.files.root)
-        return await git.status(self.files.root, repository.top) if repository else []

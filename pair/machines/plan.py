@@ -184,14 +184,21 @@ def begin(turn: Turn, event: events.SessionStarted) -> None:
 
 @routes.on(events.GoalChanged)
 def follow_goal(turn: Turn, event: events.GoalChanged) -> None:
-    """A changed goal clears the steps. Steps that the user set before there was any goal stay."""
-    plan = plan_of(turn.db, event.session)
-    before, plan.goal = plan.goal, goal_of(turn.db, turn.db.get_one(Session, event.session)).text
-    if before is None and steps_of(turn.db, [event.session], *AGREED):
+    """Steps go and come back with their goal. Those that were set with none stay, until the user states one."""
+    plan, goal = plan_of(turn.db, event.session), goal_of(turn.db, turn.db.get_one(Session, event.session))
+    plan.goal = goal.text
+    standing = steps_of(turn.db, [event.session], *AGREED)
+    has_its_own = any(step.goal == goal.text for step in steps_of(turn.db, [event.session], "shelved"))
+    if standing and not has_its_own and all(step.goal is None for step in standing):
+        for step in standing if goal.state == "stated" else ():
+            step.goal = goal.text
         return
     plan.revision += 1
-    turn.emit(gate.StepsSet(event.project, event.session, ()))
-    turn.emit_last(ProposalWanted(event.project, event.session, plan.revision))
+    turn.emit(gate.StepsSwapped(event.project, event.session))
+    if has_its_own:
+        PLAN.fire(turn, plan, "finish")
+    else:
+        turn.emit_last(ProposalWanted(event.project, event.session, plan.revision))
     turn.emit_last(gate.Stirred(event.project))
 
 

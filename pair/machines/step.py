@@ -20,7 +20,7 @@ from pair.handlers.ledger import book
 from pair.memory.sheet import fact_sheet
 from pair.memory.wording import describe
 from pair.models.database import Db
-from pair.models.plan import AGREED, Step, plan_line, steps_of
+from pair.models.plan import AGREED, Step, plan_line, plan_of, steps_of
 from pair.models.remark import Moment
 from pair.models.session import Session, live_session
 from pair.privacy.cleaning import cleaned
@@ -74,6 +74,7 @@ STEP = Lifecycle(
         "open": "It is to be done, after the next.",
         "next": "It is the one in hand.",
         "done": "A fact finished it, or the user said so.",
+        "shelved": "It belongs to another goal of this session, and comes back with that goal.",
         "dropped": "It is no longer in the plan.",
     },
     edges=[
@@ -83,6 +84,9 @@ STEP = Lifecycle(
         Edge("finish", ["open", "next"], "done", guard=has_grounds, then=book_done),
         Edge("undo", ["done"], "open", then=reopen),
         Edge("drop", _STANDING, "dropped"),
+        Edge("shelve", AGREED, "shelved"),
+        Edge("restore", ["shelved"], "done", guard=has_grounds),
+        Edge("restore", ["shelved"], "open"),
     ],
     current=_current,
 )
@@ -103,19 +107,37 @@ def _agree(turn: Turn, session: int) -> None:
 def replace(turn: Turn, event: gate.StepsSet) -> None:
     """A step whose text is unchanged stays the same step, and so stays done."""
     before = steps_of(turn.db, [event.session], *_STANDING)
+    goal = plan_of(turn.db, event.session).goal
     unclaimed = {step.text.casefold(): step for step in before}
     for position, text in enumerate(event.texts, 1):
         if step := unclaimed.pop(text.casefold(), None):
-            step.position, step.text = position, text
+            step.position, step.text, step.goal = position, text, goal
         else:
-            STEP.create(turn, Step(project_id=event.project, session_id=event.session, position=position, text=text))
+            STEP.create(
+                turn, Step(project_id=event.project, session_id=event.session, position=position, text=text, goal=goal)
+            )
     for step in unclaimed.values():
-        STEP.fire(turn, step, "drop")
+        is_another_goals = event.texts and step.goal != goal and step.state in AGREED
+        STEP.fire(turn, step, "shelve" if is_another_goals else "drop")
     if not event.proposed:
         _agree(turn, event.session)
     if event.texts or before:
         what = "proposed" if event.proposed else "set" if event.texts else "dropped"
         book(turn, event.project, "plan", f"steps {what}: {'; '.join(event.texts or [step.text for step in before])}")
+    turn.emit_last(events.Changed(event.project))
+
+
+@routes.on(gate.StepsSwapped)
+def swap(turn: Turn, event: gate.StepsSwapped) -> None:
+    goal = plan_of(turn.db, event.session).goal
+    returning = [step for step in steps_of(turn.db, [event.session], "shelved") if step.goal == goal]
+    for step in steps_of(turn.db, [event.session], *_STANDING):
+        STEP.fire(turn, step, "drop" if step.state == "proposed" else "shelve")
+    for step in returning:
+        STEP.fire(turn, step, "restore")
+    _line_up(turn, event.session)
+    if returning:
+        book(turn, event.project, "plan", f"steps back: {'; '.join(step.text for step in returning)}")
     turn.emit_last(events.Changed(event.project))
 
 

@@ -18,6 +18,11 @@ Kind = Literal[
     "race",
     "test_red",
     "command_red",
+    "test_unrun",
+    "test_skipped",
+    "test_removed",
+    "test_missing",
+    "test_elsewhere",
     "step_open",
     "goal",
     "changed",
@@ -31,7 +36,10 @@ Kind = Literal[
 _DONE: frozenset[Kind] = frozenset(
     {"step_done", "test_fixed", "command_fixed", "number", "commit", "race", "change_kept"}
 )
-_OPEN: frozenset[Kind] = frozenset({"test_red", "command_red", "step_open"})
+# A test that failed, and is now neither known to fail here nor to pass.
+UNSETTLED: tuple[Kind, ...] = ("test_unrun", "test_skipped", "test_removed", "test_missing", "test_elsewhere")
+TESTS: tuple[Kind, ...] = ("test_fixed", "test_red", *UNSETTLED)
+_OPEN: frozenset[Kind] = frozenset({"test_red", "command_red", "step_open", *UNSETTLED})
 
 
 class Fact(BaseModel):
@@ -40,7 +48,7 @@ class Fact(BaseModel):
     | kind | subject | detail |
     | --- | --- | --- |
     | step_done, step_open | the step | |
-    | test_fixed, test_red | the test's short name | its full id, as the runner printed it |
+    | test_… | the test's short name | its full id, as the runner printed it |
     | command_fixed, command_red | the command | |
     | number | what moved, in words: `p95 went from 38 ms to 21 ms` | the command |
     | commit | its subject line | its short hash |
@@ -62,6 +70,8 @@ class Fact(BaseModel):
     subject: str
     detail: str = ""
     place: Place | None = None
+    # How many more of its kind there are, that Pair has no name for.
+    unnamed: int = 0
 
     @property
     def standing(self) -> Standing:

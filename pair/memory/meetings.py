@@ -1,6 +1,6 @@
 """A meeting's brief and its notes, and the meetings to come, from rows alone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime, time, timedelta
 from typing import Any
@@ -81,8 +81,10 @@ def brief_of(
     title: str,
     starts_at: datetime | None = None,
     previous_at: datetime | None = None,
+    *,
+    successors: Mapping[str, str] = {},
 ) -> Brief:
-    """`previous_at` is the calendar's word on the last meeting of this name."""
+    """`previous_at` is the calendar's word on the last meeting of this name. `successors` renames rebased commits."""
     held = latest_meetings(db, project, _REMEMBERED, col(Meeting.began_at).is_not(None), Meeting.state != "dropped")
     namesakes = (one for one in held if one.ended_at and name_of(one.title) == name_of(title))
     begun = [min(one.starts_at, one.began_at or now) for one in namesakes if one.starts_at != starts_at]
@@ -101,7 +103,7 @@ def brief_of(
         starts_at,
         since,
         last is not None,
-        _done(db, project, since),
+        _done(db, project, since, successors),
         _open(db, project),
         [item.text for item in promises.due_items(db, project, now)],
         [f"Decision {one.number}: {one.text}" for one in matching],
@@ -116,7 +118,7 @@ def _last_working_day(db: Db, project: int, now: datetime) -> datetime:
     return datetime.combine(day, time()).astimezone(UTC)
 
 
-def _done(db: Db, project: int, since: datetime) -> list[str]:
+def _done(db: Db, project: int, since: datetime, successors: Mapping[str, str]) -> list[str]:
     """The newest first within each kind."""
     sessions = select(Session.id).where(Session.project_id == project, Session.active_at >= since - timedelta(days=1))
     commits = select(Commit).where(col(Commit.session_id).in_(sessions), Commit.noticed_at >= since)
@@ -128,7 +130,7 @@ def _done(db: Db, project: int, since: datetime) -> list[str]:
         dict.fromkeys(
             [
                 *(step.text for step in db.exec(steps.order_by(col(Step.id).desc()))),
-                *(f"{one.subject} (commit {one.hash[:7]})" for one in db.exec(commits.order_by(col(Commit.id).desc()))),
+                *(_cited(one, successors) for one in db.exec(commits.order_by(col(Commit.id).desc()))),
                 *(f"{one} (promise {one.number})" for one in reversed(kept)),
                 *(f"{check.name} passes" for check in reversed(latest.values()) if check.result == "green"),
             ]
@@ -136,11 +138,16 @@ def _done(db: Db, project: int, since: datetime) -> list[str]:
     )
 
 
+def _cited(commit: Commit, successors: Mapping[str, str]) -> str:
+    now = successors.get(commit.hash, commit.hash)
+    return f"{commit.subject} (commit {now[:7]})" if now else f"{commit.subject} (since squashed, reworded or undone)"
+
+
 def _open(db: Db, project: int) -> list[str]:
     """By the last session with work in it."""
     session, note = latest_session(db, project, col(Session.worked_at).is_not(None)), last_note(db, project)
     lines = []
-    if session and note and note.session_id == session.id:
+    if session and note and session.state == "noted":
         lines += [line["text"] for line in note.body.get("open", [])]
     elif session:
         lines += [f"{check.name} fails" for check in red_checks(db, session.id)]

@@ -12,7 +12,7 @@ from pair.models.message import answers_of
 from pair.models.plan import steps_of
 from pair.models.project import Project
 from pair.models.race import RaceRound, last_kept
-from pair.models.run import Check, Run, checks_of, latest_runs, measured_runs
+from pair.models.run import Check, Run, checks_of, latest_runs, measured_runs, unnamed_red_tests
 from pair.models.session import Session, chain, goal_of, latest_session
 from pair.models.suggestion import standing_changes
 from pair.models.work import commits_of, touches_of
@@ -24,6 +24,7 @@ from pair.race.terms import number
 from pair.runs.numbers import moved
 from pair.runs.programs import is_trivial, name_of
 from pair.runs.reading import Measure
+from pair.runs.retries import is_turned_away
 from pair.workspace.git import StatusLine
 
 _STATUS_LINES = 20
@@ -33,6 +34,11 @@ _QUESTIONS = 3
 _KINDS: dict[tuple[str, str], Kind] = {
     ("test", "green"): "test_fixed",
     ("test", "red"): "test_red",
+    ("test", "unrun"): "test_unrun",
+    ("test", "skipped"): "test_skipped",
+    ("test", "removed"): "test_removed",
+    ("test", "missing"): "test_missing",
+    ("test", "elsewhere"): "test_elsewhere",
     ("command", "green"): "command_fixed",
     ("command", "red"): "command_red",
 }
@@ -43,6 +49,7 @@ class _Found(NamedTuple):
     subject: str
     detail: str = ""
     place: Place | None = None
+    unnamed: int = 0
 
 
 def fact_sheet(db: Db, session: Session, status: Sequence[StatusLine] = (), codes: Mapping[str, str] = {}) -> FactSheet:
@@ -52,7 +59,7 @@ def fact_sheet(db: Db, session: Session, status: Sequence[StatusLine] = (), code
         *([_Found("goal", goal)] if goal else []),
         *(_Found("step_done", step.text) for step in steps_of(db, sessions, "done")),
         *(_Found("step_open", step.text) for step in steps_of(db, [session.id], "next", "open")),
-        *_checks(db, checks_of(db, session.id)),
+        *_checks(db, session),
         *_numbers(db, sessions),
         *dict.fromkeys(_races(db, session, sessions[0])),
         *(_Found("commit", commit.subject, commit.hash[:7]) for commit in commits_of(db, sessions)),
@@ -72,17 +79,29 @@ def unfinished_tests(db: Db, session: int) -> list[Fact]:
     return [Fact(id="", kind="test_red", subject=check.name, detail=check.key, place=check.place) for check in checks]
 
 
-def _checks(db: Db, checks: list[Check]) -> Iterator[_Found]:
-    for check in checks:
-        if kind := _KINDS.get((check.kind, check.result)):
-            yield _Found(kind, check.name, check.key if check.kind == "test" else "", check.place)
-    # Tests that dropped off a red run's list have not been shown to pass. That there are fewer is known.
+def _checks(db: Db, session: Session) -> Iterator[_Found]:
+    checks, unnamed = checks_of(db, session.id), unnamed_red_tests(db, session.id)
     tests = [check for check in checks if check.kind == "test"]
     red = [check for check in tests if check.result == "red"]
-    runs = (db.get(Run, run) for run in {check.run_id for check in tests if check.result == "unlisted"} if run)
+    for check in checks:
+        if (kind := _KINDS.get((check.kind, check.result))) and _is_worth_a_line(db, session, check):
+            more = unnamed if red and check is red[-1] else 0
+            yield _Found(kind, check.name, check.key if check.kind == "test" else "", check.place, more)
+    # Tests that dropped off a red run's list have not been shown to pass. That there are fewer is known.
+    left_out = {check.run_id for check in tests if check.result in ("skipped", "removed", "missing")}
+    runs = (
+        db.get(Run, run) for run in {check.run_id for check in tests if check.result == "unlisted"} - left_out if run
+    )
     at_once = max((run.failed or 0 for run in runs if run), default=0)
-    if 0 < len(red) < at_once:
-        yield _Found("number", f"Failing tests went from {at_once} to {len(red)}", red[0].command)
+    if red and len(red) + unnamed < at_once:
+        yield _Found("number", f"Failing tests went from {at_once} to {len(red) + unnamed}", red[0].command)
+
+
+def _is_worth_a_line(db: Db, session: Session, check: Check) -> bool:
+    if check.result == "elsewhere":
+        return check.result_at >= chain(db, session)[0].started_at
+    run = db.get(Run, check.run_id) if (check.kind, check.result) == ("command", "red") and check.run_id else None
+    return not (run and not run.problems and is_turned_away(run.command, run.excerpt))
 
 
 def _numbers(db: Db, sessions: list[int]) -> Iterator[_Found]:
@@ -124,15 +143,23 @@ def _races(db: Db, session: Session, first: int) -> Iterator[_Found]:
             )
 
 
-def _changed(db: Db, sessions: list[int], status: Sequence[StatusLine]) -> Iterator[_Found]:
-    files = {change.file for change in status}
+def is_uncommitted(file: str, status: Sequence[StatusLine]) -> bool:
     # Git names an untracked folder rather than the files in it.
-    folders = tuple(file for file in files if file.endswith("/") or not file)
+    return any(file == name or (name[-1:] in ("/", "") and file.startswith(name)) for _, name in status)
+
+
+def has_nothing_new(db: Db, session: Session, sheet: FactSheet) -> bool:
+    """Whether the user only read, searched, asked or looked around, and so left the work as the last note has it."""
+    ran = any(not is_trivial(run.command) for run in latest_runs(db, session.id, 100))
+    return not (ran or sheet.standing("done") or sheet.of("changed", "step_open"))
+
+
+def _changed(db: Db, sessions: list[int], status: Sequence[StatusLine]) -> Iterator[_Found]:
     seen = set()
     touches = touches_of(db, sessions)
     saved = {touch.file for touch in touches if touch.saved_at}
     for touch in touches[:_CHANGED_FILES]:
-        uncommitted = touch.file in files or touch.file.startswith(folders)
+        uncommitted = is_uncommitted(touch.file, status)
         if touch.file not in seen and (touch.edited_at or uncommitted):
             seen.add(touch.file)
             lines = touch.changed_lines()

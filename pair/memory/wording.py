@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from pair.memory.facts import Fact, FactSheet, Kind
+from pair.memory.facts import TESTS, UNSETTLED, Fact, FactSheet, Kind
 from pair.memory.note import Line, Note
 from pair.place import Place
 from pair.privacy.private import is_private
@@ -15,7 +15,13 @@ _SUBJECT_CHARS = 80
 
 # Weightiest first.
 _DONE_KINDS: tuple[Kind, ...] = ("test_fixed", "race", "step_done", "command_fixed", "number", "commit", "change_kept")
-_OPEN_KINDS: tuple[Kind, ...] = ("test_red", "command_red", "step_open")
+_OPEN_KINDS: tuple[Kind, ...] = ("test_red", "command_red", *UNSETTLED, "step_open")
+_STEPS: dict[Kind, str] = {
+    "test_red": "fix {}",
+    "command_red": "get {} to pass",
+    "test_unrun": "rerun {}",
+    "step_open": "work on the step {}",
+}
 _HAPPENED_KINDS: tuple[Kind, ...] = ("changed", "ran", "asked", "searched")
 
 # The clause for one fact, the clause for several, and what the unnamed ones are counted as.
@@ -28,6 +34,11 @@ _CLAUSES: dict[Kind, tuple[str, str, str]] = {
     "change_kept": ("kept Pair's change to {}", "kept Pair's changes to {}", "files"),
     "race": ("a race met the goal {}", "races met the goals {}", ""),
     "test_red": ("{} still fails", "{} still fail", "tests"),
+    "test_unrun": ("{} has not been rerun", "{} have not been rerun", "tests"),
+    "test_skipped": ("{} was skipped, not fixed", "{} were skipped, not fixed", "tests"),
+    "test_removed": ("{} was removed or renamed while red", "{} were removed or renamed while red", "tests"),
+    "test_missing": ("{} may have been removed or skipped", "{} may have been removed or skipped", "tests"),
+    "test_elsewhere": ("{} is still red on another branch", "{} are still red on another branch", "tests"),
     "command_red": ("{} still fails", "{} still fail", "commands"),
     "step_open": ("the step {} is not done yet", "the steps {} are not done yet", ""),
     "goal": ("the goal is {}", "the goals are {}", ""),
@@ -67,7 +78,7 @@ def describe(fact: Fact) -> str:
 
 def told_apart(sheet: FactSheet) -> FactSheet:
     """Tests that share a short name go by their full ids, or one name could both pass and fail."""
-    tests = sheet.of("test_fixed", "test_red")
+    tests = sheet.of(*TESTS)
     uses = Counter(test.subject for test in tests)
     twins = {test.id for test in tests if uses[test.subject] > 1 and test.detail}
     facts = (fact.model_copy(update={"subject": fact.detail}) if fact.id in twins else fact for fact in sheet.facts)
@@ -80,6 +91,11 @@ def done_facts(sheet: FactSheet) -> list[Fact]:
 
 def open_facts(sheet: FactSheet) -> list[Fact]:
     return sheet.of(*_OPEN_KINDS)
+
+
+def facts_to_work_on(sheet: FactSheet) -> list[Fact]:
+    """The open facts that a first step may be about."""
+    return sheet.of(*_STEPS)
 
 
 def happened_facts(sheet: FactSheet) -> list[Fact]:
@@ -126,7 +142,7 @@ def what_happened(sheet: FactSheet) -> Line:
 
 
 def first_step(sheet: FactSheet) -> tuple[Line, Place | None]:
-    if still_open := open_facts(sheet):
+    if still_open := facts_to_work_on(sheet):
         return step_for(still_open[0]), place_for(still_open[:1], sheet)
     if files := uncommitted_facts(sheet):
         verb = "save and commit" if any(file.detail == "unsaved" for file in files) else "commit"
@@ -139,8 +155,7 @@ def first_step(sheet: FactSheet) -> tuple[Line, Place | None]:
 
 def step_for(fact: Fact) -> Line:
     """The first step that an open fact asks for."""
-    step = {"test_red": "fix {}", "command_red": "get {} to pass", "step_open": "work on the step {}"}[fact.kind]
-    return Line(text=step.format(name(fact)), cites=(fact.id,))
+    return Line(text=_STEPS[fact.kind].format(name(fact)), cites=(fact.id,))
 
 
 def place_for(facts: Sequence[Fact], sheet: FactSheet) -> Place | None:
@@ -164,7 +179,7 @@ def name(fact: Fact) -> str:
         half = _SUBJECT_CHARS // 2
         subject = f"{subject[:half]}…{subject[-half:]}"
     # Some runners name a test with a sentence, which would run into the line's own words.
-    return f'"{subject}"' if fact.kind in ("test_fixed", "test_red") and " " in subject else subject
+    return f'"{subject}"' if fact.kind in TESTS and " " in subject else subject
 
 
 def _line(facts: Sequence[Fact]) -> Line:
@@ -178,7 +193,7 @@ def _line(facts: Sequence[Fact]) -> Line:
 
 def _clause(facts: Sequence[Fact]) -> str:
     one, several, noun = _CLAUSES[facts[0].kind]
-    return (one if len(facts) == 1 else several).format(_listed(facts, noun)) + _ending(facts[0])
+    return (one if len(facts) + facts[-1].unnamed == 1 else several).format(_listed(facts, noun)) + _ending(facts[0])
 
 
 def _ending(fact: Fact) -> str:
@@ -191,7 +206,10 @@ def _named_at_most(kind: Kind) -> int:
 
 def _listed(facts: Sequence[Fact], noun: str) -> str:
     most = _named_at_most(facts[0].kind)
-    if len(facts) <= most:
+    if unnamed := sum(fact.unnamed for fact in facts):
+        named = facts[: most - 1]
+        names = [*map(name, named), f"{len(facts) - len(named) + unnamed} more {noun}"]
+    elif len(facts) <= most:
         names = [name(fact) for fact in facts]
     else:
         # A sheet has all that is done or open, but only the latest of the rest, so a count of those could be short.

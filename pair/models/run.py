@@ -14,6 +14,8 @@ from pair.place import Place
 
 # The routes of the commands that Pair starts. They are read like any other, but are not the user's activity.
 OWN_ROUTES = ("save", "race", "routine")
+# Of one run, the failures that are kept by name. The rest are counted.
+KEPT_FAILURES = 200
 _TEST_RUNS = 500
 _RECENT_RUNS = 30
 
@@ -76,6 +78,8 @@ class Check(InSession, Placed, table=True):
     folder: str = "."
     run_id: int | None = Field(default=None, foreign_key="run.id", ondelete="SET NULL", index=True)
     message: str = ""
+    # The masked code at its place, by which that line is found again.
+    code: str = ""
     branch: str | None = None
     # Another branch on which it has passed since, and which its own has not taken in.
     passed_on: str | None = None

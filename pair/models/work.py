@@ -10,6 +10,8 @@ from pair.models.at_hand import rows_at_hand
 from pair.models.database import Db
 from pair.models.session import InSession
 
+_RECENT_COMMITS = 300
+
 
 class ChangedLine(NamedTuple):
     line: int
@@ -55,6 +57,12 @@ def touches_of(db: Db, sessions: Iterable[int]) -> list[Touch]:
     """The latest edited first."""
     query = select(Touch).where(col(Touch.session_id).in_(list(sessions)))
     return list(db.exec(query.order_by(col(Touch.edited_at).desc(), col(Touch.id).desc())))
+
+
+def recent_subjects(db: Db, project: int) -> dict[str, str]:
+    """Those of the project's latest commits, by hash."""
+    query = select(Commit).where(Commit.project_id == project).order_by(col(Commit.id).desc())
+    return {commit.hash: commit.subject for commit in db.exec(query.limit(_RECENT_COMMITS))}
 
 
 def commits_of(db: Db, sessions: Iterable[int]) -> list[Commit]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pair.runs import general, programs
-from pair.runs.readers import reports_on
+from pair.runs.readers import crash, reports_on
 from pair.runs.report import Output, Report
 
 NOT_STARTED = frozenset({126, 127})
@@ -14,10 +14,12 @@ def report_on(command: str, exit_code: int, shown: Output) -> Report:
     promised, program = programs.kind_of(command)
     reports = reports_on(shown)
     tests, builds, crashes = ([r for r in reports if r.kind == kind] for kind in ("tests", "build", "other"))
+    # A sanitizer reports a fault and may let the program go on.
+    sanitized = crash.sanitizer_reports(shown)
     hidden = programs.hides_exit_code(command)
     if exit_code == 0 and not hidden:
         # A program that ends well may have logged a traceback, and a checker that does has only warned.
-        crashes = []
+        crashes = sanitized
         builds = [replace(report, errors=[]) for report in builds] if promised == "build" or tests else builds
     elif hidden and not crashes:
         crashes = general.gave_up(shown)
@@ -31,7 +33,7 @@ def report_on(command: str, exit_code: int, shown: Output) -> Report:
         return replace(_merged(broken, []), passing=[id_ for report in tests for id_ in report.passing])
     if tests:
         ended = all(report.complete for report in tests)
-        return _merged(tests, [crash for crash in crashes if not (ended and exit_code == 0 and crash.errors)])
+        return _merged(tests, sanitized or [one for one in crashes if not (ended and exit_code == 0 and one.errors)])
     if crashes:
         return replace(_merged(crashes, []), tool=program, kind=promised, complete=False)
     if (

@@ -31,6 +31,7 @@ _GIT_LOOKS = _words(
     "stash fetch switch checkout restore worktree check-ignore merge-base diff-index diff-files cat-file"
 )
 _GIT_QUESTIONS = _words("diff grep config check-ignore merge-base diff-index diff-files")
+_GIT_MOVES = _words("stash switch checkout")
 _SHOW_LOGS = _words("docker podman kubectl gh")
 
 _RUNNERS = _words(
@@ -73,6 +74,15 @@ def is_own(command: str) -> bool:
 
 def working_steps(command: str) -> list[Step]:
     return [step for step in steps_of(command) if not _is_trivial(step)]
+
+
+def leaves_the_code(command: str) -> bool:
+    """Whether the line ran its work on code that it then put away, as `git stash; pytest; git stash pop` does."""
+    steps = steps_of(command)
+    work = [at for at, step in enumerate(steps) if not _is_trivial(step)]
+    moves = [at for at, step in enumerate(steps) if step.program == "git" and git_verb(step) in _GIT_MOVES]
+    is_bisect = any(step.program == "git" and git_verb(step) == "bisect" for step in steps)
+    return is_bisect or bool(work and moves and moves[0] < work[0] and work[-1] < moves[-1])
 
 
 def answers_no(command: str, exit_code: int) -> bool:

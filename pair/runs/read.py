@@ -18,6 +18,7 @@ from pair.runs.numbers import measures_in
 from pair.runs.reading import Failure, Reading
 from pair.runs.report import Finding, Output, Report
 from pair.runs.signature import signature_of
+from pair.runs.summary import skipped_in
 from pair.runs.terminal import render
 
 _MESSAGE_CHARS = 300
@@ -76,6 +77,7 @@ def read_run(
     cut_short = red and programs.stops_at_a_failure(command)
     complete = report.complete and not (unsure or cut_short) and (report.passed, report.failed) != (0, 0)
     reading = replace(reading, red=red, failed=report.failed, complete=complete)
+    reading = replace(reading, skipped=skipped_in(shown) if report.kind == "tests" else 0)
     if not red:
         return replace(reading, measures=measures_in(shown.lines, plain_times=report.kind == "other"))
     reading = replace(reading, idle=_is_typo(command, exit_code, shown) or _git_had_nothing_to_do(command, shown))

@@ -1,7 +1,8 @@
 """What Pair knows about one command after reading it."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, NamedTuple
 
 from pair.place import Place
 
@@ -44,6 +45,8 @@ class Reading:
     interrupted: bool = False
     passed: int | None = None
     failed: int | None = None
+    # Those that were skipped or expected to fail, as far as the summary says.
+    skipped: int = 0
     failures: tuple[Failure, ...] = ()
     passing: tuple[str, ...] = ()
     # One for each place that the output names.
@@ -63,3 +66,28 @@ class Reading:
     @property
     def places(self) -> tuple[Place, ...]:
         return tuple(problem.place for problem in self.problems if problem.place)
+
+
+class Definition(NamedTuple):
+    """Where a test is defined, and how many marks there skip it or expect it to fail."""
+
+    file: str
+    skip_marks: int
+
+
+@dataclass(frozen=True)
+class TestedCode:
+    """The code that a run ran on, as far as it bears on what fails in that run or has failed before."""
+
+    # By test id. None for a test that was looked for and is not there.
+    definitions: dict[str, Definition | None] = field(default_factory=dict)
+    # The masked code at each failure's place, by `file:line`.
+    codes: dict[str, str] = field(default_factory=dict)
+    # `HEAD` when it is detached. None outside a repository and during a rebase.
+    branch: str | None = None
+    # Branches on which something failed, and that have commits which this code lacks.
+    lacks: frozenset[str] = frozenset()
+    stashed_at: datetime | None = None
+    # For a run whose command hides what it chose: how many tests the project defines, and those it surely left out.
+    tests: int = 0
+    not_rerun: frozenset[str] = frozenset()

@@ -30,10 +30,21 @@ def is_retry(later: str, passed: bool, failed: str, complaint: str) -> bool:
     return got_past or _is_respelt(before, after, complaint)
 
 
+def is_turned_away(command: str, complaint: str) -> bool:
+    """Whether a program refused a word of the line, or a remote refused git. Neither is a fault of the code."""
+    steps, refused = working_steps(command), _refused_words(complaint)
+    if all(step.program == "git" for step in steps) and any(git_verb(step) == "push" for step in steps):
+        return True
+    return any(_is_among(word, refused) for step in steps for word in _names(step) | _values(step))
+
+
+def _refused_words(complaint: str) -> set[str]:
+    lines = filter(_REFUSAL.search, complaint.split("\n"))
+    return {word.strip("-.:") for line in lines for word in _WORD.findall(line)}
+
+
 def _is_respelt(before: list[Step], after: list[Step], complaint: str) -> bool:
-    refused = {
-        word.strip("-.:") for line in complaint.split("\n") if _REFUSAL.search(line) for word in _WORD.findall(line)
-    }
+    refused = _refused_words(complaint)
     for old in before:
         for new in (step for step in after if (step.program, step.folder) == (old.program, old.folder)):
             dropped, added = _names(old) - _names(new), _names(new) - _names(old)

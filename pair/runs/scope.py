@@ -6,12 +6,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pair.runs.programs import working_steps
-from pair.runs.selection import Selection, selection_of
+from pair.runs.selection import Selection, is_understood, selection_of
 
 _FILE_FIRST = re.compile(r"([^\s:]++)(?:(::.*+)| [>›] .*+)?")
 _IDS_START_WITH = {"pytest": (".py",), **dict.fromkeys(("jest", "vitest"), (".js", ".jsx", ".ts", ".tsx", ".mjs"))}
 # These start a runner with options that cannot be seen.
 _OPAQUE = frozenset({"make", "just", "task", "npm test"})
+_TEST_ALIAS = re.compile(r"\w?t\w?|pyt|\S*(?:test|spec|check)\S*")
 
 
 class Invocation(NamedTuple):
@@ -37,6 +38,16 @@ def covers(green: Invocation, red: Invocation, test_id: str | None = None) -> bo
     if all(any(_as_wide(wide, narrow) for wide in greens) for narrow in reds):
         return True
     return test_id is not None and any(_ran(wide, narrow, test_id) for wide in greens for narrow in reds)
+
+
+def is_opaque(invocation: Invocation) -> bool:
+    """Whether an alias, a script or a task runner stands between the line and the tests that it chooses."""
+    return any(one.runner in _OPAQUE or not is_understood(one) for one in _selections(invocation))
+
+
+def may_be_an_alias(invocation: Invocation) -> bool:
+    """Whether its program is named as people name their own way of running the tests."""
+    return any(_TEST_ALIAS.fullmatch(one.runner) for one in _selections(invocation))
 
 
 def in_other_packages(a: Invocation, b: Invocation) -> bool:

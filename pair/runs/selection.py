@@ -117,6 +117,11 @@ def selection_of(step: Step, folder: str) -> Selection:
     return Selection(runner, folder, frozenset(targets), narrowing, tuple(rest))
 
 
+def is_understood(selection: Selection) -> bool:
+    """Whether its runner is one whose arguments Pair can read."""
+    return selection.runner in _RUNNERS
+
+
 def _target(folder: str, word: str, meaning: str) -> str:
     if meaning == "module" and word != ".":
         word = word.removesuffix(".py").replace(".", "/")

@@ -17,6 +17,8 @@ _NOUN_BETWEEN = re.compile(
 )
 _RATIO = re.compile(r"(?<!\d)(\d{1,9})(?:/| of | out of )(\d{1,9}) (?:\w++ )?(pass|fail)ed", re.I)
 _OF_GROUPS = re.compile(r"\W*+(?:test )?(?:suites|files|assertions|asserts|features?|steps?)\b", re.I)
+_LEFT_OUT = re.compile(r"skip(?:s|ped)?|pending|ignored|todo|disabled|xfailed|xpassed")
+_TAP_COUNT = re.compile(r"^[#ℹ] (\w++)")
 _AFTER_LABEL = re.compile(r"(?<=[a-z])\s*+:?\s*+(?<![a-z])(?=\d++(?![.\w]))")
 
 
@@ -53,6 +55,13 @@ def _counts_on(line: str) -> dict[str, int]:
     either_way = tally([_NOUN_BETWEEN.sub("", lowered)]), tally_labels([_AFTER_LABEL.sub(": ", lowered)])
     known = (*_PASSED, *_FAILED, *_ERRORS, *_TOTAL, *_NEITHER)
     return max(({word: counts[word] for word in known if word in counts} for counts in either_way), key=len)
+
+
+def skipped_in(output: Output) -> int:
+    """How many tests any runner's summary says were skipped or expected to fail."""
+    lines = [line.lower() for line in output.lines[-_SUMMARY_LINES:] if len(line) <= 200 and not _OF_GROUPS.match(line)]
+    counted = [tally([line]) | tally_labels([_TAP_COUNT.sub(r"\1:", line)]) for line in lines if _LEFT_OUT.search(line)]
+    return sum(count for counts in counted for word, count in counts.items() if _LEFT_OUT.fullmatch(word))
 
 
 def sums_up(line: str) -> bool:

@@ -86,7 +86,7 @@ async def refusal(root: Path) -> str | None:
     return f"git refuses {root}: {said}" if finished.code else None
 
 
-async def _git(root: Path, *arguments: str, opens_files: bool = False) -> str:
+async def output_of(root: Path, *arguments: str, opens_files: bool = False) -> str:
     """Git's output. A failure reads as nothing, since a project need not be a repository or have a commit."""
     try:
         environment = for_reading(await unfiltered(root) if opens_files else {})
@@ -103,11 +103,11 @@ async def branch(root: Path) -> str | None:
         head = (root / ".git/HEAD").read_bytes().decode(errors="replace")
         if (named := _ON_BRANCH.fullmatch(head)) and named[1] != ".invalid":
             return named[1]
-    return (await _git(root, "symbolic-ref", "-q", "HEAD")).strip().removeprefix("refs/heads/") or None
+    return (await output_of(root, "symbolic-ref", "-q", "HEAD")).strip().removeprefix("refs/heads/") or None
 
 
 async def user_name(root: Path) -> str | None:
-    return (await _git(root, "config", "user.name")).strip() or None
+    return (await output_of(root, "config", "user.name")).strip() or None
 
 
 async def status(root: Path, top: Path) -> list[StatusLine]:
@@ -115,7 +115,7 @@ async def status(root: Path, top: Path) -> list[StatusLine]:
     prefix = "" if root == top else f"{root.relative_to(top)}/"
     # A submodule's files would be read under its own config.
     options = "--porcelain", "-z", "--untracked-files=normal", "--ignore-submodules=dirty"
-    fields = iter((await _git(root, "status", *options, "--", ".", opens_files=True)).split("\0"))
+    fields = iter((await output_of(root, "status", *options, "--", ".", opens_files=True)).split("\0"))
     changes = []
     for field in filter(None, fields):
         changes.append(StatusLine(field[:2], field[3:].removeprefix(prefix)))
@@ -160,17 +160,24 @@ async def history(root: Path, mark: str | None, since: datetime, until: datetime
     )
     # The commit that HEAD last moved to stands, so git need not be asked about it.
     if hashes := [commit.hash for commit in made if commit != moves[0].commit]:
-        undone = (await _git(root, "rev-list", *hashes, "--not", "--branches", "--remotes", "HEAD", "--")).split()
+        undone = (await output_of(root, "rev-list", *hashes, "--not", "--branches", "--remotes", "HEAD", "--")).split()
         made = {commit: None for commit in made if commit.hash not in undone}
+    subjects_made = Counter(commit.subject for commit in made)
+    if twins := [commit.hash for commit in made if subjects_made[commit.subject] > 1]:
+        # A remote's branch keeps the commits that were pushed before a rebase.
+        replaced = (await output_of(root, "rev-list", *twins, "--not", "--branches", "HEAD", "--")).split()
+        made = {commit: None for commit in made if commit.hash not in replaced}
     if made and not (root / ".git").exists():
         # A monorepo's package is not credited with the commits of its neighbours.
-        touching = (await _git(root, "rev-list", "--no-walk", *(commit.hash for commit in made), "--", ".")).split()
+        touching = (
+            await output_of(root, "rev-list", "--no-walk", *(commit.hash for commit in made), "--", ".")
+        ).split()
         made = {commit: None for commit in made if commit.hash in touching}
     return History(older[0].mark if older else "", list(made))
 
 
 async def _moves(root: Path, *options: str) -> list[_Move]:
-    shown = await _git(root, "log", *options, f"-n{_REFLOG_ENTRIES}", "HEAD", "--")
+    shown = await output_of(root, "log", *options, f"-n{_REFLOG_ENTRIES}", "HEAD", "--")
     entries = re.findall(r"^(\w+)\0[^\0]*\{(\d+)\}\0([^\0]*)\0([^\0]*)\0([^\0]*)\0(\d+)\0(.*)$", shown, re.MULTILINE)
     earlier = Counter(entry[:2] for entry in entries)
     moves = []

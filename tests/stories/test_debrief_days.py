@@ -171,8 +171,7 @@ def test_pair_writes_the_note_by_itself_once_the_model_is_back_and_it_displaces_
 
 def test_first_rewrites_the_step_and_the_pick_up_follows(story):
     day = (
-        half_mended(story(**QUIET))
-        .say("/first too early")
+        half_mended(story(**QUIET).say("/first too early"))
         .say("/end")
         .say("/first halve the rate, in src/billing.py:9")
     )

@@ -145,7 +145,7 @@ def test_a_chat_in_which_the_user_stated_nothing_costs_no_call(story):
         day = story(**partner.settings()).open("nvim").edit("src/ws.py", 1).say("/new later")
         played = day.say("should we use SQLite for the queue?").say("/end").play()
 
-    assert len(played.rows("select id from note")) == 2
+    assert len(played.said("'s end: ")) == 2
     assert partner.chats == []
 
 

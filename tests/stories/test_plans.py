@@ -27,7 +27,7 @@ def planned(story, steps=STEPS, **config):
 
 
 def steps(played):
-    return played.rows("SELECT state, text FROM step WHERE state != 'dropped' ORDER BY position")
+    return played.rows("SELECT state, text FROM step WHERE state NOT IN ('dropped', 'shelved') ORDER BY position")
 
 
 def spend_budget(day):

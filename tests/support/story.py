@@ -24,8 +24,9 @@ FILES = {
 }
 
 
-def pytest_output(failing=(), passed=3, place="src/ws.py:42", error="AssertionError"):
-    """What `pytest -q --tb=short` prints. A test without `::` is in tests/test_ws.py."""
+def pytest_output(failing=(), passed=None, place="src/ws.py:42", error="AssertionError"):
+    """What `pytest -q --tb=short` prints. A test without `::` is in tests/test_ws.py. The suite has four."""
+    passed = max(4 - len(failing), 0) if passed is None else passed
     ids = [test if "::" in test else f"tests/test_ws.py::{test}" for test in failing]
     lines = ["F" * len(ids) + "." * passed + " [100%]"]
     if ids:

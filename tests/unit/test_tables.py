@@ -17,6 +17,7 @@ MOVED_BY = {
     ("plan", "settled"): "a new goal or a last step done; at rest until then",
     ("step", "proposed"): "the saying of its plan, or a plan that replaces it",
     **{("step", state): "a fact or /plan; a step never lapses" for state in ("open", "next", "done")},
+    ("step", "shelved"): "the return of its goal; at rest until then",
     ("remark", "shown"): "its handing over to `waiting`, in the same turn",
     **{("remark", state): "a late verdict; at rest until then" for state in ("seen", "ignored", "useful", "noise")},
     **{("routine", state): "/routine; at rest until then" for state in ("proposed", "accepted", "declined")},

@@ -19,6 +19,7 @@ from pair.events.knowledge import ProposalAnswered
 from pair.handlers.agenda.calendars import Calendars, put_off
 from pair.handlers.agenda.hearing import hearing_session
 from pair.handlers.agenda.record import follow
+from pair.handlers.rebases import Successors
 from pair.memory.meetings import STAND_UP, brief_of, findings_of, meeting_items, next_meeting, notes_text, with_findings
 from pair.models.meeting import COMING, Meeting, latest_meetings, meetings_in, running_meeting
 from pair.models.promise import Promise
@@ -59,7 +60,8 @@ def _offer(turn: Turn, meeting: Meeting, part: str, words: Callable[[], str], ac
 
 
 def _brief(turn: Turn, meeting: Meeting, shown: int | None) -> str:
-    brief = brief_of(turn.db, meeting.project_id, turn.now, meeting.title, meeting.starts_at, meeting.previous_at)
+    times, successors = (meeting.starts_at, meeting.previous_at), turn.live.on_desk(meeting.project_id, Successors)
+    brief = brief_of(turn.db, meeting.project_id, turn.now, meeting.title, *times, successors=successors)
     return brief.text(turn.now, shown)
 
 
@@ -177,7 +179,10 @@ def _show_brief(turn: Turn, project: int, rest: str) -> None:
         meeting.told_at = None if meeting.state == "scheduled" else turn.now
         text = _brief(turn, meeting, None)
     else:
-        text = brief_of(turn.db, project, turn.now, _title(rest) or STAND_UP).text(turn.now, None)
+        successors = turn.live.on_desk(project, Successors)
+        text = brief_of(turn.db, project, turn.now, _title(rest) or STAND_UP, successors=successors).text(
+            turn.now, None
+        )
     reply(turn, project, text, "card")
     turn.emit_last(gate.Stirred(project))
 

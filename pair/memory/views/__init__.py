@@ -1,5 +1,6 @@
-"""Now, Working and Memory, built from rows alone, so that they are the same in every client and with no daemon."""
+"""Now, Working and Memory, built from rows and `git status`, so that every client and `pair now` show the same."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from pair.config import Config
@@ -8,10 +9,15 @@ from pair.memory.views.now import now_view
 from pair.memory.views.view import View
 from pair.memory.views.working import working_view
 from pair.models.database import Db
+from pair.workspace.git import StatusLine
 
-_BUILDERS = {"now": now_view, "working": working_view, "memory": memory_view}
+_BUILDERS = {"working": working_view, "memory": memory_view}
 
 
-def view_of(name: str, db: Db, config: Config, project: int | None, now: datetime) -> View:
+def view_of(
+    name: str, db: Db, config: Config, project: int | None, now: datetime, status: Sequence[StatusLine]
+) -> View:
     """With no project, that of one which Pair has not met."""
-    return _BUILDERS[name](db, config, project, now) if project else View(name, {})
+    if project is None:
+        return View(name, {})
+    return now_view(db, config, project, now, status) if name == "now" else _BUILDERS[name](db, config, project, now)

@@ -1,32 +1,37 @@
 """The Now view: the goal and why, where the user was, the step, the next moves and unfinished work."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from pair.config import Config
+from pair.memory.facts import UNSETTLED
 from pair.memory.goals import Belief, belief_of
 from pair.memory.item import MORE, Item
 from pair.memory.moves import next_moves
+from pair.memory.sheet import fact_sheet, is_uncommitted
 from pair.memory.times import clock, duration
 from pair.memory.views.view import View
+from pair.memory.wording import lines
 from pair.models.database import Db
 from pair.models.move import Move
 from pair.models.note import last_note
 from pair.models.plan import AGREED, Step, steps_of
-from pair.models.run import red_checks
+from pair.models.run import red_checks, unnamed_red_tests
 from pair.models.session import Session, chain, goal_of, last_worked, latest_session, live_session
 from pair.models.trail import Trail, trails_of
-from pair.models.work import commits_of, touches_of
+from pair.models.work import touches_of
 from pair.phrasing import first_few
 from pair.place import Place
 from pair.privacy.plain import plain
 from pair.privacy.private import is_private
+from pair.workspace.git import StatusLine
 
 _RED = 5
 _SUPERSEDED = 2
 _EVIDENCE_LINES = 3
 
 
-def now_view(db: Db, config: Config, project: int, now: datetime) -> View:
+def now_view(db: Db, config: Config, project: int, now: datetime, status: Sequence[StatusLine]) -> View:
     latest, live = latest_session(db, project), live_session(db, project)
     if latest is None:
         return View("now", {})
@@ -38,7 +43,7 @@ def now_view(db: Db, config: Config, project: int, now: datetime) -> View:
         "Step": _step(db, project, steps, moves, now),
         "Next moves": [_card(move) for move in moves],
         **(_where(trail, config, now) if trail else {}),
-        "Unfinished": _unfinished(db, live or last_worked(db, project) or latest, steps, now),
+        "Unfinished": _unfinished(db, live or last_worked(db, project) or latest, steps, status),
     }
     return View("now", sections, belief, tuple(move.id for move in moves))
 
@@ -69,6 +74,8 @@ def _step(db: Db, project: int, steps: list[Step], moves: list[Move], now: datet
             for step in steps
             if step.state == "next"
         ]
+    if (live := live_session(db, project)) and live.first_step:
+        return [Item(live.first_step, "You said that it comes first", (f"first{MORE}",), mark="→")]
     note = last_note(db, project)
     if note is None or any("note" in move.cause for move in moves):
         return []
@@ -96,7 +103,7 @@ def _where(trail: Trail, config: Config, now: datetime) -> dict[str, list[Item]]
     return {f"Where you were ({away} away)": items}
 
 
-def _unfinished(db: Db, session: Session, steps: list[Step], now: datetime) -> list[Item]:
+def _unfinished(db: Db, session: Session, steps: list[Step], status: Sequence[StatusLine]) -> list[Item]:
     red = red_checks(db, session.id)
     items = [
         Item(
@@ -108,26 +115,24 @@ def _unfinished(db: Db, session: Session, steps: list[Step], now: datetime) -> l
         )
         for check in red[:_RED]
     ]
-    items += [Item(f"{len(red) - _RED} more fail", actions=("quickfix",), mark="✗")] * bool(red[_RED:])
+    more = len(red[_RED:]) + unnamed_red_tests(db, session.id)
+    items += [Item(f"{more} more fail", actions=("quickfix",), mark="✗")] * bool(more)
+    items += [Item(line.text, mark="○") for line in lines(fact_sheet(db, session).of(*UNSETTLED), _RED)]
     items += [
         Item(f"{step.position}/{len(steps)} {step.text}", actions=(f"plan done {step.position}",), mark="○")
         for step in steps
         if step.state == "open"
     ]
-    return items + _loose_files(db, session if session.worked_at else last_worked(db, session.project_id), now)
+    return items + _loose_files(db, session if session.worked_at else last_worked(db, session.project_id), status)
 
 
-def _loose_files(db: Db, session: Session | None, now: datetime) -> list[Item]:
+def _loose_files(db: Db, session: Session | None, status: Sequence[StatusLine]) -> list[Item]:
     if session is None:
         return []
     covered = [one.id for one in chain(db, session)]
-    commits = commits_of(db, covered)
-    since = commits[0].noticed_at if commits else None
     touches = [touch for touch in touches_of(db, covered) if touch.edited_at]
     unsaved = [plain(touch.file) for touch in touches if touch.unsaved and touch.session_id == session.id]
-    saved = [plain(touch.file) for touch in touches if touch.saved_at and (not since or touch.saved_at > since)]
+    saved = [plain(touch.file) for touch in touches if touch.saved_at and is_uncommitted(touch.file, status)]
     items = [Item(f"Not saved: {first_few(unsaved)}", mark="○")] * bool(unsaved and not session.ended_at)
-    # Pair sees commits only while a session is live.
-    as_of = f"As of {clock(session.ended_at, now)}" if session.ended_at else ""
-    changed = list(dict.fromkeys(saved)) if session.branch else []
-    return items + [Item(f"Saved, with no commit since: {first_few(changed)}", as_of, mark="○")] * bool(changed)
+    changed = list(dict.fromkeys(saved))
+    return items + [Item(f"Saved, with no commit since: {first_few(changed)}", mark="○")] * bool(changed)

@@ -5,6 +5,7 @@ ALTER TABLE "check" ADD branch VARCHAR;
 ALTER TABLE "check" ADD passed_on VARCHAR;
 ALTER TABLE "check" ADD defined_in VARCHAR;
 ALTER TABLE "check" ADD skip_marks INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE "check" ADD code VARCHAR NOT NULL DEFAULT '';
 
 ALTER TABLE session ADD first_step VARCHAR NOT NULL DEFAULT '';
 

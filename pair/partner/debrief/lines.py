@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import chain, groupby, islice
 
 from pair.memory import wording
-from pair.memory.facts import Fact, FactSheet
+from pair.memory.facts import UNSETTLED, Fact, FactSheet
 from pair.memory.note import Line, Note
 from pair.partner.debrief.claims import Role, UngroundedError, grounds
 from pair.partner.debrief.replies import ROLES, Draft
@@ -17,13 +17,14 @@ OFFERED_PER_KIND = 6
 
 
 def citable(sheet: FactSheet, role: Role) -> list[Fact]:
-    """The facts that a line in this role may rest on, weightiest first."""
+    """The facts that a line in this role may rest on, weightiest first. Pair words the others itself."""
     if role == "done":
         facts = wording.done_facts(sheet) or wording.happened_facts(sheet)
     elif role == "open":
         facts = wording.open_facts(sheet)
     else:
-        facts = wording.open_facts(sheet) or wording.uncommitted_facts(sheet) or sheet.of("cursor")
+        facts = wording.facts_to_work_on(sheet) or wording.uncommitted_facts(sheet) or sheet.of("cursor")
+    facts = [fact for fact in facts if fact.kind not in UNSETTLED and not fact.unnamed]
     return [fact for _, same in groupby(facts, lambda fact: fact.kind) for fact in islice(same, OFFERED_PER_KIND)]
 
 
@@ -94,7 +95,7 @@ def _first(passed: list[tuple[Line, Draft]], every: list[Draft], sheet: FactShee
         chosen = (place for place in offered if str(place) == draft.place or f" {place} " in f"{draft.text} ")
         return line, next(chain(chosen, offered), None)
     cites = {cite for draft in every if draft.role == "first" for cite in draft.cites}
-    if meant := [fact for fact in wording.open_facts(sheet) if fact.id in cites]:
+    if meant := [fact for fact in wording.facts_to_work_on(sheet) if fact.id in cites]:
         return wording.step_for(meant[0]), wording.place_for(meant[:1], sheet)
     return wording.first_step(sheet)
 

@@ -75,10 +75,14 @@ def _agenda(now: datetime, days: int) -> "Agenda":
 @json_option
 def brief(title: tuple[str, ...], as_json: bool) -> None:
     """Print the brief for the meeting that is on or within a day, or for TITLE. With no meeting, a stand-up."""
+    import asyncio
+
     from pair.memory.meetings import STAND_UP, brief_of, next_meeting
     from pair.models.meeting import Meeting, meetings_in
+    from pair.models.work import recent_subjects
     from pair.privacy.plain import plain
     from pair.ui.cli.reading import project_data
+    from pair.workspace import lineage
 
     now, name = datetime.now(UTC), plain(" ".join(title))
     planned = [one for one in _agenda(now, _WEEK_DAYS if name else 1).occurrences if one.is_meeting]
@@ -89,7 +93,8 @@ def brief(title: tuple[str, ...], as_json: bool) -> None:
         begun = [one for one in meetings_in(db, known, "running") if one.origin == "hand"]
         chosen = next_meeting([*begun, *ahead], now, name)
         times = (chosen.starts_at, chosen.previous_at) if chosen else ()
-        made = brief_of(db, known, now, chosen.title if chosen else name or STAND_UP, *times)
+        moved = asyncio.run(lineage.successors(Path(project.root), recent_subjects(db, known))) if project else {}
+        made = brief_of(db, known, now, chosen.title if chosen else name or STAND_UP, *times, successors=moved)
     if as_json:
         echo_json(made.as_json())
     else:

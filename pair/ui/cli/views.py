@@ -9,15 +9,19 @@ from pair.ui.cli.options import echo_json, json_option
 
 
 def print_view(name: str, as_json: bool) -> None:
+    import asyncio
+
     from pair.memory.views import view_of
     from pair.privacy.plain import plain
     from pair.ui.cli.family import memory_data
     from pair.ui.cli.reading import current_config, project_data
+    from pair.workspace.lineage import uncommitted
 
     config = current_config()
     with (memory_data if name == "memory" else project_data)(settings=config) as (db, project):
-        view = view_of(name, db, config, project.id if project else None, datetime.now(UTC))
         root = Path(project.root) if project else Path.cwd()
+        status = asyncio.run(uncommitted(root)) if project and name == "now" else []
+        view = view_of(name, db, config, project.id if project else None, datetime.now(UTC), status)
     if as_json:
         echo_json(view.as_json(root))
     else:

@@ -39,8 +39,10 @@ def patches(life):
         raise OSError("not in a simulation")
 
     stand_ins = {
-        git._git: read_git,
+        git.output_of: read_git,
+        git.refusal: _giving(None),
         project._first_commit: lambda repository: repository.main_checkout.name,
+        project._origin: lambda repository: None,
         worktrees.names: _giving(list(SOURCES)),
         command_line.shell: shell,
         programs.output_of: output_of,
