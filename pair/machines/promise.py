@@ -7,6 +7,7 @@ Invariants:
 """
 
 import re
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from sqlmodel import col
@@ -50,6 +51,23 @@ _FORMS = "Friday 15:00, tomorrow, in 2 hours, next session or after the next com
 routes = Routes()
 
 
+@dataclass
+class _Clock:
+    """The latest time that has been written to a promise."""
+
+    latest: datetime | None = None
+
+
+def _stamp(turn: Turn) -> datetime:
+    clock = turn.live.shelf.get(_Clock)
+    clock.latest = max(clock.latest or turn.now, turn.now)
+    return turn.now
+
+
+def is_not_yet_due(promise: Promise, turn: Turn) -> bool:
+    return promise.due_at is not None and promise.due_at > turn.clock
+
+
 def has_a_time(promise: Promise, turn: Turn) -> bool:
     return promise.has_time
 
@@ -70,13 +88,14 @@ def unanswered(promise: Promise, turn: Turn) -> datetime | None:
 
 
 def settle(promise: Promise, turn: Turn) -> None:
-    promise.changed_at, promise.told_at, promise.tellings = turn.now, None, 0
+    promise.changed_at, promise.told_at, promise.tellings = _stamp(turn), None, 0
     promise.request, promise.choices, promise.asked_at = None, [], None
     turn.emit_last(gate.Stirred(promise.project_id))
 
 
 def bring_back(promise: Promise, turn: Turn) -> None:
-    promise.due_at, promise.occasion, promise.told_at = promise.due_at or turn.now, "", None
+    now = _stamp(turn)
+    promise.due_at, promise.told_at = promise.due_at or now, None
     _offer(turn, promise)
 
 
@@ -96,6 +115,7 @@ PROMISE = Lifecycle(
         Edge("accept", ["proposed"], "pending", guard=has_a_time, then=settle),
         Edge("come_due", WAITING, "due", then=bring_back),
         Edge("remind", ["due"], None, then=bring_back),
+        Edge("clock_set_back", ["due"], "pending", guard=is_not_yet_due, then=settle),
         Edge("defer", OPEN, "deferred", then=settle),
         Edge("edit", OPEN, "corrected", guard=has_a_time, then=settle),
         Edge("done", OPEN, "completed", then=settle),
@@ -137,6 +157,24 @@ def _offer(turn: Turn, promise: Promise) -> None:
             action=f"promise {listed.answers_to(promise)[0]} {number}",
         )
     )
+
+
+@routes.on(events.Started, events.Greeting, events.Activity, events.LineSent, gate.Stirred)
+def follow_clock(turn: Turn, event: events.Event) -> None:
+    """Undo what a clock that ran ahead did to the promises, once it has been set right."""
+    clock = turn.live.shelf.get(_Clock)
+    is_set_back = clock.latest is not None and clock.latest > turn.clock
+    if not is_set_back and not isinstance(event, events.Started):
+        return
+    clock.latest = turn.clock
+    for promise in promises_where(turn.db, col(Promise.state).in_(OPEN)):
+        promise.changed_at = min(promise.changed_at, turn.clock)
+        promise.told_at = promise.told_at and min(promise.told_at, turn.clock)
+        if promise.occasion and promise.due_at:
+            # Its occasion has come, whatever the clock said then.
+            promise.due_at = min(promise.due_at, turn.clock)
+        if not PROMISE.fire(turn, promise, "clock_set_back"):
+            PROMISE.schedule(turn, promise)
 
 
 @routes.on(events.Greeting)
@@ -195,7 +233,7 @@ def check_causes(turn: Turn, event: gate.Stirred) -> None:
 def note_told(turn: Turn, event: gate.MomentSaid) -> None:
     moment = turn.db.get_one(Moment, event.moment)
     if moment.trigger == "promise" and (promise := turn.db.get(Promise, moment.cause["promise"])):
-        promise.told_at, promise.tellings = turn.now, promise.tellings + 1
+        promise.told_at, promise.tellings = _stamp(turn), promise.tellings + 1
         PROMISE.schedule(turn, promise)
 
 

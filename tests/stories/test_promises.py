@@ -1,5 +1,13 @@
 """Promises, from the words that make one to the answer that ends it."""
 
+import asyncio
+from datetime import timedelta
+
+import pytest
+import time_machine
+
+from tests.support.service import InProcess
+
 
 def at_work(story, **config):
     return story(**config).open("nvim").open("chat")
@@ -134,3 +142,24 @@ def test_a_bare_span_defers(story):
         story().say("/promise ping Ann tomorrow").at("09:10").say("/promise defer 1 2 hours").wait(seconds=1).play()
     )
     assert played.said("ping Ann, today 11:10 (deferred)")
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_promise_waits_again_once_a_wrong_clock_is_set_right(home, repo, restarts):
+    async def live(clock):
+        async def states_after(**span):
+            clock.shift(timedelta(**span))
+            if restarts:
+                await daemon.restart()
+            await daemon.say("/new later")
+            await daemon.drain()
+            return [state for (state,) in daemon.rows("select state from promise order by id")]
+
+        async with InProcess(home, repo) as daemon:
+            for line in ("/promise send the schema in 3 days", "/promise rotate the keys next session"):
+                await daemon.say(line)
+                await daemon.drain()
+            return [await states_after(days=400), await states_after(days=-400), await states_after(days=4)]
+
+    with time_machine.travel(1_800_000_000) as clock:
+        assert asyncio.run(live(clock)) == [["due", "due"], ["pending", "due"], ["due", "due"]]
