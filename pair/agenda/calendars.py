@@ -158,7 +158,15 @@ def _expand(calendar: Any, events: list[Any], start: datetime, stop: datetime) -
     instances = recurring_ical_events.of(alone).between(start - timedelta(days=1), stop + timedelta(days=1))
     if len(instances) > limits.CALENDAR_INSTANCES:
         raise ValueError(f"it repeats over {limits.CALENDAR_INSTANCES:,} times")
-    return [found for event in instances if (found := _occurrence(event)) and found.starts_at < stop]
+    attended = (event for event in instances if not _is_declined(event, calendar))
+    return [found for event in attended if (found := _occurrence(event)) and found.starts_at < stop]
+
+
+def _is_declined(event: Any, calendar: Any) -> bool:
+    """By the calendar's owner, whose address Google gives as its name and Outlook as its `X-OWNER`."""
+    owner = {str(calendar.get(name, "")).lower().removeprefix("mailto:") for name in ("X-WR-CALNAME", "X-OWNER")}
+    declined = (one for one in _all(event, "ATTENDEE") if one.params.get("PARTSTAT", "").upper() == "DECLINED")
+    return any(str(one).lower().removeprefix("mailto:") in owner for one in declined)
 
 
 def _check(event: Any) -> None:

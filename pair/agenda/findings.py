@@ -13,6 +13,8 @@ from pair.privacy.masking import mask
 Kind = Literal["decision", "question", "commitment"]
 
 _SENTENCE_CHARS = 400
+_FINDING_CHARS = 2000
+_READ_CHARS = 4000
 _FEWEST_WORDS = 4
 _MURMURS = 3
 
@@ -123,7 +125,7 @@ def sentences(lines: Sequence[Line]) -> list[Line]:
             found[last] = replace(found[last], text=text, more_lines=more)
         found += [replace(line, text=part) for part in parts]
     # A secret may have been apart from its name, by a caption's end or by markup.
-    return [replace(sentence, text=mask(sentence.text)) for sentence in found]
+    return [replace(sentence, text=mask(sentence.text)[:_READ_CHARS]) for sentence in found]
 
 
 def _last_spoken(said: Sequence[Line], speaker: str) -> int:
@@ -173,7 +175,7 @@ def find(said: Sequence[Line]) -> list[Finding]:
 
 def as_kind(kind: Kind, sentence: Line) -> Finding:
     """A sentence that a label, or a model, says is of this kind."""
-    text = _FILLER.sub("", sentence.text)[:_SENTENCE_CHARS] or sentence.text
+    text = _FILLER.sub("", sentence.text)[:_FINDING_CHARS] or sentence.text
     if kind != "commitment":
         is_a_word = re.match(r"[a-z']+(?:\s|$)", text)
         return Finding(kind, text[0].upper() + text[1:] if is_a_word else text, sentence)

@@ -14,7 +14,7 @@ from pair.privacy.masking import mask
 from pair.privacy.plain import plain
 from pair.privacy.private import is_private
 
-_LINE_CHARS = 4000
+_HEAD_CHARS = 4000
 _STAMPED = re.compile(rf"[\[(]?({CLOCK})(?:[.,]\d+)?(?: ?[AP]M)?[\])]?\s+(.+)")
 # A line that says who speaks next: in Zoom's captions, in Zoom's chat, and in what Teams copies.
 _HEADINGS = (
@@ -43,7 +43,7 @@ def read(file: Path, root: Path, private: tuple[str, ...]) -> list[Line]:
         if is_private(str(path.relative_to(root if path.is_relative_to(root) else path.anchor)), private):
             raise PairError(f"{file}: it is a private file, which Pair never reads.")
     source = plain(text.decode(text.read_bytes(file, limits.TRANSCRIPT_BYTES)))
-    rows = [row.replace("\xa0", " ").strip()[:_LINE_CHARS] for row in mask(source).split("\n")]
+    rows = [row.replace("\xa0", " ").strip() for row in mask(source).split("\n")]
     origin = plain(file.name)
     if any(captions.TIMING.match(row) for row in rows) or source.lstrip().startswith("WEBVTT"):
         return list(captions.read(rows, origin))
@@ -54,23 +54,25 @@ def read(file: Path, root: Path, private: tuple[str, ...]) -> list[Line]:
 
 def typed(number: int, said: str, time: str) -> list[Line]:
     """The user's own `number`th line in the chat, which may be a paste of several."""
-    lines = _plain_lines([row.strip()[:_LINE_CHARS] for row in said.split("\n")], "chat")
+    lines = _plain_lines([row.strip() for row in said.split("\n")], "chat")
     return [replace(line, number=number, time=time) for line in lines]
 
 
 def _plain_lines(rows: list[str], origin: str) -> Iterator[Line]:
     speaker = time = ""
     last: Line | None = None
+    # A row may be a whole meeting, and its beginning is enough to tell who speaks.
+    rows, tails = [row[:_HEAD_CHARS] for row in rows], [row[_HEAD_CHARS:] for row in rows]
     widths, closed = _paragraphs(rows)
-    for number, row in enumerate(rows, 1):
+    for number, (row, tail) in enumerate(zip(rows, tails, strict=True), 1):
         if heading := next(filter(None, (pattern.fullmatch(row) for pattern in _HEADINGS)), None):
             speaker, time, row = heading["speaker"], heading["time"], heading.groupdict().get("said", "")
         if speaker and row:
-            yield Line(origin, number, row, speaker, time, is_caption=True)
+            yield Line(origin, number, row + tail, speaker, time, is_caption=True)
         elif row:
             stamped = _STAMPED.fullmatch(row)
             named, said = spoken(_BULLET.sub("", stamped[2] if stamped else row))
-            line = Line(origin, number, said, named, stamped[1] if stamped else "")
+            line = Line(origin, number, said + tail, named, stamped[1] if stamped else "")
             if last and said == row and not _starts_afresh(row):
                 above = rows[last.number - 1]
                 is_full = closed[number - 1] and _NARROWEST <= widths[last.number - 1] <= len(above) + len(

@@ -194,3 +194,13 @@ def test_a_line_that_is_folded_at_a_lone_space_keeps_it(tmp_path):
 
     assert "\n  \n" in folded
     assert listed(read(tmp_path / "a.ics")) == EXPECTED["apple"]
+
+
+def test_a_meeting_that_the_calendars_owner_declined_is_left_out(tmp_path):
+    events = [
+        event(name, "20261027T100000", f"ATTENDEE;PARTSTAT=DECLINED:mailto:{name}@example.com")
+        for name in ("Ann", "Bob")
+    ]
+    (tmp_path / "a.ics").write_text(calendar("X-WR-CALNAME:ann@example.com\n", *events))
+
+    assert listed(read(tmp_path / "a.ics")) == ["10-27 10:00 30 Bob"]

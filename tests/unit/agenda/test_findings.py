@@ -145,6 +145,12 @@ def test_captions_give_what_was_said_by_who_said_it(tmp_path, cues, said):
     assert talk_in(tmp_path, captions(*cues)) == said
 
 
+@pytest.mark.parametrize("shape", [str, captions])
+def test_a_meeting_on_one_line_is_read_to_its_end(tmp_path, shape):
+    talk = shape("Host: " + "It rained all day. " * 300 + "We decided to drop Redis.")
+    assert found_in(tmp_path, talk) == [("decision", "We decided to drop Redis.", "")]
+
+
 def test_a_placeholder_or_a_ticked_box_is_no_item(tmp_path):
     notes = "Action items:\n- [x] book the room\n- [ ] renew the cert\nOpen questions:\n- None\n\nIt rained all day.\n"
     assert found_in(tmp_path, notes) == [("commitment", "renew the cert", "")]
