@@ -84,7 +84,7 @@ class Config(_Section):
         30, ge=0, le=525_600, description="A Neovim opened this long after a noted session picks it up."
     )
     session_roots: tuple[str, ...] = Field((), description="Folders that are projects of their own.")
-    private: tuple[str, ...] = Field((), description="More gitignore-style patterns of files that Pair never reads.")
+    private: tuple[str, ...] = Field((), description="Paths and gitignore-style patterns that Pair never reads.")
     test_on_save: dict[str, str] = Field({}, description="Project folder → the command to run on each save.")
     recall: RecallConfig = Field(RecallConfig(), description='`{"meaning": true}` also searches by meaning.')
     racers: dict[str, RacerConfig] = Field({}, description="Name → a coding agent that `pair race` may start.")

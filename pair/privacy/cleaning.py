@@ -7,7 +7,7 @@ from pair.privacy.masking import MASK, mask
 from pair.privacy.plain import plain
 
 # A password such as `postgres` or `1234` is also a folder's name or a count.
-_TELLING = re.compile(r"(?=.*[^A-Za-z_-])\S{6,200}")
+_TELLING = re.compile(r"(?=.*[^A-Za-z_-])\S{6,200}|\S{10,200}")
 
 
 def cleaned(text: str) -> str:

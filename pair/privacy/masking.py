@@ -23,13 +23,14 @@ def masks_in(lines: Iterable[str]) -> int:
     return sum(line.lower().count(MASK) for line in lines)
 
 
-def mask(text: str) -> str:
-    """`text` with each secret replaced by MASK. Masking it again changes nothing."""
+def mask(text: str, *, is_id: bool = False) -> str:
+    """`text` with each secret replaced by MASK. Masking it again changes nothing. An id may well look random."""
     for _ in range(_MAX_PASSES):
         before, lowered = text, text.lower()
         for hints, rule in _RULES:
             if any(hint in lowered for hint in hints):
                 text = rule(text)
+        text = text if is_id else mask_random_words(text)
         # A mask can make a boundary at which another secret starts.
         if text == before:
             break
@@ -224,5 +225,4 @@ _RULES: tuple[tuple[tuple[str, ...], Callable[[str], str]], ...] = (
     (("password ", "passphrase ", "secret ", "token ", "key ", "key: "), _masking(_ADJACENT)),
     (("password", "secret", "token", "key", "cred"), _masking(_QUALIFIED)),
     (("pass", "secret", "token", "key", "auth", "login", "pw"), _mask_jumbles),
-    (_ALWAYS, mask_random_words),
 )

@@ -55,7 +55,7 @@ def _printable(name: str) -> str:
 
 def _masked(name: str) -> str:
     """A digest keeps it apart from other names that mask alike. It comes first, out of any mask's reach."""
-    if (masked := mask(name)) == name:
+    if (masked := mask(name, is_id=True)) == name:
         return name
     renamed = f"{hashlib.sha256(name.encode()).hexdigest()[:_DIGEST_CHARS]}~{masked}"
     return renamed if len(renamed) <= _NAME_CHARS else renamed[:_DIGEST_CHARS]

@@ -141,6 +141,7 @@ class _Surface(defaultdict):
         paths.config_file().write_text(json.dumps({"board": None, "calendars": [str(root / "team.ics")]}))
         for command in ("last", "now", "working", "memory", "today", "states", "race status", "meeting brief"):
             self._json(command)
+        self._json("memory projects")
         self._json("meeting", "--days", 2)
         self._json("stats", "--project")
         for words in ("queue", "tokens", "Redis"):

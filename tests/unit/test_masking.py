@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pair.privacy.cleaning import mask_for_output
 from pair.privacy.masking import MASK, mask
 
 # Each secret is between « and ». A ¶ is a line break.
@@ -298,6 +299,11 @@ def test_well_known_keys_need_no_name(key):
 def test_a_well_known_key_is_found_where_no_space_comes_before_it(before):
     for key in SHAPES:
         assert mask(before + key) == before + MASK
+
+
+def test_a_commands_password_is_masked_in_its_output_unless_it_is_a_short_word():
+    masking = mask_for_output("PGPASSWORD=walnutlagoon DB_PASSWORD=postgres make")
+    assert masking("no walnutlagoon for postgres") == f"no {MASK} for postgres"
 
 
 BEGIN, END = "-----BEGIN RSA PRIVATE" + " KEY-----", "-----END RSA PRIVATE" + " KEY-----"

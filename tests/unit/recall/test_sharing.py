@@ -74,6 +74,12 @@ def test_export_then_import_gives_the_same_memory(pair, tmp_path, monkeypatch):
     assert (pair("memory", "export", "--all"), pair("recall", "redis sqlite", "--json")) == (backup, found)
 
 
+def test_a_random_id_stays_as_it_is(pair):
+    pair("memory", "import", "-", stdin=jsonl({**CHAT, "id": "h7Kq2Vx9Lp4Rt8WzJm3Xc"}))
+
+    assert json.loads(pair("memory", "export", "--all"))["id"] == "h7Kq2Vx9Lp4Rt8WzJm3Xc"
+
+
 def test_a_secret_in_an_id_is_masked_and_ids_stay_apart(pair):
     one, two, session = f"ghp_{'a1' * 12}", f"ghp_{'b2' * 12}", "s1?token=abc123def456"
     old = {**DECISION, "id": two, "session": session, "cites": [one], "supersededBy": one}
