@@ -122,7 +122,14 @@ class Gateway:
             case protocol.Run(exit=int(code)):
                 cwd = self._folder(client, message.cwd)
                 ending = Ending(
-                    message.command, cwd, code, message.output, message.route, message.seconds, message.hidden
+                    message.command,
+                    cwd,
+                    code,
+                    message.output,
+                    message.route,
+                    message.seconds,
+                    message.hidden,
+                    message.shell,
                 )
                 store = partial(self._handle, client, message) if client.project else self._engine.handle
                 try:

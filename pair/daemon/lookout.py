@@ -67,7 +67,14 @@ class Lookout:
                     self._sightings.gone(record.key)
                 else:
                     ending = Ending(
-                        record.command, record.cwd, record.exit, record.output, "hook", record.seconds, record.hidden
+                        record.command,
+                        record.cwd,
+                        record.exit,
+                        record.output,
+                        "hook",
+                        record.seconds,
+                        record.hidden,
+                        record.shell,
                     )
                     await self._sightings.ended(record.key, ending, self._engine.handle)
             except Exception as error:

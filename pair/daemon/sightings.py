@@ -25,6 +25,7 @@ class Ending:
     route: str
     seconds: float | None
     hidden: bool
+    typed_in: str
 
 
 class Sightings:
@@ -63,7 +64,7 @@ class Sightings:
             with self._engine.reading() as db:
                 unsettled = unsettled_in(db, project)
             ran = await with_tested_code(ran, Files(root, self._live.config.private, {}), unsettled)
-            store(replace(ran, seconds=ending.seconds, hidden=ending.hidden))
+            store(replace(ran, seconds=ending.seconds, hidden=ending.hidden, shell=ending.typed_in))
             self._mark(project, shell, running=False)
 
     def gone(self, shell: str) -> None:

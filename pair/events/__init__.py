@@ -217,6 +217,7 @@ class Ran(InProject):
     has_output: bool
     seconds: float | None = None
     hidden: bool = False
+    shell: str = ""
     # None until it has been looked at.
     code: TestedCode | None = None
 

@@ -18,7 +18,7 @@ from pair.jobs.investigation.job import ClearAway, Investigate, Investigated
 from pair.memory.constraints import listed, touching
 from pair.memory.routines import flaw_in
 from pair.models.remark import Moment
-from pair.models.run import Check, checks_of
+from pair.models.run import Check, checks_of, shell_of
 from pair.models.session import latest_session
 from pair.models.setting import settings_of
 from pair.models.task import Task, latest_tasks, next_task_number, unfinished_tasks
@@ -164,12 +164,14 @@ def start(turn: Turn, event: tasks.TaskRuns) -> None:
         return
     failure = Failure(test[0], test[1], test[2] and Place(*test[2]), test[3]) if test else None
     files = [failure.place.file] if failure and failure.place else []
+    typed_in = shell_of(turn.db, event.project, command)
     job = Investigate(
         event.project,
         task.id,
         root,
         _folder_of(turn, task),
         command,
+        "sh" if typed_in is None else typed_in,
         root / task.params["folder"],
         failure,
         settings_of(turn.db, event.project).setup,

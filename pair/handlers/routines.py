@@ -12,6 +12,7 @@ from pair.events.routines import RoutineAnswered, RoutineCorrected
 from pair.jobs.routines import ROUTINE_SECONDS, EndLeftovers, RunRoutine
 from pair.memory.routines import actions_of, card_of, flaw_in
 from pair.models.routine import Routine, routines_of
+from pair.models.run import shell_of
 from pair.models.task import Task, next_task_number, unfinished_tasks
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
@@ -151,6 +152,13 @@ def _mark_of(turn: Turn, task: Task) -> str:
     return f"{turn.live.data}:{task.id}:{task.created_at.timestamp()}"
 
 
+def _shells_of(turn: Turn, routine: Routine) -> list[str]:
+    """A step that was only ever typed into the chat has the shell of the others, or else the login shell."""
+    shells = [shell_of(turn.db, routine.project_id, step.command) for step in routine.invocations]
+    usual = next(filter(None, shells), "")
+    return [shell or usual for shell in shells]
+
+
 @routes.on(tasks.TaskRuns)
 def start(turn: Turn, event: tasks.TaskRuns) -> None:
     if event.kind != "routine":
@@ -158,10 +166,9 @@ def start(turn: Turn, event: tasks.TaskRuns) -> None:
     task = turn.db.get_one(Task, event.task)
     routine = turn.db.get(Routine, task.params["routine"])
     if routine and routine.may_run and routine.seal == task.params["seal"]:
-        root = root_of(turn, event.project)
-        job = RunRoutine(
-            event.project, event.task, root, routine.invocations, turn.config.private, _mark_of(turn, task)
-        )
+        root, steps = root_of(turn, event.project), routine.invocations
+        shells = _shells_of(turn, routine)
+        job = RunRoutine(event.project, event.task, root, steps, shells, turn.config.private, _mark_of(turn, task))
         turn.start(tasks.job_key(event.task), event.project, job)
     else:
         turn.emit(tasks.TaskFinished(event.project, event.task, False, "Its commands changed after you asked for it."))

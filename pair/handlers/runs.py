@@ -42,6 +42,7 @@ def record(turn: Turn, ran: events.Ran) -> None:
         folder=ran.folder,
         exit=ran.exit,
         route=ran.route,
+        shell=ran.shell,
         kind=reading.kind,
         result="stopped" if reading.interrupted else "red" if reading.red else "green",
         complete=reading.complete,

@@ -54,6 +54,8 @@ class EndLeftovers(Job):
 class RunRoutine(TaskJob):
     root: Path
     steps: list[Invocation]
+    # For each step, the shell that it was typed in.
+    shells: list[str]
     private: tuple[str, ...]
     # It is in the environment of all that the run starts.
     mark: str
@@ -67,10 +69,10 @@ class RunRoutine(TaskJob):
 
     async def _run_steps(self, world: World) -> AboutTask:
         lines: list[str] = []
-        for number, step in enumerate(self.steps, 1):
+        for number, (step, typed_in) in enumerate(zip(self.steps, self.shells, strict=True), 1):
             where, cwd, began = f"step {number} of {len(self.steps)}", self.root / step.folder, time.monotonic()
             self.progress(world, f"{where}, {spelled(step)}", "\n".join(lines))
-            code, output = await shell(step.command, cwd, ROUTINE_SECONDS, {_OF_ROUTINE: self.mark})
+            code, output = await shell(step.command, cwd, ROUTINE_SECONDS, {_OF_ROUTINE: self.mark}, typed_in)
             if code is None:
                 return self.failed(f"It ran out of time at {where}, {spelled(step)}.")
             ran = await asyncio.to_thread(

@@ -28,6 +28,8 @@ class Run(InSession, table=True):
     folder: str
     exit: int
     route: str
+    # The name of the shell that read the command. Empty when that is not known.
+    shell: str = ""
     kind: str
     # `red`, `green`, or `stopped` for one that was interrupted.
     result: str
@@ -104,6 +106,14 @@ def recent_runs(db: Db, session: int) -> list[Run]:
 @rows_at_hand(Run.session_id)
 def _runs_at_hand(db: Db, session: int) -> list[Run]:
     return latest_runs(db, session, _RECENT_RUNS)[::-1]
+
+
+def shell_of(db: Db, project: int, command: str) -> str | None:
+    """The shell in which the user last ran `command`. Empty when that is not known, and None if they never did."""
+    theirs = Run.project_id == project, Run.command == command, col(Run.route).not_in(OWN_ROUTES)
+    run = db.exec(select(Run).where(*theirs).order_by(col(Run.id).desc()).limit(1)).first()
+    # `pair run` has no shell, and quotes its words for `sh`.
+    return run and (run.shell or "sh" * (run.route == "run"))
 
 
 def user_test_commands(db: Db, project: int) -> list[tuple[str, str]]:

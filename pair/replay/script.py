@@ -94,6 +94,7 @@ class Run(_Step):
     hidden: bool = False
     seconds: float = Field(0, ge=0, le=10**6)
     route: Literal["run", "terminal", "make", "bang"] = "run"
+    shell: Literal["", "sh", "bash", "zsh", "fish"] = ""
 
 
 class Start(_Step):

@@ -37,9 +37,9 @@ async def clear_away(project: Path, folder: Path) -> None:
 class Trials:
     """`tree` is within `folder`, and at the commit `now`, which has the user's uncommitted changes."""
 
-    def __init__(self, tree: Worktree, folder: Path, now: str) -> None:
+    def __init__(self, tree: Worktree, folder: Path, now: str, typed_in: str = "sh") -> None:
         self.tree, self.now = tree, now
-        self._folder = folder
+        self._folder, self._typed_in = folder, typed_in
         self._top = worktrees.repository_at(tree.project).top
         self._env = borrowing.environment_for(self._top, tree.top) | {_OF_SET_UP: str(folder)}
         self._spared: list[str] = []
@@ -83,7 +83,7 @@ class Trials:
 
     async def run(self, command: str, cwd: Path, seconds: float) -> Ran:
         env = {**self._env, _OF_RUN: str(self._folder), "PYTHONDONTWRITEBYTECODE": "1"}
-        ran = await shell(command, cwd, seconds, env)
+        ran = await shell(command, cwd, seconds, env, self._typed_in)
         # A server that one version left running would answer for the next.
         await asyncio.to_thread(owned.end_marked, _OF_RUN, str(self._folder))
         return ran

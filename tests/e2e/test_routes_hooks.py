@@ -136,6 +136,13 @@ def test_bash_does_not_take_a_private_command_for_a_repeat(earlier, control, spo
         assert [(run.exit, run.output) for run in shell.ended(1)] == [(None, None)]
 
 
+def test_bash_does_not_take_a_private_subshell_for_the_last_one(spool, tmp_path):
+    with Shell("bash", tmp_path, spool, before="HISTCONTROL=ignoreboth") as shell:
+        for line in ("(exit 4)", " (exit 0)", "true"):
+            shell.enter(line)
+        assert [(run.command, run.exit) for run in shell.ended(2)] == [("(exit 4)", 4), ("true", 0)]
+
+
 @pytest.mark.parametrize("hiding", ["HISTIGNORE='echo*'", "set +o history"])
 def test_bash_leaves_out_what_a_history_that_erases_leaves_out(hiding, spool, tmp_path, home):
     with Shell("bash", tmp_path, spool, before="HISTCONTROL=erasedups") as shell:
@@ -307,7 +314,8 @@ def test_bash_beside_a_preexec_library(order, spool, tmp_path):
     """The library is a stand-in with bash-preexec's interface: its flag, its two lists, and the DEBUG trap."""
     library = """bash_preexec_imported=defined
         each() { local code=$? list=$1[@] f; for f in "${!list}"; do (exit $code); $f "$2"; done; }
-        trap '[[ $ready ]] && { ready=; each preexec_functions "$BASH_COMMAND"; }' DEBUG
+        trap '[[ $ready ]] && { ready=; each preexec_functions "$(history 1 | cut -c8-)"; }' DEBUG
+        HISTIGNORE=pwd
         PROMPT_COMMAND+=$'\\neach precmd_functions; ready=1'
         theirs() { seen=$1; }; preexec_functions+=(theirs)"""
     with Shell("bash", tmp_path, spool, **{order: library}) as shell:
@@ -315,6 +323,7 @@ def test_bash_beside_a_preexec_library(order, spool, tmp_path):
         shell.drain()
         shell.events.clear()
         assert told([shell.run("sh -c 'exit 3'")]) == [("sh -c 'exit 3'", 3, "")]
+        shell.enter("pwd")
         assert shell.run("echo $seen").output == "echo $seen\n"
 
 

@@ -99,7 +99,8 @@ def test_a_terminal_under_pair_open_needs_no_set_up(name, spool, tmp_path, home,
             {"type": "run_started", "command": "cat", "cwd": str(tmp_path / "sub dir")}
         ]
         editor.keys("C-c")
-        assert [(run["command"], run["exit"], run["route"]) for run in editor.runs()] == [("cat", 130, "terminal")]
+        (run,) = editor.runs()
+        assert (run["command"], run["exit"], run["route"], run["shell"]) == ("cat", 130, "terminal", name)
         wide = "path/" * 50
         assert editor.run(f"echo {wide}")[2] == f"{wide}\n"
         rule = "=" * 100
@@ -109,6 +110,18 @@ def test_a_terminal_under_pair_open_needs_no_set_up(name, spool, tmp_path, home,
         assert editor.run("seq 500")[2].endswith("\n499\n500\n")
         assert editor.run("seq 3")[2] == "1\n2\n3\n"
     assert (home / "spool/commands").read_bytes() == b""
+
+
+@pytest.mark.parametrize("hooked", [True, False])
+def test_a_private_fish_is_not_watched(hooked, spool, tmp_path):
+    write_rc("fish")
+    with Editor(tmp_path, "sh", inject.environment() if hooked else {}) as editor:
+        editor.open_shell(":terminal fish --private")
+        editor.line("math 6 x 7")
+        editor.wait("42")
+        editor.at_prompt()
+        editor.nvim.command("new | terminal sleep 0.2")
+        assert [run["command"] for run in editor.runs()] == ["sleep 0.2"]
 
 
 def test_a_bash_started_by_name_under_pair_open(spool, tmp_path):
@@ -137,6 +150,8 @@ def test_a_terminal_for_one_command(tmp_path):
         assert editor.run(":terminal echo one; exit 4") == ("echo one; exit 4", 4, "one\n")
         (tmp_path / "log").write_text(RECORDED)
         assert editor.run(":terminal cat log") == ("cat log", 0, "1 failed\n")
+        editor.nvim.command("""enew | call termopen(["echo", "it's `id`"])""")
+        assert [(shlex.split(run["command"]), run["shell"]) for run in editor.runs()] == [(["echo", "it's `id`"], "sh")]
         editor.nvim.command("terminal cat")
         wait_for(lambda: any(run["command"] == "cat" for run in editor.sent("run_started")))
         editor.nvim.command("bwipeout!")

@@ -52,6 +52,20 @@ def test_learning_a_routine_with_a_correction(habit, ran, snapshot):
     assert played.chat[played.chat.index("You ran") :] == snapshot
 
 
+@pytest.mark.parametrize("shell", ["fish", ""])
+def test_a_step_runs_in_the_shell_that_it_was_typed_in_or_else_the_login_shell(story, ran, monkeypatch, shell):
+    monkeypatch.setenv("SHELL", "/bin/sh" if shell else "/usr/bin/fish")
+    day = story(files=FILES)
+    for _ in range(3):
+        day.after(days=1).open("chat")
+        for command in ('sh lint.sh "`sh ship.sh`"', "sh ship.sh (echo 2)"):
+            day.run(command, route="terminal", shell=shell)
+        day.wait(seconds=20).close("chat")
+    day.open("chat").say("/routine edit lint-ship +3 sh ship.sh (echo 3)").say("/routine accept").say("/routine run")
+    day.play()
+    assert ran() == ["lint`sh ship.sh`", "ship2", "ship3"]
+
+
 def test_the_offer_cites_its_sessions_and_runs_nothing(habit, ran):
     day = habit().say("+").say("yes").say("routine run lint-ship").say("/approve").restart().wait(hours=2)
     played = day.play()

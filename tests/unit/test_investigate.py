@@ -78,6 +78,19 @@ def test_a_path_through_a_link_does_not_run_in_the_users_tree(shop, ask, tmp_pat
     assert "would run in your own tree" in ask(rf"/investigate `touch {tmp_path}/my\ link/ran`")
 
 
+def test_a_command_is_run_again_by_the_shell_that_it_was_typed_in(home, shop):
+    culprit, command = commit(shop, "Raise the rate", {"rate": "3\n"}), "grep -qx (math 1 + 1) rate"
+
+    async def inside():
+        async with InProcess(home, shop) as daemon:
+            await daemon.chat.send("run", command=command, exit=1, route="terminal", shell="fish")
+            await daemon.say(f"/investigate `{command}`")
+            await daemon.drain()
+            return daemon.rows("select result from task")[0][0]
+
+    assert f"It broke in commit {culprit}" in asyncio.run(inside())
+
+
 def test_a_submodule_follows_each_commit(shop, ask, tmp_path):
     library = make_repo(tmp_path / "library", {"rate": "2\n"})
     git(shop, "-c", "protocol.file.allow=always", "submodule", "add", str(library), "lib")

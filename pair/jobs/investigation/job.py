@@ -52,6 +52,8 @@ class Investigate(TaskJob):
     root: Path
     folder: Path
     command: str
+    # The shell whose syntax it has.
+    typed_in: str
     cwd: Path
     # The test as the user saw it fail, if the command named one.
     test: Failure | None
@@ -86,7 +88,7 @@ class Investigate(TaskJob):
         top, scratch = worktrees.repository_at(self.root).top, tree_in(self.folder, self.root)
         command = moved(self.command, self.cwd, top, scratch)
         now = await worktrees.snapshot(self.root, self.private)
-        trials = Trials(await worktrees.add(self.root, scratch, now), self.folder, now)
+        trials = Trials(await worktrees.add(self.root, scratch, now), self.folder, now, self.typed_in)
         cwd = scratch / self.cwd.relative_to(top)
         if outside := await asyncio.to_thread(trials.paths_outside, command, cwd):
             raise PairError(f"It names {outside[0]}, and so would run in your own tree. Give it with relative paths.")

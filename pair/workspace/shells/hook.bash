@@ -188,7 +188,8 @@ __pair_start() {
 __pair_repeat() {
     if [[ $1 ]] && __pair_within "$__pair_command" "$1" ''; then
         __pair_again=1
-    elif [[ $1 || $__pair_command != \(* || -z $__pair_counter ]]; then
+    elif [[ $1 || $__pair_command != \(* || -z $__pair_counter || ${HISTCONTROL-} == *ignore[bs]* ]] ||
+        [[ ${HISTIGNORE-} || ! -o history ]]; then
         __pair_command=
     fi
     # Without the counter, it may also have been an empty line.
@@ -370,7 +371,12 @@ __pair_ahead() {
 __pair_preexec() {
     __pair_command=
     __pair_live || return 0
-    __pair_command=${1:0:4000}
+    # For a line that the history leaves out, it hands over the one before.
+    if [[ -o history && ! ${HISTIGNORE-} || $__pair_text && $1 != "$__pair_text" ]] ||
+        __pair_within "$1" "$BASH_COMMAND" ''; then
+        __pair_command=${1:0:4000}
+    fi
+    __pair_text=$1
     __pair_locate
     __pair_begin || :
 } 2>/dev/null

@@ -15,7 +15,7 @@ local making
 ---@param file string
 ---@return string?
 local function shellpipe_for(file)
-  local theirs, shell = vim.go.shellpipe, vim.fs.basename(vim.go.shell:match("^%S*"))
+  local theirs, shell = vim.go.shellpipe, report.shell_name(vim.go.shell)
   local quoted = vim.fn.shellescape(file):gsub("%%", "%%%%")
   if not theirs:find("|", 1, true) then
     return theirs

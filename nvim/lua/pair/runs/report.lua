@@ -4,6 +4,7 @@
 ---@field command string
 ---@field cwd string
 ---@field route "terminal"|"make"|"bang"
+---@field shell? string The shell that read the command, if that is not 'shell'.
 ---@field began integer From `vim.uv.hrtime()`.
 ---@field ended? integer
 ---@field exit? integer
@@ -45,6 +46,12 @@ function M.read(path)
   return text
 end
 
+---@param shell string A shell's path, with any options.
+---@return string
+function M.shell_name(shell)
+  return shell:gsub("%s+%-.*", ""):match("([%w_.-]*)[\"']?$")
+end
+
 ---@param run pair.Run
 function M.started(run)
   require("pair.link").send({ type = "run_started", command = run.command:sub(1, COMMAND_BYTES), cwd = run.cwd })
@@ -60,6 +67,7 @@ function M.ended(run)
   require("pair.link").send({
     type = "run",
     route = run.route,
+    shell = M.shell_name(run.shell or vim.go.shell),
     command = run.command:sub(1, COMMAND_BYTES),
     cwd = run.cwd,
     exit = run.exit,

@@ -16,13 +16,14 @@ local api = vim.api
 ---@field cwd string
 ---@field width integer
 ---@field height integer
+---@field shell? string The shell that it was opened with.
 ---@field job? pair.Run The one command it was opened for.
 ---@field prompt? pair.Prompt
 ---@field open? pair.Turn
 ---@field turns pair.Turn[] Those not reported yet, in order.
 ---@field marks integer How many came since the buffer was last read.
 ---@field at_prompt? boolean
----@field hooked? boolean Whether Pair's hook has marked a command here.
+---@field hooked? boolean Whether only the marks of Pair's hook count here.
 
 local M = {}
 
@@ -53,20 +54,34 @@ local function measure(buffer, terminal)
   return shown
 end
 
----The command that a terminal was opened for, unless that is a shell to type in.
+---A program and its arguments as a line for `sh`.
+---@param argv string[]
+---@return string
+local function as_line(argv)
+  local words = vim.tbl_map(function(word)
+    return word:match("^[%w_@%%+=:,./-]+$") or "'" .. word:gsub("'", [['\'']]) .. "'"
+  end, { vim.fs.basename(argv[1]), unpack(argv, 2) })
+  return table.concat(words, " ")
+end
+
+---What a terminal was opened for: a command, unless that is a shell to type in, and the shell that reads it.
 ---@param buffer integer
----@return string?
-local function job_command(buffer)
+---@return string? command
+---@return string? shell
+---@return boolean? private Whether that is a fish that keeps no history.
+local function opened_for(buffer)
   local argv = api.nvim_get_chan_info(vim.bo[buffer].channel).argv
   if not argv then
     return nil
   end
-  local command = argv[#argv - 1] == "-c" and vim.list_contains(SHELLS, vim.fs.basename(argv[1])) and argv[#argv]
-    or table.concat({ vim.fs.basename(argv[1]), unpack(argv, 2) }, " ")
+  local by_shell = argv[#argv - 1] == "-c" and vim.list_contains(SHELLS, vim.fs.basename(argv[1]))
+  local command = by_shell and argv[#argv] or as_line(argv)
   -- Some plugins add `;#name` to tell their terminals apart.
   local program, rest = command:gsub(";#.*", ""):match("^(%S+)(.*)")
-  local interactive = program and vim.list_contains(SHELLS, vim.fs.basename(program)) and not rest:find("%s[^-%s]")
-  return program and not interactive and command or nil
+  if program and vim.list_contains(SHELLS, vim.fs.basename(program)) and not rest:find("%s[^-%s]") then
+    return nil, program, vim.endswith(program, "fish") and (rest:find("%s%-%-priv") or rest:find("%s%-%a*P")) ~= nil
+  end
+  return program and command, by_shell and argv[1] or "sh"
 end
 
 ---@param buffer integer
@@ -167,6 +182,7 @@ local function start(buffer, terminal, options, row)
   terminal.open = {
     route = "terminal",
     command = command:find("^%S") and vim.trim(command) or "",
+    shell = options:match(";shell=(%a+)") or terminal.shell,
     prompt = not named and terminal.prompt or nil,
     cwd = cwd and vim.uri_decode(cwd) or shell_cwd or terminal.cwd,
     began = vim.uv.hrtime(),
@@ -235,10 +251,11 @@ end
 ---@param event {buf: integer}
 local function on_open(event)
   terminals[event.buf] = nil
-  local terminal, command = terminal_of(event.buf), job_command(event.buf)
+  local terminal, command, shell, private = terminal_of(event.buf), opened_for(event.buf)
+  terminal.shell, terminal.hooked = shell, private
   measure(event.buf, terminal)
   if command and not require("pair.runs.bang").private() then
-    terminal.job = { route = "terminal", command = command, cwd = terminal.cwd, began = vim.uv.hrtime() }
+    terminal.job = { route = "terminal", command = command, shell = shell, cwd = terminal.cwd, began = vim.uv.hrtime() }
     -- Whoever opened the buffer sets its variables after this event.
     vim.schedule(function()
       if terminal.job and users_own(event.buf) then
