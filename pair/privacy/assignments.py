@@ -191,8 +191,11 @@ def _is_setting(value: str, found: re.Match[str]) -> bool:
     """Whether a line that is only `name = value` is a config file's, and copies no variable."""
     if _SECTION.search(found.string, max(0, found.start() - _SECTION_CHARS), found.start()):
         return True
-    is_code = found["name"].startswith(("self.", "this.")) or _VARIABLE_WORDS.search(value)
-    return not is_code and len(value) >= 8 and re.fullmatch(r"[A-Za-z]+(?:_[a-z0-9]+)+|[a-z]{10,}", value) is not None
+    # A bare `token` is most often a parser's.
+    is_code = re.match(r"token$|self\.|this\.", found["name"]) or _VARIABLE_WORDS.search(value) or value.isupper()
+    return (
+        not is_code and len(value) >= 8 and re.fullmatch(r"[A-Za-z]+(?:_[A-Za-z0-9]+)+|[a-z]{10,}", value) is not None
+    )
 
 
 _PROSE = frozenset(

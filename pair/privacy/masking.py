@@ -67,7 +67,8 @@ _WEBHOOK = (
 _TOKEN_AS_USER = r"""\s(?:-u ?|--user[ =])["']?(?P<value>[\w-]{16,}+)(?=:["']?\s)"""
 # host:port:database:user:password. A compiler's `file:line:column:` has a number in the third place.
 _PGPASS = (
-    r"""(?m)(?:^[+-]?|(?<=[\s"']))(?:\*|[\w./-]{1,200}+):(?:\*|[0-9]{4,5}):(?:\*|[A-Za-z_][\w-]{0,62}+)"""
+    r"""(?m)(?:^[+-]?|(?<=[\s"']))(?:\*|[\w./-]{1,200}+(?<!\.(?:js|ts|py|go|rs|rb))(?<!\.[ch]))"""
+    r""":(?:\*|[0-9]{4,5}):(?:\*|[A-Za-z_][\w-]{0,62}+)"""
     r""":(?:\*|[A-Za-z_][\w.@-]{0,62}+):(?P<value>[^\s"']++)(?=["']|\r?$| >)"""
 )
 _NETRC = (
@@ -139,7 +140,7 @@ _SHAPES = re.compile(
             r"pypi-Ag[\w-]{20,}+|(?:xai|pplx)-[A-Za-z0-9]{32,}+|dckr_pat_[\w-]{20,}+|dapi[0-9a-f]{32}",
             r"SG\.[\w-]{16,80}+\.[\w-]{16,}+|hv[sb]\.[\w-]{24,}+|AGE-SECRET-KEY-1[A-Z0-9]{40,}+",
             r"(?:glsa|sntry[su]|rubygems|sb_secret)_[\w+/=-]{24,}+|(?:PMAK|nvapi|tskey)-[\w-]{24,}+|ATATT3[\w=-]{24,}+",
-            r"(?<!/)(?:(?:pul|key|xkeysib|api|sdk|pat-[a-z]{2}[0-9])-|SK)(?:[0-9a-f]{32,}+|"
+            r"(?<!/)(?:(?:pul|key(?=-\w{32}\b)|xkeysib|pat-[a-z]{2}[0-9])-|SK)(?:[0-9a-f]{32,}+|"
             r"[0-9a-f]{8}-[0-9a-f-]{27})(?:-\w{16})?(?![\w/-]|\.\w)",
             r"(?:do[opr]_v1|shp(?:ca|pa)|sq[upa]|bkua|sgp|(?<!\\)[a-z]{2,8}_(?:live|test|api|key|pat))_[0-9a-f]{32,}+",
             r"[0-9a-f]{32}-us[0-9]{1,2}\b|pat[A-Za-z0-9]{14}\.[0-9a-f]{64}|1//0[\w-]{40,}+|NRAK-[A-Z0-9]{27}",

@@ -43,7 +43,7 @@ def private(way):
 def respond(body):
     asked = body["messages"][-1]["content"]
     if asked.endswith("look everywhere"):
-        reads = [("read", {"path": path}) for path in (".env", "link", "notes/plan.md", "ws.py")]
+        reads = [("read", {"path": path}) for path in (".env", "link", "notes/plan.md", "config/local", "ws.py")]
         return Calls(*reads, ("search", {"pattern": "plainly|API"}))
     if asked.endswith("run everything"):
         return Calls(*(("run", {"command": line}) for line in ("git diff", "git log -p", "cat link", "grep -r e .")))
@@ -59,9 +59,12 @@ def make_project(folder):
         "ws.py": f"{secret('committed')}\nRETRIES = 3\n",
         ".env": private("env"),
         "notes/plan.md": private("notes"),
+        "config/local": private("target"),
+        "hr/pay.md": private("home"),
     }
     root = make_repo(folder / "hookd", {**files, **dict.fromkeys(NAMES, "")}, branch="fix/$(touch${IFS}ran)")
     (root / "link").symlink_to(".env")
+    (root / ".env.local").symlink_to("config/local")
     (root / ".env").write_text(private("changed"))
     (root / "save.sh").write_text(f"echo ws.py:1: error: {secret('save')}; exit 1")
     (root / "call.txt").write_text(f"Ann: We decided to use {secret('transcript')} from now on.\n")
@@ -75,7 +78,7 @@ def make_project(folder):
 
 
 def work(editor, root):
-    for name in (".env", "link", "notes/plan.md", *NAMES, "ws.py"):
+    for name in (".env", "link", "notes/plan.md", "config/local", "hr/pay.md", *NAMES, "ws.py"):
         line, file = secret("buffer") if name in (*NAMES, "ws.py") else private("buffer"), str(root / name)
         editor.request("text", file=file, lines=[line, "two"])
         editor.request("edit", file=file, hunks=[{"first": 2, "removed": 1, "added": 1, "lines": [line]}])
@@ -94,7 +97,11 @@ def work(editor, root):
 def test_no_secret_is_kept_or_sent_and_text_stays_text(home, tmp_path):
     root = make_project(tmp_path)
     with ModelServer(respond=respond) as server:
-        config = {"model": server.config, "private": ["notes/"], "testOnSave": {str(root): "sh save.sh"}}
+        config = {
+            "model": server.config,
+            "private": ["./notes/", f"{root}/hr/"],
+            "testOnSave": {str(root): "sh save.sh"},
+        }
         paths.config_file().write_text(json.dumps({**config, "calendars": [str(tmp_path / "work.ics")]}))
         subprocess.run(["pair", "memory", "import", "../memory.jsonl"], cwd=root, check=True, capture_output=True)
         client.start()

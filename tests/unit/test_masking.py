@@ -135,6 +135,7 @@ machine example.com login ann password «swordfish» account x
 machine example.com¶  login ann¶  password «lightning»
   password «swordfish»
 password = «winter_is_coming»
+db.password = «Winter_Is_Coming»
 [mail]¶password = «my_secret_pass»
 mosquitto_passwd -b users ann «swordfish»
 nmcli dev wifi connect Attic password «swordfish»
@@ -241,6 +242,9 @@ docker run --name mysql -p3306:3306 mysql
 password = new_password
 password = user_input
 password required
+token = next_item
+app.js:1234:error:rule:message
+cache-key-3f786850e387550fdab836ed7e6dc881de23001b
 the default password policy
 ws.py:1200:5:error:unused
 org.slf4j:slf4j-api:jar:1.7.36:compile
