@@ -18,6 +18,7 @@ from pair.privacy.private import is_private
 from pair.privacy.quoting import quotable
 from pair.workspace import process
 from pair.workspace.command_line import Ran, shell
+from pair.workspace.git import refusal
 from pair.workspace.git_safety import UNBOUND, for_work, unhooked
 from pair.workspace.project import Repository, repository_of
 
@@ -78,7 +79,7 @@ async def head(root: Path) -> str:
     try:
         return await git(repository_at(root).top, "rev-parse", "--verify", "HEAD^{commit}")
     except GitError as error:
-        raise PairError(f"{root} has no commit yet.") from error
+        raise PairError(await refusal(root) or f"{root} has no commit yet.") from error
 
 
 def folder_for(data: Path, name: str) -> Path:
