@@ -112,8 +112,10 @@ def shell_of(db: Db, project: int, command: str) -> str | None:
     """The shell in which the user last ran `command`. Empty when that is not known, and None if they never did."""
     theirs = Run.project_id == project, Run.command == command, col(Run.route).not_in(OWN_ROUTES)
     run = db.exec(select(Run).where(*theirs).order_by(col(Run.id).desc()).limit(1)).first()
+    if run is None:
+        return None
     # `pair run` has no shell, and quotes its words for `sh`.
-    return run and (run.shell or "sh" * (run.route == "run"))
+    return run.shell or ("sh" if run.route == "run" else "")
 
 
 def user_test_commands(db: Db, project: int) -> list[tuple[str, str]]:

@@ -157,7 +157,7 @@ def test_bash_leaves_out_what_a_history_that_erases_leaves_out(hiding, spool, tm
 # What the rc file has, and what is typed. Of those lines, the shell keeps none with `hidden` in it.
 UNKEPT = {
     "zsh": (
-        """HISTFILE=~/history; HISTORY_IGNORE='(: hidden*|echo [0-9]## hidden)'
+        """HISTFILE=~/history; SAVEHIST=9; HISTORY_IGNORE='(: hidden*|echo [0-9]## hidden)'
         alias quiet=' echo' indirect=quiet
         zshaddhistory() { [[ $1 != *vault* ]] }
         memory_only() { [[ $1 == *memory* ]] && return 2; return 0 }; zshaddhistory_functions+=(memory_only)""",
@@ -165,7 +165,7 @@ UNKEPT = {
             *("echo vault hidden", ": hidden", ":   hidden", "echo 12 hidden", "quiet hidden"),
             *("true; indirect hidden", "echo memory hidden", "fc -p", "echo hidden", "fc -P # hidden"),
             *("zshaddhistory() { [[ $1 != *late* ]] }", "echo late hidden", "unset HISTFILE", "echo hidden"),
-            "HISTFILE=~/hidden",
+            *("HISTFILE=~/hidden", "SAVEHIST=0", "echo hidden", "SAVEHIST=9 # hidden"),
         ],
     ),
     "fish": (
@@ -190,6 +190,14 @@ def test_what_a_shell_keeps_from_its_history_is_not_written(name, spool, tmp_pat
             shell.enter(line.removesuffix(" # hidden") if name == "zsh" else line)
         assert b"hidden" not in spooled(home)
         assert b"echo public" in spooled(home)
+
+
+def test_a_fish_with_no_config_records_unless_it_is_private(spool, tmp_path, home):
+    start = f"fish --no-config -C 'source {hooks.hook_file('fish')}; function fish_prompt; echo -n \"me@box\\$ \"; end'"
+    with Shell("fish", tmp_path, spool) as shell:
+        for line in (f"{start} --private", "echo hidden", "exit", start, "echo public"):
+            shell.enter(line)
+        assert (b"hidden" in spooled(home), b"echo public" in spooled(home)) == (False, True)
 
 
 @pytest.mark.parametrize(

@@ -17,15 +17,22 @@ if status is-interactive; and not set -q __pair_spool
         not test -e /proc/self; and set __pair_sign $__pair_spool/lease
     end
 
+    # --no-config keeps no history either, but whoever loads the hook there means it to record.
+    if set -q fish_private_mode; and set -l options (command ps -ww -o args= -p $fish_pid 2>/dev/null)
+        and string match -rq -- ' (--no-c|-[a-zA-Z]*N)' $options
+        and not string match -rq -- ' (--priv|-[a-zA-Z]*P)' $options
+        set -g __pair_unconfigured
+    end
+
     # Whether fish keeps the line from its history.
     function __pair_is_private
-        switch "$fish_private_mode$__pair_refused:$argv[1]"
-            case ': *'
-            case ':*'
-                set -q fish_history; and test -z "$fish_history"
-                return
+        switch "$__pair_refused:$argv[1]"
+            case ': *' '1:*'
+                return 0
         end
-        return 0
+        set -q __pair_unconfigured; and return 1
+        test -n "$fish_private_mode"; and return
+        set -q fish_history; and test -z "$fish_history"
     end
 
     function __pair_prompt --on-event fish_prompt

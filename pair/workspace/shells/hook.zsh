@@ -54,7 +54,7 @@ __pair_wipe() {
 # TYPED SHORTENED. Whether zsh keeps the line from its history. Unless there is a way it might, one test tells.
 __pair_is_private() {
     [[ -z $1 || $1 == ' '* || -n $__pair_refused ]] && return
-    if [[ ${HISTFILE:-/dev/null} != /dev/null ]]; then
+    if [[ ${HISTFILE:-/dev/null} != /dev/null && ${SAVEHIST-0} != 0 ]]; then
         typeset -g __pair_kept="$HISTFILE"
     elif [[ -n $__pair_kept ]]; then
         return 0
