@@ -1,5 +1,6 @@
 """What the runs show to be red, and what passes again. A run speaks only for the tests and the code that it ran."""
 
+import re
 from collections import defaultdict
 from datetime import timedelta
 
@@ -19,6 +20,7 @@ from pair.runs.scope import Invocation, covers, in_other_packages, is_opaque, ma
 
 # How mypy, ruff and pytest refuse their arguments, and how pytest says that they chose no test.
 _USAGE_EXITS = (2, 4, 5)
+_PYTEST_SUBTEST = re.compile(r"\.py::[\w:]+ [\[(]")
 _STILL_TO_MEND = ("red", "unrun", "elsewhere")
 
 routes = Routes()
@@ -87,6 +89,8 @@ def update_checks(turn: Turn, run: Run, ran: events.Ran) -> None:
             turn.db.delete(check)
         elif passes:
             _settle(turn, check, "green", code)
+        elif _may_have_run_them(turn, turn.db.get(Run, check.run_id) if check.run_id else None, run, there):
+            _settle(turn, check, "unrun", code)
     for run_id, tests in unfailed.items():
         for check, result in _judged(turn, tests, turn.db.get(Run, run_id) if run_id else None, run, ran):
             _settle(turn, check, result, code)
@@ -106,8 +110,7 @@ def _judged(turn: Turn, tests: list[Check], failed: Run | None, run: Run, ran: e
     """What `run` shows of tests that it does not list as failing, and that last failed together in `failed`."""
     reading, code, passing = ran.reading, ran.code or TestedCode(), set(ran.reading.passing)
     this, there = Invocation(run.command, run.folder), Invocation(tests[0].command, tests[0].folder)
-    is_same = same_command(this, there)
-    is_as_wide = is_same or covers(this, there)
+    is_as_wide = same_command(this, there) or covers(this, there)
     is_unclear = _may_have_run_them(turn, failed, run, there)
     judged, silent = [], []
     for check in tests:
@@ -120,38 +123,45 @@ def _judged(turn: Turn, tests: list[Check], failed: Run | None, run: Run, ran: e
             silent.append(check)
         elif is_unclear and check.result == "red":
             judged.append((check, "unrun"))
-    if reading.red and len(reading.failing) < min(KEPT_FAILURES, run.failed or 0) >= ((failed and failed.failed) or 0):
-        # The output is cut short, and no fewer fail than did.
+    is_cut_short = len(reading.failing) < min(KEPT_FAILURES, run.failed or 0)
+    if is_cut_short and (failed is None or (run.failed or 0) >= (failed.failed or 0)):
         return judged
-    result = "unlisted" if reading.red else "green"
-    if failed and run.passed is not None and failed.passed is not None:
-        # Each test that is mended adds one to those that pass. Its subtests do not.
-        mended = {check.key.partition(" [")[0].partition(" (")[0] for check in silent}
-        newly_failing = len(set(reading.failing) - set(failed.failing)) if reading.red else 0
-        gained = run.passed + newly_failing - failed.passed * is_as_wide
-        more_skipped = (run.skipped - failed.skipped) * is_same - sum(result == "skipped" for _, result in judged)
-        if gained < len(mended):
-            result = "skipped" if gained <= 0 and more_skipped >= len(mended) else "missing"
-        elif more_skipped > 0 and not all(code.definitions.get(check.key) for check in silent):
-            result = "missing"
-    return [*judged, *((check, result) for check in silent)]
+    by_counts = failed and _by_counts(silent, failed, run, code, sum(result == "skipped" for _, result in judged))
+    return [*judged, *((check, by_counts or ("unlisted" if reading.red else "green")) for check in silent)]
+
+
+def _by_counts(silent: list[Check], failed: Run, run: Run, code: TestedCode, known_skipped: int) -> str | None:
+    """Each mended test adds one to those that pass. If the two runs' counts lack that, what became of `silent`."""
+    if run.passed is None or failed.passed is None or (failed.failed or 0) < len(failed.failing):
+        return None
+    this, there = Invocation(run.command, run.folder), Invocation(failed.command, failed.folder)
+    is_same = same_command(this, there)
+    # A test counts once for all its subtests. pytest counts it as passed when only those, or its teardown, fail.
+    mended = {check.key.partition(" (")[0] for check in silent if not _PYTEST_SUBTEST.search(check.key)}
+    due = len(mended) - failed.excerpt.count("ERROR at teardown")
+    newly_failing = max(0, (run.failed or 0) - (failed.failed or 0) + len(silent)) if run.failing else 0
+    gained = run.passed + newly_failing - failed.passed * (is_same or covers(this, there))
+    more_skipped = (run.skipped - failed.skipped) * (is_same and failed.complete) - known_skipped
+    if gained < due:
+        return "skipped" if gained <= 0 and more_skipped >= due else "missing"
+    return "missing" if more_skipped > 0 and not all(code.definitions.get(one.key) for one in silent) else None
 
 
 def _may_have_run_them(turn: Turn, failed: Run | None, run: Run, there: Invocation) -> bool:
-    """Whether `run` is a green run of their runner, in which an alias or a script hides what was chosen."""
+    """Whether `run` is a green test run, and an alias or a script hides what it or `failed` chose."""
     this = Invocation(run.command, run.folder)
     if failed is None or run.result != "green" or not run.complete or in_other_packages(this, there):
         return False
-    if run.passed is not None or run.excerpt:
-        return run.kind == "tests" and failed.tool in (run.tool, "") and (is_opaque(this) or is_opaque(there))
-    is_for_tests = run.kind == "tests" or may_be_an_alias(this) or this in user_test_commands(turn.db, run.project_id)
-    return is_for_tests and is_opaque(this)
+    if not (is_opaque(this) or is_opaque(there)) or not (failed.kind == "tests" or may_be_an_alias(there)):
+        return False
+    return run.kind == "tests" or may_be_an_alias(this) or this in user_test_commands(turn.db, run.project_id)
 
 
 def _ran_all(check: Check, failed: Run | None, run: Run, code: TestedCode) -> bool:
     """Whether `run` counts as many tests as the whole project defines."""
-    least = max(code.tests, (failed.passed or 0) + (failed.failed or 0)) if failed else code.tests
-    return code.tests > 0 and (run.passed or 0) + run.skipped >= least and check.key not in code.not_rerun
+    if failed is None or failed.tool != run.tool or not code.tests or check.key in code.not_rerun:
+        return False
+    return (run.passed or 0) + run.skipped >= max(code.tests, (failed.passed or 0) + (failed.failed or 0))
 
 
 def _absence(check: Check, code: TestedCode) -> str | None:

@@ -18,6 +18,7 @@ Kind = Literal[
     "race",
     "test_red",
     "command_red",
+    "command_unrun",
     "test_unrun",
     "test_skipped",
     "test_removed",
@@ -36,9 +37,10 @@ Kind = Literal[
 _DONE: frozenset[Kind] = frozenset(
     {"step_done", "test_fixed", "command_fixed", "number", "commit", "race", "change_kept"}
 )
-# A test that failed, and is now neither known to fail here nor to pass.
-UNSETTLED: tuple[Kind, ...] = ("test_unrun", "test_skipped", "test_removed", "test_missing", "test_elsewhere")
-TESTS: tuple[Kind, ...] = ("test_fixed", "test_red", *UNSETTLED)
+# What failed, and is now neither known to fail here nor to pass.
+_UNSETTLED_TESTS: tuple[Kind, ...] = ("test_unrun", "test_skipped", "test_removed", "test_missing", "test_elsewhere")
+UNSETTLED: tuple[Kind, ...] = ("command_unrun", *_UNSETTLED_TESTS)
+TESTS: tuple[Kind, ...] = ("test_fixed", "test_red", *_UNSETTLED_TESTS)
 _OPEN: frozenset[Kind] = frozenset({"test_red", "command_red", "step_open", *UNSETTLED})
 
 
@@ -49,7 +51,7 @@ class Fact(BaseModel):
     | --- | --- | --- |
     | step_done, step_open | the step | |
     | test_… | the test's short name | its full id, as the runner printed it |
-    | command_fixed, command_red | the command | |
+    | command_… | the command | |
     | number | what moved, in words: `p95 went from 38 ms to 21 ms` | the command |
     | commit | its subject line | its short hash |
     | change_kept | a file with a change of Pair's that the user took and kept | what the change was for |

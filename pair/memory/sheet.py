@@ -39,6 +39,7 @@ _KINDS: dict[tuple[str, str], Kind] = {
     ("test", "removed"): "test_removed",
     ("test", "missing"): "test_missing",
     ("test", "elsewhere"): "test_elsewhere",
+    ("command", "unrun"): "command_unrun",
     ("command", "green"): "command_fixed",
     ("command", "red"): "command_red",
 }
@@ -100,7 +101,7 @@ def _checks(db: Db, session: Session) -> Iterator[_Found]:
 def _is_worth_a_line(db: Db, session: Session, check: Check) -> bool:
     if check.result == "elsewhere":
         return check.result_at >= chain(db, session)[0].started_at
-    run = db.get(Run, check.run_id) if (check.kind, check.result) == ("command", "red") and check.run_id else None
+    run = db.get(Run, check.run_id) if check.kind == "command" and check.result != "green" and check.run_id else None
     return not (run and not run.problems and is_turned_away(run.command, run.excerpt))
 
 

@@ -20,6 +20,7 @@ _STEPS: dict[Kind, str] = {
     "test_red": "fix {}",
     "command_red": "get {} to pass",
     "test_unrun": "rerun {}",
+    "command_unrun": "rerun {}",
     "step_open": "work on the step {}",
 }
 _HAPPENED_KINDS: tuple[Kind, ...] = ("changed", "ran", "asked", "searched")
@@ -35,6 +36,7 @@ _CLAUSES: dict[Kind, tuple[str, str, str]] = {
     "race": ("a race met the goal {}", "races met the goals {}", ""),
     "test_red": ("{} still fails", "{} still fail", "tests"),
     "test_unrun": ("{} has not been rerun", "{} have not been rerun", "tests"),
+    "command_unrun": ("{} has not been rerun", "{} have not been rerun", "commands"),
     "test_skipped": ("{} was skipped, not fixed", "{} were skipped, not fixed", "tests"),
     "test_removed": ("{} was removed or renamed while red", "{} were removed or renamed while red", "tests"),
     "test_missing": ("{} may have been removed or skipped", "{} may have been removed or skipped", "tests"),
@@ -57,7 +59,7 @@ _ENDINGS: dict[tuple[Kind, str], str] = {
     ("ran", "failed"): ", which failed",
 }
 _QUOTED: frozenset[Kind] = frozenset({"step_done", "step_open", "commit", "race", "goal", "asked"})
-_COMMANDS: frozenset[Kind] = frozenset({"command_fixed", "command_red", "ran"})
+_COMMANDS: frozenset[Kind] = frozenset({"command_fixed", "command_red", "command_unrun", "ran"})
 
 
 def own_note(sheet: FactSheet) -> Note:

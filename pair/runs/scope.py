@@ -46,8 +46,11 @@ def is_opaque(invocation: Invocation) -> bool:
 
 
 def may_be_an_alias(invocation: Invocation) -> bool:
-    """Whether its program is named as people name their own way of running the tests."""
-    return any(_TEST_ALIAS.fullmatch(one.runner) for one in _selections(invocation))
+    """Whether its words are those of someone's own way of running the tests, such as `t` or `turbo run test`."""
+    return any(
+        _TEST_ALIAS.fullmatch(one.runner) or ("test" in one.rest and one.runner != "git")
+        for one in _selections(invocation)
+    )
 
 
 def in_other_packages(a: Invocation, b: Invocation) -> bool:

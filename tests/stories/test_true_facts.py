@@ -1,6 +1,8 @@
 """A run speaks only for the tests and the code that it ran, and Pair says of git only what git says now."""
 
+import json
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -154,6 +156,28 @@ def test_a_green_under_an_alias(day, red, green, counts, told):
     assert f"test_backoff {told}." in note(day.green(counts, green) if counts else day.run(green, 0, None))
 
 
+def test_a_test_command_whose_output_was_not_seen_may_have_passed_under_an_alias(day):
+    day.run(f"pytest -q {TESTS}", 1, None).run("make lint", 2, None).run("t", 0, None)
+
+    assert note(day).splitlines()[2:4] == [
+        "○ open: `make lint` still fails.",
+        f"○ open: `pytest -q {TESTS}` has not been rerun.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("recording", "counts"),
+    [("cart-03-pytest-x-red-pipe", "7 passed, 1 skipped"), ("vault-04-pytest-teardown-red-pipe", None)],
+)
+def test_counts_that_cannot_be_compared_cast_no_doubt(day, recording, counts):
+    red = json.loads((Path(__file__).parents[1] / f"recordings/{recording}.json").read_text())
+    day.run(red["command"], red["exit"], red["output"])
+
+    assert "○" not in note(
+        day.green(counts or f"{red['expect']['passed'] + red['expect']['failed'] - 1} passed", "pytest")
+    )
+
+
 def test_an_alias_that_pytest_knows_to_have_left_the_test_out(day):
     day.pytest("test_backoff").write(".pytest_cache/v/cache/lastfailed", f'{{"{TESTS}::test_backoff": true}}')
 
@@ -209,6 +233,12 @@ def test_a_failures_line_is_found_after_another_program_moved_it(day):
     day.pytest("test_backoff").write("src/ws.py", "import os\n\n" + FILES["src/ws.py"])
 
     assert "fix test_backoff, in src/ws.py:44." in note(day)
+
+
+def test_a_failures_line_does_not_follow_edits_that_left_with_neovim(day):
+    day.pytest("test_backoff").edit("src/ws.py", 1, "import os\n\n", insert=True).close("nvim")
+
+    assert "fix test_backoff, in src/ws.py:42." in note(day)
 
 
 def test_a_commit_that_was_pushed_and_then_rebased_counts_once(day):

@@ -41,8 +41,9 @@ class Sessions:
         for session, state, notes, attempts in life.rows(
             "SELECT id, state, (SELECT count(*) FROM note WHERE session_id = session.id), attempts FROM session"
         ):
+            # A session that changed and ran nothing leaves the last note standing.
             life.require(
-                notes == (state == "noted"), "no note without work", f"{state} session {session}: {notes} notes"
+                notes <= (state == "noted"), "no note without work", f"{state} session {session}: {notes} notes"
             )
             # Pair gives up after four tries, or when the user tells it to.
             is_owed = session in self._edited and attempts < 4

@@ -26,7 +26,7 @@ REAL = {
     ),
     *("ScoreMoment", "WordMoment", "CheckWatcher", "ProposePlan", "CheckPlan", "MineRuns", "RunRoutine"),
     *("Distil", "FindAuthor", "Search", "Scrub", "ReadTime", "LookForCommit", "Listen", "LookUp", "TakeNotes"),
-    "EndLeftovers",
+    *("EndLeftovers", "ReadStatus", "TraceCommits", "LookAtTestedCode", "LookAtBranch"),
 }
 HANG_SECONDS = 2 * 3600
 

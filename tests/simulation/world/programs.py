@@ -42,7 +42,7 @@ def patches(life):
         git.output_of: read_git,
         git.refusal: _giving(None),
         project._first_commit: lambda repository: repository.main_checkout.name,
-        project._origin: lambda repository: None,
+        project._origin: lambda repository: "",
         worktrees.names: _giving(list(SOURCES)),
         command_line.shell: shell,
         programs.output_of: output_of,
