@@ -28,7 +28,7 @@ def patches(life):
         await asyncio.sleep(life.dice.choice([0.5, 5, 100]))
         return project_at(cwd).pytest() if "pytest" in command else (int(life.dice.random() < 0.2), "done\n")
 
-    async def shell(command, cwd, seconds, env=None):
+    async def shell(command, cwd, seconds, env=None, typed_in="sh"):
         return command_line.Ran(*await execute(command, cwd))
 
     async def output_of(argv, cwd, *_):
