@@ -5,7 +5,8 @@ import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from pair.agenda import calendars, findings, transcript
+from pair.features.meetings import calendars, transcript
+from pair.features.promises import findings
 
 NOW = datetime(2026, 10, 20, tzinfo=UTC)
 

@@ -15,12 +15,12 @@ from pathlib import Path
 from live_model import live_model
 
 from pair.config import ModelConfig
+from pair.features.debrief import wording
+from pair.features.debrief.model.prompts import write_note
 from pair.llm.client import ModelClient
 from pair.llm.errors import ModelError
-from pair.memory import wording
-from pair.memory.facts import Fact, FactSheet
-from pair.memory.note import Note
-from pair.partner.debrief.asking import write_note
+from pair.models.facts import Fact, FactSheet
+from pair.models.note_body import Note
 from pair.place import Place
 
 FORM = re.compile(r"(✓ \S.*\.\n){1,3}(○ open: \S.*\.\n){0,2}Tomorrow, first: \S.*?(?P<place>, in \S+:[0-9]+)?\.")

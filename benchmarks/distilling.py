@@ -12,8 +12,8 @@ from pathlib import Path
 from live_model import live_model
 
 from pair.config import ModelConfig
+from pair.features.knowledge.prompts import Claim, Finding, Said, borne_out, claims
 from pair.llm.client import ModelClient
-from pair.partner.distilling import Claim, Finding, Said, borne_out, claims
 
 Label = tuple[str, str]
 

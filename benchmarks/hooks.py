@@ -14,7 +14,7 @@ from pathlib import Path
 
 from pair import paths
 from pair.daemon import client
-from pair.workspace.shells import hooks
+from pair.shells import hooks
 
 COMMANDS = 15
 ROUNDS = 31

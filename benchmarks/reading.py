@@ -10,8 +10,8 @@ from pathlib import Path
 
 from pair.limits import RUN_OUTPUT_HEAD_BYTES, RUN_OUTPUT_TAIL_BYTES
 from pair.privacy.masking import mask
-from pair.runs.clip import Clip
-from pair.runs.read import read_run
+from pair.readers.clip import Clip
+from pair.readers.read import read_run
 
 RECORDINGS = Path(__file__).parent.parent / "tests/recordings"
 CLIP_BYTES = RUN_OUTPUT_HEAD_BYTES + RUN_OUTPUT_TAIL_BYTES

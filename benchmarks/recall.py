@@ -26,8 +26,8 @@ from pathlib import Path
 import psutil
 
 from pair.models import database
-from pair.recall.forgetting import scrub
-from pair.recall.search import search
+from pair.search.deleting import scrub
+from pair.search.search import search
 
 VOCABULARY = 50_000
 # The commonest words of a language are stop words, which the fillers stand for.

@@ -16,7 +16,7 @@ from pydantic import BaseModel
 
 from pair import limits
 from pair.config import Config, ModelConfig, RecallConfig
-from pair.daemon.wiring import LIFECYCLES, ROUTES
+from pair.daemon.service import LIFECYCLES, ROUTES
 from pair.engine.lifecycle import Lifecycle
 from pair.ui import cli
 

@@ -27,7 +27,7 @@ def main() -> None:
                 import asyncio
 
                 from pair.daemon import server
-                from pair.workspace import git
+                from pair.git import history as git
 
             git.forget_callers_repository()
             server.start_log()

@@ -13,19 +13,19 @@ from pathlib import Path
 from pair import __version__, events, limits
 from pair.daemon import protocol, translate
 from pair.daemon.client import PROTOCOL, Json
-from pair.daemon.lookout import Lookout
-from pair.daemon.sightings import Ending, Sightings
+from pair.daemon.command_tracker import Ending, Sightings
+from pair.daemon.poller import Lookout
 from pair.engine.live import Client, Live
 from pair.engine.loop import Engine
 from pair.errors import PairError
-from pair.events import suggestions
-from pair.events.knowledge import EntryProposed
-from pair.events.views import ViewWatched
+from pair.features.knowledge.events import EntryProposed
+from pair.features.suggestions import events as suggestions
+from pair.features.views.events import ViewWatched
+from pair.git.project import identify
 from pair.jobs.runner import Runner
 from pair.models.database import explain, is_storage_fault
 from pair.models.message import last_message_id
 from pair.privacy.plain import plain
-from pair.workspace.project import identify
 
 log = logging.getLogger(__name__)
 

@@ -16,10 +16,11 @@ from pathlib import Path
 import pair
 from pair import __version__, paths
 from pair.daemon import connection, lock
-from pair.daemon.wiring import Service
-from pair.models import database, soundness
+from pair.daemon.service import Service
+from pair.models import database
+from pair.models import integrity as soundness
 from pair.privacy.masking import mask
-from pair.workspace.shells.spool import Spool
+from pair.shells.spool import Spool
 
 log = logging.getLogger(__name__)
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from pair import events
 from pair.daemon import protocol
 from pair.engine.live import Client, Pointing
-from pair.events.suggestions import ChangeMade
+from pair.features.suggestions.events import ChangeMade
+from pair.git.project import relative
+from pair.privacy.patterns import patterns_in
 from pair.privacy.private import is_private
-from pair.workspace.private_patterns import patterns_in
-from pair.workspace.project import relative
 
 _DIAGNOSTICS = 200
 _PRESSES = {"key": events.Pressed, "scroll": events.Pressed, "typing": events.Typed, "search": events.Searched}

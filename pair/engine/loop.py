@@ -15,9 +15,9 @@ from pair.engine.live import Client, Live
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.events import Event
-from pair.models.at_hand import let_go_of_rows
 from pair.models.database import Db, is_damage
 from pair.models.machine import Deadline
+from pair.models.query_cache import let_go_of_rows
 
 log = logging.getLogger(__name__)
 

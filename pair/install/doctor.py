@@ -17,11 +17,11 @@ import pynvim
 from pair import __version__, config, paths
 from pair.daemon import client, lock
 from pair.errors import PairError
+from pair.features.remarks.self_check import PASSING_AUC
+from pair.git import history as git
+from pair.git.project import repository_of
 from pair.install import embedded, model_check, neovim, plugin, program, rc_file
 from pair.install.finding import Finding, fail, ok, warn
-from pair.partner.self_check import PASSING_AUC
-from pair.workspace import git
-from pair.workspace.project import repository_of
 
 _ANSWER_SECONDS = 5
 _NEOVIM_SECONDS = 10

@@ -8,9 +8,9 @@ from typing import NamedTuple, NoReturn
 
 from pair import paths
 from pair.errors import PairError
+from pair.git import project
 from pair.install import neovim, program, tmux
-from pair.workspace import project
-from pair.workspace.shells import inject
+from pair.shells import inject
 
 _LUA = Path(__file__).with_name("lua")
 # Below this, an 80-column editor and a readable chat do not fit side by side.

@@ -8,7 +8,7 @@ from pathlib import Path
 from pair.install import changes
 from pair.install.changes import TextChange
 from pair.install.receipt import Receipt
-from pair.workspace.shells import hooks
+from pair.shells import hooks
 
 _MARK = "  # added by `pair setup`"
 _MARKED_LINE = re.compile(rf"^.*{re.escape(_MARK)}\r?(?:\n|\Z)", re.MULTILINE)

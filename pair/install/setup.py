@@ -8,7 +8,7 @@ from pair.errors import PairError
 from pair.install import changes, config_entry, plugin, program, rc_file, servers
 from pair.install.changes import Change, TextChange
 from pair.install.receipt import Receipt
-from pair.workspace.shells import hooks
+from pair.shells import hooks
 
 
 class User(Protocol):

@@ -10,7 +10,7 @@ from pair.install import changes, config_entry, plugin, rc_file
 from pair.install.changes import Change, TextChange
 from pair.install.receipt import Receipt
 from pair.install.setup import User, run_each
-from pair.workspace.shells import hooks
+from pair.shells import hooks
 
 
 def uninstall(user: User) -> None:

@@ -10,10 +10,11 @@ from typing import Any, TypeVar, cast
 from pair.engine.effects import Start
 from pair.errors import PairError
 from pair.events import Event, ModelHeard
+from pair.git import history as git
 from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError, ModelError
 from pair.models.database import is_storage_fault
-from pair.workspace import git, process
+from pair.processes import run as process
 
 log = logging.getLogger(__name__)
 

@@ -16,17 +16,17 @@ from pair.engine.routes import Routes
 from pair.engine.speech import announcing_surface, audience, from_editor, reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.handlers.context import context_of
-from pair.handlers.ledger import book
-from pair.handlers.memory.recall import archive_of
-from pair.jobs.answer import Answered, AnswerFailed, AnswerFromRecall, AnswerGrew, StreamAnswer, limits_of
-from pair.jobs.reach import AboutAnswer, job_key
+from pair.features.ledger.handlers import book
+from pair.features.partner.context_commands import context_of
+from pair.features.partner.jobs import Answered, AnswerFailed, AnswerFromRecall, AnswerGrew, StreamAnswer, limits_of
+from pair.features.partner.tool_access import AboutAnswer, job_key
+from pair.features.recall.handlers import archive_of
+from pair.features.recall.past_questions import looks_back
 from pair.models.message import Answer, unanswered
 from pair.models.session import Session, live_session
 from pair.models.setting import settings_of
 from pair.privacy.cleaning import cleaned
 from pair.privacy.plain import plain
-from pair.recall.looking_back import looks_back
 
 NO_MODEL = (
     "No model is set up, so I cannot answer that. `pair setup` finds a local Ollama, llama.cpp or LM Studio, "

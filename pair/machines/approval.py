@@ -14,10 +14,10 @@ from pair.engine.routes import Routes
 from pair.engine.speech import root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.handlers.ledger import book
-from pair.handlers.tools import say_during
-from pair.jobs.answer import APPROVAL_SECONDS
-from pair.jobs.reach import ApprovalWanted, job_key
+from pair.features.ledger.handlers import book
+from pair.features.partner.jobs import APPROVAL_SECONDS
+from pair.features.partner.tool_access import ApprovalWanted, job_key
+from pair.features.partner.tool_handlers import say_during
 from pair.models.approval import Approval, open_approvals, went_unanswered
 from pair.models.message import Answer
 

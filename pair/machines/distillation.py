@@ -13,15 +13,15 @@ from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import root_of
 from pair.engine.turn import Turn
-from pair.events.knowledge import EntriesAdded
-from pair.handlers.ledger import book
-from pair.jobs.knowledge import Distil, Distilled
-from pair.memory.knowledge import cite_work, keep
+from pair.features.knowledge.entries import cite_work, keep
+from pair.features.knowledge.events import EntriesAdded
+from pair.features.knowledge.jobs import Distil, Distilled
+from pair.features.knowledge.prompts import Said, quotable
+from pair.features.ledger.handlers import book
 from pair.models.entry import entry_by_id, lines_of
 from pair.models.knowledge import Distillation, distillation_of, family_of, pending_distillations
 from pair.models.session import Session
-from pair.partner.distilling import Said, quotable
-from pair.recall.store import Draft, session_key
+from pair.search.store import Draft, session_key
 
 _ATTEMPTS = 4
 _PATIENCE = timedelta(hours=1)

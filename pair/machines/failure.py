@@ -12,8 +12,8 @@ from sqlmodel import col, select
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
-from pair.events import gate
-from pair.handlers.watcher.red_runs import offer_about, red_checks_of
+from pair.features.alerts.red_runs import offer_about, red_checks_of
+from pair.features.remarks import events as gate
 from pair.models.database import Db
 from pair.models.remark import Failure, Moment, recent_remarks
 from pair.models.run import Run

@@ -12,8 +12,8 @@ from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
-from pair.events.knowledge import RowsForgotten
-from pair.jobs.recall import Scrub, Scrubbed
+from pair.features.knowledge.events import RowsForgotten
+from pair.features.recall.jobs import Scrub, Scrubbed
 from pair.models.knowledge import Forgetting, pending_forgettings
 
 _RETRY = timedelta(minutes=10)

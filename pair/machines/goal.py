@@ -15,8 +15,8 @@ from pair.engine.routes import Routes
 from pair.engine.speech import announce, from_editor, reply, root_of, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.jobs.goal import FindGoal, GoalLookedUp
-from pair.memory.goals import basis_of, guess_of
+from pair.features.goals.belief import basis_of, guess_of
+from pair.features.goals.jobs import FindGoal, GoalLookedUp
 from pair.models.database import Db
 from pair.models.session import LIVE, Goal, Session, chain, goal_of, live_session, sessions_in
 from pair.phrasing import sentence

@@ -11,20 +11,20 @@ from datetime import datetime, timedelta
 from sqlmodel import col, select
 
 from pair import events
-from pair.agenda import transcript
-from pair.agenda.occurrence import Occurrence, name_of
-from pair.agenda.when import spelled
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.events import gate
-from pair.events.agenda import CalendarsRead, MeetingCommanded, MeetingNeared, MeetingRead, TranscriptChanged
-from pair.handlers.agenda.hearing import hearing_projects
-from pair.handlers.agenda.record import transcript_of
-from pair.jobs.meetings import MODEL_WAITS, NotesTaken, TakeNotes
-from pair.memory.meetings import next_meeting
+from pair.features.meetings import transcript
+from pair.features.meetings.jobs import MODEL_WAITS, NotesTaken, TakeNotes
+from pair.features.meetings.occurrence import Occurrence, name_of
+from pair.features.meetings.record import transcript_of
+from pair.features.meetings.wording import next_meeting
+from pair.features.promises.events import CalendarsRead, MeetingCommanded, MeetingNeared, MeetingRead, TranscriptChanged
+from pair.features.promises.times import spelled
+from pair.features.remarks import events as gate
+from pair.features.sessions.hearing import hearing_projects
 from pair.models.meeting import (
     COMING,
     Meeting,

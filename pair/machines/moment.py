@@ -14,26 +14,26 @@ from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
-from pair.events import gate
-from pair.handlers.context import context_of
-from pair.handlers.ledger import book
-from pair.handlers.presence import presence_in
-from pair.handlers.watcher.scorer import watcher_for
-from pair.jobs.moments import Scored, ScoreMoment, Worded, WordMoment
-from pair.memory.moves import welcome
-from pair.memory.verdicts import tuning_of
+from pair.features.cards.ranking import welcome
+from pair.features.ledger.handlers import book
+from pair.features.partner.context_commands import context_of
+from pair.features.remarks import events as gate
+from pair.features.remarks.card_fates import UNKNOWN, is_unwelcome
+from pair.features.remarks.jobs import Scored, ScoreMoment, Worded, WordMoment
+from pair.features.remarks.presence import presence_in
+from pair.features.remarks.prompts import Case
+from pair.features.remarks.ranking import rank
+from pair.features.remarks.scorer import watcher_for
+from pair.features.remarks.triggers import TRIGGERS
+from pair.features.remarks.tuning import Tuning
+from pair.features.remarks.verdicts import tuning_of
 from pair.models.meeting import running_meeting
 from pair.models.remark import PENDING, Moment, latest_moment, pending_moments, recent_remarks, repeats_of
 from pair.models.session import LIVE, Session, goal_of, sessions_in
 from pair.models.setting import settings_of
 from pair.models.suggestion import fixes_kept
-from pair.partner.moments import Case
 from pair.place import Place
 from pair.privacy.cleaning import cleaned
-from pair.watcher.fates import UNKNOWN, is_unwelcome
-from pair.watcher.ranking import rank
-from pair.watcher.triggers import TRIGGERS
-from pair.watcher.tuning import Tuning
 
 _SCORE_CACHED = timedelta(minutes=30)
 _BETWEEN_SESSIONS = timedelta(hours=12)

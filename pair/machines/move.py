@@ -18,10 +18,11 @@ from pair.engine.routes import Routes
 from pair.engine.speech import draft_command, reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.events import gate, tasks
-from pair.events.views import MovesShown
-from pair.handlers.ledger import book
-from pair.memory.moves import has_cause
+from pair.features.cards.ranking import has_cause
+from pair.features.ledger.handlers import book
+from pair.features.remarks import events as gate
+from pair.features.tasks import events as tasks
+from pair.features.views.events import MovesShown
 from pair.models.database import Db
 from pair.models.move import UNDER_WAY, Move, moves_of, next_move_number, standing_moves
 from pair.models.remark import Moment, pending_moments

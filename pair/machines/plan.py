@@ -13,16 +13,16 @@ from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
-from pair.events import gate
-from pair.handlers.context import context_of
-from pair.handlers.ledger import book
-from pair.handlers.presence import presence_in
-from pair.jobs.plan import AboutPlan, CheckPlan, PlanChecked, PlanProposed, ProposePlan
-from pair.memory.facts import Fact
-from pair.memory.sheet import fact_sheet, unfinished_tests
-from pair.memory.steps import may_be_done_by, plainly_done_by
-from pair.memory.wording import describe
+from pair.features.debrief.fact_sheet import fact_sheet, unfinished_tests
+from pair.features.debrief.wording import describe
+from pair.features.ledger.handlers import book
+from pair.features.partner.context_commands import context_of
+from pair.features.plans.jobs import AboutPlan, CheckPlan, PlanChecked, PlanProposed, ProposePlan
+from pair.features.plans.step_evidence import may_be_done_by, plainly_done_by
+from pair.features.remarks import events as gate
+from pair.features.remarks.presence import presence_in
 from pair.models.database import Db
+from pair.models.facts import Fact
 from pair.models.plan import AGREED, Plan, Step, plan_of, steps_of
 from pair.models.remark import pending_moments
 from pair.models.session import LIVE, Session, goal_of, live_session, sessions_in

@@ -13,19 +13,19 @@ from datetime import datetime, timedelta
 from sqlmodel import col
 
 from pair import events, limits
-from pair.agenda import phrases
-from pair.agenda.when import When, among, spelled
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import from_editor, reply, root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.events import gate
-from pair.events.agenda import PromiseAnswered, PromiseFound, PromiseMade, TimeGiven
-from pair.handlers.agenda.hearing import hearing_session
-from pair.jobs.promises import CommitFound, LookForCommit, ReadTime, TimeRead
-from pair.memory import promises as listed
-from pair.memory.promises import LETTERS
+from pair.features.promises import time_phrases as phrases
+from pair.features.promises import wording as listed
+from pair.features.promises.events import PromiseAnswered, PromiseFound, PromiseMade, TimeGiven
+from pair.features.promises.jobs import CommitFound, LookForCommit, ReadTime, TimeRead
+from pair.features.promises.times import When, among, spelled
+from pair.features.promises.wording import LETTERS
+from pair.features.remarks import events as gate
+from pair.features.sessions.hearing import hearing_session
 from pair.models.promise import (
     OPEN,
     STATED,

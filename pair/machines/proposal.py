@@ -15,11 +15,11 @@ from pair.engine.routes import Routes
 from pair.engine.speech import reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.events import gate
-from pair.events.knowledge import EntryFound, EntryProposed, EntryStated, ProposalAnswered
-from pair.handlers.memory.knowledge import paragraph
-from pair.memory.knowledge import standing
-from pair.memory.statements import folded, reason_in
+from pair.features.knowledge.commands import paragraph
+from pair.features.knowledge.entries import standing
+from pair.features.knowledge.events import EntryFound, EntryProposed, EntryStated, ProposalAnswered
+from pair.features.knowledge.statements import folded, reason_in
+from pair.features.remarks import events as gate
 from pair.models.knowledge import Proposal, family_of, next_proposal_number, waiting_proposals
 from pair.models.remark import pending_moments
 from pair.models.session import live_session

@@ -15,19 +15,21 @@ from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.events import races, tasks
-from pair.handlers.ledger import book
-from pair.handlers.race.commands import ask_for_task
-from pair.handlers.race.news import close_round, end, halt, tell
-from pair.handlers.race.steps import agreed, go_on, lend
-from pair.jobs.race import TearDown
+from pair.features.ledger.handlers import book
+from pair.features.races import digest
+from pair.features.races import events as races
+from pair.features.races.announcements import close_round, end, halt, tell
+from pair.features.races.commands import ask_for_task
+from pair.features.races.jobs import TearDown
+from pair.features.races.steps import agreed, go_on, lend
+from pair.features.tasks import events as tasks
+from pair.models import race_rubric as rubric
 from pair.models.race import HALTED, UNDECIDED, WORKING, Race, RaceRound, last_round, latest_race, rounds_run
 from pair.models.session import live_session
 from pair.models.setting import settings_of
 from pair.models.task import Task, latest_tasks, why_no_room
 from pair.phrasing import counted
 from pair.privacy.cleaning import cleaned
-from pair.race import digest, rubric
 
 _BARREN_ROUNDS = 2
 _ANSWER_WITHIN = timedelta(hours=1)

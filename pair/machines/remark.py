@@ -14,8 +14,9 @@ from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.events import Hunk, gate
-from pair.handlers.ledger import book
+from pair.events import Hunk
+from pair.features.ledger.handlers import book
+from pair.features.remarks import events as gate
 from pair.models.database import Db
 from pair.models.message import Message
 from pair.models.remark import Moment, Remark, latest_moment, latest_remarks, recent_remarks

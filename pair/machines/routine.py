@@ -16,17 +16,17 @@ from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.events import gate
-from pair.events.routines import RoutineAnswered, RoutineCorrected
-from pair.handlers.ledger import book
-from pair.jobs.routines import MineRuns, RunsMined
-from pair.memory.routines import actions_of, card_of, flaw_in, name_for
+from pair.features.ledger.handlers import book
+from pair.features.remarks import events as gate
+from pair.features.routines.events import RoutineAnswered, RoutineCorrected
+from pair.features.routines.jobs import MineRuns, RunsMined
+from pair.features.routines.learning import actions_of, card_of, flaw_in, name_for
 from pair.models.remark import Moment, pending_moments
 from pair.models.routine import KEPT, Routine, digest, routines_of
 from pair.models.run import OWN_ROUTES
 from pair.models.session import Session, live_session
-from pair.runs.programs import is_trivial
-from pair.runs.scope import Invocation
+from pair.readers.programs import is_trivial
+from pair.readers.scope import Invocation
 
 _NEWS_FOR = timedelta(days=14)
 _QUOTED_WORDS = 14

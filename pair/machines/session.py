@@ -14,7 +14,7 @@ from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import announce, reply
 from pair.engine.turn import Turn
-from pair.events.views import Rested, Woke
+from pair.features.views.events import Rested, Woke
 from pair.models.database import Db
 from pair.models.meeting import takeover_ends
 from pair.models.session import LIVE, TAKEOVER, Session, count_active_time, latest_session, live_session, sessions_in

@@ -15,10 +15,10 @@ from pair.engine.routes import Routes
 from pair.engine.speech import announce, draft_command, reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.events import gate
-from pair.handlers.ledger import book
-from pair.memory.sheet import fact_sheet
-from pair.memory.wording import describe
+from pair.features.debrief.fact_sheet import fact_sheet
+from pair.features.debrief.wording import describe
+from pair.features.ledger.handlers import book
+from pair.features.remarks import events as gate
 from pair.models.database import Db
 from pair.models.plan import AGREED, Step, plan_line, plan_of, steps_of
 from pair.models.remark import Moment

@@ -15,12 +15,12 @@ from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.routes import Routes
 from pair.engine.speech import announce
 from pair.engine.turn import Turn
-from pair.events import suggestions
-from pair.handlers.editors import lines_in_editor
-from pair.handlers.ledger import book
-from pair.handlers.suggestions.objections import objection
-from pair.handlers.suggestions.withheld import change_of, store_lines
-from pair.jobs.changes import FileKept, PiecesUndone
+from pair.features.editor.actions import lines_in_editor
+from pair.features.ledger.handlers import book
+from pair.features.suggestions import events as suggestions
+from pair.features.suggestions.jobs import FileKept, PiecesUndone
+from pair.features.suggestions.objections import objection
+from pair.features.suggestions.withheld_secrets import change_of, store_lines
 from pair.models.remark import Remark
 from pair.models.session import latest_session, live_session
 from pair.models.suggestion import SHAPES, TAKEN, Suggestion, followed_suggestions

@@ -18,8 +18,9 @@ from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.events import gate, tasks
-from pair.handlers.ledger import book
+from pair.features.ledger.handlers import book
+from pair.features.remarks import events as gate
+from pair.features.tasks import events as tasks
 from pair.models.remark import Moment, pending_moments
 from pair.models.session import live_session
 from pair.models.task import UNFINISHED, Task, latest_tasks, next_task_number, unfinished_tasks, why_no_room

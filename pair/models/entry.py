@@ -25,7 +25,7 @@ SHELF_SIZE = 1 << SHELF_BITS
 
 
 class Entry(SQLModel, table=True):
-    """Read freely, and write only through `pair.recall.store`, which masks the text and keeps `terms` true."""
+    """Read freely, and write only through `pair.search.store`, which masks the text and keeps `terms` true."""
 
     __table_args__ = ({"info": {"own_migration": True}},)
 

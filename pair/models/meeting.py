@@ -5,9 +5,9 @@ from typing import Any
 
 from sqlmodel import JSON, Field, col, or_, select
 
-from pair.models.at_hand import at_hand
 from pair.models.database import Db
 from pair.models.machine import Stateful
+from pair.models.query_cache import at_hand
 from pair.models.session import TAKEOVER
 
 COMING = ("scheduled", "near")

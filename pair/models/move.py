@@ -6,9 +6,9 @@ from typing import Any
 from sqlalchemy import Index
 from sqlmodel import JSON, Field, col, func, select
 
-from pair.models.at_hand import rows_at_hand
 from pair.models.database import Db
 from pair.models.machine import Placed, Stateful
+from pair.models.query_cache import rows_at_hand
 from pair.models.session import InSession
 
 UNDER_WAY = ("taken", "changed")

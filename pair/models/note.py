@@ -6,8 +6,8 @@ from typing import Any
 from sqlalchemy import Index
 from sqlmodel import JSON, Field, col, select
 
-from pair.models.at_hand import at_hand
 from pair.models.database import Db
+from pair.models.query_cache import at_hand
 from pair.models.session import InSession
 from pair.place import Place
 

@@ -5,9 +5,9 @@ from datetime import datetime
 
 from sqlmodel import JSON, Field, col, select
 
-from pair.models.at_hand import at_hand
 from pair.models.database import Db
 from pair.models.machine import Stateful
+from pair.models.query_cache import at_hand
 from pair.models.session import InSession
 
 AGREED = ("open", "next", "done")

@@ -7,8 +7,8 @@ from sqlmodel import JSON, Field, col, select
 
 from pair.models.database import Db
 from pair.models.machine import Row, Stateful
-from pair.race.rubric import Attempt, Checked
-from pair.race.terms import Terms
+from pair.models.race_rubric import Attempt, Checked
+from pair.models.race_terms import Terms
 
 WORKING = ("briefing", "racing", "judging", "merging", "proving")
 HALTED = ("held", "blocked")

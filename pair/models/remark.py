@@ -7,9 +7,9 @@ from typing import Any
 from sqlalchemy import Index
 from sqlmodel import JSON, Field, SQLModel, col, select
 
-from pair.models.at_hand import at_hand, rows_at_hand
 from pair.models.database import Db
 from pair.models.machine import Placed, Stateful
+from pair.models.query_cache import at_hand, rows_at_hand
 from pair.models.session import InSession
 
 PENDING = ("offered", "scoring", "wording", "held")

@@ -9,7 +9,7 @@ from sqlmodel import JSON, Field, col, select
 
 from pair.models.database import Db
 from pair.models.machine import Stateful
-from pair.runs.scope import Invocation
+from pair.readers.scope import Invocation
 
 KEPT = ("proposed", "accepted", "declined")
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from sqlmodel import JSON, Field, col, select
 
-from pair.models.at_hand import rows_at_hand
 from pair.models.database import Db
 from pair.models.machine import Placed
+from pair.models.query_cache import rows_at_hand
 from pair.models.session import InSession
 from pair.place import Place
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from sqlmodel import JSON, Field, SQLModel, col, select
 
-from pair.models.at_hand import at_hand
 from pair.models.database import Db
 from pair.models.machine import Row, Stateful
+from pair.models.query_cache import at_hand
 from pair.place import Place
 
 LIVE = ("open", "active", "idle")

@@ -6,8 +6,8 @@ from typing import cast
 from sqlmodel import JSON, Field, SQLModel
 
 from pair.config import Config, Level
-from pair.models.at_hand import at_hand
 from pair.models.database import Db
+from pair.models.query_cache import at_hand
 
 
 class Settings(SQLModel, table=True):

@@ -5,9 +5,9 @@ from datetime import datetime
 
 from sqlmodel import JSON, Field, col, select
 
-from pair.models.at_hand import at_hand, rows_at_hand
 from pair.models.database import Db
 from pair.models.machine import Row, Stateful
+from pair.models.query_cache import at_hand, rows_at_hand
 from pair.models.session import InSession
 from pair.workspace.change import Change
 from pair.workspace.marks import Mark

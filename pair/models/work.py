@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from sqlmodel import JSON, Field, col, select
 
-from pair.models.at_hand import rows_at_hand
 from pair.models.database import Db
+from pair.models.query_cache import rows_at_hand
 from pair.models.session import InSession
 
 _RECENT_COMMITS = 300

@@ -9,7 +9,7 @@ from pathlib import Path
 import time_machine
 
 from pair import config
-from pair.daemon.wiring import Service
+from pair.daemon.service import Service
 from pair.errors import PairError
 from pair.replay import script as steps
 from pair.replay.clients import ScriptedClient, ScriptedEditor

@@ -14,13 +14,13 @@ from pydantic import Field
 from pair import __version__
 from pair.daemon import client
 from pair.errors import PairError
-from pair.memory.constraints import listed, touching
-from pair.memory.knowledge import questions_listed
+from pair.features.knowledge.entries import questions_listed
 from pair.models import entry, note
 from pair.models.plan import AGREED, plan_line, steps_of
 from pair.models.session import LIVE, goal_of, latest_session
-from pair.recall import wording
-from pair.recall.search import search
+from pair.search import wording
+from pair.search.constraints import listed, touching
+from pair.search.search import search
 from pair.ui.cli.family import memory_data
 from pair.ui.cli.reading import current_config, project_data
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from pair import limits
 from pair.place import Place
 from pair.privacy.masking import mask
+from pair.privacy.patterns import patterns_in
 from pair.privacy.plain import plain
 from pair.privacy.private import is_private, read_text
-from pair.workspace.private_patterns import patterns_in
 
 CODE_CHARS = 300
 _ALIKE = 0.8

@@ -10,7 +10,7 @@ import pytest
 
 from pair import paths
 from pair.daemon import client
-from pair.daemon.wiring import ROUTES
+from pair.daemon.service import ROUTES
 from pair.privacy.plain import plain
 from tests.support.model_server import Calls, ModelServer, Scripted
 from tests.support.repos import git, make_repo

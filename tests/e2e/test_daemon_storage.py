@@ -10,7 +10,8 @@ import pytest
 from pair import paths
 from pair.daemon import client, lock
 from pair.errors import PairError
-from pair.models import database, soundness
+from pair.models import database
+from pair.models import integrity as soundness
 from tests.support.waiting import wait_for
 from tests.support.wire import Wire
 

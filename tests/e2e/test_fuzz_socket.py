@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from pair import events, paths
 from pair.daemon import client, protocol
-from pair.daemon.wiring import ROUTES
+from pair.daemon.service import ROUTES
 from pair.privacy.plain import plain
 from tests.support.fuzzing import TIMES, WORDS, fuzz, json_lines, scalars
 from tests.support.story import pytest_output

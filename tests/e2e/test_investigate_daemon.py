@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 from pair.daemon import lock
-from pair.workspace import owned
+from pair.processes import identity as owned
 from tests.support.waiting import wait_for
 
 

@@ -15,7 +15,7 @@ from mcp import Client, StdioServerParameters
 
 from pair import paths
 from pair.daemon import client
-from pair.recall.wording import NO_MATCH
+from pair.search.wording import NO_MATCH
 from pair.ui import mcp
 from pair.ui.cli.memory import memory as cli
 from tests.support.memory import Distiller, holding

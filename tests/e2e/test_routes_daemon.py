@@ -9,7 +9,7 @@ import pytest
 
 from pair import paths
 from pair.daemon import client
-from pair.workspace.shells import inject
+from pair.shells import inject
 from tests.support.shells import PROMPT, Shell
 from tests.support.waiting import wait_for
 from tests.support.wire import Wire

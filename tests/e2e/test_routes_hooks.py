@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from pair.workspace.shells import hooks
-from pair.workspace.shells.spool import CommandStarted
+from pair.shells import hooks
+from pair.shells.spool import CommandStarted
 from tests.support.shells import PROMPT, Shell, open_spool  # noqa: F401
 from tests.support.waiting import wait_for
 
@@ -67,7 +67,7 @@ def test_a_shell_that_dies_ends_its_command(name, spool, tmp_path):
 
 @every_shell
 def test_no_file_grows_without_a_daemon_that_reads(name, tmp_path, home):
-    holder = "from pair.workspace.shells.spool import Spool; Spool().open(); print(flush=True); input()"
+    holder = "from pair.shells.spool import Spool; Spool().open(); print(flush=True); input()"
     with Shell(name, tmp_path) as shell:
         shell.enter("echo never")
         assert not (home / "spool").exists()
@@ -290,7 +290,7 @@ def test_bash_sees_each_of_several_pasted_lines(spool, tmp_path):
 
 
 def test_bash_tells_a_new_daemon_of_a_command_that_began_before_it(spool, tmp_path):
-    holder = "from pair.workspace.shells.spool import Spool; Spool().open(); print(flush=True); input()"
+    holder = "from pair.shells.spool import Spool; Spool().open(); print(flush=True); input()"
     spool.close()
     with subprocess.Popen([sys.executable, "-c", holder], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as daemon:
         daemon.stdout.readline()

@@ -6,7 +6,7 @@ import pynvim
 import pytest
 
 from pair import paths
-from pair.workspace.shells import hooks
+from pair.shells import hooks
 from tests.support.shells import Shell, open_spool  # noqa: F401
 
 # Each adds to the file `log`, so that whatever runs twice, or runs though it is quoted, shows there.
@@ -74,7 +74,7 @@ def in_neovim(folder, shell, watched):
             RUNS = {}
             package.loaded["pair.link"] = { send = function(sent) RUNS[#RUNS + 1] = sent.exit and sent.command end }
             vim.opt.runtimepath:prepend(folder)
-            if watched then require("pair.runs").attach() end""",
+            if watched then require("pair.readers").attach() end""",
             str(paths.nvim_folder()),
             watched,
         )

@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 from pair.config import ModelConfig
+from pair.features.debrief.model.prompts import write_note
 from pair.llm.client import ModelClient
-from pair.partner.debrief.asking import write_note
 from tests.support.sheets import RECONNECT, sheet_of
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(900)]

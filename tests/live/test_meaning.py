@@ -3,11 +3,11 @@
 import pytest
 
 # Imported before each test gets its scratch HOME, so that the model stays in the user's own cache.
-import pair.recall.embedder  # noqa: F401
+import pair.search.embedder  # noqa: F401
 from pair import paths
 from pair.models import database
-from pair.recall import store
-from pair.recall.meaning import embed_pending
+from pair.search import store
+from pair.search.meaning import embed_pending
 from tests.support.recalled import Recalled
 
 pytestmark = pytest.mark.live

@@ -2,11 +2,11 @@ import asyncio
 
 import pytest
 
-from pair.agenda import findings
-from pair.agenda.lines import Line
 from pair.config import ModelConfig
+from pair.features.meetings import prompts as meeting
+from pair.features.meetings.transcript_lines import Line
+from pair.features.promises import findings
 from pair.llm.client import ModelClient
-from pair.partner import meeting
 
 pytestmark = pytest.mark.live
 

@@ -5,7 +5,7 @@ from unittest import mock
 
 from transitions import Transition
 
-from pair.daemon.wiring import LIFECYCLES
+from pair.daemon.service import LIFECYCLES
 
 
 def _names():

@@ -1,6 +1,6 @@
 """A life with a script in place of the user's dice, in which no job goes wrong by itself."""
 
-from pair.daemon.wiring import ROUTES
+from pair.daemon.service import ROUTES
 from tests.simulation.life import Life
 from tests.simulation.user.days import MODEL, leave, set_up
 from tests.simulation.user.hands import User

@@ -4,9 +4,10 @@ import asyncio
 
 import pytest
 
-from pair.events import NoteFailed, races
-from pair.jobs.changes import PiecesUndone
-from pair.jobs.trail import TrailRead
+from pair.events import NoteFailed
+from pair.features.pickup.recent_edits import TrailRead
+from pair.features.races import events as races
+from pair.features.suggestions.jobs import PiecesUndone
 from pair.replay.clients import ScriptedEditor
 from tests.simulation.scripted import hearing, lived
 from tests.simulation.user.clients import Editor

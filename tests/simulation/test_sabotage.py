@@ -9,19 +9,19 @@ from pair import events
 from pair.daemon.gateway import Gateway
 from pair.engine.effects import Arm, Job
 from pair.engine.lifecycle import Lifecycle
-from pair.events import gate
-from pair.events.views import Rested
-from pair.handlers.memory import recall
+from pair.features.debrief import fact_sheet as sheet
+from pair.features.recall import handlers as recall
+from pair.features.remarks import events as gate
+from pair.features.remarks.timing import Presence
+from pair.features.remarks.tuning import Budget
+from pair.features.views.events import Rested
 from pair.jobs.timers import Timers
 from pair.llm.calls import Reply, ToolCall
 from pair.machines import approval, session
-from pair.memory import sheet
-from pair.memory.note import Note
+from pair.models.note_body import Note
 from pair.models.session import Session
 from pair.models.setting import Settings
 from pair.privacy import cleaning
-from pair.watcher.timing import Presence
-from pair.watcher.tuning import Budget
 from tests.simulation.scripted import hearing, lived
 from tests.simulation.user.days import wait
 from tests.simulation.world import model

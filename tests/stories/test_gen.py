@@ -51,7 +51,7 @@ def test_here_survives_a_restart_and_its_lines_are_counted(day, server):
 
 
 def test_a_bug_is_told_at_once_even_when_pair_is_muted(day, monkeypatch, caplog):
-    monkeypatch.setattr("pair.jobs.generation.Writer", None)
+    monkeypatch.setattr("pair.features.generation.jobs.Writer", None)
     assert day.say("/mute").say("/gen here the mean").play().said("Task 1 made nothing: Pair hit a bug")
     caplog.clear()
 

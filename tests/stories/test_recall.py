@@ -1,7 +1,7 @@
 """What becomes searchable when, and which questions get a search."""
 
 from pair.errors import PairError
-from pair.recall.wording import HEADING, NO_MATCH
+from pair.search.wording import HEADING, NO_MATCH
 from tests.support.model_server import Calls
 from tests.support.partner import Partner
 
@@ -85,7 +85,7 @@ def test_search_goes_on_by_words_when_the_embedding_model_cannot_be_had(story, m
     def absent(*, download):
         raise PairError("No embedding model.")
 
-    monkeypatch.setattr("pair.recall.meaning.embedder", absent)
+    monkeypatch.setattr("pair.search.meaning.embedder", absent)
     played = story(recall={"meaning": True}).open("chat").say("/decide use SQLite").say("/recall sqlite").play()
 
     assert "The job embed:1 failed: No embedding model." in caplog.text

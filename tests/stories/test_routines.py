@@ -2,8 +2,8 @@
 
 import pytest
 
+from pair.features.routines.learning import routine_items
 from pair.limits import COMMAND_CHARS
-from pair.memory.routines import routine_items
 from pair.models import database
 from tests.support.story import pytest_output
 

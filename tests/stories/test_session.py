@@ -4,7 +4,7 @@ import logging
 
 import pytest
 
-from pair.handlers.memory import debrief
+from pair.features.debrief import handlers as debrief
 
 
 def worked(story, **header):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from pair.readers.definitions import skip_marks
 from pair.replay.player import Player
-from pair.runs.definitions import skip_marks
 from tests.support.story import FILES, pytest_output
 
 TESTS = "tests/test_ws.py"

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 import psutil
 import pytest
 
-from pair.recall.store import Draft, add_knowledge
+from pair.search.store import Draft, add_knowledge
 from tests.support.repos import git, make_repo
 from tests.support.service import InProcess
 

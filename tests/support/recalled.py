@@ -5,8 +5,8 @@ from itertools import count
 
 from pair.models.entry import entry_by_id
 from pair.models.project import Project
-from pair.recall import store
-from pair.recall.search import search
+from pair.search import store
+from pair.search.search import search
 
 THEN = datetime(2026, 10, 20, 14, 2, tzinfo=UTC)
 NOW = datetime(2026, 11, 18, 12, tzinfo=UTC)

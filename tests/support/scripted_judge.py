@@ -2,7 +2,7 @@
 
 import json
 
-from pair.partner.self_check import NOT_WORTH_SAYING, WORTH_SAYING
+from pair.features.remarks.self_check import NOT_WORTH_SAYING, WORTH_SAYING
 from tests.support.model_server import ModelServer
 
 _QUESTIONS = {

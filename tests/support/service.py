@@ -5,7 +5,7 @@ import json
 import sqlite3
 from contextlib import closing
 
-from pair.daemon.wiring import Service
+from pair.daemon.service import Service
 from pair.replay.clients import ScriptedClient
 
 

@@ -1,6 +1,6 @@
 """Fact sheets for tests."""
 
-from pair.memory.facts import Fact, FactSheet
+from pair.models.facts import Fact, FactSheet
 from pair.place import Place
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from pair.workspace.shells import hooks
-from pair.workspace.shells.spool import CommandEnded, Spool
+from pair.shells import hooks
+from pair.shells.spool import CommandEnded, Spool
 from tests.support.tmux import Tmux
 from tests.support.waiting import wait_for
 

@@ -17,12 +17,12 @@ from pydantic import TypeAdapter
 from pair import paths
 from pair.config import Config
 from pair.daemon import client, protocol
-from pair.daemon.wiring import LIFECYCLES, ROUTES, Service
+from pair.daemon.service import LIFECYCLES, ROUTES, Service
 from pair.errors import PairError
+from pair.features.remarks.triggers import TRIGGERS
 from pair.replay import script
 from pair.replay.clients import ScriptedClient
 from pair.ui import cli, mcp
-from pair.watcher.triggers import TRIGGERS
 from tests.support.neovim import nvim_command
 from tests.support.story import Story, pytest_output
 

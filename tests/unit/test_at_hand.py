@@ -6,11 +6,11 @@ import pytest
 from sqlalchemy import event
 from sqlmodel import delete, update
 
-from pair.memory.moves import fates_of
+from pair.features.cards.ranking import fates_of
 from pair.models import database
-from pair.models.at_hand import let_go_of_rows
 from pair.models.move import Move
 from pair.models.project import Project
+from pair.models.query_cache import let_go_of_rows
 from pair.models.run import Check, checks_of
 from pair.models.session import Session, is_ending, live_session
 

@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from pair.workspace import board as board_module
-from pair.workspace.board import BoardTask, find_task
+from pair.features.goals import board as board_module
+from pair.features.goals.board import BoardTask, find_task
 from tests.support.fake_board import FakeBoard
 
 TASKS = {"WEB-7": "Another space's", "HKD-1": "One", "HKD-2": "Two", "HKD-8": "Eight", "HKD-7": "Retries"}

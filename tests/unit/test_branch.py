@@ -1,6 +1,6 @@
 import pytest
 
-from pair.workspace.branch import goal_of
+from pair.features.goals.branch_names import goal_of
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pair.errors import PairError
+from pair.features.generation.prompts import code_in
 from pair.llm.calls import Reply
-from pair.partner.changes import Replacement, change_of
-from pair.partner.generation import code_in
+from pair.tools.changes import Replacement, change_of
 from pair.workspace import marks, writing
 from pair.workspace.change import Change
 from pair.workspace.files import Files, shown

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from pair.workspace.command_line import shell
+from pair.processes.command_line import shell
 
 
 @pytest.mark.parametrize("line", ["source env.sh", "true && source ./env.sh", 'source "$PWD/env.sh"'])

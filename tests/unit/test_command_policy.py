@@ -8,11 +8,11 @@ import pytest
 
 from pair.llm.client import ModelClient
 from pair.llm.prompt import Prompt
-from pair.partner.tools.commands import run_tool, search_tool
-from pair.partner.tools.loop import Limits, converse
-from pair.partner.tools.pointing import point_tool
-from pair.partner.tools.reading import read_tool
-from pair.runs.scope import Invocation
+from pair.readers.scope import Invocation
+from pair.tools.commands import run_tool, search_tool
+from pair.tools.loop import Limits, converse
+from pair.tools.pointing import point_tool
+from pair.tools.reading import read_tool
 from pair.workspace.files import Files
 from tests.support.model_server import Calls, ModelServer
 from tests.support.repos import git, make_repo
@@ -369,7 +369,7 @@ def test_a_folder_outside_git_is_searched_and_not_diffed(tmp_path, scout):
 
 
 def test_an_approved_command_is_bounded_in_time_and_output(root, scout, monkeypatch):
-    monkeypatch.setattr("pair.partner.tools.commands.RUN_SECONDS", 0.2)
+    monkeypatch.setattr("pair.tools.commands.RUN_SECONDS", 0.2)
     result, _ = scout(User(root, says=True), "run", command="yes | head -n 20000; sleep 60")
     assert result.startswith("exit 124") and "left out" in result and len(result) < 13_000
     assert result.endswith("[stopped after 0.2 s]")

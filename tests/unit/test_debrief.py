@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pair.features.debrief.model.lines import settle
+from pair.features.debrief.model.prompts import write_note
+from pair.features.debrief.model.replies import drafts
+from pair.features.debrief.wording import own_note
 from pair.llm.client import ModelClient
 from pair.llm.errors import ModelError
-from pair.memory.wording import own_note
-from pair.partner.debrief.asking import write_note
-from pair.partner.debrief.lines import settle
-from pair.partner.debrief.replies import drafts
 from tests.support.model_server import ModelServer, Scripted
 from tests.support.sheets import RECONNECT, sheet_of
 

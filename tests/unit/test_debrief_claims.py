@@ -2,11 +2,11 @@
 
 import pytest
 
-from pair.memory import wording
-from pair.partner.debrief import lines as debrief_lines
-from pair.partner.debrief.claims import UngroundedError
-from pair.partner.debrief.lines import checked
-from pair.partner.debrief.replies import Draft
+from pair.features.debrief import wording
+from pair.features.debrief.model import lines as debrief_lines
+from pair.features.debrief.model.claims import UngroundedError
+from pair.features.debrief.model.lines import checked
+from pair.features.debrief.model.replies import Draft
 from tests.support.sheets import sheet_of
 
 BUSY = sheet_of(

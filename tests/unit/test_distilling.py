@@ -2,8 +2,8 @@
 
 import pytest
 
-from pair.partner.distilling import Claim, Said, borne_out
-from pair.recall.looking_back import looks_back
+from pair.features.knowledge.prompts import Claim, Said, borne_out
+from pair.features.recall.past_questions import looks_back
 
 
 def kept(turns, quote, kind, text=None):

@@ -7,9 +7,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from pair.errors import PairError
+from pair.git import history as reader
+from pair.git import worktrees
 from pair.install import doctor
-from pair.workspace import git as reader
-from pair.workspace import worktrees
 from tests.support.repos import git, make_repo
 
 

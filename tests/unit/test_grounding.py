@@ -1,6 +1,6 @@
 import pytest
 
-from pair.partner.grounding import invented
+from pair.llm.grounding import invented
 
 EVIDENCE = """`pytest -q` failed 3 times in 1.25s: test_backoff, File "src/news.py", line 42, in reconnect
 TimeoutError after 1200 ms; retryCount = 7"""

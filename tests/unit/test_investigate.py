@@ -7,7 +7,7 @@ import sys
 import psutil
 import pytest
 
-from pair.workspace.owned import is_running
+from pair.processes.identity import is_running
 from tests.support.cart import FILES, TESTS, cart, suite
 from tests.support.model_server import Calls, ModelServer
 from tests.support.repos import git, make_repo

@@ -9,7 +9,8 @@ from contextlib import closing
 
 import pytest
 
-from pair.workspace import owned, process
+from pair.processes import identity as owned
+from pair.processes import run as process
 from tests.support.service import InProcess
 from tests.support.waiting import wait_for
 
@@ -75,7 +76,7 @@ def test_a_cancelled_routine_takes_what_its_earlier_steps_left(home, repo, monke
 
 def test_a_killed_owner_takes_what_runs_and_spares_what_a_finished_command_left(tmp_path):
     script = (
-        "import asyncio, sys; from pair.workspace.process import capture\n"
+        "import asyncio, sys; from pair.processes.run import capture\n"
         "for line in sys.argv[1:]: asyncio.run(capture(['sh', '-c', line], None, 60))"
     )
     serve = "sleep 80 >/dev/null 2>&1 & echo $! > server"

@@ -7,9 +7,9 @@ import pytest
 
 from pair import paths
 from pair.errors import PairError
+from pair.git.project import identify, relative
 from pair.models import database
 from pair.models.project import settle_project
-from pair.workspace.project import identify, relative
 from tests.support.repos import git, make_repo
 
 

@@ -6,15 +6,15 @@ import pytest
 
 from pair import config
 from pair.errors import PairError
-from pair.race import environment
-from pair.race.arguments import START_PARAMETERS, parse
-from pair.race.protected import protection
-from pair.race.racers import Racer, line_up
-from pair.race.rubric import Attempt, Checked, judge, metric_in, shortfall
-from pair.race.site import checked_from
-from pair.race.terms import Terms, terms_from
-from pair.runs.reaching import paths_into
-from pair.workspace.borrowing import imports_first
+from pair.features.investigations.reaching import paths_into
+from pair.features.races import environment
+from pair.features.races.arguments import START_PARAMETERS, parse
+from pair.features.races.protected import protection
+from pair.features.races.racers import Racer, line_up
+from pair.features.races.site import checked_from
+from pair.models.race_rubric import Attempt, Checked, judge, metric_in, shortfall
+from pair.models.race_terms import Terms, terms_from
+from pair.workspace.borrowed_packages import imports_first
 
 FILES = [
     *("app.py", "contest.py", "latest.js", "bench.py", "run", "bin/check", "ci/all.sh", "tools/exam.py", "Makefile"),

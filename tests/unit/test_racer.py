@@ -6,9 +6,9 @@ import pytest
 
 from pair.config import ModelConfig
 from pair.errors import PairError
-from pair.partner.racer import Write, _Bench
-from pair.race.protected import Protection
-from pair.race.racers import Entry
+from pair.features.races.own_racer import Write, _Bench
+from pair.features.races.protected import Protection
+from pair.features.races.racers import Entry
 from pair.workspace.files import shown
 
 LINES = ["DATA = " + "9, " * 200, 'password = "hunter2-hunter2"', "N = 1"]

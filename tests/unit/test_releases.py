@@ -15,12 +15,12 @@ import pytest
 import time_machine
 
 from pair import __version__, config, paths
+from pair.git.project import identify
 from pair.install import doctor
 from pair.models import database, migrations
 from pair.models.project import settle_project
-from pair.workspace.project import identify
-from pair.workspace.shells import hooks
-from pair.workspace.shells.records import Reader
+from pair.shells import hooks
+from pair.shells.records import Reader
 from tests.support.repos import git, make_repo
 from tests.support.service import InProcess
 from tests.support.shells import RC_FILES

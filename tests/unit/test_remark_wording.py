@@ -4,10 +4,10 @@ import asyncio
 
 import pytest
 
+from pair.features.remarks.prompts import Case, word
+from pair.features.remarks.wording_check import is_sound
 from pair.llm.client import ModelClient
 from pair.llm.prompt import Part
-from pair.partner.moments import Case, word
-from pair.partner.remark_check import is_sound
 from pair.place import Place
 from tests.support.model_server import ModelServer
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from pair.workspace.shells import scrollback
-from pair.workspace.shells.spool import CommandEnded, Spool
+from pair.shells import scrollback
+from pair.shells.spool import CommandEnded, Spool
 from tests.support.shells import open_spool  # noqa: F401
 
 

@@ -9,13 +9,13 @@ import time_machine
 from click.testing import CliRunner
 
 from pair import paths
+from pair.git.project import identify
 from pair.models import database
 from pair.models.ledger import Booking
 from pair.models.project import settle_project
 from pair.models.remark import Moment, Remark
 from pair.models.session import ActiveHour, Session
 from pair.ui.cli.stats import stats, today
-from pair.workspace.project import identify
 
 NOW = datetime(2026, 10, 20, 12).astimezone(UTC)
 

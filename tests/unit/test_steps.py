@@ -2,8 +2,8 @@
 
 import pytest
 
-from pair.memory.facts import Fact
-from pair.memory.steps import may_be_done_by, plainly_done_by
+from pair.features.plans.step_evidence import may_be_done_by, plainly_done_by
+from pair.models.facts import Fact
 
 TOTAL = Fact(id="f1", kind="test_fixed", subject="test_total", detail="tests/test_cart.py::test_total")
 DONE = [

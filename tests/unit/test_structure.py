@@ -12,7 +12,7 @@ import pytest
 import pair
 from pair import limits, paths
 from pair.daemon.client import PROTOCOL
-from pair.daemon.wiring import LIFECYCLES, ROUTES
+from pair.daemon.service import LIFECYCLES, ROUTES
 from pair.engine.lifecycle import Lifecycle
 from pair.events import Event
 

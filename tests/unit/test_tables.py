@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from pair.daemon.wiring import LIFECYCLES
+from pair.daemon.service import LIFECYCLES
 from scripts import generate_docs
 
 # The states that wait with no deadline of their own, and what moves each on.

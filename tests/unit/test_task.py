@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import pytest
 
-from pair.daemon import wiring
+from pair.daemon import service as wiring
 from pair.engine.routes import Routes
-from pair.events import tasks
-from pair.jobs.tasks import TaskJob
+from pair.features.tasks import events as tasks
+from pair.features.tasks.jobs import TaskJob
 from pair.models.task import Task
-from pair.workspace import owned, process
+from pair.processes import identity as owned
+from pair.processes import run as process
 from tests.support.service import InProcess
 
 

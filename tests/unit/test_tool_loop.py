@@ -11,8 +11,8 @@ from pair.llm.calls import CallPiece, assemble
 from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError, ModelError
 from pair.llm.prompt import CUT, Part, Prompt, estimate_tokens
-from pair.partner.tools.loop import Limits, converse
-from pair.partner.tools.tool import Tool
+from pair.tools.loop import Limits, converse
+from pair.tools.tool import Tool
 from tests.support.model_server import Calls, ModelServer, Scripted
 
 PROMPT = Prompt("Be brief.", "Why?", (Part("Cursor", "ws.py:1", 0),))

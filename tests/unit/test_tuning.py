@@ -4,12 +4,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from pair.partner.self_check import auc
+from pair.features.remarks.load_shedding import shed, shed_count
+from pair.features.remarks.ranking import rank
+from pair.features.remarks.self_check import auc
+from pair.features.remarks.triggers import TRIGGERS
+from pair.features.remarks.tuning import Budget, Tally, Tuning
 from pair.place import Place
-from pair.watcher.ranking import rank
-from pair.watcher.shedding import shed, shed_count
-from pair.watcher.triggers import TRIGGERS
-from pair.watcher.tuning import Budget, Tally, Tuning
 
 NOW = datetime(2026, 10, 20, 12, tzinfo=UTC)
 

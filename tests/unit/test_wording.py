@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pair.memory.facts import Kind
-from pair.memory.wording import describe, own_note
+from pair.features.debrief.wording import describe, own_note
+from pair.models.facts import Kind
 from tests.support.sheets import RECONNECT, sheet_of
 
 

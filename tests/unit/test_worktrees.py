@@ -5,7 +5,7 @@ import os
 import pytest
 
 from pair.errors import PairError
-from pair.workspace import worktrees
+from pair.git import worktrees
 from tests.support.repos import git, make_repo
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pair import paths
 from pair.config import Config
+from pair.git.project import identify
 from pair.models import database
 from pair.models.database import Db
 from pair.models.project import Project, find_project, settle_project
 from pair.ui.cli.reading import current_config, project_data
-from pair.workspace.project import identify
 
 
 @contextmanager

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import click
 
+from pair.git.project import repository_of
 from pair.privacy.cleaning import mask_for_output
-from pair.runs.clip import Clip
-from pair.runs.numbers import shown
-from pair.runs.read import read_run
-from pair.runs.reading import Reading
+from pair.readers.clip import Clip
+from pair.readers.numbers import shown
+from pair.readers.read import read_run
+from pair.readers.reading import Reading
 from pair.ui.cli.options import echo_json, json_option
-from pair.workspace.project import repository_of
 
 _CHUNK_BYTES = 1024 * 1024
 

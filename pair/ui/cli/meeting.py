@@ -12,7 +12,7 @@ from pair.json_time import json_time
 from pair.ui.cli.options import echo_json, json_option
 
 if TYPE_CHECKING:
-    from pair.agenda.occurrence import Agenda
+    from pair.features.meetings.occurrence import Agenda
 
 _WEEK_DAYS = 7
 
@@ -30,7 +30,7 @@ def meeting(ctx: click.Context, days: int, as_json: bool) -> None:
     """
     if ctx.invoked_subcommand:
         return
-    from pair.agenda.when import spelled
+    from pair.features.promises.times import spelled
 
     now = datetime.now(UTC)
     coming = _agenda(now, days).occurrences
@@ -57,12 +57,12 @@ def meeting(ctx: click.Context, days: int, as_json: bool) -> None:
 
 
 def _agenda(now: datetime, days: int) -> "Agenda":
-    from pair.agenda.occurrence import Agenda
+    from pair.features.meetings.occurrence import Agenda
     from pair.ui.cli.reading import current_config
 
     if not (paths := current_config().calendars):
         return Agenda()
-    from pair.agenda.calendars import read
+    from pair.features.meetings.calendars import read
 
     agenda = read(paths, now, now + timedelta(days=days))
     for problem in agenda.problems:
@@ -77,12 +77,12 @@ def brief(title: tuple[str, ...], as_json: bool) -> None:
     """Print the brief for the meeting that is on or within a day, or for TITLE. With no meeting, a stand-up."""
     import asyncio
 
-    from pair.memory.meetings import STAND_UP, brief_of, next_meeting
+    from pair.features.meetings.wording import STAND_UP, brief_of, next_meeting
+    from pair.git import lineage
     from pair.models.meeting import Meeting, meetings_in
     from pair.models.work import recent_subjects
     from pair.privacy.plain import plain
     from pair.ui.cli.reading import project_data
-    from pair.workspace import lineage
 
     now, name = datetime.now(UTC), plain(" ".join(title))
     planned = [one for one in _agenda(now, _WEEK_DAYS if name else 1).occurrences if one.is_meeting]
@@ -111,7 +111,7 @@ def notes(file: Path, as_json: bool) -> None:
     if not as_json:
         click.echo(said + "\n`pair meeting accept N…` keeps some, and `all` all." * ("for you to accept:" in said))
         return
-    from pair.memory.meetings import findings_of, notes_json
+    from pair.features.meetings.wording import findings_of, notes_json
     from pair.models.meeting import Meeting, latest_meetings
     from pair.ui.cli.reading import project_data
 

@@ -21,7 +21,7 @@ from pair.ui.cli.views import print_view
 if TYPE_CHECKING:
     from tqdm import tqdm
 
-    from pair.recall.importing import Outcome
+    from pair.search.importing import Outcome
 
 
 @click.group(invoke_without_command=True)
@@ -45,7 +45,7 @@ memory.add_command(projects)
 def export(file: str, everything: bool) -> None:
     """Write this project's knowledge, with authors and citations, as JSON Lines to FILE or standard output."""
     from pair.models.entry import connection_of
-    from pair.recall import exchange
+    from pair.search import export_format as exchange
     from pair.ui.cli.family import family_data
 
     if (
@@ -78,7 +78,8 @@ def import_(file: io.BufferedReader) -> None:
 
     Importing twice adds nothing. If a line is bad, nothing is imported.
     """
-    from pair.recall import exchange, importing
+    from pair.search import export_format as exchange
+    from pair.search import importing
     from pair.ui.cli.family import settled_family
     from pair.ui.cli.reading import current_config
 
@@ -93,7 +94,7 @@ def import_(file: io.BufferedReader) -> None:
 
 
 def _embed(family: int) -> None:
-    from pair.recall.meaning import embed_pending
+    from pair.search.meaning import embed_pending
 
     def show(done: int, total: int) -> None:
         bar.total = total

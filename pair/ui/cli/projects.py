@@ -12,7 +12,7 @@ from pair.ui.cli.options import echo_json, json_option
 @json_option
 def projects(as_json: bool) -> None:
     """List the projects that Pair remembers, with those whose folder is gone."""
-    from pair.memory.projects import remembered
+    from pair.features.forgetting.projects import remembered
     from pair.models import database
     from pair.models.project import projects_at
     from pair.privacy.plain import plain

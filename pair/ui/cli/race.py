@@ -14,8 +14,8 @@ import click
 from pair import paths
 from pair.daemon import client, lock
 from pair.errors import PairError
-from pair.race.arguments import RESUME_PARAMETERS, START_PARAMETERS
-from pair.race.terms import terms_from
+from pair.features.races.arguments import RESUME_PARAMETERS, START_PARAMETERS
+from pair.models.race_terms import terms_from
 from pair.ui.cli.options import echo_json, json_option
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def race() -> None:
 @race.command(params=list(START_PARAMETERS))
 def start(**arguments: Any) -> None:
     """Start a race for GOAL. The check runs first in an untouched worktree, and then you are asked once."""
-    from pair.workspace.worktrees import repository_at
+    from pair.git.worktrees import repository_at
 
     terms = terms_from(arguments)
     repository_at(Path.cwd())
@@ -69,7 +69,7 @@ def _ask(follower: "_Follower") -> None:
 @json_option
 def status(as_json: bool) -> None:
     """Show how the latest race stands, round by round."""
-    from pair.memory import races
+    from pair.features.races import wording as races
     from pair.models.race import WORKING, latest_race
     from pair.ui.cli.reading import project_data
 
@@ -213,7 +213,7 @@ class _Follower:
             self.order("watch")
 
     def _look(self) -> tuple["Race", list[str]]:
-        from pair.memory.races import NO_RACE
+        from pair.features.races.wording import NO_RACE
         from pair.models.message import Message
         from pair.models.race import Race, latest_race
         from pair.models.task import Task

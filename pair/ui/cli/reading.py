@@ -8,10 +8,10 @@ import click
 
 from pair import config, paths
 from pair.errors import PairError
+from pair.git.project import identify
 from pair.models import database
 from pair.models.database import Db
 from pair.models.project import Project, find_project, projects_at
-from pair.workspace.project import identify
 
 
 def current_config() -> config.Config:

@@ -20,8 +20,8 @@ def recall(words: tuple[str, ...], limit: int, as_json: bool) -> None:
 
     With `-` for WORDS, read a query a line from standard input and print a JSON array a line.
     """
-    from pair.recall import wording
-    from pair.recall.search import search
+    from pair.search import wording
+    from pair.search.search import search
     from pair.ui.cli.family import family_data
     from pair.ui.cli.reading import current_config
 
@@ -49,7 +49,7 @@ def _queries() -> Iterator[str]:
 
 
 def _has_model() -> bool:
-    from pair.recall.meaning import embedder
+    from pair.search.meaning import embedder
 
     try:
         embedder(download=False)

@@ -23,10 +23,10 @@ def replay(script: BinaryIO, yes: bool, as_json: bool) -> None:
     With --json, it prints Pair's words on both surfaces and every transition, one object a line.
     What the script would run or call is listed on stderr first, and needs a yes on a terminal, or --yes.
     """
+    from pair.git import history as git
+    from pair.replay.effects_check import reach_of
     from pair.replay.player import config_of, play
-    from pair.replay.reach import reach_of
     from pair.replay.script import parse
-    from pair.workspace import git
 
     git.forget_callers_repository()
     parsed = parse(script.read(REPLAY_BYTES + 1), script.name)

@@ -12,8 +12,8 @@ import click
 from pair.daemon.client import PROTOCOL, Connection, Json, NoDaemonError
 from pair.errors import PairError
 from pair.limits import COMMAND_CHARS
-from pair.runs.clip import Clip
-from pair.workspace import terminal
+from pair.readers.clip import Clip
+from pair.shells import terminal
 
 # For each step with the daemon. What has reached its socket by then is still read later.
 _PATIENCE_SECONDS = 0.5

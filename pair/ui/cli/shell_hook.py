@@ -4,7 +4,7 @@ import os
 
 import click
 
-from pair.workspace.shells import hooks
+from pair.shells import hooks
 
 
 @click.command("shell-hook")

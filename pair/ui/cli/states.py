@@ -30,7 +30,7 @@ def states(as_json: bool) -> None:
 
 
 def _machines() -> list[dict[str, Any]]:
-    from pair.daemon.wiring import LIFECYCLES
+    from pair.daemon.service import LIFECYCLES
     from pair.models.machine import Deadline, latest_transitions
     from pair.ui.cli.reading import project_data
 

@@ -25,7 +25,7 @@ from pair.ui.cli.options import echo_json, json_option
 @json_option
 def stats(days: int, folder: Path | None, as_json: bool) -> None:
     """Show how much Pair spoke, how you took it, and what that has tuned."""
-    from pair.memory.stats import Stats
+    from pair.features.stats.report import Stats
     from pair.models import database
     from pair.ui.cli.reading import current_config, project_data
 
@@ -48,7 +48,7 @@ def stats(days: int, folder: Path | None, as_json: bool) -> None:
 @json_option
 def today(as_json: bool) -> None:
     """List what Pair said and did in this project today, and what it kept quiet about."""
-    from pair.memory.ledger import NOTHING_YET, line_of
+    from pair.features.ledger.wording import NOTHING_YET, line_of
     from pair.models.ledger import bookings_of_day
     from pair.ui.cli.reading import project_data
 

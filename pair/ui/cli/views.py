@@ -11,11 +11,11 @@ from pair.ui.cli.options import echo_json, json_option
 def print_view(name: str, as_json: bool) -> None:
     import asyncio
 
-    from pair.memory.views import view_of
+    from pair.features.views.building import view_of
+    from pair.git.lineage import uncommitted
     from pair.privacy.plain import plain
     from pair.ui.cli.family import memory_data
     from pair.ui.cli.reading import current_config, project_data
-    from pair.workspace.lineage import uncommitted
 
     config = current_config()
     with (memory_data if name == "memory" else project_data)(settings=config) as (db, project):

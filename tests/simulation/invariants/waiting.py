@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from pair.daemon.wiring import LIFECYCLES
+from pair.daemon.service import LIFECYCLES
 from pair.jobs.timers import HEARTBEAT_SECONDS
 
 _NAME = "nothing waits for ever"

@@ -3,8 +3,8 @@
 import asyncio
 from datetime import timedelta
 
-from pair.agenda.occurrence import Occurrence
-from pair.daemon.wiring import ROUTES
+from pair.daemon.service import ROUTES
+from pair.features.meetings.occurrence import Occurrence
 from tests.simulation.diary import Deed
 from tests.simulation.user.clients import Client
 from tests.simulation.user.coding import run_tests

@@ -7,7 +7,7 @@ from dataclasses import replace
 from unittest import mock
 
 from pair import paths
-from pair.daemon.wiring import Service
+from pair.daemon.service import Service
 from pair.engine.loop import Engine
 from pair.errors import PairError
 from pair.jobs.runner import Runner

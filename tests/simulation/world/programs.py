@@ -10,8 +10,11 @@ import threading
 from types import SimpleNamespace
 from unittest import mock
 
-from pair.partner.tools import git_reads, looking, programs
-from pair.workspace import command_line, git, project, worktrees
+from pair.git import history as git
+from pair.git import project, worktrees
+from pair.processes import command_line
+from pair.tools import git_reads, programs
+from pair.tools import masked_commands as looking
 from tests.simulation.world.jobs import running
 from tests.simulation.world.project import SOURCES
 

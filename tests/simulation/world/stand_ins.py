@@ -2,16 +2,16 @@
 
 import asyncio
 
-from pair.agenda.occurrence import Agenda
-from pair.events import races
-from pair.events.agenda import CalendarsRead
-from pair.jobs.investigation.finding import Finding
-from pair.jobs.investigation.job import Investigated
-from pair.jobs.runs import read_as_event
+from pair.features.investigations.jobs import Investigated
+from pair.features.investigations.wording import Finding
+from pair.features.meetings.occurrence import Agenda
+from pair.features.promises.events import CalendarsRead
+from pair.features.races import events as races
+from pair.features.races.merging import Obstacle
+from pair.features.runs.jobs import read_as_event
+from pair.models.race_rubric import Attempt, Checked
 from pair.place import Place
-from pair.race.rubric import Attempt, Checked
 from pair.workspace.change import Change
-from pair.workspace.merging import Obstacle
 
 
 def _commit(life):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from pair import limits
-from pair.agenda import calendars
+from pair.features.meetings import calendars
 from tests.support.agenda import SAVED_AS, calendar, event
 
 SAMPLES = Path(__file__).parent / "calendars"

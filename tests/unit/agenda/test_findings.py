@@ -3,10 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from pair.agenda import findings, transcript
-from pair.agenda.lines import Line
 from pair.errors import PairError
-from pair.partner.meeting import Claim, borne_out
+from pair.features.meetings import transcript
+from pair.features.meetings.prompts import Claim, borne_out
+from pair.features.meetings.transcript_lines import Line
+from pair.features.promises import findings
 from tests.support.agenda import SAVED_AS
 
 SAMPLES = sorted((Path(__file__).parent / "transcripts").iterdir())

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pair.agenda import phrases, when
+from pair.features.promises import time_phrases as phrases
+from pair.features.promises import times as when
 
 WORDS = "by at in next the end of Friday 3 0 99 29/02 3:30 pm 9999 weeks May 31st , today"
 TUESDAY = "2026-10-20T09:30"

@@ -11,9 +11,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from pair import config, paths
-from pair.agenda import calendars, findings, transcript
-from pair.agenda.occurrence import Agenda
 from pair.errors import PairError
+from pair.features.meetings import calendars, transcript
+from pair.features.meetings.occurrence import Agenda
+from pair.features.promises import findings
 from pair.privacy.plain import plain
 from pair.privacy.private import is_private
 from pair.replay import script

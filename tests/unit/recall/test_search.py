@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from pair import paths
 from pair.models import database
-from pair.recall import store
-from pair.recall.dates import take_dates
-from pair.recall.search import search
-from pair.recall.wording import NO_MATCH, render
+from pair.search import store
+from pair.search.dates import take_dates
+from pair.search.search import search
+from pair.search.wording import NO_MATCH, render
 from tests.support.recalled import NOW, THEN, Recalled
 
 SPELLINGS = {
@@ -229,6 +229,6 @@ def test_a_reader_searches_while_the_writer_holds_the_lock(db, project):
 
 
 def test_words_still_work_without_the_meaning_extra(project, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pair.recall.embedder", None)
+    monkeypatch.setitem(sys.modules, "pair.search.embedder", None)
     project.chat("the timeout")
     assert project.find("timeout", meaning=True) == ["the timeout"]

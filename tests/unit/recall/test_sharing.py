@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from pair.recall import exchange, store
+from pair.search import export_format as exchange
+from pair.search import store
 from pair.ui import cli
 from tests.support.repos import git, make_repo
 
@@ -196,7 +197,7 @@ def test_an_export_never_replaces_the_database(pair, home):
 
 def test_without_the_meaning_extra_words_are_searched_and_the_user_is_told(pair, home, monkeypatch):
     (home / "config.json").write_text('{"recall": {"meaning": true}}')
-    monkeypatch.setitem(sys.modules, "pair.recall.embedder", None)
+    monkeypatch.setitem(sys.modules, "pair.search.embedder", None)
     assert pair("memory", "import", "-", stdin=jsonl(DECISION)) == "Imported 1 entry.\n"
     assert "pair-nvim[meaning]" in pair.errors
     assert "Use SQLite" in pair("recall", "sqlite")

@@ -9,8 +9,8 @@ from pair import paths
 from pair.errors import PairError
 from pair.models import database
 from pair.models.entry import connection_of, entry_by_number, knowledge, lines_of, open_questions
-from pair.recall import store
-from pair.recall.forgetting import forget_entry, forget_project, forget_session, scrub
+from pair.search import store
+from pair.search.deleting import forget_entry, forget_project, forget_session, scrub
 from tests.support.recalled import NOW, Recalled
 
 

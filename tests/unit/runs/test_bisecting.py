@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pair.errors import PairError
-from pair.runs.bisecting import next_to_try, span_of
-from pair.runs.read import read_run
-from pair.runs.rerunning import moved, only_checks, reads_as_command
-from pair.runs.symptom import Symptom
+from pair.features.investigations.bisecting import next_to_try, span_of
+from pair.features.investigations.rerunning import moved, only_checks, reads_as_command
+from pair.features.investigations.symptom import Symptom
+from pair.readers.read import read_run
 from tests.support.story import pytest_output
 
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pair.limits import RUN_OUTPUT_HEAD_BYTES, RUN_OUTPUT_TAIL_BYTES
-from pair.runs.clip import GAP, Clip
+from pair.readers.clip import GAP, Clip
 
 LIMIT = RUN_OUTPUT_HEAD_BYTES + RUN_OUTPUT_TAIL_BYTES
 STREAM = b"".join(b"line %07d\n" % number for number in range(100_000))

@@ -1,6 +1,6 @@
 import pytest
 
-from pair.runs.numbers import measures_in, moved
+from pair.readers.numbers import measures_in, moved
 
 
 def moves(before, after, plain_times=True):

@@ -6,7 +6,7 @@ import pytest
 
 from pair.place import Place
 from pair.privacy.masking import mask
-from pair.runs.read import read_run
+from pair.readers.read import read_run
 
 RED = "FAILED tests/test_a.py::test_x - assert 1 == 2\n1 failed, 2 passed in 0.03s\n"
 

@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pair.privacy.masking import mask
-from pair.runs.numbers import moved
-from pair.runs.read import read_run
-from pair.runs.readers import all_readers
-from pair.runs.report import Output
-from pair.runs.terminal import render
+from pair.readers.numbers import moved
+from pair.readers.read import read_run
+from pair.readers.report import Output
+from pair.readers.terminal import render
+from pair.readers.tools import all_readers
 
 RUNS = {
     file.stem: json.loads(file.read_text())

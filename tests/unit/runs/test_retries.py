@@ -1,6 +1,6 @@
 import pytest
 
-from pair.runs.retries import is_retry
+from pair.readers.retries import is_retry
 
 
 @pytest.mark.parametrize(

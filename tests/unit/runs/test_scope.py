@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pair.runs.programs import is_own, is_trivial
-from pair.runs.scope import Invocation, covers, same_command
+from pair.readers.programs import is_own, is_trivial
+from pair.readers.scope import Invocation, covers, same_command
 
 
 def at_root(*commands):

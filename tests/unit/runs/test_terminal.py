@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pair.runs.terminal import render
+from pair.readers.terminal import render
 
 
 @pytest.mark.parametrize(

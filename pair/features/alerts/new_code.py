@@ -1,0 +1,141 @@
+"""The triggers that come of what the user writes: `new_code_diagnostic` and `drift`."""
+
+from pair import events
+from pair.engine.routes import Routes
+from pair.engine.turn import Turn
+from pair.features.remarks import events as gate
+from pair.features.remarks.scorer import watcher_for
+from pair.models.remark import Moment, latest_moment, pending_moments
+from pair.models.session import Session, goal_of, live_session
+from pair.models.work import touch_of
+from pair.place import Place
+from pair.privacy.cleaning import cleaned
+from pair.privacy.masking import mask
+
+_NEW_FOR_SECONDS = 60
+_NEAR_LINES = 1
+_ERROR_WORDS = 18
+_GIST_LINES = 12
+_GIST_SCAN_LINES = 60
+_GONE, _WENT_BACK = "the error is gone", "you went back to it"
+
+routes = Routes()
+
+
+class _Diagnostics(dict[str, list[tuple[int, str]]]):
+    """Each file's errors, as (line, text)."""
+
+
+@routes.on(events.Diagnosed)
+def hold_diagnostics(turn: Turn, event: events.Diagnosed) -> None:
+    diagnostics = turn.live.on_desk(event.project, _Diagnostics)
+    diagnostics.pop(event.file, None)
+    if event.errors:
+        diagnostics[event.file] = event.errors
+    turn.emit_last(gate.Stirred(event.project))
+
+
+@routes.on(events.BufferChanged)
+def follow_text(turn: Turn, event: events.BufferChanged) -> None:
+    diagnostics = turn.live.on_desk(event.project, _Diagnostics)
+    if event.file in diagnostics:
+        diagnostics[event.file] = [(event.follow(line), text) for line, text in diagnostics[event.file]]
+
+
+@routes.on(events.Diagnosed, events.CursorMoved)
+def look_behind_cursor(turn: Turn, event: events.InProject) -> None:
+    session, diagnostics = live_session(turn.db, event.project), turn.live.on_desk(event.project, _Diagnostics)
+    recently = turn.now.timestamp() - _NEW_FOR_SECONDS
+    if session is None or session.worked_at is None or session.worked_at.timestamp() < recently:
+        return
+    for file, errors in diagnostics.items():
+        touch = touch_of(turn.db, session.id, file)
+        new = [changed for changed in (touch.changed_lines() if touch else []) if changed.timestamp >= recently]
+        for line, text in errors if new else []:
+            written = max(
+                (changed.timestamp for changed in new if abs(changed.line - line) <= _NEAR_LINES), default=None
+            )
+            if written and _has_left(session, Place(file, line)):
+                _offer_error(turn, session, Place(file, line), _brief(text), written)
+                break
+
+
+def _has_left(session: Session, place: Place) -> bool:
+    return session.cursor_file != place.file or abs(session.cursor_line - place.line) > _NEAR_LINES
+
+
+def _brief(error: str) -> str:
+    return " ".join(cleaned(error).split()[:_ERROR_WORDS])[:200].rstrip(".")
+
+
+def _offer_error(turn: Turn, session: Session, place: Place, error: str, written: float) -> None:
+    """Once for each time that the line was written, unless it was withdrawn and its cause is back."""
+    key = f"error:{place.file}:{error}"
+    before = latest_moment(turn.db, session.id, Moment.key == key)
+    if before is None or before.offered_at.timestamp() < written or before.reason in (_GONE, _WENT_BACK):
+        words = f"{place} has an error in what you just wrote: {error}."
+        age = turn.now.timestamp() - written
+        evidence = f"{place}, edited {age:.0f} s ago, has an error: {error}. The cursor is at {session.cursor}."
+        turn.emit(
+            gate.Offered(
+                session.project_id,
+                session.id,
+                "new_code_diagnostic",
+                key,
+                words,
+                evidence,
+                place,
+                failure=key,
+                cause={"error": error},
+            )
+        )
+
+
+@routes.on(events.Edited)
+def suspect_drift(turn: Turn, event: events.Edited) -> None:
+    session, buffer = live_session(turn.db, event.project), turn.live.desks[event.project].buffers.get(event.file)
+    if session is None or buffer is None or not event.hunks or watcher_for(turn, event.project, "drift") is None:
+        return
+    goal = goal_of(turn.db, session).text
+    key = f"drift:{goal}:{event.file}"
+    if goal and latest_moment(turn.db, session.id, Moment.key == key) is None:
+        gist = "\n".join(
+            [line[:200] for line in mask("\n".join(buffer.lines[:_GIST_SCAN_LINES])).split("\n") if line.strip()][
+                :_GIST_LINES
+            ]
+        )
+        place = Place(event.file, event.hunks[-1].first)
+        words, evidence = f"Your edits at {place} may be off the goal.", f"The user is editing {event.file}."
+        turn.emit(
+            gate.Offered(
+                event.project,
+                session.id,
+                "drift",
+                key,
+                words,
+                evidence,
+                place,
+                f"{event.file} begins:\n{gist}",
+                cause={"goal": goal},
+            )
+        )
+
+
+@routes.on(gate.Stirred)
+def check_causes(turn: Turn, event: gate.Stirred) -> None:
+    for moment in pending_moments(turn.db, event.project):
+        if reason := _why_gone(turn, moment):
+            turn.emit(gate.Withdrawn(event.project, moment.id, reason))
+
+
+def _why_gone(turn: Turn, moment: Moment) -> str | None:
+    session = turn.db.get_one(Session, moment.session_id)
+    if moment.trigger == "drift" and goal_of(turn.db, session).text != moment.cause["goal"]:
+        return "the goal changed"
+    if moment.trigger == "new_code_diagnostic" and moment.place:
+        errors = turn.live.on_desk(moment.project_id, _Diagnostics).get(moment.place.file, [])
+        if not any(_brief(text) == moment.cause["error"] for _, text in errors):
+            return _GONE
+        if not _has_left(session, moment.place):
+            return _WENT_BACK
+    return None

@@ -1,0 +1,208 @@
+"""The triggers that come of a red run: `regression`, `repeated_error` and `edit_while_red`."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from sqlmodel import col, select
+
+from pair import events
+from pair.engine.routes import Routes
+from pair.engine.turn import Turn
+from pair.features.remarks import events as gate
+from pair.features.remarks.presence import presence_in
+from pair.features.remarks.triggers import ABOUT_A_FAILURE
+from pair.models.remark import Moment, pending_moments, was_offered
+from pair.models.run import OWN_ROUTES, Check, Run, recent_runs, red_checks
+from pair.models.session import Session, live_session
+from pair.models.work import touches_of
+from pair.readers.programs import is_trivial, name_of
+from pair.readers.scope import Invocation, covers, same_command
+from pair.workspace.file_names import is_named, is_source
+
+_RED_FOR = timedelta(minutes=10)
+_TIMES_RUNNING = 3
+_NAME_WORDS = 6
+
+routes = Routes()
+
+
+def red_checks_of(turn: Turn, session: int, signature: str) -> list[Check]:
+    """What is still red, and failed in just this way when it last ran. Oldest first."""
+    red = red_checks(turn.db, session)
+    runs = (turn.db.get(Run, run) for run in {check.run_id for check in red} if run)
+    alike = {run.id for run in runs if run and run.signature == signature}
+    return sorted((check for check in red if check.run_id in alike), key=lambda check: check.id)
+
+
+def _brief(text: str) -> str:
+    """Short enough that a remark with two such names stays within 30 words."""
+    words = text.split()
+    kept = " ".join(words[:_NAME_WORDS])[:80]
+    return kept if kept == " ".join(words) else f"{kept}…"
+
+
+def offer_about(
+    turn: Turn,
+    run: Run,
+    trigger: str,
+    sentence: str,
+    checks: Sequence[Check] = (),
+    key: str = "",
+    file: str = "",
+) -> None:
+    """Offer a moment about `run`. `sentence` may use `{what}` failed, `{where}`, its `{command}`, and `{file}`."""
+    checks = checks or red_checks_of(turn, run.session_id, run.signature)
+    if not checks:
+        return
+    first, command = checks[0], f"`{_brief(name_of(run.command))}`"
+    what = _brief(first.name) if first.kind == "test" else command
+    if first.kind == "command" and "{command}" in sentence:
+        what = _brief(first.message) or f"exit {run.exit}"
+    elif len(checks) > 1:
+        what += f" (and {len(checks) - 1} more)"
+    words = sentence.format(what=what, where=f", in {first.place}" if first.place else "", command=command, file=file)
+    evidence = f"{words}\nThe run, at {run.at.astimezone():%H:%M:%S}: {run}"
+    turn.emit(
+        gate.Offered(
+            run.project_id,
+            run.session_id,
+            trigger,
+            key or f"failure:{run.signature}",
+            words,
+            evidence,
+            first.place,
+            detail=run.excerpt,
+            failure=run.signature,
+            cause={"checks": [check.id for check in checks]},
+            # By number, since a test's name is text from its output and must never be read as a command.
+            action=f"investigate #{first.id}",
+        )
+    )
+
+
+@routes.on(events.RunStored)
+def read_red_run(turn: Turn, event: events.RunStored) -> None:
+    run = turn.db.get_one(Run, event.run)
+    if run.result != "red" or event.ran.reading.idle or is_trivial(run.command):
+        return
+    if run.route == "save":
+        on_save = (
+            Run.project_id == run.project_id,
+            Run.route == "save",
+            Run.command == run.command,
+            Run.result != "stopped",
+        )
+        baseline = turn.db.exec(
+            select(Run).where(*on_save, Run.id < run.id).order_by(col(Run.id).desc()).limit(1)
+        ).first()
+        if baseline is None:
+            return
+        _offer_regression(turn, run, baseline)
+    _offer_repeat(turn, run)
+    went_on = presence_in(turn, event.project).in_editor_at > event.started_at
+    unseen = run.route not in OWN_ROUTES and (event.ran.hidden or went_on)
+    turn.emit(gate.WentRed(event.project, event.session, run.id, unseen))
+
+
+def _offer_regression(turn: Turn, run: Run, baseline: Run) -> None:
+    """A test passed before if the baseline ran to its end without listing it, and the test is not new."""
+    lists_all = baseline.result == "green" or (baseline.complete and len(baseline.failing) == baseline.failed)
+    checks = red_checks_of(turn, run.session_id, run.signature)
+    broken = [
+        check
+        for check in checks
+        if check.key not in baseline.failing and (check.kind == "test" or baseline.result == "green")
+    ]
+    counted = None not in (run.passed, run.failed, baseline.passed)
+    only_new_tests = (
+        counted
+        and (run.passed or 0) >= (baseline.passed or 0)
+        and (run.failed or 0) - (baseline.failed or 0) >= len(broken)
+    )
+    if broken and lists_all and not only_new_tests:
+        # A test whose name was typed since is taken to be new, unless the counts show that it must be one of those.
+        typed = _words_typed_since(turn, run, baseline.at)
+        older = [check for check in broken if check.name.partition("[")[0] not in typed]
+        if older or counted:
+            offer_about(turn, run, "regression", "{what} fails{where}; it passed on the save before.", older or broken)
+
+
+def _words_typed_since(turn: Turn, run: Run, since: datetime) -> set[str]:
+    buffers = turn.live.desks[run.project_id].buffers
+    lines = (
+        line
+        for touch in touches_of(turn.db, [run.session_id])
+        for changed in touch.changed_lines()
+        if touch.file in buffers and changed.timestamp >= since.timestamp()
+        for line in buffers[touch.file].lines[changed.line - 1 : changed.line]
+    )
+    # A test's name is a word, or a title in quotes.
+    return {"".join(found) for line in lines for found in re.findall(r"""(\w+)|"([^"]+)"|'([^']+)'""", line)}
+
+
+def _offer_repeat(turn: Turn, run: Run) -> None:
+    this, same = Invocation(run.command, run.folder), []
+    for earlier in recent_runs(turn.db, run.session_id):
+        if earlier.id >= run.id or earlier.result == "stopped":
+            continue
+        there = Invocation(earlier.command, earlier.folder)
+        if earlier.signature == run.signature:
+            same.append(earlier)
+        elif same_command(there, this) or (
+            earlier.result == "green" and covers(there, this, next(iter(run.failing), None))
+        ):
+            break
+    if len(same) + 1 >= _TIMES_RUNNING:
+        offer_about(
+            turn, run, "repeated_error", f"{{what}} fails the same way{{where}}: {len(same) + 1} times running."
+        )
+    elif same and (file := _attempted_fix(turn, run, same[0])):
+        offer_about(
+            turn, run, "repeated_error", "{what} still fails the same way{where}, after your edit to {file}.", file=file
+        )
+
+
+def _attempted_fix(turn: Turn, run: Run, before: Run) -> str | None:
+    """Running it again by hand says that the edit was meant to help. Tests on save run after any edit."""
+    for touch in touches_of(turn.db, [run.session_id]):
+        is_related = is_named(touch.file, _files_named(run)) or (run.route != "save" and is_source(touch.file))
+        if touch.edited_at and touch.edited_at >= before.at and is_related:
+            return touch.file
+    return None
+
+
+def _files_named(run: Run) -> set[str]:
+    in_ids = (file for test in run.failing for file in re.findall(r"[\w./-]+\.\w+", test)[:1])
+    return {*(file for file, _, _ in run.problems), *in_ids}
+
+
+@routes.on(events.Edited)
+def read_edit(turn: Turn, event: events.Edited) -> None:
+    session = live_session(turn.db, event.project)
+    latest = red_checks(turn.db, session.id)[:1] if session and is_source(event.file) else []
+    run = turn.db.get(Run, latest[0].run_id) if latest and latest[0].run_id else None
+    if run is None or turn.now - run.at > _RED_FOR:
+        return
+    named, key = _files_named(run), f"edit:{run.id}:{event.file}"
+    if named and not is_named(event.file, named) and not was_offered(turn.db, run.session_id, key):
+        sentence = "{what} is still red{where}, and that run does not name {file}."
+        offer_about(turn, run, "edit_while_red", sentence, file=event.file, key=key)
+
+
+@routes.on(gate.Stirred)
+def check_causes(turn: Turn, event: gate.Stirred) -> None:
+    for moment in pending_moments(turn.db, event.project):
+        if moment.trigger in ABOUT_A_FAILURE and (reason := _why_gone(turn, moment)):
+            turn.emit(gate.Withdrawn(event.project, moment.id, reason))
+
+
+def _why_gone(turn: Turn, moment: Moment) -> str | None:
+    named = turn.db.get(Check, moment.cause["checks"][0])
+    if named is None or named.result != "red":
+        return "it no longer fails"
+    if moment.trigger == "repeated_error" and not red_checks_of(turn, moment.session_id, moment.failure):
+        return "it fails in another way now"
+    if moment.trigger == "stall" and turn.db.get_one(Session, moment.session_id).active_at > moment.offered_at:
+        return "you went on"
+    return None

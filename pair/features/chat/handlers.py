@@ -1,0 +1,155 @@
+"""Sorting what the user types into commands, the goal and questions."""
+
+import difflib
+import re
+
+from pair import events, limits
+from pair.engine.routes import Command, Routes
+from pair.engine.speech import command_prefix, from_editor, reply, say
+from pair.engine.turn import Turn
+from pair.errors import PairError
+from pair.features.chat.claims import claim
+from pair.models.approval import open_approvals
+from pair.models.race import undecided_races
+from pair.models.session import goal_of, live_session
+
+_COMMAND = re.compile(r"/\s*([\w?-]*)(?:\s+(.*))?", re.DOTALL)
+_YES_OR_NO = re.compile(r"(?:y|yes|n|no|ok)[.!]?", re.IGNORECASE)
+# `/tmp is full` starts with a path, though it has the shape of a command.
+_TOP_FOLDERS = frozenset(
+    {
+        "bin",
+        "boot",
+        "dev",
+        "etc",
+        "home",
+        "lib",
+        "mnt",
+        "nix",
+        "opt",
+        "proc",
+        "root",
+        "sbin",
+        "srv",
+        "sys",
+        "tmp",
+        "users",
+        "usr",
+        "var",
+    }
+)
+
+routes = Routes()
+
+
+@routes.on(events.LineSent)
+def sort_line(turn: Turn, event: events.LineSent) -> None:
+    text, project = event.text.strip().removeprefix("\ufeff"), event.project
+    if len(text) > limits.CHAT_LINE_CHARS:
+        raise PairError(f"That line has {len(text):,} characters, and the limit is {limits.CHAT_LINE_CHARS:,}.")
+    if event.is_command:
+        name, *rest = text.removeprefix("/").split(maxsplit=1) or [""]
+        _command(turn, project, name, "".join(rest))
+    elif not text:
+        return
+    elif named := _as_command(turn, text):
+        turn.emit(events.Spoke(project, text))
+        _command(turn, project, *named)
+    elif _YES_OR_NO.fullmatch(text) and (how := _how_to_answer(turn, project)):
+        raise PairError(how)
+    elif claimed := claim(turn, project, text):
+        turn.emit(events.Activity(project))
+        turn.emit(events.Spoke(project, text))
+        turn.emit(claimed)
+    elif (session := live_session(turn.db, project)) and goal_of(turn.db, session).state == "asking":
+        turn.emit(events.Composing(project))
+        turn.emit(events.Spoke(project, text))
+        turn.emit(events.GoalGiven(project, session.id, text))
+    else:
+        turn.emit(events.Activity(project))
+        turn.emit(events.Spoke(project, text))
+        turn.emit(events.Asked(project, text))
+
+
+def _how_to_answer(turn: Turn, project: int) -> str:
+    """A bare yes might be meant for anything, so it gives no authority. Nor is it the goal, or a question."""
+    if open_approvals(turn.db, project):
+        return "Say /yes to run that command, or /no."
+    if any(
+        race.state == "confirming" and race.baseline and not race.task_id for race in undecided_races(turn.db, project)
+    ):
+        return "Say /race yes to start the race, or /race stop."
+    return ""
+
+
+def _as_command(turn: Turn, text: str) -> tuple[str, str] | None:
+    if found := _COMMAND.fullmatch(text):
+        return None if found[1].lower() in _TOP_FOLDERS else (found[1], found[2] or "")
+    for command in turn.live.commands.values():
+        if command.shortcut and (found := command.shortcut.fullmatch(text.lower())):
+            return command.name, "".join(found.groups(""))
+    return None
+
+
+def _command(turn: Turn, project: int, name: str, argument: str) -> None:
+    turn.emit(events.Composing(project))
+    turn.emit(events.Commanded(project, name.lower().strip("?") or "help", argument.strip()))
+
+
+@routes.on(events.Commanded)
+def obey(turn: Turn, event: events.Commanded) -> None:
+    _find(turn, event.name).action(turn, event.project, event.argument)
+
+
+def _refuse_argument(turn: Turn, project: int, argument: str) -> None:
+    raise PairError("That command takes no argument.")
+
+
+# The plugin carries these out itself, and sends one only when more words follow it.
+_OF_THE_PLUGIN = {
+    "panel": Command("panel", "", "Go into the panel. `:Pair close` closes it.", _refuse_argument),
+    "start": Command("start", "", "Connect now, without waiting for the next attempt.", _refuse_argument),
+}
+
+
+def _commands(turn: Turn) -> dict[str, Command]:
+    return turn.live.commands | _OF_THE_PLUGIN if from_editor(turn) else turn.live.commands
+
+
+def _find(turn: Turn, name: str) -> Command:
+    commands = _commands(turn)
+    if name in commands:
+        return commands[name]
+    prefix = command_prefix(turn)
+    starting = [known for known in commands if known.startswith(name)]
+    nearest = starting or difflib.get_close_matches(name[:40], commands, n=1, cutoff=0.4)
+    hint = f"Did you mean {prefix}{nearest[0]}? " if nearest else ""
+    raise PairError(f"There is no {prefix}{name[:40]}. {hint}{prefix}help lists the commands.")
+
+
+@routes.on(events.Spoke)
+def record(turn: Turn, event: events.Spoke) -> None:
+    say(turn, event.project, event.text, speaker="you")
+
+
+@routes.on(events.Refused)
+def refuse(turn: Turn, event: events.Refused) -> None:
+    if event.line:
+        say(turn, event.project, event.line, speaker="you")
+    reply(turn, event.project, event.reason, "error")
+
+
+@routes.command("help", "[COMMAND]")
+def help_(turn: Turn, project: int, name: str) -> None:
+    """List the commands, or explain one."""
+    commands = (
+        [_find(turn, name.lower().removeprefix("/"))]
+        if name
+        else sorted(_commands(turn).values(), key=lambda command: command.name)
+    )
+    reply(
+        turn,
+        project,
+        "\n".join(f"{command_prefix(turn)}{command.usage}\n    {command.help}" for command in commands),
+        "card",
+    )

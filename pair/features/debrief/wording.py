@@ -1,0 +1,239 @@
+"""Pair's own wording of facts, and the note that it writes with no model."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+
+from pair.models.facts import TESTS, UNSETTLED, Fact, FactSheet, Kind
+from pair.models.note_body import Line, Note
+from pair.place import Place
+from pair.privacy.private import is_private
+
+DONE_LINES = 3
+OPEN_LINES = 2
+_SUBJECT_CHARS = 80
+
+# Weightiest first.
+_DONE_KINDS: tuple[Kind, ...] = ("test_fixed", "race", "step_done", "command_fixed", "number", "commit", "change_kept")
+_OPEN_KINDS: tuple[Kind, ...] = ("test_red", "command_red", *UNSETTLED, "step_open")
+_STEPS: dict[Kind, str] = {
+    "test_red": "fix {}",
+    "command_red": "get {} to pass",
+    "test_unrun": "rerun {}",
+    "command_unrun": "rerun {}",
+    "step_open": "work on the step {}",
+}
+_HAPPENED_KINDS: tuple[Kind, ...] = ("changed", "ran", "asked", "searched")
+
+# The clause for one fact, the clause for several, and what the unnamed ones are counted as.
+_CLAUSES: dict[Kind, tuple[str, str, str]] = {
+    "test_fixed": ("{} passes again", "{} pass again", "tests"),
+    "command_fixed": ("{} passes again", "{} pass again", "commands"),
+    "step_done": ("finished the step {}", "finished the steps {}", ""),
+    "number": ("{}", "{}", "numbers improved"),
+    "commit": ("committed {}", "committed {}", ""),
+    "change_kept": ("kept Pair's change to {}", "kept Pair's changes to {}", "files"),
+    "race": ("a race met the goal {}", "races met the goals {}", ""),
+    "test_red": ("{} still fails", "{} still fail", "tests"),
+    "test_unrun": ("{} has not been rerun", "{} have not been rerun", "tests"),
+    "command_unrun": ("{} has not been rerun", "{} have not been rerun", "commands"),
+    "test_skipped": ("{} was skipped, not fixed", "{} were skipped, not fixed", "tests"),
+    "test_removed": ("{} was removed or renamed while red", "{} were removed or renamed while red", "tests"),
+    "test_missing": ("{} may have been removed or skipped", "{} may have been removed or skipped", "tests"),
+    "test_elsewhere": ("{} is still red on another branch", "{} are still red on another branch", "tests"),
+    "command_red": ("{} still fails", "{} still fail", "commands"),
+    "step_open": ("the step {} is not done yet", "the steps {} are not done yet", ""),
+    "goal": ("the goal is {}", "the goals are {}", ""),
+    "changed": ("changed {}", "changed {}", "files"),
+    "status": ("{} is not committed yet", "{} are not committed yet", "files"),
+    "ran": ("ran {}", "ran {}", "commands"),
+    "asked": ("asked {}", "asked {}", "questions"),
+    "searched": ("searched in the editor", "searched in the editor", ""),
+    "cursor": ("the cursor is {}", "the cursor is {}", ""),
+}
+_ENDINGS: dict[tuple[Kind, str], str] = {
+    ("changed", "uncommitted"): ", not committed yet",
+    ("changed", "unsaved"): ", not saved yet",
+    ("changed", "discarded"): ", but did not save the edits",
+    ("ran", "passed"): ", which passed",
+    ("ran", "failed"): ", which failed",
+}
+_QUOTED: frozenset[Kind] = frozenset({"step_done", "step_open", "commit", "race", "goal", "asked"})
+_COMMANDS: frozenset[Kind] = frozenset({"command_fixed", "command_red", "command_unrun", "ran"})
+
+
+def own_note(sheet: FactSheet) -> Note:
+    sheet = told_apart(sheet)
+    first, place = first_step(sheet)
+    return Note(
+        done=tuple(lines(done_facts(sheet), DONE_LINES) or [what_happened(sheet)]),
+        open=tuple(lines(open_facts(sheet), OPEN_LINES)),
+        first=first,
+        place=place,
+    )
+
+
+def describe(fact: Fact) -> str:
+    """One fact in Pair's words, with no full stop."""
+    return _line([fact]).text
+
+
+def told_apart(sheet: FactSheet) -> FactSheet:
+    """Tests that share a short name go by their full ids, or one name could both pass and fail."""
+    tests = sheet.of(*TESTS)
+    uses = Counter(test.subject for test in tests)
+    twins = {test.id for test in tests if uses[test.subject] > 1 and test.detail}
+    facts = (fact.model_copy(update={"subject": fact.detail}) if fact.id in twins else fact for fact in sheet.facts)
+    return FactSheet(project=sheet.project, facts=tuple(facts))
+
+
+def done_facts(sheet: FactSheet) -> list[Fact]:
+    return sheet.of(*_DONE_KINDS)
+
+
+def open_facts(sheet: FactSheet) -> list[Fact]:
+    return sheet.of(*_OPEN_KINDS)
+
+
+def facts_to_work_on(sheet: FactSheet) -> list[Fact]:
+    """The open facts that a first step may be about."""
+    return sheet.of(*_STEPS)
+
+
+def happened_facts(sheet: FactSheet) -> list[Fact]:
+    """What a session with nothing done can tell: the files it changed, or else what it ran, asked or searched."""
+    return next((facts for kind in _HAPPENED_KINDS if (facts := sheet.of(kind))), [])
+
+
+def uncommitted_facts(sheet: FactSheet) -> list[Fact]:
+    """Never a file such as `.env`, which nobody should be told to commit."""
+    changed = [fact for fact in sheet.of("changed") if fact.detail in ("uncommitted", "unsaved")]
+    return _not_private(changed) or _not_private(sheet.of("status"))
+
+
+def _not_private(files: Sequence[Fact]) -> list[Fact]:
+    return [fact for fact in files if not is_private(_file(fact), ())]
+
+
+def _file(fact: Fact) -> str:
+    return fact.subject.strip().partition(" ")[2].strip() if fact.kind == "status" else fact.subject
+
+
+def lines(facts: Sequence[Fact], room: int) -> list[Line]:
+    """All of `facts`, which stand in order of weight, in `room` lines at most."""
+    if len(facts) <= room:
+        return [_line([fact]) for fact in facts]
+    kinds = [list(same) for _, same in groupby(facts, lambda fact: fact.kind)]
+    spare = room - len(kinds)
+    groups: list[list[Fact]] = []
+    for same in kinds:
+        named = _named_at_most(same[0].kind)
+        while spare > 0 and len(same) > named:
+            groups.append(same[:named])
+            same, spare = same[named:], spare - 1
+        groups.append(same)
+    last = [fact for group in groups[room - 1 :] for fact in group]
+    return [_line(group) for group in (*groups[: room - 1], last) if group]
+
+
+def what_happened(sheet: FactSheet) -> Line:
+    facts = happened_facts(sheet)
+    if not facts:
+        return Line(text=f"Worked in {_bare(sheet.project)}")
+    return _line(sorted(facts, key=_ending, reverse=True))
+
+
+def first_step(sheet: FactSheet) -> tuple[Line, Place | None]:
+    if still_open := facts_to_work_on(sheet):
+        return step_for(still_open[0]), place_for(still_open[:1], sheet)
+    if files := uncommitted_facts(sheet):
+        verb = "save and commit" if any(file.detail == "unsaved" for file in files) else "commit"
+        step = Line(text=f"{verb} the changes to {_listed(files, 'files')}", cites=tuple(file.id for file in files))
+        return step, place_for(files, sheet)
+    cursor = sheet.of("cursor")
+    text = "go on from the cursor" if cursor else "go on where you left off"
+    return Line(text=text, cites=tuple(fact.id for fact in cursor)), place_for(cursor, sheet)
+
+
+def step_for(fact: Fact) -> Line:
+    """The first step that an open fact asks for."""
+    return Line(text=_STEPS[fact.kind].format(name(fact)), cites=(fact.id,))
+
+
+def place_for(facts: Sequence[Fact], sheet: FactSheet) -> Place | None:
+    """Where a step about `facts` starts: at their own place, else at the cursor, else at any place that is known."""
+    candidates = (*facts, *sheet.of("cursor", "changed"), *open_facts(sheet), *sheet.facts)
+    return next((fact.place for fact in candidates if fact.place), None)
+
+
+def name(fact: Fact) -> str:
+    """What a line calls the fact's subject."""
+    if fact.kind in _COMMANDS:
+        return f"`{_clipped(fact.subject)}`"
+    if fact.kind in _QUOTED:
+        mark = "?" if fact.kind == "asked" and fact.subject.rstrip().endswith("?") else ""
+        return f'"{_clipped(_bare(fact.subject) + mark)}"'
+    if fact.kind == "cursor":
+        return f"at {fact.place}" if fact.place else "in no file"
+    subject = _bare(_file(fact))
+    if len(subject) > _SUBJECT_CHARS:
+        # The end of a path or of a test's name tells it from its neighbours, so the middle goes.
+        half = _SUBJECT_CHARS // 2
+        subject = f"{subject[:half]}…{subject[-half:]}"
+    # Some runners name a test with a sentence, which would run into the line's own words.
+    return f'"{subject}"' if fact.kind in TESTS and " " in subject else subject
+
+
+def _line(facts: Sequence[Fact]) -> Line:
+    alike = groupby(facts, lambda fact: (fact.kind, _ending(fact)))
+    text = "; ".join(_clause(list(same)) for _, same in alike)
+    # A name keeps its case, and an open line goes on from its `open:`.
+    if facts[0].standing != "open" and not _CLAUSES[facts[0].kind][0].startswith("{}"):
+        text = text[0].upper() + text[1:]
+    return Line(text=text, cites=tuple(fact.id for fact in facts))
+
+
+def _clause(facts: Sequence[Fact]) -> str:
+    one, several, noun = _CLAUSES[facts[0].kind]
+    return (one if len(facts) + facts[-1].unnamed == 1 else several).format(_listed(facts, noun)) + _ending(facts[0])
+
+
+def _ending(fact: Fact) -> str:
+    return _ENDINGS.get((fact.kind, fact.detail), "")
+
+
+def _named_at_most(kind: Kind) -> int:
+    return 2 if kind in _QUOTED or kind in _COMMANDS or kind == "number" else 3
+
+
+def _listed(facts: Sequence[Fact], noun: str) -> str:
+    most = _named_at_most(facts[0].kind)
+    if unnamed := sum(fact.unnamed for fact in facts):
+        named = facts[: most - 1]
+        names = [*map(name, named), f"{len(facts) - len(named) + unnamed} more {noun}"]
+    elif len(facts) <= most:
+        names = [name(fact) for fact in facts]
+    else:
+        # A sheet has all that is done or open, but only the latest of the rest, so a count of those could be short.
+        rest = "other" if facts[0].standing == "context" else f"{len(facts) - most + 1} more"
+        names = [*map(name, facts[: most - 1]), f"{rest} {noun}".rstrip()]
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+
+
+def _one_line(text: str) -> str:
+    return " ".join("".join(char if char.isprintable() else " " for char in text).split())
+
+
+def _bare(text: str) -> str:
+    """Without closing punctuation, since the note adds its own."""
+    text = _one_line(text)
+    return text.rstrip(" .,;:!?…。") or text
+
+
+def _clipped(text: str) -> str:
+    text = _one_line(text)
+    if len(text) <= _SUBJECT_CHARS:
+        return text
+    head = text[:_SUBJECT_CHARS]
+    whole_words = head.rpartition(" ")[0]
+    return _bare(whole_words if len(whole_words) > _SUBJECT_CHARS // 2 else head) + "…"

@@ -1,0 +1,201 @@
+"""`/forget`: what it names, asking first, and leaving the engine with nothing that points at a row that is gone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+
+from sqlmodel import col, select
+
+from pair import events
+from pair.engine.effects import Arm
+from pair.engine.routes import Routes
+from pair.engine.speech import reply
+from pair.engine.turn import Turn
+from pair.errors import PairError
+from pair.features.forgetting import erasing as forgetting
+from pair.features.forgetting.projects import project_named, remembered
+from pair.features.forgetting.session_rows import agenda_of, routines_only_of, work_of
+from pair.features.forgetting.striking import project_tables
+from pair.features.knowledge.events import GreetingDue, RowsForgotten
+from pair.features.races import events as races
+from pair.features.tasks import events as tasks
+from pair.models.entry import Entry, connection_of, entry_by_id, entry_by_number, knowledge
+from pair.models.knowledge import family_of, members_of
+from pair.models.project import Project
+from pair.models.promise import OPEN
+from pair.models.query_cache import let_go_of_rows
+from pair.models.session import LIVE, Session, latest_session, sessions_in
+from pair.models.task import Task, unfinished_tasks
+from pair.phrasing import counted
+from pair.privacy.plain import plain
+from pair.search.store import own_prefix, own_session_id, session_key
+
+_USAGE = "Say /forget N for an entry, /forget session [DATE|ID], or /forget project [NUMBER|FOLDER]."
+
+routes = Routes()
+
+
+@dataclass(frozen=True)
+class _Quieted(events.InProject):
+    """What was under way has stopped, so the rows can go. `forget` deletes them, and says what went."""
+
+    family: int
+    forget: Callable[[], str]
+
+
+@routes.command("forget", "N | session [DATE|ID] | project [NUMBER|FOLDER]", choices=["session", "project"])
+def forget(turn: Turn, project: int, argument: str) -> None:
+    """Forget an entry, a session or a project, down to the bytes. The last two ask first."""
+    words, family = argument.split(), family_of(turn.db, project)
+    is_sure = "--yes" in words
+    session = None
+    first, *rest = [word for word in words if word != "--yes"] or [""]
+    if is_project := first.lower() == "project":
+        other = project_named(turn.db, " ".join(rest)) if rest else None
+        family, name = (other.id, f"the project in {plain(other.root)}") if other else (family, "this project")
+        warning = f"This forgets every session, note and piece of knowledge of {name} and its worktrees"
+        target, action = f"project {other.id}" if other else "project", partial(_forget_project, turn, family, name)
+    elif first.lower() == "session":
+        key, began = _session_named(turn, project, " ".join(rest))
+        name, own = f"the session of {began.astimezone():%Y-%m-%d %H:%M}", own_session_id(turn.db, family, key)
+        count = sum(entry.session == key for entry in knowledge(turn.db, family))
+        session = turn.db.get(Session, own) if own else None
+        is_live = session and session.state in LIVE
+        warning = f"This forgets {name}{', which is running' if is_live else ''}: its chat, its runs, its note"
+        warning += f" and {counted(count, 'piece')} of knowledge" if count else ""
+        warning += _what_goes_with(turn, session) if session else ""
+        target, action = f"session {key}", partial(_forget_session, turn, family, key, name)
+    else:
+        target, warning = "", ""
+        action = partial(_forget_entry, turn, _entry_named(turn, family, " ".join([first, *rest])))
+    if warning and not is_sure:
+        reply(turn, project, f"{warning}. It cannot be undone.", actions=f"/forget {target} --yes")
+        return
+    for member in members_of(turn.db, family):
+        # An answer on its way may have been shown what is to go.
+        turn.emit(events.StopAsked(member))
+        for task in unfinished_tasks(turn.db, member) if is_project else ():
+            turn.emit(tasks.TaskCancelled(member, task.id))
+    if session:
+        _stop_work_of(turn, session)
+    turn.emit_last(_Quieted(project, family, action))
+
+
+def _unfinished_of(turn: Turn, session: Session) -> list[Task]:
+    """Its own, and the runs of routines that go with it."""
+    own, routines = work_of(turn.db, session)[0], {routine.id for routine in routines_only_of(turn.db, session)}
+    unfinished = unfinished_tasks(turn.db, session.project_id)
+    return [task for task in unfinished if task in own or task.params.get("routine") in routines]
+
+
+def _what_goes_with(turn: Turn, session: Session) -> str:
+    meetings, promises = agenda_of(turn.db, session)
+    named = {
+        "meetings": [one.title for one in meetings],
+        "open promises": [str(one.number) for one in promises if one.state in OPEN],
+        "unfinished tasks": [str(task.number) for task in _unfinished_of(turn, session)],
+    }
+    listed = [f". These {what} go with it: {', '.join(names)}" for what, names in named.items() if names]
+    routines = [f". The routine {routine.name} goes with it" for routine in routines_only_of(turn.db, session)]
+    return "".join(listed + routines)
+
+
+def _stop_work_of(turn: Turn, session: Session) -> None:
+    for task in _unfinished_of(turn, session):
+        turn.emit(tasks.TaskCancelled(session.project_id, task.id))
+    # Until the user's yes, a race has no task.
+    for race in work_of(turn.db, session)[1]:
+        if race.state == "confirming" and race.task_id is None:
+            turn.emit(races.RaceStopAsked(session.project_id, race.id))
+
+
+def _entry_named(turn: Turn, family: int, name: str) -> Entry:
+    number = name.lstrip("#")
+    entry = entry_by_number(turn.db, family, int(number)) if number.isdecimal() and len(number) < 10 else None
+    if entry := entry or entry_by_id(turn.db, family, name):
+        return entry
+    raise PairError(f"There is no such entry. {_USAGE}" if name else _USAGE)
+
+
+def _session_named(turn: Turn, project: int, name: str) -> tuple[str, datetime]:
+    """Its key and its beginning. With no name, the one that is running, or else the latest."""
+    family = family_of(turn.db, project)
+    if not name and (latest := latest_session(turn.db, project)):
+        return session_key(turn.db, family, latest.id), latest.started_at
+    query = "SELECT session, first_at FROM recall_session WHERE project_id = ?"
+    indexed = connection_of(turn.db).execute(query, (family,))
+    began = {entry.session: entry.at for entry in knowledge(turn.db, family)}
+    began |= {key: datetime.fromisoformat(at).replace(tzinfo=UTC) for key, at in indexed}
+    origin = own_prefix(turn.db, family)
+    own = select(Session.id, Session.started_at).where(col(Session.project_id).in_(members_of(turn.db, family)))
+    began |= {f"{origin}{number}": at for number, at in turn.db.exec(own)}
+    found = [key for key in (name, f"{origin}{name}") if key in began][:1]
+    found = found or [key for key, at in began.items() if at.astimezone().date().isoformat() == name]
+    if not found:
+        raise PairError("There is no such session. Name it by its date, as in 2026-10-20, or by its id.")
+    if found[1:]:
+        listed = ", ".join(
+            f"{key} ({began[key].astimezone():%H:%M})" for key in sorted(found, key=began.__getitem__)[:20]
+        )
+        raise PairError(f"That day has {len(found)} sessions. Name one by its id: {listed}.")
+    return found[0], began[found[0]]
+
+
+def _forget_entry(turn: Turn, entry: Entry) -> str:
+    name = f"{entry.kind.capitalize()} {entry.number}" if entry.number else f"That {entry.kind} entry"
+    alike = ", ".join(str(other.number) for other in forgetting.forget_entry(turn.db, entry, turn.now))
+    return f"{name} is forgotten." + (f" Its words are also in these entries, which stay: {alike}." if alike else "")
+
+
+def _forget_session(turn: Turn, family: int, key: str, name: str) -> str:
+    if own := own_session_id(turn.db, family, key):
+        turn.cancel(f"debrief:{own}")
+    forgetting.forget_session(turn.db, family, key)
+    return f"{name.capitalize()} is forgotten."
+
+
+def _forget_project(turn: Turn, family: int, name: str) -> str:
+    members = members_of(turn.db, family)
+    for session in sessions_in(turn.db, "ending", "unnoted"):
+        if session.project_id in members:
+            turn.cancel(f"debrief:{session.id}")
+    forgetting.forget_project(turn.db, family)
+    root = turn.db.get_one(Project, family).root
+    others = [
+        f" Another repository that was in its folder is still remembered: /forget project {other.id} forgets that."
+        for other in remembered(turn.db)
+        if other.root == root
+    ]
+    return f"{name[0].upper()}{name[1:]} is forgotten.{''.join(others)}"
+
+
+@routes.on(_Quieted)
+def erase(turn: Turn, event: _Quieted) -> None:
+    if turn.closing:
+        # What the stopping set off still expects its rows.
+        turn.emit_last(event)
+        return
+    turn.journal.write(turn.db)
+    summary = event.forget()
+    turn.db.flush()
+    let_go_of_rows(turn.db)
+    _drop_orphans(turn)
+    for member in members_of(turn.db, event.family):
+        turn.emit_last(events.Changed(member))
+        # An ending that a new session's greeting was waiting for may have gone.
+        if session := latest_session(turn.db, member, col(Session.state).in_(LIVE), col(Session.greeted_at).is_(None)):
+            turn.emit(GreetingDue(member, session.id))
+    turn.emit(RowsForgotten(event.project, summary))
+
+
+def _drop_orphans(turn: Turn) -> None:
+    """Deadlines, jobs and traces of rows that are gone."""
+    connection = connection_of(turn.db)
+    for table in project_tables(connection):
+        orphaned = f'machine = ? AND row_id NOT IN (SELECT rowid FROM "{table}")'
+        for (row_id,) in connection.execute(f"SELECT row_id FROM deadline WHERE {orphaned}", (table,)).fetchall():
+            turn.effects.append(Arm(table, row_id, None))
+            turn.cancel(f"{table}:{row_id}")
+        for pointing in ("deadline", "transition"):
+            connection.execute(f"DELETE FROM {pointing} WHERE {orphaned}", (table,))

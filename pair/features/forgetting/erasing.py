@@ -1,0 +1,164 @@
+"""Forgetting an entry, a session or a project: its own rows, and every copy in the other tables.
+
+Rows are changed behind the ORM's back, so the caller must drop what it has loaded.
+"""
+
+import re
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from sqlmodel import col, delete, select, update
+
+from pair.features.forgetting.session_rows import take_belongings, take_red_tests
+from pair.features.forgetting.striking import FORGOTTEN, Words, project_tables, strike
+from pair.models.database import Db
+from pair.models.entry import KNOWLEDGE, Entry, connection_of, knowledge, lines_of, project_slots
+from pair.models.knowledge import Recollection, members_of, wordings_of
+from pair.models.message import Answer, Message
+from pair.models.note import StoredNote
+from pair.models.note_body import Note
+from pair.models.session import Goal, Session
+from pair.models.setting import Settings
+from pair.search import deleting as forgetting
+from pair.search import store
+from pair.search.search import search
+from pair.search.wording import HEADING
+
+_ALIKE = 200
+# Dropping the settings would send a model what the user had switched off.
+_KEPT_TABLES = ("settings", "forgetting")
+
+
+def forget_entry(db: Db, entry: Entry, now: datetime) -> list[Entry]:
+    """Returns the knowledge that stays and has the same words: another entry is the user's to forget."""
+    family, own = entry.project_id, store.own_session_id(db, entry.project_id, entry.session)
+    earlier = wordings_of(db, [entry])
+    versions, quotes = [entry.text, *(one.text for one in earlier)], [one.quote for one in earlier]
+    alike = [hit.entry.slot for text in versions for hit in search(db, family, text, _ALIKE, now)]
+    gone = forgetting.forget_entry(db, entry)
+    if entry.kind == "note":
+        db.exec(delete(StoredNote).where(col(StoredNote.session_id) == own))
+    is_said = entry.kind in (*KNOWLEDGE, "chat")
+    # Other sessions have goals, notes and tests of their own that read just the same.
+    originals_of = None if is_said else _with_sequels(db, own)
+    test_name = entry.text.rpartition("::")[2] if entry.kind == "test" else None
+    named = versions * is_said
+    _strike(db, family, Words([*_texts(gone), *quotes, test_name], named=named), originals_of, alike)
+    _unshow(db, family, gone)
+    _strike_rewordings(db, family)
+    words = Words([entry.text], named=named)
+    return [other for other in knowledge(db, family) if words.struck(other.paragraph) != other.paragraph]
+
+
+def forget_session(db: Db, family: int, key: str) -> None:
+    own = store.own_session_id(db, family, key)
+    before = [*lines_of(db, family, key), *knowledge(db, family)]
+    typed = (
+        db.exec(select(Message.text).where(Message.session_id == own, Message.speaker == "you")).all() if own else []
+    )
+    goals = db.exec(select(Goal).where(Goal.session_id == own)).all()
+    sequels = _with_sequels(db, own)
+    earlier = [(one.slot, one.text) for one in wordings_of(db, before)]
+    forgetting.forget_session(db, family, key)
+    staying = {entry.id for entry in knowledge(db, family)}
+    gone = [entry for entry in before if entry.id not in staying]
+    belongings = take_belongings(db, own) if own else []
+    inherited = take_red_tests(db, own) if own else []
+    db.exec(delete(Session).where(col(Session.id) == own))
+    # No later session ran these, so even its note only repeats them.
+    _strike(db, family, Words(inherited), None)
+    # A goal that the branch or the board gave is as much the next session's.
+    stated = [goal.text for goal in goals if goal.state == "stated"]
+    said = _texts([entry for entry in gone if not (own and entry.kind == "goal")])
+    arguments = [re.sub(r"^/\w+", "", text) for text in typed]
+    named = [entry.text for entry in gone if entry.kind in KNOWLEDGE]
+    slots = {entry.slot for entry in gone}
+    named += [text for slot, text in earlier if slot in slots]
+    _strike(db, family, Words([*said, *stated, *arguments, *belongings], named=named), sequels)
+    _unshow(db, family, gone)
+    _strike_rewordings(db, family)
+
+
+def forget_project(db: Db, family: int) -> None:
+    forgetting.forget_project(db, family)
+    db.exec(update(Settings).where(col(Settings.project_id).in_(members_of(db, family))).values(setup=""))
+    connection = connection_of(db)
+    connection.execute("PRAGMA defer_foreign_keys = on")
+    for table in project_tables(connection):
+        if table not in _KEPT_TABLES:
+            members = [(member,) for member in members_of(db, family)]
+            connection.executemany(f'DELETE FROM "{table}" WHERE project_id = ?', members)
+
+
+def _texts(entries: Sequence[Entry]) -> list[str | None]:
+    return [text for entry in entries for text in (entry.text, entry.quote, entry.reason, entry.answer)]
+
+
+def _with_sequels(db: Db, session: int | None) -> list[int]:
+    """It and the sessions that took over from it, whose goals and notes cover it."""
+    if session is None:
+        return []
+    later = select(Session.id).where(col(Session.continues_id) <= session, Session.id > session)
+    return [session, *db.exec(later)]
+
+
+def _strike(db: Db, family: int, words: Words, originals_of: Collection[int] | None, also: Sequence[int] = ()) -> None:
+    """In the other tables, and in the lines that were indexed from them or whose slots are in `also`."""
+    if not words:
+        return
+    connection = connection_of(db)
+    strike(connection, members_of(db, family), words, originals_of)
+    origin = store.own_prefix(db, family)
+    keys = None if originals_of is None else {f"{origin}{session}" for session in originals_of}
+    own = col(Entry.slot).between(*project_slots(family)) & col(Entry.id).between(origin, f"{origin}~")
+    columns = select(Entry.slot, Entry.text, Entry.goal, Entry.quote)
+    rows = [
+        *db.exec(columns.where(own, Entry.project_id == family)),
+        *db.exec(columns.where(col(Entry.slot).in_(also))),
+    ]
+    for slot in {slot for slot, *texts in rows if any(text and words.struck(text) != text for text in texts)}:
+        entry = db.get_one(Entry, slot)
+        if keys is not None and entry.session not in keys and entry.speaker != "pair":
+            continue
+        goal, quote = (text if text and words.struck(text) == text else None for text in (entry.goal, entry.quote))
+        left = [line for line in words.struck(entry.text).split("\n") if line != FORGOTTEN]
+        if entry.kind in KNOWLEDGE:
+            store.amend(db, entry, goal=goal, quote=quote)
+        elif left:
+            store.amend(db, entry, goal=goal, text="\n".join(left))
+        else:
+            db.delete(entry)
+    db.flush()
+
+
+def _unshow(db: Db, family: int, gone: Sequence[Entry]) -> None:
+    """A card or an answer that drew on them goes whole, since a model rewords; and so do the words searched for."""
+    ids = {entry.id for entry in gone}
+    shown = db.exec(select(Recollection).where(col(Recollection.project_id).in_(members_of(db, family)))).all()
+    searched: list[str] = []
+    asked: list[str] = []
+    reworded: list[str] = []
+    for recollection in (one for one in shown if not ids.isdisjoint(one.entries)):
+        searched.append(recollection.query)
+        db.exec(delete(Message).where(col(Message.id) == recollection.message_id))
+        if answer := db.get(Answer, recollection.answer_id) if recollection.answer_id else None:
+            reworded.append(answer.text)
+            answer.text = FORGOTTEN
+            asked += [answer.question] * (answer.question == recollection.query)
+            its = col(Message.session_id) == answer.session_id, col(Message.extras)["stream"].as_integer() == answer.id
+            db.exec(delete(Message).where(*its))
+        db.delete(recollection)
+    _strike(db, family, Words(searched, whole=True), None)
+    _strike(db, family, Words(asked), None)
+    # `/context` shows earlier answers. The matches of an answer with no model are lines that others may still show.
+    _strike(db, family, Words(text for text in reworded if not text.startswith(HEADING)), [])
+
+
+def _strike_rewordings(db: Db, family: int) -> None:
+    """A line of a note goes with any fact that it cites, however the Partner worded it."""
+    query = select(StoredNote.session_id, StoredNote.facts, StoredNote.body)
+    for session, sheet, body in db.exec(query.where(col(StoredNote.project_id).in_(members_of(db, family)))).all():
+        if struck := {fact["id"] for fact in sheet["facts"] if FORGOTTEN in fact["subject"]}:
+            note = Note.model_validate(body)
+            lines = [line for line in (*note.done, *note.open, note.first) if not struck.isdisjoint(line.cites)]
+            _strike(db, family, Words(line.text for line in lines), [session])

@@ -1,0 +1,41 @@
+"""Finding the paths by which a command line reaches into a folder, however they are spelled."""
+
+import glob
+import os
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from string import Template
+
+from pair.readers.command import steps_of
+
+# What stands between a path and the rest of its word, as in `--root=PATH`, `-IPATH` and `PATH::test`.
+_AROUND_PATHS = re.compile(r"[=:,{}]|^(?:-\w|[@$])(?=[/~])")
+
+
+def paths_into(top: Path, command: str, cwd: Path, env: Mapping[str, str | None]) -> list[Path]:
+    """The real paths under `top` that `command` names, through quotes, variables, patterns and symbolic links."""
+    variables = {name: value for name, value in env.items() if value} | {"PWD": str(cwd)}
+    folders = {cwd, *(cwd / step.folder for step in steps_of(command))}
+    found: set[Path] = set()
+    for word in _words(command):
+        whole = Template(word).safe_substitute(variables)
+        for piece in filter(None, {whole, *_AROUND_PATHS.split(whole)}):
+            for path in (os.path.join(folder, os.path.expanduser(piece)) for folder in folders):  # noqa: PTH111, PTH118
+                found.update(Path(os.path.realpath(match)) for match in (path, *glob.glob(path)))  # noqa: PTH207
+    return sorted(path for path in found if path.is_relative_to(top))
+
+
+def _words(text: str) -> Iterator[str]:
+    """With the words of each quoted word, which may be a command for `sh -c`."""
+    lexer = shlex.shlex(text, posix=True, punctuation_chars="();<>|&`")
+    lexer.whitespace_split, lexer.commenters = True, ""
+    try:
+        words = list(lexer)
+    except ValueError:
+        words = text.split()
+    for word in words:
+        yield word
+        if word != text:
+            yield from _words(word)

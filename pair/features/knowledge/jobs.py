@@ -1,0 +1,53 @@
+"""The slow parts of keeping knowledge: the Partner's reading of a chat, and asking git who the user is."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pair.config import ModelConfig
+from pair.engine.effects import Job, World
+from pair.events import InProject, InSession
+from pair.features.knowledge.prompts import Finding, Said, borne_out, claims
+from pair.git import history as git
+
+
+@dataclass(frozen=True)
+class Distilled(InSession):
+    findings: list[Finding] = field(default_factory=list)
+    author: str | None = None
+    fault: str = ""
+
+
+@dataclass(frozen=True)
+class Distil(Job):
+    """It is in no lane, so nobody who waits for the debrief waits for it."""
+
+    project: int
+    session: int
+    model: ModelConfig
+    root: Path
+    chat: list[Said]
+
+    async def run(self, world: World) -> Distilled:
+        findings = borne_out(await claims(world.models, self.model, self.chat), self.chat)
+        return Distilled(self.project, self.session, findings, await git.user_name(self.root))
+
+    def failed(self, reason: str) -> Distilled:
+        return Distilled(self.project, self.session, fault=reason)
+
+
+@dataclass(frozen=True)
+class AuthorFound(InProject):
+    entry: str
+    author: str | None
+
+
+@dataclass(frozen=True)
+class FindAuthor(Job):
+    lane = "card"
+
+    project: int
+    entry: str
+    root: Path
+
+    async def run(self, world: World) -> AuthorFound:
+        return AuthorFound(self.project, self.entry, await git.user_name(self.root))

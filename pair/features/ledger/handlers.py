@@ -1,0 +1,52 @@
+"""Booking what Pair does, and `/today`."""
+
+from pair import events
+from pair.engine.routes import Routes
+from pair.engine.speech import on_wire, reply
+from pair.engine.turn import Turn
+from pair.features.ledger.wording import NOTHING_YET, line_of
+from pair.models import ledger
+from pair.models.ledger import Booking
+from pair.models.run import OWN_ROUTES, Run
+from pair.models.session import latest_session, live_session
+from pair.phrasing import clipped
+from pair.place import Place
+from pair.privacy.cleaning import cleaned_line
+
+_LINE_CHARS = 300
+
+routes = Routes()
+
+
+def book(turn: Turn, project: int, kind: str, text: str, place: Place | None = None, remark: int | None = None) -> None:
+    session = live_session(turn.db, project) or latest_session(turn.db, project)
+    booking = Booking(
+        project_id=project,
+        session_id=session.id if session else None,
+        at=turn.now,
+        kind=kind,
+        text=clipped(cleaned_line(text), _LINE_CHARS),
+        remark_id=remark,
+    )
+    turn.db.add(booking.point_at(place))
+
+
+@routes.on(events.SessionStarted)
+def prune(turn: Turn, event: events.SessionStarted) -> None:
+    ledger.prune(turn.db, turn.now)
+
+
+@routes.on(events.RunStored)
+def book_own_run(turn: Turn, event: events.RunStored) -> None:
+    if event.ran.route in OWN_ROUTES:
+        run = turn.db.get_one(Run, event.run)
+        when = "on save" if run.route == "save" else f"in a {run.route}"
+        book(turn, event.project, "ran", f"{when}: {run}", run.place)
+
+
+@routes.command("today")
+def today(turn: Turn, project: int, argument: str) -> None:
+    """List what Pair said and did today, and what it kept quiet about."""
+    bookings = ledger.bookings_of_day(turn.db, project, turn.now)
+    rows = [{"place": on_wire(turn, project, booking.place), "remark": booking.remark_id} for booking in bookings]
+    reply(turn, project, "\n".join(map(line_of, bookings)) or NOTHING_YET, "card", rows=rows or None)

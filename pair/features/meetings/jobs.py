@@ -1,0 +1,205 @@
+"""The slow parts of meetings: reading calendars, listening to a transcript, asking recall, and taking notes."""
+
+import asyncio
+import os
+import sys
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from pair import limits
+from pair.config import ModelConfig
+from pair.engine.effects import Job, World
+from pair.errors import PairError
+from pair.events import Event
+from pair.features.knowledge.events import EntryFound
+from pair.features.meetings import prompts as minutes
+from pair.features.meetings import transcript
+from pair.features.meetings.occurrence import Agenda
+from pair.features.meetings.transcript_lines import Line
+from pair.features.promises import findings
+from pair.features.promises import time_phrases as phrases
+from pair.features.promises import times as when
+from pair.features.promises.events import AboutMeeting, CalendarsRead, PromiseFound
+from pair.features.promises.findings import Finding
+from pair.features.recall.jobs import Archive
+from pair.models.entry import KNOWLEDGE, Entry
+from pair.privacy.patterns import patterns_in
+from pair.privacy.plain import plain
+from pair.processes import run as process
+from pair.search import wording
+from pair.search.query import understand
+
+AHEAD = timedelta(hours=48)
+# A model gets this many of its own timeouts for one meeting.
+MODEL_WAITS = 5
+_CARD_ENTRIES = 2
+# Of a question's subject, the share that an entry must hold to be worth a glance in a meeting.
+_ANSWERING_SHARE = 0.6
+
+
+@dataclass(frozen=True)
+class ReadCalendars(Job):
+    lane = "calendars"
+
+    paths: tuple[str, ...]
+    now: datetime
+
+    async def run(self, world: World) -> CalendarsRead:
+        span = self.now.isoformat(), (self.now + AHEAD).isoformat()
+        argv = [sys.executable, "-P", "-m", "pair.features.meetings.calendars", *span, *self.paths]
+        try:
+            done = await process.capture(argv, None, 2 * limits.CALENDARS_SECONDS)
+        except (OSError, ValueError) as error:
+            raise PairError(f"{error}.") from error
+        if done.code:
+            raise PairError(done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or f"Exit {done.code}.")
+        return CalendarsRead(Agenda.model_validate_json(done.stdout))
+
+    def failed(self, reason: str) -> CalendarsRead:
+        return CalendarsRead(None, f"None could be read: {reason}")
+
+
+@dataclass(frozen=True)
+class TranscriptFile:
+    file: Path
+    root: Path
+    private: tuple[str, ...]
+
+    async def sentences(self) -> list[Line]:
+        # A file outside the project is named from `/`, so a pattern that is a full path counts for it too.
+        private = (*map(os.path.expanduser, self.private), *patterns_in(self.root, self.private))
+        return await asyncio.to_thread(lambda: findings.sentences(transcript.read(self.file, self.root, private)))
+
+
+@dataclass(frozen=True)
+class Listened(AboutMeeting):
+    """All of the transcript's questions so far, or why it could not be read."""
+
+    questions: tuple[Line, ...] = ()
+    fault: str = ""
+
+
+@dataclass(frozen=True)
+class Listen(Job):
+    lane = "meeting"
+
+    project: int
+    meeting: int
+    transcript: TranscriptFile
+
+    async def run(self, world: World) -> Listened:
+        if not self.transcript.file.exists():
+            return self.failed(f"{plain(self.transcript.file.name)} is not there yet. Pair will read it once it is.")
+        said = await self.transcript.sentences()
+        return Listened(self.project, self.meeting, tuple(line for line in said if findings.is_question(line.text)))
+
+    def failed(self, reason: str) -> Listened:
+        return Listened(self.project, self.meeting, fault=reason)
+
+
+@dataclass(frozen=True)
+class LookedUp(AboutMeeting):
+    question: Line
+    entries: tuple[str, ...]
+    text: str
+
+
+@dataclass(frozen=True)
+class LookUp(Job):
+    lane = "meeting"
+
+    archive: Archive
+    meeting: int
+    question: Line
+    now: datetime
+
+    async def run(self, world: World) -> LookedUp:
+        found = await asyncio.to_thread(self.archive.search, self.question.text)
+        hits = [hit for hit in found if not hit.entry.superseded_by and self._answers(hit.entry)][:_CARD_ENTRIES]
+        text = "\n".join(wording.describe(hit.entry) for hit in hits)
+        return LookedUp(self.archive.project, self.meeting, self.question, tuple(hit.entry.id for hit in hits), text)
+
+    def _answers(self, entry: Entry) -> bool:
+        """A search may return its best guess. A card that nobody asked for must be about the question."""
+        subject = understand(self.question.text, self.now).subject
+        held = len(subject.intersection(entry.terms.split()))
+        is_another_question = entry.text.rstrip().endswith("?") and not entry.answer
+        is_enough = held >= max(_ANSWERING_SHARE * len(subject), 1 if entry.kind in KNOWLEDGE else 2)
+        return (is_enough or (held >= 2 and entry.kind in KNOWLEDGE)) and not is_another_question
+
+
+@dataclass(frozen=True)
+class NotesTaken(AboutMeeting):
+    found: tuple[Event, ...] = ()
+    trouble: str = ""
+
+
+@dataclass(frozen=True)
+class TakeNotes(Job):
+    """What one source cannot give, the others still do."""
+
+    lane = "meeting"
+
+    project: int
+    meeting: int
+    title: str
+    at: datetime
+    typed: tuple[Line, ...]
+    answered: tuple[int, ...]
+    transcript: TranscriptFile | None
+    model: ModelConfig | None
+    asked: bool
+
+    async def run(self, world: World) -> NotesTaken:
+        troubles, records = [], [findings.sentences(self.typed)]
+        try:
+            records += [await self.transcript.sentences()] if self.transcript else []
+        except PairError as error:
+            troubles.append(str(error))
+        if self.transcript and not troubles and not records[-1]:
+            troubles.append(f"{self.transcript.file}: nothing is said in it.")
+        found = [one for said in records for one in await asyncio.to_thread(findings.find, said)]
+        if self.model:
+            troubles += await self._ask_model(world, self.model, [line for said in records for line in said], found)
+        found = [one for one in found if not self._is_answered(one)]
+        found.sort(key=lambda one: (one.kind, one.source.origin != "chat", one.source.number))
+        if (extra := len(found) - limits.MEETING_FINDINGS) > 0:
+            troubles.append(f"{extra} more were found. One meeting proposes at most {limits.MEETING_FINDINGS}.")
+        proposals = await asyncio.to_thread(lambda: tuple(map(self._proposal, found[: limits.MEETING_FINDINGS])))
+        return NotesTaken(self.project, self.meeting, proposals, "\n".join(troubles))
+
+    def failed(self, reason: str) -> NotesTaken:
+        return NotesTaken(self.project, self.meeting, trouble=reason)
+
+    def _is_answered(self, found: Finding) -> bool:
+        return found.kind == "question" and found.source.origin == "chat" and found.source.number in self.answered
+
+    async def _ask_model(self, world: World, model: ModelConfig, said: list[Line], found: list[Finding]) -> list[str]:
+        """Add to `found` from the sentences in which the rules saw nothing, and return what went wrong."""
+        try:
+            async with asyncio.timeout(MODEL_WAITS * model.timeout_seconds):
+                async for one in minutes.read(world.models, model, said, self.asked):
+                    if not any(_is_same_sentence(one.source, known.source) for known in found):
+                        found.append(one)
+        except (PairError, TimeoutError) as error:
+            return [f"The Partner did not read all of it, so the rest is by rules alone: {str(error) or 'Too slow.'}"]
+        return []
+
+    def _proposal(self, found: Finding) -> Event:
+        source, quote = (
+            f"{self.title}, {found.source.citation}".removeprefix(f"{found.source.origin}, "),
+            found.source.text,
+        )
+        if found.kind != "commitment":
+            return EntryFound(self.project, found.kind, found.text, self.meeting, source, quote)
+        text, phrase = phrases.split(found.text)
+        read = when.read(phrase, self.at)
+        # A time that cannot be used is still part of what was said.
+        text = found.text if read.trouble or not text else text
+        return PromiseFound(self.project, text, phrase, read, source, quote, found.owner, self.meeting)
+
+
+def _is_same_sentence(one: Line, other: Line) -> bool:
+    """The rules cite a sentence without its label."""
+    return replace(one, text="") == replace(other, text="") and other.text in one.text

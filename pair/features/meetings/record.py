@@ -1,0 +1,126 @@
+"""A running meeting's record, and the quiet cards for those of its questions that recall can answer."""
+
+from pathlib import Path
+
+from sqlmodel import col, func, select
+
+from pair import events
+from pair.engine.routes import Routes
+from pair.engine.speech import reply, root_of, say
+from pair.engine.turn import Turn
+from pair.features.ledger.handlers import book
+from pair.features.meetings import transcript
+from pair.features.meetings.jobs import Listen, Listened, LookedUp, LookUp, TranscriptFile
+from pair.features.meetings.transcript_lines import Line
+from pair.features.promises import findings
+from pair.features.promises.events import LineRecorded, TranscriptChanged
+from pair.features.recall.handlers import archive_of, note_shown
+from pair.features.remarks import events as gate
+from pair.features.sessions.hearing import hearing_session
+from pair.models.meeting import Meeting, meetings_in, running_meeting
+from pair.models.message import Message
+from pair.models.remark import Moment, latest_moment
+
+_QUESTIONS_AT_ONCE = 3
+_SEARCHED_CHARS = 2000
+_WAYS_OUT = "/ask QUESTION · /meeting end · /meeting cancel"
+
+routes = Routes()
+
+
+def transcript_of(turn: Turn, meeting: Meeting) -> TranscriptFile | None:
+    root = root_of(turn, meeting.project_id)
+    return TranscriptFile(Path(meeting.transcript), root, turn.config.private) if meeting.transcript else None
+
+
+def follow(turn: Turn, meeting: Meeting) -> None:
+    if file := transcript_of(turn, meeting):
+        turn.live.watched[TranscriptChanged(meeting.project_id, meeting.id)] = (str(file.file),)
+        turn.start(f"listen:{meeting.id}", meeting.project_id, Listen(meeting.project_id, meeting.id, file))
+
+
+@routes.on(LineRecorded)
+def record_line(turn: Turn, event: LineRecorded) -> None:
+    meeting = turn.db.get_one(Meeting, event.meeting)
+    own = select(func.max(Message.id)).where(Message.project_id == event.project, col(Message.speaker) == "you")
+    message = turn.db.get_one(Message, turn.db.exec(own).one())
+    meeting.typed, meeting.session_id = [*meeting.typed, message.id], meeting.session_id or message.session_id
+    said = findings.sentences(transcript.typed(len(meeting.typed), message.text[:_SEARCHED_CHARS], ""))
+    if questions := [line for line in said if line.text.endswith(("?", "？"))]:
+        _look_up(turn, meeting, questions[-1])
+    elif len(meeting.typed) == 1 and meeting.origin == "calendar":
+        reply(turn, event.project, f"Noted for {meeting.title}, as is each line until it ends.", actions=_WAYS_OUT)
+
+
+def _look_up(turn: Turn, meeting: Meeting, question: Line) -> None:
+    job = LookUp(archive_of(turn, meeting.project_id), meeting.id, question, turn.now)
+    turn.start(f"look up:{meeting.id}:{hash(question)}", meeting.project_id, job)
+
+
+@routes.on(events.Started)
+def resume(turn: Turn, event: events.Started) -> None:
+    for meeting in meetings_in(turn.db, None, "running"):
+        follow(turn, meeting)
+
+
+@routes.on(TranscriptChanged)
+def listen(turn: Turn, event: TranscriptChanged) -> None:
+    meeting = running_meeting(turn.db, event.project)
+    if meeting and meeting.id == event.meeting:
+        follow(turn, meeting)
+    else:
+        turn.live.watched.pop(event, None)
+
+
+@routes.on(Listened)
+def hear_questions(turn: Turn, event: Listened) -> None:
+    meeting = running_meeting(turn.db, event.project)
+    if meeting is None or meeting.id != event.meeting:
+        return
+    if event.fault and event.fault != meeting.trouble:
+        say(turn, event.project, event.fault, "error", "both")
+    meeting.trouble = event.fault
+    # What was asked before Pair began to listen has had its answer.
+    heard = len(event.questions) if meeting.questions is None else meeting.questions
+    # Some programs write the whole file anew each time, and it is short while they do.
+    meeting.questions = max(heard, len(event.questions))
+    for question in event.questions[heard:][-_QUESTIONS_AT_ONCE:]:
+        _look_up(turn, meeting, question)
+
+
+@routes.on(LookedUp)
+def answer(turn: Turn, event: LookedUp) -> None:
+    session, question = hearing_session(turn, event.project), event.question
+    if event.entries:
+        book(turn, event.project, "recalled", f"in a meeting, for: {question.text}")
+    if question.origin == "chat" and event.entries:
+        if meeting := turn.db.get(Meeting, event.meeting):
+            meeting.answered = [*meeting.answered, question.number]
+        note_shown(turn, reply(turn, event.project, f"From memory:\n{event.text}", "card"), list(event.entries))
+    elif question.origin == "chat":
+        reply(turn, event.project, "Noted. Recall has no answer to that.", actions=_WAYS_OUT)
+    elif event.entries and session:
+        key = f"meeting:{event.meeting}:{event.entries[0]}"
+        if latest_moment(turn.db, session.id, Moment.key == key, Moment.state == "said") is None:
+            words = f"{question.speaker or 'Someone'} asked: {question.text}\nFrom memory:\n{event.text}"
+            cause = {"meeting": event.meeting, "entries": list(event.entries)}
+            turn.emit(
+                gate.Offered(
+                    event.project,
+                    session.id,
+                    "meeting",
+                    key,
+                    words,
+                    evidence=question.citation,
+                    cause=cause,
+                    action=f"recall {question.text}",
+                    quiet=True,
+                )
+            )
+
+
+@routes.on(gate.MomentSaid)
+def show_card(turn: Turn, event: gate.MomentSaid) -> None:
+    moment = turn.db.get_one(Moment, event.moment)
+    if moment.trigger == "meeting" and moment.quiet:
+        note_shown(turn, say(turn, event.project, moment.words, "card"), moment.cause["entries"])

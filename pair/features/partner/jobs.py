@@ -1,0 +1,146 @@
+"""Streaming the Partner's answer, and showing what it would be sent."""
+
+import asyncio
+from dataclasses import dataclass
+
+from pair.config import ModelConfig
+from pair.engine.effects import Job, World
+from pair.events import InProject
+from pair.features.partner.context import ANSWER_TOKENS, SOURCES, Context
+from pair.features.partner.roles import tools_of
+from pair.features.partner.tool_access import AboutAnswer, Reach
+from pair.features.recall.answers import grounded
+from pair.features.recall.jobs import Archive
+from pair.llm.stepping import Step
+from pair.tools.commands import COMMANDS, RUN_SECONDS
+from pair.tools.loop import Limits, converse
+
+_ROUNDS = 10
+APPROVAL_SECONDS = 120
+# A Scout's commands, each with the wait for its approval, and a minute for the other tools.
+_TOOL_SECONDS = COMMANDS * (APPROVAL_SECONDS + RUN_SECONDS) + 60
+
+
+def limits_of(model: ModelConfig) -> Limits:
+    return Limits(_ROUNDS, (_ROUNDS + 1) * model.timeout_seconds + _TOOL_SECONDS, ANSWER_TOKENS)
+
+
+@dataclass(frozen=True)
+class CallRefused(AboutAnswer):
+    line: str
+
+
+@dataclass(frozen=True)
+class AnswerGrew(AboutAnswer):
+    text: str
+
+
+@dataclass(frozen=True)
+class Answered(AboutAnswer):
+    text: str
+    # The number of the latest edit that the Partner was shown.
+    edits: int
+
+
+@dataclass(frozen=True)
+class AnswerFailed(AboutAnswer):
+    reason: str
+
+
+@dataclass(frozen=True)
+class StreamAnswer(Job):
+    lane = "answer"
+    calls_partner = True
+
+    project: int
+    answer: int
+    model: ModelConfig
+    question: str
+    context: Context
+    edits: int
+    role: str
+
+    async def run(self, world: World) -> Answered:
+        reach = Reach(self.project, self.answer, world, self.context.files)
+        reply = await converse(
+            world.models,
+            self.model,
+            await grounded(reach, await asyncio.to_thread(self.context.prompt, self.question)),
+            tools_of(self.role, reach),
+            limits_of(self.model),
+            lambda text: world.report(AnswerGrew(self.project, self.answer, text)),
+            on_refusal=lambda line: world.report(CallRefused(self.project, self.answer, line)),
+        )
+        text = f"{reply.text}\n\n(The answer was cut off at its length limit.)" if reply.truncated else reply.text
+        return Answered(self.project, self.answer, text or "(The model had nothing to add.)", self.edits)
+
+    def failed(self, reason: str) -> AnswerFailed:
+        return AnswerFailed(self.project, self.answer, reason)
+
+
+@dataclass(frozen=True)
+class AnswerFromRecall(Job):
+    """With no model, the matches are the answer."""
+
+    lane = "answer"
+
+    archive: Archive
+    answer: int
+    question: str
+    edits: int
+
+    async def run(self, world: World) -> Answered:
+        recalled = await self.archive.recall(self.question, self.answer)
+        world.report(recalled)
+        return Answered(self.archive.project, self.answer, recalled.text, self.edits)
+
+    def failed(self, reason: str) -> AnswerFailed:
+        return AnswerFailed(self.archive.project, self.answer, reason)
+
+
+@dataclass(frozen=True)
+class CardDrawn(InProject):
+    text: str
+
+
+@dataclass(frozen=True)
+class DrawContextCard(Job):
+    lane = "card"
+
+    project: int
+    model: ModelConfig | None
+    context: Context
+    role: str
+
+    async def run(self, world: World) -> CardDrawn:
+        whole = await asyncio.to_thread(self.context.prompt, "")
+        tools = tools_of(self.role, Reach(self.project, 0, world, self.context.files))
+        step = Step(whole, tuple(tool.spec() for tool in tools), (), ANSWER_TOKENS)
+        step = await world.models.fitted(self.model, step) if self.model else step
+        sent = step.prompt
+        texts = {part.title: part.text for part in sent.parts}
+        texts[SOURCES["chat"]] = "\n".join(
+            f"{'you' if role == 'user' else 'pair'}: {text}" for role, text in sent.history
+        )
+        had = {part.title for part in whole.parts} | ({SOURCES["chat"]} if whole.history else set())
+        lines = [
+            f"With each question, {self.model.model} is sent:"
+            if self.model
+            else "No model is set up. One would be sent:"
+        ]
+        for name, title in SOURCES.items():
+            if texts.get(title):
+                lines += [f"{name}: {title}", *(f"    {line}" for line in texts[title].split("\n"))]
+            else:
+                why = (
+                    "switched off"
+                    if name in self.context.off
+                    else "no room in the window"
+                    if title in had
+                    else "nothing"
+                )
+                lines.append(f"{name}: ({why})")
+        if self.model:
+            names = ", ".join(tool.name for tool in step.tools) or "(no room in the window)"
+            lines.append(f"As {self.role.capitalize()} it may call: {names}")
+        return CardDrawn(self.project, "\n".join(lines))

@@ -1,0 +1,97 @@
+"""The engine's side of an answer's tools."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from pair import events
+from pair.engine.routes import Routes
+from pair.engine.speech import on_wire, say
+from pair.engine.turn import Turn
+from pair.features.editor.actions import files_of
+from pair.features.ledger.handlers import book
+from pair.features.partner.jobs import CallRefused
+from pair.features.partner.tool_access import (
+    CommandRun,
+    FileRead,
+    FilesSearched,
+    FilesWanted,
+    Pointed,
+    TestsWanted,
+    job_key,
+)
+from pair.models.message import Answer
+from pair.models.run import user_test_commands
+from pair.place import Place
+from pair.privacy.cleaning import cleaned
+from pair.readers.scope import Invocation
+
+routes = Routes()
+
+
+@dataclass(frozen=True)
+class Pointer:
+    place: Place
+    note: str
+    at: datetime
+
+
+class Pointers(list[Pointer]):
+    """The places that the Partner pointed at in its last answer, and that the user has not jumped to yet."""
+
+
+def say_during(turn: Turn, answer_id: int, text: str, kind: str = "say", **extras: Any) -> None:
+    """Say what an answer's tool does, in the chat and wherever the question was asked."""
+    answer = turn.db.get_one(Answer, answer_id)
+    say(turn, answer.project_id, text, kind, answer.surface, session=answer.session_id, during=answer.id, **extras)
+
+
+@routes.on(FilesWanted)
+def hand_files(turn: Turn, event: FilesWanted) -> None:
+    turn.resume(job_key(event.answer), files_of(turn, event.project))
+
+
+@routes.on(FileRead)
+def book_read(turn: Turn, event: FileRead) -> None:
+    book(turn, event.project, "read", f"{event.place.file}, for a question", event.place)
+
+
+@routes.on(CallRefused)
+def tell_refusal(turn: Turn, event: CallRefused) -> None:
+    say_during(turn, event.answer, event.line)
+
+
+@routes.on(Pointed)
+def point(turn: Turn, event: Pointed) -> None:
+    """The cursor stays where it is. The place gets a sign, and the user's jump goes there."""
+    words = f"{event.place}: {event.note}" if event.note else str(event.place)
+    say_during(turn, event.answer, f"→ {words}", place=on_wire(turn, event.project, event.place), actions=":Pair jump")
+    book(turn, event.project, "said", f"pointed at {words}", event.place)
+    if desk := turn.live.desks.get(event.project):
+        desk.shelf.get(Pointers).append(Pointer(event.place, cleaned(event.note), turn.now))
+        turn.emit_last(events.Changed(event.project))
+
+
+@routes.on(events.Asked, events.SessionEnding)
+def drop_pointers(turn: Turn, event: events.InProject) -> None:
+    turn.live.on_desk(event.project, Pointers).clear()
+
+
+@routes.on(FilesSearched)
+def tell_search(turn: Turn, event: FilesSearched) -> None:
+    where = "" if event.path == "." else f" in {event.path}"
+    say_during(turn, event.answer, f"Searched for `{event.pattern}`{where}")
+    book(turn, event.project, "read", f"a search for {event.pattern}{where}, for a question")
+
+
+@routes.on(TestsWanted)
+def hand_tests(turn: Turn, event: TestsWanted) -> None:
+    turn.resume(job_key(event.answer), [Invocation(*found) for found in user_test_commands(turn.db, event.project)])
+
+
+@routes.on(CommandRun)
+def tell_run(turn: Turn, event: CommandRun) -> None:
+    turn.db.get_one(Answer, event.answer).commands += 1
+    where = "" if event.folder == "." else f" (in {event.folder})"
+    say_during(turn, event.answer, f"$ {event.command}{where}", "command")
+    book(turn, event.project, "ran", f"for a question: {event.command}{where}")

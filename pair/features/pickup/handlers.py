@@ -1,0 +1,90 @@
+"""Putting the cursor back on the first step, once, and going to places on request."""
+
+from datetime import timedelta
+
+from pair import events
+from pair.engine.live import Client
+from pair.engine.routes import Routes
+from pair.engine.speech import on_wire, reply, root_of, say
+from pair.engine.turn import Turn
+from pair.features.editor.actions import files_of, fill_quickfix, jump
+from pair.features.pickup.jobs import FindPlace, PlaceFound
+from pair.models.note import StoredNote, last_note
+from pair.models.run import Run, checks_of
+from pair.models.session import live_session
+from pair.models.work import touches_of
+from pair.place import Place
+
+# A pick-up that comes late does not pull the cursor from under the user's hands.
+_AT_WORK = timedelta(minutes=5)
+
+routes = Routes()
+
+
+@routes.on(events.Joined, events.Greeting)
+def pick_up(turn: Turn, event: events.InProject) -> None:
+    """Each Neovim has one chance, when it opens or, if a debrief was under way then, when that is done."""
+    session = live_session(turn.db, event.project)
+    if session is None or session.greeted_at is None:
+        return
+    for editor in turn.live.attached(event.project, "nvim"):
+        opened_at, editor.opened_at = editor.opened_at, None
+        note = last_note(turn.db, event.project) if opened_at and editor.purpose == "edit" else None
+        if note is None or opened_at is None or note.picked_up_at:
+            continue
+        long_enough = opened_at - note.ended_at >= timedelta(minutes=turn.config.pick_up_after_minutes)
+        # A second Neovim, opened in the middle of the day's editing, is no morning.
+        if long_enough and (opened_at <= session.greeted_at or not touches_of(turn.db, [session.id])):
+            note.picked_up_at = turn.now
+            _find(turn, note, editor, asked=False)
+
+
+def _find(turn: Turn, note: StoredNote, editor: Client, asked: bool) -> None:
+    if note.place is None:
+        say(turn, note.project_id, f"First: {note.step}.", surface="nvim", editor=editor)
+        return
+    job = FindPlace(note.project_id, note.id, editor.id, files_of(turn, note.project_id), note.place, note.code, asked)
+    turn.start(f"pickup:{editor.id}", note.project_id, job)
+
+
+@routes.on(PlaceFound)
+def go_there(turn: Turn, event: PlaceFound) -> None:
+    note, editor = turn.db.get(StoredNote, event.note), turn.live.clients.get(event.editor)
+    if note is None or editor is None:
+        return
+    if event.place is None:
+        text = f"First: {note.step}. Its file, {note.file}, is gone."
+        say(turn, event.project, text, surface="nvim", editor=editor)
+        return
+    run = turn.db.get(Run, note.run_id) if note.run_id else None
+    if note.place != event.place:
+        _move_failure(turn, note, run, event.place)
+    if run:
+        fill_quickfix(turn, editor, run, [(*event.place, note.step)], show=False)
+    step = f"First: {note.step}, in {event.place}."
+    elsewhere = editor.file not in (None, root_of(turn, event.project) / event.place.file)
+    busy = editor.active_at is not None and turn.now - editor.active_at < _AT_WORK
+    if event.asked or not (elsewhere or busy):
+        jump(turn, event.project, editor, event.place, step)
+    else:
+        place = on_wire(turn, event.project, event.place)
+        say(turn, event.project, f"{step} :Pair jump goes there.", surface="nvim", editor=editor, place=place)
+
+
+def _move_failure(turn: Turn, note: StoredNote, run: Run | None, place: Place) -> None:
+    """The file changed where no editor saw it, so the quickfix list and today's note would name the old line."""
+    session = live_session(turn.db, note.project_id)
+    for check in checks_of(turn.db, session.id) if session else ():
+        if (check.place, check.run_id) == (note.place, note.run_id):
+            check.line = place.line
+    if run:
+        run.problems = [
+            (file, place.line if (file, line) == note.place else line, text) for file, line, text in run.problems
+        ]
+
+
+def go_to_first_step(turn: Turn, project: int, editor: Client) -> None:
+    if note := last_note(turn.db, project):
+        _find(turn, note, editor, asked=True)
+    else:
+        reply(turn, project, "There is nowhere to jump to yet.")

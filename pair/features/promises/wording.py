@@ -1,0 +1,61 @@
+"""Promises as Pair lists them, from rows alone."""
+
+from datetime import datetime, timedelta
+
+from pair.engine.contract.views import MORE, Item
+from pair.features.promises.times import spelled
+from pair.models.database import Db
+from pair.models.promise import STATED, WAITING, Promise, open_promises, promises_of
+
+LETTERS = "abcd"
+_SOON = timedelta(hours=24)
+_OCCASIONS = {"session": "next session", "commit": "after the next commit"}
+
+
+def promise_items(db: Db, project: int, now: datetime) -> list[Item]:
+    """Every open promise, and where it came from."""
+    return [item_of(promise, now) for promise in open_promises(db, project)]
+
+
+def due_items(db: Db, project: int, now: datetime) -> list[Item]:
+    """Those that are due, or will be within a day."""
+    return [item_of(promise, now) for promise in due_soon(db, project, now)]
+
+
+def due_soon(db: Db, project: int, now: datetime) -> list[Promise]:
+    """It goes by the clock too, since no state changes while the daemon is down."""
+    kept = promises_of(db, project, "due", *WAITING)
+    return sorted((one for one in kept if one.due_at and one.due_at <= now + _SOON), key=lambda one: one.due_at or now)
+
+
+def item_of(promise: Promise, now: datetime) -> Item:
+    return Item(
+        f"Promise {promise.number}: {promise}, {standing(promise, now)}",
+        provenance(promise, now),
+        tuple(f"promise {answer} {promise.number}{MORE * (answer == 'edit')}" for answer in answers_to(promise)),
+    )
+
+
+def answers_to(promise: Promise) -> tuple[str, ...]:
+    return ("accept", "edit", "drop") if promise.state == "proposed" else ("done", "defer", "edit", "drop")
+
+
+def time_of(promise: Promise, now: datetime) -> str:
+    if promise.due_at:
+        return spelled(promise.due_at, now)
+    if promise.request and not promise.asked_at and promise.request["phrase"]:
+        return str(promise.request["phrase"])
+    return _OCCASIONS.get(promise.occasion) or " or ".join(spelled(at, now) for at in promise.options) or "no time yet"
+
+
+def standing(promise: Promise, now: datetime) -> str:
+    if promise.state == "proposed":
+        return f"{time_of(promise, now)} (proposed)"
+    if promise.due_at and promise.due_at <= now:
+        return f"due since {time_of(promise, now)}"
+    return time_of(promise, now) + " (deferred)" * (promise.state == "deferred")
+
+
+def provenance(promise: Promise, now: datetime) -> str:
+    quote = "" if promise.source == STATED else f": “{promise.quote}”"
+    return f"From {promise.source}, {spelled(promise.created_at, now)}{quote}"

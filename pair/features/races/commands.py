@@ -1,0 +1,160 @@
+"""`/race`, which `pair race` also sends."""
+
+import contextlib
+import os
+import shlex
+from collections.abc import Callable
+
+from pair import events, limits
+from pair.engine.routes import Routes
+from pair.engine.speech import reply
+from pair.engine.turn import Turn
+from pair.errors import PairError
+from pair.features.races import events as races
+from pair.features.races.jobs import HandOver
+from pair.features.races.steps import Environments, agreed, go_on, site_of
+from pair.features.races.wording import NO_RACE, standing, status_text
+from pair.features.tasks import events as tasks
+from pair.models.race import HALTED, Race, last_round, latest_race, rounds_run, undecided_races
+from pair.models.race_terms import terms_from
+from pair.models.task import Task
+from pair.privacy.cleaning import cleaned
+
+_USAGE = '/race start "GOAL" --check "CMD" --racer A --racer B'
+
+routes = Routes()
+
+
+def ask_for_task(turn: Turn, race: Race) -> None:
+    """The user has said yes."""
+    terms = race.terms
+    authority = f"race start {terms.model_copy(update={'yes': True}).line()}"
+    turn.emit(
+        tasks.TaskAsked(race.project_id, "race", f"race: {terms.title}", authority, "resume", None, {"race": race.id})
+    )
+
+
+def _current(turn: Turn, project: int) -> Race:
+    race = next(iter(undecided_races(turn.db, project)), None)
+    if race is None:
+        raise PairError("No race is under way.")
+    if race.leaving == "stop":
+        raise PairError("The race is stopping.")
+    return race
+
+
+def _start(turn: Turn, project: int, rest: str) -> None:
+    # Late, so that a daemon with no race does not hold click.
+    from pair.features.races.arguments import START_PARAMETERS, parse
+
+    terms = terms_from(parse(START_PARAMETERS, rest))
+    for race in undecided_races(turn.db, project):
+        raise PairError(f'The race for "{race.terms.title}" is still {race.state}. /race stop ends it.')
+    turn.emit(races.RaceAsked(project, terms))
+
+
+def _yes(turn: Turn, project: int, rest: str) -> None:
+    race = _current(turn, project)
+    if race.state != "confirming" or race.baseline is None or race.task_id:
+        raise PairError(f"There is nothing to agree to. {standing(turn.db, race)}")
+    ask_for_task(turn, race)
+
+
+def _status(turn: Turn, project: int, rest: str) -> None:
+    race = latest_race(turn.db, project)
+    reply(turn, project, status_text(turn.db, race) if race else f"{NO_RACE} {_USAGE} starts one.", "card")
+
+
+def _watch(turn: Turn, project: int, rest: str) -> None:
+    """A watcher's environment gives a new daemon the keys that went with the last one."""
+    for race in undecided_races(turn.db, project):
+        if turn.client and turn.client.env:
+            env = {**os.environ, **turn.client.env, **race.places}
+            turn.live.shelf.get(Environments).by_race.setdefault(race.id, env)
+    if not turn.client or turn.client.kind != "cli":
+        _status(turn, project, rest)
+
+
+def _note(turn: Turn, project: int, rest: str) -> None:
+    race, text = _current(turn, project), cleaned(_unquoted(rest)).strip()
+    if not 0 < len(text) <= limits.COMMAND_CHARS:
+        raise PairError(f"Put the note after the command, in at most {limits.COMMAND_CHARS:,} characters.")
+    race.notes = [*race.notes, (text, None)]
+    reply(turn, project, "Both racers get that in the next brief.")
+
+
+def _takeover(turn: Turn, project: int, rest: str) -> None:
+    race, name = _current(turn, project), _unquoted(rest)
+    one = last_round(turn.db, race)
+    if name not in race.racers:
+        raise PairError(f"Name the racer to take over: {' or '.join(race.racers)}.")
+    if race.state != "racing" or race.leaving or one is None:
+        raise PairError(f"A racer can be taken over only while it races. {standing(turn.db, race)}")
+    site = site_of(turn, race)
+    one.taken = {**one.taken, name: str(site.lane(one.number, name).top)}
+    turn.start(f"race:{race.id}:{name}", project, HandOver(site, one.number, name))
+    go_on(race, turn)
+
+
+def _stop(turn: Turn, project: int, rest: str) -> None:
+    turn.emit(races.RaceStopAsked(project, _current(turn, project).id))
+
+
+def _resume(turn: Turn, project: int, rest: str) -> None:
+    from pair.features.races.arguments import RESUME_PARAMETERS, parse
+
+    race, more = _current(turn, project), parse(RESUME_PARAMETERS, rest)["rounds"]
+    task = turn.db.get(Task, race.task_id) if race.task_id else None
+    if race.state not in HALTED or task is None or task.state != "blocked":
+        raise PairError(f"Only a race that is held or blocked can be resumed. {standing(turn.db, race)}")
+    agreed(turn, race.terms.racers)
+    if more:
+        race.cap = rounds_run(turn.db, race) + more
+    turn.emit(tasks.TaskApproved(project, task.id))
+
+
+def _unquoted(text: str) -> str:
+    """Quotation marks around the whole are the user's habit from the shell. An apostrophe within is no such mark."""
+    with contextlib.suppress(ValueError):
+        if text.startswith(("'", '"')) and len(words := shlex.split(text)) == 1:
+            return words[0]
+    return text
+
+
+_VERBS: dict[str, Callable[[Turn, int, str], None]] = {
+    "start": _start,
+    "yes": _yes,
+    "status": _status,
+    "watch": _watch,
+    "note": _note,
+    "takeover": _takeover,
+    "stop": _stop,
+    "resume": _resume,
+}
+
+
+@routes.command("race", "[start GOAL OPTIONS|yes|status|note TEXT|takeover RACER|stop|resume]", choices=_VERBS)
+def race(turn: Turn, project: int, argument: str) -> None:
+    """Race two coding agents against a check, and keep the measured winner. The options are `pair race start`'s."""
+    verb, *rest = argument.split(maxsplit=1) or ["status"]
+    if verb.lower() not in _VERBS:
+        raise PairError(f"Say {_USAGE}, or /race with one of: {', '.join(list(_VERBS)[1:])}.")
+    _VERBS[verb.lower()](turn, project, "".join(rest))
+
+
+@routes.on(races.HandedOver)
+def hand_over(turn: Turn, event: races.HandedOver) -> None:
+    folder = shlex.quote(str(event.folder))
+    reply(
+        turn,
+        event.site.project,
+        f"{event.racer} is stopped, and its worktree is yours: {folder}\n"
+        "It is on no branch. `git worktree remove` deletes it when you are done.\n"
+        f"If there is another round, {event.racer} starts it in a new worktree.",
+    )
+
+
+@routes.on(events.Started)
+def take_up(turn: Turn, event: events.Started) -> None:
+    for race in undecided_races(turn.db):
+        go_on(race, turn)

@@ -1,0 +1,102 @@
+"""The events of the `race` machine: what the user asks of it, and what its jobs report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from pair.events import Event, InProject, Ran
+from pair.features.races.merging import Obstacle
+from pair.features.races.site import Site
+from pair.models.race_rubric import Attempt, Checked
+from pair.models.race_terms import Terms
+
+
+@dataclass(frozen=True)
+class RaceAsked(InProject):
+    terms: Terms
+
+
+@dataclass(frozen=True)
+class RaceStopAsked(InProject):
+    race: int
+
+
+class Measure(NamedTuple):
+    """The user's commit, checked in an untouched worktree."""
+
+    commit: str
+    check: Checked
+    guarded: bool
+    litter: list[str]
+
+
+@dataclass(frozen=True)
+class Stepped(Event):
+    site: Site
+
+
+@dataclass(frozen=True)
+class Faltered(Stepped):
+    reason: str
+
+
+@dataclass(frozen=True)
+class Baselined(Stepped):
+    measure: Measure
+    protected: str
+    warnings: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Overtaken(Stepped):
+    """The user's own commits have met the goal."""
+
+    measure: Measure
+
+
+@dataclass(frozen=True)
+class Briefed(Stepped):
+    ref: str
+    base: str
+    brief: str
+    # How many of the unaddressed notes it holds.
+    notes: int
+    # Taken anew when the user has committed.
+    measure: Measure | None
+
+
+@dataclass(frozen=True)
+class Raced(Stepped):
+    attempts: Sequence[Attempt]
+
+
+@dataclass(frozen=True)
+class HandedOver(Stepped):
+    racer: str
+    folder: Path
+
+
+@dataclass(frozen=True)
+class Judged(Stepped):
+    attempts: Sequence[Attempt]
+
+
+@dataclass(frozen=True)
+class MergeTried(Stepped):
+    obstacle: Obstacle | None
+    by_pair: bool
+
+
+@dataclass(frozen=True)
+class Proved(Stepped):
+    check: Checked
+    # The same run, as the session's.
+    ran: Ran
+
+
+@dataclass(frozen=True)
+class TornDown(Stepped):
+    # The winner's, if one is left.
+    branch: str | None
+    trouble: str = ""

@@ -1,0 +1,122 @@
+"""How a race stands, in words and as data, from its rows."""
+
+from typing import Any
+
+from pair.features.races import digest
+from pair.json_time import json_time
+from pair.models.database import Db
+from pair.models.race import HALTED, Race, RaceRound, round_in_hand, rounds_of
+from pair.models.race_rubric import Attempt, Checked
+
+NO_RACE = "There has been no race in this project."
+
+
+def round_digest(race: Race, one: RaceRound) -> str:
+    """Five to seven lines."""
+    short = one.winning.commit[:7] if one.winning else ""
+    fates = {
+        "kept": f"Merged as {short}, and proved on your tree.",
+        "disproved": "It did not hold up on your tree"
+        + (", and the merge is taken back." if not one.merged and not one.by_user else f", where {short} still is."),
+        "unmerged": f"It is not merged, and is on the branch {one.branch}." if one.branch else f"{short} is unproved.",
+    }
+    lines = [
+        f"Round {one.number} of {race.cap}: {f'{one.winner} wins' if one.winner else 'no winner'}.",
+        *map(digest.attempt_line, one.attempts),
+        *[f"Why: {one.why}."] * bool(one.winner),
+        fates.get(one.outcome, "Nothing is kept, and your tree is as it was."),
+        f"Still short: {digest.still_short(race.terms, race.best)}.",
+    ]
+    return "\n".join(lines)
+
+
+def standing(db: Db, race: Race) -> str:
+    """Its state in a line, with all that it has left for the user."""
+    rounds = rounds_of(db, race)
+    number = round_in_hand(db, race)
+    states = {
+        "confirming": "The race waits for a free slot."
+        if race.task_id
+        else "The race waits for your yes."
+        if race.baseline
+        else "The race is taking its baseline.",
+        "met": "The goal is met.",
+        "stopped": "The race is stopped." if race.baseline else "No race was started.",
+        **{state: f"The race is {state}." for state in HALTED},
+    }
+    sentences = [
+        states.get(race.state, f"Round {number} of {race.cap}: {race.state}."),
+        "" if race.leaving else race.reason,
+        *(f"Round {one.number}'s winner is on the branch {one.branch}." for one in rounds if one.branch),
+        *(f"{name}'s worktree is yours: {folder}" for one in rounds for name, folder in one.taken.items()),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def status_text(db: Db, race: Race) -> str:
+    lines = [
+        f"Race: {race.terms.goal}",
+        *(f"Racer {name}: {label}" for name, (label, _) in race.racers.items()),
+        f"Check: `{race.terms.check}`",
+        *(f"Note for the next brief: {text}" for text, told in race.notes if told is None),
+        *(f"\n{one.digest}" for one in rounds_of(db, race) if one.digest),
+        f"\n{standing(db, race)}",
+    ]
+    return "\n".join(lines)
+
+
+def status_data(db: Db, race: Race) -> dict[str, Any]:
+    """Each key is spelled out, since this is public and the rows are not."""
+    return {
+        "id": race.id,
+        "state": race.state,
+        "reason": None if race.leaving else race.reason or None,
+        "goal": race.terms.goal,
+        "check": race.terms.check,
+        "racers": [{"name": name, "label": label} for name, (label, _) in race.racers.items()],
+        "startedAt": json_time(race.created_at),
+        "endedAt": json_time(race.ended_at),
+        "maxRounds": race.cap,
+        "baseline": _check_data(race.baseline),
+        "latest": _check_data(race.latest),
+        "notes": [{"text": text, "round": told} for text, told in race.notes],
+        "rounds": [_round_data(one) for one in rounds_of(db, race)],
+    }
+
+
+def _round_data(one: RaceRound) -> dict[str, Any]:
+    return {
+        "number": one.number,
+        "base": one.base,
+        "brief": one.brief,
+        "attempts": [_attempt_data(attempt) for attempt in one.attempts],
+        "takenOver": [{"racer": name, "worktree": folder} for name, folder in one.taken.items()],
+        "winner": one.winner,
+        "why": one.why or None,
+        "proof": _check_data(one.proof),
+        "outcome": one.outcome or None,
+        "branch": one.branch,
+    }
+
+
+def _attempt_data(attempt: Attempt) -> dict[str, Any]:
+    return {
+        "racer": attempt.racer,
+        "output": attempt.output,
+        "noSubmission": attempt.absent or None,
+        "commit": attempt.commit or None,
+        "files": attempt.files,
+        "added": attempt.added,
+        "removed": attempt.removed,
+        "touchedProtected": attempt.touched,
+        "check": _check_data(attempt.check),
+        "guard": _check_data(attempt.guard),
+        "breach": attempt.breach or None,
+    }
+
+
+def _check_data(stored: Checked | dict[str, Any] | None) -> dict[str, Any] | None:
+    if stored is None:
+        return None
+    run = Checked.model_validate(stored)
+    return {"exit": run.code, "output": run.output, "metric": run.metric, "passed": run.passed, "failed": run.failed}

@@ -1,0 +1,42 @@
+"""Recall within an answer: the Partner's tool, the search that comes with a question, and answering with no model."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic import BaseModel
+
+from pair.features.partner.tool_access import AboutAnswer, Reach
+from pair.features.recall.jobs import Archive
+from pair.features.recall.past_questions import looks_back
+from pair.llm.prompt import Part, Prompt
+from pair.tools.tool import Tool
+
+_TITLE = "A search of the earlier sessions for this question. Say when each thing was, and claim nothing beyond it"
+
+
+@dataclass(frozen=True)
+class ArchiveWanted(AboutAnswer):
+    pass
+
+
+class Recall(BaseModel):
+    query: str
+
+
+async def matches(reach: Reach, query: str) -> str:
+    archive = await reach.world.ask(ArchiveWanted(reach.project, reach.answer), Archive)
+    recalled = await archive.recall(query, reach.answer)
+    reach.world.report(recalled)
+    return recalled.text
+
+
+def recall_tool(reach: Reach) -> Tool[Any]:
+    description = "Search this project's earlier sessions, decisions and notes for the words in `query`."
+    return Tool("recall", description, Recall, lambda call: matches(reach, call.query))
+
+
+async def grounded(reach: Reach, prompt: Prompt) -> Prompt:
+    """With the search done, if the question looks back. The matches are the last thing that a small window drops."""
+    if not looks_back(prompt.request):
+        return prompt
+    return replace(prompt, parts=(*prompt.parts, Part(_TITLE, await matches(reach, prompt.request), -1)))

@@ -1,0 +1,101 @@
+"""Keeping the index up with the sessions that end, and `/recall`."""
+
+from pair import events, paths
+from pair.engine.routes import Routes
+from pair.engine.speech import reply
+from pair.engine.turn import Turn
+from pair.errors import PairError
+from pair.features.knowledge.entries import cite_work
+from pair.features.knowledge.events import EntriesAdded, NoteRewritten
+from pair.features.ledger.handlers import book
+from pair.features.partner.tool_access import job_key
+from pair.features.recall.answers import ArchiveWanted
+from pair.features.recall.indexing import index
+from pair.features.recall.jobs import Archive, Embed, Recalled, Search, SearchFailed
+from pair.models.entry import connection_of
+from pair.models.knowledge import Recollection, family_of
+from pair.models.message import Answer, Message
+from pair.models.session import LIVE, Session
+from pair.privacy.cleaning import cleaned
+from pair.search.store import rows_with_ids
+
+routes = Routes()
+
+
+def archive_of(turn: Turn, project: int) -> Archive:
+    return Archive(project, turn.live.data / paths.DATABASE, family_of(turn.db, project), turn.config.recall.meaning)
+
+
+def note_shown(turn: Turn, message: Message, entries: list[str], query: str = "") -> None:
+    """Have `message` forgotten with any of those entries."""
+    project, session = message.project_id, message.session_id
+    turn.db.add(
+        Recollection(project_id=project, session_id=session, query=query, entries=entries, message_id=message.id)
+    )
+
+
+@routes.on(events.SessionEnding, events.SessionClosed, NoteRewritten)
+def index_session(turn: Turn, event: events.InSession) -> None:
+    """In the transaction that ends the session, so that no crash can come between the two."""
+    session = turn.db.get_one(Session, event.session)
+    if index(turn.db, session):
+        turn.emit_last(EntriesAdded(event.project))
+    if isinstance(event, events.SessionClosed):
+        cite_work(turn.db, session)
+
+
+@routes.on(events.AnswerClosed)
+def index_late_answer(turn: Turn, event: events.AnswerClosed) -> None:
+    session = turn.db.get(Session, event.session) if event.session else None
+    if session and session.state not in LIVE and index(turn.db, session):
+        turn.emit_last(EntriesAdded(event.project))
+
+
+@routes.on(EntriesAdded, events.SessionStarted)
+def embed(turn: Turn, event: events.InProject) -> None:
+    """A new session takes up what a crash or a failed download left undone."""
+    if turn.config.recall.meaning:
+        archive = archive_of(turn, event.project)
+        turn.start(f"embed:{archive.family}", event.project, Embed(archive))
+
+
+@routes.on(events.ConfigChanged)
+def embed_when_switched_on(turn: Turn, event: events.ConfigChanged) -> None:
+    for project in turn.live.desks:
+        turn.emit_last(EntriesAdded(project))
+
+
+@routes.command("recall", "WORDS")
+def recall(turn: Turn, project: int, words: str) -> None:
+    """Search this project's earlier sessions and its knowledge."""
+    if not words:
+        raise PairError("Recall what? Put the words after the command.")
+    # Each search has a key of its own, so that a second one does not cancel the first.
+    key = f"recall:{turn.client and turn.client.id}:{turn.now.timestamp()}:{hash(words)}"
+    turn.start(key, project, Search(archive_of(turn, project), cleaned(words)))
+
+
+@routes.on(Recalled)
+def record(turn: Turn, event: Recalled) -> None:
+    query, count = cleaned(event.query), len(event.entries)
+    if len(rows_with_ids(connection_of(turn.db), family_of(turn.db, event.project), event.entries)) < count:
+        # A match was forgotten while the search ran.
+        if event.answer is None:
+            recall(turn, event.project, query)
+        return
+    book(turn, event.project, "recalled", f"{count or 'no'} {'match' if count == 1 else 'matches'} for: {query}")
+    if event.answer is None:
+        note_shown(turn, reply(turn, event.project, event.text, "card"), list(event.entries), query)
+    elif answer := turn.db.get(Answer, event.answer):
+        owner = {"project_id": event.project, "session_id": answer.session_id}
+        turn.db.add(Recollection(**owner, query=query, entries=list(event.entries), answer_id=answer.id))
+
+
+@routes.on(ArchiveWanted)
+def hand_archive(turn: Turn, event: ArchiveWanted) -> None:
+    turn.resume(job_key(event.answer), archive_of(turn, event.project))
+
+
+@routes.on(SearchFailed)
+def explain(turn: Turn, event: SearchFailed) -> None:
+    reply(turn, event.project, f"The search failed: {event.reason}", "error")

@@ -1,0 +1,111 @@
+"""The slow parts of recall, each on a connection of its own: searching, embedding and scrubbing."""
+
+import asyncio
+import os
+import sqlite3
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pair import paths
+from pair.engine.effects import Job, World
+from pair.errors import PairError
+from pair.events import InProject
+from pair.models import database
+from pair.search import wording
+from pair.search.deleting import scrub
+from pair.search.meaning import embed_pending
+from pair.search.search import Hit, search
+
+_MATCHES = 5
+# A thread cannot be cancelled, so it is given little at a time.
+_EMBEDDED_AT_ONCE = 128
+
+
+@dataclass(frozen=True)
+class Recalled(InProject):
+    """A search is done: for that answer, or with None for `/recall`."""
+
+    query: str
+    entries: tuple[str, ...]
+    text: str
+    answer: int | None
+
+
+@dataclass(frozen=True)
+class Archive:
+    """One project's entries, as a job reaches them."""
+
+    project: int
+    file: Path
+    family: int
+    meaning: bool
+
+    async def recall(self, query: str, answer: int | None = None) -> Recalled:
+        hits = await asyncio.to_thread(self.search, query)
+        return Recalled(self.project, query, tuple(hit.entry.id for hit in hits), wording.render(hits), answer)
+
+    def search(self, query: str) -> list[Hit]:
+        with closing(database.connect(self.file)) as connection:
+            try:
+                return search(connection, self.family, query, _MATCHES, datetime.now(UTC), meaning=self.meaning)
+            except sqlite3.DatabaseError as error:
+                raise PairError(database.explain(error, self.file)) from error
+
+
+@dataclass(frozen=True)
+class SearchFailed(InProject):
+    reason: str
+
+
+@dataclass(frozen=True)
+class Search(Job):
+    lane = "card"
+
+    archive: Archive
+    query: str
+
+    async def run(self, world: World) -> Recalled:
+        return await self.archive.recall(self.query)
+
+    def failed(self, reason: str) -> SearchFailed:
+        return SearchFailed(self.archive.project, reason)
+
+
+@dataclass(frozen=True)
+class Embed(Job):
+    """When it fails, the log says why and search goes on by words."""
+
+    archive: Archive
+
+    async def run(self, world: World) -> None:
+        while await asyncio.to_thread(embed_pending, self.archive.file, self.archive.family, _EMBEDDED_AT_ONCE):
+            pass
+
+
+@dataclass(frozen=True)
+class Scrubbed(InProject):
+    forgetting: int
+    fault: str = ""
+
+
+@dataclass(frozen=True)
+class Scrub(Job):
+    lane = "card"
+
+    project: int
+    forgetting: int
+    file: Path
+
+    async def run(self, world: World) -> Scrubbed:
+        # Not in a thread: it holds the write lock, so each event would be refused. This way they wait their turn.
+        scrub(self.file)
+        # An error in the log may quote what the user typed.
+        for log in self.file.parent.glob(f"{paths.log_file().name}*"):
+            with suppress(FileNotFoundError):
+                os.truncate(log, 0)
+        return Scrubbed(self.project, self.forgetting)
+
+    def failed(self, reason: str) -> Scrubbed:
+        return Scrubbed(self.project, self.forgetting, reason)

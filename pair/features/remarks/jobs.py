@@ -1,0 +1,117 @@
+"""The model calls behind the gate: sorting, scoring and wording a moment, and the Watcher's self-check."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pair.config import ModelConfig
+from pair.engine.effects import Job, World
+from pair.errors import PairError
+from pair.events import Event
+from pair.features.partner.context import Context
+from pair.features.remarks import prompts as moments
+from pair.features.remarks.events import AboutMoment
+from pair.features.remarks.prompts import Case
+from pair.features.remarks.self_check import run_self_check
+from pair.llm.errors import ModelError
+from pair.place import Place
+from pair.tools.changes import change_of
+from pair.workspace.change import Change
+
+_SORT_SECONDS = 1.5
+_SURE = 0.8
+
+
+@dataclass(frozen=True)
+class WatcherTimed(Event):
+    median_seconds: float | None
+
+
+@dataclass(frozen=True)
+class Scored(AboutMoment):
+    """With neither a sure sort nor a score, the rule's score stands."""
+
+    sort: str | None = None
+    sure: bool = False
+    score: int | None = None
+
+
+@dataclass(frozen=True)
+class ScoreMoment(Job):
+    project: int
+    moment: int
+    case: Case
+    watcher: ModelConfig | None
+    decision_model: ModelConfig | None
+    verdicts: str
+
+    async def run(self, world: World) -> Scored:
+        sort, score = None, None
+        if self.decision_model:
+            with suppress(ModelError, TimeoutError):
+                sort = await asyncio.wait_for(
+                    moments.sort(world.models, self.decision_model, self.case, self.verdicts), _SORT_SECONDS
+                )
+        if sort and sort.sort != "closer" and sort.confidence >= _SURE:
+            return Scored(self.project, self.moment, sort.sort, sure=True)
+        if self.watcher:
+            with suppress(ModelError):
+                score = await moments.score(world.models, self.watcher, self.case)
+            world.report(WatcherTimed(world.models.median_seconds(self.watcher)))
+        return Scored(self.project, self.moment, sort.sort if sort else None, score=score)
+
+    def failed(self, reason: str) -> Scored:
+        return Scored(self.project, self.moment)
+
+
+@dataclass(frozen=True)
+class Worded(AboutMoment):
+    """`text` is None when the Partner chose silence."""
+
+    text: str | None
+    # A change that goes with it, and its title.
+    fix: tuple[Change, str] | None = None
+
+
+@dataclass(frozen=True)
+class WordMoment(Job):
+    calls_partner = True
+
+    project: int
+    moment: int
+    case: Case
+    model: ModelConfig
+    context: Context
+    place: Place | None
+    own_words: str
+
+    async def run(self, world: World) -> Worded:
+        parts = await asyncio.to_thread(self.context.parts)
+        text, fix = await moments.word(world.models, self.model, self.case, parts, self.place, self.own_words)
+        if fix:
+            # The remark stands without a fix that does not fit the file.
+            with suppress(PairError):
+                change = await asyncio.to_thread(change_of, self.context.files, fix)
+                return Worded(self.project, self.moment, text, (change, fix.title))
+        return Worded(self.project, self.moment, text)
+
+    def failed(self, reason: str) -> Worded:
+        return Worded(self.project, self.moment, self.own_words)
+
+
+@dataclass(frozen=True)
+class WatcherChecked(Event):
+    project: int
+    model: str
+    auc: float
+
+
+@dataclass(frozen=True)
+class CheckWatcher(Job):
+    project: int
+    watcher: ModelConfig
+
+    async def run(self, world: World) -> WatcherChecked:
+        auc = await run_self_check(world.models, self.watcher)
+        world.report(WatcherTimed(world.models.median_seconds(self.watcher)))
+        return WatcherChecked(self.project, self.watcher.identity, auc)

@@ -1,0 +1,191 @@
+"""`/routine`, and the task that runs one."""
+
+import re
+
+from pair import events
+from pair.engine.routes import Routes
+from pair.engine.speech import draft_command, reply, root_of
+from pair.engine.turn import Turn
+from pair.errors import PairError
+from pair.features.routines.events import RoutineAnswered, RoutineCorrected
+from pair.features.routines.jobs import ROUTINE_SECONDS, EndLeftovers, RunRoutine
+from pair.features.routines.learning import actions_of, card_of, flaw_in
+from pair.features.routines.sequences import MOST_STEPS, SESSIONS
+from pair.features.tasks import events as tasks
+from pair.models.routine import Routine, routines_of
+from pair.models.run import shell_of
+from pair.models.task import Task, next_task_number, unfinished_tasks
+from pair.privacy.masking import mask
+from pair.privacy.plain import plain
+from pair.readers.command import split_at_semicolons
+from pair.readers.scope import Invocation
+
+_VERBS = ("accept", "decline", "edit", "rename", "forget", "run")
+# With no name, these verbs mean the only routine in that state.
+_UNNAMED = {"accept": "proposed", "decline": "proposed", "run": "accepted"}
+_NAME = re.compile(r"\w[\w.-]{0,39}")
+_ONE_STEP = re.compile(r"(\+?)([0-9]{1,4})(?:\s+(.+))?", re.DOTALL)
+
+routes = Routes()
+
+
+@routes.command("routine", "[accept|decline|edit|rename|forget|run NAME]", choices=_VERBS)
+def routine_(turn: Turn, project: int, argument: str) -> None:
+    """List the sequences of commands that Pair has learned; accept, correct or run one."""
+    verb, name, rest = [*argument.split(maxsplit=2), "", "", ""][:3]
+    verb = verb.lower()
+    if not verb:
+        _list(turn, project)
+        return
+    if verb not in _VERBS or (rest and verb not in ("edit", "rename")):
+        raise PairError(f"Say /routine, or /routine {'|'.join(_VERBS)} NAME.")
+    routine = _named(turn, project, name, verb)
+    match verb:
+        case "run":
+            _run(turn, routine)
+        case "edit":
+            _edit(turn, routine, rest)
+        case "rename":
+            _rename(turn, routine, rest.lower())
+        case "accept" | "decline" | "forget":
+            turn.emit(RoutineAnswered(project, routine.id, verb))
+
+
+def _list(turn: Turn, project: int) -> None:
+    if known := routines_of(turn.db, project):
+        actions = " · ".join(f"/{actions_of(routine)[0]}" for routine in known[-3:])
+        reply(turn, project, "\n".join(map(card_of, known)), "card", actions=actions)
+    else:
+        reply(
+            turn, project, f"No routines yet. Pair proposes one when you run the same commands in {SESSIONS} sessions."
+        )
+
+
+def _named(turn: Turn, project: int, name: str, verb: str) -> Routine:
+    known = {routine.name: routine for routine in routines_of(turn.db, project)}
+    meant = [one for one in known.values() if one.state == _UNNAMED.get(verb)]
+    if not name and len(meant) == 1:
+        return meant[0]
+    if name.lower() not in known:
+        raise PairError(f"Name one of the routines: {', '.join(known)}." if known else "There are no routines yet.")
+    return known[name.lower()]
+
+
+def _rename(turn: Turn, routine: Routine, name: str) -> None:
+    if not _NAME.fullmatch(name) or mask(name) != name:
+        raise PairError(f"Say /routine rename {routine.name} NAME, with one word of up to 40 characters.")
+    if any(other.name == name and other is not routine for other in routines_of(turn.db, routine.project_id)):
+        raise PairError(f"There is a routine {name} already.")
+    reply(turn, routine.project_id, f"Routine {routine.name} is now {name}.")
+    routine.name = name
+
+
+def _edit(turn: Turn, routine: Routine, text: str) -> None:
+    if not text:
+        line = f"routine edit {routine.name} " + "; ".join(_as_one(step.command) for step in routine.invocations)
+        draft_command(turn, routine.project_id, line)
+        return
+    steps = _corrected(routine.invocations, plain(text))
+    if not 1 <= len(steps) <= MOST_STEPS:
+        raise PairError(f"A routine has 1 to {MOST_STEPS} steps. /routine forget {routine.name} drops it.")
+    # A flawed step that was there already may wait for the next correction.
+    typed = [Invocation("" if step in routine.invocations else mask(step.command), step.folder) for step in steps]
+    if flaw := flaw_in(typed):
+        raise PairError(flaw)
+    if steps == routine.invocations:
+        raise PairError(f"Those are the steps of {routine.name} already.")
+    turn.emit(RoutineCorrected(routine.project_id, routine.id, steps))
+
+
+def _as_one(command: str) -> str:
+    return f"({command})" if split_at_semicolons(command)[1:] else command
+
+
+def _corrected(steps: list[Invocation], text: str) -> list[Invocation]:
+    """`N COMMAND` replaces a step, `+N COMMAND` inserts one, `N` alone drops one, and `A; B` replaces them all."""
+    if found := _ONE_STEP.fullmatch(text):
+        inserts, at, command = bool(found[1]), int(found[2]) - 1, found[3]
+        if not 0 <= at < len(steps) + bool(command) or (inserts and not command):
+            raise PairError(
+                f"It has steps 1 to {len(steps)}. N COMMAND replaces one, +N COMMAND adds one, N drops one."
+            )
+        folder = "." if inserts or at == len(steps) else steps[at].folder
+        return [*steps[:at], *([Invocation(command, folder)] if command else []), *steps[at + (not inserts) :]]
+    left, corrected = list(steps), []
+    for command in split_at_semicolons(text):
+        same = next((step for step in left if _as_one(step.command) == command), None)
+        left = [step for step in left if step is not same]
+        corrected.append(same or Invocation(command, "."))
+    if len(corrected) == len(steps):
+        # A step that was reworded in place stays in its folder.
+        return [
+            new._replace(folder=old.folder) if old in left else new for old, new in zip(steps, corrected, strict=True)
+        ]
+    return corrected
+
+
+def _runs_of(turn: Turn, project: int, routine: int) -> list[Task]:
+    unfinished = unfinished_tasks(turn.db, project)
+    return [task for task in unfinished if task.kind == "routine" and task.params["routine"] == routine]
+
+
+def _run(turn: Turn, routine: Routine) -> None:
+    project, name = routine.project_id, routine.name
+    if not routine.may_run:
+        raise PairError(f"Routine {name} does not run until you say /routine accept {name}. /routine shows it.")
+    if runs := _runs_of(turn, project, routine.id):
+        raise PairError(
+            f"Routine {name} is {runs[0].state} as task {runs[0].number}. /cancel {runs[0].number} stops it."
+        )
+    number, params = next_task_number(turn.db, project), {"routine": routine.id, "seal": routine.seal}
+    turn.emit(events.Activity(project))
+    reply(turn, project, f"Running routine {name} as task {number}. /cancel {number} stops it.")
+    turn.emit(
+        tasks.TaskAsked(
+            project, "routine", f"routine {name}", f"/routine run {name}", "inspect", ROUTINE_SECONDS, params
+        )
+    )
+
+
+def _mark_of(turn: Turn, task: Task) -> str:
+    """The same in a later daemon, and unlike that of any other run on this machine."""
+    return f"{turn.live.data}:{task.id}:{task.created_at.timestamp()}"
+
+
+def _shells_of(turn: Turn, routine: Routine) -> list[str]:
+    """A step that was only ever typed into the chat has the shell of the others, or else the login shell."""
+    shells = [shell_of(turn.db, routine.project_id, step.command) for step in routine.invocations]
+    usual = next(filter(None, shells), "")
+    return [shell or usual for shell in shells]
+
+
+@routes.on(tasks.TaskRuns)
+def start(turn: Turn, event: tasks.TaskRuns) -> None:
+    if event.kind != "routine":
+        return
+    task = turn.db.get_one(Task, event.task)
+    routine = turn.db.get(Routine, task.params["routine"])
+    if routine and routine.may_run and routine.seal == task.params["seal"]:
+        root, steps = root_of(turn, event.project), routine.invocations
+        shells = _shells_of(turn, routine)
+        job = RunRoutine(event.project, event.task, root, steps, shells, turn.config.private, _mark_of(turn, task))
+        turn.start(tasks.job_key(event.task), event.project, job)
+    else:
+        turn.emit(tasks.TaskFinished(event.project, event.task, False, "Its commands changed after you asked for it."))
+
+
+@routes.on(tasks.TaskEnded)
+def clear_after(turn: Turn, event: tasks.TaskEnded) -> None:
+    """Its job clears up after itself, unless that job died with an earlier daemon."""
+    task = turn.db.get_one(Task, event.task)
+    if event.kind == "routine" and task.state == "cancelled":
+        turn.start(f"clear:{task.id}", event.project, EndLeftovers(_mark_of(turn, task)))
+
+
+@routes.on(RoutineAnswered, RoutineCorrected)
+def stop_runs(turn: Turn, event: RoutineAnswered | RoutineCorrected) -> None:
+    """The acceptance that a run rests on has been taken back."""
+    if isinstance(event, RoutineCorrected) or event.answer != "accept":
+        for task in _runs_of(turn, event.project, event.routine):
+            reply(turn, event.project, f"Task {task.number}, {task.title}, is cancelled.")
+            turn.emit(tasks.TaskCancelled(event.project, task.id))

@@ -1,0 +1,93 @@
+"""Looking for routines in the stored runs, and running one."""
+
+import asyncio
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pair.engine.effects import Job, World
+from pair.events import InSession
+from pair.features.routines.learning import Lesson, learn, spelled
+from pair.features.runs.jobs import read_as_event
+from pair.features.tasks.events import AboutTask, TaskFinished
+from pair.features.tasks.jobs import TaskJob
+from pair.models import database
+from pair.processes import identity as owned
+from pair.processes.command_line import shell
+from pair.readers.scope import Invocation
+
+ROUTINE_SECONDS = 3600
+_OF_ROUTINE = "PAIR_ROUTINE"
+
+
+@dataclass(frozen=True)
+class RunsMined(InSession):
+    lesson: Lesson
+
+
+@dataclass(frozen=True)
+class MineRuns(Job):
+    project: int
+    session: int
+    is_over: bool
+    file: Path
+
+    async def run(self, world: World) -> RunsMined:
+        return RunsMined(self.project, self.session, await asyncio.to_thread(self._learn))
+
+    def _learn(self) -> Lesson:
+        with database.reading(self.file) as db:
+            return learn(db, self.project, self.session, self.is_over)
+
+
+@dataclass(frozen=True)
+class EndLeftovers(Job):
+    """End what a run's steps left running, such as a server for a later step to stop."""
+
+    mark: str
+
+    async def run(self, world: World) -> None:
+        await asyncio.to_thread(owned.end_marked, _OF_ROUTINE, self.mark)
+
+
+@dataclass(frozen=True)
+class RunRoutine(TaskJob):
+    root: Path
+    steps: list[Invocation]
+    # For each step, the shell that it was typed in.
+    shells: list[str]
+    private: tuple[str, ...]
+    # It is in the environment of all that the run starts.
+    mark: str
+
+    async def run(self, world: World) -> AboutTask:
+        try:
+            return await self._run_steps(world)
+        except asyncio.CancelledError:
+            await EndLeftovers(self.mark).run(world)
+            raise
+
+    async def _run_steps(self, world: World) -> AboutTask:
+        lines: list[str] = []
+        for number, (step, typed_in) in enumerate(zip(self.steps, self.shells, strict=True), 1):
+            where, cwd, began = f"step {number} of {len(self.steps)}", self.root / step.folder, time.monotonic()
+            self.progress(world, f"{where}, {spelled(step)}", "\n".join(lines))
+            code, output = await shell(step.command, cwd, ROUTINE_SECONDS, {_OF_ROUTINE: self.mark}, typed_in)
+            if code is None:
+                return self.failed(f"It ran out of time at {where}, {spelled(step)}.")
+            ran = await asyncio.to_thread(
+                read_as_event, self.project, self.root, cwd, step.command, code, output, "routine", self.private
+            )
+            world.report(replace(ran, seconds=time.monotonic() - began))
+            # Red output stops it even where a pipe hid the exit code.
+            if code or ran.reading.red:
+                lines += [f"✗ {spelled(step)}", *(f"· {spelled(rest)} did not run" for rest in self.steps[number:])]
+                why = f"{ran.reading.failures[0].name} fails" if ran.reading.failures else f"exit {code}"
+                result = f"It stopped at {where}, {spelled(step)}: {why}."
+                evidence = "\n".join([*lines, ran.reading.excerpt]).strip()
+                return TaskFinished(
+                    self.project, self.task, False, result, evidence, next(iter(ran.reading.places), None)
+                )
+            lines.append(f"✓ {spelled(step)}")
+        result = f"All {len(lines)} steps passed." if lines[1:] else "Its one step passed."
+        return TaskFinished(self.project, self.task, True, result, "\n".join(lines))

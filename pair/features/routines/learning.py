@@ -1,0 +1,131 @@
+"""Learning routines from the stored runs, and describing them."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import select
+from sqlmodel import col
+
+from pair.engine.contract.views import Item
+from pair.features.routines import sequences
+from pair.features.routines.sequences import Recurring, Streak
+from pair.limits import COMMAND_CHARS
+from pair.models.database import Db
+from pair.models.routine import KEPT, Routine, digest, routines_of
+from pair.models.run import OWN_ROUTES, Run
+from pair.privacy.masking import MASK
+from pair.readers.programs import is_trivial, working_steps
+from pair.readers.scope import Invocation
+
+_RUNS = 2000
+_NOT_FOUND = 127
+_NAME_WORDS = 3
+# A command is clipped before it is trimmed and cleaned, so one well short of the limit may have lost its end.
+_WHOLE_BYTES = COMMAND_CHARS // 2
+_ACTIONS = {
+    "proposed": ("accept", "edit", "decline", "forget"),
+    "accepted": ("run", "edit", "decline", "forget"),
+    "declined": ("forget", "accept"),
+}
+
+
+@dataclass(frozen=True)
+class Lesson:
+    found: Recurring | None
+    awaited: frozenset[Invocation]
+
+
+def learn(db: Db, project: int, session: int, is_over: bool) -> Lesson:
+    """The longest sequence that is no routine yet. While `session` goes on, one that may yet grow is left to."""
+    streaks, known = _streaks(db, project), routines_of(db, project, *KEPT, "forgotten")
+    best = next((one for one in sequences.recurring(streaks) if not any(_is_known(one, old) for old in known)), None)
+    current = streaks[-1] if streaks and streaks[-1].session == session and not is_over else None
+    if best and current and sequences.may_grow(best.steps, streaks, current):
+        best = None
+    return Lesson(best, sequences.awaited(streaks, session))
+
+
+def _streaks(db: Db, project: int) -> list[Streak]:
+    """An `ls` or a mistyped name between two commands does not part them. A failure does."""
+    theirs = col(Run.project_id) == project, col(Run.route).not_in(OWN_ROUTES), col(Run.exit) != _NOT_FOUND
+    # Whole rows, with their excerpts and problems, would take megabytes that the daemon never gives back.
+    columns = col(Run.session_id), col(Run.at), col(Run.command), col(Run.folder), col(Run.result)
+    latest = db.connection().execute(select(*columns).where(*theirs).order_by(col(Run.id).desc()).limit(_RUNS))
+    streaks: list[Streak] = []
+    for session, at, command, folder, result in reversed(latest.all()):
+        if is_trivial(command):
+            continue
+        if not streaks or streaks[-1].session != session or result != "green":
+            streaks.append(Streak(session, [], []))
+        step = Invocation(command, folder)
+        if result == "green" and streaks[-1].steps[-1:] != [step]:
+            streaks[-1].steps.append(step)
+            streaks[-1].times.append(at)
+    return streaks
+
+
+def _is_known(found: Recurring, routine: Routine) -> bool:
+    """A part of a routine is nothing new, and nor is a declined one with a step added."""
+    steps, learned = {digest([step]) for step in found.steps}, set(routine.learned)
+    if routine.forgotten_at:
+        since = sum(at > routine.forgotten_at for at in found.sessions.values())
+        return steps <= learned and since < sequences.SESSIONS
+    corrected = {digest([step]) for step in routine.invocations}
+    return steps <= learned | corrected or (routine.state == "declined" and learned <= steps)
+
+
+def name_for(steps: sequences.Steps, taken: set[str]) -> str:
+    """`ruff-pytest`, or `lint-test` for `make lint` and `make test`."""
+    works = [work for step in steps for work in working_steps(step.command)[:1]]
+    programs = [work.program for work in works]
+    words = []
+    for work in works:
+        needs_more = programs.count(work.program) > 1 or work.program in ("python", "sh", "bash", "node", "git", "npm")
+        told = (word for word in work.arguments if needs_more and not word.startswith("-") and MASK not in word)
+        words += re.findall(r"[a-z][a-z0-9_]{0,11}", next(told, work.program).lower().rpartition("/")[2])[:1]
+    stem = "-".join(list(dict.fromkeys(words))[:_NAME_WORDS]) or "routine"
+    return next(name for name in (stem, *(f"{stem}-{n}" for n in range(2, len(taken) + 3))) if name not in taken)
+
+
+def flaw_in(steps: list[Invocation]) -> str | None:
+    """Why these are not the commands that the user typed, and so must not run."""
+    for number, step in enumerate(steps, 1):
+        if MASK in step.command:
+            return f"Step {number} holds a secret, which Pair does not keep. Take it from a variable or a file."
+        if len(step.command.encode()) > _WHOLE_BYTES:
+            return f"Step {number} is too long for Pair to keep whole. Put it in a script."
+    return None
+
+
+def spelled(step: Invocation) -> str:
+    return f"`{step.command}`" + ("" if step.folder == "." else f" in {step.folder}")
+
+
+def origin_of(routine: Routine) -> str:
+    cited = (f"{session} ({datetime.fromisoformat(at).astimezone():%m-%d %H:%M})" for session, at in routine.cites)
+    corrected = f" You corrected it on {routine.corrected_at.astimezone():%m-%d}." if routine.corrected_at else ""
+    return f"Learned from sessions {', '.join(cited) or 'that are forgotten'}.{corrected}"
+
+
+def card_of(routine: Routine) -> str:
+    steps = (f"{number} {spelled(step)}" for number, step in enumerate(routine.invocations, 1))
+    lines = [*steps, origin_of(routine), *filter(None, [flaw_in(routine.invocations)])]
+    return "\n  ".join([f"Routine {routine.name} ({routine.state}):", *lines])
+
+
+def actions_of(routine: Routine) -> tuple[str, ...]:
+    verbs = ("edit", "forget") if flaw_in(routine.invocations) else _ACTIONS[routine.state]
+    return tuple(f"routine {verb} {routine.name}" for verb in verbs)
+
+
+def routine_items(db: Db, project: int, *states: str) -> list[Item]:
+    """For the Memory view."""
+    return [
+        Item(
+            f"{routine.name} ({routine.state}): {', then '.join(map(spelled, routine.invocations))}",
+            origin_of(routine),
+            actions_of(routine),
+        )
+        for routine in routines_of(db, project, *states)
+    ]

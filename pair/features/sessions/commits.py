@@ -1,0 +1,66 @@
+"""Noticing commits and branch switches, however they were made."""
+
+from pair import events
+from pair.engine.routes import Routes
+from pair.engine.speech import root_of, say
+from pair.engine.turn import Turn
+from pair.features.sessions.jobs import Survey, Surveyed
+from pair.models.session import LIVE, Session, chain, live_session
+from pair.models.work import Commit, commits_of
+from pair.privacy.cleaning import cleaned
+
+routes = Routes()
+
+
+def survey_of(turn: Turn, session: Session) -> Survey:
+    """It reaches back over the sessions that this one takes over from, and so over the gaps between them."""
+    first = chain(turn.db, session)[0]
+    root = root_of(turn, session.project_id)
+    return Survey(session.project_id, session.id, root, first.git_mark, first.started_at, session.ended_at)
+
+
+@routes.on(events.SessionStarted, events.RepositoryMoved)
+def survey(turn: Turn, event: events.InProject) -> None:
+    if session := live_session(turn.db, event.project):
+        turn.start(f"survey:{session.id}", event.project, survey_of(turn, session))
+
+
+@routes.on(Surveyed)
+def record(turn: Turn, event: Surveyed) -> None:
+    session = turn.db.get(Session, event.session)
+    if session is None:
+        return
+    is_first = session.git_mark is None
+    if is_first:
+        session.git_mark = event.history.mark
+        if event.refusal:
+            say(turn, event.project, f"Pair cannot see commits or changes here. {event.refusal}", "error", "both")
+    is_news = _replace_commits(turn, session, event) and not is_first
+    if session.state not in LIVE:
+        return
+    # A rebase or a bisect detaches HEAD for a while, and that is no switch.
+    if event.branch and (branch := cleaned(event.branch)) != session.branch:
+        session.branch = branch
+        if not is_first:
+            turn.emit(events.BranchSwitched(event.project, session.id))
+    if is_news:
+        # When git opened the only Neovim, the commit that follows is not work done with Pair.
+        if any(client.purpose == "edit" for client in turn.live.attached(event.project)):
+            turn.emit(events.Work(event.project))
+        turn.emit(events.Committed(event.project, session.id))
+
+
+def _replace_commits(turn: Turn, session: Session, event: Surveyed) -> bool:
+    """Keep the commits that still stand. True when one of them is new."""
+    known = {commit.hash: commit for commit in commits_of(turn.db, [earlier.id for earlier in chain(turn.db, session)])}
+    new = [commit for commit in event.history.commits if known.pop(commit.hash, None) is None]
+    for undone in known.values():
+        turn.db.delete(undone)
+    for commit in reversed(new):
+        subject = cleaned(commit.subject)
+        turn.db.add(
+            Commit(
+                project_id=event.project, session_id=session.id, hash=commit.hash, subject=subject, noticed_at=turn.now
+            )
+        )
+    return bool(new)

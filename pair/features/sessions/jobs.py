@@ -1,0 +1,80 @@
+"""Asking git how things stand: during a session, and once more for its debrief."""
+
+import asyncio
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from pair.engine.effects import Job, World
+from pair.events import InSession
+from pair.git import history as git
+from pair.git import lineage
+from pair.git.project import repository_of
+from pair.place import Place
+from pair.workspace.files import Files
+
+
+@dataclass(frozen=True)
+class Surveyed(InSession):
+    branch: str | None
+    history: git.History
+    # Why git would not say, when it is first asked.
+    refusal: str | None = None
+
+
+@dataclass(frozen=True)
+class Survey(Job):
+    lane = "session"
+
+    project: int
+    session: int
+    root: Path
+    mark: str | None
+    since: datetime
+    until: datetime | None
+
+    async def run(self, world: World) -> Surveyed | None:
+        if repository_of(self.root) is None:
+            return None
+        branch, history = await asyncio.gather(
+            git.branch(self.root), git.history(self.root, self.mark, self.since, self.until)
+        )
+        refusal = await git.refusal(self.root) if self.mark is None and not history.mark else None
+        return Surveyed(self.project, self.session, branch, history, refusal)
+
+
+@dataclass(frozen=True)
+class Gathered(InSession):
+    by_model: bool
+    status: list[git.StatusLine] = field(default_factory=list)
+    codes: dict[str, str] = field(default_factory=dict)
+    moved: dict[Place, Place] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Gather(Job):
+    """The facts that are not rows: the last commits, what is uncommitted, and the code at the places."""
+
+    lane = "session"
+
+    survey: Survey
+    files: Files
+    places: list[Place]
+    # The code that was at some of them. No editor has said where those lines have gone since.
+    unfollowed: dict[Place, str]
+    by_model: bool
+
+    async def run(self, world: World) -> Gathered:
+        surveyed, status, moved = await asyncio.gather(
+            self.survey.run(world), lineage.uncommitted(self.files.root), asyncio.to_thread(self._moved)
+        )
+        codes = await asyncio.to_thread(self.files.codes, [*self.places, *moved.values()])
+        if surveyed:
+            world.report(surveyed)
+        return Gathered(self.survey.project, self.survey.session, self.by_model, status, codes, moved)
+
+    def _moved(self) -> dict[Place, Place]:
+        return {place: self.files.find(place, code) or place for place, code in self.unfollowed.items()}
+
+    def failed(self, reason: str) -> Gathered:
+        return Gathered(self.survey.project, self.survey.session, self.by_model)

@@ -1,0 +1,154 @@
+"""`/drive`: the Partner has the keyboard for one answer. Who drives is never stored, so a restart ends it."""
+
+from dataclasses import dataclass
+
+from pair import events
+from pair.engine.routes import Routes
+from pair.engine.speech import from_editor, say
+from pair.engine.turn import Turn
+from pair.errors import PairError
+from pair.features.editor.actions import editor_for, send_change
+from pair.features.partner.tool_access import job_key
+from pair.features.suggestions import events as suggestions
+from pair.features.suggestions.commands import ready
+from pair.features.suggestions.edit_tools import MOST_EDITS, EditWanted, Ruling
+from pair.features.suggestions.jobs import ChangeFailed, ChangeReady
+from pair.features.suggestions.objections import objection
+from pair.features.suggestions.previews import say_diff
+from pair.features.suggestions.suggesting import from_answer
+from pair.models.message import unanswered
+from pair.models.suggestion import Suggestion, followed_suggestions
+
+_REFUSALS = {
+    "changed": "its lines have changed since you read them.",
+    "locked": "that buffer cannot be changed.",
+    "interrupted": "the user has taken over.",
+}
+
+routes = Routes()
+
+
+@dataclass
+class _Drive:
+    """The Partner has this editor's keyboard."""
+
+    editor: int
+    edits: int = 0
+
+
+@dataclass
+class _Keyboard:
+    drive: _Drive | None = None
+
+
+@dataclass(frozen=True)
+class _HandedOver(events.InProject):
+    pass
+
+
+def _drive_in(turn: Turn, project: int) -> _Drive | None:
+    return turn.live.on_desk(project, _Keyboard).drive
+
+
+def _rule(turn: Turn, project: int, reason: str | None) -> None:
+    for answer in unanswered(turn.db, project)[:1]:
+        turn.resume(job_key(answer.id), Ruling(reason))
+
+
+def _is_an_edit(turn: Turn, event: suggestions.AboutSuggestion) -> bool:
+    suggestion = turn.db.get(Suggestion, event.suggestion)
+    return suggestion is not None and suggestion.project_id == event.project and suggestion.origin == "drive"
+
+
+@routes.command("drive", "WHAT")
+def drive(turn: Turn, project: int, what: str) -> None:
+    """Hand the Partner the keyboard for up to five edits, which it never saves. Any key in Neovim takes over."""
+    if not what:
+        raise PairError("Drive where? Say what to change after the command.")
+    if turn.config.model is None:
+        raise PairError("Driving needs a model. `pair setup` finds one.")
+    if unanswered(turn.db, project):
+        raise PairError("An answer is on its way. Wait for it, or /stop it.")
+    turn.emit(events.Activity(project))
+    if from_editor(turn):
+        turn.emit(events.Spoke(project, f"/drive {what}"))
+    turn.emit(events.Asked(project, what, role="driver"))
+    turn.emit(_HandedOver(project))
+
+
+@routes.on(_HandedOver)
+def begin(turn: Turn, event: _HandedOver) -> None:
+    editor = editor_for(turn, event.project)
+    turn.live.on_desk(event.project, _Keyboard).drive = _Drive(editor.id)
+    turn.send(editor, "drive", on=True)
+    words = f"Driving, for up to {MOST_EDITS} edits. Any key in Neovim takes over."
+    say(turn, event.project, words, surface="both", editor=editor, topic="drive")
+
+
+@routes.on(EditWanted)
+def propose(turn: Turn, event: EditWanted) -> None:
+    suggested = from_answer(turn, event, "drive")
+    if reason := objection(turn, suggested) if _drive_in(turn, event.project) else _REFUSALS["interrupted"]:
+        _rule(turn, event.project, reason)
+    else:
+        turn.emit(suggested)
+
+
+@routes.on(suggestions.SuggestionMoved)
+def carry_out(turn: Turn, event: suggestions.SuggestionMoved) -> None:
+    suggestion = turn.db.get_one(Suggestion, event.suggestion)
+    if suggestion.origin == "drive" and suggestion.state == "offered":
+        ready(turn, suggestion)
+    elif suggestion.origin == "drive" and suggestion.state == "stale":
+        _rule(turn, event.project, _REFUSALS["changed"])
+
+
+@routes.on(ChangeReady)
+def type_out(turn: Turn, event: ChangeReady) -> None:
+    driving = _drive_in(turn, event.project)
+    if driving and _is_an_edit(turn, event):
+        turn.db.get_one(Suggestion, event.suggestion).first = event.change.first
+        editor = turn.live.clients[driving.editor]
+        send_change(turn, event.project, editor, event.change, suggestion=event.suggestion, typed=True)
+
+
+@routes.on(suggestions.SuggestionTaken)
+def count_edit(turn: Turn, event: suggestions.SuggestionTaken) -> None:
+    if _is_an_edit(turn, event):
+        say_diff(turn, turn.db.get_one(Suggestion, event.suggestion))
+        if driving := _drive_in(turn, event.project):
+            driving.edits += 1
+            _rule(turn, event.project, None)
+
+
+@routes.on(suggestions.ChangeRefused, ChangeFailed)
+def pass_refusal_on(turn: Turn, event: suggestions.ChangeRefused | ChangeFailed) -> None:
+    if not _is_an_edit(turn, event):
+        return
+    turn.emit(suggestions.SuggestionDeclined(event.project, event.suggestion))
+    if _drive_in(turn, event.project) and event.reason == "interrupted":
+        turn.emit(events.StopAsked(event.project))
+    elif _drive_in(turn, event.project):
+        _rule(turn, event.project, _REFUSALS.get(event.reason, event.reason))
+
+
+@routes.on(events.AnswerClosed)
+def hand_back(turn: Turn, event: events.AnswerClosed) -> None:
+    """It is heard after a restart too, when it clears away an edit that was under way."""
+    for suggestion in followed_suggestions(turn.db, event.project):
+        if suggestion.origin == "drive":
+            turn.emit(suggestions.SuggestionDeclined(event.project, suggestion.id))
+    if driving := _drive_in(turn, event.project):
+        turn.live.on_desk(event.project, _Keyboard).drive = None
+        if editor := turn.live.clients.get(driving.editor):
+            turn.send(editor, "drive", on=False)
+        made = {0: "Nothing was changed.", 1: "1 edit, not saved: `u` undoes it."}.get(
+            driving.edits, f"{driving.edits} edits, not saved: `u` undoes one at a time."
+        )
+        say(turn, event.project, f"The keyboard is yours. {made}", surface="both", editor=editor, topic="drive")
+
+
+@routes.on(events.Left)
+def stop_without_editor(turn: Turn, event: events.Left) -> None:
+    if (driving := _drive_in(turn, event.project)) and driving.editor not in turn.live.clients:
+        turn.emit(events.StopAsked(event.project))

@@ -1,0 +1,191 @@
+"""Marking generated lines as not the user's yet, until they edit them, delete them or run `/own`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pair import events
+from pair.engine.routes import Routes
+from pair.engine.speech import reply, root_of
+from pair.engine.turn import Turn
+from pair.errors import PairError
+from pair.features.editor.actions import files_of, lines_in_editor
+from pair.features.suggestions import events as suggestions
+from pair.features.suggestions.jobs import FileKept
+from pair.features.suggestions.renames import RenameSought, SeekRename
+from pair.features.suggestions.rereading import MarksReread, RereadMarks
+from pair.features.suggestions.withheld_secrets import change_of
+from pair.models.suggestion import SHAPES, Ownership, Suggestion, ownerships_in, ownerships_of
+from pair.phrasing import counted
+from pair.workspace import marks
+from pair.workspace.change import Change
+from pair.workspace.marks import Mark
+
+routes = Routes()
+
+
+@dataclass(frozen=True)
+class _MarksDue(suggestions.AboutSuggestion):
+    pass
+
+
+@dataclass(frozen=True)
+class _RedoneMarksDue(suggestions.AboutSuggestion):
+    pass
+
+
+@dataclass(frozen=True)
+class _TypedLinesDue(suggestions.AboutSuggestion):
+    lines: frozenset[int]
+
+
+def _marks_in(turn: Turn, project: int, file: str) -> list[Mark]:
+    return [mark for row in ownerships_of(turn.db, project, file) for mark in row.all_marks()]
+
+
+def _store(turn: Turn, project: int, file: str, changed: Sequence[Mark | None]) -> None:
+    """`changed` has one entry for each of `_marks_in`."""
+    start = 0
+    for row in ownerships_of(turn.db, project, file):
+        own, start = changed[start : start + len(row.marks)], start + len(row.marks)
+        if own != row.marks:
+            row.marks = [mark for mark in own if mark]
+    _draw(turn, project, file)
+
+
+def _draw(turn: Turn, project: int, file: str) -> None:
+    desk = turn.live.desks.get(project)
+    if desk and file in desk.buffers and (editor := turn.live.clients.get(desk.buffers[file].client)):
+        lines = marks.spans(_marks_in(turn, project, file))
+        turn.send(editor, "marks", file=str(root_of(turn, project) / file), lines=lines)
+
+
+@routes.on(events.BufferChanged)
+def follow_edit(turn: Turn, event: events.BufferChanged) -> None:
+    lines = lines_in_editor(turn, event.project, event.file)
+    # Without the text, the marks are found again when it comes.
+    if lines is not None and (before := _marks_in(turn, event.project, event.file)):
+        hunks = [(hunk.first, hunk.removed, hunk.added) for hunk in event.hunks]
+        by_user = isinstance(event, events.Edited)
+        if isinstance(event, suggestions.ChangeMade):
+            # What a new piece replaces is gone, and its own lines get marks of their own.
+            hunks = [step for first, removed, added in hunks for step in ((first, removed, 0), (first, 0, added))]
+        _store(turn, event.project, event.file, marks.after_edit(before, hunks, lines, by_user))
+
+
+@routes.on(events.BufferRead)
+def follow_reload(turn: Turn, event: events.BufferRead) -> None:
+    if event.lines is not None and (before := _marks_in(turn, event.project, event.file)):
+        _store(turn, event.project, event.file, marks.after_reload(before, event.lines))
+
+
+@routes.on(events.Committed, events.SessionEnding)
+def reread_closed_files(turn: Turn, event: events.InSession) -> None:
+    project = event.project
+    files = {row.file for row in ownerships_in(turn.db, project) if lines_in_editor(turn, project, row.file) is None}
+    if marked := {file: _marks_in(turn, project, file) for file in sorted(files)}:
+        turn.start(f"marks:{project}", project, RereadMarks(project, files_of(turn, project), marked))
+
+
+@routes.on(MarksReread)
+def follow_disk(turn: Turn, event: MarksReread) -> None:
+    for file, (before, after) in event.found.items():
+        if lines_in_editor(turn, event.project, file) is None and _marks_in(turn, event.project, file) == before:
+            _store(turn, event.project, file, after)
+
+
+@routes.on(events.BufferRead, events.Saved)
+def seek_rename(turn: Turn, event: events.BufferRead | events.Saved) -> None:
+    """After `:saveas`, the old file may go only later, so each save looks again."""
+    project, lines = event.project, lines_in_editor(turn, event.project, event.file)
+    files = list(dict.fromkeys(row.file for row in ownerships_in(turn.db, project) if row.marks))
+    if lines and files and event.file not in files:
+        marked = {file: _marks_in(turn, project, file) for file in files}
+        job = SeekRename(project, root_of(turn, project), event.file, lines, marked)
+        turn.start(f"rename:{project}:{event.file}", project, job)
+
+
+@routes.on(RenameSought)
+def follow_rename(turn: Turn, event: RenameSought) -> None:
+    lines = lines_in_editor(turn, event.project, event.file)
+    if event.former and lines is not None:
+        for row in ownerships_of(turn.db, event.project, event.former):
+            row.file = event.file
+        _store(turn, event.project, event.file, marks.after_reload(_marks_in(turn, event.project, event.file), lines))
+        _draw(turn, event.project, event.former)
+
+
+@routes.on(suggestions.SuggestionTaken)
+def note_taken(turn: Turn, event: suggestions.SuggestionTaken) -> None:
+    """The file's other marks must first follow the edit that this made."""
+    turn.emit_last(_MarksDue(event.project, event.suggestion))
+
+
+@routes.on(_MarksDue)
+def mark_taken(turn: Turn, event: _MarksDue) -> None:
+    piece = turn.db.get_one(Suggestion, event.suggestion)
+    if piece.origin not in SHAPES or piece.task_id is None:
+        return
+    fresh = _marks_for(change_of(turn, piece))
+    row = Ownership(project_id=event.project, file=piece.file, task_id=piece.task_id, taken=len(fresh), marks=fresh)
+    turn.db.add(row)
+    _draw(turn, event.project, piece.file)
+
+
+def _marks_for(change: Change) -> list[Mark]:
+    return [Mark.of(change.first + index, change.new[index]) for _, run in change.hunks() for index in run]
+
+
+@routes.on(FileKept)
+def note_typed(turn: Turn, event: FileKept) -> None:
+    if event.typed:
+        turn.emit_last(_TypedLinesDue(event.project, event.suggestion, event.typed))
+
+
+@routes.on(_TypedLinesDue)
+def unmark_typed(turn: Turn, event: _TypedLinesDue) -> None:
+    """What the user wrote in a proposed file before keeping it is theirs from the start."""
+    if piece := turn.db.get(Suggestion, event.suggestion):
+        for row in _rows_of(turn, piece):
+            row.marks = [mark for mark in row.all_marks() if mark.first not in event.lines]
+        _draw(turn, event.project, piece.file)
+
+
+def _rows_of(turn: Turn, piece: Suggestion) -> list[Ownership]:
+    return [row for row in ownerships_of(turn.db, piece.project_id, piece.file) if row.task_id == piece.task_id]
+
+
+@routes.on(suggestions.SuggestionMoved)
+def follow_undo(turn: Turn, event: suggestions.SuggestionMoved) -> None:
+    """The lines that an undo brings back must not pass for the user's rewriting of the generated ones."""
+    piece = turn.db.get_one(Suggestion, event.suggestion)
+    if piece.state == "undone":
+        for row in _rows_of(turn, piece):
+            row.marks = [mark._replace(gone=True) for mark in row.all_marks()]
+    elif piece.state == "accepted" and _rows_of(turn, piece):
+        turn.emit_last(_RedoneMarksDue(event.project, piece.id))
+
+
+@routes.on(_RedoneMarksDue)
+def mark_redone(turn: Turn, event: _RedoneMarksDue) -> None:
+    """A redo puts the piece back at a known place, so even lines too short to be searched for are marked again."""
+    piece = turn.db.get_one(Suggestion, event.suggestion)
+    for row in _rows_of(turn, piece):
+        row.marks = marks.brought_back(row.all_marks(), _marks_for(change_of(turn, piece)))
+    _draw(turn, event.project, piece.file)
+
+
+@routes.command("own", "[FILE]")
+def own(turn: Turn, project: int, name: str) -> None:
+    """Say that you have read a file's generated lines, and make them yours. In Neovim it also takes a range."""
+    editor, pointing = turn.live.editor(project), turn.client.pointing if turn.client else None
+    file = name.removeprefix("./") or (pointing and pointing.file) or (editor and editor.cursor and editor.cursor[0])
+    if not file:
+        raise PairError("Own which file? Name it, or run :Pair own in its buffer.")
+    span = pointing.lines if pointing and not name else None
+    before = _marks_in(turn, project, file)
+    after = [mark if mark.gone or (span and (mark.last < span[0] or mark.first > span[1])) else None for mark in before]
+    count = after.count(None)
+    if not count:
+        raise PairError(f"No line {'in that range' if span else f'of {file[:200]}'} is marked as generated.")
+    _store(turn, project, file, after)
+    reply(turn, project, f"{counted(count, 'line')} of {file} {'is' if count == 1 else 'are'} yours now.")

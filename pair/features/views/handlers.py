@@ -1,0 +1,107 @@
+"""Showing the three views: once as a card, or fresh for as long as a client watches one."""
+
+from dataclasses import dataclass
+
+from pair import events
+from pair.engine.routes import Routes
+from pair.engine.speech import command_prefix, on_wire, reply, root_of
+from pair.engine.turn import Turn
+from pair.errors import PairError
+from pair.features.knowledge.events import EntriesAdded
+from pair.features.sessions.git_state import ReadStatus, StatusRead
+from pair.features.views.building import view_of
+from pair.features.views.events import MovesShown, ViewWatched
+from pair.features.views.view import View
+from pair.git.history import StatusLine
+
+_ITEMS_A_SECTION = 100
+
+routes = Routes()
+
+
+@dataclass(frozen=True)
+class _Stale(events.InProject):
+    pass
+
+
+class _GitStatus(list[StatusLine]):
+    """What git last said is uncommitted."""
+
+
+def _build(turn: Turn, project: int, name: str) -> View:
+    status = turn.live.on_desk(project, _GitStatus)
+    view = view_of(name, turn.db, turn.config, project, turn.clock, status).cut_to(_ITEMS_A_SECTION)
+    if view.moves:
+        turn.emit(MovesShown(project, view.moves))
+    return view
+
+
+def _show(turn: Turn, project: int, name: str, argument: str) -> None:
+    if argument:
+        raise PairError(f"Say /{name} with nothing after it.")
+    lines = _build(turn, project, name).lines(command_prefix(turn))
+    rows = [
+        {"place": on_wire(turn, project, item.place), "action": next(iter(item.actions), None)} if item else None
+        for _, item in lines
+    ]
+    reply(turn, project, "\n".join(text for text, _ in lines), "card", rows=rows, topic=name)
+
+
+@routes.command("now")
+def now(turn: Turn, project: int, argument: str) -> None:
+    """Show the goal and why Pair believes it, the step, unfinished work and the next moves."""
+    if argument:
+        raise PairError("Say /now with nothing after it.")
+    job = ReadStatus(project, root_of(turn, project), asked=True)
+    turn.start(f"now:{turn.client and turn.client.id}:{turn.now.timestamp()}", project, job)
+
+
+@routes.on(ViewWatched, events.RepositoryMoved, events.Saved, events.RunStored)
+def read_status(turn: Turn, event: events.InProject) -> None:
+    watched = [client.watching for client in turn.live.attached(event.project, "chat", "nvim", "cli")]
+    if (event.name == "now") if isinstance(event, ViewWatched) else "now" in watched:
+        job = ReadStatus(event.project, root_of(turn, event.project), asked=False)
+        turn.start(f"git-status:{event.project}", event.project, job)
+
+
+@routes.on(StatusRead)
+def keep_status(turn: Turn, event: StatusRead) -> None:
+    turn.live.on_desk(event.project, _GitStatus)[:] = event.status
+    if event.asked:
+        _show(turn, event.project, "now", "")
+    turn.emit_last(_Stale(event.project))
+
+
+@routes.command("working")
+def working(turn: Turn, project: int, argument: str) -> None:
+    """Show background and scheduled work, and what waits for your word."""
+    _show(turn, project, "working", argument)
+
+
+@routes.command("memory")
+def memory(turn: Turn, project: int, argument: str) -> None:
+    """Show knowledge, promises, routines and tuning, and where each came from."""
+    _show(turn, project, "memory", argument)
+
+
+@routes.on(ViewWatched)
+def watch(turn: Turn, event: ViewWatched) -> None:
+    assert turn.client
+    turn.client.watching, turn.client.view = event.name, None
+    turn.emit_last(_Stale(event.project))
+
+
+@routes.on(events.Changed, events.Commanded, events.Saved, EntriesAdded)
+def note_change(turn: Turn, event: events.InProject) -> None:
+    if any(client.watching for client in turn.live.clients.values()):
+        turn.emit_last(_Stale(event.project))
+
+
+@routes.on(_Stale)
+def refresh(turn: Turn, event: _Stale) -> None:
+    for client in turn.live.attached(event.project, "chat", "nvim", "cli"):
+        if client.watching:
+            view = _build(turn, event.project, client.watching).as_json(root_of(turn, event.project))
+            if view != client.view:
+                client.view = view
+                turn.send(client, "view", **view)

@@ -1,0 +1,69 @@
+"""A view, as lines of text and as JSON."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from textwrap import dedent
+from typing import Any
+
+from pair.engine.contract.views import Item
+from pair.features.goals.belief import Belief
+from pair.phrasing import one_line
+
+_EMPTY = {
+    "now": "Nothing is going on here yet. /goal TEXT sets a goal.",
+    "working": "Nothing is running, scheduled or waiting for you.",
+    "memory": "Pair remembers nothing here yet. /decide keeps a decision, and /promise a promise.",
+}
+
+
+@dataclass(frozen=True)
+class View:
+    name: str
+    # By title. Those with no item are not shown.
+    sections: dict[str, list[Item]]
+    goal: Belief | None = None
+    # The ids of the cards that it shows.
+    moves: tuple[int, ...] = ()
+
+    def cut_to(self, most: int) -> "View":
+        def cut(items: list[Item]) -> list[Item]:
+            rest = Item(f"{len(items) - most:,} more", f"`pair {self.name}` lists them all.")
+            return [*items[:most], rest] if items[most:] else items
+
+        return replace(self, sections={title: cut(items) for title, items in self.sections.items()})
+
+    def lines(self, prefix: str = "/") -> list[tuple[str, Item | None]]:
+        """Each with the item that it begins. `prefix` is how a command starts where they are shown."""
+        lines: list[tuple[str, Item | None]] = []
+        for title, items in self.sections.items():
+            if items:
+                lines += [("", None)] * bool(lines) + [(title, None)]
+            for item in items:
+                under = [*(f"│ {line}".rstrip() for line in _code(item)), *item.evidence.splitlines()]
+                under += [" · ".join(prefix + action for action in item.actions)] * bool(item.actions)
+                lines += [(f"{item.mark} {one_line(item.text)}", item), *((f"  {line}", None) for line in under)]
+        return lines or [(_EMPTY[self.name], None)]
+
+    def as_json(self, root: Path) -> dict[str, Any]:
+        sections = [
+            {"title": title, "items": [_item_json(item, root) for item in items]}
+            for title, items in self.sections.items()
+            if items
+        ]
+        goal = {"goal": self.goal and self.goal.as_json()} if self.name == "now" else {}
+        return {"name": self.name, **goal, "sections": sections, "empty": None if sections else _EMPTY[self.name]}
+
+
+def _item_json(item: Item, root: Path) -> dict[str, Any]:
+    return {
+        "mark": item.mark,
+        "text": one_line(item.text),
+        "evidence": item.evidence.splitlines(),
+        "code": _code(item),
+        "actions": list(item.actions),
+        "place": item.place and item.place.as_json(root),
+    }
+
+
+def _code(item: Item) -> list[str]:
+    return dedent("\n".join(item.code)).split("\n") if item.code else []

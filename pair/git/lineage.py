@@ -1,0 +1,80 @@
+"""Reading git for how the checkout stands to other branches, to the stash and to commits that were seen before."""
+
+import re
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pair.git import history as git
+from pair.git.project import Repository, repository_of
+
+_SEARCHED_COMMITS = 2_000
+
+
+async def uncommitted(root: Path) -> list[git.StatusLine]:
+    """What is uncommitted under `root`, and in the submodules that it lists."""
+    if (repository := repository_of(root)) is None:
+        return []
+    changes = await git.status(root, repository.top)
+    for name in await _submodules(root):
+        changes += [git.StatusLine(code, f"{name}/{file}") for code, file in await uncommitted(root / name)]
+    return changes
+
+
+async def _submodules(root: Path) -> list[str]:
+    if not (root / ".gitmodules").is_file():
+        return []
+    listed = await git.output_of(root, "config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$")
+    names = [entry.partition("\n")[2] for entry in listed.split("\0") if entry]
+    return [name for name in names if root in (root / name).resolve().parents and (root / name / ".git").exists()]
+
+
+async def lacks(root: Path, branches: Iterable[str]) -> frozenset[str]:
+    """Those of `branches` that have a commit which HEAD does not."""
+    return frozenset(
+        [
+            name
+            for name in branches
+            if await git.output_of(root, "rev-list", "-1", f"refs/heads/{name}", "--not", "HEAD", "--")
+        ]
+    )
+
+
+async def has_just_merged(root: Path) -> bool:
+    """Whether HEAD's last move took in the work of another branch."""
+    action = await git.output_of(root, "log", "-g", "-1", "--format=%gs", "HEAD", "--")
+    return bool(re.match(r"merge|pull|rebase|commit \(merge\)", action))
+
+
+def is_rebasing(repository: Repository) -> bool:
+    return any((repository.git_folder / name).exists() for name in ("rebase-merge", "rebase-apply"))
+
+
+async def stashed_at(root: Path, repository: Repository) -> datetime | None:
+    """When the newest stash was made, to the second."""
+    if not any((repository.common_folder / name).exists() for name in ("logs/refs/stash", "reftable")):
+        return None
+    seconds = (await git.output_of(root, "log", "-1", "--format=%ct", "refs/stash", "--")).strip()
+    return datetime.fromtimestamp(int(seconds), UTC) if seconds.isdigit() else None
+
+
+async def successors(root: Path, subjects: Mapping[str, str]) -> dict[str, str]:
+    """For each commit that is on no branch any more, the one with its subject that is, or else an empty hash."""
+    if not subjects:
+        return {}
+    known = (await git.output_of(root, "rev-list", "--ignore-missing", "--no-walk", *subjects, "--")).split()
+    loose = (
+        (await git.output_of(root, "rev-list", *known, "--not", "--branches", "HEAD", "--")).split() if known else []
+    )
+    if not (gone := subjects.keys() & set(loose)):
+        return {}
+    log = await git.output_of(root, "log", f"-n{_SEARCHED_COMMITS}", "--format=%s%x00%H", "--branches", "HEAD", "--")
+    newest = dict(reversed(re.findall(r"^(.*)\0(\w+)$", log, re.MULTILINE)))
+    unpushed = (await git.output_of(root, "rev-list", *gone, "--not", "--remotes", "--")).split()
+    return {old: newest.get(subjects[old], "") for old in gone if subjects[old] in newest or old in unpushed}
+
+
+async def count_lines(root: Path, pattern: str, suffix: str) -> int:
+    """How many lines match the extended regular expression, in the files with that suffix which git does not ignore."""
+    counts = await git.output_of(root, "grep", "--untracked", "-IhcE", "-e", pattern, "--", f"*{suffix}")
+    return sum(int(count) for count in counts.split() if count.isdigit())

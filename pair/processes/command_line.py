@@ -1,0 +1,44 @@
+"""Running one of the user's own command lines: a check, a set-up, a routine's step, the tests on save."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from pair.errors import PairError
+from pair.git.environment import UNBOUND
+from pair.processes import run as process
+from pair.readers.clip import Clip
+
+# Users write for bash or zsh. Dash has no `source`, and its `.` does not look in the current folder.
+_SOURCE = 'command -v source >/dev/null || source() { case $1 in */*) . "$1";; *) . "./$1";; esac; }; '
+
+_WITHOUT_RC_FILES = {"zsh": ("-f",), "fish": ("--no-config",)}
+
+
+class Ran(NamedTuple):
+    """`code` is None when its time ran out. `output` is clipped, and not yet masked."""
+
+    code: int | None
+    output: str
+
+
+def argv_of(command: str, typed_in: str = "sh") -> list[str]:
+    """`typed_in` names the shell whose syntax `command` has. An empty name stands for the user's login shell."""
+    name = typed_in or Path(process.base_environment().get("SHELL") or "sh").name
+    if name != "sh":
+        return [name, *_WITHOUT_RC_FILES.get(name, ()), "-c", command]
+    return ["/bin/sh", "-c", _SOURCE + command if re.search(r"\bsource\s", command) else command]
+
+
+async def shell(
+    command: str, cwd: Path, seconds: float, env: process.Overrides | None = None, typed_in: str = "sh"
+) -> Ran:
+    argv, clip, code = argv_of(command, typed_in), Clip(), None
+    try:
+        overrides = {**(env or {}), **UNBOUND, "PWD": str(cwd)}
+        code = await process.run(argv, cwd, seconds, clip.add, None, overrides)
+    except TimeoutError:
+        pass
+    except OSError as error:
+        raise PairError(f"Cannot run {argv[0]} in {cwd}: {error.strerror}.") from error
+    return Ran(code, clip.bytes().decode(errors="replace"))

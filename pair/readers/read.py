@@ -1,0 +1,164 @@
+"""From a command, its exit code and its output to a reading."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from pair.phrasing import clipped, one_line
+from pair.place import Place
+from pair.privacy.plain import plain
+from pair.readers import general, programs
+from pair.readers.clip import Clip
+from pair.readers.command import steps_of
+from pair.readers.excerpt import ending_of, excerpt_from
+from pair.readers.locate import Locator
+from pair.readers.merge import NOT_STARTED, report_on
+from pair.readers.numbers import measures_in
+from pair.readers.reading import Failure, Reading
+from pair.readers.report import Finding, Output, Report
+from pair.readers.signature import signature_of
+from pair.readers.summary import skipped_in
+from pair.readers.terminal import render
+
+_MESSAGE_CHARS = 300
+_FAILURES = 1_000
+_PLACES = 200
+_FRAMES_PER_FAILURE = 200
+
+# Hang-up, Ctrl-C, termination and Ctrl-Z (macOS, Linux), as a shell and as a parent process report them.
+_INTERRUPTED = frozenset({129, 130, 143, 146, 148, -1, -2, -15})
+_CLOSED_PIPE = frozenset({141, -13})
+_MOVED_TO = re.compile(
+    r"(?:g?make(?:\[\d++\])?|ninja): Entering directory [`'](.+)'|rootdir: ([^,]++)| RUN  v\S++ (/.*)"
+)
+_CTRL_C = re.compile(r"KeyboardInterrupt$|(?:\^C)?(?:g?make(?:\[\d++\])?: \*\*\* .*Interrupt|signal: interrupt)")
+_NOTHING_FOR_GIT = re.compile(
+    r"Aborting commit|(?:nothing|nothing added|no changes added) to commit|error: nothing to do"
+)
+_UNKNOWN_NAME = re.compile(r"git: '(.+)' is not a git command|\S*python[\d.]*+: No module named (\S++)$")
+_PLACE_FIRST = re.compile(r"^[^\s:]++(?::\d++)++: (?=\S)")
+
+
+def _unchanged(text: str) -> str:
+    return text
+
+
+def read_run(
+    command: str,
+    exit_code: int,
+    output: bytes | str | None,
+    cwd: Path,
+    root: Path,
+    mask: Callable[[str], str] = _unchanged,
+) -> Reading:
+    """Read one run. `output` is None when it was not seen. All text in the reading has been through `mask`."""
+    command = mask(plain(command))
+    stopped = exit_code in _INTERRUPTED
+    red_exit = exit_code != 0 and exit_code not in _CLOSED_PIPE and not programs.answers_no(command, exit_code)
+    if programs.is_trivial(command):
+        # What `cat` or `git log` shows is not a run, however red it looks.
+        red = red_exit and not stopped
+        return Reading(red=red, interrupted=stopped, complete=not stopped, signature=signature_of([command]) * red)
+
+    def tidy(text: str) -> str:
+        # Text that a reader took out of XML or JSON was escaped, and so in disguise, when all was masked.
+        return mask(plain(text.replace(f"{root}/", "")))
+
+    shown = Output(mask(render(_decoded(output or b""))))
+    report = report_on(command, exit_code, shown)
+    failing = {failure.id for failure in report.failures}
+    passing = tidy("\n".join(id_ for id_ in dict.fromkeys(report.passing) if id_ not in failing)).splitlines()
+    reading = Reading(report.kind, report.tool, passed=report.passed, passing=tuple(passing), excerpt=ending_of(shown))
+    if stopped or _was_stopped(report, shown, exit_code):
+        return replace(reading, interrupted=True, complete=False, failed=None if report.failed else report.failed)
+    red = red_exit or report.red
+    unsure = not red and report.at < 0 and (exit_code != 0 or programs.hides_exit_code(command))
+    cut_short = red and programs.stops_at_a_failure(command)
+    complete = report.complete and not (unsure or cut_short) and (report.passed, report.failed) != (0, 0)
+    reading = replace(reading, red=red, failed=report.failed, complete=complete)
+    reading = replace(reading, skipped=skipped_in(shown) if report.kind == "tests" else 0)
+    if not red:
+        return replace(reading, measures=measures_in(shown.lines, plain_times=report.kind == "other"))
+    reading = replace(reading, idle=_is_typo(command, exit_code, shown) or _git_had_nothing_to_do(command, shown))
+    return _explained(reading, report, shown, Locator(root, _folders(command, shown, cwd)), tidy, exit_code)
+
+
+def _decoded(output: bytes | str) -> str:
+    clip = Clip()
+    clip.add(output.encode(errors="replace") if isinstance(output, str) else output)
+    return clip.bytes().decode(errors="replace")
+
+
+def _was_stopped(report: Report, shown: Output, exit_code: int) -> bool:
+    """Many programs catch Ctrl-C and leave with an ordinary exit code."""
+    echoed = any(line.startswith("^C") or line.endswith("^C") for line in shown.lines[-30:])
+    return (
+        report.interrupted
+        or any(map(_CTRL_C.match, shown.lines[-4:]))
+        or (echoed and exit_code != 0 and not report.red)
+    )
+
+
+def _is_typo(command: str, exit_code: int, shown: Output) -> bool:
+    """Whether what could not be started is a program of the line itself, rather than one that a script needs."""
+    first = shown.lines[0]
+    if unknown := _UNKNOWN_NAME.match(first):
+        names = (programs.git_verb(step) if step.program == "git" else step.program for step in steps_of(command))
+        return (unknown[1] or unknown[2]) in names
+    blamed = not shown.text or any(f" {step.program}:" in f" {first}:" for step in steps_of(command))
+    return exit_code in NOT_STARTED and blamed and ": line " not in first.replace("bash: line 1:", "")
+
+
+def _git_had_nothing_to_do(command: str, shown: Output) -> bool:
+    """Leaving the message or the list empty is how one calls off a commit or a rebase."""
+    is_git = any(step.program == "git" for step in steps_of(command))
+    return is_git and any(map(_NOTHING_FOR_GIT.match, shown.lines[-3:]))
+
+
+def _folders(command: str, shown: Output, cwd: Path) -> list[Path]:
+    """Where relative paths may start from, the likeliest first."""
+    typed = [cwd / step.folder for step in reversed(steps_of(command))]
+    announced = [(bool(found[2]), cwd / (found[1] or found[2] or found[3])) for _, found in shown.find(_MOVED_TO)]
+    entered = [folder for is_root, folder in reversed(announced) if not is_root]
+    roots = [folder for is_root, folder in announced if is_root]
+    return [*entered[:3], *list(dict.fromkeys(typed))[:3], cwd, *roots[:1]]
+
+
+def _explained(
+    reading: Reading, report: Report, shown: Output, locator: Locator, tidy: Callable[[str], str], exit_code: int
+) -> Reading:
+    """Add what failed and where to a red reading."""
+    first: dict[str, Finding] = {}
+    for found in report.failures:
+        first.setdefault(found.id, found)
+    tests = list(first.values())[:_FAILURES]
+    findings = [*tests, *report.errors[:_FAILURES]]
+    if findings:
+        reading = replace(reading, excerpt=excerpt_from(shown, findings[0].at))
+    else:
+        findings = [
+            general.last_complaint(shown),
+            *([] if report.passed and not report.failed else general.mentions(shown)),
+        ]
+    problems: dict[Place, Failure] = {}
+    located = []
+    for found in findings:
+        places = [place for frame in found.frames[:_FRAMES_PER_FAILURE] if (place := locator.place(frame))]
+        failure = Failure(tidy(found.id), tidy(found.name), next(iter(places), None), _headline(tidy(found.message)))
+        located.append(failure)
+        for place in places:
+            if place not in problems and len(problems) < _PLACES:
+                problems[place] = Failure(failure.id or str(place), failure.name or str(place), place, failure.message)
+    said = [f"{failure.id} {failure.place.file if failure.place else ''} {failure.message}" for failure in located]
+    return replace(
+        reading,
+        failures=tuple(located[: len(tests)]),
+        problems=tuple(problems.values()),
+        complaint="" if tests or problems else general.as_complaint(located[0].message),
+        signature=signature_of(said if any(map(str.strip, said)) else [f"{report.tool} exits with {exit_code}"]),
+    )
+
+
+def _headline(message: str) -> str:
+    return clipped(_PLACE_FIRST.sub("", one_line(message)), _MESSAGE_CHARS)

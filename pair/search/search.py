@@ -1,0 +1,123 @@
+"""Searching a project's earlier sessions and its knowledge: what counts as a match, and what comes first."""
+
+import heapq
+import sqlite3
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from pair.models.database import Db
+from pair.models.entry import KNOWLEDGE, Entry, connection_of, entries_at
+from pair.search.candidates import Index, Term, promising
+from pair.search.meaning import likeness
+from pair.search.query import Query, understand
+from pair.search.ranking import Ranked, rank
+
+_SEEDS = 16
+# There is a match when some entry has this share of the query's subject, or this many words of a long one.
+_ENOUGH_SHARE, _ENOUGH_WORDS = 1 / 3, 3
+# The cosine from which an entry matches with none of the query's words.
+_ALIKE = 0.35
+
+
+@dataclass(frozen=True)
+class Hit:
+    # A copy that belongs to no `Db`.
+    entry: Entry
+    # The number of the decision that superseded it.
+    successor: int | None = None
+
+
+def search(
+    db: Db | sqlite3.Connection, family: int, query: str, limit: int, now: datetime, *, meaning: bool = False
+) -> list[Hit]:
+    """The best matches first, and none when nothing is relevant. Any text is a valid query. It only reads.
+
+    In a thread, give it a connection of its own (`database.connect`). `now` places `yesterday`. With `meaning`, the
+    embedding model joins in if it is on this machine; the first such search loads it, so keep that off the event loop.
+    """
+    connection = connection_of(db)
+    # One view for all its reads, whatever is written or forgotten meanwhile.
+    connection.execute("SAVEPOINT search")
+    try:
+        index = Index(connection, family)
+        if not index.tally.entries or limit < 1:
+            return []
+        hits: dict[int, Hit] = {}
+        for entry in entries_at(connection, _best(index, understand(query, now), limit, meaning)):
+            if len(hits) < limit:
+                hits.update((hit.entry.slot, hit) for hit in _in_company(index, entry))
+        return list(hits.values())[:limit]
+    finally:
+        if connection.in_transaction:
+            connection.execute("RELEASE search")
+
+
+def _best(index: Index, query: Query, limit: int, meaning: bool) -> list[int]:
+    spans, dated = index.dated(query)
+    browsed = index.browse(query.kinds, spans, dated, limit) if query.browses else []
+    if not query.subject:
+        return browsed
+    terms = [index.term(text, weight) for text, weight in query.weights.items()]
+    index.widen(terms, dated)
+    seeds = promising(terms, dated, index.knowledge, max(_SEEDS, limit))
+    like = likeness(index.connection, index.family, query.text) if meaning else None
+    if like:
+        seeds += heapq.nlargest(max(_SEEDS, limit), like.telling, key=like.telling.__getitem__)
+    ranked = rank(index, query, terms, seeds, spans, like.telling if like else {})
+    alike = {entry.slot for entry in ranked if like and like.plain.get(entry.slot, 0) >= _ALIKE}
+    subject = [term for term in terms if term.text in query.subject]
+    if not alike and not _covered(ranked, subject):
+        return browsed
+    matches = [entry for entry in ranked if entry.terms & query.subject or entry.slot in alike]
+    leading = _leading_knowledge(matches, subject, query)
+    return list(dict.fromkeys([*browsed, *(entry.slot for entry in (*leading, *matches))]))[:limit]
+
+
+def _covered(ranked: list[Ranked], subject: list[Term]) -> bool:
+    # In a script without spaces, a pair of characters that the project never has is seldom a word at all.
+    asked = sum(term.weight for term in subject if term.slots or not term.unspaced)
+    enough = min(_ENOUGH_SHARE * asked, _ENOUGH_WORDS) - 1e-9
+    return any(sum(term.weight for term in subject if term.text in entry.terms) >= enough for entry in ranked)
+
+
+def _leading_knowledge(matches: list[Ranked], subject: list[Term], query: Query) -> list[Ranked]:
+    """The knowledge that outranks all chat.
+
+    That is each piece with as much of the subject as any line has. When there is none, it is the best piece that has
+    half as much or is of the kind asked for: only one, so that a shared word cannot crowd out an exact line.
+    """
+
+    def shares(weigh: Callable[[Term], float]) -> list[float]:
+        held = [sum(weigh(term) for term in subject if term.text in entry.terms) for entry in matches]
+        most = max(held, default=0)
+        return [amount / most if most else 1 for amount in held]
+
+    if not any(entry.kind in KNOWLEDGE for entry in matches):
+        return []
+    both = map(max, shares(lambda term: term.weight), shares(lambda term: term.weight * term.idf))
+    known = [(entry, share) for entry, share in zip(matches, both, strict=True) if entry.kind in KNOWLEDGE]
+    partly = [entry for entry, share in known if share >= 0.5 or entry.kind in query.kinds]
+    return [entry for entry, share in known if share == 1] or partly[:1]
+
+
+def _in_company(index: Index, entry: Entry) -> Iterator[Hit]:
+    """`entry` after the decisions that superseded it, and before the turns it cites if only they hold its reason."""
+    chain = [entry]
+    while later := _with_id(index, chain[-1].superseded_by):
+        if any(later.slot == link.slot for link in chain):
+            break
+        chain.append(later)
+    successor = None
+    for link in reversed(chain):
+        yield Hit(link, successor)
+        successor = link.number
+    if entry.kind == "rejection" and not (entry.reason or entry.quote):
+        cited = (_with_id(index, cite) for cite in entry.cites[:2])
+        yield from (Hit(line) for line in cited if line and line.kind not in KNOWLEDGE)
+
+
+def _with_id(index: Index, entry_id: str | None) -> Entry | None:
+    query = "SELECT slot FROM entry WHERE project_id = ? AND id = ?"
+    found = entry_id and index.connection.execute(query, (index.family, entry_id)).fetchone()
+    return entries_at(index.connection, found)[0] if found else None

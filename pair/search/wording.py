@@ -1,0 +1,81 @@
+"""Entries as Pair shows them: to the user, to a model and as JSON."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pair.json_time import json_time
+from pair.models.entry import KNOWLEDGE, Entry
+from pair.search.search import Hit
+
+HEADING = "From the earlier sessions of this project, best matches first:"
+NO_MATCH = "Nothing in the earlier sessions of this project matches."
+
+_SHOWN_CHARS = 1200
+_SPEAKERS = {"you": "the user", "pair": "Pair"}
+_LINES = {"goal": "its goal", "note": "its note", "commit": "a commit", "test": "a test that went green"}
+
+
+def render(hits: Sequence[Hit]) -> str:
+    """The heading and an item for each hit, or NO_MATCH. A very long text is cut."""
+    return "\n".join([HEADING, *(describe(hit.entry, hit.successor) for hit in hits)]) if hits else NO_MATCH
+
+
+def describe(entry: Entry, successor: int | None = None) -> str:
+    """One item of a list. `successor` is the number of the decision that superseded it."""
+    local = entry.at.astimezone()
+    day = local.date().isoformat()
+    goal = f" (goal: {' '.join(entry.goal.split())})" if entry.goal and entry.kind != "goal" else ""
+    text = _cut(entry.paragraph)
+    if entry.kind in KNOWLEDGE:
+        author = f", by {entry.author}" if entry.author else ""
+        head = f"{entry.kind.capitalize()} {entry.number} of {day}{goal}{author}{_standing(entry, successor)}"
+        item = "\n".join([f"{head}: {text}", *_citation(entry)])
+    elif entry.kind == "chat":
+        item = f"{day} {local:%H:%M}{goal}, {_SPEAKERS.get(entry.speaker or '', 'someone')}: {text}"
+    else:
+        item = f"Session of {day}{goal}, {_LINES[entry.kind]}:{chr(10) if entry.kind == 'note' else ' '}{text}"
+    return "- " + item.replace("\n", "\n  ")
+
+
+def as_json(entry: Entry) -> dict[str, Any]:
+    """`id`, `kind`, `session`, `at`, `text` and `cites`, and those other fields that the entry has."""
+    optional = {
+        "speaker": entry.speaker,
+        "goal": entry.goal,
+        "number": entry.number,
+        "author": entry.author,
+        "quote": entry.quote,
+        "commit": entry.commit,
+        "section": entry.section,
+        "reason": entry.reason,
+        "supersededBy": entry.superseded_by,
+        "answer": entry.answer,
+        "closedAt": json_time(entry.closed_at),
+    }
+    return {
+        "id": entry.id,
+        "kind": entry.kind,
+        "session": entry.session,
+        "at": json_time(entry.at),
+        "text": entry.paragraph,
+        "cites": entry.cites,
+        **{name: value for name, value in optional.items() if value is not None},
+    }
+
+
+def _standing(entry: Entry, successor: int | None) -> str:
+    if entry.superseded_by:
+        return f", superseded by decision {successor}" if successor else ", superseded"
+    if entry.kind == "question":
+        return f", closed on {entry.closed_at.astimezone().date()}" if entry.closed_at else ", open"
+    return ""
+
+
+def _citation(entry: Entry) -> list[str]:
+    quote = entry.quote and not entry.quote.endswith(entry.text) and f"“{_cut(entry.quote)}”"
+    sources = [source for source in (quote, entry.commit and f"commit {entry.commit[:12]}", entry.section) if source]
+    return [f"Source: {'; '.join(sources)}"] if sources else []
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _SHOWN_CHARS else text[:_SHOWN_CHARS].rstrip() + "…"

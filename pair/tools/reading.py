@@ -1,0 +1,83 @@
+"""The `read` tool: a stretch of a file as the user sees it, with line numbers."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from pydantic import BaseModel, Field
+
+from pair.errors import PairError
+from pair.llm.prompt import Prompt
+from pair.place import Place
+from pair.tools.paths import inside, is_closed, named, offered
+from pair.tools.tool import Tool
+from pair.workspace.files import Files
+
+_LINES = 200
+
+
+class Read(BaseModel):
+    path: str
+    line: int = Field(default=1, ge=0)
+
+
+def read_tool(
+    files: Callable[[], Awaitable[Files]], on_read: Callable[[Place, list[str]], None] | None = None
+) -> Tool[Read]:
+    """`on_read` hears where the model read, and all of that file's lines as they were then."""
+
+    async def run(call: Read) -> str:
+        now = await files()
+        file = inside(now, call.path)
+        if (now.root / file).is_dir():
+            return await asyncio.to_thread(_listing, now, file)
+        lines, first = await lines_of(now, file), max(call.line, 1)
+        if first > len(lines):
+            raise PairError(f"{file} ends at line {len(lines)}.")
+        if on_read:
+            on_read(Place(file, first), lines)
+        last = min(first + _LINES - 1, len(lines))
+        numbered = (f"{number} {lines[number - 1]}" for number in range(first, last + 1))
+        return "\n".join([f"{file}, lines {first}-{last} of {len(lines)}:", *numbered])
+
+    async def due(prompt: Prompt) -> dict[str, list[str]]:
+        """A small model that is asked about a file it has not seen makes up what is in it."""
+        now, shown = await files(), "\n".join(part.render() for part in prompt.parts)
+        names = await asyncio.to_thread(named, now, prompt.request)
+        unseen = [name for name in names if name not in shown and (now.root / name).is_file()]
+        return {"path": unseen} if unseen else {}
+
+    return Tool(
+        "read",
+        f"Read a file or list a folder. `path` is relative, as the user writes it. `line` is the first of {_LINES}.",
+        Read,
+        run,
+        choices=path_choices(files),
+        due=due,
+    )
+
+
+def path_choices(files: Callable[[], Awaitable[Files]]) -> Callable[[str], Awaitable[dict[str, list[str]]]]:
+    """The `choices` of a tool whose `path` must exist."""
+
+    async def choices(shown: str) -> dict[str, list[str]]:
+        return {"path": await asyncio.to_thread(offered, await files(), shown)}
+
+    return choices
+
+
+async def lines_of(files: Files, file: str) -> list[str]:
+    lines = await asyncio.to_thread(files.lines, file)
+    if lines is None:
+        raise PairError(f"{file} does not exist, is not text, or is too large.")
+    return lines
+
+
+def _listing(files: Files, folder: str) -> str:
+    try:
+        names = sorted(
+            entry.relative_to(files.root).as_posix() + "/" * entry.is_dir() for entry in (files.root / folder).iterdir()
+        )
+    except OSError:
+        raise PairError(f"{folder} cannot be listed.") from None
+    shown = [name for name in names if not is_closed(files, name)]
+    return "\n".join([f"{folder} is a folder of {len(shown)} entries:", *shown[:_LINES]])
