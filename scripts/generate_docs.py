@@ -16,7 +16,7 @@ from pydantic import BaseModel
 
 from pair import limits
 from pair.config import Config, ModelConfig, RecallConfig
-from pair.daemon.service import LIFECYCLES, ROUTES
+from pair.daemon.features import FEATURES
 from pair.engine.lifecycle import Lifecycle
 from pair.ui import cli
 
@@ -90,7 +90,7 @@ def _machine_page(machine: Machine) -> str:
             _code(edge.trigger),
             _name(edge.guard),
             _code(edge.dest) if edge.dest else "stays",
-            _name(edge.then),
+            _code(edge.then) if edge.then else "",
         )
         for edge in machine.edges
     )
@@ -119,7 +119,7 @@ def _machine_index() -> str:
         "`pair states` shows where the project's machines are now, and how they got there.",
         _table(
             ("Machine", "States"),
-            ((f"[{machine.name}]({machine.name}.md)", _code(*machine.states)) for machine in LIFECYCLES),
+            ((f"[{machine.name}]({machine.name}.md)", _code(*machine.states)) for machine in FEATURES.machines),
         ),
     )
 
@@ -146,7 +146,7 @@ def _commands_page() -> str:
         "`/name` in the chat is `:Pair name` in Neovim. Letter case and stray spaces do not matter.",
         _table(
             ("Command", "Does"),
-            ((_code(f"/{command.usage}"), command.help) for _, command in sorted(ROUTES.commands.items())),
+            ((_code(f"/{command.usage}"), command.help) for _, command in sorted(FEATURES.routes.commands.items())),
         ),
         "## On the command line",
         "Every command takes `--help` and acts on the project of the current folder. An error is one line on stderr\n"
@@ -201,7 +201,7 @@ def _config_page() -> str:
 def _vim_help(text: str) -> str:
     entries = (
         f":Pair {command.usage}\n{textwrap.indent(textwrap.fill(command.help, 70), chr(9))}\n"
-        for _, command in sorted(ROUTES.commands.items())
+        for _, command in sorted(FEATURES.routes.commands.items())
     )
     found = re.search(r"^COMMANDS\s+\*pair-commands\*\n(.*?)^====", text, re.MULTILINE | re.DOTALL)
     if found is None:
@@ -230,12 +230,12 @@ def refresh(root: Path, write: bool) -> list[str]:
 
     pages = {
         f"{_STATES}/README.md": _machine_index(),
-        **{f"{_STATES}/{machine.name}.md": _machine_page(machine) for machine in LIFECYCLES},
+        **{f"{_STATES}/{machine.name}.md": _machine_page(machine) for machine in FEATURES.machines},
         "docs/commands.md": _commands_page(),
         "docs/config.md": _config_page(),
         _VIM_HELP: _vim_help(read(_VIM_HELP)),
     }
-    diagrams = {f"{_STATES}/{machine.name}.svg": _dot(machine) for machine in LIFECYCLES}
+    diagrams = {f"{_STATES}/{machine.name}.svg": _dot(machine) for machine in FEATURES.machines}
     stale = [name for name, text in pages.items() if read(name) != text]
     stale += [name for name, dot in diagrams.items() if not read(name).endswith(_stamp(dot))]
     present = (f"{_STATES}/{file.name}" for file in sorted((root / _STATES).glob("[!.]*")))

@@ -187,7 +187,7 @@ class Gateway:
         root = self._live.desks[project].root
         commands = [
             {"name": name, "usage": command.usage, "help": command.help, "choices": command.choices}
-            for name, command in sorted(self._live.commands.items())
+            for name, command in sorted(self._live.features.routes.commands.items())
         ]
         self.send(
             client.id,

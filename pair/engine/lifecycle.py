@@ -15,6 +15,7 @@ from pair.models.database import Db
 from pair.models.machine import Stateful, Transition, deadline_of
 
 R = TypeVar("R", bound=Stateful)
+Action = Callable[[R, Turn], None]
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,8 @@ class Edge(Generic[R]):
     sources: Sequence[str]
     dest: str | None
     guard: Callable[[R, Turn], bool] | None = None
-    then: Callable[[R, Turn], None] | None = None
+    # The name of the action to take after the move. The table's feature supplies it.
+    then: str | None = None
 
 
 @dataclass(frozen=True)
@@ -47,20 +49,29 @@ class Lifecycle(Generic[R]):
     # A project's rows that are of interest now, for `pair states`.
     current: Callable[[Db, int], Sequence[R]]
     timeouts: Sequence[Timeout[R]] = ()
-    on_exit: dict[str, Callable[[R, Turn], None]] = field(default_factory=dict)
+    # By state, the name of the action to take on leaving it.
+    on_exit: dict[str, str] = field(default_factory=dict)
+    actions: dict[str, Action[R]] = field(default_factory=dict, init=False)
+
+    def action(self, function: Action[R]) -> Action[R]:
+        """Decorates the function that carries out the table's action of the same name."""
+        self.actions[function.__name__] = function
+        return function
 
     @cached_property
     def machine(self) -> Machine:
+        on_exit = {state: self.actions[name] for state, name in self.on_exit.items()}
         # One machine with no model serves every row: `add_model` cannot decorate SQLModel rows, and would keep them.
         machine = Machine(
             model=None,
-            states=[{"name": state, "on_exit": self.on_exit.get(state)} for state in self.states],
+            states=[{"name": state, "on_exit": on_exit.get(state)} for state in self.states],
             initial=next(iter(self.states)),
             auto_transitions=False,
             ignore_invalid_triggers=True,
         )
         for edge in self.edges:
-            machine.add_transition(edge.trigger, list(edge.sources), edge.dest, conditions=edge.guard, after=edge.then)
+            after = self.actions[edge.then] if edge.then else None
+            machine.add_transition(edge.trigger, list(edge.sources), edge.dest, conditions=edge.guard, after=after)
         return machine
 
     def create(self, turn: Turn, row: R) -> R:

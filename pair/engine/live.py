@@ -13,7 +13,7 @@ from pair.config import Config
 from pair.events import Event
 
 if TYPE_CHECKING:
-    from pair.engine.routes import Command
+    from pair.engine.feature import Features
 
 T = TypeVar("T")
 
@@ -92,7 +92,7 @@ class Desk:
 
 @dataclass
 class Live:
-    commands: dict[str, "Command"]
+    features: "Features"
     # Pair's data folder, which a replay has its own of.
     data: Path = field(default_factory=paths.data_folder)
     config: Config = field(default_factory=Config)

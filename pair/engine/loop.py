@@ -1,18 +1,15 @@
 """The one writer: it stamps the time, opens a transaction, routes the event, commits, and releases the effects."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from typing import Any
 
 from sqlmodel import select
 
 from pair.engine.effects import Arm, Effect
-from pair.engine.lifecycle import Lifecycle
 from pair.engine.live import Client, Live
-from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.events import Event
 from pair.models.database import Db, is_damage
@@ -31,14 +28,12 @@ class Engine:
         self,
         db: Db,
         live: Live,
-        routes: Routes,
-        lifecycles: Iterable[Lifecycle[Any]],
         release: Callable[[Effect], None],
     ) -> None:
         self._db = db
         self._live = live
-        self._routes = routes
-        self._lifecycles = {lifecycle.name: lifecycle for lifecycle in lifecycles}
+        self._routes = live.features.routes
+        self._lifecycles = {lifecycle.name: lifecycle for lifecycle in live.features.machines}
         self._release = release
         self.met_damage = False
         with self.reading():

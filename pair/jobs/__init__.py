@@ -1,1 +1,1 @@
-"""All that takes time. A job writes no rows; it reports back as an event."""
+"""APScheduler's timers, and the runner of slow work."""

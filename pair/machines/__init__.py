@@ -1,1 +1,1 @@
-"""One lifecycle a file: its invariants, table, guards and handlers."""
+"""One lifecycle a file: its invariants, states, edges, timeouts and guards."""

@@ -8,26 +8,13 @@ Invariants:
 
 from datetime import datetime, timedelta
 
-from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
-from pair.engine.routes import Routes
-from pair.engine.speech import root_of
 from pair.engine.turn import Turn
-from pair.features.knowledge.entries import cite_work, keep
-from pair.features.knowledge.events import EntriesAdded
-from pair.features.knowledge.jobs import Distil, Distilled
-from pair.features.knowledge.prompts import Said, quotable
-from pair.features.ledger.handlers import book
-from pair.models.entry import entry_by_id, lines_of
-from pair.models.knowledge import Distillation, distillation_of, family_of, pending_distillations
-from pair.models.session import Session
-from pair.search.store import Draft, session_key
+from pair.models.knowledge import Distillation, pending_distillations
 
 _ATTEMPTS = 4
 _PATIENCE = timedelta(hours=1)
 _FIRST_WAIT = timedelta(minutes=10)
-
-routes = Routes()
 
 
 def may_try(distillation: Distillation, turn: Turn) -> bool:
@@ -46,27 +33,6 @@ def worth_another_try(distillation: Distillation, turn: Turn) -> datetime:
     )
 
 
-def read(distillation: Distillation, turn: Turn) -> None:
-    assert turn.config.model
-    distillation.attempts, distillation.attempted_at = distillation.attempts + 1, turn.clock
-    project, session = distillation.project_id, distillation.session_id
-    job = Distil(project, session, turn.config.model, root_of(turn, project), _chat(turn, project, session))
-    turn.start(f"distillation:{distillation.id}", project, job)
-
-
-def stop_reading(distillation: Distillation, turn: Turn) -> None:
-    turn.cancel(f"distillation:{distillation.id}")
-
-
-def stand_aside(distillation: Distillation, turn: Turn) -> None:
-    distillation.attempts, distillation.attempted_at = distillation.attempts - 1, turn.clock
-    stop_reading(distillation, turn)
-
-
-def give_up(distillation: Distillation, turn: Turn) -> None:
-    book(turn, distillation.project_id, "quiet", "a session's chat was not distilled, since no model could be had")
-
-
 DISTILLATION = Lifecycle(
     "distillation",
     Distillation,
@@ -77,59 +43,12 @@ DISTILLATION = Lifecycle(
         "abandoned": "The model failed each time, or there no longer is one. The chat is still searchable.",
     },
     edges=[
-        Edge("try", ["waiting"], "reading", guard=may_try, then=read),
-        Edge("try", ["waiting"], "abandoned", then=give_up),
-        Edge("fail", ["reading"], "waiting", then=stop_reading),
-        Edge("give_way", ["reading"], "waiting", then=stand_aside),
+        Edge("try", ["waiting"], "reading", guard=may_try, then="read"),
+        Edge("try", ["waiting"], "abandoned", then="give_up"),
+        Edge("fail", ["reading"], "waiting", then="stop_reading"),
+        Edge("give_way", ["reading"], "waiting", then="stand_aside"),
         Edge("finish", ["reading"], "done"),
     ],
     timeouts=[Timeout("try", ["waiting"], worth_another_try), Timeout("fail", ["reading"], overdue)],
     current=pending_distillations,
 )
-
-
-def _chat(turn: Turn, project: int, session: int) -> list[Said]:
-    """From the index, which has neither commands nor recalled text."""
-    family = family_of(turn.db, project)
-    lines = sorted(lines_of(turn.db, family, session_key(turn.db, family, session)), key=lambda line: line.at)
-    return [Said(line.id, line.speaker or "", line.text) for line in lines if line.kind == "chat"]
-
-
-@routes.on(events.SessionClosed)
-def begin(turn: Turn, event: events.SessionClosed) -> None:
-    is_due = turn.config.model and not distillation_of(turn.db, event.session)
-    if is_due and quotable(_chat(turn, event.project, event.session)):
-        distillation = DISTILLATION.create(turn, Distillation(project_id=event.project, session_id=event.session))
-        DISTILLATION.fire(turn, distillation, "try")
-
-
-@routes.on(events.DebriefWanted)
-def give_way(turn: Turn, event: events.DebriefWanted) -> None:
-    """A local server answers one request at a time, and somebody waits for the debrief."""
-    for distillation in pending_distillations(turn.db) if event.by_model else ():
-        DISTILLATION.fire(turn, distillation, "give_way")
-
-
-@routes.on(events.Started)
-def resume(turn: Turn, event: events.Started) -> None:
-    for distillation in pending_distillations(turn.db):
-        if DISTILLATION.fire(turn, distillation, "fail"):
-            DISTILLATION.fire(turn, distillation, "try")
-
-
-@routes.on(Distilled)
-def store(turn: Turn, event: Distilled) -> None:
-    distillation = distillation_of(turn.db, event.session)
-    if distillation is None or not DISTILLATION.fire(turn, distillation, "fail" if event.fault else "finish"):
-        return
-    family = family_of(turn.db, event.project)
-    for finding in event.findings:
-        turns = [line for cite in finding.cites if (line := entry_by_id(turn.db, family, cite))]
-        if len(turns) < len(finding.cites) or finding.quote not in turns[0].text:
-            continue
-        last = turns[-1]
-        draft = Draft(id="", session=last.session, at=last.at, goal=last.goal, author=event.author, **vars(finding))
-        if (kept := keep(turn.db, family, draft)).is_new:
-            book(turn, event.project, "learned", f"{finding.kind} {kept.entry.number}: {finding.text}")
-            turn.emit_last(EntriesAdded(event.project))
-    cite_work(turn.db, turn.db.get_one(Session, event.session))

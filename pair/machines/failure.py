@@ -10,10 +10,8 @@ from datetime import datetime, timedelta
 from sqlmodel import col, select
 
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
-from pair.engine.routes import Routes
 from pair.engine.turn import Turn
-from pair.features.alerts.red_runs import offer_about, red_checks_of
-from pair.features.remarks import events as gate
+from pair.features.alerts.red_runs import red_checks_of
 from pair.models.database import Db
 from pair.models.remark import Failure, Moment, recent_remarks
 from pair.models.run import Run
@@ -23,8 +21,6 @@ _NOTICED_WITHIN = timedelta(seconds=4)
 _STALL = timedelta(seconds=90)
 # The report of the key that started a quick command may come just after the command's end.
 _LAST_KEY = timedelta(seconds=1.5)
-
-routes = Routes()
 
 
 def _run_if_red(failure: Failure, turn: Turn) -> Run | None:
@@ -58,16 +54,6 @@ def stalled(failure: Failure, turn: Turn) -> datetime:
     return failure.at + _STALL
 
 
-def offer_failed_command(failure: Failure, turn: Turn) -> None:
-    run = turn.db.get_one(Run, failure.run_id)
-    offer_about(turn, run, "failed_command", "{command} failed while you looked elsewhere: {what}{where}.")
-
-
-def offer_stall(failure: Failure, turn: Turn) -> None:
-    run = turn.db.get_one(Run, failure.run_id)
-    offer_about(turn, run, "stall", "{what} still fails{where}, and nothing has moved for 90 s.")
-
-
 def _current(db: Db, project: int) -> list[Failure]:
     latest = db.exec(select(Failure).where(Failure.project_id == project).order_by(col(Failure.id).desc()).limit(10))
     return [failure for failure in latest if failure.state != "past"]
@@ -82,19 +68,11 @@ FAILURE = Lifecycle(
         "past": "No more triggers come of it by time alone.",
     },
     edges=[
-        Edge("stand", ["fresh"], "standing", guard=went_unseen, then=offer_failed_command),
+        Edge("stand", ["fresh"], "standing", guard=went_unseen, then="offer_failed_command"),
         Edge("stand", ["fresh"], "standing"),
-        Edge("pass_by", ["standing"], "past", guard=nothing_happened, then=offer_stall),
+        Edge("pass_by", ["standing"], "past", guard=nothing_happened, then="offer_stall"),
         Edge("pass_by", ["standing"], "past"),
     ],
     timeouts=[Timeout("stand", ["fresh"], could_be_noticed), Timeout("pass_by", ["standing"], stalled)],
     current=_current,
 )
-
-
-@routes.on(gate.WentRed)
-def watch(turn: Turn, event: gate.WentRed) -> None:
-    FAILURE.create(
-        turn,
-        Failure(project_id=event.project, session_id=event.session, run_id=event.run, at=turn.now, unseen=event.unseen),
-    )

@@ -8,39 +8,11 @@ Invariants:
 - A dropped moment has its reason in the ledger, and is never a remark.
 """
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
-from pair.engine.routes import Routes
 from pair.engine.turn import Turn
-from pair.features.cards.ranking import welcome
-from pair.features.ledger.handlers import book
-from pair.features.partner.context_commands import context_of
-from pair.features.remarks import events as gate
-from pair.features.remarks.card_fates import UNKNOWN, is_unwelcome
-from pair.features.remarks.jobs import Scored, ScoreMoment, Worded, WordMoment
-from pair.features.remarks.presence import presence_in
-from pair.features.remarks.prompts import Case
-from pair.features.remarks.ranking import rank
-from pair.features.remarks.scorer import watcher_for
-from pair.features.remarks.triggers import TRIGGERS
-from pair.features.remarks.tuning import Tuning
-from pair.features.remarks.verdicts import tuning_of
-from pair.models.meeting import running_meeting
-from pair.models.remark import PENDING, Moment, latest_moment, pending_moments, recent_remarks, repeats_of
-from pair.models.session import LIVE, Session, goal_of, sessions_in
-from pair.models.setting import settings_of
-from pair.models.suggestion import fixes_kept
-from pair.place import Place
-from pair.privacy.cleaning import cleaned
-
-_SCORE_CACHED = timedelta(minutes=30)
-_BETWEEN_SESSIONS = timedelta(hours=12)
-# A deadline that is handled later than this was slept through, and its time to speak has passed.
-_ON_TIME = timedelta(seconds=2)
-
-routes = Routes()
+from pair.models.remark import PENDING, Moment, pending_moments
 
 
 def clears_bar(moment: Moment, turn: Turn) -> bool:
@@ -57,72 +29,6 @@ def worth_a_look(moment: Moment, turn: Turn) -> datetime | None:
     return moment.look_at
 
 
-def score(moment: Moment, turn: Turn) -> None:
-    """A model's score if one can be had, and the rule's until then."""
-    trigger, project = TRIGGERS[moment.trigger], moment.project_id
-    watcher, sorter = watcher_for(turn, project, moment.trigger), turn.config.decision_model
-    moment.score, moment.scorer = trigger.score(moment.repeats), "rule"
-    same = Moment.key == moment.key, Moment.trigger == moment.trigger, Moment.scorer == "watcher"
-    cached = latest_moment(turn.db, moment.session_id, *same) if watcher else None
-    if cached and cached.scored_at and turn.now - cached.scored_at < _SCORE_CACHED:
-        moment.score, moment.scorer, moment.scored_at = cached.score, "watcher", cached.scored_at
-    elif trigger.has_bar and (watcher or sorter):
-        tallies = _tuning(turn, project).everywhere.items()
-        verdicts = "\n".join(f"{name}: useful {t.useful}, noise {t.noise}, ignored {t.ignored}" for name, t in tallies)
-        turn.start(
-            f"moment:{moment.id}",
-            project,
-            ScoreMoment(project, moment.id, _case(turn, moment), watcher, sorter, verdicts),
-        )
-        return
-    turn.emit(Scored(project, moment.id))
-
-
-def word(moment: Moment, turn: Turn) -> None:
-    """A model that is not trusted to score is not asked to word either."""
-    if moment.scorer == "rule" or turn.config.model is None:
-        turn.emit(Worded(moment.project_id, moment.id, moment.words))
-        return
-    context = context_of(turn, turn.db.get_one(Session, moment.session_id), unasked=True)
-    job = WordMoment(
-        moment.project_id, moment.id, _case(turn, moment), turn.config.model, context, moment.place, moment.words
-    )
-    turn.start(f"moment:{moment.id}", moment.project_id, job)
-
-
-def look_again(moment: Moment, turn: Turn) -> None:
-    moment.look_at = None
-    turn.emit_last(gate.Stirred(moment.project_id))
-
-
-def speak(moment: Moment, turn: Turn) -> None:
-    moment.detail = ""
-    turn.emit(gate.MomentSaid(moment.project_id, moment.id))
-    turn.emit_last(gate.Stirred(moment.project_id))
-
-
-def fall_short(moment: Moment, turn: Turn) -> None:
-    if moment.scorer == "decision":
-        moment.reason = "the decision model sorted it as noise"
-    elif moment.score is None:
-        moment.reason = "only a model can score it, and none did"
-    else:
-        moment.reason = f"its score of {moment.score} is under the bar of {moment.bar}"
-    let_go(moment, turn)
-
-
-def lapse(moment: Moment, turn: Turn) -> None:
-    moment.reason = f"it expired while it waited for {moment.waits_for or 'a model'}"
-    let_go(moment, turn)
-
-
-def let_go(moment: Moment, turn: Turn) -> None:
-    moment.detail = ""
-    turn.cancel(f"moment:{moment.id}")
-    book(turn, moment.project_id, "quiet", f"{moment.trigger}, since {moment.reason}: {moment.headline}", moment.place)
-    turn.emit_last(gate.Stirred(moment.project_id))
-
-
 MOMENT = Lifecycle(
     "moment",
     Moment,
@@ -135,216 +41,16 @@ MOMENT = Lifecycle(
         "dropped": "Pair kept quiet, and the ledger says why.",
     },
     edges=[
-        Edge("score", ["offered"], "scoring", then=score),
-        Edge("judge", ["scoring"], "wording", guard=clears_bar, then=word),
-        Edge("judge", ["scoring"], "dropped", then=fall_short),
-        Edge("hold", ["wording"], "held", then=look_again),
-        Edge("look", ["held"], None, then=look_again),
-        Edge("say", ["held"], "said", then=speak),
+        Edge("score", ["offered"], "scoring", then="score"),
+        Edge("judge", ["scoring"], "wording", guard=clears_bar, then="word"),
+        Edge("judge", ["scoring"], "dropped", then="fall_short"),
+        Edge("hold", ["wording"], "held", then="look_again"),
+        Edge("look", ["held"], None, then="look_again"),
+        Edge("say", ["held"], "said", then="speak"),
         Edge("restart", ["scoring", "wording"], "offered"),
-        Edge("expire", PENDING, "dropped", then=lapse),
-        Edge("drop", PENDING, "dropped", then=let_go),
+        Edge("expire", PENDING, "dropped", then="lapse"),
+        Edge("drop", PENDING, "dropped", then="let_go"),
     ],
     timeouts=[Timeout("expire", PENDING, expired), Timeout("look", ["held"], worth_a_look)],
     current=pending_moments,
 )
-
-
-def _tuning(turn: Turn, project: int) -> Tuning:
-    return tuning_of(turn.db, turn.config, project, turn.now)
-
-
-def _case(turn: Turn, moment: Moment) -> Case:
-    goal = goal_of(turn.db, turn.db.get_one(Session, moment.session_id))
-    return Case(moment.trigger, goal.text, moment.evidence, moment.detail)
-
-
-def _drop(turn: Turn, moment: Moment, reason: str) -> None:
-    if moment.state in PENDING:
-        moment.reason = reason
-        MOMENT.fire(turn, moment, "drop")
-
-
-@routes.on(gate.Offered)
-def admit(turn: Turn, offer: gate.Offered) -> None:
-    trigger, pending = TRIGGERS[offer.trigger], pending_moments(turn.db, offer.project)
-    moment = Moment(
-        project_id=offer.project,
-        session_id=offer.session,
-        trigger=offer.trigger,
-        key=offer.key,
-        failure=offer.failure,
-        repeats=repeats_of(turn.db, offer.session, offer.trigger, offer.failure) if offer.failure else 0,
-        evidence=cleaned(offer.evidence),
-        detail=cleaned(offer.detail),
-        words=cleaned(offer.words),
-        action=offer.action,
-        quiet=offer.quiet,
-        cause=offer.cause,
-        offered_at=turn.now,
-        expires_at=turn.now + trigger.lasts if offer.expires else _after_hours(turn, offer.session),
-    )
-    twin = next((other for other in pending if other.key == offer.key), None)
-    MOMENT.create(turn, moment.point_at(offer.place))
-    if moment.action:
-        turn.emit(gate.Admitted(offer.project, moment.id))
-    if not trigger.spoken:
-        _drop(turn, moment, "it is only a card in Now")
-    elif twin:
-        # The weightier trigger speaks for both, and between equals the newer evidence.
-        lesser, greater = sorted((twin, moment), key=lambda one: TRIGGERS[one.trigger].rule_score or 0)
-        _drop(
-            turn,
-            lesser,
-            f"it was merged into {'a newer' if greater.trigger == lesser.trigger else 'the'} {greater.trigger}",
-        )
-    turn.emit_last(gate.Stirred(offer.project))
-
-
-def _after_hours(turn: Turn, session: int) -> datetime | None:
-    """A moment with no expiry goes with its session. If that is over, the next one's greeting offers it anew."""
-    return None if turn.db.get_one(Session, session).state in LIVE else turn.now + _BETWEEN_SESSIONS
-
-
-@routes.on(gate.Withdrawn)
-def withdraw(turn: Turn, event: gate.Withdrawn) -> None:
-    _drop(turn, turn.db.get_one(Moment, event.moment), event.reason)
-
-
-@routes.on(Scored)
-def judge(turn: Turn, event: Scored) -> None:
-    moment = turn.db.get(Moment, event.moment)
-    if moment is None or moment.state != "scoring":
-        return
-    moment.bar = _tuning(turn, event.project).bar(moment.trigger) if TRIGGERS[moment.trigger].has_bar else None
-    moment.sort = event.sort
-    if event.sure:
-        moment.scorer, moment.score = (
-            "decision",
-            max(moment.score or 0, moment.bar or 0) if event.sort == "worth" else 0,
-        )
-    elif event.score is not None:
-        moment.scorer, moment.score, moment.scored_at = "watcher", event.score, turn.now
-    MOMENT.fire(turn, moment, "judge")
-
-
-@routes.on(Worded)
-def hold(turn: Turn, event: Worded) -> None:
-    moment = turn.db.get(Moment, event.moment)
-    if moment and event.text is None:
-        _drop(turn, moment, "the Partner found nothing worth saying")
-    elif moment and event.text and MOMENT.fire(turn, moment, "hold"):
-        moment.words = cleaned(event.text)
-
-
-@routes.on(gate.Stirred)
-def advance(turn: Turn, event: gate.Stirred) -> None:
-    """One step. Each step stirs the gate again, until nothing is left to do."""
-    pending = pending_moments(turn.db, event.project)
-    if not pending:
-        return
-    if muted := [moment for moment in pending if settings_of(turn.db, event.project).mutes(moment.trigger)]:
-        _drop(turn, muted[0], "you muted it")
-        return
-    ranked = _ranked(turn, pending)
-    offered = [moment for moment in ranked if moment.state == "offered"]
-    if offered and not any(moment.state in ("scoring", "wording") for moment in pending):
-        MOMENT.fire(turn, offered[0], "score")
-        turn.emit_last(event)
-    else:
-        _say_or_wait(turn, event.project, [moment for moment in ranked if moment.state == "held"])
-
-
-def _ranked(turn: Turn, pending: list[Moment]) -> list[Moment]:
-    project = pending[0].project_id
-    cursor = turn.db.get_one(Session, pending[0].session_id).cursor
-    tuning, insert = _tuning(turn, project), presence_in(turn, project).insert
-
-    def worth(moment: Moment) -> float:
-        trigger = TRIGGERS[moment.trigger]
-        left = moment.expires_at - turn.now if moment.expires_at else timedelta.max
-        return rank(
-            trigger,
-            moment.score or trigger.score(moment.repeats),
-            moment.place,
-            cursor,
-            left,
-            insert,
-            tuning.kept(trigger.name),
-            fixes_kept(turn.db, project, trigger.name),
-            _welcome(turn, moment),
-        )
-
-    return sorted(pending, key=worth, reverse=True)
-
-
-def _welcome(turn: Turn, moment: Moment) -> float:
-    """How the user took the cards of its kind."""
-    return welcome(turn.db, turn.config, moment.project_id, moment.card_kind, turn.now) if moment.action else UNKNOWN
-
-
-def _budget_at(turn: Turn, project: int) -> datetime:
-    shown = [remark.shown_at for remark in recent_remarks(turn.db, project, turn.now)]
-    return _tuning(turn, project).budget.free_at(shown, turn.now)
-
-
-def _say_or_wait(turn: Turn, project: int, held: list[Moment]) -> None:
-    budget_at, has_client = _budget_at(turn, project), bool(turn.live.attached(project))
-    earliest = turn.now if turn.clock - turn.now <= _ON_TIME else turn.clock
-    meeting = running_meeting(turn.db, project)
-    for moment in held:
-        if moment.quiet and MOMENT.fire(turn, moment, "say"):
-            return
-        if meeting and moment.cause.get("meeting") != meeting.id:
-            # Its end stirs the gate.
-            moment.waits_for, moment.look_at = "the meeting", None
-            MOMENT.schedule(turn, moment)
-            continue
-        urgent, patient = TRIGGERS[moment.trigger].urgent, is_unwelcome(_welcome(turn, moment))
-        due = max(presence_in(turn, project).ready_at(urgent, turn.now, patient), budget_at, earliest)
-        if has_client and due <= turn.now:
-            MOMENT.fire(turn, moment, "say")
-            return
-        waits_for = "a client" if not has_client else "the budget" if budget_at > turn.now else "a break"
-        if waits_for != moment.waits_for:
-            turn.emit_last(events.Changed(project))
-            if waits_for == "the budget":
-                book(turn, project, "held", f"{moment.trigger}, for the budget: {moment.headline}", moment.place)
-        moment.waits_for, moment.look_at = waits_for, due if has_client else None
-        MOMENT.schedule(turn, moment)
-
-
-@routes.on(gate.RevealAsked)
-def reveal(turn: Turn, event: gate.RevealAsked) -> None:
-    """Asking for it is the right time. The budget still holds."""
-    if _budget_at(turn, event.project) <= turn.now:
-        MOMENT.fire(turn, turn.db.get_one(Moment, event.moment), "say")
-
-
-@routes.on(events.BufferChanged)
-def follow_text(turn: Turn, event: events.BufferChanged) -> None:
-    for moment in pending_moments(turn.db, event.project):
-        if moment.file == event.file and (line := event.follow(moment.line)) != moment.line:
-            moment.words = Place(event.file, moment.line).renamed(moment.words, Place(event.file, line))
-            moment.line = line
-            turn.emit_last(events.Changed(event.project))
-
-
-@routes.on(events.SessionEnding)
-def drop_all(turn: Turn, event: events.SessionEnding) -> None:
-    for moment in pending_moments(turn.db, event.project):
-        _drop(turn, moment, "the session ended")
-
-
-@routes.on(events.Started)
-def resume(turn: Turn, event: events.Started) -> None:
-    for session in sessions_in(turn.db, *LIVE):
-        for moment in pending_moments(turn.db, session.project_id):
-            MOMENT.fire(turn, moment, "restart")
-        turn.emit_last(gate.Stirred(session.project_id))
-
-
-@routes.on(events.ConfigChanged)
-def reconsider(turn: Turn, event: events.ConfigChanged) -> None:
-    for project in turn.live.desks:
-        turn.emit_last(gate.Stirred(project))

@@ -6,57 +6,19 @@ Invariants:
 - A card spends no budget. Its fate changes when and in what order Pair offers, and nothing else.
 """
 
-import re
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from sqlmodel import col
 
-from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
-from pair.engine.routes import Routes
-from pair.engine.speech import draft_command, reply
 from pair.engine.turn import Turn
-from pair.errors import PairError
 from pair.features.cards.ranking import has_cause
-from pair.features.ledger.handlers import book
-from pair.features.remarks import events as gate
-from pair.features.tasks import events as tasks
-from pair.features.views.events import MovesShown
 from pair.models.database import Db
-from pair.models.move import UNDER_WAY, Move, moves_of, next_move_number, standing_moves
-from pair.models.remark import Moment, pending_moments
-from pair.models.run import Check
-from pair.models.task import UNFINISHED, Task, latest_tasks, next_task_number
-from pair.privacy.cleaning import cleaned_line
-
-_LASTS = {"task": timedelta(days=7), "routine": timedelta(days=14), "meeting": timedelta(days=7)}
-_LASTS_OTHERWISE = timedelta(days=1)
-_MARKS = "✓✗○ "
-_VERBS = ("take", "decline", "change", "undo")
-_ARGUMENT = re.compile(rf"(?:({'|'.join(_VERBS)})\s*)?#?([0-9]{{1,9}})(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
-_USAGE = "Say /move take, decline, change or undo, and a card's number. /now shows the cards."
-# A remark ends with the commands that answer it, and a card has its own.
-_ANSWERS = re.compile(r"(?<=[.?]) /(?:promise|routine) [^/]*$")
-_REVERSALS = {
-    "promise drop": "promise undo",
-    "promise done": "promise undo",
-    "promise accept": "promise drop",
-    "routine accept": "routine decline",
-}
-
-routes = Routes()
+from pair.models.move import UNDER_WAY, Move, moves_of
+from pair.models.task import Task
 
 
-@dataclass(frozen=True)
-class _Ran(events.InProject):
-    """A card's command is over. A task numbered `first_task` is one that it started."""
-
-    move: int
-    first_task: int
-
-
-def _task_of(turn: Turn, move: Move) -> Task | None:
+def task_of(turn: Turn, move: Move) -> Task | None:
     return turn.db.get(Task, move.task_id) if move.task_id else None
 
 
@@ -69,39 +31,13 @@ def still_stands(move: Move, turn: Turn) -> bool:
 
 
 def came_off(move: Move, turn: Turn) -> bool:
-    task = _task_of(turn, move)
+    task = task_of(turn, move)
     return task.state == "completed" if task else lost_its_cause(move, turn)
 
 
 def time_is_up(move: Move, turn: Turn) -> datetime:
     """after a day; a task's or a meeting's notes after 7, a routine's after 14, and a brief with its moment"""
     return move.until
-
-
-def record(move: Move, turn: Turn) -> None:
-    move.answered_at = turn.now
-    if move.seen_at:
-        book(turn, move.project_id, "verdict", f"move {move.number} {_spelled(move)}: {move.text}", move.place)
-
-
-def answer(move: Move, turn: Turn) -> None:
-    """The user has dealt with it, so Pair has no more need to say it."""
-    move.seen_at = move.seen_at or turn.now
-    record(move, turn)
-    for moment in pending_moments(turn.db, move.project_id):
-        if moment.id == move.moment_id:
-            turn.emit(gate.Withdrawn(move.project_id, moment.id, "you answered its card"))
-
-
-def run(move: Move, turn: Turn) -> None:
-    move.task_id = move.cause.get("task") if move.cause.get("state") == "blocked" else None
-    # Ahead of the check of causes, which must know of the task.
-    turn.closing = {_Ran(move.project_id, move.id, next_task_number(turn.db, move.project_id)): None, **turn.closing}
-    answer(move, turn)
-
-
-def reopen(move: Move, turn: Turn) -> None:
-    move.answered_at = None
 
 
 def _current(db: Db, project: int) -> list[Move]:
@@ -122,180 +58,16 @@ MOVE = Lifecycle(
         "withdrawn": "Its cause went away by other means. It counts for nothing.",
     },
     edges=[
-        Edge("take", ["open", "taken_back"], "taken", then=run),
-        Edge("change", ["open", "taken_back"], "changed", then=run),
-        Edge("decline", ["open"], "declined", then=answer),
-        Edge("lapse", ["open"], "left_alone", then=record),
+        Edge("take", ["open", "taken_back"], "taken", then="run"),
+        Edge("change", ["open", "taken_back"], "changed", then="run"),
+        Edge("decline", ["open"], "declined", then="answer"),
+        Edge("lapse", ["open"], "left_alone", then="record"),
         Edge("replace", ["open"], "withdrawn"),
         Edge("check", ["open"], "withdrawn", guard=lost_its_cause),
-        Edge("check", UNDER_WAY, "carried_through", guard=came_off, then=record),
-        Edge("take_back", [*UNDER_WAY, "carried_through"], "taken_back", then=record),
-        Edge("reopen", ["declined"], "open", guard=still_stands, then=reopen),
+        Edge("check", UNDER_WAY, "carried_through", guard=came_off, then="record"),
+        Edge("take_back", [*UNDER_WAY, "carried_through"], "taken_back", then="record"),
+        Edge("reopen", ["declined"], "open", guard=still_stands, then="reopen"),
     ],
     timeouts=[Timeout("lapse", ["open"], time_is_up)],
     current=_current,
 )
-
-
-def _spelled(move: Move) -> str:
-    return move.state.replace("_", " ")
-
-
-def _is_answered(move: Move, again: Moment) -> bool:
-    """A task that is blocked once more needs a new yes, and a test that has broken once more a new look."""
-    if move.state in UNDER_WAY:
-        return again.cause.get("state") != "blocked"
-    was_investigated = move.state == "carried_through" and move.task_id is not None and move.kind == "error"
-    return move.state == "declined" or (was_investigated and again.trigger != "regression")
-
-
-@routes.on(gate.Admitted)
-def make_card(turn: Turn, event: gate.Admitted) -> None:
-    moment = turn.db.get_one(Moment, event.moment)
-    check = turn.db.get(Check, moment.cause["checks"][0]) if "checks" in moment.cause else None
-    key = f"check:{check.id}" if check else moment.key
-    move = next((move for move in standing_moves(turn.db, event.project, turn.now) if move.key == key), None)
-    is_same = move is not None and move.action == moment.action
-    if move and is_same and _is_answered(move, moment):
-        # No to an investigation is not no to hearing of the error.
-        if move.state == "declined" and not check:
-            turn.emit(gate.Withdrawn(event.project, moment.id, "you declined its card"))
-        return
-    if move and is_same and move.state == "open":
-        move.moment_id = moment.id
-        return
-    if move:
-        MOVE.fire(turn, move, "replace")
-    lasts = _LASTS.get(moment.trigger, _LASTS_OTHERWISE)
-    evidence = [line for line in moment.evidence.splitlines() if line.lstrip(_MARKS) not in moment.headline]
-    move = Move(
-        project_id=event.project,
-        session_id=moment.session_id,
-        number=next_move_number(turn.db, event.project),
-        moment_id=moment.id,
-        kind=moment.card_kind,
-        cause=moment.cause,
-        key=key,
-        # A remark's words are true of its minute only: `nothing has moved for 90 s`.
-        text=f"Find what broke {check.name}" if check else _ANSWERS.sub("", moment.headline).removesuffix(":"),
-        evidence="\n".join(evidence),
-        action=moment.action,
-        offered_at=turn.now,
-        until=(moment.trigger == "meeting" and moment.expires_at) or turn.now + lasts,
-    )
-    MOVE.create(turn, move.point_at(moment.place))
-
-
-@routes.on(gate.MomentSaid)
-def note_said(turn: Turn, event: gate.MomentSaid) -> None:
-    for move in standing_moves(turn.db, event.project, turn.now):
-        if move.moment_id == event.moment:
-            move.seen_at = move.seen_at or turn.now
-
-
-@routes.on(MovesShown)
-def note_shown(turn: Turn, event: MovesShown) -> None:
-    for move in moves_of(turn.db, event.project, col(Move.id).in_(event.moves), col(Move.seen_at).is_(None)):
-        move.seen_at = turn.now
-
-
-@routes.on(events.Changed)
-def check_causes(turn: Turn, event: events.Changed) -> None:
-    for move in standing_moves(turn.db, event.project, turn.now):
-        MOVE.fire(turn, move, "check")
-
-
-@routes.on(events.SessionEnding)
-def leave_with_session(turn: Turn, event: events.SessionEnding) -> None:
-    """The next session has its own failures and its own first step."""
-    for move in standing_moves(turn.db, event.project, turn.now):
-        if move.kind in ("error", "unfinished"):
-            MOVE.fire(turn, move, "lapse")
-
-
-@routes.on(events.Commanded)
-def note_command(turn: Turn, event: events.Commanded) -> None:
-    """Typing a card's action is taking it. A command that is refused rolls this back with it."""
-    command = " ".join([event.name, *event.argument.split()])
-    for move in standing_moves(turn.db, event.project, turn.now):
-        if move.state == "open" and command == move.action:
-            MOVE.fire(turn, move, "take")
-        elif command == _reversal_of(move):
-            MOVE.fire(turn, move, "take_back")
-
-
-@routes.on(_Ran)
-def adopt_task(turn: Turn, event: _Ran) -> None:
-    for task in latest_tasks(turn.db, event.project, 1, Task.number == event.first_task):
-        turn.db.get_one(Move, event.move).task_id = task.id
-
-
-@routes.on(tasks.TaskCancelled)
-def note_cancelled(turn: Turn, event: tasks.TaskCancelled) -> None:
-    for move in moves_of(turn.db, event.project, Move.task_id == event.task, col(Move.state).in_(UNDER_WAY)):
-        MOVE.fire(turn, move, "take_back")
-
-
-def _reversal_of(move: Move) -> str | None:
-    words = (move.instead or move.action).split()
-    reversal = _REVERSALS.get(" ".join(words[:2]).lower())
-    return reversal and " ".join([reversal, *words[2:3]])
-
-
-def _command(turn: Turn, move: Move, command: str) -> None:
-    name, *rest = command.split(maxsplit=1)
-    turn.emit(events.Commanded(move.project_id, name.lower(), "".join(rest)))
-
-
-@routes.command("move", "take|decline|undo N | change N [COMMAND]", choices=_VERBS)
-def move_command(turn: Turn, project: int, argument: str) -> None:
-    """Take or decline a card of /now, run another command in its place, or take that back."""
-    found = _ARGUMENT.fullmatch(argument)
-    verb = ((found and found[1]) or "take").lower()
-    if found is None or (found[3] and verb != "change"):
-        raise PairError(_USAGE)
-    move = next(iter(moves_of(turn.db, project, Move.number == int(found[2]))), None)
-    if move is None:
-        raise PairError(f"There is no move {found[2]}. /now shows the cards.")
-    if verb == "undo":
-        _undo(turn, move)
-    elif verb == "decline" and MOVE.fire(turn, move, "decline"):
-        reply(turn, project, f"Move {move.number} is declined.", actions=f"/move undo {move.number}")
-    elif verb == "decline" or move.state not in ("open", "taken_back"):
-        raise PairError(f"Move {move.number} is {_spelled(move)}. /now shows the cards that stand.")
-    elif not still_stands(move, turn):
-        raise PairError(f"Move {move.number} no longer applies. /now shows the cards that stand.")
-    elif verb == "change":
-        _change(turn, move, (found[3] or "").strip().removeprefix("/").strip())
-    else:
-        move.instead = ""
-        MOVE.fire(turn, move, "take")
-        _command(turn, move, move.action)
-
-
-def _change(turn: Turn, move: Move, command: str) -> None:
-    if command.lower().split()[:1] == ["move"]:
-        raise PairError("Give the command to run in its place, which cannot be /move.")
-    if command:
-        move.instead = cleaned_line(command)
-        MOVE.fire(turn, move, "take" if move.instead == move.action else "change")
-        _command(turn, move, command)
-    else:
-        draft_command(turn, move.project_id, f"move change {move.number} {move.action}")
-
-
-def _undo(turn: Turn, move: Move) -> None:
-    task, reversal = _task_of(turn, move), _reversal_of(move)
-    if MOVE.fire(turn, move, "reopen"):
-        reply(turn, move.project_id, f"Move {move.number} is back in Now.")
-    elif move.state == "declined":
-        raise PairError(f"Move {move.number} no longer applies.")
-    elif not MOVE.fire(turn, move, "take_back"):
-        raise PairError(f"Move {move.number} is {_spelled(move)}, so there is nothing to take back.")
-    elif task and task.state in UNFINISHED:
-        _command(turn, move, f"cancel {task.number}")
-    elif reversal:
-        _command(turn, move, reversal)
-    else:
-        done = f"/{move.instead or move.action} has run, and what it did stays."
-        reply(turn, move.project_id, f"Move {move.number} is marked as taken back. {done}")

@@ -10,33 +10,15 @@ Invariants:
 
 from datetime import datetime, timedelta
 
-from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
-from pair.engine.routes import Routes
 from pair.engine.turn import Turn
-from pair.errors import PairError
-from pair.features.ledger.handlers import book
-from pair.features.races import digest
-from pair.features.races import events as races
-from pair.features.races.announcements import close_round, end, halt, tell
-from pair.features.races.commands import ask_for_task
-from pair.features.races.jobs import TearDown
-from pair.features.races.steps import agreed, go_on, lend
-from pair.features.tasks import events as tasks
 from pair.models import race_rubric as rubric
-from pair.models.race import HALTED, UNDECIDED, WORKING, Race, RaceRound, last_round, latest_race, rounds_run
-from pair.models.session import live_session
-from pair.models.setting import settings_of
-from pair.models.task import Task, latest_tasks, why_no_room
-from pair.phrasing import counted
-from pair.privacy.cleaning import cleaned
+from pair.models.race import HALTED, UNDECIDED, WORKING, Race, last_round, latest_race, rounds_run
 
 _BARREN_ROUNDS = 2
 _ANSWER_WITHIN = timedelta(hours=1)
 _LEFT_FOR = timedelta(days=7)
-_IN_ROUND = ("racing", "judging", "merging", "proving")
-
-routes = Routes()
+IN_ROUND = ("racing", "judging", "merging", "proving")
 
 
 def goal_is_met(race: Race, turn: Turn) -> bool:
@@ -66,20 +48,6 @@ def abandoned(race: Race, turn: Turn) -> datetime | None:
     return race.asked_at + _LEFT_FOR if race.asked_at and not race.leaving else None
 
 
-def hold_at_cap(race: Race, turn: Turn) -> None:
-    race.reason = f"It has run its {counted(race.cap, 'round')}."
-    halt(race, turn)
-
-
-def hold_barren(race: Race, turn: Turn) -> None:
-    race.reason = "Two rounds in a row kept nothing. /race note TEXT tells the racers more."
-    halt(race, turn)
-
-
-def lapse(race: Race, turn: Turn) -> None:
-    _leave(turn, race, "stop", "It had no answer from you.")
-
-
 RACE = Lifecycle(
     "race",
     Race,
@@ -96,239 +64,21 @@ RACE = Lifecycle(
         "stopped": "The user stopped it, or it was refused.",
     },
     edges=[
-        Edge("run", ["blocked"], "merging", guard=a_winner_waits, then=go_on),
-        Edge("run", ["confirming", *HALTED], "briefing", then=go_on),
-        Edge("race", ["briefing"], "racing", then=go_on),
-        Edge("judge", ["racing"], "judging", then=go_on),
-        Edge("merge", ["judging"], "merging", then=go_on),
-        Edge("prove", ["merging"], "proving", then=go_on),
-        Edge("close", ["briefing", "proving"], "met", guard=goal_is_met, then=end),
-        Edge("close", _IN_ROUND[1:], "held", guard=at_the_cap, then=hold_at_cap),
-        Edge("close", ["judging", "proving"], "held", guard=keeps_nothing, then=hold_barren),
-        Edge("close", _IN_ROUND[1:], "briefing", then=go_on),
-        Edge("block", WORKING, "blocked", then=halt),
-        Edge("stop", ["briefing", "proving"], "met", guard=goal_is_met, then=end),
-        Edge("stop", UNDECIDED, "stopped", then=end),
-        Edge("lapse", ["confirming", *HALTED], None, then=lapse),
+        Edge("run", ["blocked"], "merging", guard=a_winner_waits, then="go_on"),
+        Edge("run", ["confirming", *HALTED], "briefing", then="go_on"),
+        Edge("race", ["briefing"], "racing", then="go_on"),
+        Edge("judge", ["racing"], "judging", then="go_on"),
+        Edge("merge", ["judging"], "merging", then="go_on"),
+        Edge("prove", ["merging"], "proving", then="go_on"),
+        Edge("close", ["briefing", "proving"], "met", guard=goal_is_met, then="end"),
+        Edge("close", IN_ROUND[1:], "held", guard=at_the_cap, then="hold_at_cap"),
+        Edge("close", ["judging", "proving"], "held", guard=keeps_nothing, then="hold_barren"),
+        Edge("close", IN_ROUND[1:], "briefing", then="go_on"),
+        Edge("block", WORKING, "blocked", then="halt"),
+        Edge("stop", ["briefing", "proving"], "met", guard=goal_is_met, then="end"),
+        Edge("stop", UNDECIDED, "stopped", then="end"),
+        Edge("lapse", ["confirming", *HALTED], None, then="lapse"),
     ],
     timeouts=[Timeout("lapse", ["confirming"], unanswered), Timeout("lapse", HALTED, abandoned)],
     current=lambda db, project: list(filter(None, [latest_race(db, project)])),
 )
-
-
-def _leave(turn: Turn, race: Race, trigger: str, reason: str = "") -> None:
-    race.leaving, race.reason = trigger, cleaned(reason)
-    go_on(race, turn)
-
-
-def _awaiting(turn: Turn, event: races.Stepped, *states: str) -> Race | None:
-    """The race, unless the result is late. One that was forgotten while it ran is still torn down."""
-    race = turn.db.get(Race, event.site.race)
-    if race is None:
-        turn.start(f"race:{event.site.race}", event.site.project, TearDown(event.site))
-    return race if race and race.jobs == event.site.job and race.state in states and not race.leaving else None
-
-
-def _round(turn: Turn, race: Race) -> RaceRound:
-    one = last_round(turn.db, race)
-    assert one
-    return one
-
-
-def _take(race: Race, measure: races.Measure) -> None:
-    race.commit, race.latest, race.litter = measure.commit, measure.check.model_dump(), measure.litter
-
-
-@routes.on(races.RaceAsked)
-def enter(turn: Turn, event: races.RaceAsked) -> None:
-    terms, racers = event.terms, agreed(turn, event.terms.racers)
-    if terms.setup is None:
-        terms = terms.model_copy(update={"setup": settings_of(turn.db, event.project).setup})
-    race = Race(
-        project_id=event.project, arguments=terms.model_dump(), racers=racers, cap=terms.rounds, created_at=turn.now
-    )
-    lend(turn, RACE.create(turn, race))
-    tell(turn, race, "Running the check in an untouched worktree, for the baseline…")
-    go_on(race, turn)
-    if turn.client and turn.client.kind == "cli":
-        # A chat is owed the question or the refusal. `pair race` follows the rows, and so outlasts a daemon.
-        turn.owed.discard("race")
-
-
-@routes.on(races.Baselined)
-def ask(turn: Turn, event: races.Baselined) -> None:
-    race = _awaiting(turn, event, "confirming")
-    if race is None or race.baseline:
-        return
-    if reason := why_no_room(turn.db, race.project_id):
-        _leave(turn, race, "stop", reason)
-    else:
-        terms, settings = race.terms, settings_of(turn.db, race.project_id)
-        _take(race, event.measure)
-        race.baseline, race.asked_at, settings.setup = race.latest, turn.now, terms.setup or ""
-        turn.db.add(settings)
-        labels = {name: label for name, (label, _) in race.racers.items()}
-        tell(turn, race, digest.question(terms, labels, event.protected, race.best, event.warnings), "card")
-        RACE.schedule(turn, race)
-        if terms.yes:
-            ask_for_task(turn, race)
-        elif not turn.client or turn.client.kind != "cli":
-            tell(turn, race, "/race yes starts it, and /race stop drops it.")
-
-
-@routes.on(tasks.TaskRuns)
-def run(turn: Turn, event: tasks.TaskRuns) -> None:
-    """After the yes, and after a resume. A restart finds the race working, and leaves it so."""
-    race = turn.db.get(Race, turn.db.get_one(Task, event.task).params["race"]) if event.kind == "race" else None
-    if race is None or race.leaving or race.state not in ("confirming", *HALTED):
-        return
-    if race.state in HALTED:
-        _renew(turn, race)
-    race.task_id, race.reason = event.task, ""
-    if live_session(turn.db, event.project) and turn.client:
-        turn.emit(events.Work(event.project))
-    RACE.fire(turn, race, "run")
-
-
-def _renew(turn: Turn, race: Race) -> None:
-    """Resuming agrees to the racers as the config has them now, and gives a race at its cap its rounds again."""
-    lend(turn, race)
-    race.barren, before = 0, race.racers
-    if at_the_cap(race, turn) and not a_winner_waits(race, turn):
-        race.cap += race.terms.rounds
-    try:
-        race.racers = agreed(turn, race.terms.racers)
-    except PairError:
-        # The briefing says why, and blocks.
-        return
-    changed = [f" {name} is now {label}." for name, (label, mark) in race.racers.items() if mark != before[name][1]]
-    tell(turn, race, f"The race goes on, up to round {race.cap}.{''.join(changed)}")
-
-
-@routes.on(tasks.TaskAsked)
-def adopt_task(turn: Turn, event: tasks.TaskAsked) -> None:
-    """The task may have to wait for a slot before it runs."""
-    if event.kind == "race":
-        race = turn.db.get_one(Race, event.params["race"])
-        race.task_id = latest_tasks(turn.db, event.project, 1, Task.kind == "race")[0].id
-        RACE.schedule(turn, race)
-
-
-@routes.on(races.Briefed)
-def start_round(turn: Turn, event: races.Briefed) -> None:
-    if race := _awaiting(turn, event, "briefing"):
-        number = rounds_run(turn.db, race) + 1
-        if event.measure:
-            _take(race, event.measure)
-        addressed = [at for at, (_, told) in enumerate(race.notes) if told is None][: event.notes]
-        race.notes = [(text, number if at in addressed else told) for at, (text, told) in enumerate(race.notes)]
-        turn.db.add(
-            RaceRound(
-                project_id=race.project_id,
-                race_id=race.id,
-                number=number,
-                ref=event.ref,
-                base=event.base,
-                brief=event.brief,
-            )
-        )
-        tell(turn, race, f"Round {number} of {race.cap}: {' and '.join(race.racers)} are racing.")
-        RACE.fire(turn, race, "race")
-
-
-@routes.on(races.Overtaken)
-def concede(turn: Turn, event: races.Overtaken) -> None:
-    if race := _awaiting(turn, event, "briefing"):
-        _take(race, event.measure)
-        _leave(turn, race, "close", f"Your own commit {race.commit[:7]} meets it.")
-
-
-@routes.on(races.Raced)
-def collect(turn: Turn, event: races.Raced) -> None:
-    if race := _awaiting(turn, event, "racing"):
-        _round(turn, race).results = [attempt.model_dump() for attempt in event.attempts]
-        RACE.fire(turn, race, "judge")
-
-
-@routes.on(races.Judged)
-def decide(turn: Turn, event: races.Judged) -> None:
-    if race := _awaiting(turn, event, "judging"):
-        one, verdict = _round(turn, race), rubric.judge(race.terms, event.attempts, race.best)
-        one.results, one.why = [attempt.model_dump() for attempt in event.attempts], verdict.why
-        if verdict.winner:
-            one.winner, one.outcome = verdict.winner.racer, "unmerged"
-            RACE.fire(turn, race, "merge")
-        else:
-            one.outcome, race.barren = "nothing", race.barren + 1
-            _leave(turn, race, "close")
-
-
-@routes.on(races.MergeTried)
-def note_merge(turn: Turn, event: races.MergeTried) -> None:
-    if race := _awaiting(turn, event, "merging"):
-        one, obstacle = _round(turn, race), event.obstacle
-        if obstacle is None:
-            one.merged, one.by_user = event.by_pair, not event.by_pair
-            RACE.fire(turn, race, "prove")
-        elif obstacle.moved and one.branch:
-            # The user knew of the branch, and has resumed without merging it.
-            one.outcome = "passed over"
-            _leave(turn, race, "close")
-        else:
-            way_out = "Merge it yourself, or resume to race on from there."
-            way_out = way_out if obstacle.moved else "Once your tree is clean, resuming merges it."
-            _leave(turn, race, "block", f"Nothing was merged, since {obstacle.reason}. {way_out}")
-
-
-@routes.on(races.Proved)
-def note_proof(turn: Turn, event: races.Proved) -> None:
-    if race := _awaiting(turn, event, "proving"):
-        one, terms = _round(turn, race), race.terms
-        assert one.winning
-        one.proof = event.check.model_dump()
-        tell(turn, race, digest.proof(terms, event.check), "card")
-        if rubric.shortfall(terms, event.check, race.best):
-            one.outcome, race.barren = "disproved", race.barren + 1
-        else:
-            one.outcome, one.kept_at, race.barren = "kept", turn.now, 0
-            race.commit, race.latest = one.winning.commit, one.proof
-            # Tests that were red in the session are known to pass now.
-            turn.emit(event.ran)
-            book(turn, race.project_id, "ran", f"merged {one.winner}'s {race.commit[:7]}, for: {terms.title}")
-        _leave(turn, race, "close")
-
-
-@routes.on(races.Faltered)
-def falter(turn: Turn, event: races.Faltered) -> None:
-    if race := _awaiting(turn, event, "confirming", *WORKING):
-        _leave(turn, race, "stop" if race.state == "confirming" else "block", event.reason)
-
-
-@routes.on(races.RaceStopAsked)
-def stop(turn: Turn, event: races.RaceStopAsked) -> None:
-    _leave(turn, turn.db.get_one(Race, event.race), "stop")
-
-
-@routes.on(tasks.TaskEnded)
-def follow_task(turn: Turn, event: tasks.TaskEnded) -> None:
-    race = latest_race(turn.db, event.project) if event.kind == "race" else None
-    if race and race.task_id == event.task and race.state in UNDECIDED and race.leaving != "stop":
-        _leave(turn, race, "stop")
-
-
-@routes.on(races.TornDown)
-def leave(turn: Turn, event: races.TornDown) -> None:
-    race = turn.db.get(Race, event.site.race)
-    if race is None or race.jobs != event.site.job or not race.leaving:
-        return
-    trigger, race.leaving = race.leaving, ""
-    if event.trouble:
-        race.reason = cleaned(f"{race.reason} {event.trouble}".strip())
-        trigger = "block" if trigger == "close" and not goal_is_met(race, turn) else trigger
-    if race.state in _IN_ROUND:
-        one = _round(turn, race)
-        one.branch, one.outcome = event.branch, one.outcome or "unfinished"
-        one.merged = one.merged and (one.outcome == "kept" or bool(event.trouble))
-        if one.outcome in ("kept", "disproved", "nothing") or (one.winner and not one.digest):
-            close_round(turn, race, one)
-    RACE.fire(turn, race, trigger)

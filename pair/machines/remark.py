@@ -8,31 +8,13 @@ Invariants:
 
 from datetime import datetime, timedelta
 
-from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
-from pair.engine.routes import Routes
-from pair.engine.speech import on_wire, say
 from pair.engine.turn import Turn
-from pair.errors import PairError
-from pair.events import Hunk
-from pair.features.ledger.handlers import book
-from pair.features.remarks import events as gate
 from pair.models.database import Db
-from pair.models.message import Message
-from pair.models.remark import Moment, Remark, latest_moment, latest_remarks, recent_remarks
-from pair.models.run import latest_runs
-from pair.models.session import live_session
-from pair.models.work import touch_of
+from pair.models.remark import Remark, latest_remarks
 
 PATIENCE = timedelta(minutes=10)
-_STILL_EDITING = timedelta(minutes=2)
-_NEAR_LINES = 2
-_BULK_LINES = 20
-_BRIEF_SECONDS = 8
-_LABELS = {"useful": "✓ useful", "noise": "✗ noise"}
 _ANY = ["waiting", "seen", "ignored"]
-
-routes = Routes()
 
 
 def is_plan_line(remark: Remark, turn: Turn) -> bool:
@@ -46,46 +28,6 @@ def was_not_there_already(remark: Remark, turn: Turn) -> bool:
 def unanswered(remark: Remark, turn: Turn) -> datetime:
     """10 minutes after it showed"""
     return remark.shown_at + PATIENCE
-
-
-def hand_over(remark: Remark, turn: Turn) -> None:
-    is_done_line = "steps" in turn.db.get_one(Moment, remark.moment_id).cause
-    remark.message_id = say(
-        turn,
-        remark.project_id,
-        remark.text,
-        "remark",
-        "both",
-        remark=remark.id,
-        place=on_wire(turn, remark.project_id, remark.place),
-        actions="+ useful - noise",
-        seconds=_BRIEF_SECONDS if is_done_line else None,
-    ).id
-    book(turn, remark.project_id, "said", f"{remark.trigger}: {remark.headline}", remark.place, remark.id)
-
-
-def rate(remark: Remark, turn: Turn) -> None:
-    remark.rated_at, remark.tunes = turn.now, True
-    _settle(remark, turn, remark.state)
-
-
-def count(remark: Remark, turn: Turn) -> None:
-    _settle(remark, turn, "counted useful")
-
-
-def settle(remark: Remark, turn: Turn) -> None:
-    _settle(remark, turn, remark.state)
-
-
-def _settle(remark: Remark, turn: Turn, verdict: str) -> None:
-    label = _LABELS.get(remark.state)
-    for client in turn.live.attached(remark.project_id):
-        turn.send(client, "verdict", remark=remark.id, state=remark.state, label=label)
-    if label and (message := turn.db.get(Message, remark.message_id)):
-        # For a chat that opens later.
-        message.extras = {**message.extras, "actions": label}
-    book(turn, remark.project_id, "verdict", f"{verdict}: {remark.headline}", remark.place, remark.id)
-    turn.emit_last(gate.Stirred(remark.project_id))
 
 
 def _current(db: Db, project: int) -> list[Remark]:
@@ -106,81 +48,14 @@ REMARK = Lifecycle(
         "ignored": "Nothing came of it in 10 minutes.",
     },
     edges=[
-        Edge("hand_over", ["shown"], "waiting", then=hand_over),
-        Edge("useful", [*_ANY, "noise", "useful"], "useful", then=rate),
-        Edge("noise", [*_ANY, "useful", "noise"], "noise", then=rate),
-        Edge("edit_there", ["waiting", "seen"], "useful", guard=was_not_there_already, then=count),
-        Edge("see", ["waiting"], "seen", then=settle),
-        Edge("lapse", ["waiting"], "seen", guard=is_plan_line, then=settle),
-        Edge("lapse", ["waiting"], "ignored", then=settle),
+        Edge("hand_over", ["shown"], "waiting", then="hand_over"),
+        Edge("useful", [*_ANY, "noise", "useful"], "useful", then="rate"),
+        Edge("noise", [*_ANY, "useful", "noise"], "noise", then="rate"),
+        Edge("edit_there", ["waiting", "seen"], "useful", guard=was_not_there_already, then="count"),
+        Edge("see", ["waiting"], "seen", then="settle"),
+        Edge("lapse", ["waiting"], "seen", guard=is_plan_line, then="settle"),
+        Edge("lapse", ["waiting"], "ignored", then="settle"),
     ],
     timeouts=[Timeout("lapse", ["waiting"], unanswered)],
     current=_current,
 )
-
-
-@routes.on(gate.MomentSaid)
-def show(turn: Turn, event: gate.MomentSaid) -> None:
-    moment = turn.db.get_one(Moment, event.moment)
-    if moment.quiet:
-        return
-    said_before = Moment.key == moment.key, Moment.state == "said", Moment.id != moment.id
-    remark = Remark(
-        project_id=event.project,
-        session_id=moment.session_id,
-        moment_id=moment.id,
-        trigger=moment.trigger,
-        text=moment.words,
-        shown_at=turn.now,
-        user_was_there=_is_being_edited(turn, moment),
-        # With no session, nobody may be there to answer it.
-        tunes=live_session(turn.db, event.project) is not None,
-        repeated=moment.trigger != "plan" and latest_moment(turn.db, moment.session_id, *said_before) is not None,
-    )
-    REMARK.create(turn, remark.point_at(moment.place))
-    REMARK.fire(turn, remark, "hand_over")
-
-
-def _is_being_edited(turn: Turn, moment: Moment) -> bool:
-    touch = touch_of(turn.db, moment.session_id, moment.file) if moment.file else None
-    near = [
-        changed.timestamp
-        for changed in (touch.changed_lines() if touch else [])
-        if abs(changed.line - moment.line) <= _NEAR_LINES
-    ]
-    if not near or turn.now.timestamp() - max(near) > _STILL_EDITING.total_seconds():
-        return False
-    return not any(run.at.timestamp() >= max(near) for run in latest_runs(turn.db, moment.session_id, 1))
-
-
-@routes.on(events.BufferChanged)
-def read_edit(turn: Turn, event: events.BufferChanged) -> None:
-    is_bulk = sum(max(hunk.added, hunk.removed) for hunk in event.hunks) > _BULK_LINES
-    for remark in list(recent_remarks(turn.db, event.project, turn.now)):
-        is_there = False
-        for hunk in event.hunks if remark.file == event.file else ():
-            is_there |= _touches(hunk, remark.line)
-            remark.line = hunk.follow(remark.line)
-        if isinstance(event, events.Edited) and not (is_there and is_bulk):
-            REMARK.fire(turn, remark, "edit_there" if is_there else "see")
-
-
-def _touches(hunk: Hunk, line: int) -> bool:
-    return hunk.first - _NEAR_LINES <= line <= hunk.first + max(hunk.removed - 1, 0) + _NEAR_LINES
-
-
-@routes.on(events.Rated)
-def take_verdict(turn: Turn, event: events.Rated) -> None:
-    REMARK.fire(turn, _remark(turn, event.project, event.remark), event.verdict)
-
-
-@routes.on(gate.Visited)
-def visit(turn: Turn, event: gate.Visited) -> None:
-    REMARK.fire(turn, _remark(turn, event.project, event.remark), "see")
-
-
-def _remark(turn: Turn, project: int, number: int) -> Remark:
-    remark = turn.db.get(Remark, number)
-    if remark is None or remark.project_id != project:
-        raise PairError("This project has no such remark.")
-    return remark

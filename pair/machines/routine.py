@@ -7,64 +7,14 @@ Invariants:
 - A declined one is not proposed again. A forgotten one keeps no text, and is learned again only from new sessions.
 """
 
-from dataclasses import dataclass
-from datetime import timedelta
-
-from pair import events, paths
 from pair.engine.lifecycle import Edge, Lifecycle
-from pair.engine.routes import Routes
-from pair.engine.speech import reply
 from pair.engine.turn import Turn
-from pair.errors import PairError
-from pair.features.ledger.handlers import book
-from pair.features.remarks import events as gate
-from pair.features.routines.events import RoutineAnswered, RoutineCorrected
-from pair.features.routines.jobs import MineRuns, RunsMined
-from pair.features.routines.learning import actions_of, card_of, flaw_in, name_for
-from pair.models.remark import Moment, pending_moments
-from pair.models.routine import KEPT, Routine, digest, routines_of
-from pair.models.run import OWN_ROUTES
-from pair.models.session import Session, live_session
-from pair.readers.programs import is_trivial
-from pair.readers.scope import Invocation
-
-_NEWS_FOR = timedelta(days=14)
-_QUOTED_WORDS = 14
-_CITED = 5
-
-routes = Routes()
-
-
-@dataclass
-class _Awaited:
-    """The commands that could complete a sequence, as of the last look at that session."""
-
-    session: int | None = None
-    commands: frozenset[Invocation] = frozenset()
+from pair.features.routines.learning import flaw_in
+from pair.models.routine import KEPT, Routine, routines_of
 
 
 def is_whole(routine: Routine, turn: Turn) -> bool:
     return flaw_in(routine.invocations) is None
-
-
-def seal(routine: Routine, turn: Turn) -> None:
-    routine.seal = digest(routine.invocations)
-    _show(turn, routine, f"It runs only when you say /routine run {routine.name}.")
-
-
-def ask_again(routine: Routine, turn: Turn) -> None:
-    routine.seal, routine.corrected_at, routine.told_at = "", turn.now, turn.now
-    _show(turn, routine, "It does not run until you accept it as it is now.")
-
-
-def shelve(routine: Routine, turn: Turn) -> None:
-    routine.seal = ""
-    reply(turn, routine.project_id, f"Routine {routine.name} is declined. It will not run, or be proposed again.")
-
-
-def erase(routine: Routine, turn: Turn) -> None:
-    reply(turn, routine.project_id, f"Routine {routine.name} is forgotten. Its runs stay with their sessions.")
-    routine.name, routine.steps, routine.cites, routine.seal, routine.forgotten_at = "", [], [], "", turn.now
 
 
 ROUTINE = Lifecycle(
@@ -77,122 +27,10 @@ ROUTINE = Lifecycle(
         "forgotten": "Its name and commands are gone.",
     },
     edges=[
-        Edge("accept", KEPT, "accepted", guard=is_whole, then=seal),
-        Edge("correct", KEPT, "proposed", then=ask_again),
-        Edge("decline", KEPT, "declined", then=shelve),
-        Edge("forget", KEPT, "forgotten", then=erase),
+        Edge("accept", KEPT, "accepted", guard=is_whole, then="seal"),
+        Edge("correct", KEPT, "proposed", then="ask_again"),
+        Edge("decline", KEPT, "declined", then="shelve"),
+        Edge("forget", KEPT, "forgotten", then="erase"),
     ],
     current=routines_of,
 )
-
-
-def _show(turn: Turn, routine: Routine, closing: str) -> None:
-    actions = " · ".join(f"/{action}" for action in actions_of(routine)[:2])
-    reply(turn, routine.project_id, f"{card_of(routine)}\n{closing}", "card", actions=actions)
-
-
-def _mine(turn: Turn, event: events.InSession, is_over: bool) -> None:
-    job = MineRuns(event.project, event.session, is_over, turn.live.data / paths.DATABASE)
-    turn.start(f"routines:{event.project}", event.project, job)
-
-
-@routes.on(events.RunStored)
-def mine_after_run(turn: Turn, event: events.RunStored) -> None:
-    """The last look said which commands could complete a sequence, so most runs cost nothing."""
-    ran = event.ran
-    if ran.route in OWN_ROUTES or ran.reading.red or is_trivial(ran.command):
-        return
-    awaited = turn.live.on_desk(event.project, _Awaited)
-    if awaited.session != event.session or Invocation(ran.command, ran.folder) in awaited.commands:
-        _mine(turn, event, is_over=False)
-
-
-@routes.on(events.SessionEnding)
-def mine_at_end(turn: Turn, event: events.SessionEnding) -> None:
-    if turn.db.get_one(Session, event.session).worked_at:
-        _mine(turn, event, is_over=True)
-
-
-@routes.on(RunsMined)
-def propose(turn: Turn, event: RunsMined) -> None:
-    awaited = turn.live.on_desk(event.project, _Awaited)
-    awaited.session, awaited.commands = event.session, event.lesson.awaited
-    found, known = event.lesson.found, routines_of(turn.db, event.project)
-    # The user may have had a session forgotten while the job read it.
-    if found is None or not all(turn.db.get(Session, session) for session in found.sessions):
-        return
-    routine = Routine(
-        project_id=event.project,
-        name=name_for(found.steps, {other.name for other in known}),
-        steps=list(found.steps),
-        learned=[digest([step]) for step in found.steps],
-        cites=[(session, at.isoformat()) for session, at in sorted(found.sessions.items())[-_CITED:]],
-        proposed_at=turn.now,
-    )
-    ROUTINE.create(turn, routine)
-    book(turn, event.project, "suggested", f"the routine {routine.name}")
-    _offer(turn, routine)
-
-
-def _offer(turn: Turn, routine: Routine) -> None:
-    session = live_session(turn.db, routine.project_id)
-    if session is None:
-        return
-    commands = ", then ".join(f"`{step.command}`" for step in routine.invocations)
-    if len(commands.split()) > _QUOTED_WORDS or len(commands) > 10 * _QUOTED_WORDS or not is_whole(routine, turn):
-        commands, how = f"the same {len(routine.steps)} commands", "/routine shows them."
-    else:
-        how = f"/routine accept {routine.name} keeps them."
-    words = f"You ran {commands} in {len(routine.cites)} sessions. {how}"
-    turn.emit(
-        gate.Offered(
-            routine.project_id,
-            session.id,
-            "routine",
-            f"routine:{routine.id}",
-            words,
-            card_of(routine),
-            cause={"routine": routine.id, "name": routine.name},
-            action=actions_of(routine)[0],
-        )
-    )
-
-
-@routes.on(events.Greeting)
-def offer_untold(turn: Turn, event: events.Greeting) -> None:
-    proposed = routines_of(turn.db, event.project, "proposed")
-    if untold := [one for one in proposed if one.told_at is None and turn.now - one.proposed_at < _NEWS_FOR]:
-        _offer(turn, untold[0])
-
-
-@routes.on(gate.Stirred)
-def check_causes(turn: Turn, event: gate.Stirred) -> None:
-    for moment in pending_moments(turn.db, event.project):
-        if moment.trigger != "routine":
-            continue
-        routine = turn.db.get(Routine, moment.cause["routine"])
-        if routine is None or routine.state != "proposed" or routine.told_at or routine.name != moment.cause["name"]:
-            turn.emit(gate.Withdrawn(event.project, moment.id, "you have dealt with it"))
-
-
-@routes.on(gate.MomentSaid)
-def note_told(turn: Turn, event: gate.MomentSaid) -> None:
-    moment = turn.db.get_one(Moment, event.moment)
-    if moment.trigger == "routine" and (routine := turn.db.get(Routine, moment.cause["routine"])):
-        routine.told_at = turn.now
-
-
-@routes.on(RoutineAnswered)
-def take_answer(turn: Turn, event: RoutineAnswered) -> None:
-    routine = turn.db.get_one(Routine, event.routine)
-    if not ROUTINE.fire(turn, routine, event.answer):
-        raise PairError(f"{flaw_in(routine.invocations)} /routine edit {routine.name} changes it.")
-    turn.emit_last(gate.Stirred(event.project))
-
-
-@routes.on(RoutineCorrected)
-def take_correction(turn: Turn, event: RoutineCorrected) -> None:
-    routine = turn.db.get_one(Routine, event.routine)
-    routine.steps = list(event.steps)
-    ROUTINE.fire(turn, routine, "correct")
-    turn.emit_last(gate.Stirred(event.project))

@@ -6,64 +6,22 @@ Invariants:
 - The first step that is not done is `next`, and no other is.
 """
 
-import re
-from dataclasses import dataclass
-
-from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle
-from pair.engine.routes import Routes
-from pair.engine.speech import announce, draft_command, reply
 from pair.engine.turn import Turn
-from pair.errors import PairError
-from pair.features.debrief.fact_sheet import fact_sheet
-from pair.features.debrief.wording import describe
-from pair.features.ledger.handlers import book
-from pair.features.remarks import events as gate
 from pair.models.database import Db
-from pair.models.plan import AGREED, Step, plan_line, plan_of, steps_of
-from pair.models.remark import Moment
-from pair.models.session import Session, live_session
-from pair.privacy.cleaning import cleaned
+from pair.models.plan import AGREED, Step, steps_of
+from pair.models.session import live_session
 
-_STANDING = ("proposed", *AGREED)
-_MOST_STEPS = 12
-_STEP_CHARS = 200
-# What can only be meant as steps' numbers. Taken for a step of its own, it would replace the plan.
-_MARK = re.compile(r"(?:[\W\d]|steps?|and|all)*")
-_GUESSED_VERBS = ("show", "list", "status", "next", "help", "on", "clear", "reset", "drop")
-
-routes = Routes()
-
-
-@dataclass(frozen=True)
-class PlanShown(events.InSession):
-    pass
-
-
-@dataclass(frozen=True)
-class PlanCommanded(events.InProject):
-    argument: str
+STANDING = ("proposed", *AGREED)
 
 
 def has_grounds(step: Step, turn: Turn) -> bool:
     return bool(step.done_by)
 
 
-def book_done(step: Step, turn: Turn) -> None:
-    step.done_at = turn.now
-    book(turn, step.project_id, "plan", f"step {step.position} is done ({step.done_by}): {step.text}")
-
-
-def reopen(step: Step, turn: Turn) -> None:
-    """The user's word beats every fact there is so far."""
-    known = fact_sheet(turn.db, turn.db.get_one(Session, step.session_id)).standing("done")
-    step.done_by, step.ruled_out = "", [describe(fact) for fact in known]
-    book(turn, step.project_id, "plan", f"step {step.position} is open again: {step.text}")
-
-
-def _current(db: Db, project: int) -> list[Step]:
+def current(db: Db, project: int) -> list[Step]:
     session = live_session(db, project)
-    return steps_of(db, [session.id], *_STANDING) if session else []
+    return steps_of(db, [session.id], *STANDING) if session else []
 
 
 STEP = Lifecycle(
@@ -81,144 +39,12 @@ STEP = Lifecycle(
         Edge("agree", ["proposed"], "open"),
         Edge("come_up", ["open"], "next"),
         Edge("give_way", ["next"], "open"),
-        Edge("finish", ["open", "next"], "done", guard=has_grounds, then=book_done),
-        Edge("undo", ["done"], "open", then=reopen),
-        Edge("drop", _STANDING, "dropped"),
+        Edge("finish", ["open", "next"], "done", guard=has_grounds, then="book_done"),
+        Edge("undo", ["done"], "open", then="reopen"),
+        Edge("drop", STANDING, "dropped"),
         Edge("shelve", AGREED, "shelved"),
         Edge("restore", ["shelved"], "done", guard=has_grounds),
         Edge("restore", ["shelved"], "open"),
     ],
-    current=_current,
+    current=current,
 )
-
-
-def _line_up(turn: Turn, session: int) -> None:
-    for index, step in enumerate(steps_of(turn.db, [session], "open", "next")):
-        STEP.fire(turn, step, "give_way" if index else "come_up")
-
-
-def _agree(turn: Turn, session: int) -> None:
-    for step in steps_of(turn.db, [session], "proposed"):
-        STEP.fire(turn, step, "agree")
-    _line_up(turn, session)
-
-
-@routes.on(gate.StepsSet)
-def replace(turn: Turn, event: gate.StepsSet) -> None:
-    """A step whose text is unchanged stays the same step, and so stays done."""
-    before = steps_of(turn.db, [event.session], *_STANDING)
-    goal = plan_of(turn.db, event.session).goal
-    unclaimed = {step.text.casefold(): step for step in before}
-    for position, text in enumerate(event.texts, 1):
-        if step := unclaimed.pop(text.casefold(), None):
-            step.position, step.text, step.goal = position, text, goal
-        else:
-            STEP.create(
-                turn, Step(project_id=event.project, session_id=event.session, position=position, text=text, goal=goal)
-            )
-    for step in unclaimed.values():
-        is_another_goals = event.texts and step.goal != goal and step.state in AGREED
-        STEP.fire(turn, step, "shelve" if is_another_goals else "drop")
-    if not event.proposed:
-        _agree(turn, event.session)
-    if event.texts or before:
-        what = "proposed" if event.proposed else "set" if event.texts else "dropped"
-        book(turn, event.project, "plan", f"steps {what}: {'; '.join(event.texts or [step.text for step in before])}")
-    turn.emit_last(events.Changed(event.project))
-
-
-@routes.on(gate.StepsSwapped)
-def swap(turn: Turn, event: gate.StepsSwapped) -> None:
-    goal = plan_of(turn.db, event.session).goal
-    returning = [step for step in steps_of(turn.db, [event.session], "shelved") if step.goal == goal]
-    for step in steps_of(turn.db, [event.session], *_STANDING):
-        STEP.fire(turn, step, "drop" if step.state == "proposed" else "shelve")
-    for step in returning:
-        STEP.fire(turn, step, "restore")
-    _line_up(turn, event.session)
-    if returning:
-        book(turn, event.project, "plan", f"steps back: {'; '.join(step.text for step in returning)}")
-    turn.emit_last(events.Changed(event.project))
-
-
-@routes.on(gate.MomentSaid)
-def adopt_proposal(turn: Turn, event: gate.MomentSaid) -> None:
-    """Doing nothing keeps the steps, so they are the plan from the moment that they are said."""
-    moment = turn.db.get_one(Moment, event.moment)
-    if moment.key == "plan:proposal":
-        _agree(turn, moment.session_id)
-
-
-@routes.on(gate.StepsFinished)
-def finish(turn: Turn, event: gate.StepsFinished) -> None:
-    for step in steps_of(turn.db, [event.session], "open", "next"):
-        step.done_by = event.facts.get(step.id, "")
-        STEP.fire(turn, step, "finish")
-    _line_up(turn, event.session)
-
-
-@routes.command(
-    "plan", "[STEP; STEP… | off | edit | done N | undo N]", choices=["off", "edit", "done", "undo"], shortcut="(p)"
-)
-def plan(turn: Turn, project: int, argument: str) -> None:
-    """Show the steps, set your own, drop them, or mark one. In the chat, `p` edits them."""
-    words = argument.lower().split()
-    if words in ([], ["p"], ["edit"]):
-        _show(turn, project, editing=bool(words))
-    else:
-        turn.emit(events.Activity(project))
-        turn.emit(PlanCommanded(project, argument))
-
-
-def _show(turn: Turn, project: int, editing: bool) -> None:
-    steps = _current(turn.db, project)
-    listed = "; ".join(step.text for step in steps)
-    if editing:
-        draft_command(turn, project, f"plan {listed}")
-    elif steps and steps[0].state == "proposed":
-        reply(turn, project, f"Proposed, and not the plan yet: {listed}", actions="p edits the steps")
-    else:
-        reply(turn, project, plan_line(steps) or "There are no steps. /plan a; b; c sets your own.")
-
-
-@routes.on(PlanCommanded)
-def edit(turn: Turn, event: PlanCommanded) -> None:
-    session = live_session(turn.db, event.project)
-    assert session, "the command was activity, which opens a session"
-    verb, *rest = event.argument.lower().split()
-    if verb in _GUESSED_VERBS and not rest:
-        raise PairError("/plan shows the steps, /plan off drops them, and /plan a; b; c sets your own.")
-    turn.emit(gate.PlanEdited(event.project, session.id))
-    if verb in ("done", "undo") and _MARK.fullmatch(" ".join(rest)):
-        _mark(turn, session, verb, rest)
-    else:
-        turn.emit(gate.StepsSet(event.project, session.id, () if [verb, *rest] == ["off"] else _texts(event.argument)))
-    turn.emit(PlanShown(event.project, session.id))
-
-
-@routes.on(PlanShown)
-def confirm(turn: Turn, event: PlanShown) -> None:
-    announce(turn, event.project, plan_line(steps_of(turn.db, [event.session], *AGREED)) or "The steps are dropped.")
-
-
-def _texts(argument: str) -> tuple[str, ...]:
-    tidied = (" ".join(text.split()) for text in cleaned(argument).replace("\n", ";").split(";"))
-    texts = tuple({text.casefold(): text for text in tidied if text}.values())
-    if not 0 < len(texts) <= _MOST_STEPS or max(map(len, texts)) > _STEP_CHARS:
-        raise PairError(
-            f"A plan has 1 to {_MOST_STEPS} steps of at most {_STEP_CHARS} characters, with ; between them."
-        )
-    return texts
-
-
-def _mark(turn: Turn, session: Session, verb: str, number: list[str]) -> None:
-    _agree(turn, session.id)
-    steps = steps_of(turn.db, [session.id], *AGREED)
-    step = next((step for step in steps if [str(step.position)] == number), None)
-    if step is None:
-        raise PairError(f"Say /plan {verb} N, with N from 1 to {len(steps)}." if steps else "There are no steps.")
-    if verb == "done":
-        turn.emit(gate.StepsFinished(session.project_id, session.id, {step.id: "you said so"}))
-    else:
-        STEP.fire(turn, step, "undo")
-        _line_up(turn, session.id)

@@ -7,31 +7,15 @@ Invariants:
 - When its session has ended, it is `kept` only if it was saved or still stands in a buffer.
 """
 
-from dataclasses import replace
 from datetime import datetime, timedelta
 
-from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
-from pair.engine.routes import Routes
-from pair.engine.speech import announce
 from pair.engine.turn import Turn
 from pair.features.editor.actions import lines_in_editor
-from pair.features.ledger.handlers import book
-from pair.features.suggestions import events as suggestions
-from pair.features.suggestions.jobs import FileKept, PiecesUndone
-from pair.features.suggestions.objections import objection
-from pair.features.suggestions.withheld_secrets import change_of, store_lines
-from pair.models.remark import Remark
-from pair.models.session import latest_session, live_session
 from pair.models.suggestion import SHAPES, TAKEN, Suggestion, followed_suggestions
-from pair.phrasing import sentence
-from pair.privacy.cleaning import cleaned_line
 
 _PATIENCE = timedelta(minutes=10)
 _PIECES_WAIT = timedelta(days=7)
-_TITLE_CHARS = 100
-
-routes = Routes()
 
 
 def still_stands(suggestion: Suggestion, turn: Turn) -> bool:
@@ -46,43 +30,6 @@ def left_alone(suggestion: Suggestion, turn: Turn) -> datetime:
 def lived_with(suggestion: Suggestion, turn: Turn) -> datetime | None:
     """10 minutes after it was taken"""
     return suggestion.taken_at and suggestion.taken_at + _PATIENCE
-
-
-def record(suggestion: Suggestion, turn: Turn) -> None:
-    project = suggestion.project_id
-    book(turn, project, "suggest", f"{suggestion.state}: {suggestion.title}", suggestion.change.place)
-    turn.emit(suggestions.SuggestionMoved(project, suggestion.id))
-
-
-def take(suggestion: Suggestion, turn: Turn) -> None:
-    suggestion.taken_at = turn.now
-    if suggestion.origin != "drive":
-        # The choice is the user's work. The edit itself is not.
-        turn.emit(events.Work(suggestion.project_id))
-    turn.emit(suggestions.SuggestionTaken(suggestion.project_id, suggestion.id))
-    _rate(suggestion, turn, "useful")
-    record(suggestion, turn)
-
-
-def decline(suggestion: Suggestion, turn: Turn) -> None:
-    _rate(suggestion, turn, "noise")
-    record(suggestion, turn)
-
-
-def pass_over(suggestion: Suggestion, turn: Turn) -> None:
-    if remark := _remark_of(suggestion, turn):
-        # From now on an edit at its place proves nothing.
-        remark.user_was_there = True
-    record(suggestion, turn)
-
-
-def _remark_of(suggestion: Suggestion, turn: Turn) -> Remark | None:
-    return turn.db.get(Remark, suggestion.remark_id) if suggestion.remark_id else None
-
-
-def _rate(suggestion: Suggestion, turn: Turn, verdict: str) -> None:
-    if remark := _remark_of(suggestion, turn):
-        turn.emit(events.Rated(suggestion.project_id, remark.id, verdict))
 
 
 SUGGESTION = Lifecycle(
@@ -100,155 +47,18 @@ SUGGESTION = Lifecycle(
     },
     edges=[
         # The editor may have applied it just as it went off offer.
-        Edge("take", ["offered", "dismissed", "ignored", "stale"], "accepted", then=take),
-        Edge("dismiss", ["offered"], "dismissed", then=decline),
-        Edge("edit_there", ["offered"], "ignored", then=pass_over),
-        Edge("lapse", ["offered"], "ignored", then=record),
-        Edge("outdate", ["offered"], "stale", then=record),
-        Edge("edit_there", ["accepted"], "edited", then=record),
-        Edge("undo", TAKEN, "undone", then=record),
-        Edge("redo", ["undone"], "accepted", then=record),
-        Edge("settle", ["accepted"], "kept", guard=still_stands, then=record),
+        Edge("take", ["offered", "dismissed", "ignored", "stale"], "accepted", then="take"),
+        Edge("dismiss", ["offered"], "dismissed", then="decline"),
+        Edge("edit_there", ["offered"], "ignored", then="pass_over"),
+        Edge("lapse", ["offered"], "ignored", then="record"),
+        Edge("outdate", ["offered"], "stale", then="record"),
+        Edge("edit_there", ["accepted"], "edited", then="record"),
+        Edge("undo", TAKEN, "undone", then="record"),
+        Edge("redo", ["undone"], "accepted", then="record"),
+        Edge("settle", ["accepted"], "kept", guard=still_stands, then="record"),
         Edge("settle", ["kept"], None, guard=still_stands),
-        Edge("settle", ["accepted", "kept"], "undone", then=record),
+        Edge("settle", ["accepted", "kept"], "undone", then="record"),
     ],
     timeouts=[Timeout("lapse", ["offered"], left_alone), Timeout("settle", ["accepted"], lived_with)],
     current=followed_suggestions,
 )
-
-
-@routes.on(suggestions.Suggested)
-def offer(turn: Turn, event: suggestions.Suggested) -> None:
-    session, change = latest_session(turn.db, event.project), event.change
-    title = cleaned_line(event.title)[:_TITLE_CHARS] or "a change"
-    if session is None:
-        return
-    if reason := objection(turn, event):
-        book(turn, event.project, "quiet", f"a suggestion, {title}: {reason}", change.place)
-        if event.origin != "remark":
-            announce(turn, event.project, f"Not suggested: {sentence(title)} {reason}")
-        return
-    remark = turn.db.get(Remark, event.remark) if event.remark else None
-    suggestion = Suggestion(
-        project_id=event.project,
-        session_id=session.id,
-        origin=event.origin,
-        title=title,
-        file=change.file,
-        first=change.first,
-        old=change.old,
-        new=[],
-        remark_id=event.remark,
-        trigger=remark.trigger if remark else None,
-        task_id=event.task,
-        offered_at=turn.now,
-    )
-    # Its lines are withheld under its id, which it has only now.
-    store_lines(turn, SUGGESTION.create(turn, suggestion), change.new)
-    record(suggestion, turn)
-    if (lines := lines_in_editor(turn, event.project, change.file)) is not None:
-        _compare(turn, suggestion, lines, edited=False)
-
-
-@routes.on(suggestions.ChangeMade)
-def note_applied(turn: Turn, event: suggestions.ChangeMade) -> None:
-    if suggestion := named(turn, event.project, event.suggestion):
-        SUGGESTION.fire(turn, suggestion, "take")
-
-
-@routes.on(FileKept)
-def note_written(turn: Turn, event: FileKept) -> None:
-    if (suggestion := named(turn, event.project, event.suggestion)) and suggestion.taken_at is None:
-        store_lines(turn, suggestion, event.lines)
-        suggestion.saved_at, suggestion.folders_made = turn.now, event.folders_made
-        SUGGESTION.fire(turn, suggestion, "take")
-
-
-@routes.on(suggestions.ChangeRefused)
-def note_refused(turn: Turn, event: suggestions.ChangeRefused) -> None:
-    trigger = {"changed": "outdate", "interrupted": "dismiss"}.get(event.reason)
-    if trigger and (suggestion := named(turn, event.project, event.suggestion)):
-        SUGGESTION.fire(turn, suggestion, trigger)
-
-
-@routes.on(PiecesUndone)
-def note_undone(turn: Turn, event: PiecesUndone) -> None:
-    for number in [*event.on_disk, *(event.in_editor if turn.live.editor(event.project) else ())]:
-        if suggestion := named(turn, event.project, number):
-            SUGGESTION.fire(turn, suggestion, "undo")
-
-
-@routes.on(suggestions.SuggestionDeclined)
-def note_declined(turn: Turn, event: suggestions.SuggestionDeclined) -> None:
-    SUGGESTION.fire(turn, turn.db.get_one(Suggestion, event.suggestion), "dismiss")
-
-
-def named(turn: Turn, project: int, number: int | None) -> Suggestion | None:
-    suggestion = turn.db.get(Suggestion, number) if number else None
-    return suggestion if suggestion and suggestion.project_id == project else None
-
-
-@routes.on(suggestions.SuggestionTaken)
-def land(turn: Turn, event: suggestions.SuggestionTaken) -> None:
-    if session := live_session(turn.db, event.project):
-        turn.db.get_one(Suggestion, event.suggestion).session_id = session.id
-        turn.emit_last(events.Landed(event.project, session.id))
-
-
-def _in_file(turn: Turn, project: int, file: str) -> list[Suggestion]:
-    return [suggestion for suggestion in followed_suggestions(turn.db, project) if suggestion.file == file]
-
-
-@routes.on(events.BufferChanged)
-def follow_edit(turn: Turn, event: events.BufferChanged) -> None:
-    lines = lines_in_editor(turn, event.project, event.file)
-    for suggestion in _in_file(turn, event.project, event.file):
-        if isinstance(event, suggestions.ChangeMade) and event.suggestion == suggestion.id:
-            continue
-        count = len(suggestion.new if suggestion.state in TAKEN else suggestion.old)
-        first, touched = suggestion.first, False
-        for hunk in event.hunks:
-            touched |= first < hunk.first + hunk.removed and hunk.first < first + count
-            first = hunk.follow(first)
-        if lines is not None:
-            _compare(turn, suggestion, lines, touched and isinstance(event, events.Edited), first)
-
-
-@routes.on(events.BufferRead)
-def follow_reload(turn: Turn, event: events.BufferRead) -> None:
-    if event.lines is not None:
-        for suggestion in _in_file(turn, event.project, event.file):
-            _compare(turn, suggestion, event.lines, edited=False)
-
-
-def _compare(turn: Turn, suggestion: Suggestion, lines: list[str], edited: bool, first: int | None = None) -> None:
-    """Find its lines in the buffer, as they were before it or after. `edited` says that the user has touched them."""
-    if suggestion.is_whole_file and suggestion.state == "offered":
-        # A whole file is checked when it is written.
-        return
-    change = replace(change_of(turn, suggestion), first=first or suggestion.first)
-    sides = [("undo", change), *([("redo", change.reversed())] if suggestion.state != "offered" else [])]
-    # One side may be part of the other, so the longer goes first.
-    for trigger, side in sorted(sides, key=lambda one: -len(one[1].old)):
-        if side.old and (found := side.located_in(lines)):
-            if found.first != suggestion.first:
-                suggestion.first = found.first
-                turn.emit_last(events.Changed(suggestion.project_id))
-            SUGGESTION.fire(turn, suggestion, trigger)
-            return
-    suggestion.first = change.first
-    SUGGESTION.fire(turn, suggestion, "edit_there" if edited else "outdate")
-
-
-@routes.on(events.Saved)
-def note_save(turn: Turn, event: events.Saved) -> None:
-    for suggestion in _in_file(turn, event.project, event.file):
-        suggestion.saved_at = turn.now if suggestion.state in TAKEN else None
-
-
-@routes.on(events.SessionEnding)
-def settle_all(turn: Turn, event: events.SessionEnding) -> None:
-    for suggestion in followed_suggestions(turn.db, event.project):
-        if suggestion.state != "offered":
-            SUGGESTION.fire(turn, suggestion, "settle")
-            suggestion.closed_at = turn.now

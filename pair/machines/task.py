@@ -7,35 +7,19 @@ Invariants:
 - Its result reaches the user through the gate, in a later session if need be.
 """
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlmodel import col
-
-from pair import events
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
-from pair.engine.routes import Routes
-from pair.engine.speech import reply
 from pair.engine.turn import Turn
-from pair.errors import PairError
-from pair.features.ledger.handlers import book
-from pair.features.remarks import events as gate
-from pair.features.tasks import events as tasks
-from pair.models.remark import Moment, pending_moments
-from pair.models.session import live_session
-from pair.models.task import UNFINISHED, Task, latest_tasks, next_task_number, unfinished_tasks, why_no_room
-from pair.privacy.cleaning import cleaned
+from pair.models.task import UNFINISHED, Task, unfinished_tasks
 
-_AT_ONCE = 3
+AT_ONCE = 3
 _STARTS = 3
-_BLOCKED_FOR = timedelta(days=7)
-_NEWS_FOR = timedelta(days=7)
-
-routes = Routes()
+BLOCKED_FOR = timedelta(days=7)
 
 
 def has_a_slot(task: Task, turn: Turn) -> bool:
-    return sum(other.state == "running" for other in unfinished_tasks(turn.db, task.project_id)) < _AT_ONCE
+    return sum(other.state == "running" for other in unfinished_tasks(turn.db, task.project_id)) < AT_ONCE
 
 
 def resumes_itself(task: Task, turn: Turn) -> bool:
@@ -57,56 +41,7 @@ def out_of_time(task: Task, turn: Turn) -> datetime | None:
 
 def left_blocked(task: Task, turn: Turn) -> datetime:
     """7 days after it last ran"""
-    return (task.started_at or task.created_at) + _BLOCKED_FOR
-
-
-def begin(task: Task, turn: Turn) -> None:
-    task.starts, task.started_at, task.needs = task.starts + 1, turn.clock, ""
-    go_on(task, turn)
-
-
-def go_on(task: Task, turn: Turn) -> None:
-    turn.emit(tasks.TaskRuns(task.project_id, task.id, task.kind))
-
-
-def stop_work(task: Task, turn: Turn) -> None:
-    turn.cancel(tasks.job_key(task.id))
-    turn.emit_last(_SlotFreed(task.project_id))
-
-
-def _reached(task: Task) -> str:
-    return f" ({task.progress})" if task.progress else ""
-
-
-def ask_for_a_look(task: Task, turn: Turn) -> None:
-    task.needs = (
-        f"The daemon stopped while it ran{_reached(task)}. Look at what it did: "
-        f"/approve {task.number} runs it again, and /cancel {task.number} drops it."
-    )
-    _offer(turn, task)
-
-
-def give_up(task: Task, turn: Turn) -> None:
-    task.result = f"It was interrupted {task.starts} times."
-    end(task, turn)
-
-
-def time_out(task: Task, turn: Turn) -> None:
-    task.result = f"It had not finished within its limit of {(task.limit_seconds or 0) / 60:g} min{_reached(task)}."
-    end(task, turn)
-
-
-def lapse(task: Task, turn: Turn) -> None:
-    task.result = f"It was left blocked for {_BLOCKED_FOR.days} days."
-    end(task, turn)
-
-
-def end(task: Task, turn: Turn) -> None:
-    task.ended_at, task.needs = turn.now, ""
-    book(turn, task.project_id, "ran", f"task {task.number}, {task.title}: {task.state}. {task.result}", task.place)
-    turn.emit(tasks.TaskEnded(task.project_id, task.id, task.kind))
-    if task.state != "cancelled":
-        _offer(turn, task)
+    return (task.started_at or task.created_at) + BLOCKED_FOR
 
 
 TASK = Lifecycle(
@@ -121,172 +56,20 @@ TASK = Lifecycle(
         "cancelled": "The user stopped it, or left it blocked.",
     },
     edges=[
-        Edge("start", ["queued"], "running", guard=has_a_slot, then=begin),
+        Edge("start", ["queued"], "running", guard=has_a_slot, then="begin"),
         Edge("block", ["running"], "blocked"),
         Edge("approve", ["blocked"], "queued"),
-        Edge("recover", ["running"], None, guard=resumes_itself, then=go_on),
-        Edge("recover", ["running"], "blocked", guard=changes_the_world, then=ask_for_a_look),
+        Edge("recover", ["running"], None, guard=resumes_itself, then="go_on"),
+        Edge("recover", ["running"], "blocked", guard=changes_the_world, then="ask_for_a_look"),
         Edge("recover", ["running"], "queued", guard=has_starts_left),
-        Edge("recover", ["running"], "failed", then=give_up),
-        Edge("complete", ["running", "blocked"], "completed", then=end),
-        Edge("fail", ["running"], "failed", then=end),
-        Edge("time_out", ["running"], "failed", then=time_out),
-        Edge("lapse", ["blocked"], "cancelled", then=lapse),
-        Edge("cancel", UNFINISHED, "cancelled", then=end),
+        Edge("recover", ["running"], "failed", then="give_up"),
+        Edge("complete", ["running", "blocked"], "completed", then="end"),
+        Edge("fail", ["running"], "failed", then="end"),
+        Edge("time_out", ["running"], "failed", then="time_out"),
+        Edge("lapse", ["blocked"], "cancelled", then="lapse"),
+        Edge("cancel", UNFINISHED, "cancelled", then="end"),
     ],
     timeouts=[Timeout("time_out", ["running"], out_of_time), Timeout("lapse", ["blocked"], left_blocked)],
-    on_exit={"running": stop_work},
+    on_exit={"running": "stop_work"},
     current=unfinished_tasks,
 )
-
-
-@dataclass(frozen=True)
-class _SlotFreed(events.InProject):
-    pass
-
-
-def _offer(turn: Turn, task: Task) -> None:
-    session = live_session(turn.db, task.project_id)
-    if session and task.told_at is None:
-        news = f"is blocked: {task.needs}" if task.needs else f"{task.state}: {task.result}"
-        words = f"Task {task.number}, {task.title}, {news}"
-        key, cause = f"task:{task.id}", {"task": task.id, "state": task.state}
-        evidence = task.evidence or words
-        turn.emit(
-            gate.Offered(
-                task.project_id,
-                session.id,
-                "task",
-                key,
-                words,
-                evidence,
-                task.place,
-                cause=cause,
-                expires=False,
-                action=f"approve {task.number}" if task.state == "blocked" else task.action or "working",
-            )
-        )
-
-
-@routes.on(tasks.TaskAsked)
-def queue(turn: Turn, event: tasks.TaskAsked) -> None:
-    if reason := why_no_room(turn.db, event.project):
-        raise PairError(reason)
-    task = Task(
-        project_id=event.project,
-        number=next_task_number(turn.db, event.project),
-        kind=event.kind,
-        title=cleaned(event.title),
-        authority=cleaned(event.authority),
-        params=event.params,
-        recovery=event.recovery,
-        limit_seconds=event.limit_seconds,
-        created_at=turn.now,
-    )
-    if not TASK.fire(turn, TASK.create(turn, task), "start"):
-        reply(turn, event.project, f"Task {task.number} is queued behind {_AT_ONCE} that are running.")
-
-
-@routes.on(_SlotFreed)
-def start_next(turn: Turn, event: events.InProject) -> None:
-    for task in unfinished_tasks(turn.db, event.project):
-        TASK.fire(turn, task, "start")
-
-
-@routes.on(events.Started)
-def recover(turn: Turn, event: events.Started) -> None:
-    for task in unfinished_tasks(turn.db):
-        TASK.fire(turn, task, "recover")
-        turn.emit_last(_SlotFreed(task.project_id))
-
-
-def _unfinished(turn: Turn, event: tasks.AboutTask) -> Task | None:
-    task = turn.db.get(Task, event.task)
-    return task if task and task.state in UNFINISHED else None
-
-
-@routes.on(tasks.TaskMoved)
-def note_progress(turn: Turn, event: tasks.TaskMoved) -> None:
-    if task := _unfinished(turn, event):
-        task.progress, task.evidence = cleaned(event.progress), cleaned(event.evidence or task.evidence)
-        turn.emit_last(events.Changed(event.project))
-
-
-@routes.on(tasks.TaskBlocked)
-def block(turn: Turn, event: tasks.TaskBlocked) -> None:
-    if (task := _unfinished(turn, event)) and TASK.fire(turn, task, "block"):
-        task.needs, task.told_at = cleaned(event.needs), turn.now if event.told else None
-        _offer(turn, task)
-
-
-@routes.on(tasks.TaskApproved)
-def unblock(turn: Turn, event: tasks.TaskApproved) -> None:
-    if (task := _unfinished(turn, event)) and TASK.fire(turn, task, "approve"):
-        task.starts, task.told_at = 0, None
-        TASK.fire(turn, task, "start")
-
-
-@routes.on(tasks.TaskCancelled)
-def call_off(turn: Turn, event: tasks.TaskCancelled) -> None:
-    if task := _unfinished(turn, event):
-        TASK.fire(turn, task, "cancel")
-
-
-@routes.on(tasks.TaskFinished)
-def finish(turn: Turn, event: tasks.TaskFinished) -> None:
-    if (task := _unfinished(turn, event)) and task.state != "queued":
-        task.result, task.evidence = cleaned(event.result), cleaned(event.evidence or task.evidence)
-        task.action, task.told_at = event.action, turn.now if event.told else None
-        TASK.fire(turn, task.point_at(event.place), "complete" if event.succeeded else "fail")
-
-
-@routes.on(events.Greeting)
-def offer_untold(turn: Turn, event: events.Greeting) -> None:
-    untold = col(Task.told_at).is_(None), col(Task.state).in_(("completed", "failed", "blocked"))
-    for task in latest_tasks(turn.db, event.project, _AT_ONCE, *untold, Task.created_at > turn.now - _NEWS_FOR):
-        _offer(turn, task)
-
-
-@routes.on(gate.Stirred)
-def check_causes(turn: Turn, event: gate.Stirred) -> None:
-    for moment in pending_moments(turn.db, event.project):
-        if moment.trigger != "task":
-            continue
-        task = turn.db.get(Task, moment.cause["task"])
-        if task is None or task.told_at or task.state != moment.cause["state"]:
-            turn.emit(gate.Withdrawn(event.project, moment.id, "you have dealt with it"))
-
-
-@routes.on(gate.MomentSaid)
-def note_told(turn: Turn, event: gate.MomentSaid) -> None:
-    moment = turn.db.get_one(Moment, event.moment)
-    if moment.trigger == "task" and (task := turn.db.get(Task, moment.cause["task"])):
-        task.told_at = turn.now
-
-
-def _chosen(turn: Turn, project: int, number: str, *states: str) -> Task:
-    """The task of that number. With none, the only one that it could be."""
-    candidates = [task for task in unfinished_tasks(turn.db, project) if task.state in states]
-    chosen = [task for task in candidates if number in ("", str(task.number))]
-    if len(chosen) != 1:
-        listed = "; ".join(f"{task.number} {task.title}" for task in candidates)
-        raise PairError(
-            f"Give the number of one of these: {listed}." if listed else f"No task is {' or '.join(states)}."
-        )
-    return chosen[0]
-
-
-@routes.command("cancel", "[N]")
-def cancel(turn: Turn, project: int, number: str) -> None:
-    """Stop a background task, and every process that it started."""
-    task = _chosen(turn, project, number, *UNFINISHED)
-    reply(turn, project, f"Task {task.number}, {task.title}, is cancelled.")
-    turn.emit(tasks.TaskCancelled(project, task.id))
-
-
-@routes.command("approve", "[N]")
-def approve(turn: Turn, project: int, number: str) -> None:
-    """Let a blocked task go on."""
-    task = _chosen(turn, project, number, "blocked")
-    reply(turn, project, f"Task {task.number}, {task.title}, goes on.")
-    turn.emit(tasks.TaskApproved(project, task.id))

@@ -1,1 +1,1 @@
-"""Reading a command's output: what ran, what failed and where."""
+"""Reading a command and its output: what ran, what failed and where. `tools/` has a file for each tool."""

@@ -1,1 +1,1 @@
-"""Recall: storing, searching, sharing and forgetting what earlier sessions said and settled."""
+"""The index behind recall: storing entries, searching them, and the export format."""

@@ -1,1 +1,1 @@
-"""The user's surroundings: projects, git, the board, shells."""
+"""A project's files as the user sees them, and changes to them."""

@@ -266,7 +266,7 @@ clock = time_machine.travel(1792486800).start()
 signal.signal(signal.SIGUSR1, lambda *_: (clock.shift(8 * 3600), print(flush=True)))
 from pair import events
 from pair.daemon import __main__, wiring
-wiring.ROUTES.handlers.append((events.GoalGiven, lambda turn, event: 1 / 0))
+wiring.FEATURES.routes.handlers.append((events.GoalGiven, lambda turn, event: 1 / 0))
 __main__.main()
 """
 

@@ -10,7 +10,7 @@ import pytest
 
 from pair import paths
 from pair.daemon import client
-from pair.daemon.service import ROUTES
+from pair.daemon.features import FEATURES
 from pair.privacy.plain import plain
 from tests.support.model_server import Calls, ModelServer, Scripted
 from tests.support.repos import git, make_repo
@@ -110,7 +110,13 @@ def test_no_secret_is_kept_or_sent_and_text_stays_text(home, tmp_path):
             lines = [f"why {secret('chat')} {HOSTILE}", "/scout look everywhere", "/scout run everything", "be refused"]
             lines += [f"/{usage.format(secret('use' + usage.split()[0]))}" for usage in USAGES]
             lines += ["/meeting notes call.txt", "/recall sqlite", f"/recall {HOSTILE}", f"/{secret('name')}"]
-            for line in (*lines, *(f"/{name} {secret(name)}" for name in ROUTES.commands), "/context", "/now", "/end"):
+            for line in (
+                *lines,
+                *(f"/{name} {secret(name)}" for name in FEATURES.routes.commands),
+                "/context",
+                "/now",
+                "/end",
+            ):
                 chat.request("line", text=line)
             editor.request("stop")
             wait_for(lambda: any("Write the note." in request.text for request in server.requests))

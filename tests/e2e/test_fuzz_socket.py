@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from pair import events, paths
 from pair.daemon import client, protocol
-from pair.daemon.service import ROUTES
+from pair.daemon.features import FEATURES
 from pair.privacy.plain import plain
 from tests.support.fuzzing import TIMES, WORDS, fuzz, json_lines, scalars
 from tests.support.story import pytest_output
@@ -68,7 +68,7 @@ class Sender:
 
     def command(self):
         pick = self.chance.choice
-        command = pick(list(ROUTES.commands.values()))
+        command = pick(list(FEATURES.routes.commands.values()))
         usual = [*command.arguments.translate(str.maketrans("[]|", "   ")).split(), "1", "2", "--yes", "tomorrow"]
         return " ".join([command.name, *(pick(pick([usual, usual, WORDS])) for _ in range(pick([0, 1, 1, 2, 2, 3])))])
 

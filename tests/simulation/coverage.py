@@ -5,12 +5,12 @@ from unittest import mock
 
 from transitions import Transition
 
-from pair.daemon.service import LIFECYCLES
+from pair.daemon.features import FEATURES
 
 
 def _names():
     names = {}
-    for table in LIFECYCLES:
+    for table in FEATURES.machines:
         before = Counter()
         for edge in table.edges:
             for source in edge.sources:

@@ -1,6 +1,6 @@
 """A life with a script in place of the user's dice, in which no job goes wrong by itself."""
 
-from pair.daemon.service import ROUTES
+from pair.daemon.features import FEATURES
 from tests.simulation.life import Life
 from tests.simulation.user.days import MODEL, leave, set_up
 from tests.simulation.user.hands import User
@@ -25,5 +25,5 @@ def lived(script, has_model=False):
 
 def hearing(monkeypatch, kind, handler):
     """Add a handler to Pair's own."""
-    usual = ROUTES.hearing
-    monkeypatch.setattr(ROUTES, "hearing", lambda event: [*usual(event), *[handler] * (type(event) is kind)])
+    usual = FEATURES.routes.hearing
+    monkeypatch.setattr(FEATURES.routes, "hearing", lambda event: [*usual(event), *[handler] * (type(event) is kind)])

@@ -5,8 +5,8 @@ import threading
 import time
 from contextlib import closing
 
+from pair.daemon.features import FEATURES
 from pair.daemon.gateway import Gateway
-from pair.daemon.service import LIFECYCLES
 from pair.features.forgetting.striking import Words
 from pair.models import database
 from pair.search.deleting import scrub
@@ -183,7 +183,9 @@ def test_a_project_goes_whole_while_it_is_in_use_even_if_the_daemon_dies(story):
 
 
 def test_each_machine_has_its_tables_name_by_which_its_deadlines_are_forgotten():
-    assert [machine.name for machine in LIFECYCLES] == [machine.row.__tablename__ for machine in LIFECYCLES]
+    assert [machine.name for machine in FEATURES.machines] == [
+        machine.row.__tablename__ for machine in FEATURES.machines
+    ]
 
 
 def test_a_copy_that_is_cut_short_or_respaced_is_struck():

@@ -17,7 +17,8 @@ from pydantic import TypeAdapter
 from pair import paths
 from pair.config import Config
 from pair.daemon import client, protocol
-from pair.daemon.service import LIFECYCLES, ROUTES, Service
+from pair.daemon.features import FEATURES
+from pair.daemon.service import Service
 from pair.errors import PairError
 from pair.features.remarks.triggers import TRIGGERS
 from pair.replay import script
@@ -115,11 +116,11 @@ class _Surface(defaultdict):
 
     def declared(self):
         self._command(cli.root, "command pair")
-        for command in ROUTES.commands.values():
+        for command in FEATURES.routes.commands.values():
             for word in {"", *re.findall(r"(?<![\w-])-*[a-z]+", command.arguments), *command.choices}:
                 self[f"chat /{command.name} {word}".rstrip()] |= set()
         self |= {f"trigger {name}": set() for name in TRIGGERS}
-        self |= {f"state {machine.name} {state}": set() for machine in LIFECYCLES for state in machine.states}
+        self |= {f"state {machine.name} {state}": set() for machine in FEATURES.machines for state in machine.states}
         self._schema("config", Config.model_json_schema())
         self._schema("replay header", script.Header.model_json_schema())
         for title, union, tag in (("to daemon", protocol.Message, "type"), ("replay", script.Step, "do")):

@@ -12,7 +12,7 @@ import pytest
 import pair
 from pair import limits, paths
 from pair.daemon.client import PROTOCOL
-from pair.daemon.service import LIFECYCLES, ROUTES
+from pair.daemon.features import FEATURES
 from pair.engine.lifecycle import Lifecycle
 from pair.events import Event
 
@@ -50,21 +50,21 @@ def kinds_of(event):
 
 
 def test_every_handler_is_wired_once():
-    assert Counter(ROUTES.handlers) == Counter(handler for part in PARTS for handler in part.handlers)
+    assert Counter(FEATURES.routes.handlers) == Counter(handler for part in PARTS for handler in part.handlers)
 
 
 def test_every_command_is_wired_and_has_its_name_to_itself():
-    assert sorted(ROUTES.commands) == sorted(name for part in PARTS for name in part.commands)
+    assert sorted(FEATURES.routes.commands) == sorted(name for part in PARTS for name in part.commands)
 
 
 def test_every_machine_is_wired():
     tables = [value for module in MODULES for value in vars(module).values() if isinstance(value, Lifecycle)]
 
-    assert sorted(table.name for table in tables) == sorted(table.name for table in LIFECYCLES)
+    assert sorted(table.name for table in tables) == sorted(table.name for table in FEATURES.machines)
 
 
 def test_every_event_is_heard():
-    heard = tuple({kind for kind, _ in ROUTES.handlers})
+    heard = tuple({kind for kind, _ in FEATURES.routes.handlers})
     own = [kind for kind in kinds_of(Event) if kind.__module__.startswith("pair.")]
 
     assert [kind for kind in own if not kind.__subclasses__() and not issubclass(kind, heard)] == []

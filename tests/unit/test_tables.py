@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from pair.daemon.service import LIFECYCLES
+from pair.daemon.features import FEATURES
 from scripts import generate_docs
 
 # The states that wait with no deadline of their own, and what moves each on.
@@ -38,7 +38,7 @@ MOVED_BY = {
     ("task", "queued"): "the end of a running task, which has a deadline",
 }
 
-each_machine = pytest.mark.parametrize("machine", LIFECYCLES, ids=lambda machine: machine.name)
+each_machine = pytest.mark.parametrize("machine", FEATURES.machines, ids=lambda machine: machine.name)
 
 
 @each_machine

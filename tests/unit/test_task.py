@@ -36,7 +36,7 @@ def play(monkeypatch, home, repo):
         command = turn.db.get_one(Task, event.task).params["command"]
         turn.start(tasks.job_key(event.task), event.project, Shell(event.project, event.task, command))
 
-    monkeypatch.setattr(wiring, "ROUTES", Routes.joined([wiring.ROUTES, routes]))
+    monkeypatch.setattr(wiring, "FEATURES.routes", Routes.joined([wiring.FEATURES.routes, routes]))
 
     async def inside(scenario):
         async with InProcess(home, repo) as daemon:

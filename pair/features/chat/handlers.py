@@ -85,7 +85,7 @@ def _how_to_answer(turn: Turn, project: int) -> str:
 def _as_command(turn: Turn, text: str) -> tuple[str, str] | None:
     if found := _COMMAND.fullmatch(text):
         return None if found[1].lower() in _TOP_FOLDERS else (found[1], found[2] or "")
-    for command in turn.live.commands.values():
+    for command in turn.live.features.routes.commands.values():
         if command.shortcut and (found := command.shortcut.fullmatch(text.lower())):
             return command.name, "".join(found.groups(""))
     return None
@@ -113,7 +113,9 @@ _OF_THE_PLUGIN = {
 
 
 def _commands(turn: Turn) -> dict[str, Command]:
-    return turn.live.commands | _OF_THE_PLUGIN if from_editor(turn) else turn.live.commands
+    return (
+        turn.live.features.routes.commands | _OF_THE_PLUGIN if from_editor(turn) else turn.live.features.routes.commands
+    )
 
 
 def _find(turn: Turn, name: str) -> Command:

@@ -60,6 +60,13 @@ class MomentSaid(AboutMoment):
 
 
 @dataclass(frozen=True)
+class RemarkShown(AboutMoment):
+    """The moment has become this remark, and the clients have it."""
+
+    remark: int
+
+
+@dataclass(frozen=True)
 class Visited(InProject):
     """The user jumped to a remark's place."""
 

@@ -13,7 +13,7 @@ from pair.features.suggestions.events import Origin, Suggested
 from pair.features.suggestions.objections import objection
 from pair.features.suggestions.withheld_secrets import as_written, for_storing
 from pair.models.message import Answer
-from pair.models.remark import Moment, latest_moment, recent_remarks
+from pair.models.remark import Moment, latest_moment
 from pair.models.run import red_checks
 from pair.privacy.masking import mask
 from pair.workspace.change import Change
@@ -45,19 +45,18 @@ def offer_with_answer(turn: Turn, event: SuggestionWanted) -> None:
 
 @routes.on(Worded)
 def hold_with_moment(turn: Turn, event: Worded) -> None:
-    if event.fix and (moment := turn.db.get(Moment, event.moment)) and moment.state == "held":
+    if event.fix and (moment := turn.db.get(Moment, event.moment)) and moment.state in ("wording", "held"):
         fix = for_storing(turn, f"moment:{moment.id}", event.fix[0])
         moment.cause = {**moment.cause, "fix": asdict(fix), "fix_title": mask(event.fix[1])}
 
 
-@routes.on(gate.MomentSaid)
-def offer_with_remark(turn: Turn, event: gate.MomentSaid) -> None:
+@routes.on(gate.RemarkShown)
+def offer_with_remark(turn: Turn, event: gate.RemarkShown) -> None:
     moment = turn.db.get_one(Moment, event.moment)
     if "fix" in moment.cause:
-        remark = next(one for one in recent_remarks(turn.db, event.project, turn.now) if one.moment_id == moment.id)
         change, title = (
             as_written(turn, f"moment:{moment.id}", Change(**moment.cause["fix"])),
             moment.cause["fix_title"],
         )
         mends = _has_regression(turn, moment.session_id)
-        turn.emit(Suggested(event.project, change, title, "remark", remark.id, mends_regression=mends))
+        turn.emit(Suggested(event.project, change, title, "remark", event.remark, mends_regression=mends))

@@ -30,7 +30,7 @@ def states(as_json: bool) -> None:
 
 
 def _machines() -> list[dict[str, Any]]:
-    from pair.daemon.service import LIFECYCLES
+    from pair.daemon.features import FEATURES
     from pair.models.machine import Deadline, latest_transitions
     from pair.ui.cli.reading import project_data
 
@@ -47,7 +47,7 @@ def _machines() -> list[dict[str, Any]]:
                     for step in latest_transitions(db, lifecycle.name, row.id, _TRANSITIONS)
                 ],
             }
-            for lifecycle in LIFECYCLES
+            for lifecycle in FEATURES.machines
             for row in (lifecycle.current(db, project.id) if project else [])
         ]
 

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from pair.daemon.service import LIFECYCLES
+from pair.daemon.features import FEATURES
 from pair.jobs.timers import HEARTBEAT_SECONDS
 
 _NAME = "nothing waits for ever"
@@ -35,7 +35,7 @@ _HOURS = {
     "promise": {"proposed": 15 * _DAY},
     "meeting": {"scheduled": 3 * _DAY, "near": 13, "running": 13, "reading": 2},
 }
-assert _HOURS.keys() == {table.name for table in LIFECYCLES}, "say how long each state of a new machine may last"
+assert _HOURS.keys() == {table.name for table in FEATURES.machines}, "say how long each state of a new machine may last"
 
 
 class Waiting:

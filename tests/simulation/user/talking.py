@@ -3,7 +3,7 @@
 import asyncio
 from datetime import timedelta
 
-from pair.daemon.service import ROUTES
+from pair.daemon.features import FEATURES
 from pair.features.meetings.occurrence import Occurrence
 from tests.simulation.diary import Deed
 from tests.simulation.user.clients import Client
@@ -190,5 +190,5 @@ async def forgetting(user):
 
 async def any_command(user):
     """So that no command is left out, however new it is."""
-    command = ROUTES.commands[user.pick(*sorted(ROUTES.commands))]
+    command = FEATURES.routes.commands[user.pick(*sorted(FEATURES.routes.commands))]
     await user.say(f"/{command.name} {user.pick('', '', '1', user.words('retry'), *command.choices[:4])}")

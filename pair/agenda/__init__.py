@@ -1,1 +1,0 @@
-"""Times, calendars and transcripts: reading what promises and meetings are made of."""

@@ -1,0 +1,39 @@
+"""The list of features. Nothing else has to name a new one."""
+
+from importlib import import_module
+
+from pair.engine.feature import Features
+
+# Folders in pair/features/. An event's handlers run in this order, except where a feature's `after` says otherwise.
+_NAMES = (
+    "clients",
+    "cards",
+    "recall",
+    "knowledge",
+    "forgetting",
+    "plans",
+    "sessions",
+    "goals",
+    "editor",
+    "runs",
+    "ledger",
+    "suggestions",
+    "pickup",
+    "chat",
+    "partner",
+    "debrief",
+    "routines",
+    "promises",
+    "meetings",
+    "alerts",
+    "tasks",
+    "remarks",
+    "investigations",
+    "generation",
+    "races",
+    "views",
+    "status",
+    "stats",
+)
+
+FEATURES = Features({name: import_module(f"pair.features.{name}.feature").FEATURE for name in _NAMES})

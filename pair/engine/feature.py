@@ -1,0 +1,40 @@
+"""The contract between a feature and the rest of Pair: one value that says all that the feature brings."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pair.engine.lifecycle import Lifecycle
+from pair.engine.routes import Routes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Feature:
+    """Every field is optional. The parts of Pair that serve all features ask for these, and name no feature."""
+
+    # Its event handlers and commands. Handlers of one event run in this order.
+    routes: Sequence[Routes] = ()
+    machines: Sequence[Lifecycle[Any]] = ()
+    # The features whose handlers must hear an event before its own do.
+    after: Sequence[str] = ()
+
+
+class Features:
+    """All features, in the order in which their handlers run."""
+
+    def __init__(self, by_name: Mapping[str, Feature]) -> None:
+        self.by_name: dict[str, Feature] = {}
+
+        def add(name: str) -> None:
+            if name not in self.by_name:
+                for earlier in by_name[name].after:
+                    add(earlier)
+                self.by_name[name] = by_name[name]
+
+        for name in by_name:
+            add(name)
+        self.routes = Routes.joined(routes for feature in self for routes in feature.routes)
+        self.machines = [machine for feature in self for machine in feature.machines]
+
+    def __iter__(self) -> Iterator[Feature]:
+        return iter(self.by_name.values())

@@ -1,0 +1,1 @@
+"""Noticing what is worth a remark: red runs, errors in new code, and drift from the goal."""

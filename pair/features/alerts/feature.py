@@ -1,0 +1,9 @@
+"""What the alerts feature brings to the daemon."""
+
+from pair.engine.feature import Feature
+from pair.features.alerts import lasting_failures, new_code, red_runs
+from pair.machines.failure import FAILURE
+
+FEATURE = Feature(
+    routes=[red_runs.routes, new_code.routes, lasting_failures.routes], machines=[FAILURE], after=["runs", "editor"]
+)

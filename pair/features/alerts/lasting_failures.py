@@ -1,0 +1,31 @@
+"""What the `failure` machine does on its edges, and the events that move it."""
+
+from pair.engine.routes import Routes
+from pair.engine.turn import Turn
+from pair.features.alerts.red_runs import offer_about
+from pair.features.remarks import events as gate
+from pair.machines.failure import FAILURE
+from pair.models.remark import Failure
+from pair.models.run import Run
+
+routes = Routes()
+
+
+@FAILURE.action
+def offer_failed_command(failure: Failure, turn: Turn) -> None:
+    run = turn.db.get_one(Run, failure.run_id)
+    offer_about(turn, run, "failed_command", "{command} failed while you looked elsewhere: {what}{where}.")
+
+
+@FAILURE.action
+def offer_stall(failure: Failure, turn: Turn) -> None:
+    run = turn.db.get_one(Run, failure.run_id)
+    offer_about(turn, run, "stall", "{what} still fails{where}, and nothing has moved for 90 s.")
+
+
+@routes.on(gate.WentRed)
+def watch(turn: Turn, event: gate.WentRed) -> None:
+    FAILURE.create(
+        turn,
+        Failure(project_id=event.project, session_id=event.session, run_id=event.run, at=turn.now, unseen=event.unseen),
+    )

@@ -1,0 +1,1 @@
+"""The note at the end of a session: its facts, its wording and `/first`."""

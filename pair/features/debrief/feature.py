@@ -1,0 +1,6 @@
+"""What the debrief feature brings to the daemon."""
+
+from pair.engine.feature import Feature
+from pair.features.debrief import handlers, late_note
+
+FEATURE = Feature(routes=[handlers.routes, late_note.routes], after=["knowledge"])

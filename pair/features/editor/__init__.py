@@ -1,0 +1,1 @@
+"""Following Neovim's buffers, cursor and edits, and asking it to jump or to change text."""

@@ -1,0 +1,6 @@
+"""What the generation feature brings to the daemon."""
+
+from pair.engine.feature import Feature
+from pair.features.generation import handlers
+
+FEATURE = Feature(routes=[handlers.routes], after=["suggestions"])

@@ -1,0 +1,7 @@
+"""What the goals feature brings to the daemon."""
+
+from pair.engine.feature import Feature
+from pair.features.goals import handlers
+from pair.machines.goal import GOAL
+
+FEATURE = Feature(routes=[handlers.routes], machines=[GOAL], after=["sessions", "knowledge"])

@@ -1,0 +1,1 @@
+"""`/investigate`: finding the commit or hunk that broke a test, and trying a fix."""

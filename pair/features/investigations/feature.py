@@ -1,0 +1,6 @@
+"""What the investigations feature brings to the daemon."""
+
+from pair.engine.feature import Feature
+from pair.features.investigations import handlers
+
+FEATURE = Feature(routes=[handlers.routes], after=["remarks"])

@@ -1,0 +1,1 @@
+"""Decisions, constraints, conventions and open questions: kept by hand, distilled or proposed."""

@@ -1,0 +1,10 @@
+"""What the knowledge feature brings to the daemon."""
+
+from pair.engine.feature import Feature
+from pair.features.knowledge import commands, distilling, proposals
+from pair.machines.distillation import DISTILLATION
+from pair.machines.proposal import PROPOSAL
+
+FEATURE = Feature(
+    routes=[commands.routes, proposals.routes, distilling.routes], machines=[DISTILLATION, PROPOSAL], after=["recall"]
+)

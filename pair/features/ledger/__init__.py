@@ -1,0 +1,1 @@
+"""The record of what Pair said, did and kept quiet about, and `/today`."""

@@ -1,0 +1,1 @@
+"""Calendars, the brief before a meeting, its record and its notes."""

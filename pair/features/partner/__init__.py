@@ -1,0 +1,1 @@
+"""Answering questions with the model: its context, roles and tools, and approval of its commands."""

@@ -1,0 +1,12 @@
+"""What the partner feature brings to the daemon."""
+
+from pair.engine.feature import Feature
+from pair.features.partner import answers, approvals, context_commands, role_commands, tool_handlers
+from pair.machines.answer import ANSWER
+from pair.machines.approval import APPROVAL
+
+FEATURE = Feature(
+    routes=[answers.routes, context_commands.routes, role_commands.routes, tool_handlers.routes, approvals.routes],
+    machines=[ANSWER, APPROVAL],
+    after=["sessions"],
+)

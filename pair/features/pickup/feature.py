@@ -1,0 +1,6 @@
+"""What the pickup feature brings to the daemon."""
+
+from pair.engine.feature import Feature
+from pair.features.pickup import away, greeting, handlers
+
+FEATURE = Feature(routes=[greeting.routes, handlers.routes, away.routes], after=["goals", "runs"])

@@ -1,0 +1,8 @@
+"""What the plans feature brings to the daemon."""
+
+from pair.engine.feature import Feature
+from pair.features.plans import handlers, steps
+from pair.machines.plan import PLAN
+from pair.machines.step import STEP
+
+FEATURE = Feature(routes=[handlers.routes, steps.routes], machines=[PLAN, STEP])

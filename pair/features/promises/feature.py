@@ -1,0 +1,7 @@
+"""What the promises feature brings to the daemon."""
+
+from pair.engine.feature import Feature
+from pair.features.promises import commands, handlers
+from pair.machines.promise import PROMISE
+
+FEATURE = Feature(routes=[handlers.routes, commands.routes], machines=[PROMISE], after=["sessions"])

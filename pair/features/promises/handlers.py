@@ -1,0 +1,331 @@
+"""What the `promise` machine does on its edges, and the events that move it."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlmodel import col
+
+from pair import events, limits
+from pair.engine.routes import Routes
+from pair.engine.speech import from_editor, reply, root_of
+from pair.engine.turn import Turn
+from pair.errors import PairError
+from pair.features.promises import time_phrases as phrases
+from pair.features.promises import wording as listed
+from pair.features.promises.events import PromiseAnswered, PromiseFound, PromiseMade, TimeGiven
+from pair.features.promises.jobs import CommitFound, LookForCommit, ReadTime, TimeRead
+from pair.features.promises.times import When, among, spelled
+from pair.features.promises.wording import LETTERS
+from pair.features.remarks import events as gate
+from pair.features.sessions.hearing import hearing_session
+from pair.machines.promise import PROMISE
+from pair.models.promise import (
+    OPEN,
+    STATED,
+    WAITING,
+    Promise,
+    next_promise_number,
+    open_promises,
+    promises_of,
+    promises_where,
+)
+from pair.models.remark import Moment, pending_moments
+from pair.models.session import Session, latest_session, live_session
+
+# Past this the user has gone home, and has only left the editor open.
+_STILL_NEARBY = timedelta(hours=4)
+_ON_SCREEN = timedelta(minutes=10)
+_FORMS = "Friday 15:00, tomorrow, in 2 hours, next session or after the next commit"
+
+routes = Routes()
+
+
+@dataclass
+class _Clock:
+    """The latest time that has been written to a promise."""
+
+    latest: datetime | None = None
+
+
+def _stamp(turn: Turn) -> datetime:
+    clock = turn.live.shelf.get(_Clock)
+    clock.latest = max(clock.latest or turn.now, turn.now)
+    return turn.now
+
+
+@PROMISE.action
+def settle(promise: Promise, turn: Turn) -> None:
+    promise.changed_at, promise.told_at, promise.tellings = _stamp(turn), None, 0
+    promise.request, promise.choices, promise.asked_at = None, [], None
+    turn.emit_last(gate.Stirred(promise.project_id))
+
+
+@PROMISE.action
+def bring_back(promise: Promise, turn: Turn) -> None:
+    now = _stamp(turn)
+    promise.due_at, promise.told_at = promise.due_at or now, None
+    _offer(turn, promise)
+
+
+def _offer(turn: Turn, promise: Promise) -> None:
+    session, number = hearing_session(turn, promise.project_id, _STILL_NEARBY), promise.number
+    key = f"promise:{promise.id}"
+    # A session that has not greeted yet offers it when it does.
+    if not session or any(m.key == key for m in pending_moments(turn.db, session.project_id)):
+        return
+    is_due, time = promise.state == "due", listed.time_of(promise, turn.clock)
+    words = (
+        f"Promise {number} is due ({time}): {promise}. /promise done|defer|edit|drop {number}"
+        if is_due
+        else f"Keep this as a promise? {promise}, {time}. /promise accept|edit|drop {number}"
+    )
+    turn.emit(
+        gate.Offered(
+            promise.project_id,
+            session.id,
+            "promise",
+            key,
+            words,
+            listed.provenance(promise, turn.clock),
+            cause={"promise": promise.id, "state": promise.state},
+            expires=not is_due,
+            action=f"promise {listed.answers_to(promise)[0]} {number}",
+        )
+    )
+
+
+@routes.on(events.Started, events.Greeting, events.Activity, events.LineSent, gate.Stirred)
+def follow_clock(turn: Turn, event: events.Event) -> None:
+    """Undo what a clock that ran ahead did to the promises, once it has been set right."""
+    clock = turn.live.shelf.get(_Clock)
+    is_set_back = clock.latest is not None and clock.latest > turn.clock
+    if not is_set_back and not isinstance(event, events.Started):
+        return
+    clock.latest = turn.clock
+    for promise in promises_where(turn.db, col(Promise.state).in_(OPEN)):
+        promise.changed_at = min(promise.changed_at, turn.clock)
+        promise.told_at = promise.told_at and min(promise.told_at, turn.clock)
+        if promise.occasion and promise.due_at:
+            # Its occasion has come, whatever the clock said then.
+            promise.due_at = min(promise.due_at, turn.clock)
+        if not PROMISE.fire(turn, promise, "clock_set_back"):
+            PROMISE.schedule(turn, promise)
+
+
+@routes.on(events.Greeting)
+def take_back_unseen(turn: Turn, event: events.Greeting) -> None:
+    """What was said while no session ran, and brought nobody back, may have been said to an empty desk."""
+    before = latest_session(turn.db, event.project, Session.id < event.session)
+    ended_at = (before and before.ended_at) or turn.now
+    for promise in promises_of(turn.db, event.project, "due"):
+        if promise.told_at and ended_at <= promise.told_at < turn.now - _ON_SCREEN:
+            promise.told_at, promise.tellings = None, promise.tellings - 1
+            PROMISE.schedule(turn, promise)
+
+
+@routes.on(events.Greeting, events.SessionClosed, gate.Unmuted)
+def offer_untold(turn: Turn, event: events.InProject) -> None:
+    for promise in promises_of(turn.db, event.project, "due"):
+        if promise.told_at is None:
+            _offer(turn, promise)
+
+
+@routes.on(events.Greeting)
+def follow_session(turn: Turn, event: events.Greeting) -> None:
+    for promise in promises_of(turn.db, event.project, *WAITING):
+        if promise.occasion == "session":
+            PROMISE.fire(turn, promise, "come_due")
+        elif promise.occasion == "commit":
+            # No session saw a commit that was made while Neovim was closed.
+            look = LookForCommit(event.project, promise.id, root_of(turn, event.project), promise.changed_at)
+            turn.start(f"promise:{promise.id}:commit", event.project, look)
+
+
+@routes.on(CommitFound)
+def follow_unseen_commit(turn: Turn, event: CommitFound) -> None:
+    promise = turn.db.get(Promise, event.promise)
+    if promise and (promise.occasion, promise.changed_at) == ("commit", event.since):
+        PROMISE.fire(turn, promise, "come_due")
+
+
+@routes.on(events.Committed)
+def follow_commit(turn: Turn, event: events.Committed) -> None:
+    for promise in promises_of(turn.db, event.project, *WAITING):
+        if promise.occasion == "commit":
+            PROMISE.fire(turn, promise, "come_due")
+
+
+@routes.on(gate.Stirred)
+def check_causes(turn: Turn, event: gate.Stirred) -> None:
+    for moment in pending_moments(turn.db, event.project):
+        if moment.trigger == "promise":
+            promise = turn.db.get(Promise, moment.cause["promise"])
+            if promise is None or promise.state != moment.cause["state"]:
+                turn.emit(gate.Withdrawn(event.project, moment.id, "you have dealt with it"))
+
+
+@routes.on(gate.MomentSaid)
+def note_told(turn: Turn, event: gate.MomentSaid) -> None:
+    moment = turn.db.get_one(Moment, event.moment)
+    if moment.trigger == "promise" and (promise := turn.db.get(Promise, moment.cause["promise"])):
+        promise.told_at, promise.tellings = _stamp(turn), promise.tellings + 1
+        PROMISE.schedule(turn, promise)
+
+
+@routes.on(PromiseMade)
+def make(turn: Turn, event: PromiseMade) -> None:
+    _request(turn, _create(turn, event.project, event.text, STATED, event.quote), "accept", _by(event.phrase))
+
+
+@routes.on(PromiseFound)
+def propose(turn: Turn, event: PromiseFound) -> None:
+    known = open_promises(turn.db, event.project)
+    answered = promises_where(turn.db, Promise.meeting_id == event.meeting) if event.meeting else []
+    same = event.text.casefold(), event.owner
+    is_known = any((one.text.casefold(), one.owner) == same for one in (*known, *answered))
+    if is_known or len(known) >= limits.OPEN_PROMISES:
+        return
+    promise = _create(turn, event.project, event.text, event.source, event.quote)
+    promise.owner, promise.meeting_id, promise.phrase = event.owner, event.meeting, event.phrase
+    if event.when:
+        _take_time(promise, event.when)
+    else:
+        promise.request = {"trigger": None, "phrase": event.phrase, "at": turn.now.isoformat()}
+        _read_time(turn, promise)
+
+
+def _create(turn: Turn, project: int, text: str, source: str, quote: str) -> Promise:
+    session = live_session(turn.db, project)
+    promise = Promise(
+        project_id=project,
+        session_id=session.id if session else None,
+        number=next_promise_number(turn.db, project),
+        text=text,
+        source=source,
+        quote=quote,
+        created_at=turn.now,
+        changed_at=turn.now,
+    )
+    return PROMISE.create(turn, promise)
+
+
+def _take_time(promise: Promise, when: When) -> bool:
+    """False when it is unclear, which leaves the old time standing."""
+    if when.occasion or len(when.times) == 1:
+        promise.occasion, promise.due_at = when.occasion, next(iter(when.times), None)
+        return True
+    promise.choices = [at.timestamp() for at in when.times[: len(LETTERS)]]
+    return False
+
+
+def _request(turn: Turn, promise: Promise, trigger: str, phrase: str) -> None:
+    """Fire `trigger` once `phrase` has been read. A letter picks one of the times that Pair offered."""
+    if phrases.is_only_a_time(span := f"in {phrase}") and not phrases.is_only_a_time(phrase):
+        phrase = span
+    promise.request = {"trigger": trigger, "phrase": phrase, "at": turn.now.isoformat()}
+    if chosen := _picked(promise, phrase):
+        promise.request = {**promise.request, "phrase": ""}
+        turn.emit(TimeRead(promise.project_id, promise.id, promise.request, When((chosen,))))
+    elif phrase and not phrases.is_only_a_time(phrase):
+        raise PairError(f"I cannot read “{phrase[:60]}” as a time. Try {_FORMS}.")
+    elif phrase:
+        promise.request, promise.asked_at = {**promise.request, "phrase": phrases.split(phrase).when}, None
+        _read_time(turn, promise)
+    else:
+        _ask(turn, promise)
+
+
+def _picked(promise: Promise, answer: str) -> datetime | None:
+    answer = answer.lower().strip(".)")
+    if answer in ("am", "pm"):
+        return next((at for at in promise.options if (at.astimezone().hour >= 12) == (answer == "pm")), None)
+    return dict(zip(LETTERS, promise.options, strict=False)).get(answer)
+
+
+def _read_time(turn: Turn, promise: Promise) -> None:
+    assert promise.request
+    turn.start(f"promise:{promise.id}", promise.project_id, ReadTime(promise.project_id, promise.id, promise.request))
+
+
+def _ask(turn: Turn, promise: Promise, trouble: str = "") -> None:
+    assert promise.request
+    promise.asked_at, command = turn.now, f"/promise {promise.request['trigger']} {promise.number}"
+    options = [f"{letter}) {spelled(at, turn.now)}" for letter, at in zip(LETTERS, promise.options, strict=False)]
+    question = f"Which do you mean: {' or '.join(options)}?" if options else f"When? For example {_FORMS}."
+    answer = f"{command} {'|'.join(LETTERS[: len(options)]) or 'WHEN'}"
+    actions = answer if from_editor(turn) else f"{answer} · or just type the answer"
+    text = " ".join(filter(None, (f"Promise {promise.number}: {promise}.", trouble, question)))
+    reply(turn, promise.project_id, text, actions=actions)
+
+
+@routes.on(TimeRead)
+def set_time(turn: Turn, event: TimeRead) -> None:
+    promise = turn.db.get(Promise, event.promise)
+    if promise is None or promise.request != event.request:
+        return
+    if event.request["trigger"] is None:
+        promise.request = None
+        _take_time(promise, event.when)
+        _offer(turn, promise)
+        return
+    narrowed = among(promise.options, event.when)
+    if not _take_time(promise, When(tuple(narrowed)) if narrowed else event.when):
+        _ask(turn, promise, event.when.trouble)
+        return
+    promise.phrase = event.request["phrase"]
+    PROMISE.fire(turn, promise, event.request["trigger"])
+    _confirm(turn, promise, f" I read “{promise.phrase}” that way." if promise.phrase and promise.due_at else "")
+
+
+def _confirm(turn: Turn, promise: Promise, reading: str = "") -> None:
+    text = f"Promise {promise.number}: {promise}, {listed.standing(promise, turn.now)}.{reading}"
+    reply(turn, promise.project_id, text)
+
+
+@routes.on(events.Started)
+def resume(turn: Turn, event: events.Started) -> None:
+    for promise in promises_where(turn.db, col(Promise.state).in_(OPEN), col(Promise.asked_at).is_(None)):
+        if promise.request:
+            _read_time(turn, promise)
+
+
+@routes.on(TimeGiven)
+def take_answer(turn: Turn, event: TimeGiven) -> None:
+    promise = turn.db.get_one(Promise, event.promise)
+    assert promise.request
+    _request(turn, promise, promise.request["trigger"], event.text)
+
+
+@routes.on(PromiseAnswered)
+def obey(turn: Turn, event: PromiseAnswered) -> None:
+    promise, answer, rest = turn.db.get_one(Promise, event.promise), event.answer, event.rest
+    if answer == "accept" and not rest and promise.request and promise.asked_at is None:
+        # Its time is still being read.
+        rest = _by(promise.request["phrase"])
+    if answer in ("done", "drop"):
+        PROMISE.fire(turn, promise, answer)
+        text = f"Promise {promise.number} is {'done' if answer == 'done' else 'dropped'}: {promise}."
+        reply(turn, promise.project_id, text, actions=f"/promise undo {promise.number}")
+    elif answer == "edit":
+        _edit(turn, promise, rest)
+    elif answer != "defer" and not rest and PROMISE.fire(turn, promise, answer):
+        _confirm(turn, promise)
+    else:
+        _request(turn, promise, answer, re.sub(r"(?i)^to ", "", re.sub(r"(?i)^for ", "in ", rest)))
+
+
+def _edit(turn: Turn, promise: Promise, rest: str) -> None:
+    if not rest:
+        raise PairError(f"Say /promise edit {promise.number} and the new words, the new time, or both.")
+    text, phrase = ("", rest) if _picked(promise, rest) else phrases.split(rest)
+    promise.text = text or promise.text
+    if not phrase and PROMISE.fire(turn, promise, "edit"):
+        _confirm(turn, promise)
+    else:
+        _request(turn, promise, "edit" if promise.has_time else "accept", _by(phrase))
+
+
+def _by(phrase: str) -> str:
+    """A bare hour is a time only after a preposition."""
+    return phrase if not phrase or phrases.is_only_a_time(phrase) else f"by {phrase}"

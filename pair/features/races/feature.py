@@ -1,0 +1,7 @@
+"""What the races feature brings to the daemon."""
+
+from pair.engine.feature import Feature
+from pair.features.races import commands, handlers
+from pair.machines.race import RACE
+
+FEATURE = Feature(routes=[handlers.routes, commands.routes], machines=[RACE], after=["tasks"])

@@ -1,0 +1,1 @@
+"""Searching earlier sessions: indexing them, `/recall`, and recall within an answer."""

@@ -1,0 +1,1 @@
+"""The gate that decides when Pair speaks unasked, and the verdicts from which it learns."""

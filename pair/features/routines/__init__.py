@@ -1,0 +1,1 @@
+"""Sequences of commands that the user repeats: learning, accepting and running them."""

@@ -1,0 +1,7 @@
+"""What the routines feature brings to the daemon."""
+
+from pair.engine.feature import Feature
+from pair.features.routines import commands, handlers
+from pair.machines.routine import ROUTINE
+
+FEATURE = Feature(routes=[handlers.routes, commands.routes], machines=[ROUTINE])

@@ -1,0 +1,1 @@
+"""Commands that the user ran, which tests are red or green, and the tests on save."""

@@ -1,0 +1,6 @@
+"""What the runs feature brings to the daemon."""
+
+from pair.engine.feature import Feature
+from pair.features.runs import checks, handlers, on_save
+
+FEATURE = Feature(routes=[handlers.routes, checks.routes, on_save.routes], after=["sessions"])

@@ -1,0 +1,9 @@
+"""What the sessions feature brings to the daemon."""
+
+from pair.engine.feature import Feature
+from pair.features.sessions import commits, handlers, rebases
+from pair.machines.session import SESSION
+
+FEATURE = Feature(
+    routes=[handlers.routes, commits.routes, rebases.routes], machines=[SESSION], after=["clients", "plans"]
+)

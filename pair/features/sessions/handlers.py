@@ -1,0 +1,199 @@
+"""What the `session` machine does on its edges, and the events that move it."""
+
+from datetime import timedelta
+
+from pair import events
+from pair.engine.routes import Routes
+from pair.engine.speech import announce, reply
+from pair.engine.turn import Turn
+from pair.features.views.events import Rested, Woke
+from pair.machines.session import RETRIES, SESSION, did_no_work
+from pair.models.meeting import takeover_ends
+from pair.models.session import LIVE, TAKEOVER, Session, count_active_time, latest_session, live_session, sessions_in
+from pair.models.work import touch_of
+
+_COUNT_EVERY = timedelta(minutes=1)
+_LONGEST_CHAIN = 100
+
+routes = Routes()
+
+
+@SESSION.action
+def start_counting(session: Session, turn: Turn) -> None:
+    session.counted_until = turn.now
+    turn.emit(Woke(session.project_id, session.id))
+
+
+@SESSION.action
+def rest(session: Session, turn: Turn) -> None:
+    turn.emit(Rested(session.project_id, session.id))
+
+
+@SESSION.action
+def keep_counting(session: Session, turn: Turn) -> None:
+    if not timedelta(0) <= turn.now - session.counted_until < _COUNT_EVERY:
+        stop_counting(session, turn)
+
+
+@SESSION.action
+def stop_counting(session: Session, turn: Turn) -> None:
+    count_active_time(turn.db, session, turn.now)
+
+
+@SESSION.action
+def wind_up(session: Session, turn: Turn) -> None:
+    session.ended_at = turn.now
+    turn.emit(events.SessionEnding(session.project_id, session.id))
+
+
+@SESSION.action
+def wind_up_unasked(session: Session, turn: Turn) -> None:
+    session.ended_by_itself = True
+    wind_up(session, turn)
+
+
+@SESSION.action
+def debrief(session: Session, turn: Turn) -> None:
+    # The real time: an ending that is handled after a night's sleep is not overdue the moment it begins.
+    session.attempts, session.attempted_at = session.attempts + 1, turn.clock
+    turn.emit(events.DebriefWanted(session.project_id, session.id))
+
+
+@SESSION.action
+def close(session: Session, turn: Turn) -> None:
+    turn.emit(events.SessionClosed(session.project_id, session.id))
+
+
+def _open(turn: Turn, project: int, fresh: bool = False) -> Session:
+    session = Session(project_id=project, started_at=turn.now, active_at=turn.now, counted_until=turn.now, fresh=fresh)
+    before = latest_session(turn.db, project)
+    ended_at = before.ended_at if before and before.ended_by_itself and not fresh else None
+    if before and ended_at and turn.now <= takeover_ends(turn.db, project, ended_at, turn.now):
+        session.continues_id = max(before.continues_id or before.id, before.id - _LONGEST_CHAIN)
+    SESSION.create(turn, session)
+    _note_company(turn, session)
+    turn.emit(events.SessionStarted(project, session.id))
+    return session
+
+
+def _note_company(turn: Turn, session: Session) -> None:
+    desk = turn.live.desks.get(session.project_id)
+    attended = turn.live.attached(session.project_id) or (desk and desk.running)
+    session.alone_since = None if attended else turn.now
+    SESSION.schedule(turn, session)
+
+
+@routes.on(events.Started)
+def resume(turn: Turn, event: events.Started) -> None:
+    """Clients get their minute to come back to a new daemon, and an ending session still gets its note."""
+    for session in sessions_in(turn.db, *LIVE):
+        if session.alone_since is None:
+            _note_company(turn, session)
+    for session in sessions_in(turn.db, "ending"):
+        turn.emit(events.DebriefWanted(session.project_id, session.id))
+
+
+@routes.on(events.ConfigChanged)
+def reschedule(turn: Turn, event: events.ConfigChanged) -> None:
+    for session in sessions_in(turn.db, *LIVE):
+        SESSION.schedule(turn, session)
+
+
+@routes.on(events.Joined)
+def join(turn: Turn, event: events.Joined) -> None:
+    if session := live_session(turn.db, event.project):
+        _note_company(turn, session)
+    elif not event.resumed:
+        _open(turn, event.project)
+
+
+@routes.on(events.Left, events.CommandRunning)
+def count_company(turn: Turn, event: events.InProject) -> None:
+    # A command or another agent never kept the session company, so its leaving does not begin the minute anew.
+    is_passing = isinstance(event, events.Left) and turn.client is not None and turn.client.kind == "cli"
+    if not is_passing and (session := live_session(turn.db, event.project)):
+        _note_company(turn, session)
+
+
+@routes.on(events.Activity, events.Composing)
+def act(turn: Turn, event: events.InProject) -> None:
+    session = live_session(turn.db, event.project)
+    if session is None and isinstance(event, events.Composing):
+        return
+    session = session or _open(turn, event.project)
+    session.active_at = turn.now
+    if isinstance(event, events.Work) and not _saves_what_is_noted(turn, session, event):
+        session.worked_at = turn.now
+    if isinstance(event, events.Searched):
+        session.searched_at = turn.now
+    SESSION.fire(turn, session, "act")
+
+
+def _saves_what_is_noted(turn: Turn, session: Session, event: events.Work) -> bool:
+    """As `:wq` after `:Pair end` does. A note about that save alone would replace the day's."""
+    if not isinstance(event, events.Saved) or session.worked_at or session.continues_id:
+        return False
+    before = latest_session(turn.db, event.project, Session.id < session.id)
+    if before is None or before.ended_at is None or turn.now > before.ended_at + TAKEOVER:
+        return False
+    touch = touch_of(turn.db, before.id, event.file)
+    return touch is not None and touch.unsaved
+
+
+@routes.on(events.SessionEnding)
+def begin_debrief(turn: Turn, event: events.SessionEnding) -> None:
+    session = turn.db.get_one(Session, event.session)
+    if did_no_work(session, turn):
+        announce(
+            turn, event.project, "The session ended with no work in it, so there is no new note.", session=session.id
+        )
+    SESSION.fire(turn, session, "debrief")
+
+
+@routes.on(events.NoteStored)
+def noted(turn: Turn, event: events.NoteStored) -> None:
+    SESSION.fire(turn, turn.db.get_one(Session, event.session), "note")
+
+
+@routes.on(events.NoteFailed)
+def unnoted(turn: Turn, event: events.NoteFailed) -> None:
+    """The first failure is said, and so is that of a try the user asked for. Pair's own retries fail quietly."""
+    session = turn.db.get(Session, event.session)
+    if session and session.state != "noted" and (SESSION.fire(turn, session, "fail") or turn.client):
+        way_out = "The facts are kept: /debrief tries again, and /debrief facts writes the note without the model."
+        announce(
+            turn, event.project, f"No note for this session: {event.reason} {way_out}", "error", session=event.session
+        )
+
+
+@routes.on(events.DebriefDropped)
+def stop_trying(turn: Turn, event: events.DebriefDropped) -> None:
+    session = turn.db.get_one(Session, event.session)
+    session.attempts = max(session.attempts, RETRIES + 1)
+    turn.cancel(f"debrief:{session.id}")
+    SESSION.schedule(turn, session)
+
+
+@routes.command("end")
+def end(turn: Turn, project: int, argument: str) -> None:
+    """End the session and write its debrief."""
+    if session := live_session(turn.db, project):
+        SESSION.fire(turn, session, "end")
+    else:
+        turn.owe("session")
+        reply(turn, project, "No session is running. The next one starts when you do something.")
+
+
+@routes.command("new", "[GOAL]")
+def new(turn: Turn, project: int, goal: str) -> None:
+    """End the session and start the next, with a new goal."""
+    if session := live_session(turn.db, project):
+        SESSION.fire(turn, session, "end")
+    turn.emit(events.NewSessionAsked(project, goal))
+
+
+@routes.on(events.NewSessionAsked)
+def open_next(turn: Turn, event: events.NewSessionAsked) -> None:
+    session = _open(turn, event.project, fresh=True)
+    if event.goal:
+        turn.emit(events.GoalGiven(event.project, session.id, event.goal))

@@ -1,0 +1,1 @@
+"""`pair stats`: how much Pair spoke, and how the user took it."""

@@ -1,0 +1,1 @@
+"""The status that the chat's header and Neovim's statusline show."""

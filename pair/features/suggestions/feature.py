@@ -1,0 +1,19 @@
+"""What the suggestions feature brings to the daemon."""
+
+from pair.engine.feature import Feature
+from pair.features.suggestions import commands, driving, handlers, objections, ownership, previews, suggesting
+from pair.machines.suggestion import SUGGESTION
+
+FEATURE = Feature(
+    routes=[
+        objections.routes,
+        handlers.routes,
+        ownership.routes,
+        commands.routes,
+        previews.routes,
+        suggesting.routes,
+        driving.routes,
+    ],
+    machines=[SUGGESTION],
+    after=["editor"],
+)

@@ -1,0 +1,1 @@
+"""Background work of any kind: its queue, limits, recovery and result."""

@@ -1,0 +1,7 @@
+"""What the tasks feature brings to the daemon."""
+
+from pair.engine.feature import Feature
+from pair.features.tasks import handlers
+from pair.machines.task import TASK
+
+FEATURE = Feature(routes=[handlers.routes], machines=[TASK])

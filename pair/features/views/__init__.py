@@ -1,0 +1,1 @@
+"""The Now, Working and Memory views."""

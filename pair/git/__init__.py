@@ -1,0 +1,1 @@
+"""Reading git, scratch worktrees, and which project a folder belongs to."""

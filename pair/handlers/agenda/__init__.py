@@ -1,1 +1,0 @@
-"""Promises, calendars and meetings."""

@@ -1,1 +1,0 @@
-"""The race's commands, its news and its next job. The table is in machines/race.py."""

@@ -1,1 +1,0 @@
-"""Changes to the user's code: offering, showing and taking them, and whose lines they then are."""

@@ -1,1 +1,0 @@
-"""What Pair knows about a session, and how it says so without a model."""

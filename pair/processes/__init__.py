@@ -1,0 +1,1 @@
+"""Starting programs so that none outlives its time limit or is lost track of."""

@@ -1,1 +1,0 @@
-"""The pure parts of a race: its terms, its racers, the rubric and the words."""
