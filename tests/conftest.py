@@ -1,4 +1,6 @@
 import gc
+import itertools
+import logging
 import os
 import shutil
 import sys
@@ -96,3 +98,14 @@ def repo(tmp_path):
     from tests.support.repos import make_repo
 
     return make_repo(tmp_path / "hookd", {"ws.py": "TIMEOUT = 5\nRETRIES = 3\n"}, branch="fix/reconnect-after-sleep")
+
+
+@pytest.fixture
+def story(tmp_path, caplog):
+    """Makes stories. The engine survives a handler that raises, so a test must look in the log to know of one."""
+    from tests.support.story import Story
+
+    numbers = itertools.count(1)
+    yield lambda **header: Story(tmp_path / f"story-{next(numbers)}", **header)
+    faults = [record for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
+    assert not faults, "\n".join(logging.Formatter().format(record) for record in faults[:2])

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.tmux import Tmux
 from tests.support.waiting import wait_for
-from tests.unit.chat.scripted_daemon import ScriptedDaemon, said
+from tests.ui.chat.scripted_daemon import ScriptedDaemon, said
 
 THEN_REPORT = """sh -c 'was=$(stty -g); pair chat; code=$?; [ "$was" = "$(stty -g)" ] && echo "restored $code"; cat'"""
 COLOUR = re.compile(r"\x1b\[(?:[0-9]+;)*[39][0-8][;m]")

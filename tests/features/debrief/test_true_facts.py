@@ -170,7 +170,7 @@ def test_a_test_command_whose_output_was_not_seen_may_have_passed_under_an_alias
     [("cart-03-pytest-x-red-pipe", "7 passed, 1 skipped"), ("vault-04-pytest-teardown-red-pipe", None)],
 )
 def test_counts_that_cannot_be_compared_cast_no_doubt(day, recording, counts):
-    red = json.loads((Path(__file__).parents[1] / f"recordings/{recording}.json").read_text())
+    red = json.loads((Path(__file__).parents[2] / f"recordings/{recording}.json").read_text())
     day.run(red["command"], red["exit"], red["output"])
 
     assert "○" not in note(

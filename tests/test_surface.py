@@ -9,7 +9,7 @@ import pair
 from tests.support.surface import breaks, parsed, surface_after, text_of
 from tests.support.week import WeekModel, week
 
-CHECKOUT = Path(__file__).parents[2]
+CHECKOUT = Path(__file__).parents[1]
 RELEASED = sorted(CHECKOUT.glob("tests/fixtures/*/surface.txt"))
 PROTOCOL_PAGE = (CHECKOUT / "docs/protocol.md").read_text()
 

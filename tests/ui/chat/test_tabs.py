@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from tests.unit.chat.scripted_daemon import said, welcome
-from tests.unit.chat.test_pane import Seat
+from tests.ui.chat.scripted_daemon import said, welcome
+from tests.ui.chat.test_pane import Seat
 
 
 def item(text, *actions, mark="·", evidence="", code=(), place=None):

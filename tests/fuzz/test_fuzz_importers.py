@@ -22,7 +22,7 @@ from pair.replay.player import play
 from pair.ui.cli import root
 from tests.support.fuzzing import ends, files_like, fuzz, json_lines, mutated, spoiled
 
-SAMPLES = Path(__file__).parents[1] / "agenda"
+SAMPLES = Path(__file__).parents[1] / "features/meetings"
 NOW = datetime(2026, 10, 20, 9, tzinfo=UTC)
 
 

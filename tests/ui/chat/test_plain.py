@@ -7,7 +7,7 @@ import pytest
 from pair import limits
 from pair.ui.chat.lines import lines_of
 from pair.ui.chat.plain import Printer, read_line
-from tests.unit.chat.scripted_daemon import ScriptedDaemon, said, welcome
+from tests.ui.chat.scripted_daemon import ScriptedDaemon, said, welcome
 
 
 class Terminal(io.StringIO):

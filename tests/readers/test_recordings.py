@@ -16,7 +16,7 @@ from pair.readers.tools import all_readers
 
 RUNS = {
     file.stem: json.loads(file.read_text())
-    for file in sorted((Path(__file__).parents[2] / "recordings").glob("*.json"))
+    for file in sorted((Path(__file__).parents[1] / "recordings").glob("*.json"))
 }
 LINES = sorted({line for run in RUNS.values() for line in render(run["output"]).split("\n")})
 

@@ -27,7 +27,7 @@ from tests.support.shells import RC_FILES
 from tests.support.surface import pair
 from tests.support.week import ANSWER, WeekModel
 
-RELEASES = sorted(file.parent for file in Path(__file__).parents[1].glob("fixtures/*/sessions.sqlite"))
+RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("fixtures/*/sessions.sqlite"))
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)

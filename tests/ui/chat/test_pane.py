@@ -11,7 +11,7 @@ from pair import limits
 from pair.ui.chat import activity
 from pair.ui.chat.pane import Pane
 from pair.ui.chat.transcript import MOST_MESSAGES
-from tests.unit.chat.scripted_daemon import said, welcome
+from tests.ui.chat.scripted_daemon import said, welcome
 
 STATUS = {"type": "status", "goal": "reconnect after sleep", "level": "normal"}
 NOTE = "✓ test_reconnect passes again.\n○ open: test_backoff still fails.\nTomorrow, first: fix it, in src/ws.py:42."

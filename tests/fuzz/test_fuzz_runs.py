@@ -10,7 +10,7 @@ from pair.features.runs.jobs import read_as_event
 from pair.privacy.plain import plain
 from tests.support.fuzzing import ends, fuzz, mutated, words
 
-RUNS = [json.loads(file.read_text()) for file in sorted((Path(__file__).parents[2] / "recordings").glob("*.json"))]
+RUNS = [json.loads(file.read_text()) for file in sorted((Path(__file__).parents[1] / "recordings").glob("*.json"))]
 OUTPUTS = [run["output"].replace(run["cwd"], ".").encode(errors="replace") for run in RUNS]
 COMMANDS = sorted({run["command"].encode() for run in RUNS})
 
