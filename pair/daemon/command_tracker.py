@@ -28,7 +28,7 @@ class Ending:
     typed_in: str
 
 
-class Sightings:
+class CommandTracker:
     def __init__(self, engine: Engine, live: Live) -> None:
         self._engine = engine
         self._live = live
@@ -49,7 +49,7 @@ class Sightings:
     async def _read(self, shell: str, ending: Ending, store: Callable[[Ran], object]) -> None:
         project = self._project_of(ending.cwd)
         if project and ending.command.strip() and not is_own(ending.command):
-            root, cwd = self._live.desks[project].root, Path(os.path.realpath(ending.cwd))
+            root, cwd = self._live.projects[project].root, Path(os.path.realpath(ending.cwd))
             ran: Ran = await asyncio.to_thread(
                 read_as_event,
                 project,
@@ -69,12 +69,12 @@ class Sightings:
 
     def gone(self, shell: str) -> None:
         """Whatever that shell was running, it no longer holds a session."""
-        for project in [project for project, desk in self._live.desks.items() if shell in desk.running]:
+        for project in [project for project, desk in self._live.projects.items() if shell in desk.running]:
             self._mark(project, shell, running=False)
 
     def _mark(self, project: int, shell: str, running: bool) -> None:
         self._engine.catch_up()
-        if desk := self._live.desks.get(project):
+        if desk := self._live.projects.get(project):
             (desk.running.add if running else desk.running.discard)(shell)
             # Only a session with no client is held by a command.
             if not self._live.attached(project):
@@ -87,7 +87,7 @@ class Sightings:
             return None
         holding = [
             (len(desk.root.parts), project)
-            for project, desk in self._live.desks.items()
+            for project, desk in self._live.projects.items()
             if desk.root == location.root or (not location.marked and location.root.is_relative_to(desk.root))
         ]
         return max(holding)[1] if holding else None

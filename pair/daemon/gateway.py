@@ -13,8 +13,8 @@ from pathlib import Path
 from pair import __version__, events, limits
 from pair.daemon import protocol, translate
 from pair.daemon.client import PROTOCOL, Json
-from pair.daemon.command_tracker import Ending, Sightings
-from pair.daemon.poller import Lookout
+from pair.daemon.command_tracker import CommandTracker, Ending
+from pair.daemon.poller import Poller
 from pair.engine.live import Client, Live
 from pair.engine.loop import Engine
 from pair.errors import PairError
@@ -42,13 +42,13 @@ class HangUpError(PairError):
 
 class Gateway:
     def __init__(
-        self, engine: Engine, live: Live, runner: Runner, sightings: Sightings, lookout: Lookout, database: Path
+        self, engine: Engine, live: Live, runner: Runner, tracker: CommandTracker, poller: Poller, database: Path
     ) -> None:
         self._engine = engine
         self._live = live
         self._runner = runner
-        self._sightings = sightings
-        self._lookout = lookout
+        self._tracker = tracker
+        self._poller = poller
         self._database = database
         self._ids = itertools.count(1)
         self._outlets: dict[int, Callable[[Json], None]] = {}
@@ -70,7 +70,7 @@ class Gateway:
             self._engine.catch_up()
             del self._live.clients[client.id], self._outlets[client.id]
             try:
-                self._sightings.gone(f"client {client.id}")
+                self._tracker.gone(f"client {client.id}")
                 if client.project:
                     self._engine.handle(events.Left(client.project), client)
             except Exception as error:
@@ -118,7 +118,7 @@ class Gateway:
             case protocol.Hello():
                 return await self._hello(client, message)
             case protocol.RunStarted():
-                self._sightings.started(shell, message.command, self._folder(client, message.cwd))
+                self._tracker.started(shell, message.command, self._folder(client, message.cwd))
             case protocol.Run(exit=int(code)):
                 cwd = self._folder(client, message.cwd)
                 ending = Ending(
@@ -133,14 +133,14 @@ class Gateway:
                 )
                 store = partial(self._handle, client, message) if client.project else self._engine.handle
                 try:
-                    await self._sightings.ended(shell, ending, store)
+                    await self._tracker.ended(shell, ending, store)
                 except Exception as error:
                     # `pair run` shows nothing of Pair's.
                     if client.kind == "cli" and is_storage_fault(error):
                         self._tell_all(error)
                     raise
             case protocol.Run():
-                self._sightings.gone(shell)
+                self._tracker.gone(shell)
             case protocol.Line():
                 # What the user has just run, committed or configured comes before what they now say.
                 await self._look()
@@ -157,7 +157,7 @@ class Gateway:
         except Exception:
             # The text that is held may have missed this edit. The next one then asks for all of it.
             if isinstance(event, events.BufferChanged):
-                self._live.desks[event.project].buffers.pop(event.file, None)
+                self._live.projects[event.project].buffers.pop(event.file, None)
             raise
 
     async def _hello(self, client: Client, hello: protocol.Hello) -> set[str]:
@@ -184,7 +184,7 @@ class Gateway:
             client.first, client.last = hello.resume.first, last if hello.resume.last is None else hello.resume.last
         else:
             client.opened_at = datetime.now(UTC)
-        root = self._live.desks[project].root
+        root = self._live.projects[project].root
         commands = [
             {"name": name, "usage": command.usage, "help": command.help, "choices": command.choices}
             for name, command in sorted(self._live.features.routes.commands.items())
@@ -209,7 +209,7 @@ class Gateway:
 
     def _speak(self, client: Client, project: int, message: protocol.Line) -> set[str]:
         is_command = message.type == "command"
-        client.pointing = translate.pointing(message, self._live.desks[project].root, self._live.config.private)
+        client.pointing = translate.pointing(message, self._live.projects[project].root, self._live.config.private)
         try:
             return self._handle(client, message, events.LineSent(project, message.text, is_command))
         except PairError as error:
@@ -236,7 +236,7 @@ class Gateway:
                 return translate.activity(client, project, message)
             case protocol.AboutFile():
                 return translate.about_file(
-                    client, project, message, self._live.desks[project].root, self._live.config.private
+                    client, project, message, self._live.projects[project].root, self._live.config.private
                 )
         return None
 
@@ -248,7 +248,7 @@ class Gateway:
 
     async def _look(self) -> None:
         try:
-            await self._lookout.look()
+            await self._poller.look()
         except Exception as error:
             if is_storage_fault(error):
                 self._tell_all(error)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pair import config, events
 from pair.daemon import last_good
-from pair.daemon.command_tracker import Ending, Sightings
+from pair.daemon.command_tracker import CommandTracker, Ending
 from pair.engine.live import Live
 from pair.engine.loop import Engine
 from pair.errors import PairError
@@ -25,13 +25,19 @@ _GIT_FILES = ("HEAD", "logs/HEAD", "reftable/tables.list", "index")
 Stamp = tuple[tuple[int, int, int] | None, ...]
 
 
-class Lookout:
+class Poller:
     def __init__(
-        self, engine: Engine, live: Live, sightings: Sightings, config_file: Path, fallback: Path, spool: Spool | None
+        self,
+        engine: Engine,
+        live: Live,
+        tracker: CommandTracker,
+        config_file: Path,
+        fallback: Path,
+        spool: Spool | None,
     ) -> None:
         self._engine = engine
         self._live = live
-        self._sightings = sightings
+        self._tracker = tracker
         self._config_file = config_file
         self._last_good = fallback
         self._spool = spool
@@ -61,10 +67,10 @@ class Lookout:
             self._shells_busy_until = time.monotonic() + _SHELLS_BUSY_SECONDS
             try:
                 if isinstance(record, CommandStarted):
-                    self._sightings.started(record.key, record.command, record.cwd)
+                    self._tracker.started(record.key, record.command, record.cwd)
                 # Each would wait for the lock in its turn, while no client is answered.
                 elif record.exit is None or fault:
-                    self._sightings.gone(record.key)
+                    self._tracker.gone(record.key)
                 else:
                     ending = Ending(
                         record.command,
@@ -76,7 +82,7 @@ class Lookout:
                         record.hidden,
                         record.shell,
                     )
-                    await self._sightings.ended(record.key, ending, self._engine.handle)
+                    await self._tracker.ended(record.key, ending, self._engine.handle)
             except Exception as error:
                 if is_storage_fault(error):
                     fault = error
@@ -103,7 +109,7 @@ class Lookout:
 
     def _look_at_heads(self) -> None:
         before, self._heads = self._heads, {}
-        for project, desk in list(self._live.desks.items()):
+        for project, desk in list(self._live.projects.items()):
             files, stamp = before.get(project, ([], ()))
             if not any(stamp) and (repository := repository_of(desk.root)):
                 files = [repository.git_folder / name for name in _GIT_FILES]

@@ -120,11 +120,11 @@ async def _keep_watch(service: Service, stopping: asyncio.Event, linger_seconds:
                 soundness.suspect(paths.database_file())
             break
         await service.gateway.look()
-        if service.live.clients or service.live.desks or service.runner.busy:
+        if service.live.clients or service.live.projects or service.runner.busy:
             needed_at = time.monotonic()
         elif time.monotonic() - needed_at >= linger_seconds:
             break
-        await asyncio.sleep(service.lookout.pause_seconds)
+        await asyncio.sleep(service.poller.pause_seconds)
     stopping.set()
 
 

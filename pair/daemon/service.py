@@ -4,10 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pair import paths
-from pair.daemon.command_tracker import Sightings
+from pair.daemon.command_tracker import CommandTracker
 from pair.daemon.features import FEATURES
 from pair.daemon.gateway import Gateway
-from pair.daemon.poller import Lookout
+from pair.daemon.poller import Poller
 from pair.engine.effects import Arm, Cancel, Effect, Resume, Send, Start, Stored
 from pair.engine.live import Live
 from pair.engine.loop import Engine
@@ -35,12 +35,12 @@ class Service:
         self.engine = Engine(self._db, self.live, self._release)
         self.runner = Runner(self._handle_result)
         self._timers = Timers(self.engine.deadlines, self.engine.catch_up)
-        sightings = Sightings(self.engine, self.live)
-        self.lookout = Lookout(self.engine, self.live, sightings, config_file, data / paths.LAST_GOOD_CONFIG, spool)
-        self.gateway = Gateway(self.engine, self.live, self.runner, sightings, self.lookout, file)
+        tracker = CommandTracker(self.engine, self.live)
+        self.poller = Poller(self.engine, self.live, tracker, config_file, data / paths.LAST_GOOD_CONFIG, spool)
+        self.gateway = Gateway(self.engine, self.live, self.runner, tracker, self.poller, file)
 
     def start(self, heartbeat: bool = True) -> None:
-        self.lookout.read_config()
+        self.poller.read_config()
         self._timers.start(heartbeat)
         self.engine.handle(Started())
 

@@ -62,7 +62,7 @@ class Buffer:
     lines: list[str]
 
 
-class Shelf:
+class FeatureState:
     """Where features keep what they hold in memory, each in a class of its own, so that the engine need not know it."""
 
     def __init__(self) -> None:
@@ -76,14 +76,14 @@ class Shelf:
 
 
 @dataclass
-class Desk:
+class ProjectState:
     """One project's share."""
 
     root: Path
     buffers: dict[str, Buffer] = field(default_factory=dict)
     # The shell commands that are running, by shell.
     running: set[str] = field(default_factory=set)
-    shelf: Shelf = field(default_factory=Shelf)
+    feature_state: FeatureState = field(default_factory=FeatureState)
 
     def texts(self) -> dict[str, list[str]]:
         """A snapshot for a job. Edits replace a buffer's list rather than change it."""
@@ -101,14 +101,14 @@ class Live:
     # Each event, with the paths whose change is to bring it.
     watched: dict[Event, tuple[str, ...]] = field(default_factory=dict)
     clients: dict[int, Client] = field(default_factory=dict)
-    desks: dict[int, Desk] = field(default_factory=dict)
+    projects: dict[int, ProjectState] = field(default_factory=dict)
     # For what is no one project's.
-    shelf: Shelf = field(default_factory=Shelf)
+    feature_state: FeatureState = field(default_factory=FeatureState)
 
-    def on_desk(self, project: int, kind: type[T]) -> T:
+    def project_state(self, project: int, kind: type[T]) -> T:
         """From the project's own shelf. A project with no desk has nobody in it, and gets one that is not kept."""
-        desk = self.desks.get(project)
-        return desk.shelf.get(kind) if desk else kind()
+        desk = self.projects.get(project)
+        return desk.feature_state.get(kind) if desk else kind()
 
     def attached(self, project: int, *kinds: str) -> list[Client]:
         """The project's editors and chats, or those of `kinds`."""

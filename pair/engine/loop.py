@@ -14,7 +14,7 @@ from pair.engine.turn import Turn
 from pair.events import Event
 from pair.models.database import Db, is_damage
 from pair.models.machine import Deadline
-from pair.models.query_cache import let_go_of_rows
+from pair.models.query_cache import clear_query_cache
 
 log = logging.getLogger(__name__)
 
@@ -111,4 +111,4 @@ class Engine:
 
     def _roll_back(self) -> None:
         self._db.rollback()
-        let_go_of_rows(self._db)
+        clear_query_cache(self._db)

@@ -130,5 +130,5 @@ def on_wire(turn: Turn, project: int, place: Place | None) -> dict[str, Any] | N
 
 
 def root_of(turn: Turn, project: int) -> Path:
-    desk = turn.live.desks.get(project)
+    desk = turn.live.projects.get(project)
     return desk.root if desk else Path(turn.db.get_one(Project, project).root)

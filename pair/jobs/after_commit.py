@@ -7,7 +7,7 @@ from pair.events import Event
 
 
 @dataclass(frozen=True)
-class Soon(Job):
+class AfterCommit(Job):
     lane = "soon"
 
     event: Event

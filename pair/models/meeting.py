@@ -7,7 +7,7 @@ from sqlmodel import JSON, Field, col, or_, select
 
 from pair.models.database import Db
 from pair.models.machine import Stateful
-from pair.models.query_cache import at_hand
+from pair.models.query_cache import cached_query
 from pair.models.session import TAKEOVER
 
 COMING = ("scheduled", "near")
@@ -59,7 +59,7 @@ def latest_meetings(db: Db, project: int, count: int, *conditions: Any) -> list[
     return list(db.exec(query.order_by(col(Meeting.ended_at).desc(), col(Meeting.id).desc()).limit(count)))
 
 
-@at_hand(Meeting.state)
+@cached_query(Meeting.state)
 def running_meeting(db: Db, project: int) -> Meeting | None:
     return next(iter(meetings_in(db, project, "running")), None)
 

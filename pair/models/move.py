@@ -8,7 +8,7 @@ from sqlmodel import JSON, Field, col, func, select
 
 from pair.models.database import Db
 from pair.models.machine import Placed, Stateful
-from pair.models.query_cache import rows_at_hand
+from pair.models.query_cache import cached_rows
 from pair.models.session import InSession
 
 UNDER_WAY = ("taken", "changed")
@@ -52,7 +52,7 @@ def standing_moves(db: Db, project: int, now: datetime) -> list[Move]:
     return kept[::-1]
 
 
-@rows_at_hand(Move.project_id)
+@cached_rows(Move.project_id)
 def _moves_at_hand(db: Db, project: int, now: datetime) -> list[Move]:
     query = select(Move).where(Move.project_id == project, Move.until > now)
     return sorted(db.exec(query), key=lambda move: move.number)

@@ -7,7 +7,7 @@ from sqlalchemy import Index
 from sqlmodel import JSON, Field, col, select
 
 from pair.models.database import Db
-from pair.models.query_cache import at_hand
+from pair.models.query_cache import cached_query
 from pair.models.session import InSession
 from pair.place import Place
 
@@ -36,7 +36,7 @@ class StoredNote(InSession, table=True):
         return Place(self.file, self.line) if self.file and self.line else None
 
 
-@at_hand(StoredNote.session_id)
+@cached_query(StoredNote.session_id)
 def last_note(db: Db, project: int) -> StoredNote | None:
     """That of the latest noted session, so one that was written late displaces no newer one."""
     query = select(StoredNote).where(StoredNote.project_id == project)

@@ -7,7 +7,7 @@ from sqlmodel import JSON, Field, col, select
 
 from pair.models.database import Db
 from pair.models.machine import Stateful
-from pair.models.query_cache import at_hand
+from pair.models.query_cache import cached_query
 from pair.models.session import InSession
 
 AGREED = ("open", "next", "done")
@@ -34,7 +34,7 @@ class Step(InSession, Stateful, table=True):
     ruled_out: list[str] = Field(default_factory=list, sa_type=JSON)
 
 
-@at_hand(Plan.session_id)
+@cached_query(Plan.session_id)
 def plan_of(db: Db, session: int) -> Plan:
     return db.exec(select(Plan).where(Plan.session_id == session)).one()
 
@@ -43,7 +43,7 @@ def steps_of(db: Db, sessions: Iterable[int], *states: str) -> list[Step]:
     return list(_steps_of(db, tuple(sessions), states))
 
 
-@at_hand(Step.state, Step.position)
+@cached_query(Step.state, Step.position)
 def _steps_of(db: Db, sessions: tuple[int, ...], states: tuple[str, ...]) -> list[Step]:
     query = select(Step).where(col(Step.session_id).in_(sessions), col(Step.state).in_(states))
     return list(db.exec(query.order_by(col(Step.session_id), col(Step.position))))

@@ -23,7 +23,7 @@ _MOST_ANSWERS = 64
 _on_add: dict[type, list[Callable[[Db, Any], None]]] = defaultdict(list)
 
 
-def at_hand(*columns: Any) -> Callable[[Callable[Concatenate[Db, P], T]], Callable[Concatenate[Db, P], T]]:
+def cached_query(*columns: Any) -> Callable[[Callable[Concatenate[Db, P], T]], Callable[Concatenate[Db, P], T]]:
     """Keep a query's answers until one of `columns` is set, or a row joins one of their tables.
 
     Rows in an answer are the session's own objects, so their other columns are always current.
@@ -50,7 +50,7 @@ def at_hand(*columns: Any) -> Callable[[Callable[Concatenate[Db, P], T]], Callab
     return decorate
 
 
-def rows_at_hand(owner: Any) -> Callable[[Callable[..., Iterable[T]]], Callable[..., list[T]]]:
+def cached_rows(owner: Any) -> Callable[[Callable[..., Iterable[T]]], Callable[..., list[T]]]:
     """Read the rows of one `owner`, such as a project, once. Each row that is added for it joins the list's end.
 
     Arguments after the owner count for that first reading alone. The caller takes out the rows that it is done with.
@@ -76,7 +76,7 @@ def rows_at_hand(owner: Any) -> Callable[[Callable[..., Iterable[T]]], Callable[
     return decorate
 
 
-def let_go_of_rows(db: Db) -> None:
+def clear_query_cache(db: Db) -> None:
     """Have every row read afresh, after a rollback or a change that went past the ORM."""
     db.expunge_all()
     db.info.clear()

@@ -9,7 +9,7 @@ from sqlmodel import JSON, Field, SQLModel, col, select
 
 from pair.models.database import Db
 from pair.models.machine import Placed, Stateful
-from pair.models.query_cache import at_hand, rows_at_hand
+from pair.models.query_cache import cached_query, cached_rows
 from pair.models.session import InSession
 
 PENDING = ("offered", "scoring", "wording", "held")
@@ -96,7 +96,7 @@ class WatcherCheck(SQLModel, table=True):
     at: datetime
 
 
-@at_hand(WatcherCheck.model)
+@cached_query(WatcherCheck.model)
 def self_check_of(db: Db, model: str) -> WatcherCheck | None:
     return db.get(WatcherCheck, model)
 
@@ -108,7 +108,7 @@ def pending_moments(db: Db, project: int) -> list[Moment]:
     return list(kept)
 
 
-@rows_at_hand(Moment.project_id)
+@cached_rows(Moment.project_id)
 def _moments_at_hand(db: Db, project: int) -> list[Moment]:
     query = select(Moment).where(Moment.project_id == project, col(Moment.state).in_(PENDING))
     # An ORDER BY would have SQLite walk all of the project's moments in that order.
@@ -129,7 +129,7 @@ def repeats_of(db: Db, session: int, trigger: str, failure: str) -> int:
     return sum((offer.trigger, offer.failure) == (trigger, failure) for offer in _offers_at_hand(db, session))
 
 
-@rows_at_hand(Moment.session_id)
+@cached_rows(Moment.session_id)
 def _offers_at_hand(db: Db, session: int) -> Iterable[Moment]:
     return db.exec(select(Moment).where(Moment.session_id == session).order_by(col(Moment.id)))
 
@@ -141,7 +141,7 @@ def recent_remarks(db: Db, project: int, now: datetime) -> list[Remark]:
     return list(kept)
 
 
-@rows_at_hand(Remark.project_id)
+@cached_rows(Remark.project_id)
 def _remarks_at_hand(db: Db, project: int, since: datetime) -> list[Remark]:
     query = select(Remark).where(Remark.shown_at > since).order_by(col(Remark.shown_at))
     return [remark for remark in db.exec(query) if remark.project_id == project]

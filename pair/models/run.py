@@ -8,7 +8,7 @@ from sqlmodel import JSON, Field, col, select
 
 from pair.models.database import Db
 from pair.models.machine import Placed
-from pair.models.query_cache import rows_at_hand
+from pair.models.query_cache import cached_rows
 from pair.models.session import InSession
 from pair.place import Place
 
@@ -103,7 +103,7 @@ def recent_runs(db: Db, session: int) -> list[Run]:
     return kept[::-1]
 
 
-@rows_at_hand(Run.session_id)
+@cached_rows(Run.session_id)
 def _runs_at_hand(db: Db, session: int) -> list[Run]:
     return latest_runs(db, session, _RECENT_RUNS)[::-1]
 
@@ -140,7 +140,7 @@ def checks_of(db: Db, session: int) -> list[Check]:
     return sorted(_checks_at_hand(db, session), key=lambda check: check.result_at, reverse=True)
 
 
-@rows_at_hand(Check.session_id)
+@cached_rows(Check.session_id)
 def _checks_at_hand(db: Db, session: int) -> Iterable[Check]:
     return db.exec(select(Check).where(Check.session_id == session).order_by(col(Check.id)))
 

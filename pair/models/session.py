@@ -7,7 +7,7 @@ from sqlmodel import JSON, Field, SQLModel, col, select
 
 from pair.models.database import Db
 from pair.models.machine import Row, Stateful
-from pair.models.query_cache import at_hand
+from pair.models.query_cache import cached_query
 from pair.place import Place
 
 LIVE = ("open", "active", "idle")
@@ -84,7 +84,7 @@ def live_session(db: Db, project: int) -> Session | None:
     return newest if newest and newest.state in LIVE else None
 
 
-@at_hand(Session.project_id)
+@cached_query(Session.project_id)
 def _newest_session(db: Db, project: int) -> Session | None:
     return latest_session(db, project)
 
@@ -98,7 +98,7 @@ def sessions_in(db: Db, *states: str) -> list[Session]:
     return list(db.exec(select(Session).where(col(Session.state).in_(states)).order_by(col(Session.id))))
 
 
-@at_hand(Session.state)
+@cached_query(Session.state)
 def is_ending(db: Db, project: int) -> bool:
     return any(session.project_id == project for session in sessions_in(db, "ending"))
 
@@ -122,7 +122,7 @@ def goal_of(db: Db, session: Session) -> Goal:
     return _goal_of(db, session.id)
 
 
-@at_hand(Goal.session_id)
+@cached_query(Goal.session_id)
 def _goal_of(db: Db, session: int) -> Goal:
     return db.exec(select(Goal).where(Goal.session_id == session)).one()
 

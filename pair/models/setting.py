@@ -7,7 +7,7 @@ from sqlmodel import JSON, Field, SQLModel
 
 from pair.config import Config, Level
 from pair.models.database import Db
-from pair.models.query_cache import at_hand
+from pair.models.query_cache import cached_query
 
 
 class Settings(SQLModel, table=True):
@@ -31,7 +31,7 @@ class Settings(SQLModel, table=True):
         return bool({trigger, "all"} & set(self.muted))
 
 
-@at_hand(Settings.project_id)
+@cached_query(Settings.project_id)
 def settings_of(db: Db, project: int) -> Settings:
     """Add the row to `db` after changing it."""
     return db.get(Settings, project) or Settings(project_id=project)

@@ -7,7 +7,7 @@ from sqlmodel import JSON, Field, col, select
 
 from pair.models.database import Db
 from pair.models.machine import Row, Stateful
-from pair.models.query_cache import at_hand, rows_at_hand
+from pair.models.query_cache import cached_query, cached_rows
 from pair.models.session import InSession
 from pair.workspace.change import Change
 from pair.workspace.marks import Mark
@@ -65,7 +65,7 @@ class Ownership(Row, table=True):
         return [Mark(*mark) for mark in self.marks]
 
 
-@at_hand(Suggestion.state, Suggestion.closed_at)
+@cached_query(Suggestion.state, Suggestion.closed_at)
 def followed_suggestions(db: Db, project: int) -> list[Suggestion]:
     query = select(Suggestion).where(Suggestion.project_id == project, col(Suggestion.closed_at).is_(None))
     return list(db.exec(query.where(col(Suggestion.state).in_(_FOLLOWED)).order_by(col(Suggestion.id))))
@@ -102,7 +102,7 @@ def fixes_kept(db: Db, project: int, trigger: str) -> float:
     return (sum(outcomes) + 1) / (len(outcomes) + 2)
 
 
-@at_hand(Suggestion.state)
+@cached_query(Suggestion.state)
 def _latest_outcomes(db: Db, project: int) -> list[tuple[str | None, str]]:
     query = select(Suggestion.trigger, Suggestion.state).where(
         Suggestion.project_id == project,
@@ -116,7 +116,7 @@ def ownerships_of(db: Db, project: int, file: str) -> list[Ownership]:
     return [row for row in ownerships_in(db, project) if row.file == file]
 
 
-@rows_at_hand(Ownership.project_id)
+@cached_rows(Ownership.project_id)
 def ownerships_in(db: Db, project: int) -> Iterable[Ownership]:
     query = select(Ownership).where(Ownership.project_id == project, Ownership.marks != [])
     return db.exec(query.order_by(col(Ownership.id)))

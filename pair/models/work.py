@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlmodel import JSON, Field, col, select
 
 from pair.models.database import Db
-from pair.models.query_cache import rows_at_hand
+from pair.models.query_cache import cached_rows
 from pair.models.session import InSession
 
 _RECENT_COMMITS = 300
@@ -48,7 +48,7 @@ def touch_of(db: Db, session: int, file: str) -> Touch | None:
     return next((touch for touch in _touches_at_hand(db, session) if touch.file == file), None)
 
 
-@rows_at_hand(Touch.session_id)
+@cached_rows(Touch.session_id)
 def _touches_at_hand(db: Db, session: int) -> Iterable[Touch]:
     return db.exec(select(Touch).where(Touch.session_id == session))
 

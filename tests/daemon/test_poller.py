@@ -56,6 +56,6 @@ def test_a_command_that_cannot_be_stored_costs_no_other(home, repo, spool):
             )
             (home / "spool/commands").write_text(ran(os.getpid(), "make one") + ran(os.getppid(), "make two"))
             await daemon.service.gateway.look()
-            return daemon.rows("SELECT command FROM run"), daemon.service.live.desks[daemon.project].running
+            return daemon.rows("SELECT command FROM run"), daemon.service.live.projects[daemon.project].running
 
     assert asyncio.run(look()) == ([("make two",)], set())

@@ -10,7 +10,7 @@ from pair.features.cards.ranking import fates_of
 from pair.models import database
 from pair.models.move import Move
 from pair.models.project import Project
-from pair.models.query_cache import let_go_of_rows
+from pair.models.query_cache import clear_query_cache
 from pair.models.run import Check, checks_of
 from pair.models.session import Session, is_ending, live_session
 
@@ -100,7 +100,7 @@ def test_a_row_that_was_rolled_back_is_gone(db):
     add_check(db, session, "a")
     assert keys(db, session) == ["a"]
     db.rollback()
-    let_go_of_rows(db)
+    clear_query_cache(db)
     assert checks_of(db, 1) == []
 
 

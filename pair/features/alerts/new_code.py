@@ -28,23 +28,23 @@ class _Diagnostics(dict[str, list[tuple[int, str]]]):
 
 @routes.on(events.Diagnosed)
 def hold_diagnostics(turn: Turn, event: events.Diagnosed) -> None:
-    diagnostics = turn.live.on_desk(event.project, _Diagnostics)
+    diagnostics = turn.live.project_state(event.project, _Diagnostics)
     diagnostics.pop(event.file, None)
     if event.errors:
         diagnostics[event.file] = event.errors
-    turn.emit_last(gate.Stirred(event.project))
+    turn.emit_last(gate.GateCheck(event.project))
 
 
 @routes.on(events.BufferChanged)
 def follow_text(turn: Turn, event: events.BufferChanged) -> None:
-    diagnostics = turn.live.on_desk(event.project, _Diagnostics)
+    diagnostics = turn.live.project_state(event.project, _Diagnostics)
     if event.file in diagnostics:
         diagnostics[event.file] = [(event.follow(line), text) for line, text in diagnostics[event.file]]
 
 
 @routes.on(events.Diagnosed, events.CursorMoved)
 def look_behind_cursor(turn: Turn, event: events.InProject) -> None:
-    session, diagnostics = live_session(turn.db, event.project), turn.live.on_desk(event.project, _Diagnostics)
+    session, diagnostics = live_session(turn.db, event.project), turn.live.project_state(event.project, _Diagnostics)
     recently = turn.now.timestamp() - _NEW_FOR_SECONDS
     if session is None or session.worked_at is None or session.worked_at.timestamp() < recently:
         return
@@ -93,7 +93,7 @@ def _offer_error(turn: Turn, session: Session, place: Place, error: str, written
 
 @routes.on(events.Edited)
 def suspect_drift(turn: Turn, event: events.Edited) -> None:
-    session, buffer = live_session(turn.db, event.project), turn.live.desks[event.project].buffers.get(event.file)
+    session, buffer = live_session(turn.db, event.project), turn.live.projects[event.project].buffers.get(event.file)
     if session is None or buffer is None or not event.hunks or watcher_for(turn, event.project, "drift") is None:
         return
     goal = goal_of(turn.db, session).text
@@ -121,8 +121,8 @@ def suspect_drift(turn: Turn, event: events.Edited) -> None:
         )
 
 
-@routes.on(gate.Stirred)
-def check_causes(turn: Turn, event: gate.Stirred) -> None:
+@routes.on(gate.GateCheck)
+def check_causes(turn: Turn, event: gate.GateCheck) -> None:
     for moment in pending_moments(turn.db, event.project):
         if reason := _why_gone(turn, moment):
             turn.emit(gate.Withdrawn(event.project, moment.id, reason))
@@ -133,7 +133,7 @@ def _why_gone(turn: Turn, moment: Moment) -> str | None:
     if moment.trigger == "drift" and goal_of(turn.db, session).text != moment.cause["goal"]:
         return "the goal changed"
     if moment.trigger == "new_code_diagnostic" and moment.place:
-        errors = turn.live.on_desk(moment.project_id, _Diagnostics).get(moment.place.file, [])
+        errors = turn.live.project_state(moment.project_id, _Diagnostics).get(moment.place.file, [])
         if not any(_brief(text) == moment.cause["error"] for _, text in errors):
             return _GONE
         if not _has_left(session, moment.place):

@@ -129,7 +129,7 @@ def _offer_regression(turn: Turn, run: Run, baseline: Run) -> None:
 
 
 def _words_typed_since(turn: Turn, run: Run, since: datetime) -> set[str]:
-    buffers = turn.live.desks[run.project_id].buffers
+    buffers = turn.live.projects[run.project_id].buffers
     lines = (
         line
         for touch in touches_of(turn.db, [run.session_id])
@@ -190,8 +190,8 @@ def read_edit(turn: Turn, event: events.Edited) -> None:
         offer_about(turn, run, "edit_while_red", sentence, file=event.file, key=key)
 
 
-@routes.on(gate.Stirred)
-def check_causes(turn: Turn, event: gate.Stirred) -> None:
+@routes.on(gate.GateCheck)
+def check_causes(turn: Turn, event: gate.GateCheck) -> None:
     for moment in pending_moments(turn.db, event.project):
         if moment.trigger in ABOUT_A_FAILURE and (reason := _why_gone(turn, moment)):
             turn.emit(gate.Withdrawn(event.project, moment.id, reason))

@@ -14,7 +14,7 @@ from pair.models.meeting import Meeting
 from pair.models.move import Move, standing_moves
 from pair.models.note import last_note
 from pair.models.promise import Promise
-from pair.models.query_cache import at_hand
+from pair.models.query_cache import cached_query
 from pair.models.routine import Routine
 from pair.models.run import Check
 from pair.models.setting import settings_of
@@ -67,7 +67,7 @@ def fates_of(db: Db, project: int, now: datetime) -> dict[str, Counter[str]]:
     return _fates_since(db, project, counted_since(now, settings_of(db, project).tuning_reset_at))
 
 
-@at_hand(Move.state, Move.answered_at, Move.seen_at)
+@cached_query(Move.state, Move.answered_at, Move.seen_at)
 def _fates_since(db: Db, project: int, since: datetime) -> dict[str, Counter[str]]:
     counted = col(Move.answered_at) > since, col(Move.seen_at).is_not(None), col(Move.state).in_(WORTH)
     query = select(Move.kind, Move.state).where(Move.project_id == project, *counted)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from pair import events
-from pair.engine.live import Desk
+from pair.engine.live import ProjectState
 from pair.engine.routes import Routes
 from pair.engine.speech import deliver, notify
 from pair.engine.turn import Turn
@@ -21,7 +21,7 @@ routes = Routes()
 @routes.on(events.Started)
 def restore_desks(turn: Turn, event: events.Started) -> None:
     for session in sessions_in(turn.db, *LIVE):
-        turn.live.desks[session.project_id] = Desk(Path(turn.db.get_one(Project, session.project_id).root))
+        turn.live.projects[session.project_id] = ProjectState(Path(turn.db.get_one(Project, session.project_id).root))
 
 
 @routes.on(events.Started)
@@ -40,7 +40,7 @@ def take_once(turn: Turn, event: events.Numbered) -> None:
 def seat(turn: Turn, event: events.Connected) -> None:
     assert turn.client
     turn.client.project = settle_project(turn.db, event.location).id
-    turn.live.desks.setdefault(turn.client.project, Desk(event.location.root)).root = event.location.root
+    turn.live.projects.setdefault(turn.client.project, ProjectState(event.location.root)).root = event.location.root
 
 
 @routes.on(events.Joined)
@@ -65,7 +65,7 @@ def catch_up(turn: Turn, event: events.Joined) -> None:
 @routes.on(events.ConfigChanged)
 def report_config(turn: Turn, event: events.ConfigChanged) -> None:
     turn.live.model_down = False
-    for project in turn.live.desks:
+    for project in turn.live.projects:
         turn.emit_last(events.Changed(project))
         for client in turn.live.attached(project):
             for problem in turn.live.config_problems:
@@ -76,4 +76,4 @@ def report_config(turn: Turn, event: events.ConfigChanged) -> None:
 def clear_desk(turn: Turn, event: events.InProject) -> None:
     in_use = any(client.project == event.project for client in turn.live.clients.values())
     if not in_use and live_session(turn.db, event.project) is None:
-        turn.live.desks.pop(event.project, None)
+        turn.live.projects.pop(event.project, None)

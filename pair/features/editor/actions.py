@@ -11,12 +11,12 @@ from pair.workspace.files import Files
 
 
 def files_of(turn: Turn, project: int) -> Files:
-    desk = turn.live.desks.get(project)
+    desk = turn.live.projects.get(project)
     return Files(root_of(turn, project), turn.config.private, desk.texts() if desk else {})
 
 
 def lines_in_editor(turn: Turn, project: int, file: str) -> list[str] | None:
-    desk = turn.live.desks.get(project)
+    desk = turn.live.projects.get(project)
     return desk.buffers[file].lines if desk and file in desk.buffers else None
 
 

@@ -49,7 +49,7 @@ def prefer_editor_in_use(turn: Turn, event: events.CursorAt | events.Pressed) ->
     """Two editors may hold one file, each with its own text. The one that counts is the one before the user."""
     client = turn.client
     if client and client.cursor and (file := client.cursor[0]):
-        held = turn.live.desks[event.project].buffers.get(file)
+        held = turn.live.projects[event.project].buffers.get(file)
         if held and held.client != client.id and client is turn.live.editor(event.project):
             _ask_for_text(turn, event.project, file, [client])
 
@@ -57,7 +57,7 @@ def prefer_editor_in_use(turn: Turn, event: events.CursorAt | events.Pressed) ->
 def _ask_for_text(turn: Turn, project: int, file: str, editors: list[Client]) -> None:
     """An editor that does not hold the file ignores it."""
     for editor in editors:
-        turn.send(editor, "watch", file=str(turn.live.desks[project].root / file))
+        turn.send(editor, "watch", file=str(turn.live.projects[project].root / file))
 
 
 @routes.on(events.SessionStarted)
@@ -76,7 +76,7 @@ def watch(turn: Turn, event: events.BufferOpened) -> None:
 @routes.on(events.BufferRead)
 def hold_buffer(turn: Turn, event: events.BufferRead) -> None:
     assert turn.client
-    buffers = turn.live.desks[event.project].buffers
+    buffers = turn.live.projects[event.project].buffers
     if buffers.pop(event.file, None) and event.lines is None:
         others = [editor for editor in turn.live.attached(event.project, "nvim") if editor is not turn.client]
         _ask_for_text(turn, event.project, event.file, others)
@@ -88,7 +88,7 @@ def hold_buffer(turn: Turn, event: events.BufferRead) -> None:
 
 @routes.on(events.Left)
 def drop_buffers(turn: Turn, event: events.Left) -> None:
-    if desk := turn.live.desks.get(event.project):
+    if desk := turn.live.projects.get(event.project):
         for file in [file for file, buffer in desk.buffers.items() if buffer.client not in turn.live.clients]:
             del desk.buffers[file]
             _ask_for_text(turn, event.project, file, turn.live.attached(event.project, "nvim"))
@@ -98,7 +98,7 @@ def drop_buffers(turn: Turn, event: events.Left) -> None:
 def mirror(turn: Turn, event: events.BufferChanged) -> None:
     """Apply the hunks. When they do not fit the text that is held, ask for the whole of it again."""
     assert turn.client
-    desk = turn.live.desks[event.project]
+    desk = turn.live.projects[event.project]
     buffer = desk.buffers.pop(event.file, None)
     lines = _applied(buffer.lines, event.hunks) if buffer and buffer.client == turn.client.id else None
     if lines is not None:
@@ -142,7 +142,7 @@ def track_lines(turn: Turn, event: events.BufferChanged) -> None:
 
 def _follow_failures(turn: Turn, session: Session, event: events.BufferChanged) -> None:
     """The note and the quickfix list name a failure's place as it is now."""
-    saved = turn.live.on_desk(event.project, _SavedFiles).get(event.file) or _AsSaved(0, [])
+    saved = turn.live.project_state(event.project, _SavedFiles).get(event.file) or _AsSaved(0, [])
     checks = checks_of(turn.db, session.id)
     for check in checks:
         if check.file == event.file:
@@ -168,7 +168,7 @@ def put_failures_back(turn: Turn, event: events.BufferRead) -> None:
     assert turn.client
     if event.modified:
         return
-    saved = turn.live.on_desk(event.project, _SavedFiles).get(event.file)
+    saved = turn.live.project_state(event.project, _SavedFiles).get(event.file)
     is_back = saved and (saved.client, saved.lines) == (turn.client.id, event.lines)
     if saved and is_back and (saved.checks or saved.problems) and (session := live_session(turn.db, event.project)):
         checks = checks_of(turn.db, session.id)
@@ -183,8 +183,8 @@ def put_failures_back(turn: Turn, event: events.BufferRead) -> None:
 
 
 def _keep_as_saved(turn: Turn, project: int, file: str) -> None:
-    if desk := turn.live.desks.get(project):
-        files = desk.shelf.get(_SavedFiles)
+    if desk := turn.live.projects.get(project):
+        files = desk.feature_state.get(_SavedFiles)
         for closed in files.keys() - desk.buffers.keys():
             del files[closed]
         if buffer := desk.buffers.get(file):

@@ -24,7 +24,7 @@ from pair.models.entry import Entry, connection_of, entry_by_id, entry_by_number
 from pair.models.knowledge import family_of, members_of
 from pair.models.project import Project
 from pair.models.promise import OPEN
-from pair.models.query_cache import let_go_of_rows
+from pair.models.query_cache import clear_query_cache
 from pair.models.session import LIVE, Session, latest_session, sessions_in
 from pair.models.task import Task, unfinished_tasks
 from pair.phrasing import counted
@@ -179,7 +179,7 @@ def erase(turn: Turn, event: _Quieted) -> None:
     turn.journal.write(turn.db)
     summary = event.forget()
     turn.db.flush()
-    let_go_of_rows(turn.db)
+    clear_query_cache(turn.db)
     _drop_orphans(turn)
     for member in members_of(turn.db, event.family):
         turn.emit_last(events.Changed(member))

@@ -239,7 +239,7 @@ def _show_again(turn: Turn, project: int, number: str) -> None:
     )
     if task.ended_at:
         task.told_at = task.told_at or turn.now
-        turn.emit_last(gate.Stirred(project))
+        turn.emit_last(gate.GateCheck(project))
 
 
 def _show(turn: Turn, task: Task, card: str) -> None:

@@ -35,7 +35,7 @@ class Calendars:
 
 @routes.on(events.Started, events.ConfigChanged, events.SessionStarted, CalendarsChanged)
 def read(turn: Turn, event: events.Event) -> None:
-    calendars, watched = turn.live.shelf.get(Calendars), turn.live.watched
+    calendars, watched = turn.live.feature_state.get(Calendars), turn.live.watched
     if not turn.config.calendars:
         calendars.read_at = None
         if watched.pop(CalendarsChanged(), None) or isinstance(event, events.Started):
@@ -56,13 +56,13 @@ def freshen(turn: Turn, event: events.Activity) -> None:
 
 
 def _is_stale(turn: Turn) -> bool:
-    read_at = turn.live.shelf.get(Calendars).read_at
+    read_at = turn.live.feature_state.get(Calendars).read_at
     return read_at is not None and abs(turn.now - read_at) > _STALE
 
 
 def put_off(turn: Turn, command: events.Commanded) -> bool:
     """Whether it must wait for a new reading, as in a chat that was left open over the weekend."""
-    calendars = turn.live.shelf.get(Calendars)
+    calendars = turn.live.feature_state.get(Calendars)
     is_known = command.project in hearing_projects(turn) and not (calendars.is_under_way or _is_stale(turn))
     if is_known or not turn.config.calendars or turn.client is None:
         return False
@@ -75,7 +75,7 @@ def put_off(turn: Turn, command: events.Commanded) -> bool:
 
 @routes.on(CalendarsRead)
 def answer_waiting(turn: Turn, event: CalendarsRead) -> None:
-    calendars = turn.live.shelf.get(Calendars)
+    calendars = turn.live.feature_state.get(Calendars)
     calendars.is_under_way = False
     for command in calendars.waiting.pop(turn.client.id, ()) if turn.client else ():
         turn.emit_last(command)
@@ -84,7 +84,7 @@ def answer_waiting(turn: Turn, event: CalendarsRead) -> None:
 @routes.on(CalendarsRead)
 def report(turn: Turn, event: CalendarsRead) -> None:
     """Each session hears of a fault once."""
-    calendars = turn.live.shelf.get(Calendars)
+    calendars = turn.live.feature_state.get(Calendars)
     if event.agenda and event.agenda.watched:
         turn.live.watched[CalendarsChanged()] = tuple(event.agenda.watched)
     problems = event.agenda.problems if event.agenda else [event.fault]

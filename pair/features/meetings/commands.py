@@ -68,7 +68,10 @@ def _offer(turn: Turn, meeting: Meeting, part: str, words: Callable[[], str], ac
 
 
 def _brief(turn: Turn, meeting: Meeting, shown: int | None) -> str:
-    times, successors = (meeting.starts_at, meeting.previous_at), turn.live.on_desk(meeting.project_id, Successors)
+    times, successors = (
+        (meeting.starts_at, meeting.previous_at),
+        turn.live.project_state(meeting.project_id, Successors),
+    )
     brief = brief_of(turn.db, meeting.project_id, turn.now, meeting.title, *times, successors=successors)
     return brief.text(turn.now, shown)
 
@@ -107,8 +110,8 @@ def offer_untold(turn: Turn, event: events.InSession) -> None:
         _offer_notes(turn, meeting)
 
 
-@routes.on(gate.Stirred)
-def check_causes(turn: Turn, event: gate.Stirred) -> None:
+@routes.on(gate.GateCheck)
+def check_causes(turn: Turn, event: gate.GateCheck) -> None:
     for moment in pending_moments(turn.db, event.project):
         if moment.trigger == "meeting":
             meeting, part = turn.db.get(Meeting, moment.cause["meeting"]), moment.cause.get("part")
@@ -132,7 +135,7 @@ def _show_notes(turn: Turn, meeting: Meeting) -> None:
     else:
         text = notes_text(meeting, findings, turn.now)
         reply(turn, meeting.project_id, text, "card", actions=_ANSWERS if findings else None)
-    turn.emit_last(gate.Stirred(meeting.project_id))
+    turn.emit_last(gate.GateCheck(meeting.project_id))
 
 
 def _file(turn: Turn, project: int, written: str) -> str:
@@ -158,7 +161,7 @@ def _list(turn: Turn, project: int, _: str) -> None:
         else 'No meeting is on, and the config names no "calendars".'
     ]
     actions = "/meeting end" if running_meeting(turn.db, project) else "/meeting start [TITLE] · /meeting brief"
-    lines += turn.live.shelf.get(Calendars).problems
+    lines += turn.live.feature_state.get(Calendars).problems
     reply(turn, project, "\n".join(lines), "card", actions=actions)
 
 
@@ -187,12 +190,12 @@ def _show_brief(turn: Turn, project: int, rest: str) -> None:
         meeting.told_at = None if meeting.state == "scheduled" else turn.now
         text = _brief(turn, meeting, None)
     else:
-        successors = turn.live.on_desk(project, Successors)
+        successors = turn.live.project_state(project, Successors)
         text = brief_of(turn.db, project, turn.now, _title(rest) or STAND_UP, successors=successors).text(
             turn.now, None
         )
     reply(turn, project, text, "card")
-    turn.emit_last(gate.Stirred(project))
+    turn.emit_last(gate.GateCheck(project))
 
 
 def _notes(turn: Turn, project: int, rest: str) -> None:

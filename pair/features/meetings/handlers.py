@@ -84,7 +84,7 @@ def give_up(meeting: Meeting, turn: Turn) -> None:
 def discard(meeting: Meeting, turn: Turn) -> None:
     meeting.typed, meeting.transcript = [], None
     turn.cancel(f"meeting:{meeting.id}")
-    turn.emit_last(gate.Stirred(meeting.project_id))
+    turn.emit_last(gate.GateCheck(meeting.project_id))
 
 
 class _FloorChanged(events.InProject):
@@ -95,7 +95,7 @@ class _FloorChanged(events.InProject):
 def make_way(turn: Turn, event: events.InProject) -> None:
     for meeting in meetings_in(turn.db, event.project, "near"):
         MEETING.schedule(turn, meeting)
-    turn.emit_last(gate.Stirred(event.project))
+    turn.emit_last(gate.GateCheck(event.project))
 
 
 @routes.on(events.Spoke, TranscriptChanged)
@@ -189,8 +189,8 @@ def _end(turn: Turn, event: MeetingCommanded) -> None:
 
 def _cancel(turn: Turn, event: MeetingCommanded) -> None:
     unfinished = unfinished_meetings(turn.db, event.project)
-    at_hand = [one for state in ("running", "reading", "near") for one in unfinished if one.state == state]
-    meeting = next_meeting(unfinished, turn.now, event.title) if event.title else next(iter(at_hand), None)
+    cached_query = [one for state in ("running", "reading", "near") for one in unfinished if one.state == state]
+    meeting = next_meeting(unfinished, turn.now, event.title) if event.title else next(iter(cached_query), None)
     if meeting is None:
         raise PairError("No such meeting is on or about to be. /meeting lists the next, and takes cancel TITLE.")
     MEETING.fire(turn, meeting, "cancel")

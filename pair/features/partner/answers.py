@@ -87,13 +87,13 @@ def explain(answer: Answer, turn: Turn) -> None:
 
 @ANSWER.action
 def cut_short(answer: Answer, turn: Turn) -> None:
-    streamed = turn.live.on_desk(answer.project_id, _Streamed)
+    streamed = turn.live.project_state(answer.project_id, _Streamed)
     _close(answer, turn, f"{streamed.text}\n\n(stopped)".strip(), "answer")
 
 
 def _close(answer: Answer, turn: Turn, text: str, kind: str) -> None:
     turn.cancel(job_key(answer.id))
-    turn.live.on_desk(answer.project_id, _Streamed).text = ""
+    turn.live.project_state(answer.project_id, _Streamed).text = ""
     say(turn, answer.project_id, text, kind, answer.surface, session=answer.session_id, stream=answer.id)
     turn.emit(events.AnswerClosed(answer.project_id, answer.session_id))
 
@@ -128,7 +128,7 @@ def resume(turn: Turn, event: events.Started) -> None:
 
 @routes.on(AnswerGrew)
 def pass_on(turn: Turn, event: AnswerGrew) -> None:
-    turn.live.on_desk(event.project, _Streamed).text += event.text
+    turn.live.project_state(event.project, _Streamed).text += event.text
     for client in audience(turn, event.project, announcing_surface(turn)):
         turn.send(client, "delta", stream=event.answer, text=plain(event.text))
 

@@ -67,14 +67,14 @@ def point(turn: Turn, event: Pointed) -> None:
     words = f"{event.place}: {event.note}" if event.note else str(event.place)
     say_during(turn, event.answer, f"→ {words}", place=on_wire(turn, event.project, event.place), actions=":Pair jump")
     book(turn, event.project, "said", f"pointed at {words}", event.place)
-    if desk := turn.live.desks.get(event.project):
-        desk.shelf.get(Pointers).append(Pointer(event.place, cleaned(event.note), turn.now))
+    if desk := turn.live.projects.get(event.project):
+        desk.feature_state.get(Pointers).append(Pointer(event.place, cleaned(event.note), turn.now))
         turn.emit_last(events.Changed(event.project))
 
 
 @routes.on(events.Asked, events.SessionEnding)
 def drop_pointers(turn: Turn, event: events.InProject) -> None:
-    turn.live.on_desk(event.project, Pointers).clear()
+    turn.live.project_state(event.project, Pointers).clear()
 
 
 @routes.on(FilesSearched)

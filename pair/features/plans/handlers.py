@@ -130,7 +130,7 @@ def follow_goal(turn: Turn, event: events.GoalChanged) -> None:
         PLAN.fire(turn, plan, "finish")
     else:
         turn.emit_last(ProposalWanted(event.project, event.session, plan.revision))
-    turn.emit_last(gate.Stirred(event.project))
+    turn.emit_last(gate.GateCheck(event.project))
 
 
 @routes.on(ProposalWanted)
@@ -145,7 +145,7 @@ def yield_to_user(turn: Turn, event: gate.PlanEdited) -> None:
     plan = plan_of(turn.db, event.session)
     plan.revision += 1
     PLAN.fire(turn, plan, "finish")
-    turn.emit_last(gate.Stirred(event.project))
+    turn.emit_last(gate.GateCheck(event.project))
 
 
 @routes.on(PlanProposed)
@@ -193,8 +193,8 @@ def weigh_claims(turn: Turn, event: PlanChecked) -> None:
         _finish(turn, plan, finished)
 
 
-@routes.on(gate.Stirred)
-def check_causes(turn: Turn, event: gate.Stirred) -> None:
+@routes.on(gate.GateCheck)
+def check_causes(turn: Turn, event: gate.GateCheck) -> None:
     for plan in current(turn.db, event.project):
         for moment in pending_moments(turn.db, event.project):
             if moment.trigger == "plan" and moment.cause["revision"] != plan.revision:

@@ -49,7 +49,7 @@ class _Clock:
 
 
 def _stamp(turn: Turn) -> datetime:
-    clock = turn.live.shelf.get(_Clock)
+    clock = turn.live.feature_state.get(_Clock)
     clock.latest = max(clock.latest or turn.now, turn.now)
     return turn.now
 
@@ -58,7 +58,7 @@ def _stamp(turn: Turn) -> datetime:
 def settle(promise: Promise, turn: Turn) -> None:
     promise.changed_at, promise.told_at, promise.tellings = _stamp(turn), None, 0
     promise.request, promise.choices, promise.asked_at = None, [], None
-    turn.emit_last(gate.Stirred(promise.project_id))
+    turn.emit_last(gate.GateCheck(promise.project_id))
 
 
 @PROMISE.action
@@ -95,10 +95,10 @@ def _offer(turn: Turn, promise: Promise) -> None:
     )
 
 
-@routes.on(events.Started, events.Greeting, events.Activity, events.LineSent, gate.Stirred)
+@routes.on(events.Started, events.Greeting, events.Activity, events.LineSent, gate.GateCheck)
 def follow_clock(turn: Turn, event: events.Event) -> None:
     """Undo what a clock that ran ahead did to the promises, once it has been set right."""
-    clock = turn.live.shelf.get(_Clock)
+    clock = turn.live.feature_state.get(_Clock)
     is_set_back = clock.latest is not None and clock.latest > turn.clock
     if not is_set_back and not isinstance(event, events.Started):
         return
@@ -156,8 +156,8 @@ def follow_commit(turn: Turn, event: events.Committed) -> None:
             PROMISE.fire(turn, promise, "come_due")
 
 
-@routes.on(gate.Stirred)
-def check_causes(turn: Turn, event: gate.Stirred) -> None:
+@routes.on(gate.GateCheck)
+def check_causes(turn: Turn, event: gate.GateCheck) -> None:
     for moment in pending_moments(turn.db, event.project):
         if moment.trigger == "promise":
             promise = turn.db.get(Promise, moment.cause["promise"])

@@ -35,7 +35,7 @@ def halt(race: Race, turn: Turn) -> None:
 
 def end(race: Race, turn: Turn) -> None:
     race.ended_at = turn.now
-    turn.live.shelf.get(Environments).by_race.pop(race.id, None)
+    turn.live.feature_state.get(Environments).by_race.pop(race.id, None)
     result = standing(turn.db, race)
     tell(turn, race, result, "say" if race.baseline else "error")
     if race.task_id and race.state == "met":

@@ -70,7 +70,7 @@ def _watch(turn: Turn, project: int, rest: str) -> None:
     for race in undecided_races(turn.db, project):
         if turn.client and turn.client.env:
             env = {**os.environ, **turn.client.env, **race.places}
-            turn.live.shelf.get(Environments).by_race.setdefault(race.id, env)
+            turn.live.feature_state.get(Environments).by_race.setdefault(race.id, env)
     if not turn.client or turn.client.kind != "cli":
         _status(turn, project, rest)
 

@@ -34,7 +34,7 @@ def lend(turn: Turn, race: Race) -> None:
     """The race runs its programs as the client that asked would. One that gave no environment changes nothing."""
     if turn.client and turn.client.env:
         env = {name: value for name, value in turn.client.env.items() if "=" not in name and "\0" not in name + value}
-        turn.live.shelf.get(Environments).by_race[race.id] = env
+        turn.live.feature_state.get(Environments).by_race[race.id] = env
     env = _environment(turn, race)
     race.places, race.needed_names = environment.storable(env), environment.needed_names(env)
 
@@ -79,7 +79,7 @@ def go_on(race: Race, turn: Turn) -> None:
 
 
 def _environment(turn: Turn, race: Race) -> dict[str, str]:
-    return turn.live.shelf.get(Environments).by_race.get(race.id) or {**os.environ, **race.places}
+    return turn.live.feature_state.get(Environments).by_race.get(race.id) or {**os.environ, **race.places}
 
 
 def _step(turn: Turn, race: Race, site: Site) -> Job | None:

@@ -61,7 +61,7 @@ def embed(turn: Turn, event: events.InProject) -> None:
 
 @routes.on(events.ConfigChanged)
 def embed_when_switched_on(turn: Turn, event: events.ConfigChanged) -> None:
-    for project in turn.live.desks:
+    for project in turn.live.projects:
         turn.emit_last(EntriesAdded(project))
 
 

@@ -131,7 +131,7 @@ def jump_command(turn: Turn, project: int, argument: str) -> None:
     if argument.lower() == "first":
         go_to_first_step(turn, project, editor_for(turn, project))
         return
-    turn.emit(gate.Stirred(project))
+    turn.emit(gate.GateCheck(project))
     turn.emit(JumpAsked(project))
 
 
@@ -140,7 +140,7 @@ def go(turn: Turn, event: JumpAsked) -> None:
     project, editor = event.project, editor_for(turn, event.project)
     held = revealable(turn, project)
     placed = [remark for remark in recent_remarks(turn.db, project, turn.now) if remark.place]
-    pointers = turn.live.on_desk(project, Pointers)
+    pointers = turn.live.project_state(project, Pointers)
     if pointers and not (placed and placed[-1].shown_at > pointers[0].at):
         pointer = pointers.pop(0)
         jump(turn, project, editor, pointer.place, pointer.note)

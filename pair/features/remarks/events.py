@@ -25,7 +25,7 @@ class Offered(InSession):
 
 
 @dataclass(frozen=True)
-class Stirred(InProject):
+class GateCheck(InProject):
     """The gate is about to look at its moments. Producers withdraw those whose cause is gone."""
 
 

@@ -73,14 +73,14 @@ def word(moment: Moment, turn: Turn) -> None:
 @MOMENT.action
 def look_again(moment: Moment, turn: Turn) -> None:
     moment.look_at = None
-    turn.emit_last(gate.Stirred(moment.project_id))
+    turn.emit_last(gate.GateCheck(moment.project_id))
 
 
 @MOMENT.action
 def speak(moment: Moment, turn: Turn) -> None:
     moment.detail = ""
     turn.emit(gate.MomentSaid(moment.project_id, moment.id))
-    turn.emit_last(gate.Stirred(moment.project_id))
+    turn.emit_last(gate.GateCheck(moment.project_id))
 
 
 @MOMENT.action
@@ -105,7 +105,7 @@ def let_go(moment: Moment, turn: Turn) -> None:
     moment.detail = ""
     turn.cancel(f"moment:{moment.id}")
     book(turn, moment.project_id, "quiet", f"{moment.trigger}, since {moment.reason}: {moment.headline}", moment.place)
-    turn.emit_last(gate.Stirred(moment.project_id))
+    turn.emit_last(gate.GateCheck(moment.project_id))
 
 
 def _tuning(turn: Turn, project: int) -> Tuning:
@@ -156,7 +156,7 @@ def admit(turn: Turn, offer: gate.Offered) -> None:
             lesser,
             f"it was merged into {'a newer' if greater.trigger == lesser.trigger else 'the'} {greater.trigger}",
         )
-    turn.emit_last(gate.Stirred(offer.project))
+    turn.emit_last(gate.GateCheck(offer.project))
 
 
 def _after_hours(turn: Turn, session: int) -> datetime | None:
@@ -195,8 +195,8 @@ def hold(turn: Turn, event: Worded) -> None:
         moment.words = cleaned(event.text)
 
 
-@routes.on(gate.Stirred)
-def advance(turn: Turn, event: gate.Stirred) -> None:
+@routes.on(gate.GateCheck)
+def advance(turn: Turn, event: gate.GateCheck) -> None:
     """One step. Each step stirs the gate again, until nothing is left to do."""
     pending = pending_moments(turn.db, event.project)
     if not pending:
@@ -299,10 +299,10 @@ def resume(turn: Turn, event: events.Started) -> None:
     for session in sessions_in(turn.db, *LIVE):
         for moment in pending_moments(turn.db, session.project_id):
             MOMENT.fire(turn, moment, "restart")
-        turn.emit_last(gate.Stirred(session.project_id))
+        turn.emit_last(gate.GateCheck(session.project_id))
 
 
 @routes.on(events.ConfigChanged)
 def reconsider(turn: Turn, event: events.ConfigChanged) -> None:
-    for project in turn.live.desks:
-        turn.emit_last(gate.Stirred(project))
+    for project in turn.live.projects:
+        turn.emit_last(gate.GateCheck(project))

@@ -67,7 +67,7 @@ def _settle(remark: Remark, turn: Turn, verdict: str) -> None:
         # For a chat that opens later.
         message.extras = {**message.extras, "actions": label}
     book(turn, remark.project_id, "verdict", f"{verdict}: {remark.headline}", remark.place, remark.id)
-    turn.emit_last(gate.Stirred(remark.project_id))
+    turn.emit_last(gate.GateCheck(remark.project_id))
 
 
 @routes.on(gate.MomentSaid)

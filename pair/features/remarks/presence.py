@@ -10,7 +10,7 @@ routes = Routes()
 
 
 def presence_in(turn: Turn, project: int) -> Presence:
-    return turn.live.on_desk(project, Presence)
+    return turn.live.project_state(project, Presence)
 
 
 @routes.on(events.Pressed, events.Edited, events.CursorMoved, events.Composing)
@@ -24,13 +24,13 @@ def note_keys(turn: Turn, event: events.InProject) -> None:
         presence.in_editor_at = turn.now
     if isinstance(event, events.Pressed) and event.insert != presence.insert:
         presence.insert = event.insert
-        turn.emit_last(gate.Stirred(event.project))
+        turn.emit_last(gate.GateCheck(event.project))
 
 
 @routes.on(events.Saved, events.RunStored, events.Landed)
 def note_boundary(turn: Turn, event: events.InProject) -> None:
     presence_in(turn, event.project).boundary_at = turn.now
-    turn.emit_last(gate.Stirred(event.project))
+    turn.emit_last(gate.GateCheck(event.project))
 
 
 @routes.on(events.Joined)
@@ -38,7 +38,7 @@ def note_arrival(turn: Turn, event: events.Joined) -> None:
     """A client that comes back to a new daemon may be in the middle of a word."""
     presence = presence_in(turn, event.project)
     presence.typed_at = presence.pressed_at = turn.now
-    turn.emit_last(gate.Stirred(event.project))
+    turn.emit_last(gate.GateCheck(event.project))
 
 
 @routes.on(events.Left)

@@ -30,7 +30,7 @@ def watcher_for(turn: Turn, project: int, trigger: str) -> ModelConfig | None:
     check = _self_check(turn)
     if check is None or check.auc < PASSING_AUC:
         return None
-    count = turn.live.shelf.get(_Watcher).shed_count
+    count = turn.live.feature_state.get(_Watcher).shed_count
     too_slow = count and trigger in shed(count, tuning_of(turn.db, turn.config, project, turn.now))
     return None if too_slow else turn.config.watcher
 
@@ -42,7 +42,7 @@ def _self_check(turn: Turn) -> WatcherCheck | None:
 @routes.on(events.Edited, events.RunStored)
 def begin_self_check(turn: Turn, event: events.InProject) -> None:
     """At the first thing that could become a moment, so that a look around calls no model."""
-    watcher = turn.live.shelf.get(_Watcher)
+    watcher = turn.live.feature_state.get(_Watcher)
     tried_lately = watcher.tried_at and turn.now - watcher.tried_at < _TRY_AGAIN
     if turn.config.watcher and not tried_lately and _self_check(turn) is None:
         watcher.tried_at = turn.now
@@ -51,7 +51,7 @@ def begin_self_check(turn: Turn, event: events.InProject) -> None:
 
 @routes.on(events.ConfigChanged)
 def start_afresh(turn: Turn, event: events.ConfigChanged) -> None:
-    watcher = turn.live.shelf.get(_Watcher)
+    watcher = turn.live.feature_state.get(_Watcher)
     watcher.tried_at, watcher.shed_count = None, 0
 
 
@@ -64,5 +64,5 @@ def record_self_check(turn: Turn, event: WatcherChecked) -> None:
 
 @routes.on(WatcherTimed)
 def keep_up(turn: Turn, event: WatcherTimed) -> None:
-    watcher = turn.live.shelf.get(_Watcher)
+    watcher = turn.live.feature_state.get(_Watcher)
     watcher.shed_count = shed_count(watcher.shed_count, event.median_seconds)

@@ -22,7 +22,7 @@ routes = Routes()
 def _change(turn: Turn, project: int) -> Settings:
     settings = settings_of(turn.db, project)
     turn.db.add(settings)
-    turn.emit_last(gate.Stirred(project))
+    turn.emit_last(gate.GateCheck(project))
     turn.emit_last(events.Changed(project))
     return settings
 

@@ -20,7 +20,7 @@ from pair.features.remarks.tuning import (
     round_half_up,
 )
 from pair.models.database import Db
-from pair.models.query_cache import at_hand
+from pair.models.query_cache import cached_query
 from pair.models.remark import Remark, verdicts_since
 from pair.models.setting import settings_of
 from pair.phrasing import counted
@@ -33,7 +33,7 @@ def tuning_of(db: Db, config: Config, project: int | None, now: datetime) -> Tun
     return Tuning(settings.talk_level(config) if settings else config.level, config.auto_tune, *tallies)
 
 
-@at_hand(Remark.state, Remark.tunes)
+@cached_query(Remark.state, Remark.tunes)
 def _tallies_since(db: Db, project: int | None, since: datetime) -> tuple[dict[str, Tally], dict[str, Tally]]:
     everywhere = verdicts_since(db, since)
     return _tallies(row for row in everywhere if row[0] == project), _tallies(everywhere)

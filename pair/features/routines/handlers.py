@@ -76,7 +76,7 @@ def mine_after_run(turn: Turn, event: events.RunStored) -> None:
     ran = event.ran
     if ran.route in OWN_ROUTES or ran.reading.red or is_trivial(ran.command):
         return
-    awaited = turn.live.on_desk(event.project, _Awaited)
+    awaited = turn.live.project_state(event.project, _Awaited)
     if awaited.session != event.session or Invocation(ran.command, ran.folder) in awaited.commands:
         _mine(turn, event, is_over=False)
 
@@ -89,7 +89,7 @@ def mine_at_end(turn: Turn, event: events.SessionEnding) -> None:
 
 @routes.on(RunsMined)
 def propose(turn: Turn, event: RunsMined) -> None:
-    awaited = turn.live.on_desk(event.project, _Awaited)
+    awaited = turn.live.project_state(event.project, _Awaited)
     awaited.session, awaited.commands = event.session, event.lesson.awaited
     found, known = event.lesson.found, routines_of(turn.db, event.project)
     # The user may have had a session forgotten while the job read it.
@@ -139,8 +139,8 @@ def offer_untold(turn: Turn, event: events.Greeting) -> None:
         _offer(turn, untold[0])
 
 
-@routes.on(gate.Stirred)
-def check_causes(turn: Turn, event: gate.Stirred) -> None:
+@routes.on(gate.GateCheck)
+def check_causes(turn: Turn, event: gate.GateCheck) -> None:
     for moment in pending_moments(turn.db, event.project):
         if moment.trigger != "routine":
             continue
@@ -161,7 +161,7 @@ def take_answer(turn: Turn, event: RoutineAnswered) -> None:
     routine = turn.db.get_one(Routine, event.routine)
     if not ROUTINE.fire(turn, routine, event.answer):
         raise PairError(f"{flaw_in(routine.invocations)} /routine edit {routine.name} changes it.")
-    turn.emit_last(gate.Stirred(event.project))
+    turn.emit_last(gate.GateCheck(event.project))
 
 
 @routes.on(RoutineCorrected)
@@ -169,4 +169,4 @@ def take_correction(turn: Turn, event: RoutineCorrected) -> None:
     routine = turn.db.get_one(Routine, event.routine)
     routine.steps = list(event.steps)
     ROUTINE.fire(turn, routine, "correct")
-    turn.emit_last(gate.Stirred(event.project))
+    turn.emit_last(gate.GateCheck(event.project))

@@ -30,7 +30,7 @@ class Recurring(NamedTuple):
 
 def recurring(streaks: list[Streak]) -> list[Recurring]:
     """Every sequence that enough sessions have, the longest first. None repeats a step, so a loop is one round."""
-    found = [Recurring(steps, seen) for steps, seen in _sightings(streaks).items() if len(seen) >= SESSIONS]
+    found = [Recurring(steps, seen) for steps, seen in _tracker(streaks).items() if len(seen) >= SESSIONS]
     return sorted(found, key=lambda one: (-len(one.steps), min(one.sessions.values())))
 
 
@@ -38,7 +38,7 @@ def may_grow(steps: Steps, streaks: list[Streak], current: Streak) -> bool:
     """Whether the user may be part of the way through a longer sequence that earlier sessions have."""
     if tuple(current.steps[-len(steps) :]) != steps:
         return False
-    earlier = _sightings(streak for streak in streaks if streak.session != current.session)
+    earlier = _tracker(streak for streak in streaks if streak.session != current.session)
     return any(longer[:-1] == steps and len(seen) >= SESSIONS - 1 for longer, seen in earlier.items())
 
 
@@ -49,7 +49,7 @@ def awaited(streaks: list[Streak], session: int) -> frozenset[Invocation]:
     return frozenset(pair[1] for pair, count in counts.items() if count >= SESSIONS - 1 and (session, pair) not in seen)
 
 
-def _sightings(streaks: Iterable[Streak]) -> dict[Steps, dict[int, datetime]]:
+def _tracker(streaks: Iterable[Streak]) -> dict[Steps, dict[int, datetime]]:
     seen: dict[Steps, dict[int, datetime]] = defaultdict(dict)
     for streak in streaks:
         for steps, first in _windows(streak.steps):

@@ -22,7 +22,7 @@ class _LastFault:
 @routes.on(events.Saved)
 def run_tests(turn: Turn, event: events.Saved) -> None:
     """The deepest configured folder that holds the file decides. One above the project does not count."""
-    root = turn.live.desks[event.project].root
+    root = turn.live.projects[event.project].root
     folders = [
         Path(folder)
         for folder in turn.config.test_on_save
@@ -37,8 +37,8 @@ def run_tests(turn: Turn, event: events.Saved) -> None:
 @routes.on(SaveRunFailed)
 def report(turn: Turn, event: SaveRunFailed) -> None:
     """Once, not at every save."""
-    desk = turn.live.desks.get(event.project)
-    if desk and (last := desk.shelf.get(_LastFault)).reason != event.reason:
+    desk = turn.live.projects.get(event.project)
+    if desk and (last := desk.feature_state.get(_LastFault)).reason != event.reason:
         last.reason = event.reason
         say(turn, event.project, event.reason, "error", "both")
 

@@ -77,7 +77,7 @@ def _open(turn: Turn, project: int, fresh: bool = False) -> Session:
 
 
 def _note_company(turn: Turn, session: Session) -> None:
-    desk = turn.live.desks.get(session.project_id)
+    desk = turn.live.projects.get(session.project_id)
     attended = turn.live.attached(session.project_id) or (desk and desk.running)
     session.alone_since = None if attended else turn.now
     SESSION.schedule(turn, session)

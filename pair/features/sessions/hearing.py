@@ -17,5 +17,5 @@ def hearing_session(turn: Turn, project: int, within: timedelta = timedelta.max)
 
 def hearing_projects(turn: Turn) -> list[int]:
     """Those that a calendar's meetings apply to."""
-    idled_out = [project for project in turn.live.desks if hearing_session(turn, project)]
+    idled_out = [project for project in turn.live.projects if hearing_session(turn, project)]
     return idled_out + [session.project_id for session in sessions_in(turn.db, *LIVE)]

@@ -28,7 +28,7 @@ def trace(turn: Turn, event: events.RepositoryMoved) -> None:
 
 @routes.on(CommitsTraced)
 def follow(turn: Turn, event: CommitsTraced) -> None:
-    known = turn.live.on_desk(event.project, Successors)
+    known = turn.live.project_state(event.project, Successors)
     moved = {old: new for old, new in event.successors.items() if new and known.get(old) != new}
     if moved:
         moved |= {known[old]: new for old, new in moved.items() if known.get(old)}

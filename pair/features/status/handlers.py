@@ -9,7 +9,7 @@ from pair.engine.speech import on_wire, root_of
 from pair.engine.turn import Turn
 from pair.features.partner.tool_handlers import Pointers
 from pair.features.remarks.commands import awaiting_verdict, revealable
-from pair.jobs.after_commit import Soon
+from pair.jobs.after_commit import AfterCommit
 from pair.models.approval import open_approvals
 from pair.models.message import unanswered
 from pair.models.plan import AGREED, steps_of
@@ -27,7 +27,7 @@ routes = Routes()
 @routes.on(events.ModelHeard)
 def note_model(turn: Turn, event: events.ModelHeard) -> None:
     turn.live.model_down = event.down
-    for project in turn.live.desks:
+    for project in turn.live.projects:
         turn.emit_last(events.Changed(project))
 
 
@@ -40,7 +40,7 @@ class _StatusDue(events.InProject):
 def publish_soon(turn: Turn, event: events.Changed) -> None:
     """The status takes several queries and stores nothing, so no commit waits for it."""
     if turn.live.attached(event.project):
-        turn.start(f"status:{event.project}", event.project, Soon(_StatusDue(event.project)))
+        turn.start(f"status:{event.project}", event.project, AfterCommit(_StatusDue(event.project)))
 
 
 @routes.on(_StatusDue)
@@ -62,7 +62,7 @@ def _status(turn: Turn, project: int) -> dict[str, Any]:
     steps, settings = steps_of(turn.db, [session.id], *AGREED) if session else [], settings_of(turn.db, project)
     waiting, held = awaiting_verdict(turn, project), revealable(turn, project)
     answers = unanswered(turn.db, project)
-    pointed = [pointer.place for pointer in turn.live.on_desk(project, Pointers)]
+    pointed = [pointer.place for pointer in turn.live.project_state(project, Pointers)]
     answering = answers and ("asking" if open_approvals(turn.db, project) else "answering")
     status = {
         "project": plain(root_of(turn, project).name),

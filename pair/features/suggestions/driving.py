@@ -47,7 +47,7 @@ class _HandedOver(events.InProject):
 
 
 def _drive_in(turn: Turn, project: int) -> _Drive | None:
-    return turn.live.on_desk(project, _Keyboard).drive
+    return turn.live.project_state(project, _Keyboard).drive
 
 
 def _rule(turn: Turn, project: int, reason: str | None) -> None:
@@ -79,7 +79,7 @@ def drive(turn: Turn, project: int, what: str) -> None:
 @routes.on(_HandedOver)
 def begin(turn: Turn, event: _HandedOver) -> None:
     editor = editor_for(turn, event.project)
-    turn.live.on_desk(event.project, _Keyboard).drive = _Drive(editor.id)
+    turn.live.project_state(event.project, _Keyboard).drive = _Drive(editor.id)
     turn.send(editor, "drive", on=True)
     words = f"Driving, for up to {MOST_EDITS} edits. Any key in Neovim takes over."
     say(turn, event.project, words, surface="both", editor=editor, topic="drive")
@@ -139,7 +139,7 @@ def hand_back(turn: Turn, event: events.AnswerClosed) -> None:
         if suggestion.origin == "drive":
             turn.emit(suggestions.SuggestionDeclined(event.project, suggestion.id))
     if driving := _drive_in(turn, event.project):
-        turn.live.on_desk(event.project, _Keyboard).drive = None
+        turn.live.project_state(event.project, _Keyboard).drive = None
         if editor := turn.live.clients.get(driving.editor):
             turn.send(editor, "drive", on=False)
         made = {0: "Nothing was changed.", 1: "1 edit, not saved: `u` undoes it."}.get(

@@ -40,7 +40,7 @@ def objection(turn: Turn, event: Suggested) -> str | None:
         restored = located.restored(lines)
     except PairError as error:
         return str(error)
-    earlier = turn.live.on_desk(event.project, _Earlier).by_file.get(change.file, [])
+    earlier = turn.live.project_state(event.project, _Earlier).by_file.get(change.file, [])
     if event.mends_regression and any(restored.only_reverts(lines, text) for text in earlier):
         return "It only takes back the latest edit, and a fix must keep that working."
     return None
@@ -48,8 +48,8 @@ def objection(turn: Turn, event: Suggested) -> str | None:
 
 @routes.on(events.BufferRead, events.Saved)
 def keep_text(turn: Turn, event: events.BufferRead | events.Saved) -> None:
-    desk, lines = turn.live.desks[event.project], lines_in_editor(turn, event.project, event.file)
-    earlier = desk.shelf.get(_Earlier)
+    desk, lines = turn.live.projects[event.project], lines_in_editor(turn, event.project, event.file)
+    earlier = desk.feature_state.get(_Earlier)
     earlier.by_file = {file: texts for file, texts in earlier.by_file.items() if file in desk.buffers}
     if lines is not None and [lines] != (texts := earlier.by_file.get(event.file, []))[-1:]:
         earlier.by_file[event.file] = [*texts, lines][-_EARLIER_TEXTS:]

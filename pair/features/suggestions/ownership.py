@@ -53,7 +53,7 @@ def _store(turn: Turn, project: int, file: str, changed: Sequence[Mark | None]) 
 
 
 def _draw(turn: Turn, project: int, file: str) -> None:
-    desk = turn.live.desks.get(project)
+    desk = turn.live.projects.get(project)
     if desk and file in desk.buffers and (editor := turn.live.clients.get(desk.buffers[file].client)):
         lines = marks.spans(_marks_in(turn, project, file))
         turn.send(editor, "marks", file=str(root_of(turn, project) / file), lines=lines)

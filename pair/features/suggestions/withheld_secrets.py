@@ -18,7 +18,7 @@ class _Withheld:
 
 
 def for_storing(turn: Turn, owner: str, change: Change) -> Change:
-    held, old = turn.live.shelf.get(_Withheld).lines, set(change.old)
+    held, old = turn.live.feature_state.get(_Withheld).lines, set(change.old)
     # They are masked whole, since a key block spans lines.
     masked = mask("\n".join(line.replace("\n", " ") for line in change.new)).split("\n") if change.new else []
     stored = [line if line in old else hidden for line, hidden in zip(change.new, masked, strict=True)]
@@ -32,7 +32,7 @@ def for_storing(turn: Turn, owner: str, change: Change) -> Change:
 
 def as_written(turn: Turn, owner: str, change: Change) -> Change:
     """After a restart it has only the masks, and a change that would write one is refused."""
-    stored, written = turn.live.shelf.get(_Withheld).lines.get(owner, (None, change.new))
+    stored, written = turn.live.feature_state.get(_Withheld).lines.get(owner, (None, change.new))
     return replace(change, new=written) if stored == change.new else change
 
 

@@ -188,8 +188,8 @@ def offer_untold(turn: Turn, event: events.Greeting) -> None:
         _offer(turn, task)
 
 
-@routes.on(gate.Stirred)
-def check_causes(turn: Turn, event: gate.Stirred) -> None:
+@routes.on(gate.GateCheck)
+def check_causes(turn: Turn, event: gate.GateCheck) -> None:
     for moment in pending_moments(turn.db, event.project):
         if moment.trigger != "task":
             continue

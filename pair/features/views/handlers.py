@@ -29,7 +29,7 @@ class _GitStatus(list[StatusLine]):
 
 
 def _build(turn: Turn, project: int, name: str) -> View:
-    status = turn.live.on_desk(project, _GitStatus)
+    status = turn.live.project_state(project, _GitStatus)
     view = view_of(name, turn.db, turn.config, project, turn.clock, status).cut_to(_ITEMS_A_SECTION)
     if view.moves:
         turn.emit(MovesShown(project, view.moves))
@@ -66,7 +66,7 @@ def read_status(turn: Turn, event: events.InProject) -> None:
 
 @routes.on(StatusRead)
 def keep_status(turn: Turn, event: StatusRead) -> None:
-    turn.live.on_desk(event.project, _GitStatus)[:] = event.status
+    turn.live.project_state(event.project, _GitStatus)[:] = event.status
     if event.asked:
         _show(turn, event.project, "now", "")
     turn.emit_last(_Stale(event.project))

@@ -32,7 +32,7 @@ class Caches:
             for query, answers in list(db.info.items()):
                 for arguments, kept in answers.items():
                     self._check_answer(fresh, query, arguments, kept)
-        desk = service.live.desks.get(project.id)
+        desk = service.live.projects.get(project.id)
         for file, buffer in desk.buffers.items() if desk else ():
             texts = [editor.text_of(file) for editor in editors if editor.connection.id == buffer.client]
             life.require(texts == [buffer.lines], _NAME, f"{file} is held as {buffer.lines}, and is {texts}")
