@@ -12,7 +12,7 @@ from tests.simulation.world.stand_ins import STAND_INS
 
 # These run their own code, on the simulated model, git and shell, and on real files and SQLite.
 REAL = {
-    *("Soon", "FindGoal", "Survey", "Gather", "WordNote", "FindPlace", "ReadTrail", "RunOnSave"),
+    *("AfterCommit", "FindGoal", "Survey", "Gather", "WordNote", "FindPlace", "ReadTrail", "RunOnSave"),
     *(
         "StreamAnswer",
         "AnswerFromRecall",
@@ -47,7 +47,7 @@ class Fated(Job):
         )
 
     async def run(self, world):
-        if self._name == "Soon":
+        if self._name == "AfterCommit":
             # The status follows most steps and costs as much as they do. One that is late gives way to the next.
             await asyncio.sleep(0 if self._life.dice.random() < 0.05 else 2 * HANG_SECONDS)
             return await self._job.run(world)
