@@ -3,13 +3,8 @@
 import os
 import sys
 
-from pair import imports
 from pair.daemon import client, lock
 from pair.errors import PairError
-
-# asyncio, hashlib and shutil load these 6 MB if they can, and work without them. The model client imports OpenSSL
-# later, and does its TLS without asyncio's.
-UNNEEDED = ("ssl", "_hashlib", "bz2", "lzma")
 
 
 def _let_go_of_stderr() -> None:
@@ -23,11 +18,10 @@ def main() -> None:
             client.stop(only=int(older))
         # Before the slow imports, so that the nine of ten that lose the race cost next to nothing.
         if lock.acquire():
-            with imports.without(*UNNEEDED):
-                import asyncio
+            import asyncio
 
-                from pair.daemon import server
-                from pair.git import history as git
+            from pair.daemon import server
+            from pair.git import history as git
 
             git.forget_callers_repository()
             server.start_log()

@@ -1,4 +1,4 @@
-"""Looking at what no client reports: the config file, git's HEAD, the shell hook's spool, and watched files."""
+"""Polling what no client reports: the config file, the shell hook's spool, and the files that features watch."""
 
 import logging
 import os
@@ -13,7 +13,6 @@ from pair.daemon.command_tracker import CommandTracker, Ending
 from pair.engine.live import Live
 from pair.engine.loop import Engine
 from pair.errors import PairError
-from pair.git.project import repository_of
 from pair.models.database import is_storage_fault
 from pair.shells.spool import CommandEnded, CommandStarted, Spool
 
@@ -22,7 +21,8 @@ log = logging.getLogger(__name__)
 _SHELLS_BUSY_SECONDS = 60
 _GIT_FILES = ("HEAD", "logs/HEAD", "reftable/tables.list", "index")
 
-Stamp = tuple[tuple[int, int, int] | None, ...]
+# A file's inode, time and size, or None if it does not exist.
+Stamp = tuple[int, int, int] | None
 
 
 class Poller:
@@ -42,9 +42,9 @@ class Poller:
         self._last_good = fallback
         self._spool = spool
         self._shells_busy_until = 0.0
-        self._config_stamp: Stamp = ()
-        self._heads: dict[int, tuple[list[Path], Stamp]] = {}
-        self._watched: dict[str, Stamp] = {}
+        self._has_read_config = False
+        self._config_stamp: Stamp = None
+        self._stamps: dict[tuple[events.Event, str], Stamp] = {}
 
     @property
     def pause_seconds(self) -> float:
@@ -57,11 +57,10 @@ class Poller:
             self._engine.handle(events.ConfigChanged())
         if self._spool:
             await self._pass_on(await self._spool.drain())
-        self._look_at_heads()
-        self._look_at_watched()
+        self._poll_sources()
 
     async def _pass_on(self, records: Sequence[CommandStarted | CommandEnded]) -> None:
-        """They are out of the spool, so one that fails must not take the others with it."""
+        """Store the shells' commands. They are out of the spool already, so one that fails must not stop the rest."""
         fault = None
         for record in records:
             self._shells_busy_until = time.monotonic() + _SHELLS_BUSY_SECONDS
@@ -93,45 +92,41 @@ class Poller:
 
     def read_config(self) -> bool:
         """Read the file if it has changed. A broken one leaves the last good config, also over a restart."""
-        before, self._config_stamp = self._config_stamp, _stamp([self._config_file])
-        if before == self._config_stamp:
+        stamp, is_first = _stamp(self._config_file), not self._has_read_config
+        if stamp == self._config_stamp and not is_first:
             return False
+        self._config_stamp, self._has_read_config = stamp, True
         try:
             self._live.config, self._live.config_problems = config.load(self._config_file)
         except PairError as error:
             self._live.config_problems = [f"{error} Pair keeps the last good config."]
-            with suppress(PairError):
-                self._live.config = self._live.config if before else config.load(self._last_good).config
+            if is_first:
+                with suppress(PairError):
+                    self._live.config = config.load(self._last_good).config
         else:
             # Falling back to the defaults instead would drop the `private` patterns.
             last_good.keep(self._live.config, self._last_good)
         return True
 
-    def _look_at_heads(self) -> None:
-        before, self._heads = self._heads, {}
-        for project, desk in list(self._live.projects.items()):
-            files, stamp = before.get(project, ([], ()))
-            if not any(stamp) and (repository := repository_of(desk.root)):
-                files = [repository.git_folder / name for name in _GIT_FILES]
-            self._heads[project] = files, _stamp(files)
-            if self._heads[project][1] != stamp:
-                self._engine.handle(events.RepositoryMoved(project))
-
-    def _look_at_watched(self) -> None:
-        """A path that is new to the list has just been read by whoever put it there."""
-        before, watched = self._watched, dict(self._live.watched)
-        self._watched = {path: _stamp([path]) for paths in watched.values() for path in paths}
-        for event, paths in watched.items():
-            if any(before.get(path, self._watched[path]) != self._watched[path] for path in paths):
-                self._engine.handle(event)
+    def _poll_sources(self) -> None:
+        watches = [
+            watch for feature in self._live.features for source in feature.sources for watch in source(self._live)
+        ]
+        before, self._stamps = (
+            self._stamps,
+            {(watch.event, path): _stamp(path) for watch in watches for path in watch.paths},
+        )
+        for watch in watches:
+            for path in watch.paths:
+                now = self._stamps[watch.event, path]
+                if before.get((watch.event, path), None if watch.fires_when_new else now) != now:
+                    self._engine.handle(watch.event)
+                    break
 
 
-def _stamp(files: Sequence[Path | str]) -> Stamp:
-    def of(file: Path | str) -> tuple[int, int, int] | None:
-        try:
-            found = os.stat(file)  # noqa: PTH116 - making a Path costs more than the call
-        except OSError:
-            return None
-        return found.st_ino, found.st_mtime_ns, found.st_size
-
-    return tuple(map(of, files))
+def _stamp(file: Path | str) -> Stamp:
+    try:
+        found = os.stat(file)  # noqa: PTH116 - making a Path costs more than the call
+    except OSError:
+        return None
+    return found.st_ino, found.st_mtime_ns, found.st_size

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pair.engine.contract.sources import Source
 from pair.engine.lifecycle import Lifecycle
 from pair.engine.routes import Routes
 
@@ -15,6 +16,8 @@ class Feature:
     # Its event handlers and commands. Handlers of one event run in this order.
     routes: Sequence[Routes] = ()
     machines: Sequence[Lifecycle[Any]] = ()
+    # Files outside Pair to watch.
+    sources: Sequence[Source] = ()
     # The features whose handlers must hear an event before its own do.
     after: Sequence[str] = ()
 

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from pair import paths
 from pair.config import Config
-from pair.events import Event
 
 if TYPE_CHECKING:
     from pair.engine.feature import Features
@@ -28,6 +27,8 @@ class Pointing(NamedTuple):
 
 @dataclass(eq=False)
 class Client:
+    """One connection: a Neovim, a chat or a command."""
+
     id: int
     kind: str = ""
     purpose: str = "edit"
@@ -77,7 +78,7 @@ class FeatureState:
 
 @dataclass
 class ProjectState:
-    """One project's share."""
+    """A project's in-memory state: open buffers and running commands."""
 
     root: Path
     buffers: dict[str, Buffer] = field(default_factory=dict)
@@ -92,23 +93,23 @@ class ProjectState:
 
 @dataclass
 class Live:
+    """The daemon's in-memory state. A handler has it as `turn.live`."""
+
     features: "Features"
     # Pair's data folder, which a replay has its own of.
     data: Path = field(default_factory=paths.data_folder)
     config: Config = field(default_factory=Config)
     config_problems: list[str] = field(default_factory=list)
     model_down: bool = False
-    # Each event, with the paths whose change is to bring it.
-    watched: dict[Event, tuple[str, ...]] = field(default_factory=dict)
     clients: dict[int, Client] = field(default_factory=dict)
     projects: dict[int, ProjectState] = field(default_factory=dict)
-    # For what is no one project's.
+    # What features keep across all projects.
     feature_state: FeatureState = field(default_factory=FeatureState)
 
     def project_state(self, project: int, kind: type[T]) -> T:
-        """From the project's own shelf. A project with no desk has nobody in it, and gets one that is not kept."""
-        desk = self.projects.get(project)
-        return desk.feature_state.get(kind) if desk else kind()
+        """A feature's in-memory state for a project. One that nobody has open gets a fresh value, which is not kept."""
+        state = self.projects.get(project)
+        return state.feature_state.get(kind) if state else kind()
 
     def attached(self, project: int, *kinds: str) -> list[Client]:
         """The project's editors and chats, or those of `kinds`."""

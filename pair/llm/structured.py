@@ -2,30 +2,27 @@
 
 import json
 import logging
-import warnings
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from instructor import Mode, Provider, patch
+# instructor would otherwise load its OpenAI side at the first call, which is on the event loop.
+from instructor import (
+    Mode,
+    Provider,
+    from_openai,  # noqa: F401
+    patch,
+)
 from instructor.core import InstructorRetryException
 from instructor.utils import extract_json_from_codeblock
 from openai.types.chat import ChatCompletion
 from pydantic import BaseModel
 
-from pair import imports
 from pair.llm.calls import Json
 from pair.llm.connection import Call, Connection
 from pair.llm.dialects import Request
 from pair.llm.errors import BadReplyError
 from pair.llm.prompt import Prompt, estimate_messages, fit, reply_room, shorten
 from pair.llm.refusals import SchemaRefusedError
-
-# instructor would load its OpenAI side at the first call, which is on the event loop. That side imports httpx, whose
-# own command line brings click, rich and pygments, and requests, which is never called and would bring 4 MB for
-# guessing encodings.
-warnings.filterwarnings("ignore", "Unable to find acceptable character detection", module="requests")
-with imports.without("httpx._main", "charset_normalizer", "chardet"):
-    from instructor import from_openai  # noqa: F401
 
 T = TypeVar("T", bound=BaseModel)
 

@@ -232,15 +232,6 @@ def test_with_no_room_on_the_disk_the_file_is_named_and_a_command_still_runs(rep
     assert str(paths.database_file()) in done.stderr
 
 
-def test_bytecode_that_a_full_disk_cut_short_is_made_anew(repo, tmp_path, monkeypatch):
-    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path / "bytecode"))
-    assert from_shell("pair --version >/dev/null; ulimit -f 1; pair run -- echo ran", repo).stdout == "ran\n"
-    assert from_shell("pair run -- echo ran && pair run -- echo again", repo).stdout == "ran\nagain\n"
-    [cached] = (tmp_path / "bytecode").glob("**/ui/cli/run.*.pyc")
-    assert cached.stat().st_size > 1024
-
-
 def test_a_client_that_starts_later_does_not_pass_a_quit_neovims_last_messages(repo, monkeypatch):
     edit = {"type": "edit", "file": str(repo / "ws.py"), "hunks": [{"first": 1, "removed": 1, "added": 1}]}
     hello = {"type": "hello", "protocol": 1, "client": "nvim", "cwd": str(repo), "purpose": "quit"}

@@ -1,13 +1,9 @@
-"""The daemon starts without OpenSSL, and must still reach a model over HTTPS."""
+"""The daemon reaches a model over HTTPS, with the certificates that the environment names."""
 
 import json
 import subprocess
 
-import pytest
-
 from tests.support.model_server import ModelServer
-
-pytestmark = pytest.mark.cold_start
 
 
 def test_a_model_is_reached_over_https(home, repo, tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pair.features.runs.jobs import read_as_event
+from pair.jobs.command_output import read_as_event
 from pair.privacy.plain import plain
 from tests.support.fuzzing import ends, fuzz, mutated, words
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from pair.daemon.translate import readable
-from pair.features.runs.jobs import read_as_event
+from pair.jobs.command_output import read_as_event
 from pair.privacy.private import is_private, read_text
 from pair.workspace.files import Files
 from tests.support.repos import git, make_repo

@@ -1,6 +1,6 @@
 import pytest
 
-from pair.features.runs.jobs import read_as_event
+from pair.jobs.command_output import read_as_event
 
 PRIVATE = ("/customers/", "my notes.txt")
 SAID = "error: swordfish is wrong\n"

@@ -14,7 +14,6 @@ import socket
 import sys
 import time
 
-from pair import imports
 from pair.daemon import __main__ as daemon
 
 
@@ -22,9 +21,7 @@ def serve(path):
     """Returns only in a daemon's process. The forker leaves when its standard input closes."""
     listener = socket.create_server(path, family=socket.AF_UNIX)
     print(flush=True)
-    with imports.without(*daemon.UNNEEDED):
-        importlib.import_module("pair.daemon.server")
-    for name in ("pair.llm.connection", "pair.llm.structured"):
+    for name in ("pair.daemon.server", "pair.llm.connection", "pair.llm.structured"):
         importlib.import_module(name)
     gc.freeze()
     while listener in select.select([listener, sys.stdin], [], [])[0]:

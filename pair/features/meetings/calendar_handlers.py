@@ -9,6 +9,7 @@ from pair.engine.speech import say
 from pair.engine.turn import Turn
 from pair.features.meetings.jobs import ReadCalendars
 from pair.features.meetings.occurrence import Agenda
+from pair.features.meetings.sources import watched
 from pair.features.promises.events import CalendarsChanged, CalendarsRead
 from pair.features.sessions.hearing import hearing_projects
 from pair.models.session import LIVE, sessions_in
@@ -35,15 +36,15 @@ class Calendars:
 
 @routes.on(events.Started, events.ConfigChanged, events.SessionStarted, CalendarsChanged)
 def read(turn: Turn, event: events.Event) -> None:
-    calendars, watched = turn.live.feature_state.get(Calendars), turn.live.watched
+    calendars, files = turn.live.feature_state.get(Calendars), watched(turn.live)
     if not turn.config.calendars:
         calendars.read_at = None
-        if watched.pop(CalendarsChanged(), None) or isinstance(event, events.Started):
+        if files.pop(CalendarsChanged(), None) or isinstance(event, events.Started):
             turn.cancel(_JOB)
             turn.emit(CalendarsRead(Agenda()))
     elif projects := hearing_projects(turn):
         calendars.read_at, calendars.is_under_way = turn.now, True
-        watched.setdefault(CalendarsChanged(), turn.config.calendars)
+        files.setdefault(CalendarsChanged(), turn.config.calendars)
         project = event.project if isinstance(event, events.InProject) else projects[-1]
         turn.start(_JOB, project, ReadCalendars(turn.config.calendars, turn.now))
 
@@ -86,7 +87,7 @@ def report(turn: Turn, event: CalendarsRead) -> None:
     """Each session hears of a fault once."""
     calendars = turn.live.feature_state.get(Calendars)
     if event.agenda and event.agenda.watched:
-        turn.live.watched[CalendarsChanged()] = tuple(event.agenda.watched)
+        watched(turn.live)[CalendarsChanged()] = tuple(event.agenda.watched)
     problems = event.agenda.problems if event.agenda else [event.fault]
     more = len(problems) - _SHOWN
     calendars.problems = [f"Calendar: {problem}" for problem in problems[:_SHOWN]]

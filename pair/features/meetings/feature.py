@@ -1,11 +1,12 @@
 """What the meetings feature brings to the daemon."""
 
 from pair.engine.feature import Feature
-from pair.features.meetings import calendar_handlers, commands, handlers, record
+from pair.features.meetings import calendar_handlers, commands, handlers, record, sources
 from pair.machines.meeting import MEETING
 
 FEATURE = Feature(
     routes=[calendar_handlers.routes, handlers.routes, commands.routes, record.routes],
     machines=[MEETING],
+    sources=[sources.calendars_and_transcripts],
     after=["sessions"],
 )

@@ -11,6 +11,7 @@ from pair.features.meetings import transcript
 from pair.features.meetings.jobs import NotesTaken, TakeNotes
 from pair.features.meetings.occurrence import Occurrence, name_of
 from pair.features.meetings.record import transcript_of
+from pair.features.meetings.sources import watched
 from pair.features.meetings.wording import next_meeting
 from pair.features.promises.events import CalendarsRead, MeetingCommanded, MeetingNeared, MeetingRead, TranscriptChanged
 from pair.features.promises.times import spelled
@@ -46,7 +47,7 @@ def begin(meeting: Meeting, turn: Turn) -> None:
 @MEETING.action
 def leave(meeting: Meeting, turn: Turn) -> None:
     meeting.ended_at = turn.now
-    turn.live.watched.pop(TranscriptChanged(meeting.project_id, meeting.id), None)
+    watched(turn.live).pop(TranscriptChanged(meeting.project_id, meeting.id), None)
     turn.emit(_FloorChanged(meeting.project_id))
 
 

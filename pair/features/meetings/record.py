@@ -11,6 +11,7 @@ from pair.engine.turn import Turn
 from pair.features.ledger.handlers import book
 from pair.features.meetings import transcript
 from pair.features.meetings.jobs import Listen, Listened, LookedUp, LookUp, TranscriptFile
+from pair.features.meetings.sources import watched
 from pair.features.meetings.transcript_lines import Line
 from pair.features.promises import findings
 from pair.features.promises.events import LineRecorded, TranscriptChanged
@@ -35,7 +36,7 @@ def transcript_of(turn: Turn, meeting: Meeting) -> TranscriptFile | None:
 
 def follow(turn: Turn, meeting: Meeting) -> None:
     if file := transcript_of(turn, meeting):
-        turn.live.watched[TranscriptChanged(meeting.project_id, meeting.id)] = (str(file.file),)
+        watched(turn.live)[TranscriptChanged(meeting.project_id, meeting.id)] = (str(file.file),)
         turn.start(f"listen:{meeting.id}", meeting.project_id, Listen(meeting.project_id, meeting.id, file))
 
 
@@ -69,7 +70,7 @@ def listen(turn: Turn, event: TranscriptChanged) -> None:
     if meeting and meeting.id == event.meeting:
         follow(turn, meeting)
     else:
-        turn.live.watched.pop(event, None)
+        watched(turn.live).pop(event, None)
 
 
 @routes.on(Listened)

@@ -18,9 +18,9 @@ from pair.features.races.merging import Merge
 from pair.features.races.protected import Protection
 from pair.features.races.racers import ENTRY_VARIABLE, PYTHON_VARIABLES, Entry, Racer
 from pair.features.races.site import Site, tail
-from pair.features.runs.jobs import read_as_event
 from pair.git import worktrees
 from pair.git.worktrees import GitError, Worktree
+from pair.jobs.command_output import read_as_event
 from pair.models import race_rubric as rubric
 from pair.models.race_rubric import Attempt, Checked
 from pair.models.race_terms import number

@@ -8,9 +8,9 @@ from pathlib import Path
 from pair.engine.effects import Job, World
 from pair.events import InSession
 from pair.features.routines.learning import Lesson, learn, spelled
-from pair.features.runs.jobs import read_as_event
 from pair.features.tasks.events import AboutTask, TaskFinished
 from pair.features.tasks.jobs import TaskJob
+from pair.jobs.command_output import read_as_event
 from pair.models import database
 from pair.processes import identity as owned
 from pair.processes.command_line import shell

@@ -1,9 +1,12 @@
 """What the sessions feature brings to the daemon."""
 
 from pair.engine.feature import Feature
-from pair.features.sessions import commits, handlers, rebases
+from pair.features.sessions import commits, handlers, rebases, sources
 from pair.machines.session import SESSION
 
 FEATURE = Feature(
-    routes=[handlers.routes, commits.routes, rebases.routes], machines=[SESSION], after=["clients", "plans"]
+    routes=[handlers.routes, commits.routes, rebases.routes],
+    machines=[SESSION],
+    sources=[sources.git_heads],
+    after=["clients", "plans"],
 )

@@ -8,7 +8,7 @@ from pair.features.meetings.occurrence import Agenda
 from pair.features.promises.events import CalendarsRead
 from pair.features.races import events as races
 from pair.features.races.merging import Obstacle
-from pair.features.runs.jobs import read_as_event
+from pair.jobs.command_output import read_as_event
 from pair.models.race_rubric import Attempt, Checked
 from pair.place import Place
 from pair.workspace.change import Change

@@ -1,0 +1,36 @@
+"""Turning a finished command into a `Ran` event: its output read, and its secrets masked."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from pair import limits
+from pair.events import Ran
+from pair.privacy.cleaning import cleaned, mask_for_output
+from pair.privacy.patterns import patterns_in
+from pair.privacy.plain import plain
+from pair.privacy.quoting import may_quote_private
+from pair.readers.read import read_run
+
+
+def read_as_event(
+    project: int,
+    root: Path,
+    cwd: Path,
+    command: str,
+    code: int,
+    output: str | bytes | None,
+    route: str,
+    private: tuple[str, ...],
+) -> Ran:
+    """It reads the disk and may take a moment, so call it in a thread."""
+    mask, command = mask_for_output(command), cleaned(command).strip()[: limits.COMMAND_CHARS]
+    reading = read_run(command, code, output, cwd, root, mask)
+    text = output.decode(errors="replace") if isinstance(output, bytes) else output
+    private = patterns_in(root, private)
+    if text and may_quote_private(command, text, (place.file for place in reading.places), root, cwd, private):
+        # Output that may quote a private file is judged, but none of its text is kept.
+        failures = tuple(replace(failure, message="") for failure in reading.failures)
+        problems = tuple(replace(problem, message="") for problem in reading.problems)
+        reading = replace(reading, excerpt="", complaint="", failures=failures, problems=problems, measures=())
+    folder = plain(str(cwd.relative_to(root))) if cwd.is_relative_to(root) else "."
+    return Ran(project, command, folder, code, reading, route, has_output=output is not None)
