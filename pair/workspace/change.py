@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from pair.errors import PairError
-from pair.features.suggestions.environment_reads import reads_instead
 from pair.place import Place
 from pair.privacy.masking import MASK, masks_in
+from pair.workspace.environment_reads import reads_instead
 from pair.workspace.files import CODE_CHARS, shown
 
 # How much of the text before a mask must stay, for the mask to stand for the same secret.

@@ -6,10 +6,10 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from pair.features.investigations.bisecting import Span, next_to_try, span_of
+from pair.features.investigations.hunks import Hunk, Uncommitted, uncommitted
 from pair.features.investigations.probe import Probe
 from pair.features.investigations.symptom import Verdict
 from pair.features.investigations.trials import Version
-from pair.git.hunks import Hunk, Uncommitted, uncommitted
 from pair.workspace.file_names import TEST_WORDS, words
 
 COMMITS = 1000
