@@ -1,9 +1,10 @@
 """The contract between a feature and the rest of Pair: one value that says all that the feature brings."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from pair.engine.contract.forget import Forget
 from pair.engine.contract.sources import Source
 from pair.engine.lifecycle import Lifecycle
 from pair.engine.routes import Routes
@@ -18,6 +19,8 @@ class Feature:
     machines: Sequence[Lifecycle[Any]] = ()
     # Files outside Pair to watch.
     sources: Sequence[Source] = ()
+    # Its part in `/forget`.
+    forget: Forget = field(default_factory=Forget)
     # The features whose handlers must hear an event before its own do.
     after: Sequence[str] = ()
 

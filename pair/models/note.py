@@ -1,14 +1,16 @@
 """Stored notes, with what the next morning's pick-up needs."""
 
 from datetime import datetime
-from typing import Any
 
-from sqlalchemy import Index
-from sqlmodel import JSON, Field, col, select
+from sqlalchemy import Column, Index
+from sqlmodel import Field, col, select
 
 from pair.models.database import Db
+from pair.models.facts import FactSheet
+from pair.models.note_body import Note
 from pair.models.query_cache import cached_query
 from pair.models.session import InSession
+from pair.models.typed_json import TypedJson
 from pair.place import Place
 
 
@@ -20,8 +22,8 @@ class StoredNote(InSession, table=True):
     heading: str
     text: str = ""
     # The lines with the ids of the facts they cite, and those facts.
-    body: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
-    facts: dict[str, Any] = Field(sa_type=JSON)
+    body: Note = Field(sa_column=Column(TypedJson(Note), nullable=False))
+    facts: FactSheet = Field(sa_column=Column(TypedJson(FactSheet), nullable=False))
     step: str = ""
     file: str | None
     line: int | None

@@ -46,6 +46,15 @@ class Promise(Stateful, table=True):
     def options(self) -> list[datetime]:
         return [datetime.fromtimestamp(choice, UTC) for choice in self.choices]
 
+    @property
+    def title(self) -> str:
+        return f"Promise {self.number}: {self}"
+
+    @property
+    def moment_key(self) -> str:
+        """The key of the moments that bring it up."""
+        return f"promise:{self.id}"
+
     def __str__(self) -> str:
         return f"{self.text} ({self.owner})" if self.owner else self.text
 

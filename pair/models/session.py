@@ -3,11 +3,14 @@
 from datetime import datetime, timedelta
 from typing import Any
 
+from sqlalchemy import Column
 from sqlmodel import JSON, Field, SQLModel, col, select
 
 from pair.models.database import Db
+from pair.models.facts import FactSheet
 from pair.models.machine import Row, Stateful
 from pair.models.query_cache import cached_query
+from pair.models.typed_json import TypedJson
 from pair.place import Place
 
 LIVE = ("open", "active", "idle")
@@ -45,10 +48,14 @@ class Session(Stateful, table=True):
     ended_at: datetime | None = None
     ended_by_itself: bool = False
     # The fact sheet and the code at its places, kept until the note is written.
-    facts: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    facts: FactSheet | None = Field(default=None, sa_column=Column(TypedJson(FactSheet)))
     codes: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
     attempts: int = 0
     attempted_at: datetime | None = None
+
+    def covers(self, at: datetime) -> bool:
+        """Whether `at` is a time at which it was running."""
+        return self.started_at <= at <= (self.ended_at or at)
 
     @property
     def cursor(self) -> Place | None:

@@ -18,7 +18,6 @@ from pair.features.ledger.handlers import book
 from pair.features.remarks.verdicts import noise_line
 from pair.features.sessions.commits import survey_of
 from pair.features.sessions.jobs import Gather, Gathered
-from pair.models.facts import FactSheet
 from pair.models.note import StoredNote, last_note
 from pair.models.note_body import Line, Note
 from pair.models.remark import remarks_of
@@ -58,13 +57,14 @@ def establish(turn: Turn, event: Gathered) -> None:
     if session := _lacking_note(turn, event):
         for check in red_checks(turn.db, session.id):
             check.point_at(check.place and event.moved.get(check.place, check.place))
-        session.facts = fact_sheet(turn.db, session, event.status, event.codes).model_dump(mode="json")
+        session.facts = fact_sheet(turn.db, session, event.status, event.codes)
         session.codes = event.codes
         _word(turn, session, event.by_model)
 
 
 def _word(turn: Turn, session: Session, by_model: bool) -> None:
-    sheet, key = FactSheet.model_validate(session.facts), f"debrief:{session.id}"
+    assert session.facts
+    sheet, key = session.facts, f"debrief:{session.id}"
     last = last_note(turn.db, session.project_id)
     if last and not _own_step(turn, session) and has_nothing_new(turn.db, session, sheet):
         turn.cancel(key)
@@ -78,7 +78,7 @@ def _word(turn: Turn, session: Session, by_model: bool) -> None:
 
 def _keep(turn: Turn, session: Session, last: StoredNote, happened: Line) -> None:
     """The last note stands, and is picked up again."""
-    note = Note.model_validate(last.body).model_copy(update={"done": (happened,)})
+    note = last.body.model_copy(update={"done": (happened,)})
     text = f"{_heading(turn, session)}\n{cleaned(str(note))}"
     say(
         turn,
@@ -99,7 +99,7 @@ def _heading(turn: Turn, session: Session) -> str:
     assert session.facts
     part_of_day = "Day's" if session.ended_at.astimezone().hour >= _DAY_ENDS_AT_HOUR else "Session's"
     seconds = sum(covered.active_seconds for covered in chain(turn.db, session))
-    return f"{part_of_day} end: {duration(seconds)} in {session.facts['project']}."
+    return f"{part_of_day} end: {duration(seconds)} in {session.facts.project}."
 
 
 def _own_step(turn: Turn, session: Session) -> str:
@@ -148,13 +148,13 @@ def store(turn: Turn, event: NoteWorded) -> None:
 
 
 def _set_words(stored: StoredNote, note: Note) -> None:
-    stored.text, stored.step, stored.body = cleaned(str(note)), cleaned(note.first.text), note.model_dump(mode="json")
+    stored.text, stored.step, stored.body = cleaned(str(note)), cleaned(note.first.text), note
 
 
 def _set_step(stored: StoredNote, step: str) -> None:
     if named := _PLACED.fullmatch(step):
         step, stored.file, stored.line, stored.code = named[1], named[2], int(named[3]), ""
-    note = Note.model_validate(stored.body).model_copy(update={"first": Line(text=step), "place": stored.place})
+    note = stored.body.model_copy(update={"first": Line(text=step), "place": stored.place})
     _set_words(stored, note)
 
 

@@ -13,20 +13,15 @@ from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.features.forgetting import erasing as forgetting
+from pair.features.forgetting import erasing
 from pair.features.forgetting.projects import project_named, remembered
-from pair.features.forgetting.session_rows import agenda_of, routines_only_of, work_of
 from pair.features.forgetting.striking import project_tables
 from pair.features.knowledge.events import GreetingDue, RowsForgotten
-from pair.features.races import events as races
-from pair.features.tasks import events as tasks
 from pair.models.entry import Entry, connection_of, entry_by_id, entry_by_number, knowledge
 from pair.models.knowledge import family_of, members_of
 from pair.models.project import Project
-from pair.models.promise import OPEN
 from pair.models.query_cache import clear_query_cache
 from pair.models.session import LIVE, Session, latest_session, sessions_in
-from pair.models.task import Task, unfinished_tasks
 from pair.phrasing import counted
 from pair.privacy.plain import plain
 from pair.search.store import own_prefix, own_session_id, session_key
@@ -49,7 +44,8 @@ def forget(turn: Turn, project: int, argument: str) -> None:
     """Forget an entry, a session or a project, down to the bytes. The last two ask first."""
     words, family = argument.split(), family_of(turn.db, project)
     is_sure = "--yes" in words
-    session = None
+    going = None
+    parts = sorted((feature.forget for feature in turn.live.features), key=lambda part: part.rank)
     first, *rest = [word for word in words if word != "--yes"] or [""]
     if is_project := first.lower() == "project":
         other = project_named(turn.db, " ".join(rest)) if rest else None
@@ -64,7 +60,9 @@ def forget(turn: Turn, project: int, argument: str) -> None:
         is_live = session and session.state in LIVE
         warning = f"This forgets {name}{', which is running' if is_live else ''}: its chat, its runs, its note"
         warning += f" and {counted(count, 'piece')} of knowledge" if count else ""
-        warning += _what_goes_with(turn, session) if session else ""
+        if session:
+            going = erasing.going_with(turn.live.features, turn.db, session)
+            warning = ". ".join([warning, *(sentence for part in parts for sentence in part.warning(going))])
         target, action = f"session {key}", partial(_forget_session, turn, family, key, name)
     else:
         target, warning = "", ""
@@ -72,42 +70,16 @@ def forget(turn: Turn, project: int, argument: str) -> None:
     if warning and not is_sure:
         reply(turn, project, f"{warning}. It cannot be undone.", actions=f"/forget {target} --yes")
         return
-    for member in members_of(turn.db, family):
-        # An answer on its way may have been shown what is to go.
-        turn.emit(events.StopAsked(member))
-        for task in unfinished_tasks(turn.db, member) if is_project else ():
-            turn.emit(tasks.TaskCancelled(member, task.id))
-    if session:
-        _stop_work_of(turn, session)
+    members = members_of(turn.db, family)
+    # An answer on its way may have been shown what is to go.
+    stops: list[events.Event] = [events.StopAsked(member) for member in members]
+    if is_project:
+        stops += [stop for member in members for part in parts for stop in part.stop_project(turn.db, member)]
+    elif going:
+        stops += [stop for part in parts for stop in part.stop(going)]
+    for stop in stops:
+        turn.emit(stop)
     turn.emit_last(_Quieted(project, family, action))
-
-
-def _unfinished_of(turn: Turn, session: Session) -> list[Task]:
-    """Its own, and the runs of routines that go with it."""
-    own, routines = work_of(turn.db, session)[0], {routine.id for routine in routines_only_of(turn.db, session)}
-    unfinished = unfinished_tasks(turn.db, session.project_id)
-    return [task for task in unfinished if task in own or task.params.get("routine") in routines]
-
-
-def _what_goes_with(turn: Turn, session: Session) -> str:
-    meetings, promises = agenda_of(turn.db, session)
-    named = {
-        "meetings": [one.title for one in meetings],
-        "open promises": [str(one.number) for one in promises if one.state in OPEN],
-        "unfinished tasks": [str(task.number) for task in _unfinished_of(turn, session)],
-    }
-    listed = [f". These {what} go with it: {', '.join(names)}" for what, names in named.items() if names]
-    routines = [f". The routine {routine.name} goes with it" for routine in routines_only_of(turn.db, session)]
-    return "".join(listed + routines)
-
-
-def _stop_work_of(turn: Turn, session: Session) -> None:
-    for task in _unfinished_of(turn, session):
-        turn.emit(tasks.TaskCancelled(session.project_id, task.id))
-    # Until the user's yes, a race has no task.
-    for race in work_of(turn.db, session)[1]:
-        if race.state == "confirming" and race.task_id is None:
-            turn.emit(races.RaceStopAsked(session.project_id, race.id))
 
 
 def _entry_named(turn: Turn, family: int, name: str) -> Entry:
@@ -144,14 +116,14 @@ def _session_named(turn: Turn, project: int, name: str) -> tuple[str, datetime]:
 
 def _forget_entry(turn: Turn, entry: Entry) -> str:
     name = f"{entry.kind.capitalize()} {entry.number}" if entry.number else f"That {entry.kind} entry"
-    alike = ", ".join(str(other.number) for other in forgetting.forget_entry(turn.db, entry, turn.now))
+    alike = ", ".join(str(other.number) for other in erasing.forget_entry(turn.db, entry, turn.now))
     return f"{name} is forgotten." + (f" Its words are also in these entries, which stay: {alike}." if alike else "")
 
 
 def _forget_session(turn: Turn, family: int, key: str, name: str) -> str:
     if own := own_session_id(turn.db, family, key):
         turn.cancel(f"debrief:{own}")
-    forgetting.forget_session(turn.db, family, key)
+    erasing.forget_session(turn.live.features, turn.db, family, key)
     return f"{name.capitalize()} is forgotten."
 
 
@@ -160,7 +132,7 @@ def _forget_project(turn: Turn, family: int, name: str) -> str:
     for session in sessions_in(turn.db, "ending", "unnoted"):
         if session.project_id in members:
             turn.cancel(f"debrief:{session.id}")
-    forgetting.forget_project(turn.db, family)
+    erasing.forget_project(turn.db, family)
     root = turn.db.get_one(Project, family).root
     others = [
         f" Another repository that was in its folder is still remembered: /forget project {other.id} forgets that."

@@ -9,18 +9,19 @@ from datetime import datetime
 
 from sqlmodel import col, delete, select, update
 
-from pair.features.forgetting.session_rows import take_belongings, take_red_tests
+from pair.engine.contract.forget import Copies, Going
+from pair.engine.feature import Features
 from pair.features.forgetting.striking import FORGOTTEN, Words, project_tables, strike
 from pair.models.database import Db
 from pair.models.entry import KNOWLEDGE, Entry, connection_of, knowledge, lines_of, project_slots
+from pair.models.facts import FactSheet
 from pair.models.knowledge import Recollection, members_of, wordings_of
 from pair.models.message import Answer, Message
 from pair.models.note import StoredNote
 from pair.models.note_body import Note
 from pair.models.session import Goal, Session
 from pair.models.setting import Settings
-from pair.search import deleting as forgetting
-from pair.search import store
+from pair.search import deleting, store
 from pair.search.search import search
 from pair.search.wording import HEADING
 
@@ -35,22 +36,37 @@ def forget_entry(db: Db, entry: Entry, now: datetime) -> list[Entry]:
     earlier = wordings_of(db, [entry])
     versions, quotes = [entry.text, *(one.text for one in earlier)], [one.quote for one in earlier]
     alike = [hit.entry.slot for text in versions for hit in search(db, family, text, _ALIKE, now)]
-    gone = forgetting.forget_entry(db, entry)
+    gone = deleting.forget_entry(db, entry)
     if entry.kind == "note":
         db.exec(delete(StoredNote).where(col(StoredNote.session_id) == own))
     is_said = entry.kind in (*KNOWLEDGE, "chat")
     # Other sessions have goals, notes and tests of their own that read just the same.
     originals_of = None if is_said else _with_sequels(db, own)
     test_name = entry.text.rpartition("::")[2] if entry.kind == "test" else None
-    named = versions * is_said
+    named = versions if is_said else []
+    notes = _notes_of(db, family)
     _strike(db, family, Words([*_texts(gone), *quotes, test_name], named=named), originals_of, alike)
     _unshow(db, family, gone)
-    _strike_rewordings(db, family)
+    _strike_rewordings(db, family, notes)
     words = Words([entry.text], named=named)
     return [other for other in knowledge(db, family) if words.struck(other.paragraph) != other.paragraph]
 
 
-def forget_session(db: Db, family: int, key: str) -> None:
+def going_with(features: Features, db: Db, session: Session) -> Going:
+    return Going(session, [row for feature in features for row in feature.forget.rows(db, session)])
+
+
+def _delete_session(features: Features, db: Db, session: Session) -> list[Copies]:
+    """Delete it and the rows that go with it. The caller has stopped what was under way."""
+    going = going_with(features, db, session)
+    copies = [feature.forget.erase(db, going) for feature in features]
+    connection_of(db).execute("PRAGMA defer_foreign_keys = on")
+    for table, row_id in [(type(row), row.id) for row in (*going.rows, session)]:
+        db.exec(delete(table).where(col(table.id) == row_id))
+    return copies
+
+
+def forget_session(features: Features, db: Db, family: int, key: str) -> None:
     own = store.own_session_id(db, family, key)
     before = [*lines_of(db, family, key), *knowledge(db, family)]
     typed = (
@@ -59,14 +75,13 @@ def forget_session(db: Db, family: int, key: str) -> None:
     goals = db.exec(select(Goal).where(Goal.session_id == own)).all()
     sequels = _with_sequels(db, own)
     earlier = [(one.slot, one.text) for one in wordings_of(db, before)]
-    forgetting.forget_session(db, family, key)
+    deleting.forget_session(db, family, key)
     staying = {entry.id for entry in knowledge(db, family)}
     gone = [entry for entry in before if entry.id not in staying]
-    belongings = take_belongings(db, own) if own else []
-    inherited = take_red_tests(db, own) if own else []
-    db.exec(delete(Session).where(col(Session.id) == own))
-    # No later session ran these, so even its note only repeats them.
-    _strike(db, family, Words(inherited), None)
+    session = db.get(Session, own) if own else None
+    copies = _delete_session(features, db, session) if session else []
+    notes = _notes_of(db, family)
+    _strike(db, family, Words(text for one in copies for text in one.everywhere), None)
     # A goal that the branch or the board gave is as much the next session's.
     stated = [goal.text for goal in goals if goal.state == "stated"]
     said = _texts([entry for entry in gone if not (own and entry.kind == "goal")])
@@ -74,13 +89,14 @@ def forget_session(db: Db, family: int, key: str) -> None:
     named = [entry.text for entry in gone if entry.kind in KNOWLEDGE]
     slots = {entry.slot for entry in gone}
     named += [text for slot, text in earlier if slot in slots]
-    _strike(db, family, Words([*said, *stated, *arguments, *belongings], named=named), sequels)
+    quoted = [text for one in copies for text in one.words]
+    _strike(db, family, Words([*said, *stated, *arguments, *quoted], named=named), sequels)
     _unshow(db, family, gone)
-    _strike_rewordings(db, family)
+    _strike_rewordings(db, family, notes)
 
 
 def forget_project(db: Db, family: int) -> None:
-    forgetting.forget_project(db, family)
+    deleting.forget_project(db, family)
     db.exec(update(Settings).where(col(Settings.project_id).in_(members_of(db, family))).values(setup=""))
     connection = connection_of(db)
     connection.execute("PRAGMA defer_foreign_keys = on")
@@ -144,7 +160,8 @@ def _unshow(db: Db, family: int, gone: Sequence[Entry]) -> None:
         if answer := db.get(Answer, recollection.answer_id) if recollection.answer_id else None:
             reworded.append(answer.text)
             answer.text = FORGOTTEN
-            asked += [answer.question] * (answer.question == recollection.query)
+            if answer.question == recollection.query:
+                asked.append(answer.question)
             its = col(Message.session_id) == answer.session_id, col(Message.extras)["stream"].as_integer() == answer.id
             db.exec(delete(Message).where(*its))
         db.delete(recollection)
@@ -154,11 +171,17 @@ def _unshow(db: Db, family: int, gone: Sequence[Entry]) -> None:
     _strike(db, family, Words(text for text in reworded if not text.startswith(HEADING)), [])
 
 
-def _strike_rewordings(db: Db, family: int) -> None:
-    """A line of a note goes with any fact that it cites, however the Partner worded it."""
+def _notes_of(db: Db, family: int) -> dict[int, tuple[FactSheet, Note]]:
+    """Each note with its facts, by session, as the database has them now."""
     query = select(StoredNote.session_id, StoredNote.facts, StoredNote.body)
-    for session, sheet, body in db.exec(query.where(col(StoredNote.project_id).in_(members_of(db, family)))).all():
-        if struck := {fact["id"] for fact in sheet["facts"] if FORGOTTEN in fact["subject"]}:
-            note = Note.model_validate(body)
+    rows = db.exec(query.where(col(StoredNote.project_id).in_(members_of(db, family))))
+    return {session: (sheet, note) for session, sheet, note in rows}
+
+
+def _strike_rewordings(db: Db, family: int, before: dict[int, tuple[FactSheet, Note]]) -> None:
+    """Strike each line of a note that cites a fact which was struck since `before`, however the Partner worded it."""
+    for session, (sheet, note) in _notes_of(db, family).items():
+        subjects = {fact.id: fact.subject for fact in before[session][0].facts}
+        if struck := {fact.id for fact in sheet.facts if fact.subject != subjects[fact.id]}:
             lines = [line for line in (*note.done, *note.open, note.first) if not struck.isdisjoint(line.cites)]
             _strike(db, family, Words(line.text for line in lines), [session])

@@ -2,6 +2,7 @@
 
 from pair.engine.feature import Feature
 from pair.features.meetings import calendar_handlers, commands, handlers, record, sources
+from pair.features.meetings.forget import FORGET
 from pair.machines.meeting import MEETING
 
 FEATURE = Feature(
@@ -9,4 +10,5 @@ FEATURE = Feature(
     machines=[MEETING],
     sources=[sources.calendars_and_transcripts],
     after=["sessions"],
+    forget=FORGET,
 )

@@ -148,7 +148,7 @@ def _open(db: Db, project: int) -> list[str]:
     session, note = latest_session(db, project, col(Session.worked_at).is_not(None)), last_note(db, project)
     lines = []
     if session and note and session.state == "noted":
-        lines += [line["text"] for line in note.body.get("open", [])]
+        lines += [line.text for line in note.body.open]
     elif session:
         lines += [f"{check.name} fails" for check in red_checks(db, session.id)]
         lines += [step.text for step in steps_of(db, [one.id for one in chain(db, session)], "next", "open")]

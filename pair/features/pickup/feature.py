@@ -2,5 +2,6 @@
 
 from pair.engine.feature import Feature
 from pair.features.pickup import away, greeting, handlers
+from pair.features.pickup.forget import FORGET
 
-FEATURE = Feature(routes=[greeting.routes, handlers.routes, away.routes], after=["goals", "runs"])
+FEATURE = Feature(routes=[greeting.routes, handlers.routes, away.routes], after=["goals", "runs"], forget=FORGET)

@@ -2,7 +2,8 @@
 
 from pair.engine.feature import Feature
 from pair.features.plans import handlers, steps
+from pair.features.plans.forget import FORGET
 from pair.machines.plan import PLAN
 from pair.machines.step import STEP
 
-FEATURE = Feature(routes=[handlers.routes, steps.routes], machines=[PLAN, STEP])
+FEATURE = Feature(routes=[handlers.routes, steps.routes], machines=[PLAN, STEP], forget=FORGET)

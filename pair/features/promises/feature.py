@@ -2,6 +2,7 @@
 
 from pair.engine.feature import Feature
 from pair.features.promises import commands, handlers
+from pair.features.promises.forget import FORGET
 from pair.machines.promise import PROMISE
 
-FEATURE = Feature(routes=[handlers.routes, commands.routes], machines=[PROMISE], after=["sessions"])
+FEATURE = Feature(routes=[handlers.routes, commands.routes], machines=[PROMISE], after=["sessions"], forget=FORGET)

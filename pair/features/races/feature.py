@@ -2,6 +2,7 @@
 
 from pair.engine.feature import Feature
 from pair.features.races import commands, handlers
+from pair.features.races.forget import FORGET
 from pair.machines.race import RACE
 
-FEATURE = Feature(routes=[handlers.routes, commands.routes], machines=[RACE], after=["tasks"])
+FEATURE = Feature(routes=[handlers.routes, commands.routes], machines=[RACE], after=["tasks"], forget=FORGET)

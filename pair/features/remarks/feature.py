@@ -2,6 +2,7 @@
 
 from pair.engine.feature import Feature
 from pair.features.remarks import commands, gate, handlers, presence, scorer, talk_commands
+from pair.features.remarks.forget import FORGET
 from pair.machines.moment import MOMENT
 from pair.machines.remark import REMARK
 
@@ -9,4 +10,5 @@ FEATURE = Feature(
     routes=[presence.routes, scorer.routes, gate.routes, handlers.routes, commands.routes, talk_commands.routes],
     machines=[MOMENT, REMARK],
     after=["sessions"],
+    forget=FORGET,
 )

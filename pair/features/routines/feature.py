@@ -2,6 +2,7 @@
 
 from pair.engine.feature import Feature
 from pair.features.routines import commands, handlers
+from pair.features.routines.forget import FORGET
 from pair.machines.routine import ROUTINE
 
-FEATURE = Feature(routes=[handlers.routes, commands.routes], machines=[ROUTINE])
+FEATURE = Feature(routes=[handlers.routes, commands.routes], machines=[ROUTINE], forget=FORGET)

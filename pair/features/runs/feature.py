@@ -2,5 +2,6 @@
 
 from pair.engine.feature import Feature
 from pair.features.runs import checks, handlers, on_save
+from pair.features.runs.forget import FORGET
 
-FEATURE = Feature(routes=[handlers.routes, checks.routes, on_save.routes], after=["sessions"])
+FEATURE = Feature(routes=[handlers.routes, checks.routes, on_save.routes], after=["sessions"], forget=FORGET)

@@ -2,6 +2,7 @@
 
 from pair.engine.feature import Feature
 from pair.features.suggestions import commands, driving, handlers, objections, ownership, previews, suggesting
+from pair.features.suggestions.forget import FORGET
 from pair.machines.suggestion import SUGGESTION
 
 FEATURE = Feature(
@@ -16,4 +17,5 @@ FEATURE = Feature(
     ],
     machines=[SUGGESTION],
     after=["editor"],
+    forget=FORGET,
 )

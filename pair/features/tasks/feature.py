@@ -2,6 +2,7 @@
 
 from pair.engine.feature import Feature
 from pair.features.tasks import handlers
+from pair.features.tasks.forget import FORGET
 from pair.machines.task import TASK
 
-FEATURE = Feature(routes=[handlers.routes], machines=[TASK])
+FEATURE = Feature(routes=[handlers.routes], machines=[TASK], forget=FORGET)

@@ -1,0 +1,53 @@
+"""What a feature does when the user forgets a session.
+
+A row with a foreign key to the session goes by itself, and forgotten words are struck from every table. A feature
+needs a `Forget` only for rows that outlast sessions, and for words of its own that other rows may repeat.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from pair.events import Event
+from pair.models.database import Db
+from pair.models.machine import Row
+from pair.models.session import Session
+
+R = TypeVar("R", bound=Row)
+
+
+@dataclass(frozen=True)
+class Going:
+    """A session that is to be forgotten, and the rows that the features say go with it."""
+
+    session: Session
+    rows: Sequence[Row]
+
+    def of(self, table: type[R]) -> list[R]:
+        by_id = {row.id: row for row in self.rows if isinstance(row, table)}
+        return [by_id[row_id] for row_id in sorted(by_id)]
+
+
+@dataclass(frozen=True)
+class Copies:
+    """The words by which copies of what is forgotten are known."""
+
+    # Struck from Pair's copies, but not from what the user did or said in other sessions.
+    words: Sequence[str] = ()
+    # Struck from the rows of all sessions.
+    everywhere: Sequence[str] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forget:
+    # The rows that go with the session, of the feature's own tables or of those that it builds on. It only reads.
+    rows: Callable[[Db, Session], Iterable[Row]] = lambda db, session: ()
+    # Sentences for the question that comes first, without their full stops. Those of a lower rank come earlier.
+    warning: Callable[[Going], Iterable[str]] = lambda going: ()
+    rank: int = 0
+    # The events that stop what is under way.
+    stop: Callable[[Going], Iterable[Event]] = lambda going: ()
+    # Called just before the rows are deleted. It changes the rows that stay.
+    erase: Callable[[Db, Going], Copies] = lambda db, going: Copies()
+    # The events that stop what is under way in a project that is forgotten whole.
+    stop_project: Callable[[Db, int], Iterable[Event]] = lambda db, project: ()

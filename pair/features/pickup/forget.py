@@ -1,0 +1,23 @@
+"""Forgetting a session takes its edits out of the record of where the user was."""
+
+from datetime import datetime
+
+from sqlmodel import select
+
+from pair.engine.contract.forget import Copies, Forget, Going
+from pair.models.database import Db
+from pair.models.trail import Trail
+
+
+def _erase(db: Db, going: Going) -> Copies:
+    """The trail of a session that took over from it has its edits too."""
+    session = going.session
+    code = []
+    for trail in db.exec(select(Trail).where(Trail.project_id == session.project_id)).all():
+        its = [edit for edit in trail.edits if session.covers(datetime.fromisoformat(edit[2]))]
+        code += [line for edit in its for line in edit[3]]
+        trail.edits = [edit for edit in trail.edits if edit not in its]
+    return Copies(code)
+
+
+FORGET = Forget(erase=_erase)

@@ -1,0 +1,39 @@
+"""Forgetting a session takes the races that began in it."""
+
+from collections.abc import Iterator
+
+from sqlmodel import col, select, update
+
+from pair.engine.contract.forget import Copies, Forget, Going
+from pair.events import Event
+from pair.features.races.events import RaceStopAsked
+from pair.models.database import Db
+from pair.models.machine import Row
+from pair.models.race import Race
+from pair.models.session import Session
+from pair.models.setting import Settings
+from pair.models.task import Task
+
+
+def _rows(db: Db, session: Session) -> list[Row]:
+    """With their tasks, since a race that was resumed later has a task of that later time."""
+    races = db.exec(select(Race).where(Race.project_id == session.project_id))
+    begun = [race for race in races if session.covers(race.created_at)]
+    return [*begun, *db.exec(select(Task).where(col(Task.id).in_([race.task_id for race in begun])))]
+
+
+def _stop(going: Going) -> Iterator[Event]:
+    """Until the user's yes, a race has no task that would stop it."""
+    for race in going.of(Race):
+        if race.state == "confirming" and race.task_id is None:
+            yield RaceStopAsked(race.project_id, race.id)
+
+
+def _erase(db: Db, going: Going) -> Copies:
+    races = going.of(Race)
+    setups = col(Settings.setup).in_([race.terms.setup for race in races])
+    db.exec(update(Settings).where(col(Settings.project_id) == going.session.project_id, setups).values(setup=""))
+    return Copies([text for race in races for text in (race.terms.goal, f"Check: `{race.terms.check}`")])
+
+
+FORGET = Forget(rows=_rows, stop=_stop, erase=_erase)

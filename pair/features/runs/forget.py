@@ -1,0 +1,31 @@
+"""Forgetting a session takes the red tests that later ones inherited, and the commands that only it ran."""
+
+from sqlmodel import col, delete, select, update
+
+from pair.engine.contract.forget import Copies, Forget, Going
+from pair.models.database import Db
+from pair.models.run import Check, Run
+
+
+def _erase(db: Db, going: Going) -> Copies:
+    session = going.session
+    elsewhere = select(Run.command).where(Run.project_id == session.project_id, Run.session_id != session.id)
+    commands = db.exec(select(Run.command).where(Run.session_id == session.id, col(Run.command).not_in(elsewhere)))
+    # No later session ran those tests, so even its note only repeats them.
+    return Copies([f"`{command}`" for command in commands], everywhere=_take_red_tests(db, session.id))
+
+
+def _take_red_tests(db: Db, session_id: int) -> list[str]:
+    """Delete the tests that failed in the session, and return the words of those that no other has run."""
+    failed_in_it = col(Check.run_id).in_(select(Run.id).where(Run.session_id == session_id))
+    its_own = db.exec(select(Check).where(failed_in_it)).all()
+    elsewhere = ~failed_in_it | ((Check.result == "green") & (Check.session_id != session_id))
+    same = col(Check.project_id).in_({check.project_id for check in its_own})
+    shared = {text for check in db.exec(select(Check).where(same, elsewhere)) for text in (check.name, check.message)}
+    texts = {text for check in its_own if check.session_id != session_id for text in (check.name, check.message)}
+    db.exec(delete(Check).where(failed_in_it, col(Check.result) != "green"))
+    db.exec(update(Check).where(failed_in_it).values(command="", message=""))
+    return [*texts - shared]
+
+
+FORGET = Forget(erase=_erase)
