@@ -2,7 +2,12 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
+
+
+class PlaceJson(TypedDict):
+    file: str
+    line: int
 
 
 class Place(NamedTuple):
@@ -14,7 +19,7 @@ class Place(NamedTuple):
     def __str__(self) -> str:
         return f"{self.file}:{self.line}"
 
-    def as_json(self, root: Path | str) -> dict[str, str | int]:
+    def as_json(self, root: Path | str) -> PlaceJson:
         """As the protocol and `--json` spell it."""
         return {"file": str(Path(root, self.file)), "line": self.line}
 

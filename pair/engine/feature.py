@@ -4,8 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from pair.engine.contract.chat import ClaimLine, HowToAnswer
 from pair.engine.contract.forget import Forget
 from pair.engine.contract.sources import Source
+from pair.engine.contract.status import FillStatus
+from pair.engine.contract.tools import AddToPrompt, RoleTool
 from pair.engine.lifecycle import Lifecycle
 from pair.engine.routes import Routes
 
@@ -21,6 +24,13 @@ class Feature:
     sources: Sequence[Source] = ()
     # Its part in `/forget`.
     forget: Forget = field(default_factory=Forget)
+    # The tools that it gives the Partner, and what it adds to the prompt of a question.
+    tools: Sequence[RoleTool] = ()
+    add_to_prompt: AddToPrompt | None = None
+    # Its say on a chat line. The first feature that answers is followed.
+    claim_line: ClaimLine | None = None
+    how_to_answer: HowToAnswer | None = None
+    status: FillStatus | None = None
     # The features whose handlers must hear an event before its own do.
     after: Sequence[str] = ()
 

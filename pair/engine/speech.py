@@ -1,15 +1,15 @@
 """Saying something: a masked, numbered row, and its delivery to the clients that should show it."""
 
 from pathlib import Path
-from typing import Any
+from typing import Unpack, cast
 
 from pair.engine.effects import Stored
 from pair.engine.live import Client
 from pair.engine.turn import Turn
-from pair.models.message import Message
+from pair.models.message import Extras, Message
 from pair.models.project import Project
 from pair.models.session import latest_session
-from pair.place import Place
+from pair.place import Place, PlaceJson
 from pair.privacy.cleaning import cleaned
 from pair.privacy.plain import plain
 
@@ -28,9 +28,9 @@ def say(
     speaker: str = "pair",
     repeats: int | None = None,
     editor: Client | None = None,
-    **extras: Any,
+    **extras: Unpack[Extras],
 ) -> Message:
-    """Say `text` on `surface`: `chat`, `nvim` or `both`. `extras` are the protocol's optional fields."""
+    """Say `text` on `surface`: `chat`, `nvim` or `both`."""
     latest = None if session else latest_session(turn.db, project)
     message = Message(
         project_id=project,
@@ -41,7 +41,7 @@ def say(
         surface=surface,
         text=cleaned(text),
         repeats_id=repeats,
-        extras={name: value for name, value in extras.items() if value is not None},
+        extras=cast(Extras, {name: value for name, value in extras.items() if value is not None}),
     )
     turn.db.add(message)
     turn.db.flush()
@@ -51,14 +51,16 @@ def say(
     return message
 
 
-def reply(turn: Turn, project: int, text: str, kind: str = "say", **extras: Any) -> Message:
+def reply(turn: Turn, project: int, text: str, kind: str = "say", **extras: Unpack[Extras]) -> Message:
     """Say `text` where the user asked."""
     return say(turn, project, text, kind, "nvim" if from_editor(turn) else "chat", **extras)
 
 
-def announce(turn: Turn, project: int, text: str, kind: str = "say", **extras: Any) -> Message:
+def announce(
+    turn: Turn, project: int, text: str, kind: str = "say", *, session: int | None = None, **extras: Unpack[Extras]
+) -> Message:
     """Say `text` in the chat, and also in Neovim if that is where the user asked."""
-    return say(turn, project, text, kind, announcing_surface(turn), **extras)
+    return say(turn, project, text, kind, announcing_surface(turn), session=session, **extras)
 
 
 def draft_command(turn: Turn, project: int, command: str) -> None:
@@ -124,7 +126,7 @@ def deliver(turn: Turn, client: Client, message: Message) -> None:
     )
 
 
-def on_wire(turn: Turn, project: int, place: Place | None) -> dict[str, Any] | None:
+def on_wire(turn: Turn, project: int, place: Place | None) -> PlaceJson | None:
     """`place` as the protocol spells it."""
     return place.as_json(root_of(turn, project)) if place else None
 

@@ -8,9 +8,6 @@ from pair.engine.routes import Command, Routes
 from pair.engine.speech import command_prefix, from_editor, reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.features.chat.claims import claim
-from pair.models.approval import open_approvals
-from pair.models.race import undecided_races
 from pair.models.session import goal_of, live_session
 
 _COMMAND = re.compile(r"/\s*([\w?-]*)(?:\s+(.*))?", re.DOTALL)
@@ -57,7 +54,7 @@ def sort_line(turn: Turn, event: events.LineSent) -> None:
         _command(turn, project, *named)
     elif _YES_OR_NO.fullmatch(text) and (how := _how_to_answer(turn, project)):
         raise PairError(how)
-    elif claimed := claim(turn, project, text):
+    elif claimed := _claim(turn, project, text):
         turn.emit(events.Activity(project))
         turn.emit(events.Spoke(project, text))
         turn.emit(claimed)
@@ -71,15 +68,15 @@ def sort_line(turn: Turn, event: events.LineSent) -> None:
         turn.emit(events.Asked(project, text))
 
 
-def _how_to_answer(turn: Turn, project: int) -> str:
+def _how_to_answer(turn: Turn, project: int) -> str | None:
     """A bare yes might be meant for anything, so it gives no authority. Nor is it the goal, or a question."""
-    if open_approvals(turn.db, project):
-        return "Say /yes to run that command, or /no."
-    if any(
-        race.state == "confirming" and race.baseline and not race.task_id for race in undecided_races(turn.db, project)
-    ):
-        return "Say /race yes to start the race, or /race stop."
-    return ""
+    hints = (feature.how_to_answer(turn, project) for feature in turn.live.features if feature.how_to_answer)
+    return next(filter(None, hints), None)
+
+
+def _claim(turn: Turn, project: int, text: str) -> events.Event | None:
+    claims = (feature.claim_line(turn, project, text) for feature in turn.live.features if feature.claim_line)
+    return next(filter(None, claims), None)
 
 
 def _as_command(turn: Turn, text: str) -> tuple[str, str] | None:

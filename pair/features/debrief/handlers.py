@@ -119,6 +119,7 @@ def store(turn: Turn, event: NoteWorded) -> None:
         session_id=session.id,
         ended_at=session.ended_at,
         heading=_heading(turn, session),
+        body=note,
         facts=session.facts,
         file=place and place.file,
         line=place and place.line,

@@ -1,7 +1,7 @@
 """What handlers want of the user's Neovim: the text that it holds, a jump, a quickfix list or a change."""
 
 from pair.engine.live import Client
-from pair.engine.speech import from_editor, on_wire, root_of
+from pair.engine.speech import from_editor, root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.models.run import Run
@@ -30,7 +30,7 @@ def editor_for(turn: Turn, project: int) -> Client:
 def jump(turn: Turn, project: int, editor: Client, place: Place, text: str | None = None) -> None:
     # The editor will report this place, and Pair's own move is no activity.
     editor.cursor = place
-    turn.send(editor, "jump", **on_wire(turn, project, place) or {}, text=text)
+    turn.send(editor, "jump", **place.as_json(root_of(turn, project)), text=text)
 
 
 def fill_quickfix(turn: Turn, editor: Client, run: Run, known: list[tuple[str, int, str]], show: bool) -> None:

@@ -173,7 +173,7 @@ def _unshow(db: Db, family: int, gone: Sequence[Entry]) -> None:
 
 def _notes_of(db: Db, family: int) -> dict[int, tuple[FactSheet, Note]]:
     """Each note with its facts, by session, as the database has them now."""
-    query = select(StoredNote.session_id, StoredNote.facts, StoredNote.body)
+    query = select(StoredNote.session_id, col(StoredNote.facts), col(StoredNote.body))
     rows = db.exec(query.where(col(StoredNote.project_id).in_(members_of(db, family))))
     return {session: (sheet, note) for session, sheet, note in rows}
 

@@ -7,6 +7,7 @@ from pair.engine.turn import Turn
 from pair.features.ledger.wording import NOTHING_YET, line_of
 from pair.models import ledger
 from pair.models.ledger import Booking
+from pair.models.message import CardRow
 from pair.models.run import OWN_ROUTES, Run
 from pair.models.session import latest_session, live_session
 from pair.phrasing import clipped
@@ -48,5 +49,7 @@ def book_own_run(turn: Turn, event: events.RunStored) -> None:
 def today(turn: Turn, project: int, argument: str) -> None:
     """List what Pair said and did today, and what it kept quiet about."""
     bookings = ledger.bookings_of_day(turn.db, project, turn.now)
-    rows = [{"place": on_wire(turn, project, booking.place), "remark": booking.remark_id} for booking in bookings]
+    rows: list[CardRow | None] = [
+        {"place": on_wire(turn, project, booking.place), "remark": booking.remark_id} for booking in bookings
+    ]
     reply(turn, project, "\n".join(map(line_of, bookings)) or NOTHING_YET, "card", rows=rows or None)

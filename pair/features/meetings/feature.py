@@ -2,6 +2,7 @@
 
 from pair.engine.feature import Feature
 from pair.features.meetings import calendar_handlers, commands, handlers, record, sources
+from pair.features.meetings.chat_lines import claim_line
 from pair.features.meetings.forget import FORGET
 from pair.machines.meeting import MEETING
 
@@ -11,4 +12,5 @@ FEATURE = Feature(
     sources=[sources.calendars_and_transcripts],
     after=["sessions"],
     forget=FORGET,
+    claim_line=claim_line,
 )

@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 
 from pair import events
+from pair.engine.contract.tools import AboutAnswer
 from pair.engine.routes import Routes
 from pair.engine.speech import announcing_surface, audience, from_editor, reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.ledger.handlers import book
 from pair.features.partner.context_commands import context_of
-from pair.features.partner.jobs import Answered, AnswerFailed, AnswerFromRecall, AnswerGrew, StreamAnswer
-from pair.features.partner.tool_access import AboutAnswer, job_key
-from pair.features.recall.handlers import archive_of
+from pair.features.partner.jobs import Answered, AnswerFailed, AnswerGrew, StreamAnswer
+from pair.features.partner.roles import tools_of
+from pair.features.partner.tool_access import job_key
 from pair.machines.answer import ANSWER
 from pair.models.message import Answer, unanswered
 from pair.models.session import Session, live_session
@@ -47,19 +48,12 @@ def stream(answer: Answer, turn: Turn) -> None:
         answer.question,
         context_of(turn, session),
         session.edits,
-        answer.role,
+        tools_of(turn.live.features, answer.role),
+        [feature.add_to_prompt for feature in turn.live.features if feature.add_to_prompt],
     )
     turn.start(job_key(answer.id), answer.project_id, job)
     if files := job.context.files_read():
         book(turn, answer.project_id, "read", f"{', '.join(files)}, for a question", session.cursor)
-
-
-@ANSWER.action
-def look_up(answer: Answer, turn: Turn) -> None:
-    answer.starts, answer.started_at = answer.starts + 1, turn.clock
-    told = turn.db.get_one(Session, answer.session_id).edits_told
-    job = AnswerFromRecall(archive_of(turn, answer.project_id), answer.id, answer.question, told)
-    turn.start(job_key(answer.id), answer.project_id, job)
 
 
 @ANSWER.action

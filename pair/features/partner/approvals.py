@@ -1,13 +1,14 @@
 """What the `approval` machine does on its edges, and the events that move it."""
 
 from pair import events
+from pair.engine.contract.tools import ApprovalWanted
 from pair.engine.routes import Routes
 from pair.engine.speech import root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.ledger.handlers import book
 from pair.features.partner.jobs import APPROVAL_SECONDS
-from pair.features.partner.tool_access import ApprovalWanted, job_key
+from pair.features.partner.tool_access import job_key
 from pair.features.partner.tool_handlers import say_during
 from pair.machines.approval import APPROVAL
 from pair.models.approval import Approval, open_approvals, went_unanswered
@@ -78,3 +79,7 @@ def _decide(turn: Turn, project: int, trigger: str) -> None:
         raise PairError("No command is waiting for your word.")
     APPROVAL.fire(turn, waiting[0], trigger)
     turn.owe("answer")
+
+
+def how_to_answer(turn: Turn, project: int) -> str | None:
+    return "Say /yes to run that command, or /no." if open_approvals(turn.db, project) else None

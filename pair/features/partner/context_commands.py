@@ -7,6 +7,7 @@ from pair.errors import PairError
 from pair.features.editor.actions import files_of
 from pair.features.partner.context import CHANGED_LINES, SOURCES, Context
 from pair.features.partner.jobs import CardDrawn, DrawContextCard
+from pair.features.partner.roles import tools_of
 from pair.llm.prompt import Role
 from pair.models.message import answers_of
 from pair.models.note import last_note
@@ -76,10 +77,13 @@ def context(turn: Turn, project: int, argument: str) -> None:
     session = latest_session(turn.db, project)
     if session is None:
         raise PairError("There has been no session here yet, so nothing goes along.")
+    role = settings_of(turn.db, project).role
     turn.start(
         f"context:{project}:{turn.client and turn.client.id}",
         project,
-        DrawContextCard(project, turn.config.model, context_of(turn, session), settings_of(turn.db, project).role),
+        DrawContextCard(
+            project, turn.config.model, context_of(turn, session), role, tools_of(turn.live.features, role)
+        ),
     )
 
 

@@ -2,6 +2,8 @@
 
 from pair.engine.feature import Feature
 from pair.features.partner import answers, approvals, context_commands, role_commands, tool_handlers
+from pair.features.partner.roles import TOOLS
+from pair.features.partner.status import fill_status
 from pair.machines.answer import ANSWER
 from pair.machines.approval import APPROVAL
 
@@ -9,4 +11,7 @@ FEATURE = Feature(
     routes=[answers.routes, context_commands.routes, role_commands.routes, tool_handlers.routes, approvals.routes],
     machines=[ANSWER, APPROVAL],
     after=["sessions"],
+    tools=TOOLS,
+    how_to_answer=approvals.how_to_answer,
+    status=fill_status,
 )

@@ -1,16 +1,14 @@
 """Streaming the Partner's answer, and showing what it would be sent."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pair.config import ModelConfig
+from pair.engine.contract.tools import AboutAnswer, AddToPrompt, Reach, RoleTool
 from pair.engine.effects import Job, World
 from pair.events import InProject
 from pair.features.partner.context import ANSWER_TOKENS, SOURCES, Context
-from pair.features.partner.roles import tools_of
-from pair.features.partner.tool_access import AboutAnswer, Reach
-from pair.features.recall.answers import grounded
-from pair.features.recall.jobs import Archive
 from pair.llm.stepping import Step
 from pair.tools.commands import COMMANDS, RUN_SECONDS
 from pair.tools.loop import Limits, converse
@@ -58,15 +56,19 @@ class StreamAnswer(Job):
     question: str
     context: Context
     edits: int
-    role: str
+    tools: Sequence[RoleTool]
+    additions: Sequence[AddToPrompt]
 
     async def run(self, world: World) -> Answered:
         reach = Reach(self.project, self.answer, world, self.context.files)
+        prompt = await asyncio.to_thread(self.context.prompt, self.question)
+        for add in self.additions:
+            prompt = await add(reach, prompt)
         reply = await converse(
             world.models,
             self.model,
-            await grounded(reach, await asyncio.to_thread(self.context.prompt, self.question)),
-            tools_of(self.role, reach),
+            prompt,
+            [tool.build(reach) for tool in self.tools],
             limits_of(self.model),
             lambda text: world.report(AnswerGrew(self.project, self.answer, text)),
             on_refusal=lambda line: world.report(CallRefused(self.project, self.answer, line)),
@@ -76,26 +78,6 @@ class StreamAnswer(Job):
 
     def failed(self, reason: str) -> AnswerFailed:
         return AnswerFailed(self.project, self.answer, reason)
-
-
-@dataclass(frozen=True)
-class AnswerFromRecall(Job):
-    """With no model, the matches are the answer."""
-
-    lane = "answer"
-
-    archive: Archive
-    answer: int
-    question: str
-    edits: int
-
-    async def run(self, world: World) -> Answered:
-        recalled = await self.archive.recall(self.question, self.answer)
-        world.report(recalled)
-        return Answered(self.archive.project, self.answer, recalled.text, self.edits)
-
-    def failed(self, reason: str) -> AnswerFailed:
-        return AnswerFailed(self.archive.project, self.answer, reason)
 
 
 @dataclass(frozen=True)
@@ -111,10 +93,12 @@ class DrawContextCard(Job):
     model: ModelConfig | None
     context: Context
     role: str
+    tools: Sequence[RoleTool]
 
     async def run(self, world: World) -> CardDrawn:
         whole = await asyncio.to_thread(self.context.prompt, "")
-        tools = tools_of(self.role, Reach(self.project, 0, world, self.context.files))
+        reach = Reach(self.project, 0, world, self.context.files)
+        tools = [tool.build(reach) for tool in self.tools]
         step = Step(whole, tuple(tool.spec() for tool in tools), (), ANSWER_TOKENS)
         step = await world.models.fitted(self.model, step) if self.model else step
         sent = step.prompt

@@ -2,25 +2,18 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Unpack
 
 from pair import events
+from pair.engine.contract.tools import CommandRun, FileRead, FilesSearched, FilesWanted, Pointed, TestsWanted
 from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, say
 from pair.engine.turn import Turn
 from pair.features.editor.actions import files_of
 from pair.features.ledger.handlers import book
 from pair.features.partner.jobs import CallRefused
-from pair.features.partner.tool_access import (
-    CommandRun,
-    FileRead,
-    FilesSearched,
-    FilesWanted,
-    Pointed,
-    TestsWanted,
-    job_key,
-)
-from pair.models.message import Answer
+from pair.features.partner.tool_access import job_key
+from pair.models.message import Answer, Extras
 from pair.models.run import user_test_commands
 from pair.place import Place
 from pair.privacy.cleaning import cleaned
@@ -40,10 +33,11 @@ class Pointers(list[Pointer]):
     """The places that the Partner pointed at in its last answer, and that the user has not jumped to yet."""
 
 
-def say_during(turn: Turn, answer_id: int, text: str, kind: str = "say", **extras: Any) -> None:
+def say_during(turn: Turn, answer_id: int, text: str, kind: str = "say", **extras: Unpack[Extras]) -> None:
     """Say what an answer's tool does, in the chat and wherever the question was asked."""
     answer = turn.db.get_one(Answer, answer_id)
-    say(turn, answer.project_id, text, kind, answer.surface, session=answer.session_id, during=answer.id, **extras)
+    extras["during"] = answer.id
+    say(turn, answer.project_id, text, kind, answer.surface, session=answer.session_id, **extras)
 
 
 @routes.on(FilesWanted)

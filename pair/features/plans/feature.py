@@ -3,7 +3,8 @@
 from pair.engine.feature import Feature
 from pair.features.plans import handlers, steps
 from pair.features.plans.forget import FORGET
+from pair.features.plans.status import fill_status
 from pair.machines.plan import PLAN
 from pair.machines.step import STEP
 
-FEATURE = Feature(routes=[handlers.routes, steps.routes], machines=[PLAN, STEP], forget=FORGET)
+FEATURE = Feature(routes=[handlers.routes, steps.routes], machines=[PLAN, STEP], forget=FORGET, status=fill_status)

@@ -2,7 +2,14 @@
 
 from pair.engine.feature import Feature
 from pair.features.promises import commands, handlers
+from pair.features.promises.chat_lines import claim_line
 from pair.features.promises.forget import FORGET
 from pair.machines.promise import PROMISE
 
-FEATURE = Feature(routes=[handlers.routes, commands.routes], machines=[PROMISE], after=["sessions"], forget=FORGET)
+FEATURE = Feature(
+    routes=[handlers.routes, commands.routes],
+    machines=[PROMISE],
+    after=["sessions"],
+    forget=FORGET,
+    claim_line=claim_line,
+)

@@ -2,7 +2,14 @@
 
 from pair.engine.feature import Feature
 from pair.features.races import commands, handlers
+from pair.features.races.chat_lines import how_to_answer
 from pair.features.races.forget import FORGET
 from pair.machines.race import RACE
 
-FEATURE = Feature(routes=[handlers.routes, commands.routes], machines=[RACE], after=["tasks"], forget=FORGET)
+FEATURE = Feature(
+    routes=[handlers.routes, commands.routes],
+    machines=[RACE],
+    after=["tasks"],
+    forget=FORGET,
+    how_to_answer=how_to_answer,
+)

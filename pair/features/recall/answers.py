@@ -5,7 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from pair.features.partner.tool_access import AboutAnswer, Reach
+from pair.engine.contract.tools import AboutAnswer, Reach
+from pair.engine.effects import Job, World
+from pair.features.partner.jobs import Answered, AnswerFailed
 from pair.features.recall.jobs import Archive
 from pair.features.recall.past_questions import looks_back
 from pair.llm.prompt import Part, Prompt
@@ -40,3 +42,23 @@ async def grounded(reach: Reach, prompt: Prompt) -> Prompt:
     if not looks_back(prompt.request):
         return prompt
     return replace(prompt, parts=(*prompt.parts, Part(_TITLE, await matches(reach, prompt.request), -1)))
+
+
+@dataclass(frozen=True)
+class AnswerFromRecall(Job):
+    """With no model, the matches are the answer."""
+
+    lane = "answer"
+
+    archive: Archive
+    answer: int
+    question: str
+    edits: int
+
+    async def run(self, world: World) -> Answered:
+        recalled = await self.archive.recall(self.question, self.answer)
+        world.report(recalled)
+        return Answered(self.archive.project, self.answer, recalled.text, self.edits)
+
+    def failed(self, reason: str) -> AnswerFailed:
+        return AnswerFailed(self.archive.project, self.answer, reason)

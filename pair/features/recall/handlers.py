@@ -9,9 +9,10 @@ from pair.features.knowledge.entries import cite_work
 from pair.features.knowledge.events import EntriesAdded, NoteRewritten
 from pair.features.ledger.handlers import book
 from pair.features.partner.tool_access import job_key
-from pair.features.recall.answers import ArchiveWanted
+from pair.features.recall.answers import AnswerFromRecall, ArchiveWanted
 from pair.features.recall.indexing import index
 from pair.features.recall.jobs import Archive, Embed, Recalled, Search, SearchFailed
+from pair.machines.answer import ANSWER
 from pair.models.entry import connection_of
 from pair.models.knowledge import Recollection, family_of
 from pair.models.message import Answer, Message
@@ -99,3 +100,11 @@ def hand_archive(turn: Turn, event: ArchiveWanted) -> None:
 @routes.on(SearchFailed)
 def explain(turn: Turn, event: SearchFailed) -> None:
     reply(turn, event.project, f"The search failed: {event.reason}", "error")
+
+
+@ANSWER.action
+def look_up(answer: Answer, turn: Turn) -> None:
+    answer.starts, answer.started_at = answer.starts + 1, turn.clock
+    told = turn.db.get_one(Session, answer.session_id).edits_told
+    job = AnswerFromRecall(archive_of(turn, answer.project_id), answer.id, answer.question, told)
+    turn.start(job_key(answer.id), answer.project_id, job)

@@ -3,6 +3,7 @@
 from pair.engine.feature import Feature
 from pair.features.remarks import commands, gate, handlers, presence, scorer, talk_commands
 from pair.features.remarks.forget import FORGET
+from pair.features.remarks.status import fill_status
 from pair.machines.moment import MOMENT
 from pair.machines.remark import REMARK
 
@@ -11,4 +12,5 @@ FEATURE = Feature(
     machines=[MOMENT, REMARK],
     after=["sessions"],
     forget=FORGET,
+    status=fill_status,
 )

@@ -10,6 +10,7 @@ from pair.engine.turn import Turn
 from pair.features.editor.actions import editor_for, fill_quickfix
 from pair.features.runs.checks import update_checks
 from pair.features.runs.tested_code import LookAtTestedCode, unsettled_in
+from pair.models.message import CardRow
 from pair.models.run import KEPT_FAILURES, OWN_ROUTES, Run, recent_runs, red_checks, unnamed_red_tests
 from pair.models.session import Session, live_session
 from pair.place import Place
@@ -92,7 +93,7 @@ def runs(turn: Turn, project: int, argument: str) -> None:
     rows += [(f"○ red: {check.name}{f', in {check.place}' if check.place else ''}", check.place) for check in red]
     if session and (more := len(red_checks(turn.db, session.id)) + unnamed_red_tests(turn.db, session.id) - len(red)):
         rows.append((f"○ red: {more} more", None))
-    targets = [place and {"place": on_wire(turn, project, place)} for _, place in rows]
+    targets: list[CardRow | None] = [{"place": on_wire(turn, project, place)} if place else None for _, place in rows]
     reply(turn, project, "\n".join(text for text, _ in rows), "card", rows=targets)
 
 

@@ -3,8 +3,8 @@
 import asyncio
 from dataclasses import dataclass
 
+from pair.engine.contract.tools import AboutAnswer, Reach
 from pair.errors import PairError
-from pair.features.partner.tool_access import AboutAnswer, Reach
 from pair.tools.changes import EXPLAINED, Replacement, change_of
 from pair.tools.reading import path_choices
 from pair.tools.tool import Tool

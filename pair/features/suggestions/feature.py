@@ -1,7 +1,9 @@
 """What the suggestions feature brings to the daemon."""
 
+from pair.engine.contract.tools import RoleTool
 from pair.engine.feature import Feature
 from pair.features.suggestions import commands, driving, handlers, objections, ownership, previews, suggesting
+from pair.features.suggestions.edit_tools import edit_tool, suggest_tool
 from pair.features.suggestions.forget import FORGET
 from pair.machines.suggestion import SUGGESTION
 
@@ -18,4 +20,5 @@ FEATURE = Feature(
     machines=[SUGGESTION],
     after=["editor"],
     forget=FORGET,
+    tools=[RoleTool("navigator", 40, suggest_tool), RoleTool("driver", 70, edit_tool)],
 )

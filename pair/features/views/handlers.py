@@ -13,6 +13,7 @@ from pair.features.views.building import view_of
 from pair.features.views.events import MovesShown, ViewWatched
 from pair.features.views.view import View
 from pair.git.history import StatusLine
+from pair.models.message import CardRow
 
 _ITEMS_A_SECTION = 100
 
@@ -40,7 +41,7 @@ def _show(turn: Turn, project: int, name: str, argument: str) -> None:
     if argument:
         raise PairError(f"Say /{name} with nothing after it.")
     lines = _build(turn, project, name).lines(command_prefix(turn))
-    rows = [
+    rows: list[CardRow | None] = [
         {"place": on_wire(turn, project, item.place), "action": next(iter(item.actions), None)} if item else None
         for _, item in lines
     ]

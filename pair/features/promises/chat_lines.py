@@ -1,4 +1,4 @@
-"""The chat lines that are no question: the time of a promise that Pair has asked about, and a meeting's record."""
+"""Taking a chat line as the time of a promise that Pair has just asked about."""
 
 import re
 from datetime import timedelta
@@ -7,10 +7,9 @@ from sqlmodel import col
 
 from pair.engine.turn import Turn
 from pair.events import Event
-from pair.features.promises import time_phrases as phrases
-from pair.features.promises.events import LineRecorded, TimeGiven
+from pair.features.promises import time_phrases
+from pair.features.promises.events import TimeGiven
 from pair.features.promises.wording import LETTERS
-from pair.models.meeting import running_meeting
 from pair.models.promise import OPEN, Promise, promises_where
 
 _ASKING_FOR = timedelta(minutes=10)
@@ -18,10 +17,9 @@ _ANSWER_CHARS = 60
 _PICK = re.compile(rf"(?:[{LETTERS}]|am|pm)[.)]?", re.IGNORECASE)
 
 
-def claim(turn: Turn, project: int, text: str) -> Event | None:
-    if len(text) <= _ANSWER_CHARS and (_PICK.fullmatch(text) or phrases.is_only_a_time(text)):
+def claim_line(turn: Turn, project: int, text: str) -> Event | None:
+    if len(text) <= _ANSWER_CHARS and (_PICK.fullmatch(text) or time_phrases.is_only_a_time(text)):
         lately = col(Promise.state).in_(OPEN), col(Promise.asked_at) > turn.now - _ASKING_FOR
         if asked := promises_where(turn.db, Promise.project_id == project, *lately):
             return TimeGiven(project, max(asked, key=lambda promise: promise.asked_at or turn.now).id, text)
-    meeting = running_meeting(turn.db, project)
-    return LineRecorded(project, meeting.id, text) if meeting else None
+    return None

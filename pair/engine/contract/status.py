@@ -1,0 +1,31 @@
+"""The status that the chat's header and Neovim's statusline draw. Each feature fills in its own fields."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pair.engine.turn import Turn
+from pair.place import Place
+
+
+@dataclass
+class Status:
+    # The live session's state, or `ending`.
+    session: str | None = None
+    goal: str | None = None
+    step: str | None = None
+    # The talk level, or `muted`.
+    level: str = ""
+    role: str = ""
+    tests: Literal["red", "green"] | None = None
+    failing: int = 0
+    busy: Literal["debriefing", "asking", "answering"] | None = None
+    # Whether the keys for a verdict, and the key for a jump, would do something now.
+    can_rate: bool = False
+    can_jump: bool = False
+    # Where the editor shows a sign.
+    signs: list[Place] = field(default_factory=list)
+
+
+# Given the project and its status so far.
+FillStatus = Callable[[Turn, int, Status], None]

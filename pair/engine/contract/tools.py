@@ -1,0 +1,107 @@
+"""The tools that a feature gives the Partner, and what they can reach: the project's files and the engine."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from pair.engine.effects import World
+from pair.events import InProject
+from pair.llm.prompt import Prompt
+from pair.place import Place
+from pair.readers.scope import Invocation
+from pair.tools.tool import Tool
+from pair.workspace.files import Files
+
+
+@dataclass(frozen=True)
+class AboutAnswer(InProject):
+    answer: int
+
+
+@dataclass(frozen=True)
+class FilesWanted(AboutAnswer):
+    pass
+
+
+@dataclass(frozen=True)
+class FileRead(AboutAnswer):
+    place: Place
+
+
+@dataclass(frozen=True)
+class Pointed(AboutAnswer):
+    place: Place
+    note: str
+
+
+@dataclass(frozen=True)
+class FilesSearched(AboutAnswer):
+    pattern: str
+    path: str
+
+
+@dataclass(frozen=True)
+class TestsWanted(AboutAnswer):
+    pass
+
+
+@dataclass(frozen=True)
+class ApprovalWanted(AboutAnswer):
+    command: str
+
+
+@dataclass(frozen=True)
+class CommandRun(AboutAnswer):
+    """Pair's own, so it is no run of the user's: neither activity nor work, and nothing turns red or green by it."""
+
+    command: str
+    folder: str
+
+
+@dataclass(frozen=True)
+class Reach:
+    """One answer's access. A tool tells the engine with `world.report`, and asks it with `world.ask`."""
+
+    project: int
+    answer: int
+    world: World
+    shown: Files
+    """The files as they were when the prompt was made."""
+    read: dict[str, list[str]] = field(default_factory=dict)
+    """Each file that the model has read since, as it last saw it: masked."""
+
+    async def files(self) -> Files:
+        """With the buffers as they are at this moment."""
+        return await self.world.ask(FilesWanted(self.project, self.answer), Files)
+
+    def note_read(self, place: Place, lines: list[str]) -> None:
+        self.read[place.file] = lines
+        self.world.report(FileRead(self.project, self.answer, place))
+
+    def note_point(self, place: Place, note: str) -> None:
+        self.world.report(Pointed(self.project, self.answer, place, note))
+
+    def note_search(self, pattern: str, path: str) -> None:
+        self.world.report(FilesSearched(self.project, self.answer, pattern, path))
+
+    def note_run(self, command: str, folder: str) -> None:
+        self.world.report(CommandRun(self.project, self.answer, command, folder))
+
+    async def user_tests(self) -> list[Invocation]:
+        return await self.world.ask(TestsWanted(self.project, self.answer), list)
+
+    async def approves(self, command: str) -> bool:
+        return await self.world.ask(ApprovalWanted(self.project, self.answer, command), bool, of_user=True)
+
+
+@dataclass(frozen=True)
+class RoleTool:
+    """A tool that the Partner has in `role` and in each role after it. It is built anew for each answer."""
+
+    role: str
+    # The model is shown those of a lower rank first.
+    rank: int
+    build: Callable[[Reach], Tool[Any]]
+
+
+AddToPrompt = Callable[[Reach, Prompt], Awaitable[Prompt]]
