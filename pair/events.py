@@ -352,3 +352,13 @@ class BufferOpened(InProject):
     """An editor has a file open that Pair may read. `path` is spelled as the editor has it."""
 
     path: str
+
+
+@dataclass(frozen=True)
+class EntriesAdded(InProject):
+    """The entries that recall searches have changed."""
+
+
+@dataclass(frozen=True)
+class Forgot(InProject):
+    """Rows of the project have been forgotten, so whatever waited for one of them need wait no more."""

@@ -10,6 +10,8 @@ from pair.models.database import Db
 from pair.models.query_cache import cached_rows
 from pair.models.session import InSession
 
+# How many changed lines are kept for a file, and shown to the Partner.
+CHANGED_LINES = 60
 _RECENT_COMMITS = 300
 
 

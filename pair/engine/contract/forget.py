@@ -13,6 +13,9 @@ from pair.models.database import Db
 from pair.models.machine import Row
 from pair.models.session import Session
 
+# What stands in a row in place of words that were struck.
+FORGOTTEN = "[forgotten]"
+
 R = TypeVar("R", bound=Row)
 
 

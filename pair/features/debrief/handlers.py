@@ -9,11 +9,11 @@ from pair.engine.routes import Routes
 from pair.engine.speech import from_editor, on_wire, reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
+from pair.features.debrief.events import NoteRewritten
 from pair.features.debrief.fact_sheet import fact_sheet, has_nothing_new
 from pair.features.debrief.jobs import NoteWorded, WordNote
 from pair.features.debrief.wording import own_note, what_happened
 from pair.features.editor.actions import files_of
-from pair.features.knowledge.events import NoteRewritten
 from pair.features.ledger.handlers import book
 from pair.features.remarks.verdicts import noise_line
 from pair.features.sessions.commits import survey_of

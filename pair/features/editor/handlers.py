@@ -8,10 +8,9 @@ from pair.engine.live import Buffer, Client
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.events import Hunk
-from pair.features.partner.context import CHANGED_LINES
 from pair.models.run import Check, Run, checks_of
 from pair.models.session import Session, live_session
-from pair.models.work import ChangedLine, Touch, touch_of, touches_of
+from pair.models.work import CHANGED_LINES, ChangedLine, Touch, touch_of, touches_of
 
 routes = Routes()
 

@@ -15,8 +15,8 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.forgetting import erasing
 from pair.features.forgetting.projects import project_named, remembered
+from pair.features.forgetting.scrubbing import RowsForgotten
 from pair.features.forgetting.striking import project_tables
-from pair.features.knowledge.events import GreetingDue, RowsForgotten
 from pair.models.entry import Entry, connection_of, entry_by_id, entry_by_number, knowledge
 from pair.models.knowledge import family_of, members_of
 from pair.models.project import Project
@@ -155,9 +155,7 @@ def erase(turn: Turn, event: _Quieted) -> None:
     _drop_orphans(turn)
     for member in members_of(turn.db, event.family):
         turn.emit_last(events.Changed(member))
-        # An ending that a new session's greeting was waiting for may have gone.
-        if session := latest_session(turn.db, member, col(Session.state).in_(LIVE), col(Session.greeted_at).is_(None)):
-            turn.emit(GreetingDue(member, session.id))
+        turn.emit(events.Forgot(member))
     turn.emit(RowsForgotten(event.project, summary))
 
 

@@ -9,9 +9,9 @@ from datetime import datetime
 
 from sqlmodel import col, delete, select, update
 
-from pair.engine.contract.forget import Copies, Going
+from pair.engine.contract.forget import FORGOTTEN, Copies, Going
 from pair.engine.feature import Features
-from pair.features.forgetting.striking import FORGOTTEN, Words, project_tables, strike
+from pair.features.forgetting.striking import Words, project_tables, strike
 from pair.models.database import Db
 from pair.models.entry import KNOWLEDGE, Entry, connection_of, knowledge, lines_of, project_slots
 from pair.models.facts import FactSheet

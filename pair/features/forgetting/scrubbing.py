@@ -1,15 +1,22 @@
 """What the `forgetting` machine does on its edges, and the events that move it."""
 
+from dataclasses import dataclass
+
 from pair import events, paths
 from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
-from pair.features.knowledge.events import RowsForgotten
-from pair.features.recall.jobs import Scrub, Scrubbed
+from pair.events import InProject
+from pair.features.forgetting.jobs import Scrub, Scrubbed
 from pair.machines.forgetting import FORGETTING
 from pair.models.knowledge import Forgetting, pending_forgettings
 
 routes = Routes()
+
+
+@dataclass(frozen=True)
+class RowsForgotten(InProject):
+    summary: str
 
 
 @FORGETTING.action

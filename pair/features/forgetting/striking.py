@@ -9,10 +9,9 @@ import sqlite3
 from collections.abc import Collection, Iterable
 from typing import Any
 
+from pair.engine.contract.forget import FORGOTTEN
 from pair.features.knowledge.statements import folded
 from pair.search.terms import UNSPACED, terms
-
-FORGOTTEN = "[forgotten]"
 
 # A copy may be cut short, so it is known by its beginning, and by less of that where `…` shows a cut.
 _HEAD_CHARS, _CUT_HEAD_CHARS = 80, 36

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from sqlmodel import col
 
 from pair.config import Config
-from pair.features.forgetting.striking import FORGOTTEN
+from pair.engine.contract.forget import FORGOTTEN
 from pair.json_time import json_time
 from pair.models.database import Db
 from pair.models.meeting import takeover_ends

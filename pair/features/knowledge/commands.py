@@ -7,14 +7,15 @@ from pair.engine.routes import Routes
 from pair.engine.speech import reply, root_of, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
+from pair.events import EntriesAdded
 from pair.features.knowledge.entries import Kept, cite_work, keep, questions_listed
-from pair.features.knowledge.events import EntriesAdded, EntryStated
+from pair.features.knowledge.events import EntryStated
 from pair.features.knowledge.jobs import AuthorFound, FindAuthor
 from pair.features.knowledge.statements import reason_in
 from pair.features.recall.handlers import note_shown
 from pair.models.entry import Entry, cited_by, entry_by_id, entry_by_number, open_questions
 from pair.models.knowledge import family_of
-from pair.models.session import LIVE, goal_of, latest_session
+from pair.models.session import LIVE, Session, goal_of, latest_session
 from pair.privacy.cleaning import cleaned_line
 from pair.search import store, wording
 
@@ -187,3 +188,8 @@ def head_session(turn: Turn, event: events.Greeting) -> None:
         rest = f"\n{more} more {'is' if more == 1 else 'are'} open. /question lists all." if more > 0 else ""
         listed = questions_listed(questions[:_GREETED_QUESTIONS], turn.now)
         say(turn, event.project, listed + rest, actions="/close N ANSWER · /source N")
+
+
+@routes.on(events.SessionClosed)
+def cite_session(turn: Turn, event: events.SessionClosed) -> None:
+    cite_work(turn.db, turn.db.get_one(Session, event.session))

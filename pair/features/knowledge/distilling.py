@@ -4,8 +4,8 @@ from pair import events
 from pair.engine.routes import Routes
 from pair.engine.speech import root_of
 from pair.engine.turn import Turn
+from pair.events import EntriesAdded
 from pair.features.knowledge.entries import cite_work, keep
-from pair.features.knowledge.events import EntriesAdded
 from pair.features.knowledge.jobs import Distil, Distilled
 from pair.features.knowledge.prompts import Said, quotable
 from pair.features.ledger.handlers import book

@@ -1,18 +1,8 @@
-"""The events by which recall, knowledge and forgetting hear of each other and of the rest."""
+"""The events by which a piece of knowledge is stated, proposed and answered."""
 
 from dataclasses import dataclass
 
-from pair.events import InProject, InSession
-
-
-@dataclass(frozen=True)
-class NoteRewritten(InSession):
-    pass
-
-
-@dataclass(frozen=True)
-class EntriesAdded(InProject):
-    pass
+from pair.events import InProject
 
 
 @dataclass(frozen=True)
@@ -52,13 +42,3 @@ class ProposalAnswered(InProject):
 
     proposal: int
     accepted: bool
-
-
-@dataclass(frozen=True)
-class GreetingDue(InSession):
-    """The ending that its greeting waited for has been forgotten."""
-
-
-@dataclass(frozen=True)
-class RowsForgotten(InProject):
-    summary: str

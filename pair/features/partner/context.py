@@ -18,7 +18,7 @@ SOURCES = {
     "note": "The last session's note. Use it when asked about it, and do not bring it up otherwise",
     "chat": "This session's earlier questions and answers",
 }
-CHANGED_LINES = 60
+
 ANSWER_TOKENS = 700
 _AROUND_LINES = 15
 

@@ -5,7 +5,7 @@ from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.editor.actions import files_of
-from pair.features.partner.context import CHANGED_LINES, SOURCES, Context
+from pair.features.partner.context import SOURCES, Context
 from pair.features.partner.jobs import CardDrawn, DrawContextCard
 from pair.features.partner.roles import tools_of
 from pair.llm.prompt import Role
@@ -15,7 +15,7 @@ from pair.models.plan import AGREED, plan_line, steps_of
 from pair.models.run import Run, latest_runs
 from pair.models.session import Session, goal_of, latest_session
 from pair.models.setting import settings_of
-from pair.models.work import touches_of
+from pair.models.work import CHANGED_LINES, touches_of
 from pair.place import Place
 from pair.search.constraints import listed, touching
 

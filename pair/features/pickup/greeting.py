@@ -6,7 +6,6 @@ from pair import events
 from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, say
 from pair.engine.turn import Turn
-from pair.features.knowledge.events import GreetingDue
 from pair.models.note import last_note
 from pair.models.session import is_ending, last_worked, live_session
 from pair.times import clock
@@ -16,8 +15,8 @@ _STILL_FRESH = timedelta(minutes=30)
 routes = Routes()
 
 
-@routes.on(events.SessionStarted, events.SessionClosed, GreetingDue)
-def greet(turn: Turn, event: events.InSession) -> None:
+@routes.on(events.SessionStarted, events.SessionClosed, events.Forgot)
+def greet(turn: Turn, event: events.InProject) -> None:
     """It waits for a debrief that is under way, or it would show the note before that one."""
     session = live_session(turn.db, event.project)
     if session is None or session.greeted_at or is_ending(turn.db, event.project):

@@ -5,8 +5,8 @@ from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.features.knowledge.entries import cite_work
-from pair.features.knowledge.events import EntriesAdded, NoteRewritten
+from pair.events import EntriesAdded
+from pair.features.debrief.events import NoteRewritten
 from pair.features.ledger.handlers import book
 from pair.features.partner.tool_access import job_key
 from pair.features.recall.answers import AnswerFromRecall, ArchiveWanted
@@ -41,8 +41,6 @@ def index_session(turn: Turn, event: events.InSession) -> None:
     session = turn.db.get_one(Session, event.session)
     if index(turn.db, session):
         turn.emit_last(EntriesAdded(event.project))
-    if isinstance(event, events.SessionClosed):
-        cite_work(turn.db, session)
 
 
 @routes.on(events.AnswerClosed)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlmodel import col, select
 
-from pair.features.forgetting.striking import FORGOTTEN
+from pair.engine.contract.forget import FORGOTTEN
 from pair.models.database import Db
 from pair.models.entry import connection_of, entry_by_id
 from pair.models.knowledge import family_of, recalled_answers

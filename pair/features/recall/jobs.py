@@ -1,20 +1,17 @@
-"""The slow parts of recall, each on a connection of its own: searching, embedding and scrubbing."""
+"""The slow parts of recall, each on a connection of its own: searching and embedding."""
 
 import asyncio
-import os
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pair import paths
 from pair.engine.effects import Job, World
 from pair.errors import PairError
 from pair.events import InProject
 from pair.models import database
 from pair.search import wording
-from pair.search.deleting import scrub
 from pair.search.meaning import embed_pending
 from pair.search.search import Hit, search
 
@@ -82,30 +79,3 @@ class Embed(Job):
     async def run(self, world: World) -> None:
         while await asyncio.to_thread(embed_pending, self.archive.file, self.archive.family, _EMBEDDED_AT_ONCE):
             pass
-
-
-@dataclass(frozen=True)
-class Scrubbed(InProject):
-    forgetting: int
-    fault: str = ""
-
-
-@dataclass(frozen=True)
-class Scrub(Job):
-    lane = "card"
-
-    project: int
-    forgetting: int
-    file: Path
-
-    async def run(self, world: World) -> Scrubbed:
-        # Not in a thread: it holds the write lock, so each event would be refused. This way they wait their turn.
-        scrub(self.file)
-        # An error in the log may quote what the user typed.
-        for log in self.file.parent.glob(f"{paths.log_file().name}*"):
-            with suppress(FileNotFoundError):
-                os.truncate(log, 0)
-        return Scrubbed(self.project, self.forgetting)
-
-    def failed(self, reason: str) -> Scrubbed:
-        return Scrubbed(self.project, self.forgetting, reason)

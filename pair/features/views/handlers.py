@@ -7,7 +7,7 @@ from pair.engine.routes import Routes
 from pair.engine.speech import command_prefix, on_wire, reply, root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.features.knowledge.events import EntriesAdded
+from pair.events import EntriesAdded
 from pair.features.sessions.git_state import ReadStatus, StatusRead
 from pair.features.views.building import view_of
 from pair.features.views.events import MovesShown, ViewWatched

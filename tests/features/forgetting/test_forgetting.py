@@ -144,7 +144,7 @@ def test_what_the_user_says_during_the_rewrite_waits_for_it(story, monkeypatch):
         return await receive(gateway, client, raw)
 
     locked, receive = threading.Event(), Gateway.receive
-    monkeypatch.setattr("pair.features.recall.jobs.scrub", long_scrub)
+    monkeypatch.setattr("pair.features.forgetting.jobs.scrub", long_scrub)
     monkeypatch.setattr(Gateway, "receive", receive_once_locked)
     monkeypatch.setattr(database.connect, "__defaults__", (0.05,))
     played = story().open("chat").say("/decide zanzibar").say("/forget 1").meanwhile("/decide quokka").play()
