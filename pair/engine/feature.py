@@ -1,16 +1,20 @@
 """The contract between a feature and the rest of Pair: one value that says all that the feature brings."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pair.engine.contract.chat import ClaimLine, HowToAnswer
 from pair.engine.contract.forget import Forget
 from pair.engine.contract.sources import Source
 from pair.engine.contract.status import FillStatus
+from pair.engine.contract.tasks import TaskKind
 from pair.engine.contract.tools import AddToPrompt, RoleTool
+from pair.engine.contract.triggers import TRIGGER_NAMES, CardKind, Cause, GateRule, Trigger
 from pair.engine.lifecycle import Lifecycle
 from pair.engine.routes import Routes
+from pair.models.move import Move
+from pair.models.remark import Moment
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +24,11 @@ class Feature:
     # Its event handlers and commands. Handlers of one event run in this order.
     routes: Sequence[Routes] = ()
     machines: Sequence[Lifecycle[Any]] = ()
+    # The kinds of moment that it offers to the gate, and its say in when any moment is said.
+    triggers: Sequence[Trigger] = ()
+    gate_rules: Sequence[GateRule] = ()
+    # Its kinds of background work.
+    tasks: Sequence[TaskKind] = ()
     # Files outside Pair to watch.
     sources: Sequence[Source] = ()
     # Its part in `/forget`.
@@ -51,6 +60,23 @@ class Features:
             add(name)
         self.routes = Routes.joined(routes for feature in self for routes in feature.routes)
         self.machines = [machine for feature in self for machine in feature.machines]
+        self.tasks = {kind.name: kind for feature in self for kind in feature.tasks}
+        self.gate_rules = [rule for feature in self for rule in feature.gate_rules]
+        triggers = [trigger for feature in self for trigger in feature.triggers]
+        # Users see them listed in this order, the weightiest first.
+        triggers.sort(key=lambda trigger: (trigger.has_bar, trigger.rule_score or 0, trigger.urgent), reverse=True)
+        self.triggers = {trigger.name: trigger for trigger in triggers}
+        cards = (cause.card for trigger in triggers for cause in trigger.causes if cause.card)
+        self.reversals = {command: reversal for card in cards for command, reversal in card.reversals.items()}
+        for name, command in self.routes.commands.items():
+            if command.choices == TRIGGER_NAMES:
+                self.routes.commands[name] = replace(command, choices=tuple(self.triggers))
+
+    def cause_of(self, row: Moment | Move) -> Cause:
+        return self.triggers[row.trigger].cause_of(row)
+
+    def card_of(self, row: Moment | Move) -> CardKind:
+        return self.cause_of(row).card or CardKind(row.trigger, priority=5)
 
     def __iter__(self) -> Iterator[Feature]:
         return iter(self.by_name.values())

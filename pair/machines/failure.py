@@ -11,10 +11,9 @@ from sqlmodel import col, select
 
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.turn import Turn
-from pair.features.alerts.red_runs import red_checks_of
 from pair.models.database import Db
 from pair.models.remark import Failure, Moment, recent_remarks
-from pair.models.run import Run
+from pair.models.run import Run, red_checks_like
 from pair.models.session import LIVE, Session
 
 _NOTICED_WITHIN = timedelta(seconds=4)
@@ -26,7 +25,7 @@ _LAST_KEY = timedelta(seconds=1.5)
 def _run_if_red(failure: Failure, turn: Turn) -> Run | None:
     run = turn.db.get(Run, failure.run_id)
     is_live = turn.db.get_one(Session, failure.session_id).state in LIVE
-    return run if run and is_live and red_checks_of(turn, run.session_id, run.signature) else None
+    return run if run and is_live and red_checks_like(turn.db, run.session_id, run.signature) else None
 
 
 def went_unseen(failure: Failure, turn: Turn) -> bool:

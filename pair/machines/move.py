@@ -12,7 +12,6 @@ from sqlmodel import col
 
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.turn import Turn
-from pair.features.cards.ranking import has_cause
 from pair.models.database import Db
 from pair.models.move import UNDER_WAY, Move, moves_of
 from pair.models.task import Task
@@ -23,11 +22,11 @@ def task_of(turn: Turn, move: Move) -> Task | None:
 
 
 def lost_its_cause(move: Move, turn: Turn) -> bool:
-    return not has_cause(turn.db, move)
+    return not turn.live.features.cause_of(move).still_holds(turn.db, move.project_id)
 
 
 def still_stands(move: Move, turn: Turn) -> bool:
-    return turn.now < move.until and has_cause(turn.db, move)
+    return turn.now < move.until and not lost_its_cause(move, turn)
 
 
 def came_off(move: Move, turn: Turn) -> bool:
@@ -36,7 +35,7 @@ def came_off(move: Move, turn: Turn) -> bool:
 
 
 def time_is_up(move: Move, turn: Turn) -> datetime:
-    """after a day; a task's or a meeting's notes after 7, a routine's after 14, and a brief with its moment"""
+    """when its kind of card has lasted its time, which is a day for most"""
     return move.until
 
 

@@ -17,8 +17,8 @@ PATIENCE = timedelta(minutes=10)
 _ANY = ["waiting", "seen", "ignored"]
 
 
-def is_plan_line(remark: Remark, turn: Turn) -> bool:
-    return remark.trigger == "plan"
+def expects_no_answer(remark: Remark, turn: Turn) -> bool:
+    return not turn.live.features.triggers[remark.trigger].expects_answer
 
 
 def was_not_there_already(remark: Remark, turn: Turn) -> bool:
@@ -53,7 +53,7 @@ REMARK = Lifecycle(
         Edge("noise", [*_ANY, "useful", "noise"], "noise", then="rate"),
         Edge("edit_there", ["waiting", "seen"], "useful", guard=was_not_there_already, then="count"),
         Edge("see", ["waiting"], "seen", then="settle"),
-        Edge("lapse", ["waiting"], "seen", guard=is_plan_line, then="settle"),
+        Edge("lapse", ["waiting"], "seen", guard=expects_no_answer, then="settle"),
         Edge("lapse", ["waiting"], "ignored", then="settle"),
     ],
     timeouts=[Timeout("lapse", ["waiting"], unanswered)],

@@ -19,10 +19,11 @@ class Move(InSession, Stateful, Placed, table=True):
 
     # What the user calls it by, counted per project.
     number: int
-    # The latest moment that made it, and that moment's `card_kind` and `cause`.
+    # The latest moment that made it, the name of its `CardKind`, and its first moment's trigger and stored `Cause`.
     moment_id: int
     kind: str
-    cause: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    trigger: str = ""
+    cause: object = Field(default_factory=dict, sa_type=JSON, nullable=False)
     # Moments about one thing share a card.
     key: str
     text: str

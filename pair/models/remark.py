@@ -1,19 +1,30 @@
 """Moments, the remarks that some of them become, and the Watcher's standing."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Index
+from sqlalchemy import Column, Index
 from sqlmodel import JSON, Field, SQLModel, col, select
 
 from pair.models.database import Db
 from pair.models.machine import Placed, Stateful
 from pair.models.query_cache import cached_query, cached_rows
 from pair.models.session import InSession
+from pair.models.typed_json import TypedJson
+from pair.workspace.change import Change
 
 PENDING = ("offered", "scoring", "wording", "held")
 _RECENT = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A change that Pair offers along with what it says."""
+
+    change: Change
+    title: str
 
 
 class Moment(InSession, Stateful, Placed, table=True):
@@ -34,12 +45,13 @@ class Moment(InSession, Stateful, Placed, table=True):
     action: str = ""
     # A quiet one becomes a card that its producer shows in the chat, and no remark: it needs no break and no budget.
     quiet: bool = False
-    # Its producer's notes, for checking that the cause still stands.
-    cause: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    # A stored `Cause`, which only its trigger can read.
+    cause: object = Field(default_factory=dict, sa_type=JSON, nullable=False)
+    fix: Fix | None = Field(default=None, sa_column=Column(TypedJson(Fix)))
     offered_at: datetime
     expires_at: datetime | None = None
     look_at: datetime | None = None
-    # While it is held: `a break`, `the budget`, `the meeting` or `a client`.
+    # While it is held: `a break`, `the budget`, `a client`, or what a feature's `GateRule` names.
     waits_for: str = ""
     score: int | None = None
     bar: int | None = None
@@ -49,11 +61,6 @@ class Moment(InSession, Stateful, Placed, table=True):
     # The decision model's: `noise`, `worth` or `closer`.
     sort: str | None = None
     reason: str = ""
-
-    @property
-    def card_kind(self) -> str:
-        """Every trigger about a failure makes the same card."""
-        return "error" if "checks" in self.cause else self.trigger
 
     @property
     def headline(self) -> str:

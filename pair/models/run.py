@@ -160,3 +160,11 @@ def unnamed_red_tests(db: Db, session: int) -> int:
         if (run.failed or 0) > len(run.failing)
     )
     return max(0, max(counts, default=0) - len(red))
+
+
+def red_checks_like(db: Db, session: int, signature: str) -> list[Check]:
+    """The checks that are still red, and whose last run failed with this signature. Oldest first."""
+    red = red_checks(db, session)
+    runs = (db.get(Run, run) for run in {check.run_id for check in red} if run)
+    alike = {run.id for run in runs if run and run.signature == signature}
+    return sorted((check for check in red if check.run_id in alike), key=lambda check: check.id)

@@ -1,12 +1,15 @@
 """Background work, which keeps its identity over restarts."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlmodel import JSON, Field, col, func, select
 
 from pair.models.database import Db
 from pair.models.machine import Placed, Stateful
+from pair.models.typed_json import from_stored
+
+P = TypeVar("P")
 
 UNFINISHED = ("queued", "running", "blocked")
 _MOST_UNFINISHED = 20
@@ -20,8 +23,8 @@ class Task(Stateful, Placed, table=True):
     title: str
     # The user's own command or yes. It authorises this task and nothing else.
     authority: str
-    # Its feature's own data.
-    params: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    # The stored `params` of its `TaskKind`.
+    params: object = Field(default_factory=dict, sa_type=JSON, nullable=False)
     # After a crash: `repeat` it, `resume` it from its feature's rows, or `inspect` it, if it changes the world.
     recovery: str
     limit_seconds: float | None
@@ -37,6 +40,10 @@ class Task(Stateful, Placed, table=True):
     # The command that its result invites, without the slash.
     action: str = ""
     told_at: datetime | None = None
+
+    def read(self, params: type[P]) -> P:
+        """Its params, as an instance of its kind's class."""
+        return from_stored(self.params, params)
 
 
 def next_task_number(db: Db, project: int) -> int:

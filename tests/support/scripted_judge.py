@@ -2,8 +2,12 @@
 
 import json
 
-from pair.features.remarks.self_check import NOT_WORTH_SAYING, WORTH_SAYING
+from pair.daemon.features import FEATURES
+from pair.features.remarks.self_check import labelled_cases
 from tests.support.model_server import ModelServer
+
+WORTH_SAYING = labelled_cases(FEATURES.triggers.values(), worth_saying=True)
+NOT_WORTH_SAYING = labelled_cases(FEATURES.triggers.values(), worth_saying=False)
 
 _QUESTIONS = {
     "score": "Score this moment.",

@@ -20,7 +20,6 @@ from pair.daemon import client, protocol
 from pair.daemon.features import FEATURES
 from pair.daemon.service import Service
 from pair.errors import PairError
-from pair.features.remarks.triggers import TRIGGERS
 from pair.replay import script
 from pair.replay.clients import ScriptedClient
 from pair.ui import cli, mcp
@@ -119,7 +118,7 @@ class _Surface(defaultdict):
         for command in FEATURES.routes.commands.values():
             for word in {"", *re.findall(r"(?<![\w-])-*[a-z]+", command.arguments), *command.choices}:
                 self[f"chat /{command.name} {word}".rstrip()] |= set()
-        self |= {f"trigger {name}": set() for name in TRIGGERS}
+        self |= {f"trigger {name}": set() for name in FEATURES.triggers}
         self |= {f"state {machine.name} {state}": set() for machine in FEATURES.machines for state in machine.states}
         self._schema("config", Config.model_json_schema())
         self._schema("replay header", script.Header.model_json_schema())

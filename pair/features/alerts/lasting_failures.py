@@ -2,6 +2,7 @@
 
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
+from pair.features.alerts.failure_triggers import FAILED_COMMAND, STALL
 from pair.features.alerts.red_runs import offer_about
 from pair.features.remarks import events as gate
 from pair.machines.failure import FAILURE
@@ -14,13 +15,13 @@ routes = Routes()
 @FAILURE.action
 def offer_failed_command(failure: Failure, turn: Turn) -> None:
     run = turn.db.get_one(Run, failure.run_id)
-    offer_about(turn, run, "failed_command", "{command} failed while you looked elsewhere: {what}{where}.")
+    offer_about(turn, run, FAILED_COMMAND, "{command} failed while you looked elsewhere: {what}{where}.")
 
 
 @FAILURE.action
 def offer_stall(failure: Failure, turn: Turn) -> None:
     run = turn.db.get_one(Run, failure.run_id)
-    offer_about(turn, run, "stall", "{what} still fails{where}, and nothing has moved for 90 s.")
+    offer_about(turn, run, STALL, "{what} still fails{where}, and nothing has moved for 90 s.")
 
 
 @routes.on(gate.WentRed)

@@ -1,11 +1,15 @@
 """The triggers that come of what the user writes: `new_code_diagnostic` and `drift`."""
 
+from datetime import timedelta
+
 from pair import events
+from pair.engine.contract.triggers import Cause, Trigger
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
+from pair.features.alerts import examples
 from pair.features.remarks import events as gate
 from pair.features.remarks.scorer import watcher_for
-from pair.models.remark import Moment, latest_moment, pending_moments
+from pair.models.remark import Moment, latest_moment
 from pair.models.session import Session, goal_of, live_session
 from pair.models.work import touch_of
 from pair.place import Place
@@ -24,6 +28,44 @@ routes = Routes()
 
 class _Diagnostics(dict[str, list[tuple[int, str]]]):
     """Each file's errors, as (line, text)."""
+
+
+class _NewError(Cause, frozen=True):
+    error: str
+
+    def reason_to_drop(self, turn: Turn, moment: Moment) -> str | None:
+        assert moment.place
+        errors = turn.live.project_state(moment.project_id, _Diagnostics).get(moment.place.file, [])
+        if not any(_brief(text) == self.error for _, text in errors):
+            return _GONE
+        return None if _has_left(turn.db.get_one(Session, moment.session_id), moment.place) else _WENT_BACK
+
+
+class _OffGoal(Cause, frozen=True):
+    goal: str
+
+    def reason_to_drop(self, turn: Turn, moment: Moment) -> str | None:
+        goal = goal_of(turn.db, turn.db.get_one(Session, moment.session_id))
+        return None if goal.text == self.goal else "the goal changed"
+
+
+NEW_CODE_DIAGNOSTIC = Trigger(
+    "new_code_diagnostic",
+    "an error stands in code the user has just left",
+    [_NewError],
+    lasts=timedelta(minutes=10),
+    rule_score=6,
+    sheddable=True,
+    examples=examples.NEW_CODE_DIAGNOSTIC,
+)
+DRIFT = Trigger(
+    "drift",
+    "the user edits a file that may be off the goal",
+    [_OffGoal],
+    lasts=timedelta(minutes=10),
+    sheddable=True,
+    examples=examples.DRIFT,
+)
 
 
 @routes.on(events.Diagnosed)
@@ -76,25 +118,16 @@ def _offer_error(turn: Turn, session: Session, place: Place, error: str, written
         words = f"{place} has an error in what you just wrote: {error}."
         age = turn.now.timestamp() - written
         evidence = f"{place}, edited {age:.0f} s ago, has an error: {error}. The cursor is at {session.cursor}."
+        project, cause = session.project_id, _NewError(error=error)
         turn.emit(
-            gate.Offered(
-                session.project_id,
-                session.id,
-                "new_code_diagnostic",
-                key,
-                words,
-                evidence,
-                place,
-                failure=key,
-                cause={"error": error},
-            )
+            gate.Offered(project, session.id, NEW_CODE_DIAGNOSTIC, cause, key, words, evidence, place, failure=key)
         )
 
 
 @routes.on(events.Edited)
 def suspect_drift(turn: Turn, event: events.Edited) -> None:
     session, buffer = live_session(turn.db, event.project), turn.live.projects[event.project].buffers.get(event.file)
-    if session is None or buffer is None or not event.hunks or watcher_for(turn, event.project, "drift") is None:
+    if session is None or buffer is None or not event.hunks or watcher_for(turn, event.project, DRIFT.name) is None:
         return
     goal = goal_of(turn.db, session).text
     key = f"drift:{goal}:{event.file}"
@@ -106,36 +139,5 @@ def suspect_drift(turn: Turn, event: events.Edited) -> None:
         )
         place = Place(event.file, event.hunks[-1].first)
         words, evidence = f"Your edits at {place} may be off the goal.", f"The user is editing {event.file}."
-        turn.emit(
-            gate.Offered(
-                event.project,
-                session.id,
-                "drift",
-                key,
-                words,
-                evidence,
-                place,
-                f"{event.file} begins:\n{gist}",
-                cause={"goal": goal},
-            )
-        )
-
-
-@routes.on(gate.GateCheck)
-def check_causes(turn: Turn, event: gate.GateCheck) -> None:
-    for moment in pending_moments(turn.db, event.project):
-        if reason := _why_gone(turn, moment):
-            turn.emit(gate.Withdrawn(event.project, moment.id, reason))
-
-
-def _why_gone(turn: Turn, moment: Moment) -> str | None:
-    session = turn.db.get_one(Session, moment.session_id)
-    if moment.trigger == "drift" and goal_of(turn.db, session).text != moment.cause["goal"]:
-        return "the goal changed"
-    if moment.trigger == "new_code_diagnostic" and moment.place:
-        errors = turn.live.project_state(moment.project_id, _Diagnostics).get(moment.place.file, [])
-        if not any(_brief(text) == moment.cause["error"] for _, text in errors):
-            return _GONE
-        if not _has_left(session, moment.place):
-            return _WENT_BACK
-    return None
+        cause, detail = _OffGoal(goal=goal), f"{event.file} begins:\n{gist}"
+        turn.emit(gate.Offered(event.project, session.id, DRIFT, cause, key, words, evidence, place, detail))

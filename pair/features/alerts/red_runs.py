@@ -7,14 +7,15 @@ from datetime import datetime, timedelta
 from sqlmodel import col, select
 
 from pair import events
+from pair.engine.contract.triggers import Trigger
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
+from pair.features.alerts.failure_triggers import EDIT_WHILE_RED, REGRESSION, REPEATED_ERROR, RedChecks
 from pair.features.remarks import events as gate
 from pair.features.remarks.presence import presence_in
-from pair.features.remarks.triggers import ABOUT_A_FAILURE
-from pair.models.remark import Moment, pending_moments, was_offered
-from pair.models.run import OWN_ROUTES, Check, Run, recent_runs, red_checks
-from pair.models.session import Session, live_session
+from pair.models.remark import was_offered
+from pair.models.run import OWN_ROUTES, Check, Run, recent_runs, red_checks, red_checks_like
+from pair.models.session import live_session
 from pair.models.work import touches_of
 from pair.readers.programs import is_trivial, name_of
 from pair.readers.scope import Invocation, covers, same_command
@@ -27,14 +28,6 @@ _NAME_WORDS = 6
 routes = Routes()
 
 
-def red_checks_of(turn: Turn, session: int, signature: str) -> list[Check]:
-    """What is still red, and failed in just this way when it last ran. Oldest first."""
-    red = red_checks(turn.db, session)
-    runs = (turn.db.get(Run, run) for run in {check.run_id for check in red} if run)
-    alike = {run.id for run in runs if run and run.signature == signature}
-    return sorted((check for check in red if check.run_id in alike), key=lambda check: check.id)
-
-
 def _brief(text: str) -> str:
     """Short enough that a remark with two such names stays within 30 words."""
     words = text.split()
@@ -45,14 +38,14 @@ def _brief(text: str) -> str:
 def offer_about(
     turn: Turn,
     run: Run,
-    trigger: str,
+    trigger: Trigger,
     sentence: str,
     checks: Sequence[Check] = (),
     key: str = "",
     file: str = "",
 ) -> None:
     """Offer a moment about `run`. `sentence` may use `{what}` failed, `{where}`, its `{command}`, and `{file}`."""
-    checks = checks or red_checks_of(turn, run.session_id, run.signature)
+    checks = checks or red_checks_like(turn.db, run.session_id, run.signature)
     if not checks:
         return
     first, command = checks[0], f"`{_brief(name_of(run.command))}`"
@@ -68,13 +61,14 @@ def offer_about(
             run.project_id,
             run.session_id,
             trigger,
+            RedChecks(checks=[check.id for check in checks]),
             key or f"failure:{run.signature}",
             words,
             evidence,
             first.place,
             detail=run.excerpt,
             failure=run.signature,
-            cause={"checks": [check.id for check in checks]},
+            card_text=f"Find what broke {first.name}",
             # By number, since a test's name is text from its output and must never be read as a command.
             action=f"investigate #{first.id}",
         )
@@ -108,7 +102,7 @@ def read_red_run(turn: Turn, event: events.RunStored) -> None:
 def _offer_regression(turn: Turn, run: Run, baseline: Run) -> None:
     """A test passed before if the baseline ran to its end without listing it, and the test is not new."""
     lists_all = baseline.result == "green" or (baseline.complete and len(baseline.failing) == baseline.failed)
-    checks = red_checks_of(turn, run.session_id, run.signature)
+    checks = red_checks_like(turn.db, run.session_id, run.signature)
     broken = [
         check
         for check in checks
@@ -125,7 +119,7 @@ def _offer_regression(turn: Turn, run: Run, baseline: Run) -> None:
         typed = _words_typed_since(turn, run, baseline.at)
         older = [check for check in broken if check.name.partition("[")[0] not in typed]
         if older or counted:
-            offer_about(turn, run, "regression", "{what} fails{where}; it passed on the save before.", older or broken)
+            offer_about(turn, run, REGRESSION, "{what} fails{where}; it passed on the save before.", older or broken)
 
 
 def _words_typed_since(turn: Turn, run: Run, since: datetime) -> set[str]:
@@ -154,12 +148,10 @@ def _offer_repeat(turn: Turn, run: Run) -> None:
         ):
             break
     if len(same) + 1 >= _TIMES_RUNNING:
-        offer_about(
-            turn, run, "repeated_error", f"{{what}} fails the same way{{where}}: {len(same) + 1} times running."
-        )
+        offer_about(turn, run, REPEATED_ERROR, f"{{what}} fails the same way{{where}}: {len(same) + 1} times running.")
     elif same and (file := _attempted_fix(turn, run, same[0])):
         offer_about(
-            turn, run, "repeated_error", "{what} still fails the same way{where}, after your edit to {file}.", file=file
+            turn, run, REPEATED_ERROR, "{what} still fails the same way{where}, after your edit to {file}.", file=file
         )
 
 
@@ -187,22 +179,4 @@ def read_edit(turn: Turn, event: events.Edited) -> None:
     named, key = _files_named(run), f"edit:{run.id}:{event.file}"
     if named and not is_named(event.file, named) and not was_offered(turn.db, run.session_id, key):
         sentence = "{what} is still red{where}, and that run does not name {file}."
-        offer_about(turn, run, "edit_while_red", sentence, file=event.file, key=key)
-
-
-@routes.on(gate.GateCheck)
-def check_causes(turn: Turn, event: gate.GateCheck) -> None:
-    for moment in pending_moments(turn.db, event.project):
-        if moment.trigger in ABOUT_A_FAILURE and (reason := _why_gone(turn, moment)):
-            turn.emit(gate.Withdrawn(event.project, moment.id, reason))
-
-
-def _why_gone(turn: Turn, moment: Moment) -> str | None:
-    named = turn.db.get(Check, moment.cause["checks"][0])
-    if named is None or named.result != "red":
-        return "it no longer fails"
-    if moment.trigger == "repeated_error" and not red_checks_of(turn, moment.session_id, moment.failure):
-        return "it fails in another way now"
-    if moment.trigger == "stall" and turn.db.get_one(Session, moment.session_id).active_at > moment.offered_at:
-        return "you went on"
-    return None
+        offer_about(turn, run, EDIT_WHILE_RED, sentence, file=event.file, key=key)

@@ -1,7 +1,7 @@
 """What the cards feature brings to the daemon."""
 
 from pair.engine.feature import Feature
-from pair.features.cards import handlers
+from pair.features.cards import handlers, ranking
 from pair.machines.move import MOVE
 
-FEATURE = Feature(routes=[handlers.routes], machines=[MOVE])
+FEATURE = Feature(routes=[handlers.routes], machines=[MOVE], gate_rules=[ranking.FollowCardFates()])

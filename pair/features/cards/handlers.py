@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from datetime import timedelta
 
 from sqlmodel import col
 
@@ -18,24 +17,13 @@ from pair.features.views.events import MovesShown
 from pair.machines.move import MOVE, still_stands, task_of
 from pair.models.move import UNDER_WAY, Move, moves_of, next_move_number, standing_moves
 from pair.models.remark import Moment, pending_moments
-from pair.models.run import Check
 from pair.models.task import UNFINISHED, Task, latest_tasks, next_task_number
 from pair.privacy.cleaning import cleaned_line
 
-_LASTS = {"task": timedelta(days=7), "routine": timedelta(days=14), "meeting": timedelta(days=7)}
-_LASTS_OTHERWISE = timedelta(days=1)
 _MARKS = "✓✗○ "
 _VERBS = ("take", "decline", "change", "undo")
 _ARGUMENT = re.compile(rf"(?:({'|'.join(_VERBS)})\s*)?#?([0-9]{{1,9}})(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
 _USAGE = "Say /move take, decline, change or undo, and a card's number. /now shows the cards."
-# A remark ends with the commands that answer it, and a card has its own.
-_ANSWERS = re.compile(r"(?<=[.?]) /(?:promise|routine) [^/]*$")
-_REVERSALS = {
-    "promise drop": "promise undo",
-    "promise done": "promise undo",
-    "promise accept": "promise drop",
-    "routine accept": "routine decline",
-}
 
 routes = Routes()
 
@@ -67,7 +55,7 @@ def answer(move: Move, turn: Turn) -> None:
 
 @MOVE.action
 def run(move: Move, turn: Turn) -> None:
-    move.task_id = move.cause.get("task") if move.cause.get("state") == "blocked" else None
+    move.task_id = turn.live.features.cause_of(move).blocked_task()
     # Ahead of the check of causes, which must know of the task.
     turn.closing = {_Ran(move.project_id, move.id, next_task_number(turn.db, move.project_id)): None, **turn.closing}
     answer(move, turn)
@@ -82,24 +70,15 @@ def _spelled(move: Move) -> str:
     return move.state.replace("_", " ")
 
 
-def _is_answered(move: Move, again: Moment) -> bool:
-    """A task that is blocked once more needs a new yes, and a test that has broken once more a new look."""
-    if move.state in UNDER_WAY:
-        return again.cause.get("state") != "blocked"
-    was_investigated = move.state == "carried_through" and move.task_id is not None and move.kind == "error"
-    return move.state == "declined" or (was_investigated and again.trigger != "regression")
-
-
 @routes.on(gate.Admitted)
 def make_card(turn: Turn, event: gate.Admitted) -> None:
     moment = turn.db.get_one(Moment, event.moment)
-    check = turn.db.get(Check, moment.cause["checks"][0]) if "checks" in moment.cause else None
-    key = f"check:{check.id}" if check else moment.key
+    cause, kind = turn.live.features.cause_of(moment), turn.live.features.card_of(moment)
+    key = cause.card_key(moment)
     move = next((move for move in standing_moves(turn.db, event.project, turn.now) if move.key == key), None)
     is_same = move is not None and move.action == moment.action
-    if move and is_same and _is_answered(move, moment):
-        # No to an investigation is not no to hearing of the error.
-        if move.state == "declined" and not check:
+    if move and is_same and cause.is_answered_by(move, moment):
+        if move.state == "declined" and kind.declining_silences:
             turn.emit(gate.Withdrawn(event.project, moment.id, "you declined its card"))
         return
     if move and is_same and move.state == "open":
@@ -107,22 +86,21 @@ def make_card(turn: Turn, event: gate.Admitted) -> None:
         return
     if move:
         MOVE.fire(turn, move, "replace")
-    lasts = _LASTS.get(moment.trigger, _LASTS_OTHERWISE)
     evidence = [line for line in moment.evidence.splitlines() if line.lstrip(_MARKS) not in moment.headline]
     move = Move(
         project_id=event.project,
         session_id=moment.session_id,
         number=next_move_number(turn.db, event.project),
         moment_id=moment.id,
-        kind=moment.card_kind,
+        kind=kind.name,
+        trigger=moment.trigger,
         cause=moment.cause,
         key=key,
-        # A remark's words are true of its minute only: `nothing has moved for 90 s`.
-        text=f"Find what broke {check.name}" if check else _ANSWERS.sub("", moment.headline).removesuffix(":"),
+        text=event.card_text.removesuffix(":"),
         evidence="\n".join(evidence),
         action=moment.action,
         offered_at=turn.now,
-        until=(moment.trigger == "meeting" and moment.expires_at) or turn.now + lasts,
+        until=moment.expires_at if kind.ends_with_moment and moment.expires_at else turn.now + kind.lasts,
     )
     MOVE.create(turn, move.point_at(moment.place))
 
@@ -141,16 +119,15 @@ def note_shown(turn: Turn, event: MovesShown) -> None:
 
 
 @routes.on(events.Changed)
-def check_causes(turn: Turn, event: events.Changed) -> None:
+def check_cards(turn: Turn, event: events.Changed) -> None:
     for move in standing_moves(turn.db, event.project, turn.now):
         MOVE.fire(turn, move, "check")
 
 
 @routes.on(events.SessionEnding)
 def leave_with_session(turn: Turn, event: events.SessionEnding) -> None:
-    """The next session has its own failures and its own first step."""
     for move in standing_moves(turn.db, event.project, turn.now):
-        if move.kind in ("error", "unfinished"):
+        if turn.live.features.card_of(move).ends_with_session:
             MOVE.fire(turn, move, "lapse")
 
 
@@ -161,7 +138,7 @@ def note_command(turn: Turn, event: events.Commanded) -> None:
     for move in standing_moves(turn.db, event.project, turn.now):
         if move.state == "open" and command == move.action:
             MOVE.fire(turn, move, "take")
-        elif command == _reversal_of(move):
+        elif command == _reversal_of(turn, move):
             MOVE.fire(turn, move, "take_back")
 
 
@@ -177,9 +154,9 @@ def note_cancelled(turn: Turn, event: tasks.TaskCancelled) -> None:
         MOVE.fire(turn, move, "take_back")
 
 
-def _reversal_of(move: Move) -> str | None:
+def _reversal_of(turn: Turn, move: Move) -> str | None:
     words = (move.instead or move.action).split()
-    reversal = _REVERSALS.get(" ".join(words[:2]).lower())
+    reversal = turn.live.features.reversals.get(" ".join(words[:2]).lower())
     return reversal and " ".join([reversal, *words[2:3]])
 
 
@@ -226,7 +203,7 @@ def _change(turn: Turn, move: Move, command: str) -> None:
 
 
 def _undo(turn: Turn, move: Move) -> None:
-    task, reversal = task_of(turn, move), _reversal_of(move)
+    task, reversal = task_of(turn, move), _reversal_of(turn, move)
     if MOVE.fire(turn, move, "reopen"):
         reply(turn, move.project_id, f"Move {move.number} is back in Now.")
     elif move.state == "declined":

@@ -6,56 +6,46 @@ from datetime import datetime
 from sqlmodel import col, select
 
 from pair.config import Config
-from pair.features.meetings.wording import findings_of
-from pair.features.remarks.card_fates import LATEST_PER_KIND, UNKNOWN, WORTH, order, welcome_of
+from pair.engine.contract.triggers import GateRule
+from pair.engine.feature import Features
+from pair.engine.turn import Turn
+from pair.features.cards.fates import LATEST_PER_KIND, UNKNOWN, WORTH, is_unwelcome, order, welcome_of
 from pair.features.remarks.tuning import counted_since
 from pair.models.database import Db
-from pair.models.meeting import Meeting
 from pair.models.move import Move, standing_moves
-from pair.models.note import last_note
-from pair.models.promise import Promise
 from pair.models.query_cache import cached_query
-from pair.models.routine import Routine
-from pair.models.run import Check
+from pair.models.remark import Moment
 from pair.models.setting import settings_of
-from pair.models.task import Task
 
 MOST_SHOWN = 3
 _READ = 300
 
 
-def has_cause(db: Db, move: Move) -> bool:
-    """Whether things are still as the card says."""
-    cause = move.cause
-    if "checks" in cause:
-        check = db.get(Check, cause["checks"][0])
-        return check is not None and check.result == "red"
-    if "task" in cause:
-        task = db.get(Task, cause["task"])
-        return task is not None and task.state == cause["state"]
-    if "promise" in cause:
-        promise = db.get(Promise, cause["promise"])
-        return promise is not None and promise.state == cause["state"]
-    if "routine" in cause:
-        routine = db.get(Routine, cause["routine"])
-        is_same = routine and routine.name == cause["name"] and routine.corrected_at is None
-        return bool(is_same and routine and routine.state == "proposed")
-    if "meeting" in cause:
-        meeting = db.get(Meeting, cause["meeting"])
-        if meeting is None or cause.get("part") != "notes":
-            return meeting is not None and meeting.state in ("near", "running")
-        return bool(findings_of(db, meeting))
-    if "note" in cause:
-        note = last_note(db, move.project_id)
-        return note is not None and [note.id, note.step] == cause["note"]
-    return True
-
-
-def next_moves(db: Db, config: Config, project: int, now: datetime) -> list[Move]:
-    """The three best. It checks causes too, since no state changes while the daemon is down."""
-    cards = [move for move in standing_moves(db, project, now) if move.state == "open" and has_cause(db, move)]
-    cards.sort(key=lambda move: -order(move.kind, welcome(db, config, project, move.kind, now)))
+def next_moves(db: Db, config: Config, features: Features, project: int, now: datetime) -> list[Move]:
+    """The three best cards. It checks causes too, since no state changes while the daemon is down."""
+    cards = [
+        move
+        for move in standing_moves(db, project, now)
+        if move.state == "open" and features.cause_of(move).still_holds(db, project)
+    ]
+    cards.sort(key=lambda move: -order(features.card_of(move).priority, welcome(db, config, project, move.kind, now)))
     return cards[:MOST_SHOWN]
+
+
+class FollowCardFates(GateRule):
+    """A moment whose kind of card the user takes goes earlier, and one whose kind they decline waits longer."""
+
+    def rank_bonus(self, turn: Turn, moment: Moment) -> float:
+        return 2 * (_welcome_for(turn, moment) - UNKNOWN)
+
+    def needs_long_break(self, turn: Turn, moment: Moment) -> bool:
+        return is_unwelcome(_welcome_for(turn, moment))
+
+
+def _welcome_for(turn: Turn, moment: Moment) -> float:
+    if not moment.action:
+        return UNKNOWN
+    return welcome(turn.db, turn.config, moment.project_id, turn.live.features.card_of(moment).name, turn.now)
 
 
 def welcome(db: Db, config: Config, project: int, kind: str, now: datetime) -> float:

@@ -3,4 +3,4 @@
 from pair.engine.feature import Feature
 from pair.features.debrief import handlers, late_note
 
-FEATURE = Feature(routes=[handlers.routes, late_note.routes], after=["knowledge"])
+FEATURE = Feature(routes=[handlers.routes, late_note.routes], after=["knowledge"], tasks=[late_note.LATE_NOTE])

@@ -130,7 +130,8 @@ def store(turn: Turn, event: NoteWorded) -> None:
     if step := _own_step(turn, session):
         _set_step(stored, step)
     turn.db.add(stored)
-    noise = noise_line(remarks_of(turn.db, [covered.id for covered in chain(turn.db, session)]), turn.config.auto_tune)
+    remarks = remarks_of(turn.db, [covered.id for covered in chain(turn.db, session)])
+    noise = noise_line(remarks, turn.config.auto_tune, turn.live.features.triggers)
     is_late = session.state == "unnoted"
     if is_late:
         say(turn, event.project, f"The missing note, of the session that ended at {clock(session.ended_at, turn.now)}:")

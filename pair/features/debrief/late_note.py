@@ -1,6 +1,9 @@
 """A missing note as a task. The session's own deadlines go on trying, until the task is cancelled."""
 
+from dataclasses import dataclass
+
 from pair import events
+from pair.engine.contract.tasks import TaskKind
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.features.tasks import events as tasks
@@ -8,14 +11,17 @@ from pair.models.session import Session
 from pair.models.task import Task, unfinished_tasks, why_no_room
 from pair.times import clock
 
-_KIND = "debrief"
-
 routes = Routes()
 
 
+@dataclass(frozen=True)
+class _MissingNote:
+    session: int
+
+
 def _task_for(turn: Turn, event: events.InSession) -> Task | None:
-    unfinished = unfinished_tasks(turn.db, event.project)
-    return next((task for task in unfinished if task.kind == _KIND and task.params["session"] == event.session), None)
+    notes = (task for task in unfinished_tasks(turn.db, event.project) if task.kind == LATE_NOTE.name)
+    return next((task for task in notes if task.read(_MissingNote).session == event.session), None)
 
 
 def _wait(turn: Turn, task: Task, reason: str | None = None) -> None:
@@ -32,20 +38,16 @@ def follow_note(turn: Turn, event: events.SessionClosed) -> None:
     elif not task and session.facts is not None and not why_no_room(turn.db, event.project):
         title = f"the note of {(session.ended_at or turn.now).astimezone():%m-%d %H:%M}"
         authority = f"session's ending at {clock(session.ended_at or turn.now, turn.now)}"
-        turn.emit(tasks.TaskAsked(event.project, _KIND, title, authority, "resume", None, {"session": session.id}))
+        turn.emit(tasks.TaskAsked(event.project, title, authority, _MissingNote(session.id)))
 
 
-@routes.on(tasks.TaskRuns)
-def try_again(turn: Turn, event: tasks.TaskRuns) -> None:
-    if event.kind != _KIND:
-        return
-    task = turn.db.get_one(Task, event.task)
-    session = turn.db.get(Session, task.params["session"])
+def _try_again(turn: Turn, task: Task) -> None:
+    session = turn.db.get(Session, task.read(_MissingNote).session)
     if session is None or session.state == "noted":
         result = "The note is written." if session else "Its session is forgotten."
-        turn.emit(tasks.TaskFinished(event.project, task.id, session is not None, result, told=True))
+        turn.emit(tasks.TaskFinished(task.project_id, task.id, session is not None, result, told=True))
     elif task.progress:
-        turn.emit(events.DebriefWanted(event.project, session.id))
+        turn.emit(events.DebriefWanted(task.project_id, session.id))
     else:
         # It is made just as the first try has failed.
         _wait(turn, task)
@@ -57,9 +59,17 @@ def note_failure(turn: Turn, event: events.NoteFailed) -> None:
         _wait(turn, task, event.reason)
 
 
-@routes.on(tasks.TaskEnded)
-def stop_trying(turn: Turn, event: tasks.TaskEnded) -> None:
-    task = turn.db.get_one(Task, event.task)
-    session = turn.db.get(Session, task.params["session"]) if event.kind == _KIND else None
+def _stop_trying(turn: Turn, task: Task) -> None:
+    session = turn.db.get(Session, task.read(_MissingNote).session)
     if session and task.state == "cancelled":
-        turn.emit(events.DebriefDropped(event.project, session.id))
+        turn.emit(events.DebriefDropped(task.project_id, session.id))
+
+
+LATE_NOTE = TaskKind(
+    name="debrief",
+    params=_MissingNote,
+    recovery="resume",
+    start=_try_again,
+    clean_up=_stop_trying,
+    actions=["debrief facts"],
+)

@@ -3,4 +3,4 @@
 from pair.engine.feature import Feature
 from pair.features.generation import handlers
 
-FEATURE = Feature(routes=[handlers.routes], after=["suggestions"])
+FEATURE = Feature(routes=[handlers.routes], after=["suggestions"], tasks=[handlers.GEN])

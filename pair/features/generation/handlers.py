@@ -1,12 +1,13 @@
 """`/gen`, whose requests are tasks and whose pieces are suggestions, and `/undo`, which takes a request back."""
 
 import re
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import cast
 
 from sqlmodel import col
 
 from pair import events, limits
+from pair.engine.contract.tasks import TaskKind
 from pair.engine.routes import Routes
 from pair.engine.speech import announce, reply
 from pair.engine.turn import Turn
@@ -70,9 +71,7 @@ def gen(turn: Turn, project: int, argument: str) -> None:
         request = _request(turn, project, shape, what)
         title = clipped(one_line(f"gen {shape} {what}"), _TITLE_CHARS)
         turn.emit(events.Work(project))
-        turn.emit(
-            tasks.TaskAsked(project, "gen", title, f"/gen {argument}", "repeat", limits.GEN_SECONDS, asdict(request))
-        )
+        turn.emit(tasks.TaskAsked(project, title, f"/gen {argument}", request))
 
 
 def _request(turn: Turn, project: int, shape: str, what: str) -> Request:
@@ -122,12 +121,9 @@ def _drop(turn: Turn, project: int, number: str) -> None:
     reply(turn, project, f"Dropped {counted(dropped, 'piece')}{stopped}." if dropped or running else "Nothing waits.")
 
 
-@routes.on(tasks.TaskRuns)
-def start(turn: Turn, event: tasks.TaskRuns) -> None:
-    if event.kind != "gen":
-        return
-    task, project = turn.db.get_one(Task, event.task), event.project
-    request, session = Request(**task.params), latest_session(turn.db, project)
+def _start(turn: Turn, task: Task) -> None:
+    project = task.project_id
+    request, session = task.read(Request), latest_session(turn.db, project)
     if turn.config.model is None:
         turn.emit(GenerationFailed(project, task.id, "No model is set up any more."))
         return
@@ -142,11 +138,14 @@ def start(turn: Turn, event: tasks.TaskRuns) -> None:
         announce(turn, project, f"Task {task.number} is writing. /cancel {task.number} stops it.", topic="task")
 
 
+GEN = TaskKind(name="gen", params=Request, recovery="repeat", limit_seconds=limits.GEN_SECONDS, start=_start)
+
+
 @routes.on(BufferWanted, events.BufferRead)
 def hand_buffers(turn: Turn, event: BufferWanted | events.BufferRead) -> None:
     project = event.project
     for task in unfinished_tasks(turn.db, project):
-        if task.kind == "gen" and lines_in_editor(turn, project, task.params["file"]) is not None:
+        if task.kind == GEN.name and lines_in_editor(turn, project, task.read(Request).file) is not None:
             turn.resume(tasks.job_key(task.id), files_of(turn, project))
 
 
@@ -160,7 +159,7 @@ def offer_pieces(turn: Turn, event: Generated) -> None:
     task, project = _running(turn, event), event.project
     if task is None:
         return
-    origin, left_out, files = cast(suggestions.Origin, task.params["shape"]), list(event.left_out), []
+    origin, left_out, files = cast(suggestions.Origin, task.read(Request).shape), list(event.left_out), []
     for change, title in event.pieces:
         suggested = suggestions.Suggested(project, change, title, origin, task=task.id)
         if reason := objection(turn, suggested):

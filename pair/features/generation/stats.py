@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlmodel import col, select
 
+from pair.features.generation.jobs import Request
 from pair.features.remarks.verdicts import percent
 from pair.models.database import Db
 from pair.models.suggestion import SHAPES, Ownership, pieces_of
@@ -22,7 +23,7 @@ class Generated:
         pieces = pieces_of(db, numbers)
         rows = db.exec(select(Ownership).where(col(Ownership.task_id).in_(numbers))).all()
         gone = Counter(mark.gone for row in rows for mark in row.all_marks())
-        self._shapes = Counter(task.params.get("shape") for task in tasks)
+        self._shapes = Counter(task.read(Request).shape for task in tasks)
         self._taken = sum(piece.taken_at is not None for piece in pieces)
         self._dropped = sum(piece.taken_at is None and piece.state != "offered" for piece in pieces)
         self._lines = sum(row.taken for row in rows)

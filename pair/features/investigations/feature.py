@@ -3,4 +3,4 @@
 from pair.engine.feature import Feature
 from pair.features.investigations import handlers
 
-FEATURE = Feature(routes=[handlers.routes], after=["remarks"])
+FEATURE = Feature(routes=[handlers.routes], after=["remarks"], tasks=[handlers.INVESTIGATION])

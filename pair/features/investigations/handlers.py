@@ -1,12 +1,13 @@
 """`/investigate`: choosing the failure and its command, and bringing back what the task found."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sqlmodel import col, select
 
 from pair import events
+from pair.engine.contract.tasks import TaskKind
 from pair.engine.routes import Routes
 from pair.engine.speech import announce, on_wire, reply, root_of
 from pair.engine.turn import Turn
@@ -19,11 +20,11 @@ from pair.features.suggestions.events import Suggested
 from pair.features.suggestions.withheld_secrets import as_written, for_storing
 from pair.features.tasks import events as tasks
 from pair.git.worktrees import folder_for
-from pair.models.remark import Moment
 from pair.models.run import Check, checks_of, shell_of
 from pair.models.session import latest_session
 from pair.models.setting import settings_of
 from pair.models.task import Task, latest_tasks, next_task_number, unfinished_tasks
+from pair.models.typed_json import to_stored
 from pair.place import Place
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
@@ -44,6 +45,19 @@ _FILLERS |= {"fail", "fails", "failing", "failure", "failures", "error", "red", 
 _HOW = "Name a failed test, or give the command between backticks: /investigate `make check`."
 
 routes = Routes()
+
+
+@dataclass(frozen=True)
+class _Params:
+    command: str
+    folder: str
+    # The failed test's key, name, place and message, if it is about a test.
+    test: tuple[str, str, Place | None, str] | None
+    # Whether the user typed the command, and whether it needs their approval before it runs.
+    typed: bool
+    asks: bool
+    fix: Change | None = None
+    fix_title: str = ""
 
 
 @dataclass(frozen=True)
@@ -102,8 +116,9 @@ def _of_check(check: Check) -> _Subject:
 def _latest(turn: Turn, project: int, again: bool) -> _Subject | None:
     """A new set-up is most likely meant for the investigation that just could not run."""
     for task in latest_tasks(turn.db, project, 1, Task.kind == _KIND) if again else []:
-        if task.state == "failed" and task.params["typed"]:
-            return _Subject(Invocation(task.params["command"], task.params["folder"]))
+        params = task.read(_Params)
+        if task.state == "failed" and params.typed:
+            return _Subject(Invocation(params.command, params.folder))
     return next(map(_of_check, _failures(turn, project)), None)
 
 
@@ -136,51 +151,48 @@ def _ask(turn: Turn, project: int, subject: _Subject, authority: str) -> None:
     (command, folder), check = subject.invocation, subject.check
     if flaw := flaw_in([subject.invocation]):
         raise PairError(flaw.replace("Step 1", "Its command"))
-    test = [check.key, check.name, check.place, check.message] if check and check.kind == "test" else None
+    test = (check.key, check.name, check.place, check.message) if check and check.kind == "test" else None
     for task in unfinished_tasks(turn.db, project):
-        if task.kind == _KIND and (task.title, task.params["command"]) == (subject.title, command):
+        if task.kind == _KIND and (task.title, task.read(_Params).command) == (subject.title, command):
             raise PairError(f"Task {task.number} is on that already. /cancel {task.number} stops it.")
     asks = check is not None and not only_checks(command, was_read_as_tests=bool(test))
-    params = {"command": command, "folder": folder, "test": test, "typed": check is None, "asks": asks}
+    params = _Params(command, folder, test, typed=check is None, asks=asks)
     number = next_task_number(turn.db, project)
     turn.emit(events.Activity(project))
     if not asks:
         reply(turn, project, f"Task {number} runs `{command}` in a scratch worktree. /cancel {number} stops it.")
-    turn.emit(tasks.TaskAsked(project, _KIND, subject.title, authority, "repeat", _LIMIT_SECONDS, params))
+    turn.emit(tasks.TaskAsked(project, subject.title, authority, params))
 
 
-@routes.on(tasks.TaskRuns)
-def start(turn: Turn, event: tasks.TaskRuns) -> None:
-    if event.kind != _KIND:
-        return
-    task, root = turn.db.get_one(Task, event.task), root_of(turn, event.project)
-    command, test = task.params["command"], task.params["test"]
-    if task.params["asks"]:
+def _start(turn: Turn, task: Task) -> None:
+    project, params = task.project_id, task.read(_Params)
+    root, command = root_of(turn, project), params.command
+    if params.asks:
         # Only the user's approval brings a blocked task back here.
-        task.params = {**task.params, "asks": False}
+        task.params = to_stored(replace(params, asks=False))
         needs = f"It would run `{command}` many times, on older commits too, and that may do more than test."
         needs += f" /approve {task.number} lets it, and /cancel {task.number} drops it."
-        reply(turn, event.project, f"Task {task.number} waits for you. {needs}")
-        turn.emit(tasks.TaskBlocked(event.project, task.id, needs, told=True))
+        reply(turn, project, f"Task {task.number} waits for you. {needs}")
+        turn.emit(tasks.TaskBlocked(project, task.id, needs, told=True))
         return
-    failure = Failure(test[0], test[1], test[2] and Place(*test[2]), test[3]) if test else None
+    failure = Failure(*params.test) if params.test else None
     files = [failure.place.file] if failure and failure.place else []
-    typed_in = shell_of(turn.db, event.project, command)
+    typed_in = shell_of(turn.db, project, command)
     job = Investigate(
-        event.project,
+        project,
         task.id,
         root,
         _folder_of(turn, task),
         command,
         "sh" if typed_in is None else typed_in,
-        root / task.params["folder"],
+        root / params.folder,
         failure,
-        settings_of(turn.db, event.project).setup,
+        settings_of(turn.db, project).setup,
         turn.config.private,
         turn.config.model,
-        listed(touching(turn.db, event.project, files, task.title)) if turn.config.model else "",
+        listed(touching(turn.db, project, files, task.title)) if turn.config.model else "",
     )
-    turn.start(tasks.job_key(task.id), event.project, job)
+    turn.start(tasks.job_key(task.id), project, job)
 
 
 def _folder_of(turn: Turn, task: Task) -> Path:
@@ -194,7 +206,7 @@ def finish(turn: Turn, event: Investigated) -> None:
         return
     if finding.fix:
         fix = for_storing(turn, f"task:{task.id}", finding.fix)
-        task.params = {**task.params, "fix": asdict(fix), "fix_title": finding.fix_title}
+        task.params = to_stored(replace(task.read(_Params), fix=fix, fix_title=finding.fix_title))
     card, action = "\n".join(finding.card), f"investigate --show {task.number}"
     turn.emit(
         tasks.TaskFinished(event.project, task.id, finding.succeeded, finding.result, card, finding.place, action)
@@ -202,14 +214,8 @@ def finish(turn: Turn, event: Investigated) -> None:
 
 
 def _clear_away(turn: Turn, task: Task) -> None:
+    """Remove its worktree. Its job does that itself, unless that job died with an earlier daemon."""
     turn.start(f"clear:{task.id}", task.project_id, ClearAway(root_of(turn, task.project_id), _folder_of(turn, task)))
-
-
-@routes.on(tasks.TaskEnded)
-def clear_after(turn: Turn, event: tasks.TaskEnded) -> None:
-    """Its job clears up after itself, unless that job died with an earlier daemon."""
-    if event.kind == _KIND:
-        _clear_away(turn, turn.db.get_one(Task, event.task))
 
 
 @routes.on(events.Started)
@@ -218,14 +224,6 @@ def clear_leftovers(turn: Turn, event: events.Started) -> None:
     stopped = Task.kind == _KIND, col(Task.state).in_(("cancelled", "failed"))
     for task in turn.db.exec(select(Task).where(*stopped).order_by(col(Task.ended_at).desc()).limit(_LATELY)):
         _clear_away(turn, task)
-
-
-@routes.on(gate.MomentSaid)
-def show_with_result(turn: Turn, event: gate.MomentSaid) -> None:
-    moment = turn.db.get_one(Moment, event.moment)
-    task = turn.db.get(Task, moment.cause["task"]) if moment.trigger == "task" else None
-    if task and task.kind == _KIND and task.state == "completed":
-        _show(turn, task, task.evidence)
 
 
 def _show_again(turn: Turn, project: int, number: str) -> None:
@@ -244,6 +242,18 @@ def _show_again(turn: Turn, project: int, number: str) -> None:
 
 def _show(turn: Turn, task: Task, card: str) -> None:
     announce(turn, task.project_id, card, "card", place=on_wire(turn, task.project_id, task.place))
-    if fix := task.params.get("fix"):
-        change, title = as_written(turn, f"task:{task.id}", Change(**fix)), task.params["fix_title"]
-        turn.emit(Suggested(task.project_id, change, title, "task", task=task.id, mends_regression=True))
+    params = task.read(_Params)
+    if params.fix:
+        change = as_written(turn, f"task:{task.id}", params.fix)
+        turn.emit(Suggested(task.project_id, change, params.fix_title, "task", task=task.id, mends_regression=True))
+
+
+INVESTIGATION = TaskKind(
+    name=_KIND,
+    params=_Params,
+    recovery="repeat",
+    limit_seconds=_LIMIT_SECONDS,
+    start=_start,
+    clean_up=_clear_away,
+    on_announced=lambda turn, task: _show(turn, task, task.evidence),
+)

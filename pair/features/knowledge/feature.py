@@ -6,5 +6,8 @@ from pair.machines.distillation import DISTILLATION
 from pair.machines.proposal import PROPOSAL
 
 FEATURE = Feature(
-    routes=[commands.routes, proposals.routes, distilling.routes], machines=[DISTILLATION, PROPOSAL], after=["recall"]
+    routes=[commands.routes, proposals.routes, distilling.routes],
+    machines=[DISTILLATION, PROPOSAL],
+    after=["recall"],
+    triggers=[proposals.ENTRY_PROPOSED],
 )

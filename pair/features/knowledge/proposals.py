@@ -1,6 +1,9 @@
 """What the `proposal` machine does on its edges, and the events that move it."""
 
+from datetime import timedelta
+
 from pair import events
+from pair.engine.contract.triggers import Cause, Trigger
 from pair.engine.routes import Routes
 from pair.engine.speech import reply, say
 from pair.engine.turn import Turn
@@ -16,6 +19,10 @@ from pair.models.remark import pending_moments
 from pair.models.session import live_session
 
 _WAITING = 10
+
+ENTRY_PROPOSED = Trigger(
+    "proposal", "another agent proposes an entry", [Cause], lasts=timedelta(hours=1), has_bar=False
+)
 
 routes = Routes()
 
@@ -92,7 +99,8 @@ def admit(turn: Turn, event: EntryProposed) -> None:
     )
     if session := live_session(turn.db, event.project):
         words, evidence = f"{_described(proposal)}\n·· {_choices(number)}", "An agent proposed it through `pair mcp`."
-        turn.emit(gate.Offered(event.project, session.id, "proposal", f"proposal:{proposal.id}", words, evidence))
+        key = f"proposal:{proposal.id}"
+        turn.emit(gate.Offered(event.project, session.id, ENTRY_PROPOSED, Cause(), key, words, evidence))
 
 
 @routes.on(events.Greeting)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
+from typing import Literal
 
 from sqlmodel import col
 
@@ -16,6 +17,7 @@ from pair.errors import PairError
 from pair.features.knowledge.events import ProposalAnswered
 from pair.features.meetings.calendar_handlers import Calendars, put_off
 from pair.features.meetings.record import follow
+from pair.features.meetings.triggers import MEETING_NEWS, BriefOrNotes
 from pair.features.meetings.wording import (
     STAND_UP,
     brief_of,
@@ -31,7 +33,6 @@ from pair.features.sessions.hearing import hearing_session
 from pair.features.sessions.rebases import Successors
 from pair.models.meeting import COMING, Meeting, latest_meetings, meetings_in, running_meeting
 from pair.models.promise import Promise
-from pair.models.remark import Moment, pending_moments
 from pair.models.session import live_session
 from pair.privacy.cleaning import cleaned, cleaned_line
 from pair.privacy.plain import plain
@@ -48,7 +49,9 @@ _TRANSCRIPT = re.compile(
 routes = Routes()
 
 
-def _offer(turn: Turn, meeting: Meeting, part: str, words: Callable[[], str], action: str) -> None:
+def _offer(
+    turn: Turn, meeting: Meeting, part: Literal["brief", "notes"], words: Callable[[], str], action: str
+) -> None:
     session = hearing_session(turn, meeting.project_id)
     if session and meeting.told_at is None:
         evidence = f"{meeting.title} is in your calendar." if part == "brief" else f"The record of {meeting.title}."
@@ -56,11 +59,11 @@ def _offer(turn: Turn, meeting: Meeting, part: str, words: Callable[[], str], ac
             gate.Offered(
                 meeting.project_id,
                 session.id,
-                "meeting",
+                MEETING_NEWS,
+                BriefOrNotes(meeting=meeting.id, part=part),
                 key=f"meeting:{meeting.id}:{part}",
                 words=words(),
                 evidence=evidence,
-                cause={"meeting": meeting.id, "part": part},
                 expires=part == "brief",
                 action=action,
             )
@@ -108,24 +111,6 @@ def offer_untold(turn: Turn, event: events.InSession) -> None:
         _offer_brief(turn, meeting)
     for meeting in with_findings(turn.db, event.project)[:1]:
         _offer_notes(turn, meeting)
-
-
-@routes.on(gate.GateCheck)
-def check_causes(turn: Turn, event: gate.GateCheck) -> None:
-    for moment in pending_moments(turn.db, event.project):
-        if moment.trigger == "meeting":
-            meeting, part = turn.db.get(Meeting, moment.cause["meeting"]), moment.cause.get("part")
-            if meeting is None or meeting.state not in (("noted",) if part == "notes" else ("near", "running")):
-                turn.emit(gate.Withdrawn(event.project, moment.id, "the meeting is over or off"))
-            elif part and meeting.told_at:
-                turn.emit(gate.Withdrawn(event.project, moment.id, "you have seen it"))
-
-
-@routes.on(gate.MomentSaid)
-def note_told(turn: Turn, event: gate.MomentSaid) -> None:
-    moment = turn.db.get_one(Moment, event.moment)
-    if moment.trigger == "meeting" and "part" in moment.cause:
-        turn.db.get_one(Meeting, moment.cause["meeting"]).told_at = turn.now
 
 
 def _show_notes(turn: Turn, meeting: Meeting) -> None:

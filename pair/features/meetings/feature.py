@@ -1,7 +1,7 @@
 """What the meetings feature brings to the daemon."""
 
 from pair.engine.feature import Feature
-from pair.features.meetings import calendar_handlers, commands, handlers, record, sources
+from pair.features.meetings import calendar_handlers, commands, handlers, record, sources, triggers
 from pair.features.meetings.chat_lines import claim_line
 from pair.features.meetings.forget import FORGET
 from pair.machines.meeting import MEETING
@@ -13,4 +13,6 @@ FEATURE = Feature(
     after=["sessions"],
     forget=FORGET,
     claim_line=claim_line,
+    triggers=[triggers.MEETING_NEWS],
+    gate_rules=[triggers.SilenceInMeetings()],
 )

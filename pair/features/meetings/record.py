@@ -13,6 +13,7 @@ from pair.features.meetings import transcript
 from pair.features.meetings.jobs import Listen, Listened, LookedUp, LookUp, TranscriptFile
 from pair.features.meetings.sources import watched
 from pair.features.meetings.transcript_lines import Line
+from pair.features.meetings.triggers import MEETING_NEWS, RecalledAnswer
 from pair.features.promises import findings
 from pair.features.promises.events import LineRecorded, TranscriptChanged
 from pair.features.recall.handlers import archive_of, note_shown
@@ -104,24 +105,16 @@ def answer(turn: Turn, event: LookedUp) -> None:
         key = f"meeting:{event.meeting}:{event.entries[0]}"
         if latest_moment(turn.db, session.id, Moment.key == key, Moment.state == "said") is None:
             words = f"{question.speaker or 'Someone'} asked: {question.text}\nFrom memory:\n{event.text}"
-            cause = {"meeting": event.meeting, "entries": list(event.entries)}
             turn.emit(
                 gate.Offered(
                     event.project,
                     session.id,
-                    "meeting",
+                    MEETING_NEWS,
+                    RecalledAnswer(meeting=event.meeting, entries=list(event.entries)),
                     key,
                     words,
                     evidence=question.citation,
-                    cause=cause,
                     action=f"recall {question.text}",
                     quiet=True,
                 )
             )
-
-
-@routes.on(gate.MomentSaid)
-def show_card(turn: Turn, event: gate.MomentSaid) -> None:
-    moment = turn.db.get_one(Moment, event.moment)
-    if moment.trigger == "meeting" and moment.quiet:
-        note_shown(turn, say(turn, event.project, moment.words, "card"), moment.cause["entries"])

@@ -6,8 +6,10 @@ from typing import NamedTuple
 from pair import events
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
+from pair.features.alerts.failure_triggers import RedChecks
 from pair.features.editor.actions import files_of
 from pair.features.pickup.recent_edits import ReadTrail, TrailRead
+from pair.features.pickup.triggers import UNFINISHED_WORK, FirstStep
 from pair.features.remarks import events as gate
 from pair.features.views.events import CameBack, Rested, Woke
 from pair.models.note import last_note
@@ -99,12 +101,13 @@ def offer_red(turn: Turn, event: events.InSession) -> None:
             gate.Offered(
                 event.project,
                 event.session,
-                "unfinished",
+                UNFINISHED_WORK,
+                RedChecks(checks=[check.id]),
                 key=f"unfinished:{check.id}",
                 words=f"{check.name} is still red.",
                 evidence=evidence,
                 place=check.place,
-                cause={"checks": [check.id]},
+                card_text=f"Find what broke {check.name}",
                 action=f"investigate #{check.id}",
             )
         )
@@ -117,12 +120,12 @@ def offer_first_step(turn: Turn, event: events.Greeting) -> None:
             gate.Offered(
                 event.project,
                 event.session,
-                "unfinished",
+                UNFINISHED_WORK,
+                FirstStep(note=(note.id, note.step)),
                 key=f"note:{note.id}",
                 words=f"First: {note.step}",
                 evidence=f"From the note of {clock(note.ended_at, turn.clock)}",
                 place=note.place,
-                cause={"note": [note.id, note.step]},
                 action="jump first",
             )
         )

@@ -11,6 +11,7 @@ from pair.features.ledger.handlers import book
 from pair.features.partner.context_commands import context_of
 from pair.features.plans.jobs import AboutPlan, CheckPlan, PlanChecked, PlanProposed, ProposePlan
 from pair.features.plans.step_evidence import may_be_done_by, plainly_done_by
+from pair.features.plans.triggers import PLAN_NEWS, StepsDone, StepsProposed
 from pair.features.remarks import events as gate
 from pair.machines.plan import PLAN, current, open_steps
 from pair.models.facts import Fact
@@ -92,15 +93,15 @@ def _finish(turn: Turn, plan: Plan, finished: dict[int, str], quietly: bool = Fa
     if quietly:
         return
     # A line that is still held gives way to one that tells its steps too.
-    held = [moment for moment in pending_moments(turn.db, plan.project_id) if moment.key == "plan:done"]
-    told = [*(step for moment in held for step in moment.cause["steps"]), *finished]
+    held = [StepsDone.of(moment) for moment in pending_moments(turn.db, plan.project_id) if moment.key == "plan:done"]
+    told = [*(step for line in held if line.revision == plan.revision for step in line.steps), *finished]
     steps = [turn.db.get_one(Step, step) for step in told]
     coming = [step.text for step in open_steps(turn, plan) if step.id not in finished]
     after = f"next: {coming[0]}" if coming else "that was the last step"
     words = f"done: {', '.join(step.text for step in steps)}; {after}"
     evidence = "\n".join(f"Step {step.position}: {finished.get(step.id, step.done_by)}." for step in steps)
-    cause = {"revision": plan.revision, "steps": told}
-    turn.emit(gate.Offered(plan.project_id, plan.session_id, "plan", "plan:done", words, evidence, cause=cause))
+    cause = StepsDone(revision=plan.revision, steps=told)
+    turn.emit(gate.Offered(plan.project_id, plan.session_id, PLAN_NEWS, cause, "plan:done", words, evidence))
 
 
 def _if_current(turn: Turn, event: AboutPlan) -> Plan | None:
@@ -158,18 +159,8 @@ def offer_proposal(turn: Turn, event: PlanProposed) -> None:
         listed = " · ".join(f"{number} {text}" for number, text in enumerate(texts, 1))
         words, evidence = f"Steps: {listed}\n·· p edits the steps · /plan off drops them", f"The goal: {plan.goal}"
         turn.emit(gate.StepsSet(event.project, event.session, texts, proposed=True))
-        turn.emit(
-            gate.Offered(
-                event.project,
-                event.session,
-                "plan",
-                "plan:proposal",
-                words,
-                evidence,
-                cause={"revision": plan.revision},
-                expires=False,
-            )
-        )
+        key, cause = "plan:proposal", StepsProposed(revision=plan.revision)
+        turn.emit(gate.Offered(event.project, event.session, PLAN_NEWS, cause, key, words, evidence, expires=False))
 
 
 @routes.on(events.Landed)
@@ -194,11 +185,8 @@ def weigh_claims(turn: Turn, event: PlanChecked) -> None:
 
 
 @routes.on(gate.GateCheck)
-def check_causes(turn: Turn, event: gate.GateCheck) -> None:
+def check_plan(turn: Turn, event: gate.GateCheck) -> None:
     for plan in current(turn.db, event.project):
-        for moment in pending_moments(turn.db, event.project):
-            if moment.trigger == "plan" and moment.cause["revision"] != plan.revision:
-                turn.emit(gate.Withdrawn(event.project, moment.id, "the plan changed"))
         PLAN.fire(turn, plan, "check")
 
 

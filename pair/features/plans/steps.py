@@ -14,7 +14,6 @@ from pair.features.ledger.handlers import book
 from pair.features.remarks import events as gate
 from pair.machines.step import STANDING, STEP, current
 from pair.models.plan import AGREED, Step, plan_line, plan_of, steps_of
-from pair.models.remark import Moment
 from pair.models.session import Session, live_session
 from pair.privacy.cleaning import cleaned
 
@@ -56,7 +55,7 @@ def _line_up(turn: Turn, session: int) -> None:
         STEP.fire(turn, step, "give_way" if index else "come_up")
 
 
-def _agree(turn: Turn, session: int) -> None:
+def agree_to_steps(turn: Turn, session: int) -> None:
     for step in steps_of(turn.db, [session], "proposed"):
         STEP.fire(turn, step, "agree")
     _line_up(turn, session)
@@ -79,7 +78,7 @@ def replace(turn: Turn, event: gate.StepsSet) -> None:
         is_another_goals = event.texts and step.goal != goal and step.state in AGREED
         STEP.fire(turn, step, "shelve" if is_another_goals else "drop")
     if not event.proposed:
-        _agree(turn, event.session)
+        agree_to_steps(turn, event.session)
     if event.texts or before:
         what = "proposed" if event.proposed else "set" if event.texts else "dropped"
         book(turn, event.project, "plan", f"steps {what}: {'; '.join(event.texts or [step.text for step in before])}")
@@ -98,14 +97,6 @@ def swap(turn: Turn, event: gate.StepsSwapped) -> None:
     if returning:
         book(turn, event.project, "plan", f"steps back: {'; '.join(step.text for step in returning)}")
     turn.emit_last(events.Changed(event.project))
-
-
-@routes.on(gate.MomentSaid)
-def adopt_proposal(turn: Turn, event: gate.MomentSaid) -> None:
-    """Doing nothing keeps the steps, so they are the plan from the moment that they are said."""
-    moment = turn.db.get_one(Moment, event.moment)
-    if moment.key == "plan:proposal":
-        _agree(turn, moment.session_id)
 
 
 @routes.on(gate.StepsFinished)
@@ -171,7 +162,7 @@ def _texts(argument: str) -> tuple[str, ...]:
 
 
 def _mark(turn: Turn, session: Session, verb: str, number: list[str]) -> None:
-    _agree(turn, session.id)
+    agree_to_steps(turn, session.id)
     steps = steps_of(turn.db, [session.id], *AGREED)
     step = next((step for step in steps if [str(step.position)] == number), None)
     if step is None:

@@ -12,4 +12,5 @@ FEATURE = Feature(
     after=["sessions"],
     forget=FORGET,
     claim_line=claim_line,
+    triggers=[handlers.PROMISE_NEWS],
 )

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from sqlmodel import col
 
 from pair import events, limits
+from pair.engine.contract.triggers import CardKind, Cause, Trigger
 from pair.engine.routes import Routes
 from pair.engine.speech import from_editor, reply, root_of
 from pair.engine.turn import Turn
@@ -20,6 +21,7 @@ from pair.features.promises.wording import LETTERS
 from pair.features.remarks import events as gate
 from pair.features.sessions.hearing import hearing_session
 from pair.machines.promise import PROMISE
+from pair.models.database import Db
 from pair.models.promise import (
     OPEN,
     STATED,
@@ -54,6 +56,31 @@ def _stamp(turn: Turn) -> datetime:
     return turn.now
 
 
+class _PromiseInState(Cause, frozen=True):
+    promise: int
+    state: str
+
+    card = CardKind(
+        "promise",
+        priority=7.5,
+        reversals={"promise drop": "promise undo", "promise done": "promise undo", "promise accept": "promise drop"},
+    )
+
+    def still_holds(self, db: Db, project: int) -> bool:
+        promise = db.get(Promise, self.promise)
+        return promise is not None and promise.state == self.state
+
+    def on_said(self, turn: Turn, moment: Moment) -> None:
+        promise = turn.db.get_one(Promise, self.promise)
+        promise.told_at, promise.tellings = _stamp(turn), promise.tellings + 1
+        PROMISE.schedule(turn, promise)
+
+
+PROMISE_NEWS = Trigger(
+    "promise", "a promise is due, or Pair found one", [_PromiseInState], lasts=timedelta(minutes=30), has_bar=False
+)
+
+
 @PROMISE.action
 def settle(promise: Promise, turn: Turn) -> None:
     promise.changed_at, promise.told_at, promise.tellings = _stamp(turn), None, 0
@@ -75,20 +102,18 @@ def _offer(turn: Turn, promise: Promise) -> None:
     if not session or any(m.key == key for m in pending_moments(turn.db, session.project_id)):
         return
     is_due, time = promise.state == "due", listed.time_of(promise, turn.clock)
-    words = (
-        f"Promise {number} is due ({time}): {promise}. /promise done|defer|edit|drop {number}"
-        if is_due
-        else f"Keep this as a promise? {promise}, {time}. /promise accept|edit|drop {number}"
-    )
+    news = f"Promise {number} is due ({time}): {promise}." if is_due else f"Keep this as a promise? {promise}, {time}."
+    answers = "done|defer|edit|drop" if is_due else "accept|edit|drop"
     turn.emit(
         gate.Offered(
             promise.project_id,
             session.id,
-            "promise",
+            PROMISE_NEWS,
+            _PromiseInState(promise=promise.id, state=promise.state),
             key,
-            words,
+            f"{news} /promise {answers} {number}",
             listed.provenance(promise, turn.clock),
-            cause={"promise": promise.id, "state": promise.state},
+            card_text=news,
             expires=not is_due,
             action=f"promise {listed.answers_to(promise)[0]} {number}",
         )
@@ -154,23 +179,6 @@ def follow_commit(turn: Turn, event: events.Committed) -> None:
     for promise in promises_of(turn.db, event.project, *WAITING):
         if promise.occasion == "commit":
             PROMISE.fire(turn, promise, "come_due")
-
-
-@routes.on(gate.GateCheck)
-def check_causes(turn: Turn, event: gate.GateCheck) -> None:
-    for moment in pending_moments(turn.db, event.project):
-        if moment.trigger == "promise":
-            promise = turn.db.get(Promise, moment.cause["promise"])
-            if promise is None or promise.state != moment.cause["state"]:
-                turn.emit(gate.Withdrawn(event.project, moment.id, "you have dealt with it"))
-
-
-@routes.on(gate.MomentSaid)
-def note_told(turn: Turn, event: gate.MomentSaid) -> None:
-    moment = turn.db.get_one(Moment, event.moment)
-    if moment.trigger == "promise" and (promise := turn.db.get(Promise, moment.cause["promise"])):
-        promise.told_at, promise.tellings = _stamp(turn), promise.tellings + 1
-        PROMISE.schedule(turn, promise)
 
 
 @routes.on(PromiseMade)

@@ -4,6 +4,7 @@ import contextlib
 import os
 import shlex
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from pair import events, limits
 from pair.engine.routes import Routes
@@ -25,13 +26,16 @@ _USAGE = '/race start "GOAL" --check "CMD" --racer A --racer B'
 routes = Routes()
 
 
+@dataclass(frozen=True)
+class RaceTask:
+    race: int
+
+
 def ask_for_task(turn: Turn, race: Race) -> None:
     """The user has said yes."""
     terms = race.terms
     authority = f"race start {terms.model_copy(update={'yes': True}).line()}"
-    turn.emit(
-        tasks.TaskAsked(race.project_id, "race", f"race: {terms.title}", authority, "resume", None, {"race": race.id})
-    )
+    turn.emit(tasks.TaskAsked(race.project_id, f"race: {terms.title}", authority, RaceTask(race.id)))
 
 
 def _current(turn: Turn, project: int) -> Race:

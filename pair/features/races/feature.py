@@ -12,4 +12,5 @@ FEATURE = Feature(
     after=["tasks"],
     forget=FORGET,
     how_to_answer=how_to_answer,
+    tasks=[handlers.RACE_TASK],
 )

@@ -1,6 +1,7 @@
 """What the `race` machine does on its edges, and the events that move it."""
 
 from pair import events
+from pair.engine.contract.tasks import TaskKind
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.errors import PairError
@@ -8,16 +9,15 @@ from pair.features.ledger.handlers import book
 from pair.features.races import digest
 from pair.features.races import events as races
 from pair.features.races.announcements import close_round, end, halt, tell
-from pair.features.races.commands import ask_for_task
+from pair.features.races.commands import RaceTask, ask_for_task
 from pair.features.races.jobs import TearDown
 from pair.features.races.steps import agreed, go_on, lend
-from pair.features.tasks import events as tasks
 from pair.machines.race import IN_ROUND, RACE, a_winner_waits, at_the_cap, goal_is_met
 from pair.models import race_rubric as rubric
-from pair.models.race import HALTED, UNDECIDED, WORKING, Race, RaceRound, last_round, latest_race, rounds_run
+from pair.models.race import HALTED, UNDECIDED, WORKING, Race, RaceRound, last_round, rounds_run
 from pair.models.session import live_session
 from pair.models.setting import settings_of
-from pair.models.task import Task, latest_tasks, why_no_room
+from pair.models.task import Task, why_no_room
 from pair.phrasing import counted
 from pair.privacy.cleaning import cleaned
 
@@ -101,17 +101,16 @@ def ask(turn: Turn, event: races.Baselined) -> None:
             tell(turn, race, "/race yes starts it, and /race stop drops it.")
 
 
-@routes.on(tasks.TaskRuns)
-def run(turn: Turn, event: tasks.TaskRuns) -> None:
+def _run(turn: Turn, task: Task) -> None:
     """After the yes, and after a resume. A restart finds the race working, and leaves it so."""
-    race = turn.db.get(Race, turn.db.get_one(Task, event.task).params["race"]) if event.kind == "race" else None
+    race = turn.db.get(Race, task.read(RaceTask).race)
     if race is None or race.leaving or race.state not in ("confirming", *HALTED):
         return
     if race.state in HALTED:
         _renew(turn, race)
-    race.task_id, race.reason = event.task, ""
-    if live_session(turn.db, event.project) and turn.client:
-        turn.emit(events.Work(event.project))
+    race.task_id, race.reason = task.id, ""
+    if live_session(turn.db, task.project_id) and turn.client:
+        turn.emit(events.Work(task.project_id))
     RACE.fire(turn, race, "run")
 
 
@@ -130,13 +129,10 @@ def _renew(turn: Turn, race: Race) -> None:
     tell(turn, race, f"The race goes on, up to round {race.cap}.{''.join(changed)}")
 
 
-@routes.on(tasks.TaskAsked)
-def adopt_task(turn: Turn, event: tasks.TaskAsked) -> None:
-    """The task may have to wait for a slot before it runs."""
-    if event.kind == "race":
-        race = turn.db.get_one(Race, event.params["race"])
-        race.task_id = latest_tasks(turn.db, event.project, 1, Task.kind == "race")[0].id
-        RACE.schedule(turn, race)
+def _adopt_task(turn: Turn, task: Task) -> None:
+    race = turn.db.get_one(Race, task.read(RaceTask).race)
+    race.task_id = task.id
+    RACE.schedule(turn, race)
 
 
 @routes.on(races.Briefed)
@@ -234,11 +230,21 @@ def stop(turn: Turn, event: races.RaceStopAsked) -> None:
     _leave(turn, turn.db.get_one(Race, event.race), "stop")
 
 
-@routes.on(tasks.TaskEnded)
-def follow_task(turn: Turn, event: tasks.TaskEnded) -> None:
-    race = latest_race(turn.db, event.project) if event.kind == "race" else None
-    if race and race.task_id == event.task and race.state in UNDECIDED and race.leaving != "stop":
+def _stop_with_task(turn: Turn, task: Task) -> None:
+    race = turn.db.get(Race, task.read(RaceTask).race)
+    if race and race.task_id == task.id and race.state in UNDECIDED and race.leaving != "stop":
         _leave(turn, race, "stop")
+
+
+RACE_TASK = TaskKind(
+    name="race",
+    params=RaceTask,
+    recovery="resume",
+    on_queued=_adopt_task,
+    start=_run,
+    clean_up=_stop_with_task,
+    actions=["race status"],
+)
 
 
 @routes.on(races.TornDown)

@@ -13,7 +13,6 @@ from pair.features.editor.actions import editor_for, jump
 from pair.features.partner.tool_handlers import Pointers
 from pair.features.pickup.handlers import go_to_first_step
 from pair.features.remarks import events as gate
-from pair.features.remarks.triggers import TRIGGERS
 from pair.models.message import Message
 from pair.models.remark import Moment, Remark, latest_remarks, pending_moments, recent_remarks
 from pair.place import Place
@@ -113,7 +112,7 @@ def why(turn: Turn, project: int, argument: str) -> None:
         )
         lines = [
             f"{clock(remark.shown_at, turn.now)} {remark.headline}",
-            f"Trigger: {moment.trigger}, that is, {TRIGGERS[moment.trigger].meaning}.",
+            f"Trigger: {moment.trigger}, that is, {turn.live.features.triggers[moment.trigger].meaning}.",
             f"Evidence: {moment.evidence.removeprefix(remark.headline).strip() or moment.evidence}",
             "It has no score and no bar, only the budget."
             if moment.bar is None

@@ -1,8 +1,8 @@
 """The events by which features talk to the one gate and to the plan."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
+from pair.engine.contract.triggers import Cause, Trigger
 from pair.events import InProject, InSession
 from pair.place import Place
 
@@ -11,22 +11,24 @@ from pair.place import Place
 class Offered(InSession):
     """Something wants to speak. This is the only way to; see `Moment` for the fields."""
 
-    trigger: str
+    trigger: Trigger
+    cause: Cause
     key: str
     words: str
     evidence: str
     place: Place | None = None
     detail: str = ""
     failure: str = ""
-    cause: dict[str, Any] = field(default_factory=dict)
     expires: bool = True
     action: str = ""
+    # What its card says, if not the first line of its words.
+    card_text: str = ""
     quiet: bool = False
 
 
 @dataclass(frozen=True)
 class GateCheck(InProject):
-    """The gate is about to look at its moments. Producers withdraw those whose cause is gone."""
+    """Something has changed that may let a moment be said, or take its cause away."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class AboutMoment(InProject):
 @dataclass(frozen=True)
 class Admitted(AboutMoment):
     """A new moment has an action, and so makes a card whether or not it is ever said."""
+
+    card_text: str
 
 
 @dataclass(frozen=True)

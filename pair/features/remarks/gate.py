@@ -3,27 +3,24 @@
 from datetime import datetime, timedelta
 
 from pair import events
+from pair.engine.contract.triggers import Trigger
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
-from pair.features.cards.ranking import welcome
 from pair.features.ledger.handlers import book
 from pair.features.partner.context_commands import context_of
 from pair.features.remarks import events as gate
-from pair.features.remarks.card_fates import UNKNOWN, is_unwelcome
 from pair.features.remarks.jobs import Scored, ScoreMoment, Worded, WordMoment
 from pair.features.remarks.presence import presence_in
 from pair.features.remarks.prompts import Case
 from pair.features.remarks.ranking import rank
 from pair.features.remarks.scorer import watcher_for
-from pair.features.remarks.triggers import TRIGGERS
 from pair.features.remarks.tuning import Tuning
 from pair.features.remarks.verdicts import tuning_of
 from pair.machines.moment import MOMENT
-from pair.models.meeting import running_meeting
 from pair.models.remark import PENDING, Moment, latest_moment, pending_moments, recent_remarks, repeats_of
 from pair.models.session import LIVE, Session, goal_of, sessions_in
 from pair.models.setting import settings_of
-from pair.models.suggestion import fixes_kept
+from pair.models.typed_json import to_stored
 from pair.place import Place
 from pair.privacy.cleaning import cleaned
 
@@ -38,7 +35,7 @@ routes = Routes()
 @MOMENT.action
 def score(moment: Moment, turn: Turn) -> None:
     """A model's score if one can be had, and the rule's until then."""
-    trigger, project = TRIGGERS[moment.trigger], moment.project_id
+    trigger, project = _trigger(turn, moment), moment.project_id
     watcher, sorter = watcher_for(turn, project, moment.trigger), turn.config.decision_model
     moment.score, moment.scorer = trigger.score(moment.repeats), "rule"
     same = Moment.key == moment.key, Moment.trigger == moment.trigger, Moment.scorer == "watcher"
@@ -108,13 +105,17 @@ def let_go(moment: Moment, turn: Turn) -> None:
     turn.emit_last(gate.GateCheck(moment.project_id))
 
 
+def _trigger(turn: Turn, moment: Moment) -> Trigger:
+    return turn.live.features.triggers[moment.trigger]
+
+
 def _tuning(turn: Turn, project: int) -> Tuning:
     return tuning_of(turn.db, turn.config, project, turn.now)
 
 
 def _case(turn: Turn, moment: Moment) -> Case:
     goal = goal_of(turn.db, turn.db.get_one(Session, moment.session_id))
-    return Case(moment.trigger, goal.text, moment.evidence, moment.detail)
+    return Case(_trigger(turn, moment).meaning, goal.text, moment.evidence, moment.detail)
 
 
 def _drop(turn: Turn, moment: Moment, reason: str) -> None:
@@ -125,32 +126,32 @@ def _drop(turn: Turn, moment: Moment, reason: str) -> None:
 
 @routes.on(gate.Offered)
 def admit(turn: Turn, offer: gate.Offered) -> None:
-    trigger, pending = TRIGGERS[offer.trigger], pending_moments(turn.db, offer.project)
+    trigger, pending = offer.trigger, pending_moments(turn.db, offer.project)
     moment = Moment(
         project_id=offer.project,
         session_id=offer.session,
-        trigger=offer.trigger,
+        trigger=trigger.name,
         key=offer.key,
         failure=offer.failure,
-        repeats=repeats_of(turn.db, offer.session, offer.trigger, offer.failure) if offer.failure else 0,
+        repeats=repeats_of(turn.db, offer.session, trigger.name, offer.failure) if offer.failure else 0,
         evidence=cleaned(offer.evidence),
         detail=cleaned(offer.detail),
         words=cleaned(offer.words),
         action=offer.action,
         quiet=offer.quiet,
-        cause=offer.cause,
+        cause=to_stored(offer.cause),
         offered_at=turn.now,
         expires_at=turn.now + trigger.lasts if offer.expires else _after_hours(turn, offer.session),
     )
     twin = next((other for other in pending if other.key == offer.key), None)
     MOMENT.create(turn, moment.point_at(offer.place))
     if moment.action:
-        turn.emit(gate.Admitted(offer.project, moment.id))
+        turn.emit(gate.Admitted(offer.project, moment.id, cleaned(offer.card_text or offer.words).partition("\n")[0]))
     if not trigger.spoken:
         _drop(turn, moment, "it is only a card in Now")
     elif twin:
         # The weightier trigger speaks for both, and between equals the newer evidence.
-        lesser, greater = sorted((twin, moment), key=lambda one: TRIGGERS[one.trigger].rule_score or 0)
+        lesser, greater = sorted((twin, moment), key=lambda one: _trigger(turn, one).rule_score or 0)
         _drop(
             turn,
             lesser,
@@ -174,7 +175,7 @@ def judge(turn: Turn, event: Scored) -> None:
     moment = turn.db.get(Moment, event.moment)
     if moment is None or moment.state != "scoring":
         return
-    moment.bar = _tuning(turn, event.project).bar(moment.trigger) if TRIGGERS[moment.trigger].has_bar else None
+    moment.bar = _tuning(turn, event.project).bar(moment.trigger) if _trigger(turn, moment).has_bar else None
     moment.sort = event.sort
     if event.sure:
         moment.scorer, moment.score = (
@@ -195,9 +196,18 @@ def hold(turn: Turn, event: Worded) -> None:
         moment.words = cleaned(event.text)
 
 
+@routes.on(gate.MomentSaid)
+def tell_its_feature(turn: Turn, event: gate.MomentSaid) -> None:
+    moment = turn.db.get_one(Moment, event.moment)
+    turn.live.features.cause_of(moment).on_said(turn, moment)
+
+
 @routes.on(gate.GateCheck)
 def advance(turn: Turn, event: gate.GateCheck) -> None:
-    """One step. Each step stirs the gate again, until nothing is left to do."""
+    """Take one step. Each step asks for another check, until nothing is left to do."""
+    for moment in pending_moments(turn.db, event.project):
+        if reason := turn.live.features.cause_of(moment).reason_to_drop(turn, moment):
+            _drop(turn, moment, reason)
     pending = pending_moments(turn.db, event.project)
     if not pending:
         return
@@ -219,7 +229,7 @@ def _ranked(turn: Turn, pending: list[Moment]) -> list[Moment]:
     tuning, insert = _tuning(turn, project), presence_in(turn, project).insert
 
     def worth(moment: Moment) -> float:
-        trigger = TRIGGERS[moment.trigger]
+        trigger = _trigger(turn, moment)
         left = moment.expires_at - turn.now if moment.expires_at else timedelta.max
         return rank(
             trigger,
@@ -229,16 +239,10 @@ def _ranked(turn: Turn, pending: list[Moment]) -> list[Moment]:
             left,
             insert,
             tuning.kept(trigger.name),
-            fixes_kept(turn.db, project, trigger.name),
-            _welcome(turn, moment),
+            sum(rule.rank_bonus(turn, moment) for rule in turn.live.features.gate_rules),
         )
 
     return sorted(pending, key=worth, reverse=True)
-
-
-def _welcome(turn: Turn, moment: Moment) -> float:
-    """How the user took the cards of its kind."""
-    return welcome(turn.db, turn.config, moment.project_id, moment.card_kind, turn.now) if moment.action else UNKNOWN
 
 
 def _budget_at(turn: Turn, project: int) -> datetime:
@@ -249,16 +253,15 @@ def _budget_at(turn: Turn, project: int) -> datetime:
 def _say_or_wait(turn: Turn, project: int, held: list[Moment]) -> None:
     budget_at, has_client = _budget_at(turn, project), bool(turn.live.attached(project))
     earliest = turn.now if turn.clock - turn.now <= _ON_TIME else turn.clock
-    meeting = running_meeting(turn.db, project)
+    rules = turn.live.features.gate_rules
     for moment in held:
         if moment.quiet and MOMENT.fire(turn, moment, "say"):
             return
-        if meeting and moment.cause.get("meeting") != meeting.id:
-            # Its end stirs the gate.
-            moment.waits_for, moment.look_at = "the meeting", None
+        if obstacle := next(filter(None, (rule.holds_back(turn, moment) for rule in rules)), None):
+            moment.waits_for, moment.look_at = obstacle, None
             MOMENT.schedule(turn, moment)
             continue
-        urgent, patient = TRIGGERS[moment.trigger].urgent, is_unwelcome(_welcome(turn, moment))
+        urgent, patient = _trigger(turn, moment).urgent, any(rule.needs_long_break(turn, moment) for rule in rules)
         due = max(presence_in(turn, project).ready_at(urgent, turn.now, patient), budget_at, earliest)
         if has_client and due <= turn.now:
             MOMENT.fire(turn, moment, "say")

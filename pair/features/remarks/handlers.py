@@ -20,7 +20,6 @@ from pair.models.work import touch_of
 _STILL_EDITING = timedelta(minutes=2)
 _NEAR_LINES = 2
 _BULK_LINES = 20
-_BRIEF_SECONDS = 8
 _LABELS = {"useful": "✓ useful", "noise": "✗ noise"}
 
 routes = Routes()
@@ -28,7 +27,7 @@ routes = Routes()
 
 @REMARK.action
 def hand_over(remark: Remark, turn: Turn) -> None:
-    is_done_line = "steps" in turn.db.get_one(Moment, remark.moment_id).cause
+    cause = turn.live.features.cause_of(turn.db.get_one(Moment, remark.moment_id))
     remark.message_id = say(
         turn,
         remark.project_id,
@@ -38,7 +37,7 @@ def hand_over(remark: Remark, turn: Turn) -> None:
         remark=remark.id,
         place=on_wire(turn, remark.project_id, remark.place),
         actions="+ useful - noise",
-        seconds=_BRIEF_SECONDS if is_done_line else None,
+        seconds=cause.shown_seconds,
     ).id
     book(turn, remark.project_id, "said", f"{remark.trigger}: {remark.headline}", remark.place, remark.id)
 
@@ -75,6 +74,7 @@ def show(turn: Turn, event: gate.MomentSaid) -> None:
     moment = turn.db.get_one(Moment, event.moment)
     if moment.quiet:
         return
+    trigger = turn.live.features.triggers[moment.trigger]
     said_before = Moment.key == moment.key, Moment.state == "said", Moment.id != moment.id
     remark = Remark(
         project_id=event.project,
@@ -86,7 +86,7 @@ def show(turn: Turn, event: gate.MomentSaid) -> None:
         user_was_there=_is_being_edited(turn, moment),
         # With no session, nobody may be there to answer it.
         tunes=live_session(turn.db, event.project) is not None,
-        repeated=moment.trigger != "plan" and latest_moment(turn.db, moment.session_id, *said_before) is not None,
+        repeated=trigger.expects_answer and latest_moment(turn.db, moment.session_id, *said_before) is not None,
     )
     REMARK.create(turn, remark.point_at(moment.place))
     REMARK.fire(turn, remark, "hand_over")

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from pair.config import ModelConfig
+from pair.engine.contract.triggers import Trigger
 from pair.engine.effects import Job, World
 from pair.errors import PairError
 from pair.events import Event
@@ -110,8 +111,9 @@ class WatcherChecked(Event):
 class CheckWatcher(Job):
     project: int
     watcher: ModelConfig
+    triggers: tuple[Trigger, ...]
 
     async def run(self, world: World) -> WatcherChecked:
-        auc = await run_self_check(world.models, self.watcher)
+        auc = await run_self_check(world.models, self.watcher, self.triggers)
         world.report(WatcherTimed(world.models.median_seconds(self.watcher)))
         return WatcherChecked(self.project, self.watcher.identity, auc)

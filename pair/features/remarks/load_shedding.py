@@ -1,8 +1,10 @@
 """Asking a slow Watcher about less."""
 
+from collections.abc import Iterable
+
+from pair.engine.contract.triggers import Trigger
 from pair.features.remarks.tuning import Tuning
 
-SHEDDABLE = ("drift", "stall", "new_code_diagnostic")
 _STEPS_SECONDS = (1.5, 2.25, 3.0)
 _RECOVERED_SECONDS = 1.0
 
@@ -14,6 +16,8 @@ def shed_count(before: int, median_seconds: float | None) -> int:
     return max(before, sum(median_seconds >= step for step in _STEPS_SECONDS))
 
 
-def shed(count: int, tuning: Tuning) -> list[str]:
-    """The kinds that the user keeps least go first."""
-    return sorted(SHEDDABLE, key=tuning.kept)[:count]
+def shed(count: int, tuning: Tuning, triggers: Iterable[Trigger]) -> list[str]:
+    """The triggers to leave out. Those that the user keeps least go first, and then those that score lowest."""
+    candidates = [trigger for trigger in triggers if trigger.sheddable]
+    candidates.sort(key=lambda trigger: (tuning.kept(trigger.name), trigger.rule_score or 0))
+    return [trigger.name for trigger in candidates[:count]]

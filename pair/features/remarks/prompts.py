@@ -10,7 +10,6 @@ from pydantic import BaseModel, Field
 from pydantic_core import from_json
 
 from pair.config import ModelConfig
-from pair.features.remarks.triggers import TRIGGERS
 from pair.features.remarks.wording_check import MOST_WORDS, is_sound
 from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError
@@ -43,7 +42,8 @@ _SILENT = re.compile(r"\W*(?:[Rr]emark\W+)?(?:SILENT\b|(?i:silent)\W*$)")
 class Case:
     """A moment as a model sees it. `detail` may hold a file's contents, and `evidence` never does."""
 
-    trigger: str
+    # What its trigger means.
+    meaning: str
     goal: str | None
     evidence: str
     detail: str = ""
@@ -51,7 +51,7 @@ class Case:
     def parts(self, with_detail: bool = True) -> tuple[Part, ...]:
         parts = (
             Part("Their goal", self.goal or "not stated", 1),
-            Part(f"The moment: {TRIGGERS[self.trigger].meaning}", self.evidence, 0),
+            Part(f"The moment: {self.meaning}", self.evidence, 0),
             Part("Detail", self.detail if with_detail else "", 3),
         )
         return tuple(part for part in parts if part.text)

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from pair.features.remarks.triggers import Trigger
+from pair.engine.contract.triggers import Trigger
 from pair.place import Place
 
 _NEAR_LINES = 20
@@ -18,8 +18,7 @@ def rank(
     left: timedelta,
     insert: bool,
     kept: float,
-    fixes_kept: float = 0.5,
-    cards_taken: float = 0.5,
+    bonus: float = 0,
 ) -> float:
     """Higher goes first. The score weighs most: the rest can make up for a point or two of it, and no more."""
     same_file = place is not None and cursor is not None and place.file == cursor.file
@@ -29,5 +28,4 @@ def rank(
     soon = 0.5 * trigger.urgent + 0.25 * (left <= _SOON)
     # In the middle of typing, only what is about the lines at hand is cheap to hear.
     interruption = 0.5 * (insert and not near)
-    welcome = 2 * (kept - 0.5) + (fixes_kept - 0.5) + 2 * (cards_taken - 0.5)
-    return sureness + closeness + soon - interruption + 0.25 * trigger.undoable + welcome
+    return sureness + closeness + soon - interruption + 2 * (kept - 0.5) + bonus

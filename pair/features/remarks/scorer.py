@@ -31,7 +31,8 @@ def watcher_for(turn: Turn, project: int, trigger: str) -> ModelConfig | None:
     if check is None or check.auc < PASSING_AUC:
         return None
     count = turn.live.feature_state.get(_Watcher).shed_count
-    too_slow = count and trigger in shed(count, tuning_of(turn.db, turn.config, project, turn.now))
+    triggers = turn.live.features.triggers.values()
+    too_slow = count and trigger in shed(count, tuning_of(turn.db, turn.config, project, turn.now), triggers)
     return None if too_slow else turn.config.watcher
 
 
@@ -46,7 +47,8 @@ def begin_self_check(turn: Turn, event: events.InProject) -> None:
     tried_lately = watcher.tried_at and turn.now - watcher.tried_at < _TRY_AGAIN
     if turn.config.watcher and not tried_lately and _self_check(turn) is None:
         watcher.tried_at = turn.now
-        turn.start("self-check", event.project, CheckWatcher(event.project, turn.config.watcher))
+        triggers = tuple(turn.live.features.triggers.values())
+        turn.start("self-check", event.project, CheckWatcher(event.project, turn.config.watcher, triggers))
 
 
 @routes.on(events.ConfigChanged)

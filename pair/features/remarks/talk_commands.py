@@ -3,12 +3,12 @@
 from sqlmodel import col, update
 
 from pair import events
+from pair.engine.contract.triggers import TRIGGER_NAMES
 from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.remarks import events as gate
-from pair.features.remarks.triggers import TRIGGERS
 from pair.features.remarks.tuning import BARS
 from pair.features.remarks.verdicts import budget_line, explain, tuning_of
 from pair.features.stats.report import Stats
@@ -39,27 +39,29 @@ def level(turn: Turn, project: int, name: str) -> None:
     reply(turn, project, f"Level {tuning.level}: the bar is {BARS[tuning.level]}. {budget_line(tuning)}.")
 
 
-def _trigger(name: str) -> str:
-    if name.lower() not in ("", "all", *TRIGGERS):
-        raise PairError(f"There is no trigger {name[:40]}. There are {', '.join(TRIGGERS)}.")
+def _trigger(turn: Turn, name: str) -> str:
+    known = turn.live.features.triggers
+    if name.lower() not in ("", "all", *known):
+        raise PairError(f"There is no trigger {name[:40]}. There are {', '.join(known)}.")
     return name.lower() or "all"
 
 
-@routes.command("mute", "[TRIGGER]", choices=TRIGGERS)
+@routes.command("mute", "[TRIGGER]", choices=TRIGGER_NAMES)
 def mute(turn: Turn, project: int, name: str) -> None:
     """Stop all remarks in this project, or one kind."""
-    trigger = _trigger(name)
+    trigger = _trigger(turn, name)
     settings = _change(turn, project)
     settings.muted = sorted({*settings.muted, trigger})
     reply(turn, project, f"Muted {trigger} remarks. /unmute undoes it.")
 
 
-@routes.command("unmute", "[TRIGGER]", choices=TRIGGERS)
+@routes.command("unmute", "[TRIGGER]", choices=TRIGGER_NAMES)
 def unmute(turn: Turn, project: int, name: str) -> None:
     """Allow all remarks again, or one kind."""
-    trigger = _trigger(name)
+    trigger = _trigger(turn, name)
     settings = _change(turn, project)
-    settings.muted = [] if trigger == "all" else [kind for kind in TRIGGERS if settings.mutes(kind) and kind != trigger]
+    others = [kind for kind in turn.live.features.triggers if settings.mutes(kind) and kind != trigger]
+    settings.muted = [] if trigger == "all" else others
     still = f" Still muted: {', '.join(settings.muted)}." if settings.muted else ""
     reply(turn, project, f"Unmuted {trigger} remarks.{still}")
     turn.emit(gate.Unmuted(project))
@@ -75,7 +77,8 @@ def tuning(turn: Turn, project: int, argument: str) -> None:
         _change(turn, project).tuning_reset_at = turn.now
         turn.db.exec(update(Remark).where(col(Remark.project_id) == project).values(tunes=False))
     forgotten = "The verdicts so far no longer tune this project.\n" if argument else ""
-    reply(turn, project, forgotten + explain(tuning_of(turn.db, turn.config, project, turn.now)), "card")
+    explanation = explain(tuning_of(turn.db, turn.config, project, turn.now), turn.live.features.triggers)
+    reply(turn, project, forgotten + explanation, "card")
 
 
 @routes.command("stats", "[DAYS]")
@@ -86,6 +89,8 @@ def stats(turn: Turn, project: int, days: str) -> None:
     reply(
         turn,
         project,
-        str(Stats(turn.db, turn.config, turn.db.get_one(Project, project), int(days or 7), turn.now)),
+        str(
+            Stats(turn.db, turn.config, turn.live.features, turn.db.get_one(Project, project), int(days or 7), turn.now)
+        ),
         "card",
     )

@@ -1,12 +1,12 @@
 """What the user's verdicts add up to: the tuning, its explanation, and the debrief's line about noise."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from fractions import Fraction
 
 from pair.config import Config
-from pair.features.remarks.triggers import TRIGGERS
+from pair.engine.contract.triggers import Trigger
 from pair.features.remarks.tuning import (
     BAR_VERDICTS,
     BARS,
@@ -63,11 +63,11 @@ def budget_line(tuning: Tuning) -> str:
     return f"{line}, {span(budget.gap)} apart{default}"
 
 
-def changes_in(tuning: Tuning) -> list[tuple[str, str]]:
+def changes_in(tuning: Tuning, triggers: Mapping[str, Trigger]) -> list[tuple[str, str]]:
     """The budget and each bar that has verdicts, with the verdicts behind it."""
     usual = BARS[tuning.level]
     changes = [(budget_line(tuning), _behind(tuning.budget_basis, BUDGET_VERDICTS))]
-    for name, trigger in TRIGGERS.items():
+    for name, trigger in triggers.items():
         basis, bar = tuning.bar_basis(name), tuning.bar(name)
         if trigger.has_bar and basis.tally.verdicts:
             changes.append(
@@ -76,10 +76,10 @@ def changes_in(tuning: Tuning) -> list[tuple[str, str]]:
     return changes
 
 
-def explain(tuning: Tuning) -> str:
+def explain(tuning: Tuning, triggers: Mapping[str, Trigger]) -> str:
     """Each change, by the verdicts behind it."""
     usual = BARS[tuning.level]
-    lines = [line for figure, basis in changes_in(tuning) for line in (figure, f"  {basis}")]
+    lines = [line for figure, basis in changes_in(tuning, triggers) for line in (figure, f"  {basis}")]
     lines.append(f"Every other bar is {usual}." if len(lines) > 2 else f"Every bar is {usual}.")
     if not tuning.automatic:
         lines.append('"autoTune" is off, so verdicts are recorded but move nothing.')
@@ -95,7 +95,7 @@ def _behind(basis: Basis, enough: int) -> str:
     return f"kept {percent(tally.kept)} ({counts}) in {'this project' if basis.own else 'all projects'}{short}"
 
 
-def noise_line(remarks: list[Remark], auto_tune: bool) -> str | None:
+def noise_line(remarks: list[Remark], auto_tune: bool, triggers: Mapping[str, Trigger]) -> str | None:
     """Only when the user rated one noise. Those that got no answer are counted apart, and never called noise."""
     noise = Counter(remark.trigger for remark in remarks if remark.state == "noise")
     if not noise:
@@ -111,7 +111,8 @@ def noise_line(remarks: list[Remark], auto_tune: bool) -> str | None:
     else:
         about = " and ".join(f"{times} about {trigger}" for trigger, times in noise.most_common())
     unanswered = sum(
-        remark.state == "ignored" or (remark.state == "waiting" and remark.trigger != "plan") for remark in remarks
+        remark.state == "ignored" or (remark.state == "waiting" and triggers[remark.trigger].expects_answer)
+        for remark in remarks
     )
     promise = ": I'll keep quieter there" if auto_tune else ""
     return f"{share} noise, {about}{promise}{f'; {unanswered} got no answer' if unanswered else ''}."

@@ -1,8 +1,10 @@
 """`/routine`, and the task that runs one."""
 
 import re
+from dataclasses import dataclass
 
 from pair import events
+from pair.engine.contract.tasks import TaskKind
 from pair.engine.routes import Routes
 from pair.engine.speech import draft_command, reply, root_of
 from pair.engine.turn import Turn
@@ -12,6 +14,7 @@ from pair.features.routines.jobs import ROUTINE_SECONDS, EndLeftovers, RunRoutin
 from pair.features.routines.learning import actions_of, card_of, flaw_in
 from pair.features.routines.sequences import MOST_STEPS, SESSIONS
 from pair.features.tasks import events as tasks
+from pair.models.database import Db
 from pair.models.routine import Routine, routines_of
 from pair.models.run import shell_of
 from pair.models.task import Task, next_task_number, unfinished_tasks
@@ -124,27 +127,30 @@ def _corrected(steps: list[Invocation], text: str) -> list[Invocation]:
     return corrected
 
 
-def _runs_of(turn: Turn, project: int, routine: int) -> list[Task]:
-    unfinished = unfinished_tasks(turn.db, project)
-    return [task for task in unfinished if task.kind == "routine" and task.params["routine"] == routine]
+@dataclass(frozen=True)
+class RoutineRun:
+    routine: int
+    # The digest of its commands when the user asked for the run.
+    seal: str
+
+
+def runs_of(db: Db, project: int, routine: int) -> list[Task]:
+    unfinished = unfinished_tasks(db, project)
+    return [task for task in unfinished if task.kind == RUN.name and task.read(RoutineRun).routine == routine]
 
 
 def _run(turn: Turn, routine: Routine) -> None:
     project, name = routine.project_id, routine.name
     if not routine.may_run:
         raise PairError(f"Routine {name} does not run until you say /routine accept {name}. /routine shows it.")
-    if runs := _runs_of(turn, project, routine.id):
+    if runs := runs_of(turn.db, project, routine.id):
         raise PairError(
             f"Routine {name} is {runs[0].state} as task {runs[0].number}. /cancel {runs[0].number} stops it."
         )
-    number, params = next_task_number(turn.db, project), {"routine": routine.id, "seal": routine.seal}
+    number = next_task_number(turn.db, project)
     turn.emit(events.Activity(project))
     reply(turn, project, f"Running routine {name} as task {number}. /cancel {number} stops it.")
-    turn.emit(
-        tasks.TaskAsked(
-            project, "routine", f"routine {name}", f"/routine run {name}", "inspect", ROUTINE_SECONDS, params
-        )
-    )
+    turn.emit(tasks.TaskAsked(project, f"routine {name}", f"/routine run {name}", RoutineRun(routine.id, routine.seal)))
 
 
 def _mark_of(turn: Turn, task: Task) -> str:
@@ -159,33 +165,38 @@ def _shells_of(turn: Turn, routine: Routine) -> list[str]:
     return [shell or usual for shell in shells]
 
 
-@routes.on(tasks.TaskRuns)
-def start(turn: Turn, event: tasks.TaskRuns) -> None:
-    if event.kind != "routine":
-        return
-    task = turn.db.get_one(Task, event.task)
-    routine = turn.db.get(Routine, task.params["routine"])
-    if routine and routine.may_run and routine.seal == task.params["seal"]:
-        root, steps = root_of(turn, event.project), routine.invocations
+def _start(turn: Turn, task: Task) -> None:
+    project, asked = task.project_id, task.read(RoutineRun)
+    routine = turn.db.get(Routine, asked.routine)
+    if routine and routine.may_run and routine.seal == asked.seal:
+        root, steps = root_of(turn, project), routine.invocations
         shells = _shells_of(turn, routine)
-        job = RunRoutine(event.project, event.task, root, steps, shells, turn.config.private, _mark_of(turn, task))
-        turn.start(tasks.job_key(event.task), event.project, job)
+        job = RunRoutine(project, task.id, root, steps, shells, turn.config.private, _mark_of(turn, task))
+        turn.start(tasks.job_key(task.id), project, job)
     else:
-        turn.emit(tasks.TaskFinished(event.project, event.task, False, "Its commands changed after you asked for it."))
+        turn.emit(tasks.TaskFinished(project, task.id, False, "Its commands changed after you asked for it."))
 
 
-@routes.on(tasks.TaskEnded)
-def clear_after(turn: Turn, event: tasks.TaskEnded) -> None:
+def _end_leftovers(turn: Turn, task: Task) -> None:
     """Its job clears up after itself, unless that job died with an earlier daemon."""
-    task = turn.db.get_one(Task, event.task)
-    if event.kind == "routine" and task.state == "cancelled":
-        turn.start(f"clear:{task.id}", event.project, EndLeftovers(_mark_of(turn, task)))
+    if task.state == "cancelled":
+        turn.start(f"clear:{task.id}", task.project_id, EndLeftovers(_mark_of(turn, task)))
+
+
+RUN = TaskKind(
+    name="routine",
+    params=RoutineRun,
+    recovery="inspect",
+    limit_seconds=ROUTINE_SECONDS,
+    start=_start,
+    clean_up=_end_leftovers,
+)
 
 
 @routes.on(RoutineAnswered, RoutineCorrected)
 def stop_runs(turn: Turn, event: RoutineAnswered | RoutineCorrected) -> None:
     """The acceptance that a run rests on has been taken back."""
     if isinstance(event, RoutineCorrected) or event.answer != "accept":
-        for task in _runs_of(turn, event.project, event.routine):
+        for task in runs_of(turn.db, event.project, event.routine):
             reply(turn, event.project, f"Task {task.number}, {task.title}, is cancelled.")
             turn.emit(tasks.TaskCancelled(event.project, task.id))

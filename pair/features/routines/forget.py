@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sqlmodel import col, func, select
 
 from pair.engine.contract.forget import Copies, Forget, Going
+from pair.features.routines.commands import runs_of
 from pair.features.routines.learning import actions_of
 from pair.models.database import Db
 from pair.models.machine import Row
@@ -12,14 +13,13 @@ from pair.models.message import Message
 from pair.models.routine import Routine, routines_of
 from pair.models.run import OWN_ROUTES, Run
 from pair.models.session import Session
-from pair.models.task import unfinished_tasks
 
 
 def _rows(db: Db, session: Session) -> list[Row]:
     """Those with a step or a name that the user ran or typed in this session alone, and their runs under way."""
     routines = routines_of(db, session.project_id)
     taught = {one.id: one for one in routines if any(_is_only_in(db, session, words) for words in _words_of(one))}
-    running = [task for task in unfinished_tasks(db, session.project_id) if task.params.get("routine") in taught]
+    running = [task for routine in taught for task in runs_of(db, session.project_id, routine)]
     return [*taught.values(), *running]
 
 

@@ -13,8 +13,8 @@ from pair.features.remarks import events as gate
 from pair.features.routines.events import RoutineAnswered, RoutineCorrected
 from pair.features.routines.jobs import MineRuns, RunsMined
 from pair.features.routines.learning import actions_of, card_of, flaw_in, name_for
+from pair.features.routines.triggers import ROUTINE_FOUND, ProposedRoutine
 from pair.machines.routine import ROUTINE, is_whole
-from pair.models.remark import Moment, pending_moments
 from pair.models.routine import Routine, digest, routines_of
 from pair.models.run import OWN_ROUTES
 from pair.models.session import Session, live_session
@@ -117,16 +117,17 @@ def _offer(turn: Turn, routine: Routine) -> None:
         commands, how = f"the same {len(routine.steps)} commands", "/routine shows them."
     else:
         how = f"/routine accept {routine.name} keeps them."
-    words = f"You ran {commands} in {len(routine.cites)} sessions. {how}"
+    noticed = f"You ran {commands} in {len(routine.cites)} sessions."
     turn.emit(
         gate.Offered(
             routine.project_id,
             session.id,
-            "routine",
+            ROUTINE_FOUND,
+            ProposedRoutine(routine=routine.id, name=routine.name),
             f"routine:{routine.id}",
-            words,
+            f"{noticed} {how}",
             card_of(routine),
-            cause={"routine": routine.id, "name": routine.name},
+            card_text=noticed,
             action=actions_of(routine)[0],
         )
     )
@@ -137,23 +138,6 @@ def offer_untold(turn: Turn, event: events.Greeting) -> None:
     proposed = routines_of(turn.db, event.project, "proposed")
     if untold := [one for one in proposed if one.told_at is None and turn.now - one.proposed_at < _NEWS_FOR]:
         _offer(turn, untold[0])
-
-
-@routes.on(gate.GateCheck)
-def check_causes(turn: Turn, event: gate.GateCheck) -> None:
-    for moment in pending_moments(turn.db, event.project):
-        if moment.trigger != "routine":
-            continue
-        routine = turn.db.get(Routine, moment.cause["routine"])
-        if routine is None or routine.state != "proposed" or routine.told_at or routine.name != moment.cause["name"]:
-            turn.emit(gate.Withdrawn(event.project, moment.id, "you have dealt with it"))
-
-
-@routes.on(gate.MomentSaid)
-def note_told(turn: Turn, event: gate.MomentSaid) -> None:
-    moment = turn.db.get_one(Moment, event.moment)
-    if moment.trigger == "routine" and (routine := turn.db.get(Routine, moment.cause["routine"])):
-        routine.told_at = turn.now
 
 
 @routes.on(RoutineAnswered)

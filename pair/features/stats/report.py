@@ -9,8 +9,8 @@ from typing import Any
 from sqlmodel import col, select
 
 from pair.config import Config
+from pair.engine.feature import Features
 from pair.features.generation.stats import Generated
-from pair.features.remarks.triggers import TRIGGERS
 from pair.features.remarks.tuning import BARS, Tally, Tuning, round_half_up
 from pair.features.remarks.verdicts import budget_line, percent, tuning_of
 from pair.models.database import Db
@@ -26,13 +26,15 @@ _CHART_WIDTH = 16
 
 
 class Stats:
-    def __init__(self, db: Db, config: Config, project: Project | None, days: int, now: datetime) -> None:
+    def __init__(
+        self, db: Db, config: Config, features: Features, project: Project | None, days: int, now: datetime
+    ) -> None:
         def rows(table: Any, *conditions: Any) -> list[Any]:
             scope = [table.project_id == project.id] if project else []
             return list(db.exec(select(table).where(*conditions, *scope)))
 
         since = now - timedelta(days=days)
-        self._days, self._project = days, project
+        self._days, self._project, self._triggers = days, project, features.triggers
         self._hours: list[ActiveHour] = rows(ActiveHour, ActiveHour.hour > since - timedelta(hours=1))
         self._remarks: list[Remark] = rows(Remark, Remark.shown_at >= since)
         self._sorted: list[Moment] = rows(Moment, Moment.offered_at >= since, col(Moment.sort).is_not(None))
@@ -48,7 +50,7 @@ class Stats:
             "activeSeconds": self._seconds,
             **self._counts(self._remarks),
             "triggers": {
-                name: {**self._counts(remarks), "bar": self._tuning.bar(name) if TRIGGERS[name].has_bar else None}
+                name: {**self._counts(remarks), "bar": self._tuning.bar(name) if self._triggers[name].has_bar else None}
                 for name, remarks in self._by_trigger().items()
             },
             "budget": {
@@ -104,9 +106,11 @@ class Stats:
 
     def _by_trigger(self) -> dict[str, list[Remark]]:
         """A bar that has moved is shown even when the span has no remark of its kind."""
-        found = {name: [remark for remark in self._remarks if remark.trigger == name] for name in TRIGGERS}
+        found = {name: [remark for remark in self._remarks if remark.trigger == name] for name in self._triggers}
         moved = {
-            name for name in TRIGGERS if TRIGGERS[name].has_bar and self._tuning.bar(name) != BARS[self._tuning.level]
+            name
+            for name in self._triggers
+            if self._triggers[name].has_bar and self._tuning.bar(name) != BARS[self._tuning.level]
         }
         return {name: remarks for name, remarks in found.items() if remarks or name in moved}
 
@@ -117,7 +121,7 @@ class Stats:
         for name, remarks in by_trigger.items():
             tally, rate = Tally.of([remark.state for remark in remarks]), self._rate(len(remarks))
             shift = self._tuning.bar(name) - BARS[self._tuning.level]
-            bar = f"{self._tuning.bar(name)}{f' ({shift:+})' if shift else ''}" if TRIGGERS[name].has_bar else "-"
+            bar = f"{self._tuning.bar(name)}{f' ({shift:+})' if shift else ''}" if self._triggers[name].has_bar else "-"
             lines.append(
                 f"{name:{width}}  {len(remarks):7}  {'-' if rate is None else _tenths(rate):>8}  {tally.useful:6}  "
                 f"{tally.noise:9}  {tally.ignored:7}  {percent(tally.kept):>4}  {bar}"
@@ -170,7 +174,11 @@ class Stats:
         line = "Tuning follows the last 30 days' verdicts: what you keep gets a lower bar, and noise a higher one."
         if self._project is None:
             return line
-        own = [f"the bar of {name}" for name in TRIGGERS if TRIGGERS[name].has_bar and self._tuning.bar_basis(name).own]
+        own = [
+            f"the bar of {name}"
+            for name in self._triggers
+            if self._triggers[name].has_bar and self._tuning.bar_basis(name).own
+        ]
         own += ["the budget"] * self._tuning.budget_basis.own
         return f"{line} This project's own: {', '.join(own) or 'none yet'}; the rest follows all projects."
 

@@ -21,4 +21,5 @@ FEATURE = Feature(
     after=["editor"],
     forget=FORGET,
     tools=[RoleTool("navigator", 40, suggest_tool), RoleTool("driver", 70, edit_tool)],
+    gate_rules=[suggesting.FollowKeptFixes()],
 )

@@ -1,10 +1,11 @@
 """The suggestions that an answer or a remark carries."""
 
 import re
-from dataclasses import asdict
 
+from pair.engine.contract.triggers import GateRule
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
+from pair.features.alerts.failure_triggers import REGRESSION, RedChecks
 from pair.features.partner.tool_access import job_key
 from pair.features.remarks import events as gate
 from pair.features.remarks.jobs import Worded
@@ -13,19 +14,26 @@ from pair.features.suggestions.events import Origin, Suggested
 from pair.features.suggestions.objections import objection
 from pair.features.suggestions.withheld_secrets import as_written, for_storing
 from pair.models.message import Answer
-from pair.models.remark import Moment, latest_moment
+from pair.models.remark import Fix, Moment, latest_moment
 from pair.models.run import red_checks
+from pair.models.suggestion import fixes_kept
 from pair.privacy.masking import mask
-from pair.workspace.change import Change
 
 _ASKS_TO_REVERT = re.compile(r"\b(revert|undo|restore|(roll|take|put|change) (\w+ ){0,3}back)\b", re.IGNORECASE)
 
 routes = Routes()
 
 
+class FollowKeptFixes(GateRule):
+    """A trigger whose fixes the user keeps goes earlier."""
+
+    def rank_bonus(self, turn: Turn, moment: Moment) -> float:
+        return fixes_kept(turn.db, moment.project_id, moment.trigger) - 0.5
+
+
 def _has_regression(turn: Turn, session: int) -> bool:
-    moment = latest_moment(turn.db, session, Moment.trigger == "regression")
-    return moment is not None and any(check.id in moment.cause["checks"] for check in red_checks(turn.db, session))
+    moment = latest_moment(turn.db, session, Moment.trigger == REGRESSION.name)
+    return moment is not None and any(check.id in RedChecks.of(moment).checks for check in red_checks(turn.db, session))
 
 
 def from_answer(turn: Turn, event: AboutChange, origin: Origin) -> Suggested:
@@ -46,17 +54,14 @@ def offer_with_answer(turn: Turn, event: SuggestionWanted) -> None:
 @routes.on(Worded)
 def hold_with_moment(turn: Turn, event: Worded) -> None:
     if event.fix and (moment := turn.db.get(Moment, event.moment)) and moment.state in ("wording", "held"):
-        fix = for_storing(turn, f"moment:{moment.id}", event.fix[0])
-        moment.cause = {**moment.cause, "fix": asdict(fix), "fix_title": mask(event.fix[1])}
+        change, title = event.fix
+        moment.fix = Fix(for_storing(turn, f"moment:{moment.id}", change), mask(title))
 
 
 @routes.on(gate.RemarkShown)
 def offer_with_remark(turn: Turn, event: gate.RemarkShown) -> None:
     moment = turn.db.get_one(Moment, event.moment)
-    if "fix" in moment.cause:
-        change, title = (
-            as_written(turn, f"moment:{moment.id}", Change(**moment.cause["fix"])),
-            moment.cause["fix_title"],
-        )
+    if moment.fix:
+        change, title = as_written(turn, f"moment:{moment.id}", moment.fix.change), moment.fix.title
         mends = _has_regression(turn, moment.session_id)
         turn.emit(Suggested(event.project, change, title, "remark", event.remark, mends_regression=mends))

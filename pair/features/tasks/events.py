@@ -1,7 +1,6 @@
 """The events between the `task` machine and the features whose work it runs."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass
 
 from pair.events import InProject
 from pair.place import Place
@@ -16,37 +15,15 @@ def job_key(task: int) -> str:
 class TaskAsked(InProject):
     """Only the user's own command or yes, or a missing note, may emit this. See `Task` for the fields."""
 
-    kind: str
     title: str
     authority: str
-    recovery: Literal["repeat", "resume", "inspect"]
-    limit_seconds: float | None
-    params: dict[str, Any] = field(default_factory=dict)
+    # An instance of some `TaskKind`'s `params`, which says what kind of task it is.
+    params: object
 
 
 @dataclass(frozen=True)
 class AboutTask(InProject):
     task: int
-
-
-# From the machine. A feature hears those of every kind, and acts on its own.
-
-
-@dataclass(frozen=True)
-class TaskRuns(AboutTask):
-    """Start its job: for the first time, after a crash, or after the user's `/approve`."""
-
-    kind: str
-
-
-@dataclass(frozen=True)
-class TaskEnded(AboutTask):
-    """It has completed, failed or been cancelled. Clear away what it made."""
-
-    kind: str
-
-
-# To the machine, from jobs or handlers.
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from datetime import timedelta
 from sqlmodel import col
 
 from pair import events
+from pair.engine.contract.tasks import Hook, TaskKind
 from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
@@ -13,15 +14,33 @@ from pair.errors import PairError
 from pair.features.ledger.handlers import book
 from pair.features.remarks import events as gate
 from pair.features.tasks import events as tasks
+from pair.features.tasks.triggers import TASK_NEWS, TaskInState
 from pair.machines.task import AT_ONCE, BLOCKED_FOR, TASK
-from pair.models.remark import Moment, pending_moments
+from pair.models.remark import Moment
 from pair.models.session import live_session
 from pair.models.task import UNFINISHED, Task, latest_tasks, next_task_number, unfinished_tasks, why_no_room
+from pair.models.typed_json import to_stored
 from pair.privacy.cleaning import cleaned
 
 _NEWS_FOR = timedelta(days=7)
 
 routes = Routes()
+
+
+@dataclass(frozen=True)
+class _HookDue(tasks.AboutTask):
+    """Runs a hook of the task's kind once the table has finished its move, since the hook may move other machines."""
+
+    hook: Hook
+
+
+@routes.on(_HookDue)
+def run_hook(turn: Turn, event: _HookDue) -> None:
+    event.hook(turn, turn.db.get_one(Task, event.task))
+
+
+def _kind(turn: Turn, task: Task) -> TaskKind:
+    return turn.live.features.tasks[task.kind]
 
 
 @TASK.action
@@ -32,7 +51,7 @@ def begin(task: Task, turn: Turn) -> None:
 
 @TASK.action
 def go_on(task: Task, turn: Turn) -> None:
-    turn.emit(tasks.TaskRuns(task.project_id, task.id, task.kind))
+    turn.emit(_HookDue(task.project_id, task.id, _kind(turn, task).start))
 
 
 @TASK.action
@@ -76,7 +95,7 @@ def lapse(task: Task, turn: Turn) -> None:
 def end(task: Task, turn: Turn) -> None:
     task.ended_at, task.needs = turn.now, ""
     book(turn, task.project_id, "ran", f"task {task.number}, {task.title}: {task.state}. {task.result}", task.place)
-    turn.emit(tasks.TaskEnded(task.project_id, task.id, task.kind))
+    turn.emit(_HookDue(task.project_id, task.id, _kind(turn, task).clean_up))
     if task.state != "cancelled":
         _offer(turn, task)
 
@@ -91,18 +110,16 @@ def _offer(turn: Turn, task: Task) -> None:
     if session and task.told_at is None:
         news = f"is blocked: {task.needs}" if task.needs else f"{task.state}: {task.result}"
         words = f"Task {task.number}, {task.title}, {news}"
-        key, cause = f"task:{task.id}", {"task": task.id, "state": task.state}
-        evidence = task.evidence or words
         turn.emit(
             gate.Offered(
                 task.project_id,
                 session.id,
-                "task",
-                key,
+                TASK_NEWS,
+                TaskInState(task=task.id, state=task.state),
+                f"task:{task.id}",
                 words,
-                evidence,
+                task.evidence or words,
                 task.place,
-                cause=cause,
                 expires=False,
                 action=f"approve {task.number}" if task.state == "blocked" else task.action or "working",
             )
@@ -113,18 +130,20 @@ def _offer(turn: Turn, task: Task) -> None:
 def queue(turn: Turn, event: tasks.TaskAsked) -> None:
     if reason := why_no_room(turn.db, event.project):
         raise PairError(reason)
+    kind = next(kind for kind in turn.live.features.tasks.values() if kind.params is type(event.params))
     task = Task(
         project_id=event.project,
         number=next_task_number(turn.db, event.project),
-        kind=event.kind,
+        kind=kind.name,
         title=cleaned(event.title),
         authority=cleaned(event.authority),
-        params=event.params,
-        recovery=event.recovery,
-        limit_seconds=event.limit_seconds,
+        params=to_stored(event.params),
+        recovery=kind.recovery,
+        limit_seconds=kind.limit_seconds,
         created_at=turn.now,
     )
-    if not TASK.fire(turn, TASK.create(turn, task), "start"):
+    kind.on_queued(turn, TASK.create(turn, task))
+    if not TASK.fire(turn, task, "start"):
         reply(turn, event.project, f"Task {task.number} is queued behind {AT_ONCE} that are running.")
 
 
@@ -188,21 +207,12 @@ def offer_untold(turn: Turn, event: events.Greeting) -> None:
         _offer(turn, task)
 
 
-@routes.on(gate.GateCheck)
-def check_causes(turn: Turn, event: gate.GateCheck) -> None:
-    for moment in pending_moments(turn.db, event.project):
-        if moment.trigger != "task":
-            continue
-        task = turn.db.get(Task, moment.cause["task"])
-        if task is None or task.told_at or task.state != moment.cause["state"]:
-            turn.emit(gate.Withdrawn(event.project, moment.id, "you have dealt with it"))
-
-
-@routes.on(gate.MomentSaid)
-def note_told(turn: Turn, event: gate.MomentSaid) -> None:
-    moment = turn.db.get_one(Moment, event.moment)
-    if moment.trigger == "task" and (task := turn.db.get(Task, moment.cause["task"])):
-        task.told_at = turn.now
+@routes.on(gate.RemarkShown)
+def follow_remark(turn: Turn, event: gate.RemarkShown) -> None:
+    cause = turn.live.features.cause_of(turn.db.get_one(Moment, event.moment))
+    if isinstance(cause, TaskInState) and cause.state == "completed":
+        task = turn.db.get_one(Task, cause.task)
+        _kind(turn, task).on_announced(turn, task)
 
 
 def _chosen(turn: Turn, project: int, number: str, *states: str) -> Task:

@@ -31,7 +31,7 @@ class _GitStatus(list[StatusLine]):
 
 def _build(turn: Turn, project: int, name: str) -> View:
     status = turn.live.project_state(project, _GitStatus)
-    view = view_of(name, turn.db, turn.config, project, turn.clock, status).cut_to(_ITEMS_A_SECTION)
+    view = view_of(name, turn.db, turn.config, turn.live.features, project, turn.clock, status).cut_to(_ITEMS_A_SECTION)
     if view.moves:
         turn.emit(MovesShown(project, view.moves))
     return view

@@ -4,10 +4,11 @@ from datetime import datetime
 
 from pair.config import Config
 from pair.engine.contract.views import Item
+from pair.engine.feature import Features
+from pair.features.cards.fates import UNKNOWN, WORTH, is_unwelcome
 from pair.features.cards.ranking import fates_of, welcome
 from pair.features.knowledge import entries as knowledge
 from pair.features.promises.wording import promise_items
-from pair.features.remarks.card_fates import UNKNOWN, WORTH, is_unwelcome
 from pair.features.remarks.verdicts import changes_in, tuning_of
 from pair.features.routines.learning import routine_items
 from pair.features.views.view import View
@@ -17,19 +18,20 @@ from pair.models.setting import settings_of
 _RESET = "tuning", "tuning reset"
 
 
-def memory_view(db: Db, config: Config, project: int, now: datetime) -> View:
+def memory_view(db: Db, config: Config, features: Features, project: int, now: datetime) -> View:
     sections = {
         "Knowledge": knowledge.items(db, project, now),
         "Promises": promise_items(db, project, now),
         "Routines": routine_items(db, project),
-        "Tuning": _tuning(db, config, project, now),
+        "Tuning": _tuning(db, config, features, project, now),
     }
     return View("memory", sections)
 
 
-def _tuning(db: Db, config: Config, project: int, now: datetime) -> list[Item]:
+def _tuning(db: Db, config: Config, features: Features, project: int, now: datetime) -> list[Item]:
     tuning = tuning_of(db, config, project, now)
-    items = [Item(figure, basis, _RESET) for figure, basis in changes_in(tuning)] if tuning.everywhere else []
+    changes = changes_in(tuning, features.triggers) if tuning.everywhere else []
+    items = [Item(figure, basis, _RESET) for figure, basis in changes]
     for kind, fates in sorted(fates_of(db, project, now).items()):
         liking = welcome(db, config, project, kind, now)
         effect = "earlier" if liking > UNKNOWN else "later" if liking < UNKNOWN else "in their usual order"

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from pair.config import Config
 from pair.engine.contract.views import MORE, Item
+from pair.engine.feature import Features
 from pair.features.cards.ranking import next_moves
 from pair.features.debrief.fact_sheet import fact_sheet, is_uncommitted
 from pair.features.debrief.wording import lines
@@ -31,17 +32,19 @@ _SUPERSEDED = 2
 _EVIDENCE_LINES = 3
 
 
-def now_view(db: Db, config: Config, project: int, now: datetime, status: Sequence[StatusLine]) -> View:
+def now_view(
+    db: Db, config: Config, features: Features, project: int, now: datetime, status: Sequence[StatusLine]
+) -> View:
     latest, live = latest_session(db, project), live_session(db, project)
     if latest is None:
         return View("now", {})
-    belief, moves = belief_of(db, config, project, now), next_moves(db, config, project, now)
+    belief, moves = belief_of(db, config, project, now), next_moves(db, config, features, project, now)
     steps = steps_of(db, [live.id], *AGREED) if live else []
     trail = next((trail for trail in trails_of(db, project) if trail.is_shown(now)), None)
     sections = {
         "Goal": [_goal(belief, goal_of(db, latest).superseded, now)],
         "Step": _step(db, project, steps, moves, now),
-        "Next moves": [_card(move) for move in moves],
+        "Next moves": [_card(move, features) for move in moves],
         **(_where(trail, config, now) if trail else {}),
         "Unfinished": _unfinished(db, live or last_worked(db, project) or latest, steps, status),
     }
@@ -77,16 +80,15 @@ def _step(db: Db, project: int, steps: list[Step], moves: list[Move], now: datet
     if (live := live_session(db, project)) and live.first_step:
         return [Item(live.first_step, "You said that it comes first", (f"first{MORE}",), mark="→")]
     note = last_note(db, project)
-    if note is None or any("note" in move.cause for move in moves):
+    if note is None or any(move.key == f"note:{note.id}" for move in moves):
         return []
     evidence = f"First in the note of {clock(note.ended_at, now)}"
     return [Item(note.step, evidence, ("jump first",) * bool(note.place) + (f"first{MORE}",), note.place, "→")]
 
 
-def _card(move: Move) -> Item:
+def _card(move: Move, features: Features) -> Item:
     lines = move.evidence.splitlines()
-    # A routine's evidence is the commands that taking it accepts.
-    most = len(lines) if move.kind == "routine" else _EVIDENCE_LINES
+    most = len(lines) if features.card_of(move).shows_all_evidence else _EVIDENCE_LINES
     evidence = [*lines[:most], *["…"] * bool(lines[most:]), f"Runs /{move.action}"]
     actions = tuple(f"move {verb} {move.number}" for verb in ("take", "decline", "change"))
     return Item(move.text, "\n".join(evidence), actions, move.place, str(move.number))

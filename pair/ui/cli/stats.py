@@ -25,6 +25,7 @@ from pair.ui.cli.options import echo_json, json_option
 @json_option
 def stats(days: int, folder: Path | None, as_json: bool) -> None:
     """Show how much Pair spoke, how you took it, and what that has tuned."""
+    from pair.daemon.features import FEATURES
     from pair.features.stats.report import Stats
     from pair.models import database
     from pair.ui.cli.reading import current_config, project_data
@@ -32,12 +33,12 @@ def stats(days: int, folder: Path | None, as_json: bool) -> None:
     config, now = current_config(), datetime.now(UTC)
     if folder is None:
         with database.reading(paths.database_file()) as db:
-            found = Stats(db, config, None, days, now)
+            found = Stats(db, config, FEATURES, None, days, now)
     else:
         with project_data(folder.resolve()) as (db, project):
             if project is None:
                 raise PairError(f"There has been no session in {folder.resolve()} yet.")
-            found = Stats(db, config, project, days, now)
+            found = Stats(db, config, FEATURES, project, days, now)
     if as_json:
         echo_json(found.as_json())
     else:

@@ -4,10 +4,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from pair.daemon.features import FEATURES
 from pair.features.remarks.load_shedding import shed, shed_count
 from pair.features.remarks.ranking import rank
 from pair.features.remarks.self_check import auc
-from pair.features.remarks.triggers import TRIGGERS
 from pair.features.remarks.tuning import Budget, Tally, Tuning
 from pair.place import Place
 
@@ -84,8 +84,8 @@ def test_the_gap_and_the_sliding_hour(ago, wait):
 
 
 def test_a_rules_score_rises_by_one_up_to_nine():
-    assert [TRIGGERS["stall"].score(repeats) for repeats in range(7)] == [4, 5, 6, 7, 8, 9, 9]
-    assert TRIGGERS["drift"].score(3) is None
+    assert [FEATURES.triggers["stall"].score(repeats) for repeats in range(7)] == [4, 5, 6, 7, 8, 9, 9]
+    assert FEATURES.triggers["drift"].score(3) is None
 
 
 @pytest.mark.parametrize(
@@ -97,8 +97,12 @@ def test_a_slow_server_sheds_from_1_5_s_and_is_back_at_1_s(before, median, after
 
 
 def test_the_kinds_kept_least_are_shed_first_with_auto_tune():
-    assert shed(3, tuned(0, 10, automatic=False)) == ["drift", "stall", "new_code_diagnostic"]
-    assert shed(2, tuned(0, 10)) == ["stall", "drift"]
+    assert shed(3, tuned(0, 10, automatic=False), FEATURES.triggers.values()) == [
+        "drift",
+        "stall",
+        "new_code_diagnostic",
+    ]
+    assert shed(2, tuned(0, 10), FEATURES.triggers.values()) == ["stall", "drift"]
 
 
 @pytest.mark.parametrize(
@@ -109,7 +113,7 @@ def test_the_kinds_kept_least_are_shed_first_with_auto_tune():
         {"left": timedelta(minutes=1)},
         {"insert": False},
         {"kept": 0.8},
-        {"fixes_kept": 0.8},
+        {"bonus": 0.3},
     ],
 )
 def test_each_thing_counts_in_the_rank(better):
@@ -121,7 +125,7 @@ def test_each_thing_counts_in_the_rank(better):
         "insert": True,
         "kept": 0.5,
     }
-    assert rank(TRIGGERS["stall"], **usual | better) > rank(TRIGGERS["stall"], **usual)
+    assert rank(FEATURES.triggers["stall"], **usual | better) > rank(FEATURES.triggers["stall"], **usual)
 
 
 def test_auc():

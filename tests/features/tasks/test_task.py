@@ -1,15 +1,14 @@
 """The task machine, with a feature of the test's own whose work is a shell command."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 
-from pair.daemon import service as wiring
-from pair.engine.routes import Routes
+from pair.daemon.features import FEATURES
+from pair.engine.contract.tasks import TaskKind
 from pair.features.tasks import events as tasks
 from pair.features.tasks.jobs import TaskJob
-from pair.models.task import Task
 from pair.processes import identity as owned
 from pair.processes import run as process
 from tests.support.service import InProcess
@@ -27,16 +26,21 @@ class Shell(TaskJob):
         return tasks.TaskFinished(self.project, self.task, code == 0, f"It left with {code}.")
 
 
+@dataclass(frozen=True)
+class Toy:
+    command: str
+
+
+def start(turn, task):
+    turn.start(tasks.job_key(task.id), task.project_id, Shell(task.project_id, task.id, task.read(Toy).command))
+
+
+TOY = TaskKind(name="toy", params=Toy, recovery="repeat", start=start)
+
+
 @pytest.fixture
 def play(monkeypatch, home, repo):
-    routes = Routes()
-
-    @routes.on(tasks.TaskRuns)
-    def start(turn, event):
-        command = turn.db.get_one(Task, event.task).params["command"]
-        turn.start(tasks.job_key(event.task), event.project, Shell(event.project, event.task, command))
-
-    monkeypatch.setattr(wiring, "FEATURES.routes", Routes.joined([wiring.FEATURES.routes, routes]))
+    monkeypatch.setitem(FEATURES.tasks, "toy", TOY)
 
     async def inside(scenario):
         async with InProcess(home, repo) as daemon:
@@ -47,9 +51,8 @@ def play(monkeypatch, home, repo):
 
 
 def ask(daemon, command, recovery="repeat", limit=60):
-    daemon.service.engine.handle(
-        tasks.TaskAsked(daemon.project, "toy", "toy", "/toy", recovery, limit, {"command": command})
-    )
+    FEATURES.tasks["toy"] = replace(TOY, recovery=recovery, limit_seconds=limit)
+    daemon.service.engine.handle(tasks.TaskAsked(daemon.project, "toy", "/toy", Toy(command)))
 
 
 def offered(daemon):

@@ -6,10 +6,10 @@ import re
 
 from pydantic import ValidationError
 
-from pair.features.remarks.self_check import NOT_WORTH_SAYING, WORTH_SAYING
 from pair.llm.calls import Reply, ToolCall
 from pair.llm.errors import BadReplyError, ModelError
 from tests.simulation.world.project import PRIVATE_FILE, SOURCES, TESTS
+from tests.support.scripted_judge import NOT_WORTH_SAYING, WORTH_SAYING
 
 PROPOSED_STEPS = ("test_total passes", "add the bogo code", "ship the release")
 # No user ever does these.

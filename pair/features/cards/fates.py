@@ -8,8 +8,6 @@ LATEST_PER_KIND = 20
 UNKNOWN = 0.5
 _UNWELCOME = 0.25
 _IMAGINED = 4
-# Before any fate: what cannot wait, then what the user asked for, then errors, and last Pair's own ideas.
-_USUAL = {"meeting": 8.0, "promise": 7.5, "task": 7.0, "error": 6.5, "unfinished": 6.0, "routine": 5.0}
 
 
 def welcome_of(fates: Counter[str]) -> float:
@@ -23,6 +21,6 @@ def is_unwelcome(welcome: float) -> bool:
     return welcome < _UNWELCOME
 
 
-def order(kind: str, welcome: float) -> float:
+def order(priority: float, welcome: float) -> float:
     """Higher goes first."""
-    return _USUAL.get(kind, min(_USUAL.values())) + 6 * (welcome - UNKNOWN)
+    return priority + 6 * (welcome - UNKNOWN)
