@@ -13,18 +13,20 @@ import pair
 from pair import limits, paths
 from pair.daemon.client import PROTOCOL
 from pair.daemon.features import FEATURES
-from pair.engine.lifecycle import Lifecycle
+from pair.engine.feature import Feature, Features
+from pair.engine.routes import Routes
 from pair.events import Event
 
 PACKAGE = Path(pair.__file__).parent
 PLUGIN = paths.nvim_folder() / "lua/pair"
-DECIDING = sorted([*PACKAGE.glob("machines/**/*.py"), *PACKAGE.glob("handlers/**/*.py")])
-MODULES = [
-    importlib.import_module(".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts))
-    for file in DECIDING
+FILES = sorted([*PACKAGE.glob("machines/*.py"), *PACKAGE.glob("features/**/*.py")])
+MODULES = {
+    file: importlib.import_module(".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts))
+    for file in FILES
     if file.stem != "__init__"
-]
-PARTS = [module.routes for module in MODULES if hasattr(module, "routes")]
+}
+PARTS = [module.routes for module in MODULES.values() if isinstance(getattr(module, "routes", None), Routes)]
+DECIDING = [file for file, module in MODULES.items() if hasattr(module, "routes") or file.parent.name == "machines"]
 # The clock, and the disk through `Path` or `open`. Their other ways in are imports, which import-linter forbids.
 OUTSIDE = re.compile(
     r"open|(datetime|date)\.(now|today)|.*\.(open|(read|write)_(text|bytes)|exists|is_file|is_dir|stat|resolve|mkdir|unlink)"
@@ -58,9 +60,30 @@ def test_every_command_is_wired_and_has_its_name_to_itself():
 
 
 def test_every_machine_is_wired():
-    tables = [value for module in MODULES for value in vars(module).values() if isinstance(value, Lifecycle)]
+    tables = [file.stem for file in MODULES if file.parent.name == "machines"]
+    assert sorted(tables) == sorted(table.name for table in FEATURES.machines)
 
-    assert sorted(table.name for table in tables) == sorted(table.name for table in FEATURES.machines)
+
+def test_every_feature_is_listed():
+    assert sorted(FEATURES.by_name) == sorted(file.parent.name for file in PACKAGE.glob("features/*/feature.py"))
+
+
+@pytest.mark.parametrize("table", FEATURES.machines, ids=lambda table: table.name)
+def test_a_feature_supplies_exactly_the_actions_that_its_table_names(table):
+    assert {edge.then for edge in table.edges if edge.then} | set(table.on_exit.values()) == set(table.actions)
+
+
+@pytest.mark.parametrize("leaf", ["routines", "investigations", "races", "generation"])
+def test_nothing_else_imports_a_leaf_feature(leaf):
+    rows = leaf.removesuffix("s")
+    own = (f"features/{leaf}/", f"machines/{rows}.py", f"models/{rows}", "ui/", "replay/")
+    mention = re.compile(rf"pair\.features\.{leaf}\b|pair\.(?:models|machines)\.{rows}\b")
+    assert [file for file in found_in(PACKAGE.rglob("*.py"), mention.findall) if not file.startswith(own)] == []
+
+
+def test_a_feature_comes_after_those_that_it_names():
+    listed = {"late": Feature(after=["early"]), "other": Feature(), "early": Feature()}
+    assert list(Features(listed).by_name) == ["early", "late", "other"]
 
 
 def test_every_event_is_heard():
@@ -71,10 +94,7 @@ def test_every_event_is_heard():
 
 
 def test_only_a_table_assigns_a_state():
-    files = [
-        *DECIDING,
-        *(file for name in ("engine", "jobs", "memory", "models") for file in PACKAGE.glob(f"{name}/**/*.py")),
-    ]
+    files = [*FILES, *(file for name in ("engine", "jobs", "models") for file in PACKAGE.glob(f"{name}/**/*.py"))]
 
     assert found_in(files, state_assignments) == {"engine/lifecycle.py": ["row.state"]}
 
@@ -99,4 +119,4 @@ def test_the_plugin_has_the_daemons_protocol_and_limits():
 def test_the_chats_keys_are_worded_as_the_plugin_looks_for_them(name, speaker):
     pattern = re.search(rf'local {name}[^=]*= "([^"]+)"', (PLUGIN / "show/init.lua").read_text())[1]
 
-    assert pattern.replace("%", "") in (PACKAGE / f"machines/{speaker}.py").read_text()
+    assert pattern.replace("%", "") in (PACKAGE / f"features/{speaker}s/handlers.py").read_text()

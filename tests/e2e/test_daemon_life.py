@@ -256,8 +256,8 @@ import signal, time_machine
 clock = time_machine.travel(1792486800).start()
 signal.signal(signal.SIGUSR1, lambda *_: (clock.shift(8 * 3600), print(flush=True)))
 from pair import events
-from pair.daemon import __main__, wiring
-wiring.FEATURES.routes.handlers.append((events.GoalGiven, lambda turn, event: 1 / 0))
+from pair.daemon import __main__, features
+features.FEATURES.routes.handlers.append((events.GoalGiven, lambda turn, event: 1 / 0))
 __main__.main()
 """
 

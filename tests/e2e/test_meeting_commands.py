@@ -19,7 +19,7 @@ def test_notes_are_accepted_and_reach_the_brief_with_the_daemon_down(home, repo,
     found = json.loads(pair("notes", "talk.txt", "--json").stdout)["findings"]
     assert [(one["kind"], one["source"]) for one in found] == [
         ("decision", "talk.txt:2, Host"),
-        ("commitment", "talk.txt:3"),
+        ("commitment", "talk.txt:3, Host"),
     ]
     assert pair("accept", "all").stdout.startswith("Decision 1 is kept")
     assert client.stop()

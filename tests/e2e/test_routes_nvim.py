@@ -24,7 +24,7 @@ vim.o.more, vim.o.cmdheight, vim.o.swapfile = false, 12, false
 local function send(message) vim.fn.writefile({ vim.json.encode(message) }, vim.env.HOME .. "/sent", "aS") end
 package.loaded["pair.link"] = { send = send }
 vim.g.loaded_pair = true
-require("pair.readers").attach()
+require("pair.runs").attach()
 """
 # What a recording of somebody's terminal holds.
 RECORDED = "\x1b]133;D;0\a\x1b]133;A\a\x1b]133;C;cmdline_url=sh test.sh;cwd_url=/\a1 failed\n\x1b]133;D;1\a"

@@ -74,7 +74,7 @@ def in_neovim(folder, shell, watched):
             RUNS = {}
             package.loaded["pair.link"] = { send = function(sent) RUNS[#RUNS + 1] = sent.exit and sent.command end }
             vim.opt.runtimepath:prepend(folder)
-            if watched then require("pair.readers").attach() end""",
+            if watched then require("pair.runs").attach() end""",
             str(paths.nvim_folder()),
             watched,
         )

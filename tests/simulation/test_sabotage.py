@@ -10,14 +10,15 @@ from pair.daemon.gateway import Gateway
 from pair.engine.effects import Arm, Job
 from pair.engine.lifecycle import Lifecycle
 from pair.features.debrief import fact_sheet as sheet
+from pair.features.partner import approvals as approval
 from pair.features.recall import handlers as recall
 from pair.features.remarks import events as gate
 from pair.features.remarks.timing import Presence
 from pair.features.remarks.tuning import Budget
+from pair.features.sessions import handlers as session
 from pair.features.views.events import Rested
 from pair.jobs.timers import Timers
 from pair.llm.calls import Reply, ToolCall
-from pair.machines import approval, session
 from pair.models.note_body import Note
 from pair.models.session import Session
 from pair.models.setting import Settings

@@ -47,7 +47,9 @@ def _machines() -> list[dict[str, Any]]:
                     for step in latest_transitions(db, lifecycle.name, row.id, _TRANSITIONS)
                 ],
             }
-            for lifecycle in FEATURES.machines
+            for lifecycle in sorted(
+                FEATURES.machines, key=lambda table: (table.name != "session", table.name != "goal")
+            )
             for row in (lifecycle.current(db, project.id) if project else [])
         ]
 
