@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pair.features.promises import time_phrases as phrases
-from pair.features.promises import times as when
+from pair.language import time_phrases
+from pair.language import times as when
 
 WORDS = "by at in next the end of Friday 3 0 99 29/02 3:30 pm 9999 weeks May 31st , today"
 TUESDAY = "2026-10-20T09:30"
@@ -17,7 +17,7 @@ def in_berlin(zone):
 
 
 def read(text, now=TUESDAY):
-    what, phrase = phrases.split(text)
+    what, phrase = time_phrases.split(text)
     found = when.read(phrase, datetime.fromisoformat(now).astimezone())
     return what, found.occasion or found.trouble or " | ".join(f"{at.astimezone():%m-%d %H:%M}" for at in found.times)
 
@@ -144,7 +144,7 @@ def test_an_hour_that_summer_time_skips_becomes_one_that_exists():
 @settings(max_examples=100)
 @given(st.lists(st.sampled_from(WORDS.split())))
 def test_any_words_give_a_future_time_a_choice_or_a_reason(words):
-    now, phrase = datetime.fromisoformat(TUESDAY).astimezone(), phrases.split(" ".join(words)).when
+    now, phrase = datetime.fromisoformat(TUESDAY).astimezone(), time_phrases.split(" ".join(words)).when
     found = when.read(phrase, now)
     assert all(at > now for at in found.times)
     assert bool(phrase) == bool(found.times or found.occasion or found.trouble)
