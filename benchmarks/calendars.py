@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from pair.features.meetings import calendars, transcript
-from pair.features.promises import findings
+from pair.language import findings
 
 NOW = datetime(2026, 10, 20, tzinfo=UTC)
 

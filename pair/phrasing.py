@@ -25,3 +25,8 @@ def one_line(text: str) -> str:
 def sentence(text: str) -> str:
     """With a full stop, unless it has an ending of its own."""
     return text if text.endswith((".", "?", "!", "…")) else f"{text}."
+
+
+def folded(text: str) -> str:
+    """For comparing words whatever their case, spacing and apostrophes."""
+    return " ".join(text.replace("’", "'").casefold().split())

@@ -33,7 +33,6 @@ _NAMES = (
     "races",
     "views",
     "status",
-    "stats",
 )
 
 FEATURES = Features({name: import_module(f"pair.features.{name}.feature").FEATURE for name in _NAMES})

@@ -7,6 +7,7 @@ from typing import Any
 from pair.engine.contract.chat import ClaimLine, HowToAnswer
 from pair.engine.contract.forget import Forget
 from pair.engine.contract.sources import Source
+from pair.engine.contract.stats import CountFigures
 from pair.engine.contract.status import FillStatus
 from pair.engine.contract.tasks import TaskKind
 from pair.engine.contract.tools import AddToPrompt, RoleTool
@@ -40,6 +41,8 @@ class Feature:
     claim_line: ClaimLine | None = None
     how_to_answer: HowToAnswer | None = None
     status: FillStatus | None = None
+    # What it adds to `pair stats`, by its key in the JSON.
+    stats: Mapping[str, CountFigures] = field(default_factory=dict)
     # The features whose handlers must hear an event before its own do.
     after: Sequence[str] = ()
 

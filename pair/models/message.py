@@ -66,6 +66,8 @@ class Answer(InSession, Stateful, table=True):
     starts: int = 0
     # How many commands Pair has run for it.
     commands: int = 0
+    # No model worded it: its text is what recall found.
+    only_matches: bool = False
 
 
 def last_message_id(db: Db) -> int:

@@ -14,7 +14,7 @@ from pair import config, paths
 from pair.errors import PairError
 from pair.features.meetings import calendars, transcript
 from pair.features.meetings.occurrence import Agenda
-from pair.features.promises import findings
+from pair.language import findings
 from pair.privacy.plain import plain
 from pair.privacy.private import is_private
 from pair.replay import script

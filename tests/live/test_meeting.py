@@ -4,8 +4,8 @@ import pytest
 
 from pair.config import ModelConfig
 from pair.features.meetings import prompts as meeting
-from pair.features.meetings.transcript_lines import Line
-from pair.features.promises import findings
+from pair.language import findings
+from pair.language.transcript_lines import Line
 from pair.llm.client import ModelClient
 
 pytestmark = pytest.mark.live

@@ -1,4 +1,4 @@
-"""What a feature does when the user forgets a session.
+"""What a feature does when the user forgets an entry, a session or a project.
 
 A row with a foreign key to the session goes by itself, and forgotten words are struck from every table. A feature
 needs a `Forget` only for rows that outlast sessions, and for words of its own that other rows may repeat.
@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from pair.events import Event
 from pair.models.database import Db
+from pair.models.entry import Entry
 from pair.models.machine import Row
 from pair.models.session import Session
 
@@ -41,6 +42,26 @@ class Copies:
     everywhere: Sequence[str] = ()
 
 
+@dataclass(frozen=True)
+class Strike:
+    """Texts to strike from Pair's copies."""
+
+    texts: Sequence[str]
+    # Also from what the user did or said in these sessions, or with None in all.
+    sessions: Sequence[int] | None = None
+    # A line that only contains one of them is then no copy of it.
+    whole: bool = False
+
+
+@dataclass(frozen=True)
+class Rewording:
+    """A text that a model may have worded anew, so that it is struck when any of its `sources` is."""
+
+    session: int
+    text: str
+    sources: tuple[str, ...]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Forget:
     # The rows that go with the session, of the feature's own tables or of those that it builds on. It only reads.
@@ -52,5 +73,10 @@ class Forget:
     stop: Callable[[Going], Iterable[Event]] = lambda going: ()
     # Called just before the rows are deleted. It changes the rows that stay.
     erase: Callable[[Db, Going], Copies] = lambda db, going: Copies()
+    # Given a family of projects and its entries that were forgotten, alone or with a session: deletes what was made
+    # from them. An entry that the user named comes first.
+    entries_gone: Callable[[Db, int, Sequence[Entry]], Iterable[Strike]] = lambda db, family, gone: ()
+    # Given a family of projects, as the database has them now. It is asked before words are struck, and after.
+    rewordings: Callable[[Db, int], Iterable[Rewording]] = lambda db, family: ()
     # The events that stop what is under way in a project that is forgotten whole.
     stop_project: Callable[[Db, int], Iterable[Event]] = lambda db, project: ()

@@ -2,5 +2,8 @@
 
 from pair.engine.feature import Feature
 from pair.features.debrief import handlers, late_note
+from pair.features.debrief.forget import FORGET
 
-FEATURE = Feature(routes=[handlers.routes, late_note.routes], after=["knowledge"], tasks=[late_note.LATE_NOTE])
+FEATURE = Feature(
+    routes=[handlers.routes, late_note.routes], after=["knowledge"], tasks=[late_note.LATE_NOTE], forget=FORGET
+)

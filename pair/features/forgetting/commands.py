@@ -116,7 +116,7 @@ def _session_named(turn: Turn, project: int, name: str) -> tuple[str, datetime]:
 
 def _forget_entry(turn: Turn, entry: Entry) -> str:
     name = f"{entry.kind.capitalize()} {entry.number}" if entry.number else f"That {entry.kind} entry"
-    alike = ", ".join(str(other.number) for other in erasing.forget_entry(turn.db, entry, turn.now))
+    alike = ", ".join(str(other.number) for other in erasing.forget_entry(turn.live.features, turn.db, entry, turn.now))
     return f"{name} is forgotten." + (f" Its words are also in these entries, which stay: {alike}." if alike else "")
 
 

@@ -9,45 +9,38 @@ from datetime import datetime
 
 from sqlmodel import col, delete, select, update
 
-from pair.engine.contract.forget import FORGOTTEN, Copies, Going
+from pair.engine.contract.forget import FORGOTTEN, Copies, Going, Rewording
 from pair.engine.feature import Features
 from pair.features.forgetting.striking import Words, project_tables, strike
 from pair.models.database import Db
 from pair.models.entry import KNOWLEDGE, Entry, connection_of, knowledge, lines_of, project_slots
-from pair.models.facts import FactSheet
-from pair.models.knowledge import Recollection, members_of, wordings_of
-from pair.models.message import Answer, Message
-from pair.models.note import StoredNote
-from pair.models.note_body import Note
-from pair.models.session import Goal, Session
+from pair.models.knowledge import members_of, wordings_of
+from pair.models.message import Message
+from pair.models.session import Session
 from pair.models.setting import Settings
 from pair.search import deleting, store
 from pair.search.search import search
-from pair.search.wording import HEADING
 
 _ALIKE = 200
 # Dropping the settings would send a model what the user had switched off.
 _KEPT_TABLES = ("settings", "forgetting")
 
 
-def forget_entry(db: Db, entry: Entry, now: datetime) -> list[Entry]:
+def forget_entry(features: Features, db: Db, entry: Entry, now: datetime) -> list[Entry]:
     """Returns the knowledge that stays and has the same words: another entry is the user's to forget."""
     family, own = entry.project_id, store.own_session_id(db, entry.project_id, entry.session)
     earlier = wordings_of(db, [entry])
     versions, quotes = [entry.text, *(one.text for one in earlier)], [one.quote for one in earlier]
     alike = [hit.entry.slot for text in versions for hit in search(db, family, text, _ALIKE, now)]
     gone = deleting.forget_entry(db, entry)
-    if entry.kind == "note":
-        db.exec(delete(StoredNote).where(col(StoredNote.session_id) == own))
     is_said = entry.kind in (*KNOWLEDGE, "chat")
     # Other sessions have goals, notes and tests of their own that read just the same.
     originals_of = None if is_said else _with_sequels(db, own)
     test_name = entry.text.rpartition("::")[2] if entry.kind == "test" else None
     named = versions if is_said else []
-    notes = _notes_of(db, family)
+    rewordings = _rewordings(features, db, family)
     _strike(db, family, Words([*_texts(gone), *quotes, test_name], named=named), originals_of, alike)
-    _unshow(db, family, gone)
-    _strike_rewordings(db, family, notes)
+    _strike_derived(features, db, family, gone, rewordings)
     words = Words([entry.text], named=named)
     return [other for other in knowledge(db, family) if words.struck(other.paragraph) != other.paragraph]
 
@@ -72,7 +65,6 @@ def forget_session(features: Features, db: Db, family: int, key: str) -> None:
     typed = (
         db.exec(select(Message.text).where(Message.session_id == own, Message.speaker == "you")).all() if own else []
     )
-    goals = db.exec(select(Goal).where(Goal.session_id == own)).all()
     sequels = _with_sequels(db, own)
     earlier = [(one.slot, one.text) for one in wordings_of(db, before)]
     deleting.forget_session(db, family, key)
@@ -80,19 +72,16 @@ def forget_session(features: Features, db: Db, family: int, key: str) -> None:
     gone = [entry for entry in before if entry.id not in staying]
     session = db.get(Session, own) if own else None
     copies = _delete_session(features, db, session) if session else []
-    notes = _notes_of(db, family)
+    rewordings = _rewordings(features, db, family)
     _strike(db, family, Words(text for one in copies for text in one.everywhere), None)
-    # A goal that the branch or the board gave is as much the next session's.
-    stated = [goal.text for goal in goals if goal.state == "stated"]
     said = _texts([entry for entry in gone if not (own and entry.kind == "goal")])
     arguments = [re.sub(r"^/\w+", "", text) for text in typed]
     named = [entry.text for entry in gone if entry.kind in KNOWLEDGE]
     slots = {entry.slot for entry in gone}
     named += [text for slot, text in earlier if slot in slots]
     quoted = [text for one in copies for text in one.words]
-    _strike(db, family, Words([*said, *stated, *arguments, *quoted], named=named), sequels)
-    _unshow(db, family, gone)
-    _strike_rewordings(db, family, notes)
+    _strike(db, family, Words([*said, *arguments, *quoted], named=named), sequels)
+    _strike_derived(features, db, family, gone, rewordings)
 
 
 def forget_project(db: Db, family: int) -> None:
@@ -147,41 +136,14 @@ def _strike(db: Db, family: int, words: Words, originals_of: Collection[int] | N
     db.flush()
 
 
-def _unshow(db: Db, family: int, gone: Sequence[Entry]) -> None:
-    """A card or an answer that drew on them goes whole, since a model rewords; and so do the words searched for."""
-    ids = {entry.id for entry in gone}
-    shown = db.exec(select(Recollection).where(col(Recollection.project_id).in_(members_of(db, family)))).all()
-    searched: list[str] = []
-    asked: list[str] = []
-    reworded: list[str] = []
-    for recollection in (one for one in shown if not ids.isdisjoint(one.entries)):
-        searched.append(recollection.query)
-        db.exec(delete(Message).where(col(Message.id) == recollection.message_id))
-        if answer := db.get(Answer, recollection.answer_id) if recollection.answer_id else None:
-            reworded.append(answer.text)
-            answer.text = FORGOTTEN
-            if answer.question == recollection.query:
-                asked.append(answer.question)
-            its = col(Message.session_id) == answer.session_id, col(Message.extras)["stream"].as_integer() == answer.id
-            db.exec(delete(Message).where(*its))
-        db.delete(recollection)
-    _strike(db, family, Words(searched, whole=True), None)
-    _strike(db, family, Words(asked), None)
-    # `/context` shows earlier answers. The matches of an answer with no model are lines that others may still show.
-    _strike(db, family, Words(text for text in reworded if not text.startswith(HEADING)), [])
+def _rewordings(features: Features, db: Db, family: int) -> set[Rewording]:
+    return {rewording for feature in features for rewording in feature.forget.rewordings(db, family)}
 
 
-def _notes_of(db: Db, family: int) -> dict[int, tuple[FactSheet, Note]]:
-    """Each note with its facts, by session, as the database has them now."""
-    query = select(StoredNote.session_id, col(StoredNote.facts), col(StoredNote.body))
-    rows = db.exec(query.where(col(StoredNote.project_id).in_(members_of(db, family))))
-    return {session: (sheet, note) for session, sheet, note in rows}
-
-
-def _strike_rewordings(db: Db, family: int, before: dict[int, tuple[FactSheet, Note]]) -> None:
-    """Strike each line of a note that cites a fact which was struck since `before`, however the Partner worded it."""
-    for session, (sheet, note) in _notes_of(db, family).items():
-        subjects = {fact.id: fact.subject for fact in before[session][0].facts}
-        if struck := {fact.id for fact in sheet.facts if fact.subject != subjects[fact.id]}:
-            lines = [line for line in (*note.done, *note.open, note.first) if not struck.isdisjoint(line.cites)]
-            _strike(db, family, Words(line.text for line in lines), [session])
+def _strike_derived(features: Features, db: Db, family: int, gone: Sequence[Entry], before: set[Rewording]) -> None:
+    """Strike what was made from the entries, and each rewording whose sources have been struck since `before`."""
+    for feature in features:
+        for one in feature.forget.entries_gone(db, family, gone):
+            _strike(db, family, Words(one.texts, whole=one.whole), one.sessions)
+    for rewording in _rewordings(features, db, family) - before:
+        _strike(db, family, Words([rewording.text]), [rewording.session])

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from pair.engine.contract.forget import FORGOTTEN
-from pair.features.knowledge.statements import folded
+from pair.phrasing import folded
 from pair.search.terms import UNSPACED, terms
 
 # A copy may be cut short, so it is known by its beginning, and by less of that where `…` shows a cut.

@@ -2,5 +2,6 @@
 
 from pair.engine.feature import Feature
 from pair.features.generation import handlers
+from pair.features.generation.stats import Generated
 
-FEATURE = Feature(routes=[handlers.routes], after=["suggestions"], tasks=[handlers.GEN])
+FEATURE = Feature(routes=[handlers.routes], after=["suggestions"], tasks=[handlers.GEN], stats={"gen": Generated})

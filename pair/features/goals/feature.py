@@ -2,6 +2,7 @@
 
 from pair.engine.feature import Feature
 from pair.features.goals import handlers
+from pair.features.goals.forget import FORGET
 from pair.machines.goal import GOAL
 
-FEATURE = Feature(routes=[handlers.routes], machines=[GOAL], after=["sessions", "knowledge"])
+FEATURE = Feature(routes=[handlers.routes], machines=[GOAL], after=["sessions", "knowledge"], forget=FORGET)

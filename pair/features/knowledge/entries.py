@@ -11,6 +11,7 @@ from pair.models.entry import Entry, entry_by_id, knowledge
 from pair.models.knowledge import family_of
 from pair.models.session import Session
 from pair.models.work import commits_of, touches_of
+from pair.phrasing import folded
 from pair.search import store
 from pair.search.store import Draft
 from pair.search.terms import terms
@@ -34,8 +35,8 @@ def standing(db: Db, family: int, *kinds: str) -> list[Entry]:
 
 def keep(db: Db, family: int, draft: Draft, replaces: Entry | None = None) -> Kept:
     """Store `draft`, whose id is made here. A later decision supersedes, and any other later version rewrites."""
-    peers, words = standing(db, family, draft.kind), statements.folded(draft.text).rstrip(".")
-    twin = next((peer for peer in peers if statements.folded(peer.text).rstrip(".") == words), None)
+    peers, words = standing(db, family, draft.kind), folded(draft.text).rstrip(".")
+    twin = next((peer for peer in peers if folded(peer.text).rstrip(".") == words), None)
     if twin and replaces in (None, twin):
         return Kept(twin, is_new=False)
     if replaces is None and draft.kind in ("decision", "convention"):

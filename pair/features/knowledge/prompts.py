@@ -10,12 +10,13 @@ from pydantic import BaseModel, Field, create_model
 
 from pair.config import ModelConfig
 from pair.features.knowledge import statements
-from pair.features.knowledge.statements import CUES, folded
+from pair.features.knowledge.statements import CUES
 from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError
 from pair.llm.grounding import invented
 from pair.llm.prompt import Part, Prompt, Role, estimate_tokens, shorten
 from pair.models.entry import KnowledgeKind
+from pair.phrasing import folded
 from pair.search.terms import terms
 
 _USER_TURNS_A_CALL = 6

@@ -11,12 +11,13 @@ from pair.errors import PairError
 from pair.features.knowledge.commands import paragraph
 from pair.features.knowledge.entries import standing
 from pair.features.knowledge.events import EntryFound, EntryProposed, EntryStated, ProposalAnswered
-from pair.features.knowledge.statements import folded, reason_in
+from pair.features.knowledge.statements import reason_in
 from pair.features.remarks import events as gate
 from pair.machines.proposal import PROPOSAL
 from pair.models.knowledge import Proposal, family_of, next_proposal_number, waiting_proposals
 from pair.models.remark import pending_moments
 from pair.models.session import live_session
+from pair.phrasing import folded
 
 _WAITING = 10
 

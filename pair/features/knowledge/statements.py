@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pair.models.entry import Entry
+from pair.phrasing import folded
 from pair.search.terms import terms
 
 _COMMA = r",\s+"
@@ -106,11 +107,6 @@ _GIVEN_UP = re.compile(
     re.IGNORECASE,
 )
 _PURPOSE = re.compile(r"\b(?:for|as)\s+(?!now\b)(.+?)(?=\s(?:because|since|instead|rather)\b|[,;:]|$)", re.IGNORECASE)
-
-
-def folded(text: str) -> str:
-    """For comparing words whatever their case, spacing and apostrophes."""
-    return " ".join(text.replace("’", "'").casefold().split())
 
 
 def sentences(turn: str) -> list[str]:

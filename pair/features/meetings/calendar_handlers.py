@@ -7,10 +7,10 @@ from pair import events
 from pair.engine.routes import Routes
 from pair.engine.speech import say
 from pair.engine.turn import Turn
+from pair.features.meetings.events import CalendarsChanged, CalendarsRead
 from pair.features.meetings.jobs import ReadCalendars
 from pair.features.meetings.occurrence import Agenda
 from pair.features.meetings.sources import watched
-from pair.features.promises.events import CalendarsChanged, CalendarsRead
 from pair.features.sessions.hearing import hearing_projects
 from pair.models.session import LIVE, sessions_in
 

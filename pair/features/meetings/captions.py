@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pair.features.meetings.transcript_lines import CLOCK, LABEL, NAME, Line, spoken
+from pair.language.transcript_lines import CLOCK, LABEL, NAME, Line, spoken
 from pair.privacy.plain import plain
 
 TIMING = re.compile(rf"({CLOCK})(?:[.,]\d+)?\s*-->\s*\d")

@@ -2,7 +2,7 @@
 
 from pair.engine.turn import Turn
 from pair.events import Event
-from pair.features.promises.events import LineRecorded
+from pair.features.meetings.events import LineRecorded
 from pair.models.meeting import running_meeting
 
 

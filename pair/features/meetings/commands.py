@@ -16,6 +16,7 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.knowledge.events import ProposalAnswered
 from pair.features.meetings.calendar_handlers import Calendars, put_off
+from pair.features.meetings.events import MeetingCommanded, MeetingNeared, MeetingRead
 from pair.features.meetings.record import follow
 from pair.features.meetings.triggers import MEETING_NEWS, BriefOrNotes
 from pair.features.meetings.wording import (
@@ -27,7 +28,7 @@ from pair.features.meetings.wording import (
     notes_text,
     with_findings,
 )
-from pair.features.promises.events import MeetingCommanded, MeetingNeared, MeetingRead, PromiseAnswered
+from pair.features.promises.events import PromiseAnswered
 from pair.features.remarks import events as gate
 from pair.features.sessions.hearing import hearing_session
 from pair.features.sessions.rebases import Successors

@@ -8,15 +8,15 @@ from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.meetings import transcript
+from pair.features.meetings.events import CalendarsRead, MeetingCommanded, MeetingNeared, MeetingRead, TranscriptChanged
 from pair.features.meetings.jobs import NotesTaken, TakeNotes
 from pair.features.meetings.occurrence import Occurrence, name_of
 from pair.features.meetings.record import transcript_of
 from pair.features.meetings.sources import watched
 from pair.features.meetings.wording import next_meeting
-from pair.features.promises.events import CalendarsRead, MeetingCommanded, MeetingNeared, MeetingRead, TranscriptChanged
-from pair.features.promises.times import spelled
 from pair.features.remarks import events as gate
 from pair.features.sessions.hearing import hearing_projects
+from pair.language.times import spelled
 from pair.machines.meeting import LONGEST, MEETING, has_a_record
 from pair.models.meeting import (
     Meeting,

@@ -15,14 +15,14 @@ from pair.events import Event
 from pair.features.knowledge.events import EntryFound
 from pair.features.meetings import prompts as minutes
 from pair.features.meetings import transcript
+from pair.features.meetings.events import AboutMeeting, CalendarsRead
 from pair.features.meetings.occurrence import Agenda
-from pair.features.meetings.transcript_lines import Line
-from pair.features.promises import findings
-from pair.features.promises import time_phrases as phrases
-from pair.features.promises import times as when
-from pair.features.promises.events import AboutMeeting, CalendarsRead, PromiseFound
-from pair.features.promises.findings import Finding
+from pair.features.promises.events import PromiseFound
 from pair.features.recall.jobs import Archive
+from pair.language import findings, time_phrases
+from pair.language import times as when
+from pair.language.findings import Finding
+from pair.language.transcript_lines import Line
 from pair.models.entry import KNOWLEDGE, Entry
 from pair.privacy.patterns import patterns_in
 from pair.privacy.plain import plain
@@ -193,7 +193,7 @@ class TakeNotes(Job):
         )
         if found.kind != "commitment":
             return EntryFound(self.project, found.kind, found.text, self.meeting, source, quote)
-        text, phrase = phrases.split(found.text)
+        text, phrase = time_phrases.split(found.text)
         read = when.read(phrase, self.at)
         # A time that cannot be used is still part of what was said.
         text = found.text if read.trouble or not text else text

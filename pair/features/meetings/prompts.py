@@ -5,13 +5,13 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from pydantic import BaseModel, Field
 
 from pair.config import ModelConfig
-from pair.features.knowledge.statements import folded
-from pair.features.meetings.transcript_lines import Line
-from pair.features.promises import findings
-from pair.features.promises.findings import Finding, Kind
+from pair.language import findings
+from pair.language.findings import Finding, Kind
+from pair.language.transcript_lines import Line
 from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError
 from pair.llm.prompt import Part, Prompt, estimate_tokens
+from pair.phrasing import folded
 
 _CLAIMS_A_CALL = 6
 _SENTENCES_A_CALL = 40

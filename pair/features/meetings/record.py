@@ -10,15 +10,15 @@ from pair.engine.speech import reply, root_of, say
 from pair.engine.turn import Turn
 from pair.features.ledger.handlers import book
 from pair.features.meetings import transcript
+from pair.features.meetings.events import LineRecorded, TranscriptChanged
 from pair.features.meetings.jobs import Listen, Listened, LookedUp, LookUp, TranscriptFile
 from pair.features.meetings.sources import watched
-from pair.features.meetings.transcript_lines import Line
 from pair.features.meetings.triggers import MEETING_NEWS, RecalledAnswer
-from pair.features.promises import findings
-from pair.features.promises.events import LineRecorded, TranscriptChanged
 from pair.features.recall.handlers import archive_of, note_shown
 from pair.features.remarks import events as gate
 from pair.features.sessions.hearing import hearing_session
+from pair.language import findings
+from pair.language.transcript_lines import Line
 from pair.models.meeting import Meeting, meetings_in, running_meeting
 from pair.models.message import Message
 from pair.models.remark import Moment, latest_moment

@@ -9,7 +9,7 @@ from pathlib import Path
 from pair import limits
 from pair.errors import PairError
 from pair.features.meetings import captions, text
-from pair.features.meetings.transcript_lines import CLOCK, LABEL, NAME, Line, spoken
+from pair.language.transcript_lines import CLOCK, LABEL, NAME, Line, spoken
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
 from pair.privacy.private import is_private

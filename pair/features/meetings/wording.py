@@ -11,8 +11,8 @@ from pair.engine.contract.views import Item
 from pair.features.knowledge.entries import standing
 from pair.features.meetings.occurrence import name_of
 from pair.features.promises import wording as promises
-from pair.features.promises.times import spelled
 from pair.json_time import json_time
+from pair.language.times import spelled
 from pair.models.database import Db
 from pair.models.entry import open_questions
 from pair.models.knowledge import Proposal, family_of

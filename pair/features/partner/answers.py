@@ -10,9 +10,8 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.ledger.handlers import book
 from pair.features.partner.context_commands import context_of
-from pair.features.partner.jobs import Answered, AnswerFailed, AnswerGrew, StreamAnswer
+from pair.features.partner.jobs import Answered, AnswerFailed, AnswerGrew, StreamAnswer, job_key
 from pair.features.partner.roles import tools_of
-from pair.features.partner.tool_access import job_key
 from pair.machines.answer import ANSWER
 from pair.models.message import Answer, unanswered
 from pair.models.session import Session, live_session
@@ -39,6 +38,7 @@ class _Streamed:
 @ANSWER.action
 def stream(answer: Answer, turn: Turn) -> None:
     assert turn.config.model
+    answer.only_matches = False
     answer.starts, answer.started_at = answer.starts + 1, turn.clock
     session = turn.db.get_one(Session, answer.session_id)
     job = StreamAnswer(

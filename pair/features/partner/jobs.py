@@ -128,3 +128,8 @@ class DrawContextCard(Job):
             names = ", ".join(tool.name for tool in step.tools) or "(no room in the window)"
             lines.append(f"As {self.role.capitalize()} it may call: {names}")
         return CardDrawn(self.project, "\n".join(lines))
+
+
+def job_key(answer: int) -> str:
+    """A handler replies to a tool's `world.ask` with `turn.resume(job_key(event.answer), reply)`."""
+    return f"answer:{answer}"

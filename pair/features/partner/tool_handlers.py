@@ -11,8 +11,7 @@ from pair.engine.speech import on_wire, say
 from pair.engine.turn import Turn
 from pair.features.editor.actions import files_of
 from pair.features.ledger.handlers import book
-from pair.features.partner.jobs import CallRefused
-from pair.features.partner.tool_access import job_key
+from pair.features.partner.jobs import CallRefused, job_key
 from pair.models.message import Answer, Extras
 from pair.models.run import user_test_commands
 from pair.place import Place

@@ -7,8 +7,9 @@ from pair.engine.live import Client
 from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, reply, root_of, say
 from pair.engine.turn import Turn
-from pair.features.editor.actions import files_of, fill_quickfix, jump
+from pair.features.editor.actions import editor_for, files_of, fill_quickfix, jump
 from pair.features.pickup.jobs import FindPlace, PlaceFound
+from pair.features.remarks.events import FirstStepWanted
 from pair.models.note import StoredNote, last_note
 from pair.models.run import Run, checks_of
 from pair.models.session import live_session
@@ -83,7 +84,9 @@ def _move_failure(turn: Turn, note: StoredNote, run: Run | None, place: Place) -
         ]
 
 
-def go_to_first_step(turn: Turn, project: int, editor: Client) -> None:
+@routes.on(FirstStepWanted)
+def go_to_first_step(turn: Turn, event: FirstStepWanted) -> None:
+    project, editor = event.project, editor_for(turn, event.project)
     if note := last_note(turn.db, project):
         _find(turn, note, editor, asked=True)
     else:

@@ -7,9 +7,9 @@ from sqlmodel import col
 
 from pair.engine.turn import Turn
 from pair.events import Event
-from pair.features.promises import time_phrases
 from pair.features.promises.events import TimeGiven
 from pair.features.promises.wording import LETTERS
+from pair.language import time_phrases
 from pair.models.promise import OPEN, Promise, promises_where
 
 _ASKING_FOR = timedelta(minutes=10)

@@ -7,10 +7,10 @@ from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.features.promises import time_phrases as phrases
 from pair.features.promises import wording as listed
 from pair.features.promises.events import PromiseAnswered, PromiseFound, PromiseMade
-from pair.features.promises.findings import promised_in
+from pair.language import time_phrases
+from pair.language.findings import promised_in
 from pair.models.promise import OPEN, Promise, open_promises, promises_of, promises_where
 from pair.privacy.cleaning import cleaned, cleaned_line
 
@@ -25,7 +25,7 @@ routes = Routes()
 @routes.on(events.Asked)
 def look_for_promise(turn: Turn, event: events.Asked) -> None:
     if len(event.question) <= _SEARCHED_CHARS and (found := promised_in(cleaned(event.question))):
-        turn.emit(PromiseFound(event.project, *phrases.split(found.text), None, "the chat", found.source.text))
+        turn.emit(PromiseFound(event.project, *time_phrases.split(found.text), None, "the chat", found.source.text))
 
 
 def _chosen(turn: Turn, project: int, answer: str, number: str | None) -> Promise:
@@ -74,7 +74,7 @@ def promise_command(turn: Turn, project: int, argument: str) -> None:
         answer, number, rest = answered
         turn.emit(PromiseAnswered(project, _chosen(turn, project, answer, number).id, answer, rest))
     else:
-        text, phrase = phrases.split(said)
+        text, phrase = time_phrases.split(said)
         if not text:
             raise PairError("Promise what? Say, for example, /promise send the schema by Friday 15:00.")
         if len(open_promises(turn.db, project)) >= limits.OPEN_PROMISES:
@@ -91,4 +91,4 @@ def _as_answer(said: str) -> tuple[str, str | None, str] | None:
         if re.fullmatch(r"[0-9, ]+", rest):
             raise PairError(f"Say /promise {answer} N, with one number.")
         return None if rest else (answer, number, "")
-    return (answer, number, rest) if number or not rest or phrases.is_only_a_time(rest) else None
+    return (answer, number, rest) if number or not rest or time_phrases.is_only_a_time(rest) else None

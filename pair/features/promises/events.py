@@ -1,11 +1,9 @@
-"""The events by which promises and meetings hear of each other and of the rest."""
+"""The events by which a promise is made, found and answered."""
 
 from dataclasses import dataclass
-from typing import Literal
 
-from pair.events import Event, InProject
-from pair.features.meetings.occurrence import Agenda
-from pair.features.promises.times import When
+from pair.events import InProject
+from pair.language.times import When
 
 
 @dataclass(frozen=True)
@@ -47,52 +45,3 @@ class TimeGiven(InProject):
 
     promise: int
     text: str
-
-
-@dataclass(frozen=True)
-class CalendarsChanged(Event):
-    pass
-
-
-@dataclass(frozen=True)
-class CalendarsRead(Event):
-    """`agenda` is None when the reading itself failed, so that what was known still stands."""
-
-    agenda: Agenda | None
-    fault: str = ""
-
-
-@dataclass(frozen=True)
-class AboutMeeting(InProject):
-    meeting: int
-
-
-@dataclass(frozen=True)
-class LineRecorded(AboutMeeting):
-    """A chat line in a meeting, which is for the record and not for the Partner."""
-
-    text: str
-
-
-@dataclass(frozen=True)
-class TranscriptChanged(AboutMeeting):
-    pass
-
-
-@dataclass(frozen=True)
-class MeetingNeared(AboutMeeting):
-    """It begins in five minutes or less."""
-
-
-@dataclass(frozen=True)
-class MeetingRead(AboutMeeting):
-    """What was found in its record has been proposed."""
-
-
-@dataclass(frozen=True)
-class MeetingCommanded(InProject):
-    """The user's `/meeting start`, `end`, `cancel` or `notes FILE`."""
-
-    verb: Literal["start", "end", "cancel", "notes"]
-    title: str = ""
-    transcript: str | None = None

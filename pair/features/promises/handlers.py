@@ -12,14 +12,14 @@ from pair.engine.routes import Routes
 from pair.engine.speech import from_editor, reply, root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.features.promises import time_phrases as phrases
 from pair.features.promises import wording as listed
 from pair.features.promises.events import PromiseAnswered, PromiseFound, PromiseMade, TimeGiven
 from pair.features.promises.jobs import CommitFound, LookForCommit, ReadTime, TimeRead
-from pair.features.promises.times import When, among, spelled
 from pair.features.promises.wording import LETTERS
 from pair.features.remarks import events as gate
 from pair.features.sessions.hearing import hearing_session
+from pair.language import time_phrases
+from pair.language.times import When, among, spelled
 from pair.machines.promise import PROMISE
 from pair.models.database import Db
 from pair.models.promise import (
@@ -229,16 +229,16 @@ def _take_time(promise: Promise, when: When) -> bool:
 
 def _request(turn: Turn, promise: Promise, trigger: str, phrase: str) -> None:
     """Fire `trigger` once `phrase` has been read. A letter picks one of the times that Pair offered."""
-    if phrases.is_only_a_time(span := f"in {phrase}") and not phrases.is_only_a_time(phrase):
+    if time_phrases.is_only_a_time(span := f"in {phrase}") and not time_phrases.is_only_a_time(phrase):
         phrase = span
     promise.request = {"trigger": trigger, "phrase": phrase, "at": turn.now.isoformat()}
     if chosen := _picked(promise, phrase):
         promise.request = {**promise.request, "phrase": ""}
         turn.emit(TimeRead(promise.project_id, promise.id, promise.request, When((chosen,))))
-    elif phrase and not phrases.is_only_a_time(phrase):
+    elif phrase and not time_phrases.is_only_a_time(phrase):
         raise PairError(f"I cannot read “{phrase[:60]}” as a time. Try {_FORMS}.")
     elif phrase:
-        promise.request, promise.asked_at = {**promise.request, "phrase": phrases.split(phrase).when}, None
+        promise.request, promise.asked_at = {**promise.request, "phrase": time_phrases.split(phrase).when}, None
         _read_time(turn, promise)
     else:
         _ask(turn, promise)
@@ -326,7 +326,7 @@ def obey(turn: Turn, event: PromiseAnswered) -> None:
 def _edit(turn: Turn, promise: Promise, rest: str) -> None:
     if not rest:
         raise PairError(f"Say /promise edit {promise.number} and the new words, the new time, or both.")
-    text, phrase = ("", rest) if _picked(promise, rest) else phrases.split(rest)
+    text, phrase = ("", rest) if _picked(promise, rest) else time_phrases.split(rest)
     promise.text = text or promise.text
     if not phrase and PROMISE.fire(turn, promise, "edit"):
         _confirm(turn, promise)
@@ -336,4 +336,4 @@ def _edit(turn: Turn, promise: Promise, rest: str) -> None:
 
 def _by(phrase: str) -> str:
     """A bare hour is a time only after a preposition."""
-    return phrase if not phrase or phrases.is_only_a_time(phrase) else f"by {phrase}"
+    return phrase if not phrase or time_phrases.is_only_a_time(phrase) else f"by {phrase}"

@@ -8,8 +8,8 @@ from typing import Any
 
 from pair.engine.effects import Job, World
 from pair.events import InProject
-from pair.features.promises import times as when
 from pair.git import history as git
+from pair.language import times as when
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from pair.engine.contract.views import MORE, Item
-from pair.features.promises.times import spelled
+from pair.language.times import spelled
 from pair.models.database import Db
 from pair.models.promise import STATED, WAITING, Promise, open_promises, promises_of
 

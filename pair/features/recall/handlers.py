@@ -8,7 +8,7 @@ from pair.errors import PairError
 from pair.events import EntriesAdded
 from pair.features.debrief.events import NoteRewritten
 from pair.features.ledger.handlers import book
-from pair.features.partner.tool_access import job_key
+from pair.features.partner.jobs import job_key
 from pair.features.recall.answers import AnswerFromRecall, ArchiveWanted
 from pair.features.recall.indexing import index
 from pair.features.recall.jobs import Archive, Embed, Recalled, Search, SearchFailed
@@ -103,6 +103,7 @@ def explain(turn: Turn, event: SearchFailed) -> None:
 @ANSWER.action
 def look_up(answer: Answer, turn: Turn) -> None:
     answer.starts, answer.started_at = answer.starts + 1, turn.clock
+    answer.only_matches = True
     told = turn.db.get_one(Session, answer.session_id).edits_told
     job = AnswerFromRecall(archive_of(turn, answer.project_id), answer.id, answer.question, told)
     turn.start(job_key(answer.id), answer.project_id, job)

@@ -11,9 +11,9 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.editor.actions import editor_for, jump
 from pair.features.partner.tool_handlers import Pointers
-from pair.features.pickup.handlers import go_to_first_step
 from pair.features.remarks import events as gate
-from pair.models.message import Message
+from pair.features.remarks.events import FirstStepWanted
+from pair.models.message import CardRow, Message
 from pair.models.remark import Moment, Remark, latest_remarks, pending_moments, recent_remarks
 from pair.place import Place
 from pair.times import clock
@@ -79,7 +79,7 @@ def _last_seen_list(turn: Turn, project: int) -> list[int]:
     )
     seen = turn.db.exec(query.order_by(col(Message.id).desc()).limit(1)).first()
     return (
-        [row["remark"] for row in seen.extras["rows"]]
+        [remark for row in seen.extras["rows"] or () if row and (remark := row["remark"])]
         if seen
         else [remark.id for remark in latest_remarks(turn.db, project, _LISTED)]
     )
@@ -96,7 +96,7 @@ def remarks(turn: Turn, project: int, argument: str) -> None:
         f"·· {number} {clock(remark.shown_at, turn.now)} {remark.trigger} {remark.headline} ({remark.state})"
         for number, remark in enumerate(listed, 1)
     ]
-    rows = [{"place": on_wire(turn, project, remark.place), "remark": remark.id} for remark in listed]
+    rows: list[CardRow] = [{"place": on_wire(turn, project, remark.place), "remark": remark.id} for remark in listed]
     reply(turn, project, "\n".join(lines), "card", rows=rows, topic="remarks")
 
 
@@ -128,7 +128,7 @@ def jump_command(turn: Turn, project: int, argument: str) -> None:
     """Go where the last answer pointed, or to a held remark, or to the last one, or else to the last note's first
     step. With `first`, always to that step."""
     if argument.lower() == "first":
-        go_to_first_step(turn, project, editor_for(turn, project))
+        turn.emit(FirstStepWanted(project))
         return
     turn.emit(gate.GateCheck(project))
     turn.emit(JumpAsked(project))
@@ -153,7 +153,7 @@ def go(turn: Turn, event: JumpAsked) -> None:
         jump(turn, project, editor, place, said_at.renamed(remark.text, place))
         turn.emit(gate.Visited(project, remark.id))
     else:
-        go_to_first_step(turn, project, editor)
+        turn.emit(FirstStepWanted(project))
 
 
 def _place_when_said(turn: Turn, remark: Remark) -> Place | None:

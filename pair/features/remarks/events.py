@@ -108,3 +108,8 @@ class WentRed(InSession):
 
     run: int
     unseen: bool
+
+
+@dataclass(frozen=True)
+class FirstStepWanted(InProject):
+    """`/jump` asks for the last note's first step, or has no remark to go to."""

@@ -9,9 +9,9 @@ from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.remarks import events as gate
+from pair.features.remarks.stats import Stats
 from pair.features.remarks.tuning import BARS
 from pair.features.remarks.verdicts import budget_line, explain, tuning_of
-from pair.features.stats.report import Stats
 from pair.models.project import Project
 from pair.models.remark import Remark
 from pair.models.setting import Settings, settings_of

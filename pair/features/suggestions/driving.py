@@ -8,7 +8,7 @@ from pair.engine.speech import from_editor, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.editor.actions import editor_for, send_change
-from pair.features.partner.tool_access import job_key
+from pair.features.partner.jobs import job_key
 from pair.features.suggestions import events as suggestions
 from pair.features.suggestions.commands import ready
 from pair.features.suggestions.edit_tools import MOST_EDITS, EditWanted, Ruling

@@ -6,7 +6,7 @@ from pair.engine.contract.triggers import GateRule
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.features.alerts.failure_triggers import REGRESSION, RedChecks
-from pair.features.partner.tool_access import job_key
+from pair.features.partner.jobs import job_key
 from pair.features.remarks import events as gate
 from pair.features.remarks.jobs import Worded
 from pair.features.suggestions.edit_tools import AboutChange, Ruling, SuggestionWanted

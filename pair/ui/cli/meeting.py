@@ -30,7 +30,7 @@ def meeting(ctx: click.Context, days: int, as_json: bool) -> None:
     """
     if ctx.invoked_subcommand:
         return
-    from pair.features.promises.times import spelled
+    from pair.language.times import spelled
 
     now = datetime.now(UTC)
     coming = _agenda(now, days).occurrences

@@ -26,7 +26,7 @@ from pair.ui.cli.options import echo_json, json_option
 def stats(days: int, folder: Path | None, as_json: bool) -> None:
     """Show how much Pair spoke, how you took it, and what that has tuned."""
     from pair.daemon.features import FEATURES
-    from pair.features.stats.report import Stats
+    from pair.features.remarks.stats import Stats
     from pair.models import database
     from pair.ui.cli.reading import current_config, project_data
 

@@ -6,8 +6,8 @@ import pytest
 from pair.errors import PairError
 from pair.features.meetings import transcript
 from pair.features.meetings.prompts import Claim, borne_out
-from pair.features.meetings.transcript_lines import Line
-from pair.features.promises import findings
+from pair.language import findings
+from pair.language.transcript_lines import Line
 from tests.support.agenda import SAVED_AS
 
 SAMPLES = sorted((Path(__file__).parent / "transcripts").iterdir())

@@ -4,8 +4,8 @@ import asyncio
 
 from pair.features.investigations.jobs import Investigated
 from pair.features.investigations.wording import Finding
+from pair.features.meetings.events import CalendarsRead
 from pair.features.meetings.occurrence import Agenda
-from pair.features.promises.events import CalendarsRead
 from pair.features.races import events as races
 from pair.features.races.merging import Obstacle
 from pair.jobs.command_output import read_as_event

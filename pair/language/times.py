@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
-from pair.features.promises import time_phrases as phrases
+from pair.language import time_phrases
 
 # A day without an hour is due as it begins, so that there is still time to keep the promise.
 _MORNING, _END_OF_DAY = time(9), time(17)
@@ -31,17 +31,17 @@ class When:
 
 
 def read(phrase: str, now: datetime) -> When:
-    """`phrase` is one that `phrases.split` found."""
+    """`phrase` is one that `time_phrases.split` found."""
     if not phrase:
         return When()
     written, phrase = phrase, phrase.lower()
-    for occasion, pattern in (("session", phrases.SESSION), ("commit", phrases.COMMIT)):
+    for occasion, pattern in (("session", time_phrases.SESSION), ("commit", time_phrases.COMMIT)):
         if re.fullmatch(pattern, phrase) or re.fullmatch(pattern, f"at {phrase}"):
             return When(occasion=occasion)
-    if re.search(rf"(?:\d|m\.?|clock) (?:{phrases.ZONES})\b", written, re.IGNORECASE):
+    if re.search(rf"(?:\d|m\.?|clock) (?:{time_phrases.ZONES})\b", written, re.IGNORECASE):
         return When(trouble=f"“{written}” names a zone, and I read only local time and UTC.")
-    phrase = re.sub(rf" {phrases.UTC_OFFSET}", lambda zone: f"{zone[1]}{zone[2]:0>2}:{zone[3] or '00'}", phrase)
-    phrase = re.sub(rf"({phrases.PAST_OR_TO}) (\d\d?)( ?[ap]\.?m\b\.?)?", _in_digits, phrase)
+    phrase = re.sub(rf" {time_phrases.UTC_OFFSET}", lambda zone: f"{zone[1]}{zone[2]:0>2}:{zone[3] or '00'}", phrase)
+    phrase = re.sub(rf"({time_phrases.PAST_OR_TO}) (\d\d?)( ?[ap]\.?m\b\.?)?", _in_digits, phrase)
     try:
         when = _reckon(re.sub(r"(?<=\d)t(?=\d)", " ", phrase), now)
     except (ValueError, OverflowError):
@@ -62,13 +62,13 @@ def _in_digits(spoken: re.Match[str]) -> str:
 
 def _reckon(phrase: str, now: datetime) -> When:
     local = now.astimezone().replace(tzinfo=None)
-    if span := re.search(phrases.SPAN, phrase):
+    if span := re.search(time_phrases.SPAN, phrase):
         rest, (exact, day) = phrase.replace(span[0], ""), _after(span[0], now)
         if not (clocks := _clocks(rest)):
             return When((exact,), names_day=True, names_hour=True)
         days = [day]
     else:
-        written = re.search(rf"(?<![\d:])(?:{phrases.DATE})", phrase)
+        written = re.search(rf"(?<![\d:])(?:{time_phrases.DATE})", phrase)
         days = _dates(written[0], local.date()) if written else _named_days(phrase, local.date())
         clocks = _clocks(phrase.replace(written[0], "") if written else phrase)
         if written and (weekday := _weekday(phrase)) is not None:
@@ -92,7 +92,7 @@ def _on(day: date, clock: time) -> datetime:
 def _hour_of(day: date, phrase: str, now: datetime) -> datetime:
     """For a day that came with no hour."""
     if day != now.astimezone().date():
-        return _on(day, _END_OF_DAY if re.search(phrases.END_OF, phrase) else _MORNING)
+        return _on(day, _END_OF_DAY if re.search(time_phrases.END_OF, phrase) else _MORNING)
     evening = _on(day, _END_OF_DAY)
     return evening if evening > now else min(now + timedelta(hours=1), _on(day, _LAST_MINUTE))
 
@@ -102,8 +102,8 @@ def _after(span: str, now: datetime) -> tuple[datetime, date]:
     from dateutil.relativedelta import relativedelta
 
     wall, elapsed = now.astimezone().replace(tzinfo=None), timedelta()
-    for written, name in re.findall(phrases.AMOUNT, span):
-        count = phrases.COUNTS.get(written) or float(written.replace(",", "."))
+    for written, name in re.findall(time_phrases.AMOUNT, span):
+        count = time_phrases.COUNTS.get(written) or float(written.replace(",", "."))
         count += 0.5 * ("and a half" in span)
         unit = "mo" if name.startswith("mo") else name[0]
         if unit == "mo" and count == int(count):
@@ -128,7 +128,7 @@ def _dates(written: str, today: date) -> list[date]:
         months = (today + relativedelta(months=ahead, day=int(ordinal[1])) for ahead in range(3))
         return [min(day for day in months if day.day == int(ordinal[1]) and day >= today)]
     first, *rest = map(int, re.findall(r"\d+", written))
-    if name := re.search(rf"\b{phrases.MONTH}\b", written):
+    if name := re.search(rf"\b{time_phrases.MONTH}\b", written):
         pairs = {(parser.parserinfo().month(name[0]) or 0, first)}
     else:
         second = rest.pop(0)
@@ -145,7 +145,7 @@ def _dates(written: str, today: date) -> list[date]:
 
 
 def _weekday(phrase: str) -> int | None:
-    found = re.search(rf"\b{phrases.WEEKDAY}\b", phrase)
+    found = re.search(rf"\b{time_phrases.WEEKDAY}\b", phrase)
     return _WEEKDAYS.index(found[0][:3]) if found else None
 
 
@@ -170,15 +170,15 @@ def _named_days(phrase: str, today: date) -> list[date]:
     for words, ahead in (("after tomorrow", 2), ("tomorrow|next day", 1), ("yesterday", -1)):
         if re.search(words, phrase):
             return [today + timedelta(days=ahead)]
-    return [today] if re.search(rf"today|tonight|this |{phrases.END_OF}", phrase) else []
+    return [today] if re.search(rf"today|tonight|this |{time_phrases.END_OF}", phrase) else []
 
 
 def _clocks(phrase: str) -> list[time]:
     from dateutil import parser
 
-    part = next((hour for word, hour in phrases.PARTS.items() if re.search(rf"\b(?:to)?{word}", phrase)), None)
+    part = next((hour for word, hour in time_phrases.PARTS.items() if re.search(rf"\b(?:to)?{word}", phrase)), None)
     # The phrase has lost its own preposition, which a bare hour needs.
-    written = re.search(phrases.CLOCK, f"at {phrase.strip()}")
+    written = re.search(time_phrases.CLOCK, f"at {phrase.strip()}")
     if written is None:
         return [_LAST_MINUTE] if "midnight" in phrase else [time(part)] if part else []
     text = re.sub(r"^(\d\d?)\.(?=\d)", r"\1:", written[0].replace(" o'clock", "")).upper()

@@ -10,7 +10,6 @@ from sqlmodel import col, select
 
 from pair.config import Config
 from pair.engine.feature import Features
-from pair.features.generation.stats import Generated
 from pair.features.remarks.tuning import BARS, Tally, Tuning, round_half_up
 from pair.features.remarks.verdicts import budget_line, percent, tuning_of
 from pair.models.database import Db
@@ -38,7 +37,11 @@ class Stats:
         self._hours: list[ActiveHour] = rows(ActiveHour, ActiveHour.hour > since - timedelta(hours=1))
         self._remarks: list[Remark] = rows(Remark, Remark.shown_at >= since)
         self._sorted: list[Moment] = rows(Moment, Moment.offered_at >= since, col(Moment.sort).is_not(None))
-        self._generated = Generated(db, project.id if project else None, since)
+        self._added = {
+            key: count(db, project.id if project else None, since)
+            for feature in features
+            for key, count in feature.stats.items()
+        }
         self._seconds = round(sum(hour.seconds for hour in self._hours))
         self._tuning: Tuning = tuning_of(db, config, project.id if project else None, now)
 
@@ -64,7 +67,7 @@ class Stats:
             ],
             "repeated": sum(remark.repeated for remark in self._remarks),
             "falseInterruptions": self._false_interruptions(),
-            "gen": self._generated.as_json(),
+            **{key: figures.as_json() for key, figures in self._added.items()},
             "sorts": dict(Counter(moment.sort for moment in self._sorted)),
         }
 
@@ -87,7 +90,8 @@ class Stats:
             repeated = Fraction(sum(remark.repeated for remark in self._remarks), total)
             hasty = Fraction(self._false_interruptions(), total)
             lines.append(f"Repeated: {percent(repeated)} · false interruptions (noise within 10 s): {percent(hasty)}")
-        return "\n".join([*lines, *self._decision_model(), *self._generated.lines(), self._closing_line()])
+        added = [line for figures in self._added.values() for line in figures.lines()]
+        return "\n".join([*lines, *self._decision_model(), *added, self._closing_line()])
 
     def _rate(self, count: int) -> Fraction | None:
         return Fraction(count * 3600, self._seconds) if self._seconds >= _RATES_FROM_SECONDS else None

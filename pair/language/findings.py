@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Literal
 
-from pair.features.meetings.transcript_lines import Line
-from pair.features.promises import time_phrases as phrases
+from pair.language import time_phrases
+from pair.language.transcript_lines import Line
 from pair.privacy.masking import mask
 
 Kind = Literal["decision", "question", "commitment"]
@@ -204,7 +204,7 @@ def promised_in(chat_line: str) -> Finding | None:
     own_words = re.sub(r"```.*?(?:```|\Z)|^>.*?$|\"[^\"]*\"|“[^”]*”", "\n", chat_line, flags=re.DOTALL | re.MULTILINE)
     for sentence in sentences([Line("chat", 1, row) for row in own_words.split("\n")]):
         found = _commitment(sentence, ())
-        if found and not found.owner and (phrases.split(found.text).when or "remind me" in sentence.text.lower()):
+        if found and not found.owner and (time_phrases.split(found.text).when or "remind me" in sentence.text.lower()):
             return found
     return None
 
@@ -246,19 +246,19 @@ def _commitment(sentence: Line, following: Sequence[Line]) -> Finding | None:
         return Finding("commitment", asked[2], sentence, asked[1]) if agreed else None
     if text.endswith("?") or _DOUBT.search(text):
         return None
-    if (reminder := _TIMED_REMINDER.search(text)) and phrases.is_only_a_time(reminder[1]):
+    if (reminder := _TIMED_REMINDER.search(text)) and time_phrases.is_only_a_time(reminder[1]):
         text = f"remind me to {reminder[2].rstrip('.!')} {reminder[1]}"
     if found := _I_COMMIT.search(text) or _I_INTEND.search(text):
         deed, owner, needs_time = found[1], sentence.speaker, found.re is _I_INTEND
         # `Tomorrow I'll send it`
-        if phrases.is_only_a_time(lead := text[: found.start()]):
+        if time_phrases.is_only_a_time(lead := text[: found.start()]):
             deed = f"{deed.rstrip('.!')} {lead.strip(' ,')}"
     elif (found := _THEY_COMMIT.match(text)) and not _NOBODY.fullmatch(found[1]):
         deed, owner, needs_time = found[3], found[1], not _CHORE.match(found[3])
     else:
         return None
     deed = re.sub(r"^(?:(?:also|just|definitely|then|go ahead and|make sure to) )+", "", deed).rstrip(".!")
-    what, when = phrases.split(deed)
+    what, when = time_phrases.split(deed)
     if (
         _NO_DEED.match(what)
         or _SMALL_TALK.search(what)

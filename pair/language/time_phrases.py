@@ -1,4 +1,4 @@
-"""Finding the words in a sentence that say when. `pair.features.promises.times` works out what they mean."""
+"""Finding the words in a sentence that say when. `pair.language.times` works out what they mean."""
 
 import re
 from typing import NamedTuple

@@ -1,0 +1,29 @@
+"""A note goes with its entry, and a line of a note goes with any fact that it cites."""
+
+from collections.abc import Iterator, Sequence
+
+from sqlmodel import col, delete, select
+
+from pair.engine.contract.forget import Forget, Rewording, Strike
+from pair.models.database import Db
+from pair.models.entry import Entry
+from pair.models.knowledge import members_of
+from pair.models.note import StoredNote
+from pair.search import store
+
+
+def _entries_gone(db: Db, family: int, gone: Sequence[Entry]) -> list[Strike]:
+    # A note that is only cited by what the user named loses some words, and stays.
+    sessions = [store.own_session_id(db, family, entry.session) for entry in gone[:1] if entry.kind == "note"]
+    db.exec(delete(StoredNote).where(col(StoredNote.session_id).in_(sessions)))
+    return []
+
+
+def _rewordings(db: Db, family: int) -> Iterator[Rewording]:
+    query = select(StoredNote.session_id, col(StoredNote.facts), col(StoredNote.body))
+    for session, sheet, note in db.exec(query.where(col(StoredNote.project_id).in_(members_of(db, family)))).all():
+        for line in (*note.done, *note.open, note.first):
+            yield Rewording(session, line.text, tuple(fact.subject for fact in sheet.facts if fact.id in line.cites))
+
+
+FORGET = Forget(entries_gone=_entries_gone, rewordings=_rewordings)

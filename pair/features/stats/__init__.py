@@ -1,1 +1,0 @@
-"""`pair stats`: how much Pair spoke, and how the user took it."""

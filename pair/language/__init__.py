@@ -1,0 +1,1 @@
+"""Reading what people write in English: times, decisions and commitments."""
