@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pair.engine.contract.chat import ClaimLine, HowToAnswer
+from pair.engine.contract.facts import FindFacts
 from pair.engine.contract.forget import Forget
 from pair.engine.contract.sources import Source
 from pair.engine.contract.stats import CountFigures
@@ -12,6 +13,7 @@ from pair.engine.contract.status import FillStatus
 from pair.engine.contract.tasks import TaskKind
 from pair.engine.contract.tools import AddToPrompt, RoleTool
 from pair.engine.contract.triggers import TRIGGER_NAMES, CardKind, Cause, GateRule, Trigger
+from pair.engine.contract.views import FindSections
 from pair.engine.lifecycle import Lifecycle
 from pair.engine.routes import Routes
 from pair.models.move import Move
@@ -43,6 +45,10 @@ class Feature:
     status: FillStatus | None = None
     # What it adds to `pair stats`, by its key in the JSON.
     stats: Mapping[str, CountFigures] = field(default_factory=dict)
+    # What it knows about a session, for the fact sheet of the debrief.
+    facts: FindFacts | None = None
+    # What it shows in the views, by their names: `now`, `working` and `memory`.
+    view_items: Mapping[str, FindSections] = field(default_factory=dict)
     # The features whose handlers must hear an event before its own do.
     after: Sequence[str] = ()
 

@@ -67,7 +67,8 @@ class Fact(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    id: str
+    # Given by the sheet.
+    id: str = ""
     kind: Kind
     subject: str
     detail: str = ""

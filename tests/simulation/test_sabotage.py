@@ -9,14 +9,14 @@ from pair import events
 from pair.daemon.gateway import Gateway
 from pair.engine.effects import Arm, Job
 from pair.engine.lifecycle import Lifecycle
-from pair.features.debrief import fact_sheet as sheet
 from pair.features.partner import approvals as approval
 from pair.features.recall import handlers as recall
 from pair.features.remarks import events as gate
 from pair.features.remarks.timing import Presence
 from pair.features.remarks.tuning import Budget
+from pair.features.runs import facts as run_facts
 from pair.features.sessions import handlers as session
-from pair.features.views.events import Rested
+from pair.features.sessions.events import Rested
 from pair.jobs.timers import Timers
 from pair.llm.calls import Reply, ToolCall
 from pair.models.note_body import Note
@@ -85,7 +85,7 @@ def commands_count_as_work(monkeypatch):
 
 
 def red_counts_as_done(monkeypatch):
-    monkeypatch.setitem(sheet._KINDS, ("test", "red"), "test_fixed")
+    monkeypatch.setitem(run_facts._KINDS, ("test", "red"), "test_fixed")
 
 
 def no_budget(monkeypatch):

@@ -2,6 +2,9 @@
 
 from pair.engine.feature import Feature
 from pair.features.cards import handlers, ranking
+from pair.features.cards.view_items import VIEW_ITEMS
 from pair.machines.move import MOVE
 
-FEATURE = Feature(routes=[handlers.routes], machines=[MOVE], gate_rules=[ranking.FollowCardFates()])
+FEATURE = Feature(
+    routes=[handlers.routes], machines=[MOVE], gate_rules=[ranking.FollowCardFates()], view_items=VIEW_ITEMS
+)

@@ -10,10 +10,10 @@ from pair.engine.routes import Routes
 from pair.engine.speech import draft_command, reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
+from pair.features.cards.events import MovesShown
 from pair.features.ledger.handlers import book
 from pair.features.remarks import events as gate
 from pair.features.tasks import events as tasks
-from pair.features.views.events import MovesShown
 from pair.machines.move import MOVE, still_stands, task_of
 from pair.models.move import UNDER_WAY, Move, moves_of, next_move_number, standing_moves
 from pair.models.remark import Moment, pending_moments

@@ -42,7 +42,7 @@ def gather(turn: Turn, event: events.DebriefWanted) -> None:
     if session.facts is not None:
         _word(turn, session, event.by_model)
         return
-    places = [fact.place for fact in fact_sheet(turn.db, session).facts if fact.place]
+    places = [fact.place for fact in fact_sheet(turn.live.features, turn.db, session).facts if fact.place]
     places = places[:_CODED_PLACES] + places[-1:]
     touches = touches_of(turn.db, [covered.id for covered in chain(turn.db, session)])
     followed = {touch.file for touch in touches if touch.edited_at and (touch.unsaved or touch.is_on_disk)}
@@ -57,7 +57,7 @@ def establish(turn: Turn, event: Gathered) -> None:
     if session := _lacking_note(turn, event):
         for check in red_checks(turn.db, session.id):
             check.point_at(check.place and event.moved.get(check.place, check.place))
-        session.facts = fact_sheet(turn.db, session, event.status, event.codes)
+        session.facts = fact_sheet(turn.live.features, turn.db, session, event.status, event.codes)
         session.codes = event.codes
         _word(turn, session, event.by_model)
 

@@ -2,6 +2,7 @@
 
 from pair.engine.feature import Feature
 from pair.features.knowledge import commands, distilling, proposals
+from pair.features.knowledge.view_items import VIEW_ITEMS
 from pair.machines.distillation import DISTILLATION
 from pair.machines.proposal import PROPOSAL
 
@@ -10,4 +11,5 @@ FEATURE = Feature(
     machines=[DISTILLATION, PROPOSAL],
     after=["recall"],
     triggers=[proposals.ENTRY_PROPOSED],
+    view_items=VIEW_ITEMS,
 )

@@ -2,8 +2,10 @@
 
 from pair.engine.feature import Feature
 from pair.features.partner import answers, approvals, context_commands, role_commands, tool_handlers
+from pair.features.partner.facts import facts
 from pair.features.partner.roles import TOOLS
 from pair.features.partner.status import fill_status
+from pair.features.partner.view_items import VIEW_ITEMS
 from pair.machines.answer import ANSWER
 from pair.machines.approval import APPROVAL
 
@@ -14,4 +16,6 @@ FEATURE = Feature(
     tools=TOOLS,
     how_to_answer=approvals.how_to_answer,
     status=fill_status,
+    facts=facts,
+    view_items=VIEW_ITEMS,
 )

@@ -8,10 +8,11 @@ from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.features.alerts.failure_triggers import RedChecks
 from pair.features.editor.actions import files_of
+from pair.features.pickup.events import CameBack
 from pair.features.pickup.recent_edits import ReadTrail, TrailRead
 from pair.features.pickup.triggers import UNFINISHED_WORK, FirstStep
 from pair.features.remarks import events as gate
-from pair.features.views.events import CameBack, Rested, Woke
+from pair.features.sessions.events import Rested, Woke
 from pair.models.note import last_note
 from pair.models.run import red_checks
 from pair.models.session import Session, chain

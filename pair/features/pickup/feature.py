@@ -3,10 +3,12 @@
 from pair.engine.feature import Feature
 from pair.features.pickup import away, greeting, handlers, triggers
 from pair.features.pickup.forget import FORGET
+from pair.features.pickup.view_items import VIEW_ITEMS
 
 FEATURE = Feature(
     routes=[greeting.routes, handlers.routes, away.routes],
     after=["goals", "runs"],
     forget=FORGET,
     triggers=[triggers.UNFINISHED_WORK],
+    view_items=VIEW_ITEMS,
 )

@@ -2,8 +2,10 @@
 
 from pair.engine.feature import Feature
 from pair.features.plans import handlers, steps, triggers
+from pair.features.plans.facts import facts
 from pair.features.plans.forget import FORGET
 from pair.features.plans.status import fill_status
+from pair.features.plans.view_items import VIEW_ITEMS
 from pair.machines.plan import PLAN
 from pair.machines.step import STEP
 
@@ -13,4 +15,6 @@ FEATURE = Feature(
     forget=FORGET,
     status=fill_status,
     triggers=[triggers.PLAN_NEWS],
+    facts=facts,
+    view_items=VIEW_ITEMS,
 )

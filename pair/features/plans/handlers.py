@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pair import events
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
-from pair.features.debrief.fact_sheet import fact_sheet, unfinished_tests
+from pair.features.debrief.fact_sheet import fact_sheet
 from pair.features.debrief.wording import describe
 from pair.features.ledger.handlers import book
 from pair.features.partner.context_commands import context_of
@@ -13,6 +13,7 @@ from pair.features.plans.jobs import AboutPlan, CheckPlan, PlanChecked, PlanProp
 from pair.features.plans.step_evidence import may_be_done_by, plainly_done_by
 from pair.features.plans.triggers import PLAN_NEWS, StepsDone, StepsProposed
 from pair.features.remarks import events as gate
+from pair.features.runs.facts import unfinished_tests
 from pair.machines.plan import PLAN, current, open_steps
 from pair.models.facts import Fact
 from pair.models.plan import AGREED, Plan, Step, plan_of, steps_of
@@ -67,7 +68,7 @@ def _about(plan: Plan) -> AboutPlan:
 
 
 def _done_facts(turn: Turn, plan: Plan) -> list[Fact]:
-    sheet = fact_sheet(turn.db, turn.db.get_one(Session, plan.session_id))
+    sheet = fact_sheet(turn.live.features, turn.db, turn.db.get_one(Session, plan.session_id))
     return [fact for fact in sheet.standing("done") if fact.kind != "step_done"]
 
 

@@ -45,7 +45,7 @@ def book_done(step: Step, turn: Turn) -> None:
 @STEP.action
 def reopen(step: Step, turn: Turn) -> None:
     """The user's word beats every fact there is so far."""
-    known = fact_sheet(turn.db, turn.db.get_one(Session, step.session_id)).standing("done")
+    known = fact_sheet(turn.live.features, turn.db, turn.db.get_one(Session, step.session_id)).standing("done")
     step.done_by, step.ruled_out = "", [describe(fact) for fact in known]
     book(turn, step.project_id, "plan", f"step {step.position} is open again: {step.text}")
 

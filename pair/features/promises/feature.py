@@ -4,6 +4,7 @@ from pair.engine.feature import Feature
 from pair.features.promises import commands, handlers
 from pair.features.promises.chat_lines import claim_line
 from pair.features.promises.forget import FORGET
+from pair.features.promises.view_items import VIEW_ITEMS
 from pair.machines.promise import PROMISE
 
 FEATURE = Feature(
@@ -13,4 +14,5 @@ FEATURE = Feature(
     forget=FORGET,
     claim_line=claim_line,
     triggers=[handlers.PROMISE_NEWS],
+    view_items=VIEW_ITEMS,
 )

@@ -97,7 +97,7 @@ def bring_back(promise: Promise, turn: Turn) -> None:
 
 def _offer(turn: Turn, promise: Promise) -> None:
     session, number = hearing_session(turn, promise.project_id, _STILL_NEARBY), promise.number
-    key = f"promise:{promise.id}"
+    key = promise.moment_key
     # A session that has not greeted yet offers it when it does.
     if not session or any(m.key == key for m in pending_moments(turn.db, session.project_id)):
         return
@@ -263,7 +263,7 @@ def _ask(turn: Turn, promise: Promise, trouble: str = "") -> None:
     question = f"Which do you mean: {' or '.join(options)}?" if options else f"When? For example {_FORMS}."
     answer = f"{command} {'|'.join(LETTERS[: len(options)]) or 'WHEN'}"
     actions = answer if from_editor(turn) else f"{answer} · or just type the answer"
-    text = " ".join(filter(None, (f"Promise {promise.number}: {promise}.", trouble, question)))
+    text = " ".join(filter(None, (f"{promise.title}.", trouble, question)))
     reply(turn, promise.project_id, text, actions=actions)
 
 
@@ -287,7 +287,7 @@ def set_time(turn: Turn, event: TimeRead) -> None:
 
 
 def _confirm(turn: Turn, promise: Promise, reading: str = "") -> None:
-    text = f"Promise {promise.number}: {promise}, {listed.standing(promise, turn.now)}.{reading}"
+    text = f"{promise.title}, {listed.standing(promise, turn.now)}.{reading}"
     reply(turn, promise.project_id, text)
 
 

@@ -30,7 +30,7 @@ def due_soon(db: Db, project: int, now: datetime) -> list[Promise]:
 
 def item_of(promise: Promise, now: datetime) -> Item:
     return Item(
-        f"Promise {promise.number}: {promise}, {standing(promise, now)}",
+        f"{promise.title}, {standing(promise, now)}",
         provenance(promise, now),
         tuple(f"promise {answer} {promise.number}{MORE * (answer == 'edit')}" for answer in answers_to(promise)),
     )

@@ -3,7 +3,9 @@
 from pair.engine.feature import Feature
 from pair.features.races import commands, handlers
 from pair.features.races.chat_lines import how_to_answer
+from pair.features.races.facts import facts
 from pair.features.races.forget import FORGET
+from pair.features.races.view_items import VIEW_ITEMS
 from pair.machines.race import RACE
 
 FEATURE = Feature(
@@ -13,4 +15,6 @@ FEATURE = Feature(
     forget=FORGET,
     how_to_answer=how_to_answer,
     tasks=[handlers.RACE_TASK],
+    facts=facts,
+    view_items=VIEW_ITEMS,
 )

@@ -3,6 +3,7 @@
 from pair.engine.feature import Feature
 from pair.features.routines import commands, handlers, triggers
 from pair.features.routines.forget import FORGET
+from pair.features.routines.view_items import VIEW_ITEMS
 from pair.machines.routine import ROUTINE
 
 FEATURE = Feature(
@@ -11,4 +12,5 @@ FEATURE = Feature(
     forget=FORGET,
     triggers=[triggers.ROUTINE_FOUND],
     tasks=[commands.RUN],
+    view_items=VIEW_ITEMS,
 )

@@ -2,6 +2,7 @@
 
 from pair.engine.feature import Feature
 from pair.features.sessions import commits, handlers, rebases, sources
+from pair.features.sessions.facts import facts
 from pair.machines.session import SESSION
 
 FEATURE = Feature(
@@ -9,4 +10,5 @@ FEATURE = Feature(
     machines=[SESSION],
     sources=[sources.git_heads],
     after=["clients", "plans"],
+    facts=facts,
 )

@@ -6,7 +6,7 @@ from pair import events
 from pair.engine.routes import Routes
 from pair.engine.speech import announce, reply
 from pair.engine.turn import Turn
-from pair.features.views.events import Rested, Woke
+from pair.features.sessions.events import Rested, Woke
 from pair.machines.session import RETRIES, SESSION, did_no_work
 from pair.models.meeting import takeover_ends
 from pair.models.session import LIVE, TAKEOVER, Session, count_active_time, latest_session, live_session, sessions_in

@@ -3,6 +3,9 @@
 from pair.engine.feature import Feature
 from pair.features.tasks import handlers, triggers
 from pair.features.tasks.forget import FORGET
+from pair.features.tasks.view_items import VIEW_ITEMS
 from pair.machines.task import TASK
 
-FEATURE = Feature(routes=[handlers.routes], machines=[TASK], forget=FORGET, triggers=[triggers.TASK_NEWS])
+FEATURE = Feature(
+    routes=[handlers.routes], machines=[TASK], forget=FORGET, triggers=[triggers.TASK_NEWS], view_items=VIEW_ITEMS
+)

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 
 from pair import events
+from pair.engine.contract.views import Viewing
 from pair.engine.routes import Routes
 from pair.engine.speech import command_prefix, on_wire, reply, root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import EntriesAdded
 from pair.features.sessions.git_state import ReadStatus, StatusRead
-from pair.features.views.building import view_of
-from pair.features.views.events import MovesShown, ViewWatched
-from pair.features.views.view import View
+from pair.features.views.events import ViewWatched
+from pair.features.views.view import View, view_of
 from pair.git.history import StatusLine
 from pair.models.message import CardRow
 
@@ -31,9 +31,10 @@ class _GitStatus(list[StatusLine]):
 
 def _build(turn: Turn, project: int, name: str) -> View:
     status = turn.live.project_state(project, _GitStatus)
-    view = view_of(name, turn.db, turn.config, turn.live.features, project, turn.clock, status).cut_to(_ITEMS_A_SECTION)
-    if view.moves:
-        turn.emit(MovesShown(project, view.moves))
+    viewing = Viewing(turn.live.features, turn.db, turn.config, project, turn.clock, status)
+    view = view_of(name, viewing).cut_to(_ITEMS_A_SECTION)
+    for event in view.shown:
+        turn.emit(event)
     return view
 
 

@@ -1,12 +1,15 @@
-"""A view, as lines of text and as JSON."""
+"""Building a view from what the features bring, and giving it as lines of text and as JSON."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
 from textwrap import dedent
 from typing import Any
 
-from pair.engine.contract.views import Item
-from pair.features.goals.belief import Belief
+from pydantic import JsonValue
+
+from pair.engine.contract.views import Item, Viewing
+from pair.events import Event
+from pair.models.session import latest_session
 from pair.phrasing import one_line
 
 _EMPTY = {
@@ -21,9 +24,9 @@ class View:
     name: str
     # By title. Those with no item are not shown.
     sections: dict[str, list[Item]]
-    goal: Belief | None = None
-    # The ids of the cards that it shows.
-    moves: tuple[int, ...] = ()
+    goal: JsonValue = None
+    # To be emitted when a client is shown it.
+    shown: tuple[Event, ...] = ()
 
     def cut_to(self, most: int) -> "View":
         def cut(items: list[Item]) -> list[Item]:
@@ -37,10 +40,11 @@ class View:
         lines: list[tuple[str, Item | None]] = []
         for title, items in self.sections.items():
             if items:
-                lines += [("", None)] * bool(lines) + [(title, None)]
+                lines += [("", None), (title, None)] if lines else [(title, None)]
             for item in items:
                 under = [*(f"│ {line}".rstrip() for line in _code(item)), *item.evidence.splitlines()]
-                under += [" · ".join(prefix + action for action in item.actions)] * bool(item.actions)
+                if item.actions:
+                    under.append(" · ".join(prefix + action for action in item.actions))
                 lines += [(f"{item.mark} {one_line(item.text)}", item), *((f"  {line}", None) for line in under)]
         return lines or [(_EMPTY[self.name], None)]
 
@@ -50,8 +54,20 @@ class View:
             for title, items in self.sections.items()
             if items
         ]
-        goal = {"goal": self.goal and self.goal.as_json()} if self.name == "now" else {}
+        goal = {"goal": self.goal} if self.name == "now" else {}
         return {"name": self.name, **goal, "sections": sections, "empty": None if sections else _EMPTY[self.name]}
+
+
+def view_of(name: str, viewing: Viewing) -> View:
+    if name == "now" and latest_session(viewing.db, viewing.project) is None:
+        return View(name, {})
+    finders = [feature.view_items[name] for feature in viewing.features if name in feature.view_items]
+    found = sorted((section for find in finders for section in find(viewing)), key=lambda section: section.rank)
+    sections: dict[str, list[Item]] = {}
+    for section in found:
+        sections.setdefault(section.title, []).extend(section.items)
+    goal = next((section.goal for section in found if section.goal), None)
+    return View(name, sections, goal, tuple(section.shown for section in found if section.shown))
 
 
 def _item_json(item: Item, root: Path) -> dict[str, Any]:

@@ -12,7 +12,8 @@ def print_view(name: str, as_json: bool) -> None:
     import asyncio
 
     from pair.daemon.features import FEATURES
-    from pair.features.views.building import view_of
+    from pair.engine.contract.views import Viewing
+    from pair.features.views.view import View, view_of
     from pair.git.lineage import uncommitted
     from pair.privacy.plain import plain
     from pair.ui.cli.family import memory_data
@@ -22,7 +23,9 @@ def print_view(name: str, as_json: bool) -> None:
     with (memory_data if name == "memory" else project_data)(settings=config) as (db, project):
         root = Path(project.root) if project else Path.cwd()
         status = asyncio.run(uncommitted(root)) if project and name == "now" else []
-        view = view_of(name, db, config, FEATURES, project.id if project else None, datetime.now(UTC), status)
+        view = View(name, {})
+        if project:
+            view = view_of(name, Viewing(FEATURES, db, config, project.id, datetime.now(UTC), status))
     if as_json:
         echo_json(view.as_json(root))
     else:

@@ -130,6 +130,15 @@ def test_a_session_takes_its_promises_meetings_remarks_and_tasks_out_of_later_on
     assert "feed the wombat" in played.said("Promise")[-1]
 
 
+def test_a_later_reminder_goes_with_a_promise_too_short_to_be_known_by_its_words(story):
+    day = story().open("nvim").open("chat").say("/promise pet okapi tomorrow 10:00").say("/end")
+    day.close("nvim").close("chat").at("2026-10-21T09:55:00").open("nvim").open("chat").wait(minutes=10).say("/today")
+    played = day.say("/forget session 2026-10-20 --yes").play()
+
+    assert played.said("Promise 1 is due")
+    assert holding(played.player.data, "okapi") == []
+
+
 def test_what_the_user_says_during_the_rewrite_waits_for_it(story, monkeypatch):
     def long_scrub(file):
         with closing(database.connect(file)) as connection:

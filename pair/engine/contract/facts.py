@@ -1,0 +1,25 @@
+"""What a feature is told when it is asked for the facts of a session."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from pair.git.history import StatusLine
+from pair.models.database import Db
+from pair.models.facts import Fact
+from pair.models.session import Session
+
+
+@dataclass(frozen=True)
+class Covered:
+    """The work that a fact sheet covers."""
+
+    session: Session
+    # The ids of the sessions that it took over from, oldest first, and last its own.
+    sessions: list[int]
+    # What git says is uncommitted.
+    status: Sequence[StatusLine]
+    # The code at each place, by `file:line`.
+    codes: Mapping[str, str]
+
+
+FindFacts = Callable[[Db, Covered], Iterable[Fact]]

@@ -1,0 +1,46 @@
+"""Facts for the debrief: the files edited, whether the user searched, and where the cursor was."""
+
+from collections.abc import Iterator, Sequence
+
+from pair.engine.contract.facts import Covered
+from pair.git.history import StatusLine
+from pair.models.database import Db
+from pair.models.facts import Fact
+from pair.models.work import touches_of
+from pair.place import Place
+from pair.privacy.plain import plain
+
+_CHANGED_FILES = 50
+
+
+def facts(db: Db, covered: Covered) -> Iterator[Fact]:
+    session = covered.session
+    yield from _changed(db, covered.sessions, covered.status)
+    if session.searched_at:
+        yield Fact(kind="searched", subject="")
+    if session.cursor:
+        yield Fact(kind="cursor", subject=covered.codes.get(str(session.cursor), ""), place=session.cursor)
+
+
+def is_uncommitted(file: str, status: Sequence[StatusLine]) -> bool:
+    # Git names an untracked folder rather than the files in it.
+    return any(file == name or (name[-1:] in ("/", "") and file.startswith(name)) for _, name in status)
+
+
+def _changed(db: Db, sessions: list[int], status: Sequence[StatusLine]) -> Iterator[Fact]:
+    seen = set()
+    touches = touches_of(db, sessions)
+    saved = {touch.file for touch in touches if touch.saved_at}
+    for touch in touches[:_CHANGED_FILES]:
+        uncommitted = is_uncommitted(touch.file, status)
+        if touch.file not in seen and (touch.edited_at or uncommitted):
+            seen.add(touch.file)
+            lines = touch.changed_lines()
+            gone = "" if touch.file in saved else "discarded"
+            detail = "uncommitted" if uncommitted else "unsaved" if touch.unsaved else gone
+            yield Fact(
+                kind="changed",
+                subject=plain(touch.file),
+                detail=detail,
+                place=Place(touch.file, lines[0].line) if lines else None,
+            )

@@ -1,0 +1,35 @@
+"""The goal in the Now view, and why Pair believes it."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from pair.engine.contract.views import MORE, Item, Section, Viewing
+from pair.features.goals.belief import Belief, belief_of
+from pair.models.session import goal_of, latest_session
+from pair.times import clock
+
+_SUPERSEDED = 2
+
+
+def in_now(view: Viewing) -> Iterator[Section]:
+    belief, latest = belief_of(view.db, view.config, view.project, view.now), latest_session(view.db, view.project)
+    item = _goal(belief, goal_of(view.db, latest).superseded if latest else [], view.now)
+    yield Section("Goal", 100, [item], goal=belief.as_json() if belief else None)
+
+
+def _goal(belief: Belief | None, superseded: list[dict[str, str]], now: datetime) -> Item:
+    replaced = [
+        f"{old['by'].capitalize()} replaced “{old['text']}” ({old['basis']}) "
+        f"at {clock(datetime.fromisoformat(old['at']), now)}"
+        for old in superseded[::-1][:_SUPERSEDED]
+    ]
+    if belief is None:
+        return Item("No goal", "\n".join(replaced), (f"goal{MORE}",), mark="◇")
+    until = f"until {clock(belief.expires_at, now)} if idle" if belief.expires_at else "until that task ends"
+    evidence = "\n".join([*belief.evidence, *replaced, f"{belief.basis} · {belief.confidence:.0%} sure · {until}"])
+    if belief.basis == "inferred":
+        return Item(f"A guess: {belief.text}", evidence, (f"goal {belief.text}", f"goal{MORE}", "goal none"), mark="◇")
+    return Item(belief.text, evidence, (f"goal{MORE}",), mark="◆")
+
+
+VIEW_ITEMS = {"now": in_now}

@@ -1,0 +1,48 @@
+"""Tasks in the Working view: blocked, running and lately ended."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from sqlmodel import col
+
+from pair.engine.contract.views import Item, Section, Viewing
+from pair.models.task import Task, latest_tasks, unfinished_tasks
+from pair.times import clock
+
+_ENDED = 5
+_ENDED_WITHIN = timedelta(days=7)
+_EVIDENCE_LINES = 6
+_MARKS = {"queued": "○", "running": "●", "blocked": "!", "completed": "✓", "failed": "✗", "cancelled": "·"}
+
+
+def in_working(view: Viewing) -> Iterator[Section]:
+    unfinished = unfinished_tasks(view.db, view.project)
+    ended = latest_tasks(view.db, view.project, _ENDED, col(Task.ended_at) > view.now - _ENDED_WITHIN)
+    yield Section("Needs you", 100, [_task(task, view.now) for task in unfinished if task.state == "blocked"])
+    yield Section("Running", 200, [_task(task, view.now) for task in unfinished if task.state != "blocked"])
+    yield Section("Ended", 400, [_task(task, view.now) for task in ended])
+
+
+def _task(task: Task, now: datetime) -> Item:
+    when = f" at {clock(task.ended_at, now)}" if task.ended_at else f", {task.progress}" if task.progress else ""
+    lines = [line for line in task.evidence.splitlines() if line.strip("✓✗○ ") not in task.result]
+    evidence = [
+        task.needs or task.result,
+        *lines[:_EVIDENCE_LINES],
+        "…" * bool(lines[_EVIDENCE_LINES:]),
+        "" if task.ended_at else f"Authorized by your {task.authority}",
+    ]
+    actions = [f"approve {task.number}"] * (task.state == "blocked")
+    actions += ["debrief facts"] * (task.kind == "debrief" and not task.ended_at)
+    actions += ["race status"] * (task.kind == "race" and not task.ended_at)
+    actions.append(task.action if task.ended_at else f"cancel {task.number}")
+    return Item(
+        f"Task {task.number}, {task.title}: {task.state}{when}",
+        "\n".join(filter(None, evidence)),
+        tuple(filter(None, actions)),
+        task.place,
+        _MARKS[task.state],
+    )
+
+
+VIEW_ITEMS = {"working": in_working}
