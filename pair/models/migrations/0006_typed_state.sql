@@ -7,6 +7,4 @@ WHERE json_type(cause, '$.fix') = 'object';
 
 -- A card names its trigger, which knows how to read its cause. Any trigger about a failure can read an error's.
 ALTER TABLE move ADD "trigger" VARCHAR NOT NULL DEFAULT '';
-UPDATE move
-SET "trigger" = CASE kind WHEN 'error' THEN 'regression' ELSE kind END,
-    cause = json_remove(cause, '$.fix', '$.fix_title');
+UPDATE move SET "trigger" = CASE kind WHEN 'error' THEN 'regression' ELSE kind END;
