@@ -70,6 +70,10 @@ def test_its_migrations_are_unchanged(release):
     assert now[: len(released)] == released, "a change to the schema is a new file"
 
 
+# Their values are now rows of other tables. tests/models/test_migrations.py follows them there.
+MOVED_COLUMNS = {("promise", "request"), ("promise", "asked_at"), ("race", "leaving")}
+
+
 def test_every_row_survives(release, tmp_path):
     old, new = (shutil.copyfile(release / paths.DATABASE, file) for file in (tmp_path / "old", paths.database_file()))
 
@@ -80,7 +84,8 @@ def test_every_row_survives(release, tmp_path):
     # The index is made of the entries, and the searches below try it.
     stored = "type = 'table' AND name NOT LIKE 'entry_index%' AND name NOT LIKE 'sqlite%'"
     for (table,) in rows(old, f"SELECT name FROM sqlite_master WHERE {stored}"):
-        columns = ", ".join(f"[{name}]" for (name,) in rows(old, f"SELECT name FROM pragma_table_info('{table}')"))
+        names = rows(old, f"SELECT name FROM pragma_table_info('{table}')")
+        columns = ", ".join(f"[{name}]" for (name,) in names if (table, name) not in MOVED_COLUMNS)
         before, after = (set(rows(file, f"SELECT {columns} FROM [{table}]")) for file in (old, new))
         assert before and before <= after, table
 

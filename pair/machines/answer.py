@@ -9,13 +9,22 @@ Invariants:
 
 from datetime import datetime, timedelta
 
+from pair.config import ModelConfig
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.turn import Turn
-from pair.features.partner.jobs import limits_of
-from pair.features.recall.past_questions import looks_back
+from pair.limits import ANSWER_ROUNDS, APPROVAL_SECONDS
 from pair.models.message import Answer, unanswered
+from pair.search.past_questions import looks_back
+from pair.tools.commands import COMMANDS, RUN_SECONDS
 
 _STARTS = 2
+# A Scout's commands, each with the wait for its approval, and a minute for the other tools.
+_TOOL_SECONDS = COMMANDS * (APPROVAL_SECONDS + RUN_SECONDS) + 60
+
+
+def answer_seconds(model: ModelConfig) -> float:
+    """The time limit of the tool loop behind one answer."""
+    return (ANSWER_ROUNDS + 1) * model.timeout_seconds + _TOOL_SECONDS
 
 
 def may_start(answer: Answer, turn: Turn) -> bool:
@@ -32,7 +41,7 @@ def only_recall_can_answer(answer: Answer, turn: Turn) -> bool:
 
 def timed_out(answer: Answer, turn: Turn) -> datetime | None:
     """a minute after the tool loop's own time limit"""
-    seconds = 60 + (limits_of(turn.config.model).seconds if turn.config.model else 0)
+    seconds = 60 + (answer_seconds(turn.config.model) if turn.config.model else 0)
     return answer.started_at and answer.started_at + timedelta(seconds=seconds)
 
 

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.turn import Turn
-from pair.features.partner.jobs import APPROVAL_SECONDS
+from pair.limits import APPROVAL_SECONDS
 from pair.models.approval import Approval, open_approvals
 
 

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.turn import Turn
-from pair.features.meetings.jobs import MODEL_WAITS
+from pair.limits import MEETING_MODEL_WAITS
 from pair.models.meeting import (
     COMING,
     Meeting,
@@ -56,7 +56,7 @@ def its_end(meeting: Meeting, turn: Turn) -> datetime:
 
 def overdue(meeting: Meeting, turn: Turn) -> datetime:
     """5 minutes after the model's time for it is up"""
-    model_seconds = MODEL_WAITS * turn.config.model.timeout_seconds if turn.config.model else 0
+    model_seconds = MEETING_MODEL_WAITS * turn.config.model.timeout_seconds if turn.config.model else 0
     return (meeting.reading_at or turn.clock) + _READING + timedelta(seconds=model_seconds)
 
 

@@ -10,11 +10,11 @@ from datetime import datetime, timedelta
 
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.turn import Turn
-from pair.features.remarks.presence import presence_in
 from pair.models.database import Db
 from pair.models.plan import Plan, Step, plan_of, steps_of
 from pair.models.session import live_session
 from pair.models.setting import settings_of
+from pair.presence import Presence
 
 _PATIENCE = timedelta(minutes=15)
 _BUSY = ["proposing", "landed", "checking"]
@@ -35,7 +35,7 @@ def is_at_a_break(plan: Plan, turn: Turn) -> bool:
 
 def next_break(plan: Plan, turn: Turn) -> datetime:
     """at the next break"""
-    return presence_in(turn, plan.project_id).ready_at(False, turn.now)
+    return turn.live.project_state(plan.project_id, Presence).ready_at(False, turn.now)
 
 
 def waited_long_enough(plan: Plan, turn: Turn) -> datetime | None:

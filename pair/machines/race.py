@@ -13,7 +13,7 @@ from datetime import datetime, timedelta
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.turn import Turn
 from pair.models import race_rubric as rubric
-from pair.models.race import HALTED, UNDECIDED, WORKING, Race, last_round, latest_race, rounds_run
+from pair.models.race import HALTED, UNDECIDED, WORKING, Race, last_round, latest_race, rounds_run, teardown_of
 
 _BARREN_ROUNDS = 2
 _ANSWER_WITHIN = timedelta(hours=1)
@@ -40,12 +40,13 @@ def a_winner_waits(race: Race, turn: Turn) -> bool:
 
 def unanswered(race: Race, turn: Turn) -> datetime | None:
     """an hour after its question, unless the user has said yes"""
-    return race.asked_at + _ANSWER_WITHIN if race.asked_at and not race.task_id and not race.leaving else None
+    is_waiting = not race.task_id and not teardown_of(turn.db, race)
+    return race.asked_at + _ANSWER_WITHIN if race.asked_at and is_waiting else None
 
 
 def abandoned(race: Race, turn: Turn) -> datetime | None:
     """7 days after it halted"""
-    return race.asked_at + _LEFT_FOR if race.asked_at and not race.leaving else None
+    return race.asked_at + _LEFT_FOR if race.asked_at and not teardown_of(turn.db, race) else None
 
 
 RACE = Lifecycle(

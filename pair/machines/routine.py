@@ -9,12 +9,12 @@ Invariants:
 
 from pair.engine.lifecycle import Edge, Lifecycle
 from pair.engine.turn import Turn
-from pair.features.routines.learning import flaw_in
 from pair.models.routine import KEPT, Routine, routines_of
+from pair.privacy.stored_commands import why_altered
 
 
 def is_whole(routine: Routine, turn: Turn) -> bool:
-    return flaw_in(routine.invocations) is None
+    return not any(why_altered(step.command) for step in routine.invocations)
 
 
 ROUTINE = Lifecycle(

@@ -11,7 +11,6 @@ from datetime import datetime, timedelta
 
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.turn import Turn
-from pair.features.editor.actions import lines_in_editor
 from pair.models.suggestion import SHAPES, TAKEN, Suggestion, followed_suggestions
 
 _PATIENCE = timedelta(minutes=10)
@@ -19,7 +18,8 @@ _PIECES_WAIT = timedelta(days=7)
 
 
 def still_stands(suggestion: Suggestion, turn: Turn) -> bool:
-    return suggestion.saved_at is not None or lines_in_editor(turn, suggestion.project_id, suggestion.file) is not None
+    project = turn.live.projects.get(suggestion.project_id)
+    return suggestion.saved_at is not None or (project is not None and suggestion.file in project.buffers)
 
 
 def left_alone(suggestion: Suggestion, turn: Turn) -> datetime:

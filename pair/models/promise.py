@@ -1,8 +1,9 @@
 """What the user has said they will do, and when."""
 
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, cast
 
+from sqlalchemy.orm import object_session
 from sqlmodel import JSON, Field, col, func, select
 
 from pair.models.database import Db
@@ -11,6 +12,19 @@ from pair.models.machine import Stateful
 WAITING = ("pending", "deferred", "corrected")
 OPEN = ("proposed", *WAITING, "due")
 STATED = "you, with /promise"
+
+
+class TimeRequest(Stateful, table=True):
+    """A phrase that must come to one clear time before the user's answer to a promise can be carried out."""
+
+    __tablename__ = "time_request"
+
+    promise_id: int = Field(foreign_key="promise.id", ondelete="CASCADE", index=True)
+    # The promise's trigger that waits for it: `accept`, `defer`, `edit` or `undo`. None for one that Pair found.
+    answer: str | None
+    phrase: str
+    # When the phrase was given, or when Pair asked about it.
+    at: datetime
 
 
 class Promise(Stateful, table=True):
@@ -32,11 +46,12 @@ class Promise(Stateful, table=True):
     due_at: datetime | None = None
     occasion: str = ""
     choices: list[float] = Field(default_factory=list, sa_type=JSON)
-    # A phrase that is still being read or that Pair has asked about, and the trigger, if any, that waits for it.
-    request: dict[str, Any] | None = Field(default=None, sa_type=JSON)
-    asked_at: datetime | None = None
     told_at: datetime | None = None
     tellings: int = 0
+
+    @property
+    def open_request(self) -> TimeRequest | None:
+        return next(iter(open_time_requests(cast(Db, object_session(self)), TimeRequest.promise_id == self.id)), None)
 
     @property
     def has_time(self) -> bool:
@@ -57,6 +72,12 @@ class Promise(Stateful, table=True):
 
     def __str__(self) -> str:
         return f"{self.text} ({self.owner})" if self.owner else self.text
+
+
+def open_time_requests(db: Db, *conditions: Any) -> list[TimeRequest]:
+    """Oldest first."""
+    query = select(TimeRequest).where(TimeRequest.state != "closed", *conditions)
+    return list(db.exec(query.order_by(col(TimeRequest.at), col(TimeRequest.id))))
 
 
 def promises_of(db: Db, project: int, *states: str) -> list[Promise]:

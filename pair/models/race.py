@@ -3,12 +3,14 @@
 from datetime import datetime
 from typing import Any
 
+from sqlalchemy import Column
 from sqlmodel import JSON, Field, col, select
 
 from pair.models.database import Db
 from pair.models.machine import Row, Stateful
 from pair.models.race_rubric import Attempt, Checked
 from pair.models.race_terms import Terms
+from pair.models.typed_json import TypedJson
 
 WORKING = ("briefing", "racing", "judging", "merging", "proving")
 HALTED = ("held", "blocked")
@@ -17,7 +19,7 @@ UNDECIDED = ("confirming", *WORKING, *HALTED)
 
 class Race(Stateful, table=True):
     state: str = Field(default="", index=True)
-    arguments: dict[str, Any] = Field(sa_type=JSON)
+    terms: Terms = Field(sa_column=Column("arguments", TypedJson(Terms), nullable=False))
     # By name, the label and the fingerprint of each racer that the user agreed to.
     racers: dict[str, tuple[str, str]] = Field(sa_type=JSON)
     # Of the user's environment: the variables that are no secret, and only the names of the keys.
@@ -33,8 +35,8 @@ class Race(Stateful, table=True):
     cap: int
     barren: int = 0
     # The check at the baseline, and at `commit`, which is the user's tree as last measured.
-    baseline: dict[str, Any] | None = Field(default=None, sa_type=JSON)
-    latest: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    baseline: Checked | None = Field(default=None, sa_column=Column(TypedJson(Checked)))
+    latest: Checked | None = Field(default=None, sa_column=Column(TypedJson(Checked)))
     commit: str = ""
     # The untracked paths that the check itself makes.
     litter: list[str] = Field(default_factory=list, sa_type=JSON)
@@ -43,20 +45,23 @@ class Race(Stateful, table=True):
 
     # How many jobs it has started. Only the last one's result counts.
     jobs: int = 0
-    # The teardown that has been asked for, as the trigger to fire once it is done.
-    leaving: str = ""
     # Why it is held, blocked or stopped.
     reason: str = ""
     # The ids of its messages, for `pair race watch`.
     said: list[int] = Field(default_factory=list, sa_type=JSON)
 
     @property
-    def terms(self) -> Terms:
-        return Terms.model_validate(self.arguments)
-
-    @property
     def best(self) -> Checked:
-        return Checked.model_validate(self.latest)
+        assert self.latest
+        return self.latest
+
+
+class Teardown(Stateful, table=True):
+    """The removal of a race's worktrees and processes, which comes before it leaves a round or stops."""
+
+    race_id: int = Field(foreign_key="race.id", ondelete="CASCADE", index=True)
+    # What to report to the race once it is done: `close`, `block` or `stop`.
+    next_trigger: str
 
 
 class RaceRound(Row, table=True):
@@ -68,23 +73,21 @@ class RaceRound(Row, table=True):
     brief: str
     # By racer, the worktrees that the user took over.
     taken: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
-    results: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
+    attempts: list[Attempt] = Field(
+        default_factory=list, sa_column=Column("results", TypedJson(list[Attempt]), nullable=False)
+    )
     winner: str | None = None
     why: str = ""
     # Whether the winner is on the user's branch by Pair's merge, or by their own, which Pair never takes back.
     merged: bool = False
     by_user: bool = False
-    proof: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    proof: Checked | None = Field(default=None, sa_column=Column(TypedJson(Checked)))
     # What came of it: `kept`, `disproved`, `unmerged`, `passed over`, `nothing` or `unfinished`. Empty until judged.
     outcome: str = ""
     kept_at: datetime | None = None
     # Where a winner that is not merged can be found.
     branch: str | None = None
     digest: str = ""
-
-    @property
-    def attempts(self) -> list[Attempt]:
-        return [Attempt.model_validate(result) for result in self.results]
 
     @property
     def winning(self) -> Attempt | None:
@@ -98,6 +101,20 @@ def latest_race(db: Db, project: int) -> Race | None:
 def undecided_races(db: Db, project: int | None = None) -> list[Race]:
     races = db.exec(select(Race).where(col(Race.state).in_(UNDECIDED)))
     return [race for race in races if project in (None, race.project_id)]
+
+
+def running_teardowns(db: Db, project: int) -> list[Teardown]:
+    return list(db.exec(select(Teardown).where(Teardown.project_id == project, Teardown.state == "running")))
+
+
+def teardown_of(db: Db, race: Race) -> Teardown | None:
+    """The one that is running."""
+    return db.exec(select(Teardown).where(Teardown.race_id == race.id, Teardown.state == "running")).first()
+
+
+def is_stopping(db: Db, race: Race) -> bool:
+    teardown = teardown_of(db, race)
+    return teardown is not None and teardown.next_trigger == "stop"
 
 
 def rounds_of(db: Db, race: Race) -> list[RaceRound]:

@@ -4,13 +4,16 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
+from sqlalchemy import Column
 from sqlmodel import JSON, Field, col, select
 
 from pair.models.database import Db
 from pair.models.machine import Placed
 from pair.models.query_cache import cached_rows
 from pair.models.session import InSession
+from pair.models.typed_json import TypedJson
 from pair.place import Place
+from pair.readers.reading import Measure
 
 # The routes of the commands that Pair starts. They are read like any other, but are not the user's activity.
 OWN_ROUTES = ("save", "race", "routine")
@@ -45,7 +48,7 @@ class Run(InSession, table=True):
     failing: list[str] = Field(default_factory=list, sa_type=JSON)
     # Each is (file, line, message).
     problems: list[tuple[str, int, str]] = Field(default_factory=list, sa_type=JSON)
-    measures: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
+    measures: list[Measure] = Field(default_factory=list, sa_column=Column(TypedJson(list[Measure]), nullable=False))
 
     @property
     def place(self) -> Place | None:

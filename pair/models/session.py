@@ -1,5 +1,6 @@
 """Sessions, their goals, and the time they were active."""
 
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -68,13 +69,25 @@ class InSession(Row):
     session_id: int = Field(foreign_key="session.id", ondelete="CASCADE", index=True)
 
 
+@dataclass(frozen=True)
+class ReplacedGoal:
+    """An earlier goal or guess, with when it was replaced and by whom."""
+
+    text: str
+    basis: str
+    at: datetime
+    by: str
+
+
 class Goal(InSession, Stateful, table=True):
     text: str | None = None
     # `the branch`, `the board task HKD-7`, `you` or `the last session`.
     source: str | None = None
     set_at: datetime | None = None
-    # The goals and guesses that it replaced, oldest first, each with `text`, `basis`, `at` and `by`.
-    superseded: list[dict[str, str]] = Field(default_factory=list, sa_type=JSON)
+    # The goals and guesses that it replaced, oldest first.
+    superseded: list[ReplacedGoal] = Field(
+        default_factory=list, sa_column=Column(TypedJson(list[ReplacedGoal]), nullable=False)
+    )
 
     def __str__(self) -> str:
         return f"Goal: {self.text}" if self.source == "you" else f"Goal, from {self.source}: {self.text}"

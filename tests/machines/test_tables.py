@@ -35,6 +35,9 @@ MOVED_BY = {
         ("move", state): "the user's word, or what comes of its action; at rest until then"
         for state in ("taken", "changed", "declined", "taken_back", "carried_through")
     },
+    ("teardown", "running"): "the end of its job, whose every process has a time limit",
+    ("time_request", "reading"): "the end of its job",
+    ("time_request", "asked"): "the user's answer, or the end of its promise; at rest until then",
     ("task", "queued"): "the end of a running task, which has a deadline",
 }
 

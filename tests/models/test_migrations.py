@@ -1,18 +1,26 @@
 """The schema's history, and databases that Pair must leave alone."""
 
 import importlib
+import json
 import pkgutil
 import sqlite3
 import stat
 from contextlib import closing
+from datetime import UTC, datetime
 
 import pytest
-from sqlmodel import SQLModel, create_engine
+from sqlmodel import SQLModel, create_engine, select
 
 from pair import models, paths
+from pair.daemon.features import FEATURES
 from pair.errors import PairError
 from pair.models import database, migrations
 from pair.models.entry import project_slots
+from pair.models.move import Move
+from pair.models.promise import Promise
+from pair.models.race import Teardown
+from pair.models.remark import Fix, Moment
+from pair.workspace.change import Change
 
 
 @pytest.fixture
@@ -62,6 +70,44 @@ def test_earlier_rewritings_of_knowledge_are_found_in_the_chat(file):
         migrations.migrate(connection, file)
 
         assert connection.execute("SELECT slot % 4096, text FROM wording").fetchall() == [(12, "four spaces")]
+
+
+def insert(connection, table, **values):
+    """A row with `values`, and a filler in each other column that needs one."""
+    fillers = {"DATETIME": "2026-10-20 09:00:00.000000", "JSON": "[]", "VARCHAR": ""}
+    columns = connection.execute('SELECT name, type FROM pragma_table_info(?) WHERE "notnull" AND NOT pk', (table,))
+    row = {name: fillers.get(kind, 1) for name, kind in columns} | values
+    names, marks = ", ".join(f'"{name}"' for name in row), ", ".join("?" * len(row))
+    connection.execute(f"INSERT INTO {table} ({names}) VALUES ({marks})", list(row.values()))
+
+
+def test_what_hid_in_fields_moves_to_rows_and_columns_of_its_own(file):
+    fix = {"file": "a.py", "first": 2, "old": ["x"], "new": ["y"]}
+    cause = json.dumps({"checks": [7], "fix": fix, "fix_title": "Use y"})
+    request = json.dumps({"trigger": "defer", "phrase": "at 3", "at": "2026-10-20T11:30:00.250000+02:00"})
+    with closing(sqlite3.connect(file, isolation_level=None)) as connection:
+        migrations.migrate(connection, file, migrations.SCRIPTS[:2])
+        insert(connection, "moment", trigger="stall", cause=cause)
+        insert(connection, "move", kind="error", cause=json.dumps({"checks": [7]}))
+        insert(connection, "move", kind="task", cause='{"task": 3, "state": "blocked"}')
+        insert(connection, "promise", request=request)
+        insert(connection, "promise", request=request, asked_at="2026-10-20 09:31:00.000000")
+        insert(connection, "promise", request="null")
+        insert(connection, "race", leaving="")
+        insert(connection, "race", leaving="stop")
+        migrations.migrate(connection, file)
+
+    with database.reading(file) as db:
+        moment, (error, task) = db.get(Moment, 1), db.exec(select(Move).order_by(Move.id))
+        assert moment.fix == Fix(Change(**fix), "Use y")
+        assert FEATURES.cause_of(moment).checks == FEATURES.cause_of(error).checks == [7]
+        assert FEATURES.cause_of(task).blocked_task() == 3
+        reading, asked, settled = (db.get(Promise, number).open_request for number in (1, 2, 3))
+        assert (reading.state, reading.answer, reading.phrase) == ("reading", "defer", "at 3")
+        assert reading.at == datetime(2026, 10, 20, 9, 30, 0, 250000, UTC)
+        assert (asked.state, asked.at, settled) == ("asked", datetime(2026, 10, 20, 9, 31, tzinfo=UTC), None)
+        teardowns = [(one.race_id, one.state, one.next_trigger) for one in db.exec(select(Teardown))]
+        assert teardowns == [(2, "running", "stop")]
 
 
 def migrate(file, *texts):

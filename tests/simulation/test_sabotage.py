@@ -12,7 +12,6 @@ from pair.engine.lifecycle import Lifecycle
 from pair.features.partner import approvals as approval
 from pair.features.recall import handlers as recall
 from pair.features.remarks import events as gate
-from pair.features.remarks.timing import Presence
 from pair.features.remarks.tuning import Budget
 from pair.features.runs import facts as run_facts
 from pair.features.sessions import handlers as session
@@ -22,6 +21,7 @@ from pair.llm.calls import Reply, ToolCall
 from pair.models.note_body import Note
 from pair.models.session import Session
 from pair.models.setting import Settings
+from pair.presence import Presence
 from pair.privacy import cleaning
 from tests.simulation.scripted import hearing, lived
 from tests.simulation.user.days import wait

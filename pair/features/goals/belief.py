@@ -3,7 +3,7 @@
 A guess is worked out each time it is shown and is in no goal row, so no debrief, plan or model ever reads it.
 """
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
@@ -15,7 +15,7 @@ from pair.json_time import json_time
 from pair.models.database import Db
 from pair.models.meeting import takeover_ends
 from pair.models.run import red_checks
-from pair.models.session import Goal, Session, chain, goal_of, last_worked, latest_session
+from pair.models.session import Goal, ReplacedGoal, Session, chain, goal_of, last_worked, latest_session
 from pair.models.task import unfinished_tasks
 from pair.models.work import commits_of, touches_of
 from pair.phrasing import first_few
@@ -36,7 +36,7 @@ class Belief:
     evidence: tuple[str, ...]
     # When it ends if the user does nothing more. One that is a task's ends with the task.
     expires_at: datetime | None
-    superseded: tuple[dict[str, str], ...] = ()
+    superseded: tuple[ReplacedGoal, ...] = ()
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -45,7 +45,7 @@ class Belief:
             "confidence": self.confidence,
             "evidence": self.evidence,
             "expiresAt": json_time(self.expires_at),
-            "superseded": [{**old, "at": json_time(datetime.fromisoformat(old["at"]))} for old in self.superseded],
+            "superseded": [{**asdict(old), "at": json_time(old.at)} for old in self.superseded],
         }
 
 
@@ -93,8 +93,8 @@ def guess_of(db: Db, config: Config, session: Session, now: datetime) -> Belief 
     if worked is None or now >= (expires_at := worked.active_at + _GUESSED_FOR):
         return None
     clues = [clue for clue in (*_left_goal(db, session, now), *_clues(db, config, worked)) if FORGOTTEN not in clue[0]]
-    refused = {old["text"] for old in goal.superseded}
-    if not clues or (goal.state == "declined" and any(old["basis"] == "inferred" for old in goal.superseded)):
+    refused = {old.text for old in goal.superseded}
+    if not clues or (goal.state == "declined" and any(old.basis == "inferred" for old in goal.superseded)):
         return None
     text, confidence, _ = next((clue for clue in clues if clue[0] not in refused), ("", 0.0, ""))
     confidence = round(min(confidence + _CLUE * (len(clues) - 1), 0.6), 1)

@@ -8,7 +8,7 @@ from pair.errors import PairError
 from pair.features.goals.belief import basis_of, guess_of
 from pair.features.goals.jobs import FindGoal, GoalLookedUp
 from pair.machines.goal import GOAL
-from pair.models.session import LIVE, Goal, Session, chain, goal_of, live_session, sessions_in
+from pair.models.session import LIVE, Goal, ReplacedGoal, Session, chain, goal_of, live_session, sessions_in
 from pair.phrasing import sentence
 from pair.privacy.cleaning import cleaned_line
 
@@ -54,8 +54,7 @@ def _set(goal: Goal, turn: Turn, text: str | None, source: str | None) -> None:
 
 
 def _supersede(goal: Goal, turn: Turn, text: str, basis: str, by: str) -> None:
-    old = {"text": text, "basis": basis, "at": turn.now.isoformat(), "by": by}
-    goal.superseded = [*goal.superseded, old][-_SUPERSEDED:]
+    goal.superseded = [*goal.superseded, ReplacedGoal(text, basis, turn.now, by)][-_SUPERSEDED:]
 
 
 def _correct_guess(goal: Goal, turn: Turn, text: str) -> None:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from pair.engine.contract.views import MORE, Item, Section, Viewing
 from pair.features.goals.belief import Belief, belief_of
-from pair.models.session import goal_of, latest_session
+from pair.models.session import ReplacedGoal, goal_of, latest_session
 from pair.times import clock
 
 _SUPERSEDED = 2
@@ -17,10 +17,9 @@ def in_now(view: Viewing) -> Iterator[Section]:
     yield Section("Goal", 100, [item], goal=belief.as_json() if belief else None)
 
 
-def _goal(belief: Belief | None, superseded: list[dict[str, str]], now: datetime) -> Item:
+def _goal(belief: Belief | None, superseded: list[ReplacedGoal], now: datetime) -> Item:
     replaced = [
-        f"{old['by'].capitalize()} replaced “{old['text']}” ({old['basis']}) "
-        f"at {clock(datetime.fromisoformat(old['at']), now)}"
+        f"{old.by.capitalize()} replaced “{old.text}” ({old.basis}) at {clock(old.at, now)}"
         for old in superseded[::-1][:_SUPERSEDED]
     ]
     if belief is None:

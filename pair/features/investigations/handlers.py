@@ -15,7 +15,6 @@ from pair.errors import PairError
 from pair.features.investigations.jobs import ClearAway, Investigate, Investigated
 from pair.features.investigations.rerunning import only_checks, reads_as_command
 from pair.features.remarks import events as gate
-from pair.features.routines.learning import flaw_in
 from pair.features.suggestions.events import Suggested
 from pair.features.suggestions.withheld_secrets import as_written, for_storing
 from pair.features.tasks import events as tasks
@@ -28,6 +27,7 @@ from pair.models.typed_json import to_stored
 from pair.place import Place
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
+from pair.privacy.stored_commands import why_altered
 from pair.readers.reading import Failure
 from pair.readers.scope import Invocation
 from pair.search.constraints import listed, touching
@@ -149,8 +149,8 @@ def _subject(turn: Turn, project: int, what: str) -> _Subject:
 
 def _ask(turn: Turn, project: int, subject: _Subject, authority: str) -> None:
     (command, folder), check = subject.invocation, subject.check
-    if flaw := flaw_in([subject.invocation]):
-        raise PairError(flaw.replace("Step 1", "Its command"))
+    if reason := why_altered(command):
+        raise PairError(f"Its command {reason}")
     test = (check.key, check.name, check.place, check.message) if check and check.kind == "test" else None
     for task in unfinished_tasks(turn.db, project):
         if task.kind == _KIND and (task.title, task.read(_Params).command) == (subject.title, command):

@@ -31,8 +31,6 @@ from pair.search import wording
 from pair.search.query import understand
 
 AHEAD = timedelta(hours=48)
-# A model gets this many of its own timeouts for one meeting.
-MODEL_WAITS = 5
 _CARD_ENTRIES = 2
 # Of a question's subject, the share that an entry must hold to be worth a glance in a meeting.
 _ANSWERING_SHARE = 0.6
@@ -178,7 +176,7 @@ class TakeNotes(Job):
     async def _ask_model(self, world: World, model: ModelConfig, said: list[Line], found: list[Finding]) -> list[str]:
         """Add to `found` from the sentences in which the rules saw nothing, and return what went wrong."""
         try:
-            async with asyncio.timeout(MODEL_WAITS * model.timeout_seconds):
+            async with asyncio.timeout(limits.MEETING_MODEL_WAITS * model.timeout_seconds):
                 async for one in minutes.read(world.models, model, said, self.asked):
                     if not any(_is_same_sentence(one.source, known.source) for known in found):
                         found.append(one)

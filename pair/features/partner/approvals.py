@@ -7,8 +7,9 @@ from pair.engine.speech import root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.ledger.handlers import book
-from pair.features.partner.jobs import APPROVAL_SECONDS, job_key
+from pair.features.partner.jobs import job_key
 from pair.features.partner.tool_handlers import say_during
+from pair.limits import APPROVAL_SECONDS
 from pair.machines.approval import APPROVAL
 from pair.models.approval import Approval, open_approvals, went_unanswered
 from pair.models.message import Answer

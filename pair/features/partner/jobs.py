@@ -9,18 +9,10 @@ from pair.engine.contract.tools import AboutAnswer, AddToPrompt, Reach, RoleTool
 from pair.engine.effects import Job, World
 from pair.events import InProject
 from pair.features.partner.context import ANSWER_TOKENS, SOURCES, Context
+from pair.limits import ANSWER_ROUNDS
 from pair.llm.stepping import Step
-from pair.tools.commands import COMMANDS, RUN_SECONDS
+from pair.machines.answer import answer_seconds
 from pair.tools.loop import Limits, converse
-
-_ROUNDS = 10
-APPROVAL_SECONDS = 120
-# A Scout's commands, each with the wait for its approval, and a minute for the other tools.
-_TOOL_SECONDS = COMMANDS * (APPROVAL_SECONDS + RUN_SECONDS) + 60
-
-
-def limits_of(model: ModelConfig) -> Limits:
-    return Limits(_ROUNDS, (_ROUNDS + 1) * model.timeout_seconds + _TOOL_SECONDS, ANSWER_TOKENS)
 
 
 @dataclass(frozen=True)
@@ -69,7 +61,7 @@ class StreamAnswer(Job):
             self.model,
             prompt,
             [tool.build(reach) for tool in self.tools],
-            limits_of(self.model),
+            Limits(ANSWER_ROUNDS, answer_seconds(self.model), ANSWER_TOKENS),
             lambda text: world.report(AnswerGrew(self.project, self.answer, text)),
             on_refusal=lambda line: world.report(CallRefused(self.project, self.answer, line)),
         )

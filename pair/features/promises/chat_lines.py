@@ -3,14 +3,12 @@
 import re
 from datetime import timedelta
 
-from sqlmodel import col
-
 from pair.engine.turn import Turn
 from pair.events import Event
 from pair.features.promises.events import TimeGiven
 from pair.features.promises.wording import LETTERS
 from pair.language import time_phrases
-from pair.models.promise import OPEN, Promise, promises_where
+from pair.models.promise import TimeRequest, open_time_requests
 
 _ASKING_FOR = timedelta(minutes=10)
 _ANSWER_CHARS = 60
@@ -19,7 +17,7 @@ _PICK = re.compile(rf"(?:[{LETTERS}]|am|pm)[.)]?", re.IGNORECASE)
 
 def claim_line(turn: Turn, project: int, text: str) -> Event | None:
     if len(text) <= _ANSWER_CHARS and (_PICK.fullmatch(text) or time_phrases.is_only_a_time(text)):
-        lately = col(Promise.state).in_(OPEN), col(Promise.asked_at) > turn.now - _ASKING_FOR
-        if asked := promises_where(turn.db, Promise.project_id == project, *lately):
-            return TimeGiven(project, max(asked, key=lambda promise: promise.asked_at or turn.now).id, text)
+        asked_lately = TimeRequest.state == "asked", TimeRequest.at > turn.now - _ASKING_FOR
+        if asked := open_time_requests(turn.db, TimeRequest.project_id == project, *asked_lately):
+            return TimeGiven(project, asked[-1].promise_id, text)
     return None

@@ -6,10 +6,11 @@ from pair.features.promises.chat_lines import claim_line
 from pair.features.promises.forget import FORGET
 from pair.features.promises.view_items import VIEW_ITEMS
 from pair.machines.promise import PROMISE
+from pair.machines.time_request import TIME_REQUEST
 
 FEATURE = Feature(
     routes=[handlers.routes, commands.routes],
-    machines=[PROMISE],
+    machines=[PROMISE, TIME_REQUEST],
     after=["sessions"],
     forget=FORGET,
     claim_line=claim_line,

@@ -21,14 +21,17 @@ from pair.features.sessions.hearing import hearing_session
 from pair.language import time_phrases
 from pair.language.times import When, among, spelled
 from pair.machines.promise import PROMISE
+from pair.machines.time_request import TIME_REQUEST
 from pair.models.database import Db
 from pair.models.promise import (
     OPEN,
     STATED,
     WAITING,
     Promise,
+    TimeRequest,
     next_promise_number,
     open_promises,
+    open_time_requests,
     promises_of,
     promises_where,
 )
@@ -84,7 +87,8 @@ PROMISE_NEWS = Trigger(
 @PROMISE.action
 def settle(promise: Promise, turn: Turn) -> None:
     promise.changed_at, promise.told_at, promise.tellings = _stamp(turn), None, 0
-    promise.request, promise.choices, promise.asked_at = None, [], None
+    promise.choices = []
+    _close_request(turn, promise)
     turn.emit_last(gate.GateCheck(promise.project_id))
 
 
@@ -199,8 +203,7 @@ def propose(turn: Turn, event: PromiseFound) -> None:
     if event.when:
         _take_time(promise, event.when)
     else:
-        promise.request = {"trigger": None, "phrase": event.phrase, "at": turn.now.isoformat()}
-        _read_time(turn, promise)
+        _read_time(turn, _new_request(turn, promise, None, event.phrase))
 
 
 def _create(turn: Turn, project: int, text: str, source: str, quote: str) -> Promise:
@@ -227,21 +230,29 @@ def _take_time(promise: Promise, when: When) -> bool:
     return False
 
 
+def _close_request(turn: Turn, promise: Promise) -> None:
+    if request := promise.open_request:
+        TIME_REQUEST.fire(turn, request, "close")
+
+
+def _new_request(turn: Turn, promise: Promise, answer: str | None, phrase: str) -> TimeRequest:
+    _close_request(turn, promise)
+    row = TimeRequest(project_id=promise.project_id, promise_id=promise.id, answer=answer, phrase=phrase, at=turn.now)
+    return TIME_REQUEST.create(turn, row)
+
+
 def _request(turn: Turn, promise: Promise, trigger: str, phrase: str) -> None:
     """Fire `trigger` once `phrase` has been read. A letter picks one of the times that Pair offered."""
     if time_phrases.is_only_a_time(span := f"in {phrase}") and not time_phrases.is_only_a_time(phrase):
         phrase = span
-    promise.request = {"trigger": trigger, "phrase": phrase, "at": turn.now.isoformat()}
     if chosen := _picked(promise, phrase):
-        promise.request = {**promise.request, "phrase": ""}
-        turn.emit(TimeRead(promise.project_id, promise.id, promise.request, When((chosen,))))
+        turn.emit(TimeRead(promise.project_id, _new_request(turn, promise, trigger, "").id, When((chosen,))))
     elif phrase and not time_phrases.is_only_a_time(phrase):
         raise PairError(f"I cannot read “{phrase[:60]}” as a time. Try {_FORMS}.")
     elif phrase:
-        promise.request, promise.asked_at = {**promise.request, "phrase": time_phrases.split(phrase).when}, None
-        _read_time(turn, promise)
+        _read_time(turn, _new_request(turn, promise, trigger, time_phrases.split(phrase).when))
     else:
-        _ask(turn, promise)
+        _ask(turn, promise, _new_request(turn, promise, trigger, ""))
 
 
 def _picked(promise: Promise, answer: str) -> datetime | None:
@@ -251,14 +262,14 @@ def _picked(promise: Promise, answer: str) -> datetime | None:
     return dict(zip(LETTERS, promise.options, strict=False)).get(answer)
 
 
-def _read_time(turn: Turn, promise: Promise) -> None:
-    assert promise.request
-    turn.start(f"promise:{promise.id}", promise.project_id, ReadTime(promise.project_id, promise.id, promise.request))
+def _read_time(turn: Turn, request: TimeRequest) -> None:
+    job = ReadTime(request.project_id, request.id, request.phrase, request.at)
+    turn.start(f"promise:{request.promise_id}", request.project_id, job)
 
 
-def _ask(turn: Turn, promise: Promise, trouble: str = "") -> None:
-    assert promise.request
-    promise.asked_at, command = turn.now, f"/promise {promise.request['trigger']} {promise.number}"
+def _ask(turn: Turn, promise: Promise, request: TimeRequest, trouble: str = "") -> None:
+    TIME_REQUEST.fire(turn, request, "ask")
+    request.at, command = turn.now, f"/promise {request.answer} {promise.number}"
     options = [f"{letter}) {spelled(at, turn.now)}" for letter, at in zip(LETTERS, promise.options, strict=False)]
     question = f"Which do you mean: {' or '.join(options)}?" if options else f"When? For example {_FORMS}."
     answer = f"{command} {'|'.join(LETTERS[: len(options)]) or 'WHEN'}"
@@ -269,20 +280,22 @@ def _ask(turn: Turn, promise: Promise, trouble: str = "") -> None:
 
 @routes.on(TimeRead)
 def set_time(turn: Turn, event: TimeRead) -> None:
-    promise = turn.db.get(Promise, event.promise)
-    if promise is None or promise.request != event.request:
+    request = turn.db.get(TimeRequest, event.request)
+    if request is None or request.state != "reading":
         return
-    if event.request["trigger"] is None:
-        promise.request = None
+    promise = turn.db.get_one(Promise, request.promise_id)
+    if request.answer is None:
+        TIME_REQUEST.fire(turn, request, "close")
         _take_time(promise, event.when)
         _offer(turn, promise)
         return
     narrowed = among(promise.options, event.when)
     if not _take_time(promise, When(tuple(narrowed)) if narrowed else event.when):
-        _ask(turn, promise, event.when.trouble)
+        _ask(turn, promise, request, event.when.trouble)
         return
-    promise.phrase = event.request["phrase"]
-    PROMISE.fire(turn, promise, event.request["trigger"])
+    promise.phrase = request.phrase
+    TIME_REQUEST.fire(turn, request, "close")
+    PROMISE.fire(turn, promise, request.answer)
     _confirm(turn, promise, f" I read “{promise.phrase}” that way." if promise.phrase and promise.due_at else "")
 
 
@@ -293,24 +306,24 @@ def _confirm(turn: Turn, promise: Promise, reading: str = "") -> None:
 
 @routes.on(events.Started)
 def resume(turn: Turn, event: events.Started) -> None:
-    for promise in promises_where(turn.db, col(Promise.state).in_(OPEN), col(Promise.asked_at).is_(None)):
-        if promise.request:
-            _read_time(turn, promise)
+    for request in open_time_requests(turn.db, TimeRequest.state == "reading"):
+        _read_time(turn, request)
 
 
 @routes.on(TimeGiven)
 def take_answer(turn: Turn, event: TimeGiven) -> None:
     promise = turn.db.get_one(Promise, event.promise)
-    assert promise.request
-    _request(turn, promise, promise.request["trigger"], event.text)
+    request = promise.open_request
+    assert request and request.answer
+    _request(turn, promise, request.answer, event.text)
 
 
 @routes.on(PromiseAnswered)
 def obey(turn: Turn, event: PromiseAnswered) -> None:
     promise, answer, rest = turn.db.get_one(Promise, event.promise), event.answer, event.rest
-    if answer == "accept" and not rest and promise.request and promise.asked_at is None:
-        # Its time is still being read.
-        rest = _by(promise.request["phrase"])
+    request = promise.open_request
+    if answer == "accept" and not rest and request and request.state == "reading":
+        rest = _by(request.phrase)
     if answer in ("done", "drop"):
         PROMISE.fire(turn, promise, answer)
         text = f"Promise {promise.number} is {'done' if answer == 'done' else 'dropped'}: {promise}."

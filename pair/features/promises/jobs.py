@@ -4,7 +4,6 @@ import asyncio
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any
 
 from pair.engine.effects import Job, World
 from pair.events import InProject
@@ -14,8 +13,7 @@ from pair.language import times as when
 
 @dataclass(frozen=True)
 class TimeRead(InProject):
-    promise: int
-    request: dict[str, Any]
+    request: int
     when: when.When
 
 
@@ -26,15 +24,16 @@ class ReadTime(Job):
     lane = "promise"
 
     project: int
-    promise: int
-    request: dict[str, Any]
+    request: int
+    phrase: str
+    said_at: datetime
 
     async def run(self, world: World) -> TimeRead:
-        read = await asyncio.to_thread(when.read, self.request["phrase"], datetime.fromisoformat(self.request["at"]))
-        return TimeRead(self.project, self.promise, self.request, read)
+        read = await asyncio.to_thread(when.read, self.phrase, self.said_at)
+        return TimeRead(self.project, self.request, read)
 
     def failed(self, reason: str) -> TimeRead:
-        return TimeRead(self.project, self.promise, self.request, when.When(trouble=reason))
+        return TimeRead(self.project, self.request, when.When(trouble=reason))
 
 
 @dataclass(frozen=True)

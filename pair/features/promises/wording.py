@@ -43,8 +43,9 @@ def answers_to(promise: Promise) -> tuple[str, ...]:
 def time_of(promise: Promise, now: datetime) -> str:
     if promise.due_at:
         return spelled(promise.due_at, now)
-    if promise.request and not promise.asked_at and promise.request["phrase"]:
-        return str(promise.request["phrase"])
+    request = promise.open_request
+    if request and request.state == "reading" and request.phrase:
+        return request.phrase
     return _OCCASIONS.get(promise.occasion) or " or ".join(spelled(at, now) for at in promise.options) or "no time yet"
 
 

@@ -16,7 +16,16 @@ from pair.features.races.jobs import HandOver
 from pair.features.races.steps import Environments, agreed, go_on, site_of
 from pair.features.races.wording import NO_RACE, standing, status_text
 from pair.features.tasks import events as tasks
-from pair.models.race import HALTED, Race, last_round, latest_race, rounds_run, undecided_races
+from pair.models.race import (
+    HALTED,
+    Race,
+    is_stopping,
+    last_round,
+    latest_race,
+    rounds_run,
+    teardown_of,
+    undecided_races,
+)
 from pair.models.race_terms import terms_from
 from pair.models.task import Task
 from pair.privacy.cleaning import cleaned
@@ -42,7 +51,7 @@ def _current(turn: Turn, project: int) -> Race:
     race = next(iter(undecided_races(turn.db, project)), None)
     if race is None:
         raise PairError("No race is under way.")
-    if race.leaving == "stop":
+    if is_stopping(turn.db, race):
         raise PairError("The race is stopping.")
     return race
 
@@ -92,7 +101,7 @@ def _takeover(turn: Turn, project: int, rest: str) -> None:
     one = last_round(turn.db, race)
     if name not in race.racers:
         raise PairError(f"Name the racer to take over: {' or '.join(race.racers)}.")
-    if race.state != "racing" or race.leaving or one is None:
+    if race.state != "racing" or teardown_of(turn.db, race) or one is None:
         raise PairError(f"A racer can be taken over only while it races. {standing(turn.db, race)}")
     site = site_of(turn, race)
     one.taken = {**one.taken, name: str(site.lane(one.number, name).top)}

@@ -8,7 +8,7 @@ from pair.engine.contract.facts import Covered
 from pair.models.database import Db
 from pair.models.facts import Fact
 from pair.models.race import RaceRound, last_kept
-from pair.models.race_rubric import Checked, meets
+from pair.models.race_rubric import meets
 from pair.models.race_terms import number
 from pair.models.session import Session, latest_session
 
@@ -23,7 +23,8 @@ def _merged(db: Db, session: Session, first: int) -> Iterator[Fact]:
     since = [col(RaceRound.kept_at) > earlier.ended_at] if earlier else []
     until = [col(RaceRound.kept_at) <= session.ended_at] if session.ended_at else []
     for race, kept in last_kept(db, session.project_id, *since, *until):
-        before, after = Checked.model_validate(race.baseline), Checked.model_validate(kept.proof)
+        before, after = race.baseline, kept.proof
+        assert before and after
         if meets(race.terms, after):
             yield Fact(kind="race", subject=race.terms.goal)
         elif before.passes:

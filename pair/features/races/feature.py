@@ -7,10 +7,11 @@ from pair.features.races.facts import facts
 from pair.features.races.forget import FORGET
 from pair.features.races.view_items import VIEW_ITEMS
 from pair.machines.race import RACE
+from pair.machines.teardown import TEARDOWN
 
 FEATURE = Feature(
     routes=[handlers.routes, commands.routes],
-    machines=[RACE],
+    machines=[RACE, TEARDOWN],
     after=["tasks"],
     forget=FORGET,
     how_to_answer=how_to_answer,

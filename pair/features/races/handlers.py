@@ -13,8 +13,20 @@ from pair.features.races.commands import RaceTask, ask_for_task
 from pair.features.races.jobs import TearDown
 from pair.features.races.steps import agreed, go_on, lend
 from pair.machines.race import IN_ROUND, RACE, a_winner_waits, at_the_cap, goal_is_met
+from pair.machines.teardown import TEARDOWN
 from pair.models import race_rubric as rubric
-from pair.models.race import HALTED, UNDECIDED, WORKING, Race, RaceRound, last_round, rounds_run
+from pair.models.race import (
+    HALTED,
+    UNDECIDED,
+    WORKING,
+    Race,
+    RaceRound,
+    Teardown,
+    is_stopping,
+    last_round,
+    rounds_run,
+    teardown_of,
+)
 from pair.models.session import live_session
 from pair.models.setting import settings_of
 from pair.models.task import Task, why_no_room
@@ -42,7 +54,11 @@ def lapse(race: Race, turn: Turn) -> None:
 
 
 def _leave(turn: Turn, race: Race, trigger: str, reason: str = "") -> None:
-    race.leaving, race.reason = trigger, cleaned(reason)
+    """Tear down what the race has made, and then fire `trigger`."""
+    if earlier := teardown_of(turn.db, race):
+        TEARDOWN.fire(turn, earlier, "replace")
+    TEARDOWN.create(turn, Teardown(project_id=race.project_id, race_id=race.id, next_trigger=trigger))
+    race.reason = cleaned(reason)
     go_on(race, turn)
 
 
@@ -51,7 +67,8 @@ def _awaiting(turn: Turn, event: races.Stepped, *states: str) -> Race | None:
     race = turn.db.get(Race, event.site.race)
     if race is None:
         turn.start(f"race:{event.site.race}", event.site.project, TearDown(event.site))
-    return race if race and race.jobs == event.site.job and race.state in states and not race.leaving else None
+        return None
+    return race if race.jobs == event.site.job and race.state in states and not teardown_of(turn.db, race) else None
 
 
 def _round(turn: Turn, race: Race) -> RaceRound:
@@ -61,7 +78,7 @@ def _round(turn: Turn, race: Race) -> RaceRound:
 
 
 def _take(race: Race, measure: races.Measure) -> None:
-    race.commit, race.latest, race.litter = measure.commit, measure.check.model_dump(), measure.litter
+    race.commit, race.latest, race.litter = measure.commit, measure.check, measure.litter
 
 
 @routes.on(races.RaceAsked)
@@ -69,9 +86,7 @@ def enter(turn: Turn, event: races.RaceAsked) -> None:
     terms, racers = event.terms, agreed(turn, event.terms.racers)
     if terms.setup is None:
         terms = terms.model_copy(update={"setup": settings_of(turn.db, event.project).setup})
-    race = Race(
-        project_id=event.project, arguments=terms.model_dump(), racers=racers, cap=terms.rounds, created_at=turn.now
-    )
+    race = Race(project_id=event.project, terms=terms, racers=racers, cap=terms.rounds, created_at=turn.now)
     lend(turn, RACE.create(turn, race))
     tell(turn, race, "Running the check in an untouched worktree, for the baseline…")
     go_on(race, turn)
@@ -104,7 +119,7 @@ def ask(turn: Turn, event: races.Baselined) -> None:
 def _run(turn: Turn, task: Task) -> None:
     """After the yes, and after a resume. A restart finds the race working, and leaves it so."""
     race = turn.db.get(Race, task.read(RaceTask).race)
-    if race is None or race.leaving or race.state not in ("confirming", *HALTED):
+    if race is None or teardown_of(turn.db, race) or race.state not in ("confirming", *HALTED):
         return
     if race.state in HALTED:
         _renew(turn, race)
@@ -167,7 +182,7 @@ def concede(turn: Turn, event: races.Overtaken) -> None:
 @routes.on(races.Raced)
 def collect(turn: Turn, event: races.Raced) -> None:
     if race := _awaiting(turn, event, "racing"):
-        _round(turn, race).results = [attempt.model_dump() for attempt in event.attempts]
+        _round(turn, race).attempts = list(event.attempts)
         RACE.fire(turn, race, "judge")
 
 
@@ -175,7 +190,7 @@ def collect(turn: Turn, event: races.Raced) -> None:
 def decide(turn: Turn, event: races.Judged) -> None:
     if race := _awaiting(turn, event, "judging"):
         one, verdict = _round(turn, race), rubric.judge(race.terms, event.attempts, race.best)
-        one.results, one.why = [attempt.model_dump() for attempt in event.attempts], verdict.why
+        one.attempts, one.why = list(event.attempts), verdict.why
         if verdict.winner:
             one.winner, one.outcome = verdict.winner.racer, "unmerged"
             RACE.fire(turn, race, "merge")
@@ -206,7 +221,7 @@ def note_proof(turn: Turn, event: races.Proved) -> None:
     if race := _awaiting(turn, event, "proving"):
         one, terms = _round(turn, race), race.terms
         assert one.winning
-        one.proof = event.check.model_dump()
+        one.proof = event.check
         tell(turn, race, digest.proof(terms, event.check), "card")
         if rubric.shortfall(terms, event.check, race.best):
             one.outcome, race.barren = "disproved", race.barren + 1
@@ -232,7 +247,7 @@ def stop(turn: Turn, event: races.RaceStopAsked) -> None:
 
 def _stop_with_task(turn: Turn, task: Task) -> None:
     race = turn.db.get(Race, task.read(RaceTask).race)
-    if race and race.task_id == task.id and race.state in UNDECIDED and race.leaving != "stop":
+    if race and race.task_id == task.id and race.state in UNDECIDED and not is_stopping(turn.db, race):
         _leave(turn, race, "stop")
 
 
@@ -250,9 +265,11 @@ RACE_TASK = TaskKind(
 @routes.on(races.TornDown)
 def leave(turn: Turn, event: races.TornDown) -> None:
     race = turn.db.get(Race, event.site.race)
-    if race is None or race.jobs != event.site.job or not race.leaving:
+    teardown = teardown_of(turn.db, race) if race and race.jobs == event.site.job else None
+    if race is None or teardown is None:
         return
-    trigger, race.leaving = race.leaving, ""
+    TEARDOWN.fire(turn, teardown, "finish")
+    trigger = teardown.next_trigger
     if event.trouble:
         race.reason = cleaned(f"{race.reason} {event.trouble}".strip())
         trigger = "block" if trigger == "close" and not goal_is_met(race, turn) else trigger

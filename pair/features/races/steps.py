@@ -16,8 +16,7 @@ from pair.features.races.site import Site
 from pair.features.tasks import events as tasks
 from pair.models.entry import knowledge
 from pair.models.project import Project
-from pair.models.race import WORKING, Race, RaceRound, last_round, round_in_hand, rounds_of
-from pair.models.race_rubric import Checked
+from pair.models.race import WORKING, Race, RaceRound, last_round, round_in_hand, rounds_of, teardown_of
 from pair.search.constraints import touching
 
 _CONSTRAINTS = 30
@@ -65,15 +64,15 @@ def site_of(turn: Turn, race: Race) -> Site:
 
 def go_on(race: Race, turn: Turn) -> None:
     race.jobs += 1
-    site = site_of(turn, race)
+    site, teardown = site_of(turn, race), teardown_of(turn.db, race)
     try:
-        job = _teardown(turn, race, site) if race.leaving else _step(turn, race, site)
+        job = _teardown(turn, race, site) if teardown else _step(turn, race, site)
     except PairError as error:
         turn.emit(races.Faltered(site, str(error)))
         return
     if job:
         turn.start(f"race:{race.id}", race.project_id, job)
-    if race.task_id and race.state in WORKING and not race.leaving:
+    if race.task_id and race.state in WORKING and not teardown:
         number = round_in_hand(turn.db, race)
         turn.emit(tasks.TaskMoved(race.project_id, race.task_id, f"round {number} of {race.cap}: {race.state}"))
 
@@ -110,8 +109,7 @@ def _brief(turn: Turn, race: Race, site: Site, latest: RaceRound | None) -> jobs
         )
     short = []
     if latest and latest.outcome in ("nothing", "disproved"):
-        proof = Checked.model_validate(latest.proof) if latest.proof else None
-        short = shortfalls(site.terms, latest.attempts, race.best, proof)
+        short = shortfalls(site.terms, latest.attempts, race.best, latest.proof)
     briefing = Briefing(site.terms, site.constraints, [text for text, told in race.notes if told is None], short)
     number = latest.number + 1 if latest else 1
     return jobs.Brief(site, number, racers, briefing, race.commit, race.best, turn.config.model)

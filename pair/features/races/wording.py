@@ -5,7 +5,7 @@ from typing import Any
 from pair.features.races import digest
 from pair.json_time import json_time
 from pair.models.database import Db
-from pair.models.race import HALTED, Race, RaceRound, round_in_hand, rounds_of
+from pair.models.race import HALTED, Race, RaceRound, round_in_hand, rounds_of, teardown_of
 from pair.models.race_rubric import Attempt, Checked
 
 NO_RACE = "There has been no race in this project."
@@ -46,7 +46,7 @@ def standing(db: Db, race: Race) -> str:
     }
     sentences = [
         states.get(race.state, f"Round {number} of {race.cap}: {race.state}."),
-        "" if race.leaving else race.reason,
+        "" if teardown_of(db, race) else race.reason,
         *(f"Round {one.number}'s winner is on the branch {one.branch}." for one in rounds if one.branch),
         *(f"{name}'s worktree is yours: {folder}" for one in rounds for name, folder in one.taken.items()),
     ]
@@ -70,7 +70,7 @@ def status_data(db: Db, race: Race) -> dict[str, Any]:
     return {
         "id": race.id,
         "state": race.state,
-        "reason": None if race.leaving else race.reason or None,
+        "reason": None if teardown_of(db, race) else race.reason or None,
         "goal": race.terms.goal,
         "check": race.terms.check,
         "racers": [{"name": name, "label": label} for name, (label, _) in race.racers.items()],
@@ -115,8 +115,7 @@ def _attempt_data(attempt: Attempt) -> dict[str, Any]:
     }
 
 
-def _check_data(stored: Checked | dict[str, Any] | None) -> dict[str, Any] | None:
-    if stored is None:
+def _check_data(run: Checked | None) -> dict[str, Any] | None:
+    if run is None:
         return None
-    run = Checked.model_validate(stored)
     return {"exit": run.code, "output": run.output, "metric": run.metric, "passed": run.passed, "failed": run.failed}

@@ -9,8 +9,8 @@ from pair.engine.contract.tools import AboutAnswer, Reach
 from pair.engine.effects import Job, World
 from pair.features.partner.jobs import Answered, AnswerFailed
 from pair.features.recall.jobs import Archive
-from pair.features.recall.past_questions import looks_back
 from pair.llm.prompt import Part, Prompt
+from pair.search.past_questions import looks_back
 from pair.tools.tool import Tool
 
 _TITLE = "A search of the earlier sessions for this question. Say when each thing was, and claim nothing beyond it"

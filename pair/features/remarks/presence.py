@@ -4,7 +4,7 @@ from pair import events
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.features.remarks import events as gate
-from pair.features.remarks.timing import Presence
+from pair.presence import Presence
 
 routes = Routes()
 

@@ -10,19 +10,17 @@ from sqlmodel import col
 from pair.engine.contract.views import Item
 from pair.features.routines import sequences
 from pair.features.routines.sequences import Recurring, Streak
-from pair.limits import COMMAND_CHARS
 from pair.models.database import Db
 from pair.models.routine import KEPT, Routine, digest, routines_of
 from pair.models.run import OWN_ROUTES, Run
 from pair.privacy.masking import MASK
+from pair.privacy.stored_commands import why_altered
 from pair.readers.programs import is_trivial, working_steps
 from pair.readers.scope import Invocation
 
 _RUNS = 2000
 _NOT_FOUND = 127
 _NAME_WORDS = 3
-# A command is clipped before it is trimmed and cleaned, so one well short of the limit may have lost its end.
-_WHOLE_BYTES = COMMAND_CHARS // 2
 _ACTIONS = {
     "proposed": ("accept", "edit", "decline", "forget"),
     "accepted": ("run", "edit", "decline", "forget"),
@@ -91,10 +89,8 @@ def name_for(steps: sequences.Steps, taken: set[str]) -> str:
 def flaw_in(steps: list[Invocation]) -> str | None:
     """Why these are not the commands that the user typed, and so must not run."""
     for number, step in enumerate(steps, 1):
-        if MASK in step.command:
-            return f"Step {number} holds a secret, which Pair does not keep. Take it from a variable or a file."
-        if len(step.command.encode()) > _WHOLE_BYTES:
-            return f"Step {number} is too long for Pair to keep whole. Put it in a script."
+        if reason := why_altered(step.command):
+            return f"Step {number} {reason}"
     return None
 
 

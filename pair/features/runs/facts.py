@@ -10,7 +10,6 @@ from pair.models.run import Check, Run, checks_of, latest_runs, measured_runs, u
 from pair.models.session import Session, chain
 from pair.readers.numbers import moved
 from pair.readers.programs import is_trivial, name_of
-from pair.readers.reading import Measure
 from pair.readers.retries import is_turned_away
 
 _RUNS = 5
@@ -77,7 +76,7 @@ def _numbers(db: Db, sessions: list[int]) -> Iterator[Fact]:
     """Each command's last run against its first, so a gain that was lost again is not reported."""
     by_command = sorted(measured_runs(db, sessions), key=lambda run: (run.command, run.folder))
     for (command, _), runs in groupby(by_command, key=lambda run: (run.command, run.folder)):
-        first, *later = ([Measure(**measure) for measure in run.measures] for run in runs)
+        first, *later = (run.measures for run in runs)
         yield from (
             Fact(kind="number", subject=move.text, detail=command)
             for last in later[-1:]

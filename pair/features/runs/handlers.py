@@ -1,6 +1,5 @@
 """Keeping the session's runs, and listing them."""
 
-from dataclasses import asdict
 from datetime import timedelta
 
 from pair import events
@@ -56,7 +55,7 @@ def record(turn: Turn, ran: events.Ran) -> None:
         excerpt=reading.excerpt if reading.red or reading.kind != "other" else "",
         failing=list(reading.failing[:KEPT_FAILURES]),
         problems=[(*problem.place, problem.message) for problem in reading.problems[:KEPT_FAILURES] if problem.place],
-        measures=[asdict(measure) for measure in reading.measures[:KEPT_FAILURES]],
+        measures=list(reading.measures[:KEPT_FAILURES]),
     )
     turn.db.add(run)
     turn.db.flush()

@@ -3,7 +3,7 @@
 import pytest
 
 from pair.features.knowledge.prompts import Claim, Said, borne_out
-from pair.features.recall.past_questions import looks_back
+from pair.search.past_questions import looks_back
 
 
 def kept(turns, quote, kind, text=None):

@@ -31,6 +31,8 @@ _HOURS = {
         "held": 8 * _DAY,
         "blocked": 8 * _DAY,
     },
+    "teardown": {"running": 16},
+    "time_request": {"reading": 6},
     "move": {"open": 15 * _DAY},
     "promise": {"proposed": 15 * _DAY},
     "meeting": {"scheduled": 3 * _DAY, "near": 13, "running": 13, "reading": 2},

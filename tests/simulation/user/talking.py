@@ -145,7 +145,7 @@ async def races(user):
         await user.say(
             f"/race {user.pick('stop', 'stop', 'takeover A', 'status', 'yes', 'note ' + user.words('mind'))}"
         )
-    if user.chance(0.3) and await user.until_seen("race", "leaving = 'close'", 700):
+    if user.chance(0.3) and await user.until_seen("teardown", "state = 'running' AND next_trigger = 'close'", 700):
         await user.say("/race stop")
 
 
