@@ -121,7 +121,8 @@ def strike(
                 is_original = table in _ORIGINAL_TABLES or row.get("speaker") == "you" or column == "question"
                 if isinstance(value, str) and not (spares and is_original):
                     struck = _struck_cell(words, column, types[column], value)
-                    changes += [(column, struck, rowid)] * (struck != value)
+                    if struck != value:
+                        changes.append((column, struck, rowid))
         for column, struck, rowid in changes:
             connection.execute(f'UPDATE "{table}" SET "{column}" = ? WHERE rowid = ?', (struck, rowid))
 

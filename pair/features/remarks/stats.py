@@ -183,7 +183,8 @@ class Stats:
             for name in self._triggers
             if self._triggers[name].has_bar and self._tuning.bar_basis(name).own
         ]
-        own += ["the budget"] * self._tuning.budget_basis.own
+        if self._tuning.budget_basis.own:
+            own.append("the budget")
         return f"{line} This project's own: {', '.join(own) or 'none yet'}; the rest follows all projects."
 
 

@@ -1,7 +1,7 @@
 """Tasks in the Working view: blocked, running and lately ended."""
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from sqlmodel import col
 
@@ -18,24 +18,24 @@ _MARKS = {"queued": "○", "running": "●", "blocked": "!", "completed": "✓",
 def in_working(view: Viewing) -> Iterator[Section]:
     unfinished = unfinished_tasks(view.db, view.project)
     ended = latest_tasks(view.db, view.project, _ENDED, col(Task.ended_at) > view.now - _ENDED_WITHIN)
-    yield Section("Needs you", 100, [_task(task, view.now) for task in unfinished if task.state == "blocked"])
-    yield Section("Running", 200, [_task(task, view.now) for task in unfinished if task.state != "blocked"])
-    yield Section("Ended", 400, [_task(task, view.now) for task in ended])
+    yield Section("Needs you", 100, [_task(task, view) for task in unfinished if task.state == "blocked"])
+    yield Section("Running", 200, [_task(task, view) for task in unfinished if task.state != "blocked"])
+    yield Section("Ended", 400, [_task(task, view) for task in ended])
 
 
-def _task(task: Task, now: datetime) -> Item:
-    when = f" at {clock(task.ended_at, now)}" if task.ended_at else f", {task.progress}" if task.progress else ""
+def _task(task: Task, view: Viewing) -> Item:
+    progress = f", {task.progress}" if task.progress else ""
+    when = f" at {clock(task.ended_at, view.now)}" if task.ended_at else progress
     lines = [line for line in task.evidence.splitlines() if line.strip("✓✗○ ") not in task.result]
-    evidence = [
-        task.needs or task.result,
-        *lines[:_EVIDENCE_LINES],
-        "…" * bool(lines[_EVIDENCE_LINES:]),
-        "" if task.ended_at else f"Authorized by your {task.authority}",
-    ]
-    actions = [f"approve {task.number}"] * (task.state == "blocked")
-    actions += ["debrief facts"] * (task.kind == "debrief" and not task.ended_at)
-    actions += ["race status"] * (task.kind == "race" and not task.ended_at)
-    actions.append(task.action if task.ended_at else f"cancel {task.number}")
+    evidence = [task.needs or task.result, *lines[:_EVIDENCE_LINES]]
+    if lines[_EVIDENCE_LINES:]:
+        evidence.append("…")
+    if task.ended_at:
+        actions = [task.action]
+    else:
+        evidence.append(f"Authorized by your {task.authority}")
+        approve = f"approve {task.number}" if task.state == "blocked" else ""
+        actions = [approve, *view.features.tasks[task.kind].actions, f"cancel {task.number}"]
     return Item(
         f"Task {task.number}, {task.title}: {task.state}{when}",
         "\n".join(filter(None, evidence)),

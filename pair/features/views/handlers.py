@@ -9,8 +9,8 @@ from pair.engine.speech import command_prefix, on_wire, reply, root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import EntriesAdded
-from pair.features.sessions.git_state import ReadStatus, StatusRead
 from pair.features.views.events import ViewWatched
+from pair.features.views.jobs import ReadStatus, StatusRead
 from pair.features.views.view import View, view_of
 from pair.git.history import StatusLine
 from pair.models.message import CardRow
