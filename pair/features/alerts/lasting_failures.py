@@ -2,9 +2,9 @@
 
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
+from pair.features.alerts.events import WentRed
 from pair.features.alerts.failure_triggers import FAILED_COMMAND, STALL
 from pair.features.alerts.red_runs import offer_about
-from pair.features.remarks import events as gate
 from pair.machines.failure import FAILURE
 from pair.models.remark import Failure
 from pair.models.run import Run
@@ -24,8 +24,8 @@ def offer_stall(failure: Failure, turn: Turn) -> None:
     offer_about(turn, run, STALL, "{what} still fails{where}, and nothing has moved for 90 s.")
 
 
-@routes.on(gate.WentRed)
-def watch(turn: Turn, event: gate.WentRed) -> None:
+@routes.on(WentRed)
+def watch(turn: Turn, event: WentRed) -> None:
     FAILURE.create(
         turn,
         Failure(project_id=event.project, session_id=event.session, run_id=event.run, at=turn.now, unseen=event.unseen),

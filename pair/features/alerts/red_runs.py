@@ -10,6 +10,7 @@ from pair import events
 from pair.engine.contract.triggers import Trigger
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
+from pair.features.alerts.events import WentRed
 from pair.features.alerts.failure_triggers import EDIT_WHILE_RED, REGRESSION, REPEATED_ERROR, RedChecks
 from pair.features.remarks import events as gate
 from pair.features.remarks.presence import presence_in
@@ -96,7 +97,7 @@ def read_red_run(turn: Turn, event: events.RunStored) -> None:
     _offer_repeat(turn, run)
     went_on = presence_in(turn, event.project).in_editor_at > event.started_at
     unseen = run.route not in OWN_ROUTES and (event.ran.hidden or went_on)
-    turn.emit(gate.WentRed(event.project, event.session, run.id, unseen))
+    turn.emit(WentRed(event.project, event.session, run.id, unseen))
 
 
 def _offer_regression(turn: Turn, run: Run, baseline: Run) -> None:

@@ -9,6 +9,7 @@ from pair.features.debrief.fact_sheet import fact_sheet
 from pair.features.debrief.wording import describe
 from pair.features.ledger.handlers import book
 from pair.features.partner.context_commands import context_of
+from pair.features.plans.events import PlanEdited, StepsFinished, StepsSet, StepsSwapped
 from pair.features.plans.jobs import AboutPlan, CheckPlan, PlanChecked, PlanProposed, ProposePlan
 from pair.features.plans.step_evidence import may_be_done_by, plainly_done_by
 from pair.features.plans.triggers import PLAN_NEWS, StepsDone, StepsProposed
@@ -90,7 +91,7 @@ def _finish_plainly(turn: Turn, plan: Plan, quietly: bool = False) -> dict[int, 
 def _finish(turn: Turn, plan: Plan, finished: dict[int, str], quietly: bool = False) -> None:
     if not finished:
         return
-    turn.emit(gate.StepsFinished(plan.project_id, plan.session_id, finished))
+    turn.emit(StepsFinished(plan.project_id, plan.session_id, finished))
     if quietly:
         return
     # A line that is still held gives way to one that tells its steps too.
@@ -127,7 +128,7 @@ def follow_goal(turn: Turn, event: events.GoalChanged) -> None:
             step.goal = goal.text
         return
     plan.revision += 1
-    turn.emit(gate.StepsSwapped(event.project, event.session))
+    turn.emit(StepsSwapped(event.project, event.session))
     if has_its_own:
         PLAN.fire(turn, plan, "finish")
     else:
@@ -142,8 +143,8 @@ def propose(turn: Turn, event: ProposalWanted) -> None:
         PLAN.fire(turn, plan, "propose")
 
 
-@routes.on(gate.PlanEdited)
-def yield_to_user(turn: Turn, event: gate.PlanEdited) -> None:
+@routes.on(PlanEdited)
+def yield_to_user(turn: Turn, event: PlanEdited) -> None:
     plan = plan_of(turn.db, event.session)
     plan.revision += 1
     PLAN.fire(turn, plan, "finish")
@@ -159,7 +160,7 @@ def offer_proposal(turn: Turn, event: PlanProposed) -> None:
         texts = tuple(cleaned(step) for step in event.steps)
         listed = " · ".join(f"{number} {text}" for number, text in enumerate(texts, 1))
         words, evidence = f"Steps: {listed}\n·· p edits the steps · /plan off drops them", f"The goal: {plan.goal}"
-        turn.emit(gate.StepsSet(event.project, event.session, texts, proposed=True))
+        turn.emit(StepsSet(event.project, event.session, texts, proposed=True))
         key, cause = "plan:proposal", StepsProposed(revision=plan.revision)
         turn.emit(gate.Offered(event.project, event.session, PLAN_NEWS, cause, key, words, evidence, expires=False))
 

@@ -11,7 +11,7 @@ from pair.errors import PairError
 from pair.features.debrief.fact_sheet import fact_sheet
 from pair.features.debrief.wording import describe
 from pair.features.ledger.handlers import book
-from pair.features.remarks import events as gate
+from pair.features.plans.events import PlanEdited, StepsFinished, StepsSet, StepsSwapped
 from pair.machines.step import STANDING, STEP, current
 from pair.models.plan import AGREED, Step, plan_line, plan_of, steps_of
 from pair.models.session import Session, live_session
@@ -61,8 +61,8 @@ def agree_to_steps(turn: Turn, session: int) -> None:
     _line_up(turn, session)
 
 
-@routes.on(gate.StepsSet)
-def replace(turn: Turn, event: gate.StepsSet) -> None:
+@routes.on(StepsSet)
+def replace(turn: Turn, event: StepsSet) -> None:
     """A step whose text is unchanged stays the same step, and so stays done."""
     before = steps_of(turn.db, [event.session], *STANDING)
     goal = plan_of(turn.db, event.session).goal
@@ -85,8 +85,8 @@ def replace(turn: Turn, event: gate.StepsSet) -> None:
     turn.emit_last(events.Changed(event.project))
 
 
-@routes.on(gate.StepsSwapped)
-def swap(turn: Turn, event: gate.StepsSwapped) -> None:
+@routes.on(StepsSwapped)
+def swap(turn: Turn, event: StepsSwapped) -> None:
     goal = plan_of(turn.db, event.session).goal
     returning = [step for step in steps_of(turn.db, [event.session], "shelved") if step.goal == goal]
     for step in steps_of(turn.db, [event.session], *STANDING):
@@ -99,8 +99,8 @@ def swap(turn: Turn, event: gate.StepsSwapped) -> None:
     turn.emit_last(events.Changed(event.project))
 
 
-@routes.on(gate.StepsFinished)
-def finish(turn: Turn, event: gate.StepsFinished) -> None:
+@routes.on(StepsFinished)
+def finish(turn: Turn, event: StepsFinished) -> None:
     for step in steps_of(turn.db, [event.session], "open", "next"):
         step.done_by = event.facts.get(step.id, "")
         STEP.fire(turn, step, "finish")
@@ -138,11 +138,11 @@ def edit(turn: Turn, event: PlanCommanded) -> None:
     verb, *rest = event.argument.lower().split()
     if verb in _GUESSED_VERBS and not rest:
         raise PairError("/plan shows the steps, /plan off drops them, and /plan a; b; c sets your own.")
-    turn.emit(gate.PlanEdited(event.project, session.id))
+    turn.emit(PlanEdited(event.project, session.id))
     if verb in ("done", "undo") and _MARK.fullmatch(" ".join(rest)):
         _mark(turn, session, verb, rest)
     else:
-        turn.emit(gate.StepsSet(event.project, session.id, () if [verb, *rest] == ["off"] else _texts(event.argument)))
+        turn.emit(StepsSet(event.project, session.id, () if [verb, *rest] == ["off"] else _texts(event.argument)))
     turn.emit(PlanShown(event.project, session.id))
 
 
@@ -168,7 +168,7 @@ def _mark(turn: Turn, session: Session, verb: str, number: list[str]) -> None:
     if step is None:
         raise PairError(f"Say /plan {verb} N, with N from 1 to {len(steps)}." if steps else "There are no steps.")
     if verb == "done":
-        turn.emit(gate.StepsFinished(session.project_id, session.id, {step.id: "you said so"}))
+        turn.emit(StepsFinished(session.project_id, session.id, {step.id: "you said so"}))
     else:
         STEP.fire(turn, step, "undo")
         _line_up(turn, session.id)

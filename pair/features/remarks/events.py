@@ -1,4 +1,4 @@
-"""The events by which features talk to the one gate and to the plan."""
+"""The events by which features talk to the gate."""
 
 from dataclasses import dataclass
 
@@ -75,39 +75,6 @@ class Visited(InProject):
     """The user jumped to a remark's place."""
 
     remark: int
-
-
-@dataclass(frozen=True)
-class StepsSet(InSession):
-    """The steps are now these. A proposal's wait for Pair to have said it."""
-
-    texts: tuple[str, ...]
-    proposed: bool = False
-
-
-@dataclass(frozen=True)
-class PlanEdited(InSession):
-    """The user changed the plan."""
-
-
-@dataclass(frozen=True)
-class StepsSwapped(InSession):
-    """The goal has changed, so its steps are put aside, and any that the new goal had come back."""
-
-
-@dataclass(frozen=True)
-class StepsFinished(InSession):
-    """Each step's id, with the fact that finishes it in Pair's words."""
-
-    facts: dict[int, str]
-
-
-@dataclass(frozen=True)
-class WentRed(InSession):
-    """A run that may give remarks is red. `unseen` says that the user was not looking."""
-
-    run: int
-    unseen: bool
 
 
 @dataclass(frozen=True)
