@@ -71,5 +71,6 @@ LATE_NOTE = TaskKind(
     recovery="resume",
     start=_try_again,
     clean_up=_stop_trying,
+    is_asked_for=False,
     actions=["debrief facts"],
 )
