@@ -78,5 +78,7 @@ class Forget:
     entries_gone: Callable[[Db, int, Sequence[Entry]], Iterable[Strike]] = lambda db, family, gone: ()
     # Given a family of projects, as the database has them now. It is asked before words are struck, and after.
     rewordings: Callable[[Db, int], Iterable[Rewording]] = lambda db, family: ()
+    # Its tables whose rows can exist without any session. A project that has such a row counts as remembered.
+    without_session: Sequence[type[Row]] = ()
     # The events that stop what is under way in a project that is forgotten whole.
     stop_project: Callable[[Db, int], Iterable[Event]] = lambda db, project: ()

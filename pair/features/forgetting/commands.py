@@ -48,7 +48,7 @@ def forget(turn: Turn, project: int, argument: str) -> None:
     parts = sorted((feature.forget for feature in turn.live.features), key=lambda part: part.rank)
     first, *rest = [word for word in words if word != "--yes"] or [""]
     if is_project := first.lower() == "project":
-        other = project_named(turn.db, " ".join(rest)) if rest else None
+        other = project_named(turn.live.features, turn.db, " ".join(rest)) if rest else None
         family, name = (other.id, f"the project in {plain(other.root)}") if other else (family, "this project")
         warning = f"This forgets every session, note and piece of knowledge of {name} and its worktrees"
         target, action = f"project {other.id}" if other else "project", partial(_forget_project, turn, family, name)
@@ -136,7 +136,7 @@ def _forget_project(turn: Turn, family: int, name: str) -> str:
     root = turn.db.get_one(Project, family).root
     others = [
         f" Another repository that was in its folder is still remembered: /forget project {other.id} forgets that."
-        for other in remembered(turn.db)
+        for other in remembered(turn.live.features, turn.db)
         if other.root == root
     ]
     return f"{name[0].upper()}{name[1:]} is forgotten.{''.join(others)}"

@@ -28,4 +28,4 @@ def _erase(db: Db, going: Going) -> Copies:
     return Copies([*reminders, *(text for one in promises for text in (one.text, one.quote, one.title))])
 
 
-FORGET = Forget(rows=_rows, warning=_warning, rank=20, erase=_erase)
+FORGET = Forget(rows=_rows, warning=_warning, rank=20, erase=_erase, without_session=[Promise])

@@ -12,6 +12,7 @@ from pair.ui.cli.options import echo_json, json_option
 @json_option
 def projects(as_json: bool) -> None:
     """List the projects that Pair remembers, with those whose folder is gone."""
+    from pair.daemon.features import FEATURES
     from pair.features.forgetting.projects import remembered
     from pair.models import database
     from pair.models.project import projects_at
@@ -24,7 +25,7 @@ def projects(as_json: bool) -> None:
                 "root": project.root,
                 "gone": not Path(project.root).is_dir() or projects_at(db, Path(project.root))[0] is not project,
             }
-            for project in remembered(db)
+            for project in remembered(FEATURES, db)
         ]
     if as_json:
         echo_json(rows)
