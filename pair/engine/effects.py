@@ -34,7 +34,7 @@ class Job:
     """Slow work. It writes no rows, and reports back with the event that `run` returns."""
 
     # A client that is owed a reply from a lane hears `done` once the project has no job left in it.
-    lane: ClassVar[str | None] = None
+    lane: str | None = None
     # Whether its fate says if the Partner is up.
     calls_partner: ClassVar[bool] = False
 

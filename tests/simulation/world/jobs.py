@@ -12,7 +12,7 @@ from tests.simulation.world.stand_ins import STAND_INS
 
 # These run their own code, on the simulated model, git and shell, and on real files and SQLite.
 REAL = {
-    *("AfterCommit", "FindGoal", "Survey", "Gather", "WordNote", "FindPlace", "ReadTrail", "RunOnSave"),
+    *("Call", "AfterCommit", "FindGoal", "Survey", "Gather", "WordNote", "FindPlace", "ReadTrail", "RunOnSave"),
     *(
         "StreamAnswer",
         "AnswerFromRecall",
