@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pair.features.investigations.reaching import paths_into
 from pair.git import worktrees
 from pair.git.worktrees import Worktree
 from pair.processes import identity as owned
 from pair.processes.command_line import Ran, shell
 from pair.processes.run import base_environment
 from pair.workspace import borrowed_packages as borrowing
+from pair.workspace.command_paths import paths_into
 
 _PATHS_AT_ONCE = 200
 # Of what a set-up made, for one command line. Whatever git ignores is spared anyway.

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
 from pair.errors import PairError
-from pair.features.investigations.reaching import paths_into
 from pair.features.races import digest, merging, submission
 from pair.features.races import events as races
 from pair.features.races import prompts as partner
@@ -26,6 +25,7 @@ from pair.models.race_rubric import Attempt, Checked
 from pair.models.race_terms import number
 from pair.privacy.quoting import quotable
 from pair.processes import detached
+from pair.workspace.command_paths import paths_into
 
 _SETUP_HINT = (
     "A fresh worktree has only what is committed, so no .venv or node_modules: --setup CMD prepares each one. "

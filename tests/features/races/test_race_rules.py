@@ -6,7 +6,6 @@ import pytest
 
 from pair import config
 from pair.errors import PairError
-from pair.features.investigations.reaching import paths_into
 from pair.features.races import environment
 from pair.features.races.arguments import START_PARAMETERS, parse
 from pair.features.races.protected import protection
@@ -15,6 +14,7 @@ from pair.features.races.site import checked_from
 from pair.models.race_rubric import Attempt, Checked, judge, metric_in, shortfall
 from pair.models.race_terms import Terms, terms_from
 from pair.workspace.borrowed_packages import imports_first
+from pair.workspace.command_paths import paths_into
 
 FILES = [
     *("app.py", "contest.py", "latest.js", "bench.py", "run", "bin/check", "ci/all.sh", "tools/exam.py", "Makefile"),
