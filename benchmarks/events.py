@@ -1,7 +1,6 @@
 """What an event costs, from the client's write to the `ack` that follows its commit."""
 
 import statistics
-import threading
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -36,28 +35,9 @@ def time_events(root: Path, history: str) -> None:
         print(f"  {len(found):5} {kind:8} median {statistics.median(found):4.1f}, p99 {_p99(found):4.1f}")
 
 
-def time_beside_reading(root: Path) -> None:
-    """Input is handled in order, so a key waits for the reading of an output that came before it."""
-    output = "".join(f"tests/test_all.py::test_{number} PASSED\n" for number in range(12_000))
-    times = []
-    with editor_in(root) as (editor, _), client.Connection() as shell:
-        shell.request({"type": "hello", "protocol": client.PROTOCOL, "cwd": str(root), "client": "cli"})
-        for _round in range(7):
-            shell.send({"type": "run", "id": 1, "command": "pytest -v", "exit": 0, "output": output})
-            reading = threading.Thread(target=_read_until, args=(shell, "done"))
-            reading.start()
-            while reading.is_alive():
-                began = time.perf_counter()
-                editor.request({"type": "activity", "kind": "typing"})
-                times.append(1000 * (time.perf_counter() - began))
-                time.sleep(0.02)
-    print(f"  keys while {len(output) // 1024} KiB of output are read: median {statistics.median(times):.1f}")
-
-
 def main() -> None:
     for history, root in histories():
         time_events(root, history)
-        time_beside_reading(root)
 
 
 if __name__ == "__main__":

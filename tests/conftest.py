@@ -33,7 +33,15 @@ _INHERITED = (
 )
 
 
-def pytest_configure():
+def pytest_addoption(parser):
+    parser.addoption("--no-query-cache", action="store_true", help="ask the database each time, in this process")
+
+
+def pytest_configure(config):
+    if config.getoption("--no-query-cache"):
+        from pair.models import query_cache
+
+        query_cache._answer = lambda db, query, key, find: find()
     # Most objects here are classes and functions that never go, and each full collection would walk them all.
     gc.set_threshold(50_000)
 

@@ -30,7 +30,7 @@ async def serve(peer: socket.socket, gateway: Gateway) -> None:
                 if line is None:
                     limit = limits.SOCKET_MESSAGE_BYTES // 2**20
                     gateway.refuse(client, BadMessageError(f"it is longer than {limit} MB"))
-                elif line.strip() and not await gateway.receive(client, line):
+                elif line.strip() and not await gateway.receive(client, line, may_return_early=True):
                     break
                 # A client with a long queue must not keep the others, or the jobs, waiting.
                 await asyncio.sleep(0)

@@ -6,6 +6,7 @@ import logging
 import os
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -30,6 +31,10 @@ from pair.privacy.plain import plain
 log = logging.getLogger(__name__)
 
 _TELL_AGAIN_SECONDS = 600
+_IN_ORDER = (protocol.Hello, protocol.Line, protocol.Run, protocol.RunStarted)
+_LONG_RUN_BYTES = 16 * 1024
+# More than this, and a client that sends outputs faster than they are read has to wait.
+_MOST_READINGS = 8
 
 
 class HangUpError(PairError):
@@ -52,8 +57,10 @@ class Gateway:
         self._database = database
         self._ids = itertools.count(1)
         self._outlets: dict[int, Callable[[Json], None]] = {}
-        # Input is handled in the order it came, so an `/end` never overtakes the run whose output is being read.
+        # Runs, the user's lines and clients' coming and going are handled in the order they came, so an `/end` never
+        # overtakes the run whose output is being read. Keys and edits do not wait for this.
         self._in_order = asyncio.Lock()
+        self._reading: set[asyncio.Task[bool]] = set()
         self._quiet_until = 0.0
 
     def connect(self, outlet: Callable[[Json], None]) -> Client:
@@ -80,16 +87,33 @@ class Gateway:
         async with self._in_order:
             await self._look()
 
-    async def receive(self, client: Client, raw: bytes) -> bool:
-        """Handle one line from `client`. False when the connection should end."""
-        request, lanes, greeted = None, set[str](), bool(client.kind)
+    async def receive(self, client: Client, raw: bytes, *, may_return_early: bool = False) -> bool:
+        """Handle one line from `client`. False when the connection should end.
+
+        With `may_return_early`, a run with a long output is read while the client's next messages are handled.
+        """
         try:
             message = protocol.parse(raw)
-            request = message.id
-            async with self._in_order:
+        except protocol.BadMessageError as error:
+            self.refuse(client, error, error.request)
+            if client.kind and error.request is not None:
+                self.send(client.id, {"type": "done", "id": error.request})
+            return bool(client.kind)
+        if may_return_early and client.kind and isinstance(message, protocol.Run) and len(raw) > _LONG_RUN_BYTES:
+            reading = asyncio.create_task(self._answer(client, message))
+            self._reading.add(reading)
+            reading.add_done_callback(self._reading.discard)
+            if len(self._reading) > _MOST_READINGS:
+                await reading
+            return True
+        return await self._answer(client, message)
+
+    async def _answer(self, client: Client, message: protocol.Message) -> bool:
+        request, lanes, greeted = message.id, set[str](), bool(client.kind)
+        try:
+            async with self._in_order if isinstance(message, _IN_ORDER) else nullcontext():
                 lanes = await self._dispatch(client, message)
         except Exception as error:
-            request = error.request if isinstance(error, protocol.BadMessageError) else request
             self.refuse(client, error, request)
             if not greeted:
                 return False

@@ -7,6 +7,7 @@ import logging
 import os
 import signal
 import socket
+import sys
 import time
 from collections.abc import Callable, Iterator
 from io import TextIOWrapper
@@ -69,6 +70,8 @@ async def run(on_listening: Callable[[], None], linger_seconds: float = LINGER_S
         log.info("Pair %s is listening", __version__)
         # What start-up built lives as long as the daemon, and a full collection of it would stall an event.
         gc.freeze()
+        # An event needs the interpreter's lock dozens of times, and would wait 5 ms each time while a thread works.
+        sys.setswitchinterval(0.0002)
         async with asyncio.TaskGroup() as group:
             tasks = [
                 group.create_task(_accept(listener, service)),

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from sqlmodel import create_engine
 from pair import paths
 from pair.errors import PairError
 from pair.models import migrations
+from pair.models.background_writes import ahead_of_background
 
 __all__ = ["Db", "close", "connect", "explain", "explained", "reading", "writer"]
 
@@ -127,7 +128,13 @@ def explain(error: BaseException, file: Path) -> str:
 # One SQLAlchemy engine serves every file and thread, since each engine compiles every statement anew.
 _handed_over: ContextVar[sqlite3.Connection] = ContextVar("connection")
 _engine = create_engine("sqlite://", creator=_handed_over.get, poolclass=NullPool, hide_parameters=True)
-event.listen(_engine, "begin", lambda opened: opened.exec_driver_sql(opened.get_execution_options()["begin"]))
+
+
+@event.listens_for(_engine, "begin")
+def _begin(opened: Connection) -> None:
+    statement = opened.get_execution_options()["begin"]
+    with nullcontext() if statement == "BEGIN" else ahead_of_background():
+        opened.exec_driver_sql(statement)
 
 
 def _open(file: Path, begin: str, *pragmas: str) -> Db:

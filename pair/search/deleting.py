@@ -5,6 +5,7 @@ delete, in the same transaction.
 """
 
 import sqlite3
+import threading
 from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
@@ -12,12 +13,24 @@ from pathlib import Path
 from sqlmodel import col, delete, update
 
 from pair.errors import PairError
-from pair.models import database, migrations
+from pair.models import background_writes, database, migrations
 from pair.models.database import Db
 from pair.models.entry import KNOWLEDGE, Entry, cited_by, knowledge, lines_of, project_slots, shelf_of, shelf_slots
 from pair.search.store import amend
 
 _SCRUB_BUSY_SECONDS = 30.0
+_REWRITE = (
+    # A checkpoint within a statement's commit would keep the engine waiting.
+    "PRAGMA wal_autocheckpoint = 0",
+    # FTS5 keeps a deleted term until it merges segments, and it leaves a lone segment alone: add two more.
+    "INSERT INTO entry_index (rowid, terms) VALUES (0, '0')",
+    "INSERT INTO entry_index (entry_index, rowid, terms) VALUES ('delete', 0, '0')",
+    "INSERT INTO entry_index (entry_index) VALUES ('optimize')",
+    # `secure_delete` misses the copies that a row leaves behind when it moves between pages.
+    "VACUUM",
+)
+
+_one_scrub = threading.Lock()
 
 
 def forget_entry(db: Db, entry: Entry) -> list[Entry]:
@@ -60,22 +73,19 @@ def forget_project(db: Db, family: int) -> int:
 def scrub(file: Path) -> None:
     """Leave nothing of any deleted row in the database, its index, its write-ahead log or its backups.
 
-    Call it after the commit. Other connections may stay open, but it waits for their transactions,
-    and writers wait for it while it rewrites the file. It raises a PairError when it could not finish, and can be
-    run again.
+    Call it after the commit, from a thread. It waits for other connections' transactions, and gives way to the
+    engine's. It raises a PairError when it could not finish, and can be run again.
     """
     for backup in migrations.backups(file):
         for part in file.parent.glob(f"{backup.name}*"):
             part.unlink(missing_ok=True)
-    with closing(database.connect(file, _SCRUB_BUSY_SECONDS)) as connection:
+    with _one_scrub, closing(database.connect(file, _SCRUB_BUSY_SECONDS)) as connection:
         try:
-            # FTS5 keeps a deleted term until it merges segments, and it leaves a lone segment alone: add two more.
-            connection.execute("INSERT INTO entry_index (rowid, terms) VALUES (0, '0')")
-            connection.execute("INSERT INTO entry_index (entry_index, rowid, terms) VALUES ('delete', 0, '0')")
-            connection.execute("INSERT INTO entry_index (entry_index) VALUES ('optimize')")
-            # `secure_delete` misses the copies that a row leaves behind when it moves between pages.
-            connection.execute("VACUUM")
-            busy, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            for statement in _REWRITE:
+                background_writes.execute(connection, statement)
+            # This copies the log into the file with no write lock, which leaves little for the statement after it.
+            connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+            [(busy, _, _)] = background_writes.execute(connection, "PRAGMA wal_checkpoint(TRUNCATE)")
         except sqlite3.DatabaseError as error:
             raise PairError(f"Forgotten text may still be in the file. {database.explain(error, file)}") from error
     if busy:

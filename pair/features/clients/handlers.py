@@ -32,7 +32,9 @@ def prune_receipts(turn: Turn, event: events.Started) -> None:
 @routes.on(events.Numbered)
 def take_once(turn: Turn, event: events.Numbered) -> None:
     assert turn.client and turn.client.sender
-    if receipt.take(turn.db, turn.client.sender, event.request, turn.now):
+    # A run with a long output is stored after later messages, so runs are counted apart.
+    sender = turn.client.sender + ("/runs" if isinstance(event.event, events.Ran) else "")
+    if receipt.take(turn.db, sender, event.request, turn.now):
         turn.emit(event.event)
 
 

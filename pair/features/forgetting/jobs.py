@@ -1,5 +1,6 @@
 """Overwriting the bytes of what has been forgotten, in the database and the logs."""
 
+import asyncio
 import os
 from contextlib import suppress
 from dataclasses import dataclass
@@ -26,8 +27,7 @@ class Scrub(Job):
     file: Path
 
     async def run(self, world: World) -> Scrubbed:
-        # Not in a thread: it holds the write lock, so each event would be refused. This way they wait their turn.
-        scrub(self.file)
+        await asyncio.to_thread(scrub, self.file)
         # An error in the log may quote what the user typed.
         for log in self.file.parent.glob(f"{paths.log_file().name}*"):
             with suppress(FileNotFoundError):

@@ -2,13 +2,12 @@
 
 import asyncio
 import threading
-import time
 from contextlib import closing
 
 from pair.daemon.features import FEATURES
 from pair.daemon.gateway import Gateway
 from pair.features.forgetting.striking import Words
-from pair.models import database
+from pair.models import background_writes, database
 from pair.search.deleting import scrub
 from tests.support.memory import Distiller, holding
 
@@ -139,12 +138,17 @@ def test_a_later_reminder_goes_with_a_promise_too_short_to_be_known_by_its_words
     assert holding(played.player.data, "okapi") == []
 
 
-def test_what_the_user_says_during_the_rewrite_waits_for_it(story, monkeypatch):
+def test_the_rewrite_gives_way_to_what_the_user_says_and_then_finishes(story, monkeypatch):
     def long_scrub(file):
-        with closing(database.connect(file)) as connection:
-            connection.execute("BEGIN IMMEDIATE")
+        def is_stored():
             locked.set()
-            time.sleep(0.3)
+            return b"quokka" in file.with_name(f"{file.name}-wal").read_bytes()
+
+        # A write that would go on for ever, if it kept the line from being stored.
+        endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n WHERE NOT is_stored()) SELECT i FROM n"
+        with closing(database.connect(file)) as connection:
+            connection.create_function("is_stored", 0, is_stored)
+            background_writes.execute(connection, f"CREATE TABLE rewritten AS SELECT count(*) FROM ({endless})")
         scrub(file)
 
     async def receive_once_locked(gateway, client, raw):
@@ -155,10 +159,10 @@ def test_what_the_user_says_during_the_rewrite_waits_for_it(story, monkeypatch):
     locked, receive = threading.Event(), Gateway.receive
     monkeypatch.setattr("pair.features.forgetting.jobs.scrub", long_scrub)
     monkeypatch.setattr(Gateway, "receive", receive_once_locked)
-    monkeypatch.setattr(database.connect, "__defaults__", (0.05,))
     played = story().open("chat").say("/decide zanzibar").say("/forget 1").meanwhile("/decide quokka").play()
 
     assert played.rows("select text from entry where kind = 'decision'") == [("quokka",)]
+    assert holding(played.player.data, "zanzibar") == []
 
 
 def test_a_session_that_was_taken_over_leaves_nothing_in_the_next(story):
