@@ -31,7 +31,7 @@ local function start_soon()
   -- Keys typed ahead run before anything scheduled, and the first edit must not be missed.
   vim.on_key(function(key, typed)
     require("pair.lifecycle").begin()
-    require("pair.sense.keyboard").pressed(key, typed)
+    require("pair.watch.keyboard").pressed(key, typed)
   end, api.nvim_create_namespace("pair.keyboard"))
   vim.schedule(function()
     require("pair.lifecycle").begin()

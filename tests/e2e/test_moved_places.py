@@ -28,7 +28,7 @@ def test_edits_that_are_thrown_away_leave_a_failure_on_its_saved_line(repo, leav
     client.start()
     with Wire(repo, "chat") as chat, Neovim(repo, "ws.py") as nvim:
         nvim.start()
-        wait_for(lambda: nvim.lua("return require('pair.sense.buffers').watched_file(1)"))
+        wait_for(lambda: nvim.lua("return require('pair.watch.buffers').watched_file(1)"))
         output = pytest_output(["test_backoff"], place="ws.py:2")
         chat.request("run", command="pytest", cwd=str(repo), exit=1, output=output, seconds=1)
         nvim.type("Osaved<Esc>:write<CR>Olost<CR>lost<Esc>")

@@ -1,11 +1,11 @@
 -- `:Pair`. Only `start`, `close` and `panel` are the plugin's own; the daemon reads the rest.
 
-local hands = require("pair.hands")
+local edits = require("pair.edits")
 local lifecycle = require("pair.lifecycle")
 local link = require("pair.link")
 local origin = require("pair.origin")
 local panel = require("pair.show.panel")
-local scratch = require("pair.hands.scratch")
+local scratch = require("pair.edits.scratch")
 local show = require("pair.show")
 
 local M = {}
@@ -45,7 +45,7 @@ local function send(text, range)
     text = text,
     file = origin.file_of(0),
     range = range,
-    suggestion = hands.meant_by(text:lower()),
+    suggestion = edits.meant_by(text:lower()),
   })
   if not id then
     return show.tell("That command is too long to send.", "error")

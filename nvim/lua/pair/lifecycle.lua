@@ -1,10 +1,10 @@
 -- Wires the senses, the link and the screen together, from the start to a change of project to quitting.
 
-local activity = require("pair.sense.activity")
-local buffers = require("pair.sense.buffers")
-local cursor = require("pair.sense.cursor")
-local diagnostics = require("pair.sense.diagnostics")
-local keyboard = require("pair.sense.keyboard")
+local activity = require("pair.watch.activity")
+local buffers = require("pair.watch.buffers")
+local cursor = require("pair.watch.cursor")
+local diagnostics = require("pair.watch.diagnostics")
+local keyboard = require("pair.watch.keyboard")
 local link = require("pair.link")
 local origin = require("pair.origin")
 

@@ -1,7 +1,7 @@
 -- The connection to the daemon: starting it, greeting it, and coming back when it goes. Nothing here ever waits.
 
 local outbox = require("pair.outbox")
-local wire = require("pair.wire")
+local json_lines = require("pair.json_lines")
 
 ---@class pair.Origin What decides the project.
 ---@field cwd string
@@ -67,7 +67,7 @@ end
 ---@param messages table[]
 ---@return string
 local function encode_all(messages)
-  return table.concat(vim.tbl_map(wire.encode, messages))
+  return table.concat(vim.tbl_map(json_lines.encode, messages))
 end
 
 ---Write what waits, unless the last write is still stuck: libuv's own queue has no bound.
@@ -159,12 +159,12 @@ end
 local function hello(fields)
   local usual = { type = "hello", protocol = PROTOCOL, client = "nvim", resume = resume, env = vim.uv.os_environ() }
   usual.sender = sender
-  return wire.encode(vim.tbl_extend("force", origin, usual, fields or {}))
+  return json_lines.encode(vim.tbl_extend("force", origin, usual, fields or {}))
 end
 
 ---@param socket string
 local function greet(socket)
-  local mine, decode = assert(vim.uv.new_pipe()), wire.decoder()
+  local mine, decode = assert(vim.uv.new_pipe()), json_lines.decoder()
   state, pipe = "greeting", mine
   local read = vim.schedule_wrap(function(_, chunk)
     for _, message in ipairs(chunk and decode(chunk) or {}) do

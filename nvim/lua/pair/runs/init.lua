@@ -7,7 +7,7 @@ function M.attach()
   local group = vim.api.nvim_create_augroup("pair.runs", { clear = true })
   require("pair.runs.terminal").attach(group)
   require("pair.runs.make").attach(group)
-  require("pair.runs.bang").attach(group)
+  require("pair.runs.shell_command").attach(group)
 end
 
 return M

@@ -48,7 +48,7 @@ local function before(group)
   forget()
   local file = vim.fn.tempname()
   local shellpipe = shellpipe_for(file)
-  if not shellpipe or require("pair.runs.bang").private() then
+  if not shellpipe or require("pair.runs.shell_command").private() then
     return
   end
   making = {

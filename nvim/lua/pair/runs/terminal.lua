@@ -1,7 +1,7 @@
 -- :terminal. A shell tells of each command with OSC 133 marks; a terminal that runs one command tells by ending.
 
 local report = require("pair.runs.report")
-local screen = require("pair.runs.screen")
+local screen = require("pair.runs.terminal_output")
 
 local api = vim.api
 
@@ -254,7 +254,7 @@ local function on_open(event)
   local terminal, command, shell, private = terminal_of(event.buf), opened_for(event.buf)
   terminal.shell, terminal.hooked = shell, private
   measure(event.buf, terminal)
-  if command and not require("pair.runs.bang").private() then
+  if command and not require("pair.runs.shell_command").private() then
     terminal.job = { route = "terminal", command = command, shell = shell, cwd = terminal.cwd, began = vim.uv.hrtime() }
     -- Whoever opened the buffer sets its variables after this event.
     vim.schedule(function()

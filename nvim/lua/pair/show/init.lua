@@ -1,14 +1,14 @@
 -- Takes what the daemon says to its place on the screen.
 
-local buffers = require("pair.sense.buffers")
-local hands = require("pair.hands")
+local buffers = require("pair.watch.buffers")
+local edits = require("pair.edits")
 local inline = require("pair.show.inline")
 local jump = require("pair.show.jump")
 local link = require("pair.link")
-local maps = require("pair.show.maps")
+local borrowed_keys = require("pair.show.borrowed_keys")
 local panel = require("pair.show.panel")
-local pause = require("pair.show.pause")
-local preview = require("pair.hands.preview")
+local when_idle = require("pair.show.when_idle")
+local preview = require("pair.edits.preview")
 local status = require("pair.show.status")
 
 local M = {}
@@ -46,7 +46,7 @@ end
 ---@param words pair.Words
 ---@param how {reply: boolean?, panel: boolean?, piece: boolean?}
 local function say(words, how)
-  pause.hold({
+  when_idle.hold({
     topic = words.topic,
     reply = how.reply,
     draw = function()
@@ -95,7 +95,7 @@ end
 function M.disconnected()
   streams = {}
   status.update({})
-  hands.disconnected()
+  edits.disconnected()
   -- A refusal ends the connection just before it is read, and it is still a reply.
   vim.schedule(function()
     awaited = {}
@@ -104,7 +104,7 @@ end
 
 ---Take everything off the screen.
 function M.clear()
-  pause.cancel()
+  when_idle.cancel()
   inline.clear("all")
   pcall(panel.close)
 end
@@ -115,7 +115,7 @@ local HANDLERS = {}
 function HANDLERS.welcome()
   awaited.welcome = nil
   inline.clear_topic("notice")
-  pause.cancel("notice")
+  when_idle.cancel("notice")
 end
 
 function HANDLERS.done(message)
@@ -167,7 +167,7 @@ end
 function HANDLERS.message(message)
   if message.during or message.stream then
     -- The answer has moved on, so what it asked is settled.
-    pause.cancel("approval")
+    when_idle.cancel("approval")
     inline.clear_topic("approval")
   end
   if message.speaker == "you" then
@@ -187,7 +187,7 @@ function HANDLERS.message(message)
     local others = vim.trim((message.actions or ""):gsub(CHAT_KEYS, ""))
     message.text = as_ex(message.text:gsub(PLAN_KEYS, PLAN_COMMANDS), ANSWERED_BY)
     message.topic, message.stays = "remark " .. message.remark, "verdict"
-    message.actions = vim.trim(others .. "\n" .. maps.remark_hints(message.place ~= nil))
+    message.actions = vim.trim(others .. "\n" .. borrowed_keys.remark_hints(message.place ~= nil))
   elseif NAME_COMMANDS[message.kind] then
     message.text = as_ex(message.text, command_names())
   end
@@ -196,9 +196,9 @@ end
 
 function HANDLERS.verdict(message)
   local topic = "remark " .. message.remark
-  pause.cancel(topic)
+  when_idle.cancel(topic)
   if message.label and message.label ~= "" then
-    pause.hold({
+    when_idle.hold({
       reply = replying(),
       draw = function()
         inline.settle(topic, message.label)
@@ -219,7 +219,7 @@ end
 
 function HANDLERS.jump(message)
   local reply = replying()
-  pause.hold({
+  when_idle.hold({
     topic = "jump",
     reply = reply,
     moves = true,
@@ -238,7 +238,7 @@ function HANDLERS.jump(message)
 end
 
 function HANDLERS.quickfix(message)
-  pause.hold({
+  when_idle.hold({
     topic = "quickfix",
     reply = replying(),
     draw = function()
@@ -249,7 +249,7 @@ end
 
 ---@param message table
 function M.receive(message)
-  local handler = HANDLERS[message.type] or hands.HANDLERS[message.type]
+  local handler = HANDLERS[message.type] or edits.HANDLERS[message.type]
   -- One that lacks a field is skipped, like one of an unknown type: a traceback would be a hit-enter prompt.
   if handler then
     pcall(handler, message, replying())

@@ -1,6 +1,6 @@
 -- Taking the user to a place, and filling the quickfix list. File names never pass through an Ex command.
 
-local cursor = require("pair.sense.cursor")
+local cursor = require("pair.watch.cursor")
 local inline = require("pair.show.inline")
 local windows = require("pair.show.windows")
 

@@ -2,7 +2,7 @@
 
 local jump = require("pair.show.jump")
 local link = require("pair.link")
-local maps = require("pair.show.maps")
+local borrowed_keys = require("pair.show.borrowed_keys")
 local style = require("pair.show.style")
 local windows = require("pair.show.windows")
 
@@ -43,7 +43,7 @@ function M.close()
       api.nvim_win_call(window, vim.cmd.enew)
     end
   end
-  maps.give_back("close")
+  borrowed_keys.finish_edit("close")
 end
 
 ---The first `file:line` in `text` that names a file of the project.
@@ -127,7 +127,7 @@ local function make_buffer()
     group = group,
     buffer = made,
     callback = function()
-      maps.give_back("close")
+      borrowed_keys.finish_edit("close")
     end,
   })
   vim.bo[made].filetype = "pair"
@@ -170,8 +170,8 @@ local function open_window(shown)
   for name, value in pairs(WINDOW_OPTIONS) do
     api.nvim_set_option_value(name, value, { win = window, scope = "local" })
   end
-  maps.borrow("close", "q")
-  local hints = (" Pair · %s · :Pair panel, then Enter + - a"):format(maps.hint("close", "q"))
+  borrowed_keys.borrow("close", "q")
+  local hints = (" Pair · %s · :Pair panel, then Enter + - a"):format(borrowed_keys.hint("close", "q"))
   api.nvim_set_option_value("statusline", hints .. "%<%= %P ", { win = window, scope = "local" })
   return window
 end

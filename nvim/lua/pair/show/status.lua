@@ -1,7 +1,7 @@
 -- What the daemon's `status` puts on screen: the statusline segment, signs in the margin, and the keys.
 
-local maps = require("pair.show.maps")
-local pause = require("pair.show.pause")
+local borrowed_keys = require("pair.show.borrowed_keys")
+local when_idle = require("pair.show.when_idle")
 
 local M = {}
 
@@ -31,8 +31,8 @@ end
 ---@param status {text: string?, keys: string[]?, signs: table[]?}
 ---@param reply? boolean
 function M.update(status, reply)
-  maps.offer(status.keys or {})
-  pause.hold({
+  borrowed_keys.offer(status.keys or {})
+  when_idle.hold({
     topic = "status",
     reply = reply,
     draw = function()

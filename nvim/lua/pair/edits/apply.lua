@@ -1,7 +1,7 @@
 -- Making a change in a buffer: as one undo step, only over the lines that it was made for, and never saving it.
 
-local buffers = require("pair.sense.buffers")
-local hunks = require("pair.sense.hunks")
+local buffers = require("pair.watch.buffers")
+local hunks = require("pair.watch.hunks")
 local jump = require("pair.show.jump")
 local link = require("pair.link")
 
@@ -52,10 +52,10 @@ function M.refuse(change, reason)
   return change.suggestion and link.send({ type = "unapplied", suggestion = change.suggestion, reason = reason })
 end
 
----Check the change against its buffer, which is then Pair's to edit until `give_back` is called.
+---Check the change against its buffer, which is then Pair's to edit until `finish_edit` is called.
 ---@param change pair.Change
 ---@return integer? buffer
----@return (fun(suggestion: integer?): integer?)|"changed"|"locked" give_back Or why not.
+---@return (fun(suggestion: integer?): integer?)|"changed"|"locked" finish_edit Or why not.
 function M.borrow(change)
   local buffer = load(change.file)
   local there = api.nvim_buf_get_lines(buffer, change.first - 1, change.first - 1 + #change.old, false)
@@ -67,21 +67,21 @@ function M.borrow(change)
   if change.suggestion then
     pcall(visit, buffer, change)
   end
-  local give_back = buffers.lend(buffer)
-  if not give_back then
+  local finish_edit = buffers.begin_own_edit(buffer)
+  if not finish_edit then
     return nil, "locked"
   end
   M.seal(buffer)
-  return buffer, give_back
+  return buffer, finish_edit
 end
 
 ---@param change pair.Change
 ---@return boolean made
 ---@return integer? id Of the message that tells the daemon.
 function M.at_once(change)
-  local buffer, give_back = M.borrow(change)
+  local buffer, finish_edit = M.borrow(change)
   if not buffer then
-    return false, M.refuse(change, give_back)
+    return false, M.refuse(change, finish_edit)
   end
   local made = pcall(function()
     -- Hunk by hunk, so that marks, folds and signs between them stay.
@@ -92,7 +92,7 @@ function M.at_once(change)
     end
     M.seal(buffer)
   end)
-  local id = give_back(made and change.suggestion or nil)
+  local id = finish_edit(made and change.suggestion or nil)
   return made, made and id or M.refuse(change, "locked")
 end
 

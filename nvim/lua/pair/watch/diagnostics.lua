@@ -1,6 +1,6 @@
 -- Tells the daemon the errors in each watched buffer, once they have settled. They quote code, so others stay unsent.
 
-local buffers = require("pair.sense.buffers")
+local buffers = require("pair.watch.buffers")
 local link = require("pair.link")
 
 local M = {}

@@ -1,9 +1,9 @@
 -- A proposed file, in a scratch buffer beside the user's window. `:w` there asks the daemon to write it.
 
-local diff = require("pair.hands.diff")
+local diff = require("pair.edits.diff")
 local jump = require("pair.show.jump")
 local link = require("pair.link")
-local pause = require("pair.show.pause")
+local when_idle = require("pair.show.when_idle")
 local windows = require("pair.show.windows")
 
 ---@class pair.Scratch
@@ -142,7 +142,7 @@ end
 ---@param reply? boolean
 function M.update(offer, reply)
   offered = offer
-  pause.hold({
+  when_idle.hold({
     topic = "scratch",
     reply = reply,
     draw = function()

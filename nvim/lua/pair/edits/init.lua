@@ -1,10 +1,10 @@
 -- Takes what the daemon says about changes to code to the module that shows or makes them.
 
-local apply = require("pair.hands.apply")
-local drive = require("pair.hands.drive")
+local apply = require("pair.edits.apply")
+local drive = require("pair.edits.drive")
 local inline = require("pair.show.inline")
-local preview = require("pair.hands.preview")
-local scratch = require("pair.hands.scratch")
+local preview = require("pair.edits.preview")
+local scratch = require("pair.edits.scratch")
 
 local M = {}
 

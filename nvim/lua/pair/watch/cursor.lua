@@ -1,6 +1,6 @@
 -- Tells the daemon which line of which file the cursor is on, a few times a second at most.
 
-local keyboard = require("pair.sense.keyboard")
+local keyboard = require("pair.watch.keyboard")
 local link = require("pair.link")
 local origin = require("pair.origin")
 

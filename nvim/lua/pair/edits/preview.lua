@@ -1,10 +1,10 @@
 -- The suggestion on offer, as a diff in place, and the key that takes it.
 
-local diff = require("pair.hands.diff")
-local maps = require("pair.show.maps")
+local diff = require("pair.edits.diff")
+local borrowed_keys = require("pair.show.borrowed_keys")
 local options = require("pair.options")
 local panel = require("pair.show.panel")
-local pause = require("pair.show.pause")
+local when_idle = require("pair.show.when_idle")
 
 ---@class pair.Offer
 ---@field suggestion integer
@@ -29,7 +29,7 @@ local latest
 ---@param suggestion integer
 local function withdraw(suggestion)
   local topic = "suggestion " .. suggestion
-  pause.hold({
+  when_idle.hold({
     topic = topic,
     reply = true,
     draw = function()
@@ -49,7 +49,7 @@ end
 
 ---@return string
 function M.hints()
-  return maps.hint("accept", options.get("accept_key")) .. " · :Pair dismiss"
+  return borrowed_keys.hint("accept", options.get("accept_key")) .. " · :Pair dismiss"
 end
 
 function M.draw()
@@ -71,16 +71,16 @@ end
 ---@param offer? pair.Offer
 ---@param reply? boolean
 function M.update(offer, reply)
-  pause.cancel("preview")
+  when_idle.cancel("preview")
   if latest and latest ~= (offer and offer.suggestion) then
     shown = nil
     M.erase()
-    maps.give_back("accept")
+    borrowed_keys.finish_edit("accept")
     withdraw(latest)
   end
   latest = offer and offer.suggestion
   if offer then
-    pause.hold({
+    when_idle.hold({
       topic = "preview",
       reply = reply,
       draw = function()
@@ -89,7 +89,7 @@ function M.update(offer, reply)
         -- The key comes with the diff and not before, so that it takes nothing unseen.
         local key = options.get("accept_key")
         if key then
-          maps.borrow("accept", key)
+          borrowed_keys.borrow("accept", key)
         end
       end,
     })

@@ -77,10 +77,10 @@ def test_a_suggestion_withdrawn_after_an_edit_leaves_none_of_its_diff_on_the_scr
     offer = {"suggestion": 1, "title": "wait longer", "file": str(repo / "ws.py"), "first": 1, "old": WS, "new": new}
     with Neovim(repo, "ws.py") as nvim:
         nvim.type("Go# mine<Esc>gg")
-        nvim.lua("require('pair.hands.preview').update(..., true)", offer)
+        nvim.lua("require('pair.edits.preview').update(..., true)", offer)
         nvim.wait("+ PING")
         # In one call, so that no frame is drawn between the two.
-        nvim.lua("vim.api.nvim_buf_set_lines(0, 0, 1, true, {'TIMEOUT = 6'}); require('pair.hands.preview').update()")
+        nvim.lua("vim.api.nvim_buf_set_lines(0, 0, 1, true, {'TIMEOUT = 6'}); require('pair.edits.preview').update()")
         assert nvim.screen().startswith("TIMEOUT = 6\nRETRIES = 3\n# mine\n")
 
 

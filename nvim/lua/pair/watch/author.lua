@@ -1,6 +1,6 @@
 -- Who is making the change that Neovim reports right now: the user, or a plugin.
 
-local keyboard = require("pair.sense.keyboard")
+local keyboard = require("pair.watch.keyboard")
 
 local M = {}
 

@@ -1,6 +1,6 @@
 -- Holds drawing back until it disturbs nobody: the user has paused, and Neovim allows windows and text to change.
 
-local keyboard = require("pair.sense.keyboard")
+local keyboard = require("pair.watch.keyboard")
 
 ---@class pair.Drawing
 ---@field draw fun()

@@ -1,14 +1,14 @@
 -- The Partner at the keyboard. Its edits are typed out where the user can watch, and any key takes over.
 
-local apply = require("pair.hands.apply")
-local hunks = require("pair.sense.hunks")
-local keyboard = require("pair.sense.keyboard")
+local apply = require("pair.edits.apply")
+local hunks = require("pair.watch.hunks")
+local keyboard = require("pair.watch.keyboard")
 local link = require("pair.link")
 
 ---@class pair.Typing
 ---@field change pair.Change
 ---@field buffer integer
----@field give_back fun(suggestion: integer?): integer?
+---@field finish_edit fun(suggestion: integer?): integer?
 ---@field row integer Where the lines that differ begin.
 ---@field old string[] Those lines as they were.
 ---@field new string[]
@@ -67,7 +67,7 @@ local function roll_back()
     if edit.frame > 0 then
       pcall(take_back, edit)
     end
-    edit.give_back()
+    edit.finish_edit()
     apply.refuse(edit.change, "interrupted")
   end
 end
@@ -85,7 +85,7 @@ local function type_more(edit)
   typing = nil
   timer:stop()
   apply.seal(edit.buffer)
-  edit.give_back(edit.change.suggestion)
+  edit.finish_edit(edit.change.suggestion)
 end
 
 local next_frame = vim.schedule_wrap(function()
@@ -99,16 +99,16 @@ function M.type_out(change)
   if not driving or typing then
     return apply.refuse(change, "interrupted")
   end
-  local buffer, give_back = apply.borrow(change)
+  local buffer, finish_edit = apply.borrow(change)
   if not buffer then
-    return apply.refuse(change, give_back)
+    return apply.refuse(change, finish_edit)
   end
   local span = hunks.span(change.old, change.new)
   local old = vim.list_slice(change.old, span.first, span.first + span.removed - 1)
   typing = {
     change = change,
     buffer = buffer,
-    give_back = give_back,
+    finish_edit = finish_edit,
     row = change.first + span.first - 2,
     old = old,
     new = vim.list_slice(change.new, span.first, span.first + span.added - 1),

@@ -1,20 +1,20 @@
 -- Tells the daemon which files are open, and of their edits and saves. Text goes only where the daemon said `watch`.
 
-local Draft = require("pair.sense.draft")
-local author = require("pair.sense.author")
+local UnsentEdit = require("pair.watch.unsent_edit")
+local author = require("pair.watch.author")
 local limits = require("pair.limits")
 local link = require("pair.link")
 local origin = require("pair.origin")
 
 ---@class pair.Tracked
 ---@field file string
----@field draft pair.Draft
+---@field unsent pair.UnsentEdit
 ---@field room integer The buffer can grow by at least this many bytes before it is too large.
 ---@field watched? boolean
 ---@field listening? boolean
 ---@field as_on_disk? boolean The write under way changes nothing.
 ---@field rewritten? boolean Such a write is done, and is told unless Neovim now quits.
----@field lent? boolean Pair is making a change, which is told as one edit when it is whole.
+---@field in_own_edit? boolean Pair is making a change, which is told as one edit when it is whole.
 
 local M = {}
 
@@ -61,8 +61,8 @@ end
 ---@param suggestion? integer The one that this edit makes.
 ---@return integer? id
 local function send_edit(entry, overtaken, suggestion)
-  local by = entry.draft.by
-  local hunks = by and entry.draft:close(overtaken or not entry.listening) or {}
+  local by = entry.unsent.by
+  local hunks = by and entry.unsent:close(overtaken or not entry.listening) or {}
   for _, hunk in ipairs(hunks) do
     hunk.lines = entry.watched and hunk.lines or nil
   end
@@ -75,9 +75,9 @@ end
 ---@param buffer integer
 ---@param entry pair.Tracked
 local function send_text(buffer, entry)
-  entry.draft, entry.room = Draft.new(buffer), 0
+  entry.unsent, entry.room = UnsentEdit.new(buffer), 0
   if entry.watched then
-    link.send({ type = "text", file = entry.file, lines = entry.draft.sent, modified = vim.bo[buffer].modified })
+    link.send({ type = "text", file = entry.file, lines = entry.unsent.sent, modified = vim.bo[buffer].modified })
   end
 end
 
@@ -116,14 +116,14 @@ local function listen(buffer, entry)
           drop(buffer)
         end
         return true
-      elseif entry.lent then
+      elseif entry.in_own_edit then
         return
       end
       local by = author.now()
-      if entry.draft.by ~= by then
+      if entry.unsent.by ~= by then
         send_edit(entry, true)
       end
-      entry.draft:record(by, first, last, rows)
+      entry.unsent:record(by, first, last, rows)
       if by == "user" then
         M.on_user_edit()
       end
@@ -163,7 +163,7 @@ local function track(buffer)
     send_text(buffer, entry)
     listen(buffer, entry)
   elseif file and not entry then
-    tracked[buffer] = { file = file, draft = Draft.new(buffer), room = 0 }
+    tracked[buffer] = { file = file, unsent = UnsentEdit.new(buffer), room = 0 }
     listen(buffer, tracked[buffer])
     link.send({ type = "buffer", file = file })
   end
@@ -174,10 +174,10 @@ end
 ---@return integer? buffer
 function M.watch(file)
   for buffer, entry in pairs(tracked) do
-    if entry.file == file and entry.lent then
+    if entry.file == file and entry.in_own_edit then
       entry.watched = true
       -- The daemon must not read half a change.
-      link.send({ type = "text", file = file, lines = entry.draft.sent, modified = vim.bo[buffer].modified })
+      link.send({ type = "text", file = file, lines = entry.unsent.sent, modified = vim.bo[buffer].modified })
       return buffer
     elseif entry.file == file and entry.listening then
       send_edit(entry)
@@ -190,15 +190,15 @@ end
 
 ---Let Pair change a buffer. What it does until it calls the result is one edit, and not the user's.
 ---@param buffer integer
----@return (fun(suggestion: integer?): integer?)? give_back Nil for a buffer that Pair does not follow.
-function M.lend(buffer)
+---@return (fun(suggestion: integer?): integer?)? finish_edit Nil for a buffer that Pair does not follow.
+function M.begin_own_edit(buffer)
   track(buffer)
   M.flush()
   local entry = tracked[buffer]
   if entry then
-    entry.lent = true
+    entry.in_own_edit = true
     return function(suggestion)
-      entry.lent, entry.draft.by = false, "other"
+      entry.in_own_edit, entry.unsent.by = false, "other"
       return send_edit(entry, false, suggestion)
     end
   end

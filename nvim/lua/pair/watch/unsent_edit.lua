@@ -4,16 +4,16 @@
 -- Neovim reports a change only once it is made. To close one author's edit when another's has already landed, the
 -- text as it stood before is rebuilt from a journal.
 
-local hunks = require("pair.sense.hunks")
+local hunks = require("pair.watch.hunks")
 
----@class pair.Draft
+---@class pair.UnsentEdit
 ---@field buffer integer
 ---@field sent string[] The text that the daemon's hunks add up to.
 ---@field base string[] The text that the journal starts from.
 ---@field journal {first: integer, last: integer, lines: string[]}[]
 ---@field by? "user"|"other" The author of what is unsent; nil when nothing is.
-local Draft = {}
-Draft.__index = Draft
+local UnsentEdit = {}
+UnsentEdit.__index = UnsentEdit
 
 local MAX_JOURNAL = 200
 
@@ -24,10 +24,10 @@ local function read(buffer)
 end
 
 ---@param buffer integer
----@return pair.Draft
-function Draft.new(buffer)
+---@return pair.UnsentEdit
+function UnsentEdit.new(buffer)
   local lines = read(buffer)
-  return setmetatable({ buffer = buffer, sent = lines, base = lines, journal = {} }, Draft)
+  return setmetatable({ buffer = buffer, sent = lines, base = lines, journal = {} }, UnsentEdit)
 end
 
 ---Note what `on_lines` reported: rows `first` to `last` are now `lines`.
@@ -35,7 +35,7 @@ end
 ---@param first integer
 ---@param last integer
 ---@param lines string[]
-function Draft:record(by, first, last, lines)
+function UnsentEdit:record(by, first, last, lines)
   self.by = by
   local newest = self.journal[#self.journal]
   if newest and newest.first == first and #newest.lines == last - first then
@@ -49,7 +49,7 @@ end
 
 ---The text after the last recorded change.
 ---@return string[]
-function Draft:rebuild()
+function UnsentEdit:rebuild()
   local lines = self.base
   for _, change in ipairs(self.journal) do
     lines =
@@ -62,7 +62,7 @@ end
 ---Close the unsent edit.
 ---@param overtaken? boolean The buffer has changed since the last `record`.
 ---@return pair.Hunk[] hunks With their lines.
-function Draft:close(overtaken)
+function UnsentEdit:close(overtaken)
   local lines = overtaken and self:rebuild() or read(self.buffer)
   local found = hunks.between(self.sent, lines)
   for _, hunk in ipairs(found) do
@@ -72,4 +72,4 @@ function Draft:close(overtaken)
   return found
 end
 
-return Draft
+return UnsentEdit

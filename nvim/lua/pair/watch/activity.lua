@@ -1,7 +1,7 @@
 -- Tells the daemon that the user is there: the first key at once, then once a second, and once after the last.
 
-local cursor = require("pair.sense.cursor")
-local keyboard = require("pair.sense.keyboard")
+local cursor = require("pair.watch.cursor")
+local keyboard = require("pair.watch.keyboard")
 local link = require("pair.link")
 
 local M = {}

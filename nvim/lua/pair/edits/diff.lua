@@ -1,6 +1,6 @@
 -- A diff drawn over a buffer that holds one side of it. The other side shows as virtual lines.
 
-local hunks = require("pair.sense.hunks")
+local hunks = require("pair.watch.hunks")
 local style = require("pair.show.style")
 local windows = require("pair.show.windows")
 
