@@ -1,6 +1,5 @@
 """The config file: its keys, and reading it with errors that name a line."""
 
-import codecs
 import difflib
 import json
 import os
@@ -161,7 +160,7 @@ def validate(data: object, origin: str, text: str = "") -> Loaded:
 
 def _decode(raw: bytes, file: Path) -> str:
     try:
-        text = raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        text = raw.decode(json.detect_encoding(raw))
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise PairError(f"{file}, line {line}: this is not UTF-8 text.") from error

@@ -1,7 +1,7 @@
 """A change to one of the user's files, as data that can be shown before it is made."""
 
-import codecs
 import difflib
+import json
 import os
 import re
 from dataclasses import dataclass
@@ -10,11 +10,9 @@ from pathlib import Path
 from pair.atomic import replace_file
 from pair.errors import PairError
 
-_UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
-
 
 def read(file: Path) -> str | None:
-    """The text with its BOM, line endings and stray bytes, so that writing it back changes nothing. None if missing."""
+    """A file's text with its line endings and stray bytes, so that writing it back changes nothing. None if missing."""
     try:
         return file.read_bytes().decode(_encoding(file), "surrogateescape")
     except FileNotFoundError:
@@ -92,7 +90,6 @@ Change = TextChange | LinkChange
 
 
 def _encoding(file: Path) -> str:
-    if not file.is_file():
-        return "utf-8"
-    with file.open("rb") as stream:
-        return _UTF_16.get(stream.read(2), "utf-8")
+    raw = file.read_bytes() if file.is_file() else b""
+    # Without UTF-16's mark, the answer names the byte order, which writing has to keep.
+    return json.detect_encoding(raw.lstrip(b"\xff\xfe") or raw)

@@ -1,6 +1,5 @@
 """The replay script: JSON Lines, read and checked whole before anything is played."""
 
-import codecs
 import json
 import re
 from collections.abc import Iterator
@@ -173,14 +172,14 @@ def parse(raw: bytes, name: str) -> Script:
 
 
 def _objects(raw: bytes, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raw = raw.decode("utf-16", errors="replace").encode()
-    for number, line in enumerate(raw.removeprefix(codecs.BOM_UTF8).splitlines(), 1):
+    try:
+        source = raw.decode(json.detect_encoding(raw))
+    except UnicodeDecodeError as error:
+        number = len(error.object[: error.end].splitlines())
+        raise PairError(f"{name}, line {number}: this is not UTF-8 text.") from error
+    for number, text in enumerate(map(str.strip, re.split(r"\r\n?|\n", source)), 1):
         try:
-            text = line.decode().strip()
             data = json.loads(text) if text else None
-        except UnicodeDecodeError as error:
-            raise PairError(f"{name}, line {number}: this is not UTF-8 text.") from error
         except (ValueError, RecursionError) as error:
             raise PairError(
                 f"{name}, line {number}: this is not JSON ({getattr(error, 'msg', 'too deep')})."

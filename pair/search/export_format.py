@@ -1,6 +1,5 @@
 """The file that carries memory between people and machines: JSON Lines, an entry a line."""
 
-import codecs
 import hashlib
 import io
 import json
@@ -95,8 +94,8 @@ class _Line(BaseModel):
 
 def read(stream: io.BufferedReader, origin: str) -> Iterator[tuple[int, Draft]]:
     """Each entry with its line's number. The first bad line raises a PairError that names it."""
-    encoding = _encoding(stream.peek(4))
-    text = io.TextIOWrapper(stream, encoding, errors="surrogateescape" if encoding == "utf-8" else "strict")
+    encoding = json.detect_encoding(stream.peek(4))
+    text = io.TextIOWrapper(stream, encoding, errors="surrogateescape" if "utf-8" in encoding else "strict")
     try:
         for number in count(1):
             try:
@@ -130,15 +129,6 @@ def written(connection: sqlite3.Connection, family: int, *, everything: bool) ->
             spelled = json.dumps({key: value for key, value in line.items() if value}, ensure_ascii=False)
             # Some readers take these for the end of a line.
             yield spelled.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
-
-
-def _encoding(start: bytes) -> str:
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    # With no mark, the ASCII that JSON starts with gives UTF-16 away.
-    return {0: "utf-16-be", 1: "utf-16-le"}.get(start[:2].find(0), "utf-8")
 
 
 def _parse(line: str) -> Draft | None:

@@ -157,9 +157,11 @@ def test_plain_neovim_has_the_plugin_after_setup():
     assert (ran.stdout, ran.stderr.strip()) == ("2 pair.txt", "")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_the_model_joins_a_config_with_comments_and_leaves_it_again(encoding):
-    mine = '{\r\n  // Shh.\r\n  "level": "quiet",\r\n}\r\n'.encode(encoding)
+@pytest.mark.parametrize(
+    ("mark", "encoding"), [("", "utf-8"), ("\ufeff", "utf-8"), ("\ufeff", "utf-16-le"), ("\ufeff", "utf-16-be")]
+)
+def test_the_model_joins_a_config_with_comments_and_leaves_it_again(mark, encoding):
+    mine = (mark + '{\r\n  // Shh.\r\n  "level": "quiet",\r\n}\r\n').encode(encoding)
     paths.config_file().write_bytes(mine)
     paths.database_file().write_bytes(b"my notes")
 
