@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from pair.chat_text import lines_of
 from pair.daemon.client import Json
 from pair.models.machine import Transition
 from pair.models.message import Message
-from pair.ui.chat.lines import lines_of
 
 
 @dataclass

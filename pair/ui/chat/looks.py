@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pair.chat_text import ACTION_MARK
 from pair.daemon.client import Json
-from pair.ui.chat.lines import ACTION_MARK
 from pair.ui.chat.markdown import markdown_rows
 from pair.ui.chat.places import underlined
 from pair.ui.chat.rows import BAR, TEXT_COLUMNS, Row, Span, code_rows, hung, indented, spread, width_of, wrap

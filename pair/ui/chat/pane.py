@@ -7,13 +7,13 @@ from typing import Any, ClassVar
 import urwid
 
 from pair import limits
+from pair.chat_text import TOO_LONG
 from pair.daemon.client import Json
 from pair.privacy.plain import plain
 from pair.ui.chat.activity import Activity
 from pair.ui.chat.composer import Composer
 from pair.ui.chat.header import header_rows
 from pair.ui.chat.keys import key_rows
-from pair.ui.chat.lines import TOO_LONG
 from pair.ui.chat.link import Link
 from pair.ui.chat.page import Page
 from pair.ui.chat.paste import Paste

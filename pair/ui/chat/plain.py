@@ -6,10 +6,10 @@ import sys
 from typing import TextIO
 
 from pair import limits
+from pair.chat_text import TOO_LONG, lines_of
 from pair.daemon.client import Json
 from pair.phrasing import one_line
 from pair.privacy.plain import plain
-from pair.ui.chat.lines import TOO_LONG, lines_of
 from pair.ui.chat.link import Link
 from pair.ui.chat.threads import in_thread
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from pair import limits
-from pair.ui.chat.lines import lines_of
+from pair.chat_text import lines_of
 from pair.ui.chat.plain import Printer, read_line
 from tests.ui.chat.scripted_daemon import ScriptedDaemon, said, welcome
 
