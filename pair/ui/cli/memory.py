@@ -46,7 +46,7 @@ def export(file: str, everything: bool) -> None:
     """Write this project's knowledge, with authors and citations, as JSON Lines to FILE or standard output."""
     from pair.models.entry import connection_of
     from pair.search import export_format as exchange
-    from pair.ui.cli.family import family_data
+    from pair.ui.memory_data import family_data
 
     if (
         file != "-"
@@ -80,8 +80,8 @@ def import_(file: io.BufferedReader) -> None:
     """
     from pair.search import export_format as exchange
     from pair.search import importing
-    from pair.ui.cli.family import settled_family
     from pair.ui.cli.reading import current_config
+    from pair.ui.memory_data import settled_family
 
     origin = "Standard input" if file is sys.stdin.buffer else click.format_filename(file.name)
     with _progress("Checking", exchange.read(file, origin)) as lines, importing.checked(lines, origin) as entries:
