@@ -24,7 +24,7 @@ def replay(script: BinaryIO, yes: bool, as_json: bool) -> None:
     What the script would run or call is listed on stderr first, and needs a yes on a terminal, or --yes.
     """
     from pair.git import history as git
-    from pair.replay.effects_check import reach_of
+    from pair.replay.outside_effects import reach_of
     from pair.replay.player import config_of, play
     from pair.replay.script import parse
 
