@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from pair.readers import general, programs
+from pair.readers import programs, unknown_tool
 from pair.readers.report import Output, Report
 from pair.readers.tools import crash, reports_on
 
@@ -22,9 +22,9 @@ def report_on(command: str, exit_code: int, shown: Output) -> Report:
         crashes = sanitized
         builds = [replace(report, errors=[]) for report in builds] if promised == "build" or tests else builds
     elif hidden and not crashes:
-        crashes = general.gave_up(shown)
+        crashes = unknown_tool.gave_up(shown)
     broken = [report for report in builds if report.red]
-    if not tests and (found := general.read_tests(shown, promised == "tests")):
+    if not tests and (found := unknown_tool.read_tests(shown, promised == "tests")):
         # A runner may print its failed checks as compilers print errors, but then it counts tests too.
         tests = [replace(found, tool=program)] if found.passed or found.failures or not broken else []
     if any(report.red for report in tests):

@@ -8,7 +8,7 @@ from pathlib import Path
 from pair.phrasing import clipped, one_line
 from pair.place import Place
 from pair.privacy.plain import plain
-from pair.readers import general, programs
+from pair.readers import programs, unknown_tool
 from pair.readers.clip import Clip
 from pair.readers.command import steps_of
 from pair.readers.excerpt import ending_of, excerpt_from
@@ -138,8 +138,8 @@ def _explained(
         reading = replace(reading, excerpt=excerpt_from(shown, findings[0].at))
     else:
         findings = [
-            general.last_complaint(shown),
-            *([] if report.passed and not report.failed else general.mentions(shown)),
+            unknown_tool.last_complaint(shown),
+            *([] if report.passed and not report.failed else unknown_tool.mentions(shown)),
         ]
     problems: dict[Place, Failure] = {}
     located = []
@@ -155,7 +155,7 @@ def _explained(
         reading,
         failures=tuple(located[: len(tests)]),
         problems=tuple(problems.values()),
-        complaint="" if tests or problems else general.as_complaint(located[0].message),
+        complaint="" if tests or problems else unknown_tool.as_complaint(located[0].message),
         signature=signature_of(said if any(map(str.strip, said)) else [f"{report.tool} exits with {exit_code}"]),
     )
 
