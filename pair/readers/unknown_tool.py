@@ -3,7 +3,7 @@
 import re
 
 from pair.readers.frames import frames_in
-from pair.readers.marks import listed, marked
+from pair.readers.pass_fail_lines import listed, marked
 from pair.readers.report import Finding, Output, Report
 from pair.readers.summary import summary_of
 
