@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from pair.privacy.clues import without_value
+from pair.privacy.secret_clues import without_value
 
 _VALUE = r"""["']?(?P<value>(?<=")[^"\n]++|(?<=')[^'\n]++|(?![|&;<>])[^\s"']++)"""
 _REST_OF_COMMAND = r"""(?:\\\r?\n|"[^"\n]*+"|'[^'\n]*+'|(?! (?:&&|\|\|?) )[^\n])*+"""

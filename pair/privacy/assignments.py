@@ -2,7 +2,7 @@
 
 import re
 
-from pair.privacy.clues import (
+from pair.privacy.secret_clues import (
     IDENTIFIER,
     MASK,
     PATH,

@@ -2,7 +2,7 @@
 
 import re
 
-from pair.privacy.clues import MASK
+from pair.privacy.secret_clues import MASK
 
 _KEY_EDGE = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_LINE = re.compile(r"""(.{0,40}?)(?<![A-Za-z0-9+/=])([A-Za-z0-9+/=]++)((?:\\[rn]|[\s"',+\\;)]){0,20})""")

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable
 
 from pair.privacy.arguments import mask_arguments
 from pair.privacy.assignments import mask_assignments
-from pair.privacy.clues import JUMBLE_PARTS, MASK, PATH, kind_of, looks_random, may_hold, without_value
 from pair.privacy.key_blocks import mask_private_keys
 from pair.privacy.random_words import mask_random_words
+from pair.privacy.secret_clues import JUMBLE_PARTS, MASK, PATH, kind_of, looks_random, may_hold, without_value
 
 __all__ = ["MASK", "mask", "masks_in"]
 

@@ -2,7 +2,7 @@
 
 import re
 
-from pair.privacy.clues import MASK
+from pair.privacy.secret_clues import MASK
 
 _JUDGED_CHARS = 200
 _LABEL_CHARS = 40
