@@ -13,7 +13,7 @@ from pair.daemon.client import PROTOCOL, Connection, Json, NoDaemonError
 from pair.errors import PairError
 from pair.limits import COMMAND_CHARS
 from pair.readers.clip import Clip
-from pair.shells import terminal
+from pair.shells import passthrough
 
 # For each step with the daemon. What has reached its socket by then is still read later.
 _PATIENCE_SECONDS = 0.5
@@ -34,9 +34,9 @@ def run(command: tuple[str, ...]) -> NoReturn:
         for stream in (0, 1, 2):
             # A closed stream's number would go to the first pipe that is made.
             os.fstat(stream)
-        running = terminal.Command(argv, clip.add)
+        running = passthrough.Command(argv, clip.add)
     except OSError:
-        terminal.become(argv)
+        passthrough.become(argv)
     connection = None
     with contextlib.suppress(*_PAIRS_TROUBLE):
         connection = _connect(about["cwd"])
