@@ -20,7 +20,7 @@ from pair.errors import PairError
 from pair.features.remarks.self_check import PASSING_AUC
 from pair.git import history as git
 from pair.git.project import repository_of
-from pair.install import embedded, model_check, neovim, plugin, program, rc_file
+from pair.install import embedded_neovim, model_check, neovim, plugin, program, rc_file
 from pair.install.finding import Finding, fail, ok, warn
 
 _ANSWER_SECONDS = 5
@@ -44,7 +44,7 @@ def check_plugin() -> Finding:
     if check_neovim().status != "ok":
         return warn("Not tried, for want of a Neovim.", "Mend Neovim first.")
     try:
-        with embedded.editor(_NEOVIM_SECONDS) as nvim:
+        with embedded_neovim.editor(_NEOVIM_SECONDS) as nvim:
             problem = nvim.exec_lua(_LOAD_PLUGIN)
     except (PairError, pynvim.NvimError) as error:
         problem = str(error)

@@ -14,7 +14,7 @@ import pynvim
 
 from pair import paths
 from pair.errors import PairError
-from pair.install import embedded, program
+from pair.install import embedded_neovim, program
 from pair.sample import project
 
 _WAIT_SECONDS = 60
@@ -47,7 +47,7 @@ def play(root: Path, say: Callable[[str], None]) -> None:
 
 @contextlib.contextmanager
 def _neovim() -> Iterator[pynvim.Nvim]:
-    with embedded.editor(3 * _WAIT_SECONDS) as nvim:
+    with embedded_neovim.editor(3 * _WAIT_SECONDS) as nvim:
         # With a screen it is an ordinary Neovim to the plugin, which then connects by itself.
         nvim.ui_attach(120, 40, True, ext_linegrid=True)
         _wait("a session", lambda: nvim.exec_lua('return require("pair").status()'))
