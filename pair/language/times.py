@@ -65,7 +65,7 @@ def _reckon(phrase: str, now: datetime) -> When:
     if span := re.search(time_phrases.SPAN, phrase):
         rest, (exact, day) = phrase.replace(span[0], ""), _after(span[0], now)
         if not (clocks := _clocks(rest)):
-            return When((exact,), names_day=True, names_hour=True)
+            return When((exact,) if exact > now else (), names_day=True, names_hour=True)
         days = [day]
     else:
         written = re.search(rf"(?<![\d:])(?:{time_phrases.DATE})", phrase)
@@ -104,7 +104,8 @@ def _after(span: str, now: datetime) -> tuple[datetime, date]:
     wall, elapsed = now.astimezone().replace(tzinfo=None), timedelta()
     for written, name in re.findall(time_phrases.AMOUNT, span):
         count = time_phrases.COUNTS.get(written) or float(written.replace(",", "."))
-        count += 0.5 * ("and a half" in span)
+        if "and a half" in span:
+            count += 0.5
         unit = "mo" if name.startswith("mo") else name[0]
         if unit == "mo" and count == int(count):
             wall += relativedelta(months=int(count))
@@ -134,7 +135,7 @@ def _dates(written: str, today: date) -> list[date]:
         second = rest.pop(0)
         pairs = {(first, second), (second, first)}
     # The 29th of February can be eight years away.
-    years = [year + 2000 * (year < 100) for year in rest] or range(today.year, today.year + 9)
+    years = [year + 2000 if year < 100 else year for year in rest] or range(today.year, today.year + 9)
     found = []
     for month, number in (pair for pair in pairs if 1 <= pair[0] <= 12):
         days = (date(year, month, 1) + relativedelta(day=number) for year in years)
@@ -154,17 +155,18 @@ def _named_days(phrase: str, today: date) -> list[date]:
 
     week, is_next = timedelta(days=7), "next" in phrase
     monday = today - timedelta(days=today.weekday())
+    named_monday = monday + week if is_next else monday
     if (weekday := _weekday(phrase)) is not None:
         coming = today + relativedelta(weekday=weekday)
         if "week" in phrase:
-            return [monday + timedelta(days=weekday) + week * is_next]
+            return [named_monday + timedelta(days=weekday)]
         if is_next:
             # To some, `next Friday` is the first one to come, and to others that of next week.
             return [today + relativedelta(days=1, weekday=weekday), monday + week + timedelta(days=weekday)]
         return [today, today + week] if coming == today and "this" not in phrase else [coming]
     is_end = "end of" in phrase or not is_next
     if re.search(r"week|eow", phrase):
-        return [max(today, monday + week * is_next + timedelta(days=4 * is_end))]
+        return [max(today, named_monday + timedelta(days=4 if is_end else 0))]
     if re.search(r"month|eom", phrase):
         return [today + relativedelta(months=int(is_next), day=31 if is_end else 1)]
     for words, ahead in (("after tomorrow", 2), ("tomorrow|next day", 1), ("yesterday", -1)):

@@ -97,6 +97,8 @@ def read(text, now=TUESDAY):
         ("by Monday 2026-10-23", "There is no such time as “Monday 2026-10-23”."),
         ("by 2026-10-19", "“2026-10-19” has passed."),
         ("today 08:00", "“today 08:00” has passed."),
+        ("in 0 weeks", "“in 0 weeks” has passed."),
+        ("in 0 min", "“in 0 min” has passed."),
         ("by 3pm PST", "“3pm PST” names a zone, and I read only local time and UTC."),
         ("by 3pm Pacific", "“3pm Pacific” names a zone, and I read only local time and UTC."),
         ("by 15:00 New York time", "“15:00 New York time” names a zone, and I read only local time and UTC."),
