@@ -51,6 +51,10 @@ class Race(Stateful, table=True):
     said: list[int] = Field(default_factory=list, sa_type=JSON)
 
     @property
+    def waits_for_yes(self) -> bool:
+        return self.state == "confirming" and self.baseline is not None and not self.task_id
+
+    @property
     def best(self) -> Checked:
         assert self.latest
         return self.latest

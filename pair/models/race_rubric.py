@@ -114,7 +114,7 @@ def fault(terms: Terms, attempt: Attempt, best: Checked) -> str:
     if attempt.absent or attempt.touched or attempt.check is None:
         return attempt.absent or ("it touched a protected path" if attempt.touched else "it was not checked")
     failing_guard = attempt.guard is not None and not attempt.guard.passes
-    return shortfall(terms, attempt.check, best) or "the guard fails" * failing_guard
+    return shortfall(terms, attempt.check, best) or ("the guard fails" if failing_guard else "")
 
 
 def judge(terms: Terms, attempts: Sequence[Attempt], best: Checked) -> Verdict:

@@ -3,7 +3,6 @@
 import math
 import re
 import shlex
-from typing import Any
 
 from pathspec import GitIgnoreSpec
 from pydantic import BaseModel, ConfigDict
@@ -59,19 +58,21 @@ class Terms(BaseModel):
             for name, values in given.items()
             for value in (values if isinstance(values, tuple) else [values])
         ]
-        return shlex.join([*options, *["--yes"] * self.yes, "--", self.goal])
+        if self.yes:
+            options.append("--yes")
+        return shlex.join([*options, "--", self.goal])
 
 
 def number(value: float | None) -> str:
     return "none" if value is None else f"{value:.12g}"
 
 
-def terms_from(arguments: dict[str, Any]) -> Terms:
-    """Raises PairError for any that make no race."""
-    texts = [text for value in arguments.values() for text in (value if isinstance(value, tuple) else [value])]
+def validated(given: Terms) -> Terms:
+    """The terms that the user gave, with the goal cleaned. Raises PairError if they make no race."""
+    texts = [text for _, value in given for text in (value if isinstance(value, tuple) else [value])]
     if any(isinstance(text, str) and len(text) > limits.COMMAND_CHARS for text in texts):
         raise PairError(f"The goal and each option may have {limits.COMMAND_CHARS:,} characters at most.")
-    terms = Terms(**{**arguments, "goal": cleaned(arguments["goal"]).strip()})
+    terms = given.model_copy(update={"goal": cleaned(given.goal).strip()})
     if not terms.goal or not terms.check.strip():
         raise PairError("A race needs a goal and a --check, and neither may be empty.")
     if len(terms.racers) != 2:

@@ -78,7 +78,13 @@ def on_offer(db: Db, project: int, whole_file: bool | None = None) -> list[Sugge
         for one in followed_suggestions(db, project)
         if one.state == "offered" and one.origin != "drive" and whole_file in (None, one.is_whole_file)
     )
-    return sorted(offered, key=lambda one: (one.offered_at, one.id * (-1 if one.is_whole_file else 1)), reverse=True)
+    return sorted(offered, key=lambda one: (one.offered_at, -one.id if one.is_whole_file else one.id), reverse=True)
+
+
+def suggestion_in(db: Db, project: int, number: int | None) -> Suggestion | None:
+    """The suggestion with that id, if it is the project's. An editor may name any id."""
+    suggestion = db.get(Suggestion, number) if number else None
+    return suggestion if suggestion and suggestion.project_id == project else None
 
 
 def latest_suggestion(db: Db, project: int) -> Suggestion | None:

@@ -30,6 +30,8 @@ class Task(Stateful, Placed, table=True):
     limit_seconds: float | None
     created_at: datetime
     started_at: datetime | None = None
+    # When the user last let it go on after it was blocked.
+    approved_at: datetime | None = None
     ended_at: datetime | None = None
     starts: int = 0
     progress: str = ""

@@ -15,12 +15,12 @@ from pair.errors import PairError
 from pair.features.editor.actions import editor_for, files_of, lines_in_editor, send_change, tell_editors
 from pair.features.generation.jobs import BufferWanted, Generate, Generated, GenerationFailed, Request
 from pair.features.partner.context import SOURCES
-from pair.features.suggestions import events as suggestions
+from pair.features.suggestions.events import Origin, Suggested, SuggestionDeclined
 from pair.features.suggestions.jobs import Piece, PiecesUndone, UndoPieces
 from pair.features.suggestions.objections import objection
 from pair.features.suggestions.previews import OffersChanged
 from pair.features.suggestions.withheld_secrets import change_of
-from pair.features.tasks import events as tasks
+from pair.features.tasks.events import AboutTask, TaskAsked, TaskCancelled, TaskFinished, job_key
 from pair.llm.prompt import Part
 from pair.models.session import goal_of, latest_session
 from pair.models.setting import settings_of
@@ -71,7 +71,7 @@ def gen(turn: Turn, project: int, argument: str) -> None:
         request = _request(turn, project, shape, what)
         title = clipped(one_line(f"gen {shape} {what}"), _TITLE_CHARS)
         turn.emit(events.Work(project))
-        turn.emit(tasks.TaskAsked(project, title, f"/gen {argument}", request))
+        turn.emit(TaskAsked(project, title, f"/gen {argument}", request))
 
 
 def _request(turn: Turn, project: int, shape: str, what: str) -> Request:
@@ -108,8 +108,8 @@ def _call_off(turn: Turn, task: Task) -> int:
     """Stop it and drop its untaken pieces. Returns how many pieces that was."""
     pieces = _untaken(turn, task)
     for piece in pieces:
-        turn.emit(suggestions.SuggestionDeclined(task.project_id, piece.id))
-    turn.emit(tasks.TaskCancelled(task.project_id, task.id))
+        turn.emit(SuggestionDeclined(task.project_id, piece.id))
+    turn.emit(TaskCancelled(task.project_id, task.id))
     return len(pieces)
 
 
@@ -133,7 +133,7 @@ def _start(turn: Turn, task: Task) -> None:
     texts = {name: text for name, text in (("goal", goal), ("constraints", rules)) if text and name not in off}
     briefing = tuple(Part(SOURCES[name], text, 1) for name, text in texts.items())
     job = Generate(project, task.id, turn.config.model, request, files_of(turn, project), briefing)
-    turn.start(tasks.job_key(task.id), project, job)
+    turn.start(job_key(task.id), project, job)
     if task.starts == 1:
         announce(turn, project, f"Task {task.number} is writing. /cancel {task.number} stops it.", topic="task")
 
@@ -143,13 +143,14 @@ GEN = TaskKind(name="gen", params=Request, recovery="repeat", limit_seconds=limi
 
 @routes.on(BufferWanted, events.BufferRead)
 def hand_buffers(turn: Turn, event: BufferWanted | events.BufferRead) -> None:
+    """Resume each request that waits for an editor to send the text of its file."""
     project = event.project
     for task in unfinished_tasks(turn.db, project):
         if task.kind == GEN.name and lines_in_editor(turn, project, task.read(Request).file) is not None:
-            turn.resume(tasks.job_key(task.id), files_of(turn, project))
+            turn.resume(job_key(task.id), files_of(turn, project))
 
 
-def _running(turn: Turn, event: tasks.AboutTask) -> Task | None:
+def _running(turn: Turn, event: AboutTask) -> Task | None:
     task = turn.db.get(Task, event.task)
     return task if task and task.state == "running" else None
 
@@ -159,9 +160,9 @@ def offer_pieces(turn: Turn, event: Generated) -> None:
     task, project = _running(turn, event), event.project
     if task is None:
         return
-    origin, left_out, files = cast(suggestions.Origin, task.read(Request).shape), list(event.left_out), []
+    origin, left_out, files = cast(Origin, task.read(Request).shape), list(event.left_out), []
     for change, title in event.pieces:
-        suggested = suggestions.Suggested(project, change, title, origin, task=task.id)
+        suggested = Suggested(project, change, title, origin, task=task.id)
         if reason := objection(turn, suggested):
             left_out.append(f"{change.file}: {reason}")
         else:
@@ -173,14 +174,14 @@ def offer_pieces(turn: Turn, event: Generated) -> None:
     result = f"{counted(len(files), 'piece')} to review: {', '.join(files)}."
     if origin == "scaffold":
         announce(turn, project, "\nLeft out: ".join([f"Task {task.number} has {result}", *left_out]))
-    turn.emit(tasks.TaskFinished(project, task.id, succeeded=True, result=result, told=True))
+    turn.emit(TaskFinished(project, task.id, succeeded=True, result=result, told=True))
 
 
 @routes.on(GenerationFailed)
 def explain(turn: Turn, event: GenerationFailed) -> None:
     if task := _running(turn, event):
         announce(turn, event.project, f"Task {task.number} made nothing: {event.reason}", "error", topic="task")
-        turn.emit(tasks.TaskFinished(event.project, task.id, succeeded=False, result=event.reason, told=True))
+        turn.emit(TaskFinished(event.project, task.id, succeeded=False, result=event.reason, told=True))
 
 
 @routes.command("undo", "[N]")

@@ -191,7 +191,8 @@ def _without_echo(code: list[str], before: list[str], after: list[str]) -> list[
     if written:
         # One shared last line, such as `return total`, is as likely the new code's own.
         echoed = overlap(code[written[0] :], after[:_LINES_AFTER])
-        written = written[: len(written) - echoed * (echoed > 1)]
+        if echoed > 1:
+            written = written[:-echoed]
     return code[written[0] : written[-1] + 1] if written else []
 
 

@@ -14,10 +14,10 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.investigations.jobs import ClearAway, Investigate, Investigated
 from pair.features.investigations.rerunning import only_checks, reads_as_command
-from pair.features.remarks import events as gate
+from pair.features.remarks.events import GateCheck
 from pair.features.suggestions.events import Suggested
 from pair.features.suggestions.withheld_secrets import as_written, for_storing
-from pair.features.tasks import events as tasks
+from pair.features.tasks.events import TaskAsked, TaskBlocked, TaskFinished, job_key
 from pair.git.worktrees import folder_for
 from pair.models.run import Check, checks_of, shell_of
 from pair.models.session import latest_session
@@ -114,7 +114,7 @@ def _of_check(check: Check) -> _Subject:
 
 
 def _latest(turn: Turn, project: int, again: bool) -> _Subject | None:
-    """A new set-up is most likely meant for the investigation that just could not run."""
+    """The latest failure. With `again`, after a new set-up, the typed command whose investigation just failed."""
     for task in latest_tasks(turn.db, project, 1, Task.kind == _KIND) if again else []:
         params = task.read(_Params)
         if task.state == "failed" and params.typed:
@@ -161,19 +161,17 @@ def _ask(turn: Turn, project: int, subject: _Subject, authority: str) -> None:
     turn.emit(events.Activity(project))
     if not asks:
         reply(turn, project, f"Task {number} runs `{command}` in a scratch worktree. /cancel {number} stops it.")
-    turn.emit(tasks.TaskAsked(project, subject.title, authority, params))
+    turn.emit(TaskAsked(project, subject.title, authority, params))
 
 
 def _start(turn: Turn, task: Task) -> None:
     project, params = task.project_id, task.read(_Params)
     root, command = root_of(turn, project), params.command
-    if params.asks:
-        # Only the user's approval brings a blocked task back here.
-        task.params = to_stored(replace(params, asks=False))
+    if params.asks and not task.approved_at:
         needs = f"It would run `{command}` many times, on older commits too, and that may do more than test."
         needs += f" /approve {task.number} lets it, and /cancel {task.number} drops it."
         reply(turn, project, f"Task {task.number} waits for you. {needs}")
-        turn.emit(tasks.TaskBlocked(project, task.id, needs, told=True))
+        turn.emit(TaskBlocked(project, task.id, needs, told=True))
         return
     failure = Failure(*params.test) if params.test else None
     files = [failure.place.file] if failure and failure.place else []
@@ -192,7 +190,7 @@ def _start(turn: Turn, task: Task) -> None:
         turn.config.model,
         listed(touching(turn.db, project, files, task.title)) if turn.config.model else "",
     )
-    turn.start(tasks.job_key(task.id), project, job)
+    turn.start(job_key(task.id), project, job)
 
 
 def _folder_of(turn: Turn, task: Task) -> Path:
@@ -208,9 +206,7 @@ def finish(turn: Turn, event: Investigated) -> None:
         fix = for_storing(turn, f"task:{task.id}", finding.fix)
         task.params = to_stored(replace(task.read(_Params), fix=fix, fix_title=finding.fix_title))
     card, action = "\n".join(finding.card), f"investigate --show {task.number}"
-    turn.emit(
-        tasks.TaskFinished(event.project, task.id, finding.succeeded, finding.result, card, finding.place, action)
-    )
+    turn.emit(TaskFinished(event.project, task.id, finding.succeeded, finding.result, card, finding.place, action))
 
 
 def _clear_away(turn: Turn, task: Task) -> None:
@@ -232,12 +228,11 @@ def _show_again(turn: Turn, project: int, number: str) -> None:
     if task is None:
         raise PairError("There is no such investigation." if known else "There has been no investigation here.")
     news = task.result or task.needs or task.progress
-    _show(
-        turn, task, f"Task {task.number}, {task.title}, {task.state}{': ' * bool(news)}{news}\n{task.evidence}".strip()
-    )
+    heading = f"Task {task.number}, {task.title}, {task.state}" + (f": {news}" if news else "")
+    _show(turn, task, f"{heading}\n{task.evidence}".strip())
     if task.ended_at:
         task.told_at = task.told_at or turn.now
-        turn.emit_last(gate.GateCheck(project))
+        turn.emit_last(GateCheck(project))
 
 
 def _show(turn: Turn, task: Task, card: str) -> None:

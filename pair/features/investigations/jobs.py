@@ -33,11 +33,6 @@ class Investigated(AboutTask):
     finding: Finding
 
 
-def tree_in(folder: Path, root: Path) -> Path:
-    """It has the name of the user's own folder, which some tools go by."""
-    return folder / "tree" / worktrees.repository_at(root).top.name
-
-
 @dataclass(frozen=True)
 class ClearAway(Job):
     root: Path
@@ -85,7 +80,9 @@ class Investigate(TaskJob):
         return Investigated(self.project, self.task, finding)
 
     async def _prepare(self, world: World, finding: Finding, head: str) -> Probe:
-        top, scratch = worktrees.repository_at(self.root).top, tree_in(self.folder, self.root)
+        top = worktrees.repository_at(self.root).top
+        # It has the name of the user's own folder, which some tools go by.
+        scratch = self.folder / "tree" / top.name
         command = moved(self.command, self.cwd, top, scratch)
         now = await worktrees.snapshot(self.root, self.private)
         trials = Trials(await worktrees.add(self.root, scratch, now), self.folder, now, self.typed_in)
@@ -99,14 +96,12 @@ class Investigate(TaskJob):
             raise PairError(f'{error} /investigate --setup "CMD" replaces it.') from error
         except OSError as error:
             raise PairError(f"Cannot borrow {error.filename}: {error.strerror}. {SET_UP_HINT}") from error
-        extras = [
-            *["your uncommitted changes"] * (now != head),
-            *[f"the set-up `{self.setup}`"] * bool(self.setup),
-            *(f"the packages in {name}" for name in borrowed),
-        ]
-        finding.card.append(
-            f"Ran `{self.command}` in a scratch worktree{', with ' * bool(extras)}{' and '.join(extras)}."
-        )
+        extras = ["your uncommitted changes"] if now != head else []
+        if self.setup:
+            extras.append(f"the set-up `{self.setup}`")
+        extras += [f"the packages in {name}" for name in borrowed]
+        along = f", with {' and '.join(extras)}" if extras else ""
+        finding.card.append(f"Ran `{self.command}` in a scratch worktree{along}.")
 
         def on_progress(doing: str) -> None:
             self.progress(world, doing, "\n".join(finding.card))
@@ -114,7 +109,7 @@ class Investigate(TaskJob):
         return Probe(trials, command, cwd, self.private, Symptom(self.test), on_progress)
 
     async def _reproduce(self, finding: Finding, probe: Probe) -> Reading | None:
-        """A run that shows the failure, if every run does."""
+        """Run the code as it is, several times. Returns a failing run, or None if it passed even once."""
         verdicts: list[Verdict] = []
         failed = None
         while len(verdicts) < (_MOST_RUNS if "passes" in verdicts else _STEADY_RUNS):
@@ -156,7 +151,7 @@ class Investigate(TaskJob):
         return failed
 
     async def _trace(self, finding: Finding, probe: Probe, search: Search, failed: Reading) -> Boundary | None:
-        """None when it has proved flaky after all."""
+        """Search for the change that broke it, and write that into `finding`. None if it proves flaky after all."""
         found, older = await search.as_committed(), None
         blames_test = found.is_exact and probe.symptom.test and set(found.files) <= set(probe.exam)
         if probe.exam and (found.verdict != "passes" or blames_test):

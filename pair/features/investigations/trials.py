@@ -8,10 +8,10 @@ from pathlib import Path
 
 from pair.git import worktrees
 from pair.git.worktrees import Worktree
-from pair.processes import identity as owned
+from pair.processes import identity
 from pair.processes.command_line import Ran, shell
 from pair.processes.run import base_environment
-from pair.workspace import borrowed_packages as borrowing
+from pair.workspace import borrowed_packages
 from pair.workspace.command_paths import paths_into
 
 _PATHS_AT_ONCE = 200
@@ -32,7 +32,7 @@ class Version:
 
 async def clear_away(project: Path, folder: Path) -> None:
     """End every process of the trials in `folder`, and delete it."""
-    await asyncio.to_thread(owned.end_marked, _OF_SET_UP, str(folder))
+    await asyncio.to_thread(identity.end_marked, _OF_SET_UP, str(folder))
     await worktrees.remove(project, folder)
 
 
@@ -43,7 +43,7 @@ class Trials:
         self.tree, self.now = tree, now
         self._folder, self._typed_in = folder, typed_in
         self._top = worktrees.repository_at(tree.project).top
-        self._env = borrowing.environment_for(self._top, tree.top) | {_OF_SET_UP: str(folder)}
+        self._env = borrowed_packages.environment_for(self._top, tree.top) | {_OF_SET_UP: str(folder)}
         self._spared: list[str] = []
 
     async def prepare(self, setup: str, cwd: Path, private: tuple[str, ...]) -> list[str]:
@@ -51,8 +51,8 @@ class Trials:
         # An installer must not find the user's environment active, and repoint it here.
         await self.tree.set_up(setup, {**self._env, "VIRTUAL_ENV": None}, private)
         folders = [folder for folder in (cwd, *cwd.parents) if folder.is_relative_to(self._top)]
-        borrowed = await asyncio.to_thread(borrowing.borrow, self._top, self.tree.top, folders, self._env)
-        self._env |= await asyncio.to_thread(borrowing.imports_first, self._top, self.tree.top, self._env)
+        borrowed = await asyncio.to_thread(borrowed_packages.borrow, self._top, self.tree.top, folders, self._env)
+        self._env |= await asyncio.to_thread(borrowed_packages.imports_first, self._top, self.tree.top, self._env)
         made = [name for name in await self.names("ls-files", "--others", "--directory") if "__pycache__" not in name]
         made = sorted(made, key=lambda name: not name.endswith("/"))[:_SPARED]
         # Python trusts bytecode whose source has the same size and second, as two versions may.
@@ -87,5 +87,5 @@ class Trials:
         env = {**self._env, _OF_RUN: str(self._folder), "PYTHONDONTWRITEBYTECODE": "1"}
         ran = await shell(command, cwd, seconds, env, self._typed_in)
         # A server that one version left running would answer for the next.
-        await asyncio.to_thread(owned.end_marked, _OF_RUN, str(self._folder))
+        await asyncio.to_thread(identity.end_marked, _OF_RUN, str(self._folder))
         return ran

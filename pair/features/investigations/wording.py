@@ -38,7 +38,7 @@ def _listed(probe: Probe, files: list[str]) -> str:
 
 
 async def blame(finding: Finding, probe: Probe, found: Boundary) -> None:
-    """`found` has a side that passes, and has been run again."""
+    """Write the cause into `finding`. One side of `found` passes, and both have been run again."""
     if found.hunk:
         _blame_hunk(finding, probe, found)
     elif found.is_exact:
@@ -75,8 +75,9 @@ def _blame_hunk(finding: Finding, probe: Probe, found: Boundary) -> None:
         if found.is_alone
         else "It passes with the uncommitted hunks before that one, and fails once it is added"
     )
+    culprit = f"{hunk.kind}, {where}," if hunk.new is None else f"{hunk.kind} at {where}"
     finding.conclude(
-        f"Your uncommitted {hunk.kind}{',' if hunk.new is None else ' at'} {where}{',' * (hunk.new is None)} broke it.",
+        f"Your uncommitted {culprit} broke it.",
         f"✓ {where} is the cause, of {len(changes.hunks)} uncommitted {'hunks' if changes.hunks[1:] else 'hunk'}.",
         f"  {how} ({_EACH}).",
     )

@@ -50,8 +50,8 @@ def read(turn: Turn, event: events.Event) -> None:
 
 
 @routes.on(events.Activity)
-def freshen(turn: Turn, event: events.Activity) -> None:
-    """A reading reaches two days ahead, and of a large folder only some files are watched."""
+def reread_if_stale(turn: Turn, event: events.Activity) -> None:
+    """Read again after an hour: a reading reaches only two days ahead, and not every file is watched."""
     if _is_stale(turn):
         read(turn, event)
 
@@ -62,7 +62,7 @@ def _is_stale(turn: Turn) -> bool:
 
 
 def put_off(turn: Turn, command: events.Commanded) -> bool:
-    """Whether it must wait for a new reading, as in a chat that was left open over the weekend."""
+    """If the calendars are out of date, read them, run `command` again after that, and return True."""
     calendars = turn.live.feature_state.get(Calendars)
     is_known = command.project in hearing_projects(turn) and not (calendars.is_under_way or _is_stale(turn))
     if is_known or not turn.config.calendars or turn.client is None:
@@ -91,7 +91,8 @@ def report(turn: Turn, event: CalendarsRead) -> None:
     problems = event.agenda.problems if event.agenda else [event.fault]
     more = len(problems) - _SHOWN
     calendars.problems = [f"Calendar: {problem}" for problem in problems[:_SHOWN]]
-    calendars.problems += [f"And {more} more. `pair meeting` lists every fault."] * (more > 0)
+    if more > 0:
+        calendars.problems.append(f"And {more} more. `pair meeting` lists every fault.")
     told, calendars.told = calendars.told, set()
     for session in sessions_in(turn.db, *LIVE) if problems else ():
         calendars.told |= {(session.id, problem) for problem in calendars.problems}

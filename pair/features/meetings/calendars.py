@@ -8,12 +8,12 @@ import os
 import re
 import signal
 import sys
-import time as clock
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import icalendar
@@ -50,9 +50,9 @@ def read(paths: Sequence[str], start: datetime, stop: datetime) -> Agenda:
     problems: list[str] = []
     folders, files = _find([Path(path) for path in paths], problems)
     found: set[Occurrence] = set()
-    give_up = clock.monotonic() + limits.CALENDARS_SECONDS
+    give_up = monotonic() + limits.CALENDARS_SECONDS
     for index, file in enumerate(files):
-        if clock.monotonic() > give_up:
+        if monotonic() > give_up:
             problems.append(f"{file}: it and {len(files) - index - 1} more were not read, for lack of time.")
             break
         try:

@@ -1,11 +1,10 @@
-"""What Pair says about meetings, which is the brief and the notes, and `/meeting`."""
+"""`/meeting` and its verbs."""
 
 import os
 import re
 from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
-from typing import Literal
 
 from sqlmodel import col
 
@@ -16,112 +15,29 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.knowledge.events import ProposalAnswered
 from pair.features.meetings.calendar_handlers import Calendars, put_off
-from pair.features.meetings.events import MeetingCommanded, MeetingNeared, MeetingRead
+from pair.features.meetings.events import MeetingStartAsked
+from pair.features.meetings.handlers import brief_text, show_notes
 from pair.features.meetings.record import follow
-from pair.features.meetings.triggers import MEETING_NEWS, BriefOrNotes
-from pair.features.meetings.wording import (
-    STAND_UP,
-    brief_of,
-    findings_of,
-    meeting_items,
-    next_meeting,
-    notes_text,
-    with_findings,
-)
+from pair.features.meetings.wording import STAND_UP, brief_of, findings_of, meeting_items, next_meeting, with_findings
 from pair.features.promises.events import PromiseAnswered
-from pair.features.remarks import events as gate
-from pair.features.sessions.hearing import hearing_session
+from pair.features.remarks.events import GateCheck
 from pair.features.sessions.rebases import Successors
-from pair.models.meeting import COMING, Meeting, latest_meetings, meetings_in, running_meeting
+from pair.language.times import spelled
+from pair.machines.meeting import MEETING, has_a_record
+from pair.models.meeting import COMING, Meeting, latest_meetings, meetings_in, running_meeting, unfinished_meetings
 from pair.models.promise import Promise
 from pair.models.session import live_session
 from pair.privacy.cleaning import cleaned, cleaned_line
 from pair.privacy.plain import plain
 
-_STILL_WORTH_A_BRIEF = timedelta(minutes=5)
 _TITLE_CHARS = 200
 _START_CHARS = 1000
-_ANSWERS = "/meeting accept N…|all · /meeting drop N…|all"
 # A title and a path. Zoom and Teams put spaces in theirs, so a path that shows where it begins runs to the end.
 _TRANSCRIPT = re.compile(
     r"""(.*?)(?<!\S)((?:(?:~|\.\.?)?/\S.*|"[^"]+|'[^']+|(?:\\ |\S)+)\.(?:vtt|srt|txt)["']?)""", re.IGNORECASE
 )
 
 routes = Routes()
-
-
-def _offer(
-    turn: Turn, meeting: Meeting, part: Literal["brief", "notes"], words: Callable[[], str], action: str
-) -> None:
-    session = hearing_session(turn, meeting.project_id)
-    if session and meeting.told_at is None:
-        evidence = f"{meeting.title} is in your calendar." if part == "brief" else f"The record of {meeting.title}."
-        turn.emit(
-            gate.Offered(
-                meeting.project_id,
-                session.id,
-                MEETING_NEWS,
-                BriefOrNotes(meeting=meeting.id, part=part),
-                key=f"meeting:{meeting.id}:{part}",
-                words=words(),
-                evidence=evidence,
-                expires=part == "brief",
-                action=action,
-            )
-        )
-
-
-def _brief(turn: Turn, meeting: Meeting, shown: int | None) -> str:
-    times, successors = (
-        (meeting.starts_at, meeting.previous_at),
-        turn.live.project_state(meeting.project_id, Successors),
-    )
-    brief = brief_of(turn.db, meeting.project_id, turn.now, meeting.title, *times, successors=successors)
-    return brief.text(turn.now, shown)
-
-
-def _offer_brief(turn: Turn, meeting: Meeting) -> None:
-    if meeting.origin == "calendar" and turn.clock < meeting.starts_at + _STILL_WORTH_A_BRIEF:
-        _offer(turn, meeting, "brief", lambda: _brief(turn, meeting, 3), f"meeting brief {meeting.title}")
-
-
-def _offer_notes(turn: Turn, meeting: Meeting) -> None:
-    if (findings := findings_of(turn.db, meeting)) or meeting.trouble:
-        text = notes_text(meeting, findings, turn.clock) + f"\n{_ANSWERS}" * bool(findings)
-        _offer(turn, meeting, "notes", lambda: text, "meeting notes")
-
-
-@routes.on(MeetingNeared)
-def offer_brief(turn: Turn, event: MeetingNeared) -> None:
-    _offer_brief(turn, turn.db.get_one(Meeting, event.meeting))
-
-
-@routes.on(MeetingRead)
-def give_notes(turn: Turn, event: MeetingRead) -> None:
-    """The client that asked for them has them at once, which leaves the gate only their card."""
-    meeting = turn.db.get_one(Meeting, event.meeting)
-    if findings_of(turn.db, meeting) or not turn.client:
-        _offer_notes(turn, meeting)
-    if turn.client:
-        _show_notes(turn, meeting)
-
-
-@routes.on(events.Greeting, events.SessionClosed)
-def offer_untold(turn: Turn, event: events.InSession) -> None:
-    for meeting in meetings_in(turn.db, event.project, "near", "running"):
-        _offer_brief(turn, meeting)
-    for meeting in with_findings(turn.db, event.project)[:1]:
-        _offer_notes(turn, meeting)
-
-
-def _show_notes(turn: Turn, meeting: Meeting) -> None:
-    findings, meeting.told_at = findings_of(turn.db, meeting), turn.now
-    if meeting.trouble and not findings and not meeting.typed:
-        reply(turn, meeting.project_id, meeting.trouble, "error")
-    else:
-        text = notes_text(meeting, findings, turn.now)
-        reply(turn, meeting.project_id, text, "card", actions=_ANSWERS if findings else None)
-    turn.emit_last(gate.GateCheck(meeting.project_id))
 
 
 def _file(turn: Turn, project: int, written: str) -> str:
@@ -157,7 +73,49 @@ def _start(turn: Turn, project: int, rest: str) -> None:
     named = _TRANSCRIPT.fullmatch(rest)
     title, file = (named[1].strip(), _file(turn, project, named[2])) if named else (rest, None)
     turn.emit(events.Activity(project))
-    turn.emit(MeetingCommanded(project, "start", _title(title), file))
+    turn.emit(MeetingStartAsked(project, _title(title), file))
+
+
+@routes.on(MeetingStartAsked)
+def begin_by_hand(turn: Turn, event: MeetingStartAsked) -> None:
+    """With no other name, it is the calendar's meeting that is on or about to be."""
+    meeting = next_meeting(meetings_in(turn.db, event.project, "near", "running"), turn.now, event.title)
+    running = running_meeting(turn.db, event.project)
+    if running and running is not meeting:
+        raise PairError(f"{running.title} is on. /meeting end ends it.")
+    meeting = meeting or _create(turn, event.project, event.title, "hand")
+    MEETING.fire(turn, meeting, "begin")
+    until = f" until {spelled(meeting.ends_at, turn.now)}" if meeting.ends_at else ""
+    text = f"{meeting.title} is on{until}. Pair holds its remarks, and lines that you type here are the record."
+    reply(turn, event.project, text, actions="/meeting end · /meeting follow FILE · /ask QUESTION")
+    if event.transcript:
+        _follow(turn, event.project, event.transcript)
+
+
+def _create(turn: Turn, project: int, title: str, origin: str) -> Meeting:
+    meeting = Meeting(project_id=project, title=title or "Meeting", origin=origin, starts_at=turn.now)
+    if session := live_session(turn.db, project):
+        meeting.session_id = session.id
+    return MEETING.create(turn, meeting)
+
+
+def _end(turn: Turn, project: int, _: str) -> None:
+    meeting = running_meeting(turn.db, project)
+    if meeting is None:
+        raise PairError("No meeting is on. /meeting start begins one.")
+    MEETING.fire(turn, meeting, "end")
+    what_next = "Reading its record…" if has_a_record(meeting, turn) else "It has no record."
+    reply(turn, project, f"{meeting.title} is over. {what_next}")
+
+
+def _cancel(turn: Turn, project: int, rest: str) -> None:
+    unfinished, title = unfinished_meetings(turn.db, project), _title(rest)
+    nearest = (one for state in ("running", "reading", "near") for one in unfinished if one.state == state)
+    meeting = next_meeting(unfinished, turn.now, title) if title else next(nearest, None)
+    if meeting is None:
+        raise PairError("No such meeting is on or about to be. /meeting lists the next, and takes cancel TITLE.")
+    MEETING.fire(turn, meeting, "cancel")
+    reply(turn, project, f"Pair sits out {meeting.title}, and takes no notes of it. Your calendar is unchanged.")
 
 
 def _follow(turn: Turn, project: int, rest: str) -> None:
@@ -174,22 +132,26 @@ def _show_brief(turn: Turn, project: int, rest: str) -> None:
     meeting = next_meeting(meetings_in(turn.db, project, "running", *COMING), turn.now, _title(rest))
     if meeting and (rest or meeting.starts_at < turn.now + timedelta(days=1)):
         meeting.told_at = None if meeting.state == "scheduled" else turn.now
-        text = _brief(turn, meeting, None)
+        text = brief_text(turn, meeting, None)
     else:
         successors = turn.live.project_state(project, Successors)
-        text = brief_of(turn.db, project, turn.now, _title(rest) or STAND_UP, successors=successors).text(
-            turn.now, None
-        )
+        brief = brief_of(turn.db, project, turn.now, _title(rest) or STAND_UP, successors=successors)
+        text = brief.text(turn.now, None)
     reply(turn, project, text, "card")
-    turn.emit_last(gate.GateCheck(project))
+    turn.emit_last(GateCheck(project))
 
 
 def _notes(turn: Turn, project: int, rest: str) -> None:
     if rest:
+        # A file that was read before keeps its meeting, so that nothing in it is proposed twice.
         file = _file(turn, project, rest)
-        turn.emit(MeetingCommanded(project, "notes", _title(Path(file).name), file))
+        same = Meeting.transcript == file, col(Meeting.state).in_(("reading", "noted"))
+        earlier = latest_meetings(turn.db, project, 1, *same)
+        meeting = earlier[0] if earlier else _create(turn, project, _title(Path(file).name), "file")
+        meeting.transcript, meeting.ended_at = file, meeting.ended_at or turn.now
+        MEETING.fire(turn, meeting, "read")
     elif waiting := with_findings(turn.db, project):
-        _show_notes(turn, waiting[0])
+        show_notes(turn, waiting[0])
     else:
         reply(turn, project, "No notes wait for you. /meeting notes FILE reads a transcript.")
 
@@ -215,8 +177,8 @@ def _answer(turn: Turn, project: int, rest: str, accepts: bool) -> None:
 
 _VERBS: dict[str, Callable[[Turn, int, str], None]] = {
     "start": _start,
-    "end": lambda turn, project, _: turn.emit(MeetingCommanded(project, "end")),
-    "cancel": lambda turn, project, rest: turn.emit(MeetingCommanded(project, "cancel", _title(rest))),
+    "end": _end,
+    "cancel": _cancel,
     "follow": _follow,
     "brief": _show_brief,
     "notes": _notes,

@@ -1,7 +1,6 @@
 """The events of calendars and meetings."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from pair.events import Event, InProject
 from pair.features.meetings.occurrence import Agenda
@@ -38,19 +37,13 @@ class TranscriptChanged(AboutMeeting):
 
 
 @dataclass(frozen=True)
-class MeetingNeared(AboutMeeting):
-    """It begins in five minutes or less."""
-
-
-@dataclass(frozen=True)
 class MeetingRead(AboutMeeting):
     """What was found in its record has been proposed."""
 
 
 @dataclass(frozen=True)
-class MeetingCommanded(InProject):
-    """The user's `/meeting start`, `end`, `cancel` or `notes FILE`."""
+class MeetingStartAsked(InProject):
+    """The user's `/meeting start`. It is an event so that the session which the command starts is there first."""
 
-    verb: Literal["start", "end", "cancel", "notes"]
-    title: str = ""
-    transcript: str | None = None
+    title: str
+    transcript: str | None

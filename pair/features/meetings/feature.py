@@ -2,7 +2,6 @@
 
 from pair.engine.feature import Feature
 from pair.features.meetings import calendar_handlers, commands, handlers, record, sources, triggers
-from pair.features.meetings.chat_lines import claim_line
 from pair.features.meetings.forget import FORGET
 from pair.features.meetings.view_items import VIEW_ITEMS
 from pair.machines.meeting import MEETING
@@ -13,7 +12,7 @@ FEATURE = Feature(
     sources=[sources.calendars_and_transcripts],
     after=["sessions"],
     forget=FORGET,
-    claim_line=claim_line,
+    claim_line=record.claim_line,
     triggers=[triggers.MEETING_NEWS],
     gate_rules=[triggers.SilenceInMeetings()],
     view_items=VIEW_ITEMS,

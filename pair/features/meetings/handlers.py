@@ -1,4 +1,7 @@
-"""What the `meeting` machine does on its edges, and the events that move it."""
+"""Schedules meetings from the calendars, begins and ends them, and offers their briefs and notes."""
+
+from datetime import timedelta
+from typing import Literal
 
 from sqlmodel import col, select
 
@@ -6,49 +9,44 @@ from pair import events
 from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
-from pair.errors import PairError
 from pair.features.meetings import transcript
-from pair.features.meetings.events import CalendarsRead, MeetingCommanded, MeetingNeared, MeetingRead, TranscriptChanged
+from pair.features.meetings.events import CalendarsRead, MeetingRead, TranscriptChanged
 from pair.features.meetings.jobs import NotesTaken, TakeNotes
 from pair.features.meetings.occurrence import Occurrence, name_of
 from pair.features.meetings.record import transcript_of
 from pair.features.meetings.sources import watched
-from pair.features.meetings.wording import next_meeting
-from pair.features.remarks import events as gate
-from pair.features.sessions.hearing import hearing_projects
-from pair.language.times import spelled
-from pair.machines.meeting import LONGEST, MEETING, has_a_record
-from pair.models.meeting import (
-    Meeting,
-    latest_meetings,
-    meetings_in,
-    running_meeting,
-    unfinished_meetings,
-)
+from pair.features.meetings.triggers import MEETING_NEWS, BriefOrNotes
+from pair.features.meetings.wording import brief_of, findings_of, notes_text, with_findings
+from pair.features.remarks.events import GateCheck, Offered
+from pair.features.sessions.hearing import hearing_projects, hearing_session
+from pair.features.sessions.rebases import Successors
+from pair.machines.meeting import LONGEST, MEETING
+from pair.models.meeting import Meeting, meetings_in, running_meeting
 from pair.models.message import Message
-from pair.models.session import live_session
 
 _MOST_AHEAD = 100
+_STILL_WORTH_A_BRIEF = timedelta(minutes=5)
+_ANSWERS = "/meeting accept N…|all · /meeting drop N…|all"
 
 routes = Routes()
 
 
 @MEETING.action
 def approach(meeting: Meeting, turn: Turn) -> None:
-    turn.emit(MeetingNeared(meeting.project_id, meeting.id))
+    _offer_brief(turn, meeting)
 
 
 @MEETING.action
 def begin(meeting: Meeting, turn: Turn) -> None:
     meeting.began_at = turn.now
-    turn.emit(_FloorChanged(meeting.project_id))
+    turn.emit(_BeganOrEnded(meeting.project_id))
 
 
 @MEETING.action
 def leave(meeting: Meeting, turn: Turn) -> None:
     meeting.ended_at = turn.now
     watched(turn.live).pop(TranscriptChanged(meeting.project_id, meeting.id), None)
-    turn.emit(_FloorChanged(meeting.project_id))
+    turn.emit(_BeganOrEnded(meeting.project_id))
 
 
 @MEETING.action
@@ -85,18 +83,18 @@ def give_up(meeting: Meeting, turn: Turn) -> None:
 def discard(meeting: Meeting, turn: Turn) -> None:
     meeting.typed, meeting.transcript = [], None
     turn.cancel(f"meeting:{meeting.id}")
-    turn.emit_last(gate.GateCheck(meeting.project_id))
+    turn.emit_last(GateCheck(meeting.project_id))
 
 
-class _FloorChanged(events.InProject):
+class _BeganOrEnded(events.InProject):
     """A meeting has begun or stopped running."""
 
 
-@routes.on(_FloorChanged)
-def make_way(turn: Turn, event: events.InProject) -> None:
+@routes.on(_BeganOrEnded)
+def release_waiting(turn: Turn, event: events.InProject) -> None:
     for meeting in meetings_in(turn.db, event.project, "near"):
         MEETING.schedule(turn, meeting)
-    turn.emit_last(gate.GateCheck(event.project))
+    turn.emit_last(GateCheck(event.project))
 
 
 @routes.on(events.Spoke, TranscriptChanged)
@@ -147,60 +145,65 @@ def propose(turn: Turn, event: NotesTaken) -> None:
             turn.emit(proposal)
 
 
-@routes.on(MeetingCommanded)
-def obey(turn: Turn, event: MeetingCommanded) -> None:
-    {"start": _start, "end": _end, "cancel": _cancel, "notes": _read_file}[event.verb](turn, event)
+def brief_text(turn: Turn, meeting: Meeting, shown: int | None) -> str:
+    project, times = meeting.project_id, (meeting.starts_at, meeting.previous_at)
+    successors = turn.live.project_state(project, Successors)
+    return brief_of(turn.db, project, turn.now, meeting.title, *times, successors=successors).text(turn.now, shown)
 
 
-def _by_hand(turn: Turn, event: MeetingCommanded, origin: str) -> Meeting:
-    session = live_session(turn.db, event.project)
-    meeting = Meeting(
-        project_id=event.project,
-        session_id=session.id if session else None,
-        title=event.title or "Meeting",
-        origin=origin,
-        starts_at=turn.now,
-    )
-    return MEETING.create(turn, meeting)
+def _offer(turn: Turn, meeting: Meeting, part: Literal["brief", "notes"], words: str, action: str) -> None:
+    session = hearing_session(turn, meeting.project_id)
+    if session and meeting.told_at is None:
+        evidence = f"{meeting.title} is in your calendar." if part == "brief" else f"The record of {meeting.title}."
+        turn.emit(
+            Offered(
+                meeting.project_id,
+                session.id,
+                MEETING_NEWS,
+                BriefOrNotes(meeting=meeting.id, part=part),
+                key=f"meeting:{meeting.id}:{part}",
+                words=words,
+                evidence=evidence,
+                expires=part == "brief",
+                action=action,
+            )
+        )
 
 
-def _start(turn: Turn, event: MeetingCommanded) -> None:
-    """With no other name, it is the calendar's meeting that is on or about to be."""
-    meeting = next_meeting(meetings_in(turn.db, event.project, "near", "running"), turn.now, event.title)
-    running = running_meeting(turn.db, event.project)
-    if running and running is not meeting:
-        raise PairError(f"{running.title} is on. /meeting end ends it.")
-    meeting = meeting or _by_hand(turn, event, "hand")
-    MEETING.fire(turn, meeting, "begin")
-    until = f" until {spelled(meeting.ends_at, turn.now)}" if meeting.ends_at else ""
-    text = f"{meeting.title} is on{until}. Pair holds its remarks, and lines that you type here are the record."
-    reply(turn, event.project, text, actions="/meeting end · /meeting follow FILE · /ask QUESTION")
-    if event.transcript:
-        turn.emit(events.Commanded(event.project, "meeting", f"follow {event.transcript}"))
+def _offer_brief(turn: Turn, meeting: Meeting) -> None:
+    if meeting.origin == "calendar" and not meeting.told_at and turn.clock < meeting.starts_at + _STILL_WORTH_A_BRIEF:
+        _offer(turn, meeting, "brief", brief_text(turn, meeting, 3), f"meeting brief {meeting.title}")
 
 
-def _end(turn: Turn, event: MeetingCommanded) -> None:
-    meeting = running_meeting(turn.db, event.project)
-    if meeting is None:
-        raise PairError("No meeting is on. /meeting start begins one.")
-    MEETING.fire(turn, meeting, "end")
-    what_next = "Reading its record…" if has_a_record(meeting, turn) else "It has no record."
-    reply(turn, event.project, f"{meeting.title} is over. {what_next}")
+def _offer_notes(turn: Turn, meeting: Meeting) -> None:
+    if (findings := findings_of(turn.db, meeting)) or meeting.trouble:
+        text = notes_text(meeting, findings, turn.clock)
+        _offer(turn, meeting, "notes", f"{text}\n{_ANSWERS}" if findings else text, "meeting notes")
 
 
-def _cancel(turn: Turn, event: MeetingCommanded) -> None:
-    unfinished = unfinished_meetings(turn.db, event.project)
-    cached_query = [one for state in ("running", "reading", "near") for one in unfinished if one.state == state]
-    meeting = next_meeting(unfinished, turn.now, event.title) if event.title else next(iter(cached_query), None)
-    if meeting is None:
-        raise PairError("No such meeting is on or about to be. /meeting lists the next, and takes cancel TITLE.")
-    MEETING.fire(turn, meeting, "cancel")
-    reply(turn, event.project, f"Pair sits out {meeting.title}, and takes no notes of it. Your calendar is unchanged.")
+@routes.on(MeetingRead)
+def give_notes(turn: Turn, event: MeetingRead) -> None:
+    """The client that asked for them has them at once, which leaves the gate only their card."""
+    meeting = turn.db.get_one(Meeting, event.meeting)
+    if findings_of(turn.db, meeting) or not turn.client:
+        _offer_notes(turn, meeting)
+    if turn.client:
+        show_notes(turn, meeting)
 
 
-def _read_file(turn: Turn, event: MeetingCommanded) -> None:
-    """A file that was read before keeps its meeting, so what has been proposed from it is not proposed twice."""
-    same = Meeting.transcript == event.transcript, col(Meeting.state).in_(("reading", "noted"))
-    meeting = next(iter(latest_meetings(turn.db, event.project, 1, *same)), None) or _by_hand(turn, event, "file")
-    meeting.transcript, meeting.ended_at = event.transcript, meeting.ended_at or turn.now
-    MEETING.fire(turn, meeting, "read")
+@routes.on(events.Greeting, events.SessionClosed)
+def offer_untold(turn: Turn, event: events.InSession) -> None:
+    for meeting in meetings_in(turn.db, event.project, "near", "running"):
+        _offer_brief(turn, meeting)
+    for meeting in with_findings(turn.db, event.project)[:1]:
+        _offer_notes(turn, meeting)
+
+
+def show_notes(turn: Turn, meeting: Meeting) -> None:
+    findings, meeting.told_at = findings_of(turn.db, meeting), turn.now
+    if meeting.trouble and not findings and not meeting.typed:
+        reply(turn, meeting.project_id, meeting.trouble, "error")
+    else:
+        text = notes_text(meeting, findings, turn.now)
+        reply(turn, meeting.project_id, text, "card", actions=_ANSWERS if findings else None)
+    turn.emit_last(GateCheck(meeting.project_id))

@@ -13,20 +13,18 @@ from pair.engine.effects import Job, World
 from pair.errors import PairError
 from pair.events import Event
 from pair.features.knowledge.events import EntryFound
-from pair.features.meetings import prompts as minutes
-from pair.features.meetings import transcript
+from pair.features.meetings import prompts, transcript
 from pair.features.meetings.events import AboutMeeting, CalendarsRead
 from pair.features.meetings.occurrence import Agenda
 from pair.features.promises.events import PromiseFound
 from pair.features.recall.jobs import Archive
-from pair.language import findings, time_phrases
-from pair.language import times as when
+from pair.language import findings, time_phrases, times
 from pair.language.findings import Finding
 from pair.language.transcript_lines import Line
 from pair.models.entry import KNOWLEDGE, Entry
 from pair.privacy.patterns import patterns_in
 from pair.privacy.plain import plain
-from pair.processes import run as process
+from pair.processes.run import capture
 from pair.search import wording
 from pair.search.query import understand
 
@@ -47,7 +45,7 @@ class ReadCalendars(Job):
         span = self.now.isoformat(), (self.now + AHEAD).isoformat()
         argv = [sys.executable, "-P", "-m", "pair.features.meetings.calendars", *span, *self.paths]
         try:
-            done = await process.capture(argv, None, 2 * limits.CALENDARS_SECONDS)
+            done = await capture(argv, None, 2 * limits.CALENDARS_SECONDS)
         except (OSError, ValueError) as error:
             raise PairError(f"{error}.") from error
         if done.code:
@@ -64,10 +62,10 @@ class TranscriptFile:
     root: Path
     private: tuple[str, ...]
 
-    async def sentences(self) -> list[Line]:
+    def sentences(self) -> list[Line]:
         # A file outside the project is named from `/`, so a pattern that is a full path counts for it too.
         private = (*map(os.path.expanduser, self.private), *patterns_in(self.root, self.private))
-        return await asyncio.to_thread(lambda: findings.sentences(transcript.read(self.file, self.root, private)))
+        return findings.sentences(transcript.read(self.file, self.root, private))
 
 
 @dataclass(frozen=True)
@@ -78,22 +76,11 @@ class Listened(AboutMeeting):
     fault: str = ""
 
 
-@dataclass(frozen=True)
-class Listen(Job):
-    lane = "meeting"
-
-    project: int
-    meeting: int
-    transcript: TranscriptFile
-
-    async def run(self, world: World) -> Listened:
-        if not self.transcript.file.exists():
-            return self.failed(f"{plain(self.transcript.file.name)} is not there yet. Pair will read it once it is.")
-        said = await self.transcript.sentences()
-        return Listened(self.project, self.meeting, tuple(line for line in said if findings.is_question(line.text)))
-
-    def failed(self, reason: str) -> Listened:
-        return Listened(self.project, self.meeting, fault=reason)
+def read_questions(project: int, meeting: int, source: TranscriptFile) -> Listened:
+    if not source.file.exists():
+        fault = f"{plain(source.file.name)} is not there yet. Pair will read it once it is."
+        return Listened(project, meeting, fault=fault)
+    return Listened(project, meeting, tuple(line for line in source.sentences() if findings.is_question(line.text)))
 
 
 @dataclass(frozen=True)
@@ -103,28 +90,21 @@ class LookedUp(AboutMeeting):
     text: str
 
 
-@dataclass(frozen=True)
-class LookUp(Job):
-    lane = "meeting"
+def look_up(archive: Archive, meeting: int, question: Line, now: datetime) -> LookedUp:
+    """Search memory for the entries that answer a question that was asked in a meeting."""
+    subject = understand(question.text, now).subject
+    found = (hit.entry for hit in archive.search(question.text))
+    entries = [entry for entry in found if not entry.superseded_by and _answers(entry, subject)][:_CARD_ENTRIES]
+    text = "\n".join(map(wording.describe, entries))
+    return LookedUp(archive.project, meeting, question, tuple(entry.id for entry in entries), text)
 
-    archive: Archive
-    meeting: int
-    question: Line
-    now: datetime
 
-    async def run(self, world: World) -> LookedUp:
-        found = await asyncio.to_thread(self.archive.search, self.question.text)
-        hits = [hit for hit in found if not hit.entry.superseded_by and self._answers(hit.entry)][:_CARD_ENTRIES]
-        text = "\n".join(wording.describe(hit.entry) for hit in hits)
-        return LookedUp(self.archive.project, self.meeting, self.question, tuple(hit.entry.id for hit in hits), text)
-
-    def _answers(self, entry: Entry) -> bool:
-        """A search may return its best guess. A card that nobody asked for must be about the question."""
-        subject = understand(self.question.text, self.now).subject
-        held = len(subject.intersection(entry.terms.split()))
-        is_another_question = entry.text.rstrip().endswith("?") and not entry.answer
-        is_enough = held >= max(_ANSWERING_SHARE * len(subject), 1 if entry.kind in KNOWLEDGE else 2)
-        return (is_enough or (held >= 2 and entry.kind in KNOWLEDGE)) and not is_another_question
+def _answers(entry: Entry, subject: frozenset[str]) -> bool:
+    """Whether the entry is really about the question's `subject`. A search may return only its best guess."""
+    held = len(subject.intersection(entry.terms.split()))
+    is_another_question = entry.text.rstrip().endswith("?") and not entry.answer
+    is_enough = held >= max(_ANSWERING_SHARE * len(subject), 1 if entry.kind in KNOWLEDGE else 2)
+    return (is_enough or (held >= 2 and entry.kind in KNOWLEDGE)) and not is_another_question
 
 
 @dataclass(frozen=True)
@@ -135,7 +115,7 @@ class NotesTaken(AboutMeeting):
 
 @dataclass(frozen=True)
 class TakeNotes(Job):
-    """What one source cannot give, the others still do."""
+    """Finds decisions, questions and commitments in a record. If one source fails, it uses the others."""
 
     lane = "meeting"
 
@@ -152,7 +132,7 @@ class TakeNotes(Job):
     async def run(self, world: World) -> NotesTaken:
         troubles, records = [], [findings.sentences(self.typed)]
         try:
-            records += [await self.transcript.sentences()] if self.transcript else []
+            records += [await asyncio.to_thread(self.transcript.sentences)] if self.transcript else []
         except PairError as error:
             troubles.append(str(error))
         if self.transcript and not troubles and not records[-1]:
@@ -177,7 +157,7 @@ class TakeNotes(Job):
         """Add to `found` from the sentences in which the rules saw nothing, and return what went wrong."""
         try:
             async with asyncio.timeout(limits.MEETING_MODEL_WAITS * model.timeout_seconds):
-                async for one in minutes.read(world.models, model, said, self.asked):
+                async for one in prompts.read(world.models, model, said, self.asked):
                     if not any(_is_same_sentence(one.source, known.source) for known in found):
                         found.append(one)
         except (PairError, TimeoutError) as error:
@@ -185,14 +165,12 @@ class TakeNotes(Job):
         return []
 
     def _proposal(self, found: Finding) -> Event:
-        source, quote = (
-            f"{self.title}, {found.source.citation}".removeprefix(f"{found.source.origin}, "),
-            found.source.text,
-        )
+        source = f"{self.title}, {found.source.citation}".removeprefix(f"{found.source.origin}, ")
+        quote = found.source.text
         if found.kind != "commitment":
             return EntryFound(self.project, found.kind, found.text, self.meeting, source, quote)
         text, phrase = time_phrases.split(found.text)
-        read = when.read(phrase, self.at)
+        read = times.read(phrase, self.at)
         # A time that cannot be used is still part of what was said.
         text = found.text if read.trouble or not text else text
         return PromiseFound(self.project, text, phrase, read, source, quote, found.owner, self.meeting)

@@ -1,5 +1,7 @@
 """A running meeting's record, and the quiet cards for those of its questions that recall can answer."""
 
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from sqlmodel import col, func, select
@@ -11,12 +13,13 @@ from pair.engine.turn import Turn
 from pair.features.ledger.handlers import book
 from pair.features.meetings import transcript
 from pair.features.meetings.events import LineRecorded, TranscriptChanged
-from pair.features.meetings.jobs import Listen, Listened, LookedUp, LookUp, TranscriptFile
+from pair.features.meetings.jobs import Listened, LookedUp, TranscriptFile, look_up, read_questions
 from pair.features.meetings.sources import watched
 from pair.features.meetings.triggers import MEETING_NEWS, RecalledAnswer
 from pair.features.recall.handlers import archive_of, note_shown
-from pair.features.remarks import events as gate
+from pair.features.remarks.events import Offered
 from pair.features.sessions.hearing import hearing_session
+from pair.jobs.call import Call
 from pair.language import findings
 from pair.language.transcript_lines import Line
 from pair.models.meeting import Meeting, meetings_in, running_meeting
@@ -38,7 +41,15 @@ def transcript_of(turn: Turn, meeting: Meeting) -> TranscriptFile | None:
 def follow(turn: Turn, meeting: Meeting) -> None:
     if file := transcript_of(turn, meeting):
         watched(turn.live)[TranscriptChanged(meeting.project_id, meeting.id)] = (str(file.file),)
-        turn.start(f"listen:{meeting.id}", meeting.project_id, Listen(meeting.project_id, meeting.id, file))
+        ids = meeting.project_id, meeting.id
+        job = Call(partial(read_questions, *ids, file), "meeting", lambda reason: Listened(*ids, fault=reason))
+        turn.start(f"listen:{meeting.id}", meeting.project_id, job)
+
+
+def claim_line(turn: Turn, project: int, text: str) -> LineRecorded | None:
+    """Take a chat line during a meeting as part of its record."""
+    meeting = running_meeting(turn.db, project)
+    return LineRecorded(project, meeting.id, text) if meeting else None
 
 
 @routes.on(LineRecorded)
@@ -55,7 +66,7 @@ def record_line(turn: Turn, event: LineRecorded) -> None:
 
 
 def _look_up(turn: Turn, meeting: Meeting, question: Line) -> None:
-    job = LookUp(archive_of(turn, meeting.project_id), meeting.id, question, turn.now)
+    job = Call(partial(look_up, archive_of(turn, meeting.project_id), meeting.id, question, turn.now), "meeting")
     turn.start(f"look up:{meeting.id}:{hash(question)}", meeting.project_id, job)
 
 
@@ -105,16 +116,6 @@ def answer(turn: Turn, event: LookedUp) -> None:
         key = f"meeting:{event.meeting}:{event.entries[0]}"
         if latest_moment(turn.db, session.id, Moment.key == key, Moment.state == "said") is None:
             words = f"{question.speaker or 'Someone'} asked: {question.text}\nFrom memory:\n{event.text}"
-            turn.emit(
-                gate.Offered(
-                    event.project,
-                    session.id,
-                    MEETING_NEWS,
-                    RecalledAnswer(meeting=event.meeting, entries=list(event.entries)),
-                    key,
-                    words,
-                    evidence=question.citation,
-                    action=f"recall {question.text}",
-                    quiet=True,
-                )
-            )
+            cause = RecalledAnswer(meeting=event.meeting, entries=list(event.entries))
+            offered = Offered(event.project, session.id, MEETING_NEWS, cause, key, words, question.citation)
+            turn.emit(replace(offered, action=f"recall {question.text}", quiet=True))

@@ -1,17 +1,15 @@
 """A meeting's brief and its notes, and the meetings to come, from rows alone."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
-from typing import Any
 
 from sqlmodel import col, select
 
 from pair.engine.contract.views import Item
 from pair.features.knowledge.entries import standing
 from pair.features.meetings.occurrence import name_of
-from pair.features.promises import wording as promises
-from pair.json_time import json_time
+from pair.features.promises.wording import due_soon, item_of, time_of
 from pair.language.times import spelled
 from pair.models.database import Db
 from pair.models.entry import open_questions
@@ -54,7 +52,8 @@ class Brief:
 
         def lines(mark: str, texts: list[str]) -> list[str]:
             more = len(texts) - len(texts[:shown])
-            return [*(f"{mark}{text}" for text in texts[:shown]), *[f"  and {more} more"] * bool(more)]
+            marked = [f"{mark}{text}" for text in texts[:shown]]
+            return [*marked, f"  and {more} more"] if more else marked
 
         heading = f"{self.title}, {spelled(self.starts_at, now)}" if self.starts_at else self.title
         since = f"the last one, {spelled(self.since, now)}" if self.met_before else spelled(self.since, now)
@@ -67,11 +66,6 @@ class Brief:
                 *lines("", self.decisions),
             ]
         )
-
-    def as_json(self) -> dict[str, Any]:
-        fields = asdict(self)
-        times = {"startsAt": json_time(fields.pop("starts_at")), "since": json_time(fields.pop("since"))}
-        return {"title": fields.pop("title"), **times, "metBefore": fields.pop("met_before"), **fields}
 
 
 def brief_of(
@@ -105,7 +99,7 @@ def brief_of(
         last is not None,
         _done(db, project, since, successors),
         _open(db, project),
-        [item.text for item in promises.due_items(db, project, now)],
+        [item_of(promise, now).text for promise in due_soon(db, project, now)],
         [f"Decision {one.number}: {one.text}" for one in matching],
     )
 
@@ -167,28 +161,10 @@ def notes_text(meeting: Meeting, findings: dict[int, Proposal | Promise], now: d
     lines = [f"From {meeting.title}, for you to accept:" if findings else f"{meeting.title} has nothing new to keep."]
     for number, row in findings.items():
         if isinstance(row, Promise):
-            lines += [f"{number} Commitment: {row}, {promises.time_of(row, now)}", f"    {row.source}"]
+            lines += [f"{number} Commitment: {row}, {time_of(row, now)}", f"    {row.source}"]
         else:
             lines += [f"{number} {row.kind.capitalize()}: {row.text}", f"    {row.source}"]
     return "\n".join(filter(None, [*lines, meeting.trouble]))
-
-
-def notes_json(meeting: Meeting, findings: dict[int, Proposal | Promise]) -> dict[str, Any]:
-    def fields(row: Proposal | Promise) -> dict[str, Any]:
-        if isinstance(row, Proposal):
-            return {"kind": row.kind}
-        return {
-            "kind": "commitment",
-            "owner": row.owner or None,
-            "when": row.phrase or None,
-            "dueAt": json_time(row.due_at),
-        }
-
-    rows = [
-        {"number": number, **fields(row), "text": row.text, "source": row.source, "quote": row.quote}
-        for number, row in findings.items()
-    ]
-    return {"title": meeting.title, "findings": rows, "trouble": meeting.trouble or None}
 
 
 def with_findings(db: Db, project: int) -> list[Meeting]:

@@ -1,25 +1,47 @@
-"""`/promise`, and noticing a promise in a chat line."""
+"""`/promise`, and the chat lines that make a promise or give its time."""
 
 import re
+from datetime import timedelta
 
 from pair import events, limits
 from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.features.promises import wording as listed
-from pair.features.promises.events import PromiseAnswered, PromiseFound, PromiseMade
+from pair.features.promises.events import PromiseAnswered, PromiseFound, TimeGiven
+from pair.features.promises.handlers import make_promise
+from pair.features.promises.wording import LETTERS, item_of
 from pair.language import time_phrases
 from pair.language.findings import promised_in
-from pair.models.promise import OPEN, Promise, open_promises, promises_of, promises_where
+from pair.models.promise import (
+    OPEN,
+    Promise,
+    TimeRequest,
+    open_promises,
+    open_time_requests,
+    promises_of,
+    promises_where,
+)
 from pair.privacy.cleaning import cleaned, cleaned_line
 
 # A longer line is a paste.
 _SEARCHED_CHARS = 1000
 _ANSWER = re.compile(r"(accept|done|defer|edit|drop|undo)(?:\s+#?([0-9]{1,9})[.:,]?)?(?:\s+(.*))?", re.IGNORECASE)
 _ANSWERS = {"accept": ("proposed",), "undo": ("completed", "dismissed")}
+_ASKING_FOR = timedelta(minutes=10)
+_ANSWER_CHARS = 60
+_PICK = re.compile(rf"(?:[{LETTERS}]|am|pm)[.)]?", re.IGNORECASE)
 
 routes = Routes()
+
+
+def claim_line(turn: Turn, project: int, text: str) -> TimeGiven | None:
+    """Take a chat line as the time of a promise that Pair has just asked about."""
+    if len(text) <= _ANSWER_CHARS and (_PICK.fullmatch(text) or time_phrases.is_only_a_time(text)):
+        asked_lately = TimeRequest.state == "asked", TimeRequest.at > turn.now - _ASKING_FOR
+        if asked := open_time_requests(turn.db, TimeRequest.project_id == project, *asked_lately):
+            return TimeGiven(project, asked[-1].promise_id, text)
+    return None
 
 
 @routes.on(events.Asked)
@@ -50,7 +72,7 @@ def _either(states: tuple[str, ...]) -> str:
 
 
 def _list(turn: Turn, project: int) -> None:
-    items = listed.promise_items(turn.db, project, turn.now)
+    items = [item_of(promise, turn.now) for promise in open_promises(turn.db, project)]
     if not items:
         reply(turn, project, "No promise is open. /promise send the schema by Friday 15:00 makes one.")
         return
@@ -79,7 +101,7 @@ def promise_command(turn: Turn, project: int, argument: str) -> None:
             raise PairError("Promise what? Say, for example, /promise send the schema by Friday 15:00.")
         if len(open_promises(turn.db, project)) >= limits.OPEN_PROMISES:
             raise PairError(f"{limits.OPEN_PROMISES} promises are open already. /promise drop N drops one.")
-        turn.emit(PromiseMade(project, text, phrase, said))
+        make_promise(turn, project, text, phrase, said)
 
 
 def _as_answer(said: str) -> tuple[str, str | None, str] | None:

@@ -1,18 +1,9 @@
-"""The events by which a promise is made, found and answered."""
+"""The events by which a promise is found and answered."""
 
 from dataclasses import dataclass
 
 from pair.events import InProject
 from pair.language.times import When
-
-
-@dataclass(frozen=True)
-class PromiseMade(InProject):
-    """By the user's own `/promise`."""
-
-    text: str
-    phrase: str
-    quote: str
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from pair.engine.feature import Feature
 from pair.features.promises import commands, handlers
-from pair.features.promises.chat_lines import claim_line
 from pair.features.promises.forget import FORGET
 from pair.features.promises.view_items import VIEW_ITEMS
 from pair.machines.promise import PROMISE
@@ -13,7 +12,7 @@ FEATURE = Feature(
     machines=[PROMISE, TIME_REQUEST],
     after=["sessions"],
     forget=FORGET,
-    claim_line=claim_line,
+    claim_line=commands.claim_line,
     triggers=[handlers.PROMISE_NEWS],
     view_items=VIEW_ITEMS,
 )

@@ -1,8 +1,9 @@
-"""What the `promise` machine does on its edges, and the events that move it."""
+"""Stores promises, works out when each is due, reminds the user then, and carries out their answers."""
 
 import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 
 from sqlmodel import col
 
@@ -12,12 +13,13 @@ from pair.engine.routes import Routes
 from pair.engine.speech import from_editor, reply, root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.features.promises import wording as listed
-from pair.features.promises.events import PromiseAnswered, PromiseFound, PromiseMade, TimeGiven
-from pair.features.promises.jobs import CommitFound, LookForCommit, ReadTime, TimeRead
+from pair.features.promises import wording
+from pair.features.promises.events import PromiseAnswered, PromiseFound, TimeGiven
+from pair.features.promises.jobs import CommitFound, TimeRead, look_for_commit, read_time
 from pair.features.promises.wording import LETTERS
-from pair.features.remarks import events as gate
+from pair.features.remarks.events import GateCheck, Offered, Unmuted
 from pair.features.sessions.hearing import hearing_session
+from pair.jobs.call import Call
 from pair.language import time_phrases
 from pair.language.times import When, among, spelled
 from pair.machines.promise import PROMISE
@@ -89,7 +91,7 @@ def settle(promise: Promise, turn: Turn) -> None:
     promise.changed_at, promise.told_at, promise.tellings = _stamp(turn), None, 0
     promise.choices = []
     _close_request(turn, promise)
-    turn.emit_last(gate.GateCheck(promise.project_id))
+    turn.emit_last(GateCheck(promise.project_id))
 
 
 @PROMISE.action
@@ -105,26 +107,26 @@ def _offer(turn: Turn, promise: Promise) -> None:
     # A session that has not greeted yet offers it when it does.
     if not session or any(m.key == key for m in pending_moments(turn.db, session.project_id)):
         return
-    is_due, time = promise.state == "due", listed.time_of(promise, turn.clock)
+    is_due, time = promise.state == "due", wording.time_of(promise, turn.clock)
     news = f"Promise {number} is due ({time}): {promise}." if is_due else f"Keep this as a promise? {promise}, {time}."
     answers = "done|defer|edit|drop" if is_due else "accept|edit|drop"
     turn.emit(
-        gate.Offered(
+        Offered(
             promise.project_id,
             session.id,
             PROMISE_NEWS,
             _PromiseInState(promise=promise.id, state=promise.state),
             key,
             f"{news} /promise {answers} {number}",
-            listed.provenance(promise, turn.clock),
+            wording.provenance(promise, turn.clock),
             card_text=news,
             expires=not is_due,
-            action=f"promise {listed.answers_to(promise)[0]} {number}",
+            action=f"promise {wording.answers_to(promise)[0]} {number}",
         )
     )
 
 
-@routes.on(events.Started, events.Greeting, events.Activity, events.LineSent, gate.GateCheck)
+@routes.on(events.Started, events.Greeting, events.Activity, events.LineSent, GateCheck)
 def follow_clock(turn: Turn, event: events.Event) -> None:
     """Undo what a clock that ran ahead did to the promises, once it has been set right."""
     clock = turn.live.feature_state.get(_Clock)
@@ -144,7 +146,7 @@ def follow_clock(turn: Turn, event: events.Event) -> None:
 
 @routes.on(events.Greeting)
 def take_back_unseen(turn: Turn, event: events.Greeting) -> None:
-    """What was said while no session ran, and brought nobody back, may have been said to an empty desk."""
+    """Count a reminder as untold if it was said between sessions and brought nobody back: nobody may have seen it."""
     before = latest_session(turn.db, event.project, Session.id < event.session)
     ended_at = (before and before.ended_at) or turn.now
     for promise in promises_of(turn.db, event.project, "due"):
@@ -153,7 +155,7 @@ def take_back_unseen(turn: Turn, event: events.Greeting) -> None:
             PROMISE.schedule(turn, promise)
 
 
-@routes.on(events.Greeting, events.SessionClosed, gate.Unmuted)
+@routes.on(events.Greeting, events.SessionClosed, Unmuted)
 def offer_untold(turn: Turn, event: events.InProject) -> None:
     for promise in promises_of(turn.db, event.project, "due"):
         if promise.told_at is None:
@@ -167,8 +169,8 @@ def follow_session(turn: Turn, event: events.Greeting) -> None:
             PROMISE.fire(turn, promise, "come_due")
         elif promise.occasion == "commit":
             # No session saw a commit that was made while Neovim was closed.
-            look = LookForCommit(event.project, promise.id, root_of(turn, event.project), promise.changed_at)
-            turn.start(f"promise:{promise.id}:commit", event.project, look)
+            look = partial(look_for_commit, event.project, promise.id, root_of(turn, event.project), promise.changed_at)
+            turn.start(f"promise:{promise.id}:commit", event.project, Call(look, lane="promise"))
 
 
 @routes.on(CommitFound)
@@ -185,9 +187,9 @@ def follow_commit(turn: Turn, event: events.Committed) -> None:
             PROMISE.fire(turn, promise, "come_due")
 
 
-@routes.on(PromiseMade)
-def make(turn: Turn, event: PromiseMade) -> None:
-    _request(turn, _create(turn, event.project, event.text, STATED, event.quote), "accept", _by(event.phrase))
+def make_promise(turn: Turn, project: int, text: str, phrase: str, quote: str) -> None:
+    """Store the user's own promise, and accept it once `phrase` has come to a clear time."""
+    _request(turn, _create(turn, project, text, STATED, quote), "accept", _by(phrase))
 
 
 @routes.on(PromiseFound)
@@ -222,7 +224,7 @@ def _create(turn: Turn, project: int, text: str, source: str, quote: str) -> Pro
 
 
 def _take_time(promise: Promise, when: When) -> bool:
-    """False when it is unclear, which leaves the old time standing."""
+    """Give the promise this time. If it is unclear, only note the choices, and return False."""
     if when.occasion or len(when.times) == 1:
         promise.occasion, promise.due_at = when.occasion, next(iter(when.times), None)
         return True
@@ -263,7 +265,9 @@ def _picked(promise: Promise, answer: str) -> datetime | None:
 
 
 def _read_time(turn: Turn, request: TimeRequest) -> None:
-    job = ReadTime(request.project_id, request.id, request.phrase, request.at)
+    ids = request.project_id, request.id
+    read = partial(read_time, *ids, request.phrase, request.at)
+    job = Call(read, lane="promise", on_failure=lambda reason: TimeRead(*ids, When(trouble=reason)))
     turn.start(f"promise:{request.promise_id}", request.project_id, job)
 
 
@@ -300,8 +304,7 @@ def set_time(turn: Turn, event: TimeRead) -> None:
 
 
 def _confirm(turn: Turn, promise: Promise, reading: str = "") -> None:
-    text = f"{promise.title}, {listed.standing(promise, turn.now)}.{reading}"
-    reply(turn, promise.project_id, text)
+    reply(turn, promise.project_id, f"{promise.title}, {wording.standing(promise, turn.now)}.{reading}")
 
 
 @routes.on(events.Started)
@@ -319,7 +322,7 @@ def take_answer(turn: Turn, event: TimeGiven) -> None:
 
 
 @routes.on(PromiseAnswered)
-def obey(turn: Turn, event: PromiseAnswered) -> None:
+def carry_out_answer(turn: Turn, event: PromiseAnswered) -> None:
     promise, answer, rest = turn.db.get_one(Promise, event.promise), event.answer, event.rest
     request = promise.open_request
     if answer == "accept" and not rest and request and request.state == "reading":

@@ -5,35 +5,22 @@ from datetime import datetime, timedelta
 from pair.engine.contract.views import MORE, Item
 from pair.language.times import spelled
 from pair.models.database import Db
-from pair.models.promise import STATED, WAITING, Promise, open_promises, promises_of
+from pair.models.promise import STATED, WAITING, Promise, promises_of
 
 LETTERS = "abcd"
 _SOON = timedelta(hours=24)
 _OCCASIONS = {"session": "next session", "commit": "after the next commit"}
 
 
-def promise_items(db: Db, project: int, now: datetime) -> list[Item]:
-    """Every open promise, and where it came from."""
-    return [item_of(promise, now) for promise in open_promises(db, project)]
-
-
-def due_items(db: Db, project: int, now: datetime) -> list[Item]:
-    """Those that are due, or will be within a day."""
-    return [item_of(promise, now) for promise in due_soon(db, project, now)]
-
-
 def due_soon(db: Db, project: int, now: datetime) -> list[Promise]:
-    """It goes by the clock too, since no state changes while the daemon is down."""
+    """Those that are due, or will be within a day. It goes by the clock, since no state changes with no daemon."""
     kept = promises_of(db, project, "due", *WAITING)
     return sorted((one for one in kept if one.due_at and one.due_at <= now + _SOON), key=lambda one: one.due_at or now)
 
 
-def item_of(promise: Promise, now: datetime) -> Item:
-    return Item(
-        f"{promise.title}, {standing(promise, now)}",
-        provenance(promise, now),
-        tuple(f"promise {answer} {promise.number}{MORE * (answer == 'edit')}" for answer in answers_to(promise)),
-    )
+def item_of(promise: Promise, now: datetime, mark: str = "·") -> Item:
+    actions = tuple(f"promise {verb} {promise.number}{MORE if verb == 'edit' else ''}" for verb in answers_to(promise))
+    return Item(f"{promise.title}, {standing(promise, now)}", provenance(promise, now), actions, mark=mark)
 
 
 def answers_to(promise: Promise) -> tuple[str, ...]:
@@ -54,7 +41,7 @@ def standing(promise: Promise, now: datetime) -> str:
         return f"{time_of(promise, now)} (proposed)"
     if promise.due_at and promise.due_at <= now:
         return f"due since {time_of(promise, now)}"
-    return time_of(promise, now) + " (deferred)" * (promise.state == "deferred")
+    return time_of(promise, now) + (" (deferred)" if promise.state == "deferred" else "")
 
 
 def provenance(promise: Promise, now: datetime) -> str:

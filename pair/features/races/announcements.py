@@ -4,7 +4,7 @@ from pair.engine.speech import announce, say
 from pair.engine.turn import Turn
 from pair.features.races.steps import Environments
 from pair.features.races.wording import round_digest, standing
-from pair.features.tasks import events as tasks
+from pair.features.tasks.events import TaskBlocked, TaskCancelled, TaskFinished, TaskMoved
 from pair.models.knowledge import family_of
 from pair.models.race import Race, RaceRound, last_round, rounds_of
 from pair.models.session import live_session
@@ -22,7 +22,7 @@ def close_round(turn: Turn, race: Race, one: RaceRound) -> None:
     one.digest = round_digest(race, one)
     tell(turn, race, one.digest, "card")
     if race.task_id:
-        turn.emit(tasks.TaskMoved(race.project_id, race.task_id, f"round {one.number} of {race.cap}", one.digest))
+        turn.emit(TaskMoved(race.project_id, race.task_id, f"round {one.number} of {race.cap}", one.digest))
 
 
 def halt(race: Race, turn: Turn) -> None:
@@ -30,7 +30,7 @@ def halt(race: Race, turn: Turn) -> None:
     needs = f"{standing(turn.db, race)}\n/race resume goes on, and /race stop ends it."
     tell(turn, race, needs)
     if race.task_id:
-        turn.emit(tasks.TaskBlocked(race.project_id, race.task_id, " ".join(needs.split()), _is_watched(turn, race)))
+        turn.emit(TaskBlocked(race.project_id, race.task_id, " ".join(needs.split()), _is_watched(turn, race)))
 
 
 def end(race: Race, turn: Turn) -> None:
@@ -40,9 +40,9 @@ def end(race: Race, turn: Turn) -> None:
     tell(turn, race, result, "say" if race.baseline else "error")
     if race.task_id and race.state == "met":
         told = _is_watched(turn, race)
-        turn.emit(tasks.TaskFinished(race.project_id, race.task_id, True, result, action="race status", told=told))
+        turn.emit(TaskFinished(race.project_id, race.task_id, True, result, action="race status", told=told))
     elif race.task_id:
-        turn.emit(tasks.TaskCancelled(race.project_id, race.task_id))
+        turn.emit(TaskCancelled(race.project_id, race.task_id))
     if last_round(turn.db, race):
         _remember(turn, race, result)
 

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from pair.errors import PairError
+from pair.models.race_terms import Terms, validated
 
 ROUNDS = click.IntRange(1, 100)
 
@@ -37,7 +38,17 @@ RESUME_PARAMETERS: list[click.Parameter] = [
 ]
 
 
-def parse(parameters: list[click.Parameter], line: str) -> dict[str, Any]:
+def terms_in(line: str) -> Terms:
+    """The terms that follow `/race start`."""
+    return validated(Terms(**_parse(START_PARAMETERS, line)))
+
+
+def rounds_in(line: str) -> int:
+    """The `--rounds` that follows `/race resume`, or 0."""
+    return int(_parse(RESUME_PARAMETERS, line)["rounds"] or 0)
+
+
+def _parse(parameters: list[click.Parameter], line: str) -> dict[str, Any]:
     try:
         words = shlex.split(line)
         return click.Command("race", params=parameters, add_help_option=False).make_context("race", words).params

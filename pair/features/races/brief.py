@@ -23,12 +23,12 @@ class Briefing:
         terms = self.terms
         wanted = [
             f"`{terms.check}` exits 0.",
-            *[f"The number that `{terms.metric}` finds in its output is {terms.threshold}."] * bool(terms.metric),
-            *[f"`{terms.guard}` exits 0."] * bool(terms.guard),
+            f"The number that `{terms.metric}` finds in its output is {terms.threshold}." if terms.metric else "",
+            f"`{terms.guard}` exits 0." if terms.guard else "",
         ]
         rules = [
             *self.constraints,
-            *[f"Leave these as they are, or your work is thrown away: {protected}."] * (protected != "nothing"),
+            f"Leave these as they are, or your work is thrown away: {protected}." if protected != "nothing" else "",
             "Work in the current folder only, and leave your changes there. You need not commit.",
             "Between two attempts that are equally good, the smaller diff is kept.",
         ]
@@ -46,12 +46,12 @@ class Briefing:
 
 
 def shortfalls(terms: Terms, attempts: Sequence[Attempt], best: Checked, failed_proof: Checked | None) -> list[str]:
-    """Of a round that kept nothing. No racer is named, since both read the same words."""
+    """Why a round kept nothing. No racer is named, since both read the same words."""
     lines = []
     for attempt in attempts:
         if found := fault(terms, attempt, best):
             red = next((run for run in (attempt.check, attempt.guard) if run and not run.passes), None)
-            detail = f" ({', '.join(attempt.touched[:5])})" * bool(attempt.touched)
+            detail = f" ({', '.join(attempt.touched[:5])})" if attempt.touched else ""
             lines.append(f"An attempt was not kept: {found}{detail}.\n{_quoted(red.output if red else '')}".strip())
     if failed_proof:
         said = _quoted(failed_proof.output)
@@ -60,7 +60,7 @@ def shortfalls(terms: Terms, attempts: Sequence[Attempt], best: Checked, failed_
 
 
 def _listed(items: Sequence[str]) -> str:
-    return "\n".join(f"- {item}" for item in items)
+    return "\n".join(f"- {item}" for item in items if item)
 
 
 def _quoted(output: str) -> str:

@@ -4,18 +4,20 @@ import contextlib
 import os
 import shlex
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from pair import events, limits
 from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.features.races import events as races
+from pair.features.races.announcements import tell
+from pair.features.races.events import HandedOver, RaceStopAsked
+from pair.features.races.handlers import ask_for_task
 from pair.features.races.jobs import HandOver
-from pair.features.races.steps import Environments, agreed, go_on, site_of
+from pair.features.races.steps import Environments, agreed, go_on, remember_environment, site_of
 from pair.features.races.wording import NO_RACE, standing, status_text
-from pair.features.tasks import events as tasks
+from pair.features.tasks.events import TaskApproved
+from pair.machines.race import RACE
 from pair.models.race import (
     HALTED,
     Race,
@@ -26,7 +28,7 @@ from pair.models.race import (
     teardown_of,
     undecided_races,
 )
-from pair.models.race_terms import terms_from
+from pair.models.setting import settings_of
 from pair.models.task import Task
 from pair.privacy.cleaning import cleaned
 
@@ -35,16 +37,10 @@ _USAGE = '/race start "GOAL" --check "CMD" --racer A --racer B'
 routes = Routes()
 
 
-@dataclass(frozen=True)
-class RaceTask:
-    race: int
-
-
-def ask_for_task(turn: Turn, race: Race) -> None:
-    """The user has said yes."""
-    terms = race.terms
-    authority = f"race start {terms.model_copy(update={'yes': True}).line()}"
-    turn.emit(tasks.TaskAsked(race.project_id, f"race: {terms.title}", authority, RaceTask(race.id)))
+def how_to_answer(turn: Turn, project: int) -> str | None:
+    """What to tell a user who types a bare yes while a race waits to start."""
+    waits = any(race.waits_for_yes for race in undecided_races(turn.db, project))
+    return "Say /race yes to start the race, or /race stop." if waits else None
 
 
 def _current(turn: Turn, project: int) -> Race:
@@ -58,17 +54,26 @@ def _current(turn: Turn, project: int) -> Race:
 
 def _start(turn: Turn, project: int, rest: str) -> None:
     # Late, so that a daemon with no race does not hold click.
-    from pair.features.races.arguments import START_PARAMETERS, parse
+    from pair.features.races.arguments import terms_in
 
-    terms = terms_from(parse(START_PARAMETERS, rest))
+    terms = terms_in(rest)
     for race in undecided_races(turn.db, project):
         raise PairError(f'The race for "{race.terms.title}" is still {race.state}. /race stop ends it.')
-    turn.emit(races.RaceAsked(project, terms))
+    racers = agreed(turn, terms.racers)
+    if terms.setup is None:
+        terms = terms.model_copy(update={"setup": settings_of(turn.db, project).setup})
+    race = Race(project_id=project, terms=terms, racers=racers, cap=terms.rounds, created_at=turn.now)
+    remember_environment(turn, RACE.create(turn, race))
+    tell(turn, race, "Running the check in an untouched worktree, for the baseline…")
+    go_on(race, turn)
+    if turn.client and turn.client.kind == "cli":
+        # A chat is owed the question or the refusal. `pair race` follows the rows, and so outlasts a daemon.
+        turn.owed.discard("race")
 
 
 def _yes(turn: Turn, project: int, rest: str) -> None:
     race = _current(turn, project)
-    if race.state != "confirming" or race.baseline is None or race.task_id:
+    if not race.waits_for_yes:
         raise PairError(f"There is nothing to agree to. {standing(turn.db, race)}")
     ask_for_task(turn, race)
 
@@ -79,7 +84,7 @@ def _status(turn: Turn, project: int, rest: str) -> None:
 
 
 def _watch(turn: Turn, project: int, rest: str) -> None:
-    """A watcher's environment gives a new daemon the keys that went with the last one."""
+    """Show the status, and take the watcher's environment if the race's keys went with an earlier daemon."""
     for race in undecided_races(turn.db, project):
         if turn.client and turn.client.env:
             env = {**os.environ, **turn.client.env, **race.places}
@@ -110,20 +115,20 @@ def _takeover(turn: Turn, project: int, rest: str) -> None:
 
 
 def _stop(turn: Turn, project: int, rest: str) -> None:
-    turn.emit(races.RaceStopAsked(project, _current(turn, project).id))
+    turn.emit(RaceStopAsked(project, _current(turn, project).id))
 
 
 def _resume(turn: Turn, project: int, rest: str) -> None:
-    from pair.features.races.arguments import RESUME_PARAMETERS, parse
+    from pair.features.races.arguments import rounds_in
 
-    race, more = _current(turn, project), parse(RESUME_PARAMETERS, rest)["rounds"]
+    race, more = _current(turn, project), rounds_in(rest)
     task = turn.db.get(Task, race.task_id) if race.task_id else None
     if race.state not in HALTED or task is None or task.state != "blocked":
         raise PairError(f"Only a race that is held or blocked can be resumed. {standing(turn.db, race)}")
     agreed(turn, race.terms.racers)
     if more:
         race.cap = rounds_run(turn.db, race) + more
-    turn.emit(tasks.TaskApproved(project, task.id))
+    turn.emit(TaskApproved(project, task.id))
 
 
 def _unquoted(text: str) -> str:
@@ -147,7 +152,7 @@ _VERBS: dict[str, Callable[[Turn, int, str], None]] = {
 
 
 @routes.command("race", "[start GOAL OPTIONS|yes|status|note TEXT|takeover RACER|stop|resume]", choices=_VERBS)
-def race(turn: Turn, project: int, argument: str) -> None:
+def race_command(turn: Turn, project: int, argument: str) -> None:
     """Race two coding agents against a check, and keep the measured winner. The options are `pair race start`'s."""
     verb, *rest = argument.split(maxsplit=1) or ["status"]
     if verb.lower() not in _VERBS:
@@ -155,8 +160,8 @@ def race(turn: Turn, project: int, argument: str) -> None:
     _VERBS[verb.lower()](turn, project, "".join(rest))
 
 
-@routes.on(races.HandedOver)
-def hand_over(turn: Turn, event: races.HandedOver) -> None:
+@routes.on(HandedOver)
+def hand_over(turn: Turn, event: HandedOver) -> None:
     folder = shlex.quote(str(event.folder))
     reply(
         turn,

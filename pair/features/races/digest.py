@@ -17,20 +17,20 @@ def question(
         f"Race: {terms.goal}",
         *(f"Racer {name}: {label}" for name, label in racers.items()),
         f"Check: `{terms.check}`, which now {outcome(baseline)}",
-        *[f"Metric: `{terms.metric}`, to end {terms.threshold}"] * bool(terms.metric),
-        *[f"Guard: `{terms.guard}`"] * bool(terms.guard),
-        *[f"Setup: `{terms.setup}`"] * bool(terms.setup),
+        f"Metric: `{terms.metric}`, to end {terms.threshold}" if terms.metric else "",
+        f"Guard: `{terms.guard}`" if terms.guard else "",
+        f"Setup: `{terms.setup}`" if terms.setup else "",
         f"Protected: {protected}",
         f"At most {counted(terms.rounds, 'round')} of {number(terms.minutes)} min. Winners are merged for you.",
         *warnings,
     ]
-    return "\n".join(lines)
+    return "\n".join(filter(None, lines))
 
 
 def outcome(checked: Checked) -> str:
-    """It follows "the check"."""
+    """How a run went, as the words after "the check": `passes`, or `fails (2 tests)`."""
     if checked.passes:
-        return "passes" + f" with the metric at {number(checked.metric)}" * (checked.metric is not None)
+        return "passes" if checked.metric is None else f"passes with the metric at {number(checked.metric)}"
     if checked.code is None:
         return "does not finish in time"
     return f"fails ({counted(checked.failed, 'test')})" if checked.failed else f"fails (exit {checked.code})"
@@ -60,5 +60,7 @@ def still_short(terms: Terms, best: Checked) -> str:
 
 def proof(terms: Terms, checked: Checked) -> str:
     lines = checked.output.strip("\n").splitlines()
-    shown = "".join(f"\n  {line}" for line in ["…"] * (len(lines) > _PROOF_LINES) + lines[-_PROOF_LINES:])
+    if len(lines) > _PROOF_LINES:
+        lines = ["…", *lines[-_PROOF_LINES:]]
+    shown = "".join(f"\n  {line}" for line in lines)
     return f"On your tree, `{terms.check}` {outcome(checked)}" + (f":{shown}" if shown else ".")

@@ -9,12 +9,6 @@ from pair.events import Event, InProject, Ran
 from pair.features.races.merging import Obstacle
 from pair.features.races.site import Site
 from pair.models.race_rubric import Attempt, Checked
-from pair.models.race_terms import Terms
-
-
-@dataclass(frozen=True)
-class RaceAsked(InProject):
-    terms: Terms
 
 
 @dataclass(frozen=True)
@@ -33,6 +27,8 @@ class Measure(NamedTuple):
 
 @dataclass(frozen=True)
 class Stepped(Event):
+    """A job of the race has ended. `site` says which race, and which of its jobs."""
+
     site: Site
 
 

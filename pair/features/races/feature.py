@@ -2,7 +2,6 @@
 
 from pair.engine.feature import Feature
 from pair.features.races import commands, handlers
-from pair.features.races.chat_lines import how_to_answer
 from pair.features.races.facts import facts
 from pair.features.races.forget import FORGET
 from pair.features.races.view_items import VIEW_ITEMS
@@ -14,7 +13,7 @@ FEATURE = Feature(
     machines=[RACE, TEARDOWN],
     after=["tasks"],
     forget=FORGET,
-    how_to_answer=how_to_answer,
+    how_to_answer=commands.how_to_answer,
     tasks=[handlers.RACE_TASK],
     facts=facts,
     view_items=VIEW_ITEMS,

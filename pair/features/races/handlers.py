@@ -1,4 +1,6 @@
-"""What the `race` machine does on its edges, and the events that move it."""
+"""Stores what each job of a race reports, and moves the race on: brief, race, judge, merge, prove, tear down."""
+
+from dataclasses import dataclass
 
 from pair import events
 from pair.engine.contract.tasks import TaskKind
@@ -7,14 +9,27 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.ledger.handlers import book
 from pair.features.races import digest
-from pair.features.races import events as races
 from pair.features.races.announcements import close_round, end, halt, tell
-from pair.features.races.commands import RaceTask, ask_for_task
+from pair.features.races.events import (
+    Baselined,
+    Briefed,
+    Faltered,
+    Judged,
+    Measure,
+    MergeTried,
+    Overtaken,
+    Proved,
+    Raced,
+    RaceStopAsked,
+    Stepped,
+    TornDown,
+)
 from pair.features.races.jobs import TearDown
-from pair.features.races.steps import agreed, go_on, lend
+from pair.features.races.steps import agreed, go_on, remember_environment
+from pair.features.tasks.events import TaskAsked
 from pair.machines.race import IN_ROUND, RACE, a_winner_waits, at_the_cap, goal_is_met
 from pair.machines.teardown import TEARDOWN
-from pair.models import race_rubric as rubric
+from pair.models import race_rubric
 from pair.models.race import (
     HALTED,
     UNDECIDED,
@@ -34,6 +49,17 @@ from pair.phrasing import counted
 from pair.privacy.cleaning import cleaned
 
 routes = Routes()
+
+
+@dataclass(frozen=True)
+class RaceTask:
+    race: int
+
+
+def ask_for_task(turn: Turn, race: Race) -> None:
+    """Queue the task that runs the race, now that the user has said yes."""
+    authority = f"race start {race.terms.model_copy(update={'yes': True}).line()}"
+    turn.emit(TaskAsked(race.project_id, f"race: {race.terms.title}", authority, RaceTask(race.id)))
 
 
 @RACE.action
@@ -62,7 +88,7 @@ def _leave(turn: Turn, race: Race, trigger: str, reason: str = "") -> None:
     go_on(race, turn)
 
 
-def _awaiting(turn: Turn, event: races.Stepped, *states: str) -> Race | None:
+def _awaiting(turn: Turn, event: Stepped, *states: str) -> Race | None:
     """The race, unless the result is late. One that was forgotten while it ran is still torn down."""
     race = turn.db.get(Race, event.site.race)
     if race is None:
@@ -77,26 +103,12 @@ def _round(turn: Turn, race: Race) -> RaceRound:
     return one
 
 
-def _take(race: Race, measure: races.Measure) -> None:
+def _take(race: Race, measure: Measure) -> None:
     race.commit, race.latest, race.litter = measure.commit, measure.check, measure.litter
 
 
-@routes.on(races.RaceAsked)
-def enter(turn: Turn, event: races.RaceAsked) -> None:
-    terms, racers = event.terms, agreed(turn, event.terms.racers)
-    if terms.setup is None:
-        terms = terms.model_copy(update={"setup": settings_of(turn.db, event.project).setup})
-    race = Race(project_id=event.project, terms=terms, racers=racers, cap=terms.rounds, created_at=turn.now)
-    lend(turn, RACE.create(turn, race))
-    tell(turn, race, "Running the check in an untouched worktree, for the baseline…")
-    go_on(race, turn)
-    if turn.client and turn.client.kind == "cli":
-        # A chat is owed the question or the refusal. `pair race` follows the rows, and so outlasts a daemon.
-        turn.owed.discard("race")
-
-
-@routes.on(races.Baselined)
-def ask(turn: Turn, event: races.Baselined) -> None:
+@routes.on(Baselined)
+def ask(turn: Turn, event: Baselined) -> None:
     race = _awaiting(turn, event, "confirming")
     if race is None or race.baseline:
         return
@@ -117,7 +129,7 @@ def ask(turn: Turn, event: races.Baselined) -> None:
 
 
 def _run(turn: Turn, task: Task) -> None:
-    """After the yes, and after a resume. A restart finds the race working, and leaves it so."""
+    """Set the race going, after the yes or a resume. A restart finds it working already, and leaves it so."""
     race = turn.db.get(Race, task.read(RaceTask).race)
     if race is None or teardown_of(turn.db, race) or race.state not in ("confirming", *HALTED):
         return
@@ -131,7 +143,7 @@ def _run(turn: Turn, task: Task) -> None:
 
 def _renew(turn: Turn, race: Race) -> None:
     """Resuming agrees to the racers as the config has them now, and gives a race at its cap its rounds again."""
-    lend(turn, race)
+    remember_environment(turn, race)
     race.barren, before = 0, race.racers
     if at_the_cap(race, turn) and not a_winner_waits(race, turn):
         race.cap += race.terms.rounds
@@ -150,8 +162,8 @@ def _adopt_task(turn: Turn, task: Task) -> None:
     RACE.schedule(turn, race)
 
 
-@routes.on(races.Briefed)
-def start_round(turn: Turn, event: races.Briefed) -> None:
+@routes.on(Briefed)
+def start_round(turn: Turn, event: Briefed) -> None:
     if race := _awaiting(turn, event, "briefing"):
         number = rounds_run(turn.db, race) + 1
         if event.measure:
@@ -172,24 +184,24 @@ def start_round(turn: Turn, event: races.Briefed) -> None:
         RACE.fire(turn, race, "race")
 
 
-@routes.on(races.Overtaken)
-def concede(turn: Turn, event: races.Overtaken) -> None:
+@routes.on(Overtaken)
+def concede(turn: Turn, event: Overtaken) -> None:
     if race := _awaiting(turn, event, "briefing"):
         _take(race, event.measure)
         _leave(turn, race, "close", f"Your own commit {race.commit[:7]} meets it.")
 
 
-@routes.on(races.Raced)
-def collect(turn: Turn, event: races.Raced) -> None:
+@routes.on(Raced)
+def collect(turn: Turn, event: Raced) -> None:
     if race := _awaiting(turn, event, "racing"):
         _round(turn, race).attempts = list(event.attempts)
         RACE.fire(turn, race, "judge")
 
 
-@routes.on(races.Judged)
-def decide(turn: Turn, event: races.Judged) -> None:
+@routes.on(Judged)
+def decide(turn: Turn, event: Judged) -> None:
     if race := _awaiting(turn, event, "judging"):
-        one, verdict = _round(turn, race), rubric.judge(race.terms, event.attempts, race.best)
+        one, verdict = _round(turn, race), race_rubric.judge(race.terms, event.attempts, race.best)
         one.attempts, one.why = list(event.attempts), verdict.why
         if verdict.winner:
             one.winner, one.outcome = verdict.winner.racer, "unmerged"
@@ -199,8 +211,8 @@ def decide(turn: Turn, event: races.Judged) -> None:
             _leave(turn, race, "close")
 
 
-@routes.on(races.MergeTried)
-def note_merge(turn: Turn, event: races.MergeTried) -> None:
+@routes.on(MergeTried)
+def note_merge(turn: Turn, event: MergeTried) -> None:
     if race := _awaiting(turn, event, "merging"):
         one, obstacle = _round(turn, race), event.obstacle
         if obstacle is None:
@@ -216,14 +228,14 @@ def note_merge(turn: Turn, event: races.MergeTried) -> None:
             _leave(turn, race, "block", f"Nothing was merged, since {obstacle.reason}. {way_out}")
 
 
-@routes.on(races.Proved)
-def note_proof(turn: Turn, event: races.Proved) -> None:
+@routes.on(Proved)
+def note_proof(turn: Turn, event: Proved) -> None:
     if race := _awaiting(turn, event, "proving"):
         one, terms = _round(turn, race), race.terms
         assert one.winning
         one.proof = event.check
         tell(turn, race, digest.proof(terms, event.check), "card")
-        if rubric.shortfall(terms, event.check, race.best):
+        if race_rubric.shortfall(terms, event.check, race.best):
             one.outcome, race.barren = "disproved", race.barren + 1
         else:
             one.outcome, one.kept_at, race.barren = "kept", turn.now, 0
@@ -234,14 +246,14 @@ def note_proof(turn: Turn, event: races.Proved) -> None:
         _leave(turn, race, "close")
 
 
-@routes.on(races.Faltered)
-def falter(turn: Turn, event: races.Faltered) -> None:
+@routes.on(Faltered)
+def falter(turn: Turn, event: Faltered) -> None:
     if race := _awaiting(turn, event, "confirming", *WORKING):
         _leave(turn, race, "stop" if race.state == "confirming" else "block", event.reason)
 
 
-@routes.on(races.RaceStopAsked)
-def stop(turn: Turn, event: races.RaceStopAsked) -> None:
+@routes.on(RaceStopAsked)
+def stop(turn: Turn, event: RaceStopAsked) -> None:
     _leave(turn, turn.db.get_one(Race, event.race), "stop")
 
 
@@ -262,8 +274,8 @@ RACE_TASK = TaskKind(
 )
 
 
-@routes.on(races.TornDown)
-def leave(turn: Turn, event: races.TornDown) -> None:
+@routes.on(TornDown)
+def leave(turn: Turn, event: TornDown) -> None:
     race = turn.db.get(Race, event.site.race)
     teardown = teardown_of(turn.db, race) if race and race.jobs == event.site.job else None
     if race is None or teardown is None:

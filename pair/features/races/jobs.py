@@ -9,10 +9,22 @@ from dataclasses import dataclass, replace
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
 from pair.errors import PairError
-from pair.features.races import digest, merging, submission
-from pair.features.races import events as races
-from pair.features.races import prompts as partner
+from pair.features.races import digest, merging, prompts, submission
 from pair.features.races.brief import Briefing
+from pair.features.races.events import (
+    Baselined,
+    Briefed,
+    Faltered,
+    HandedOver,
+    Judged,
+    Measure,
+    MergeTried,
+    Overtaken,
+    Proved,
+    Raced,
+    Stepped,
+    TornDown,
+)
 from pair.features.races.merging import Merge
 from pair.features.races.protected import Protection
 from pair.features.races.racers import ENTRY_VARIABLE, PYTHON_VARIABLES, Entry, Racer
@@ -20,7 +32,7 @@ from pair.features.races.site import Site, tail
 from pair.git import worktrees
 from pair.git.worktrees import GitError, Worktree
 from pair.jobs.command_output import read_as_event
-from pair.models import race_rubric as rubric
+from pair.models import race_rubric
 from pair.models.race_rubric import Attempt, Checked
 from pair.models.race_terms import number
 from pair.privacy.quoting import quotable
@@ -37,11 +49,11 @@ _SETUP_HINT = (
 class Step(Job):
     site: Site
 
-    def failed(self, reason: str) -> races.Stepped:
-        return races.Faltered(self.site, reason)
+    def failed(self, reason: str) -> Stepped:
+        return Faltered(self.site, reason)
 
 
-async def _measure(site: Site, commit: str) -> races.Measure:
+async def _measure(site: Site, commit: str) -> Measure:
     """The check in an untouched worktree. Raises PairError if it cannot run there."""
     tree, terms = site.worktree("base"), site.terms
     await site.open(tree, commit)
@@ -60,11 +72,11 @@ async def _measure(site: Site, commit: str) -> races.Measure:
         raise PairError(f"--metric finds no number in the check's output, which ends: {check.last_line or '(empty)'}")
     litter = await submission.untracked(tree)
     await site.clear()
-    return races.Measure(commit, check, guard is None or guard.passes, litter)
+    return Measure(commit, check, guard is None or guard.passes, litter)
 
 
 def _missing(site: Site, racers: Sequence[Racer], tree: Worktree | None) -> list[str]:
-    """A relative path is looked for in `tree`, or without one in the user's own."""
+    """A sentence for each racer whose program cannot be found. A relative path starts in `tree`, or in the project."""
     folder, sentences = tree.root if tree else site.root, []
     for racer in racers:
         program = racer.argv(folder, folder, site.terms)[0]
@@ -79,20 +91,20 @@ class TakeBaseline(Step):
 
     racers: Sequence[Racer]
 
-    async def run(self, world: World) -> races.Baselined:
+    async def run(self, world: World) -> Baselined:
         site = self.site
         await site.clear()
         measure = await _measure(site, await worktrees.head(site.root))
         changed = await merging.is_changed(site.top)
-        if rubric.meets(site.terms, measure.check):
-            uncommitted = " Your uncommitted changes are no part of that." * changed
+        if race_rubric.meets(site.terms, measure.check):
+            uncommitted = " Your uncommitted changes are no part of that." if changed else ""
             raise PairError(f"The goal is already met: the check {digest.outcome(measure.check)}.{uncommitted}")
-        warnings = [
-            *_missing(site, self.racers, None),
-            *["The guard fails now, and no attempt is kept until it passes."] * (not measure.guarded),
-            *["Your uncommitted changes are not in the race, and a winner waits until they are gone."] * changed,
-        ]
-        return races.Baselined(site, measure, str(await site.protection(measure.commit)), warnings)
+        warnings = _missing(site, self.racers, None)
+        if not measure.guarded:
+            warnings.append("The guard fails now, and no attempt is kept until it passes.")
+        if changed:
+            warnings.append("Your uncommitted changes are not in the race, and a winner waits until they are gone.")
+        return Baselined(site, measure, str(await site.protection(measure.commit)), warnings)
 
 
 @dataclass(frozen=True)
@@ -105,13 +117,13 @@ class Brief(Step):
     best: Checked
     partner: ModelConfig | None
 
-    async def run(self, world: World) -> races.Briefed | races.Overtaken:
+    async def run(self, world: World) -> Briefed | Overtaken:
         site, best = self.site, self.best
         await site.clear()
         base, ref = await worktrees.head(site.root), await merging.current_ref(site.top)
         measure = None if base == self.commit else await _measure(site, base)
-        if measure and rubric.meets(site.terms, best := measure.check):
-            return races.Overtaken(site, measure)
+        if measure and race_rubric.meets(site.terms, best := measure.check):
+            return Overtaken(site, measure)
         trees = [site.lane(self.number, racer.name) for racer in self.racers]
         for tree in trees:
             await site.open(tree, base)
@@ -121,8 +133,8 @@ class Brief(Step):
         protected = str(await site.protection(base))
         text = self.briefing.text(protected, best)
         if self.partner:
-            text = self.briefing.text(protected, best, await partner.sum_up(world.models, self.partner, text))
-        return races.Briefed(site, ref, base, text, len(self.briefing.notes), measure)
+            text = self.briefing.text(protected, best, await prompts.sum_up(world.models, self.partner, text))
+        return Briefed(site, ref, base, text, len(self.briefing.notes), measure)
 
 
 @dataclass(frozen=True)
@@ -134,10 +146,10 @@ class Run(Step):
     racers: Mapping[str, Racer]
     litter: Sequence[str]
 
-    async def run(self, world: World) -> races.Raced:
+    async def run(self, world: World) -> Raced:
         protection = await self.site.protection(self.base)
         entered = (self._attempt(name, protection) for name in self.site.terms.racers)
-        return races.Raced(self.site, tuple(await asyncio.gather(*entered)))
+        return Raced(self.site, tuple(await asyncio.gather(*entered)))
 
     async def _attempt(self, name: str, protection: Protection) -> Attempt:
         site, tree = self.site, self.site.lane(self.number, name)
@@ -190,7 +202,7 @@ class Run(Step):
     def _absence(self, ended: detached.Ended, said: str) -> str:
         last = Checked(code=ended.code, output=said).last_line
         reasons = {
-            "exited": f"it died with exit {ended.code}{f' ({last})' * bool(last)}" if ended.code else "",
+            "exited": f"it died with exit {ended.code}{f' ({last})' if last else ''}" if ended.code else "",
             "late": f"it ran past its {number(self.site.terms.minutes)} min",
             "unstarted": f"it could not start ({last})",
         }
@@ -204,10 +216,10 @@ class HandOver(Step):
     number: int
     racer: str
 
-    async def run(self, world: World) -> races.HandedOver:
+    async def run(self, world: World) -> HandedOver:
         tree = self.site.lane(self.number, self.racer)
         await detached.stop(self.site.record(tree, "racer"))
-        return races.HandedOver(self.site, self.racer, tree.top)
+        return HandedOver(self.site, self.racer, tree.top)
 
 
 @dataclass(frozen=True)
@@ -218,21 +230,21 @@ class Judge(Step):
     best: Checked
     partner: ModelConfig | None
 
-    async def run(self, world: World) -> races.Judged:
+    async def run(self, world: World) -> Judged:
         # One at a time, since checks that run side by side would share ports and spoil each other's timings.
-        return races.Judged(self.site, tuple([await self._checked(world, attempt) for attempt in self.attempts]))
+        return Judged(self.site, tuple([await self._checked(world, attempt) for attempt in self.attempts]))
 
     async def _checked(self, world: World, attempt: Attempt) -> Attempt:
         site, terms, tree = self.site, self.site.terms, self.site.lane(self.number, attempt.racer)
         if attempt.absent or attempt.touched:
             return attempt
         attempt = attempt.model_copy(update={"check": await site.check(site.record(tree, "check"), tree.root)})
-        if terms.guard and not rubric.fault(terms, attempt, self.best):
+        if terms.guard and not race_rubric.fault(terms, attempt, self.best):
             guard = await site.run(site.record(tree, "guard"), terms.guard, tree.root)
             attempt = attempt.model_copy(update={"guard": guard})
-        if self.partner and site.constraints and not rubric.fault(terms, attempt, self.best):
+        if self.partner and site.constraints and not race_rubric.fault(terms, attempt, self.best):
             added = await submission.added_lines(site, self.base, attempt.commit)
-            breach = await partner.breach(world.models, self.partner, site.constraints, added)
+            breach = await prompts.breach(world.models, self.partner, site.constraints, added)
             attempt = attempt.model_copy(update={"breach": breach})
         return attempt
 
@@ -251,15 +263,15 @@ class Win:
 class MergeWinner(Step):
     win: Win
 
-    async def run(self, world: World) -> races.MergeTried:
+    async def run(self, world: World) -> MergeTried:
         merge = self.win.at(self.site)
         obstacle = await merge.make()
-        return races.MergeTried(self.site, obstacle, by_pair=obstacle is None and merge.was_tried)
+        return MergeTried(self.site, obstacle, by_pair=obstacle is None and merge.was_tried)
 
 
 @dataclass(frozen=True)
 class Prove(Step):
-    async def run(self, world: World) -> races.Proved:
+    async def run(self, world: World) -> Proved:
         site, root = self.site, self.site.root
         check = await site.check(site.records / "proof", root)
         ran = await asyncio.to_thread(
@@ -273,7 +285,7 @@ class Prove(Step):
             "race",
             site.private,
         )
-        return races.Proved(site, check, ran)
+        return Proved(site, check, ran)
 
 
 @dataclass(frozen=True)
@@ -286,8 +298,8 @@ class TearDown(Step):
     outcome: str = ""
     branch: str | None = None
 
-    async def run(self, world: World) -> races.TornDown:
-        done = races.TornDown(self.site, self.branch)
+    async def run(self, world: World) -> TornDown:
+        done = TornDown(self.site, self.branch)
         try:
             if self.win:
                 done = await self._settle(self.win.at(self.site))
@@ -297,11 +309,11 @@ class TearDown(Step):
                 await self.site.clear()
         return done
 
-    def failed(self, reason: str) -> races.TornDown:
+    def failed(self, reason: str) -> TornDown:
         commit = f" The winner is the commit {self.win.commit[:7]}." if self.win else ""
-        return races.TornDown(self.site, self.branch, f"Clearing up failed: {reason}{commit}")
+        return TornDown(self.site, self.branch, f"Clearing up failed: {reason}{commit}")
 
-    async def _settle(self, merge: Merge) -> races.TornDown:
+    async def _settle(self, merge: Merge) -> TornDown:
         """Only a proved winner stays merged. One that was never put to the proof waits on a branch."""
         await merge.settle()
         by_pair = self.merged or merge.was_tried
@@ -309,8 +321,8 @@ class TearDown(Step):
         if self.outcome != "kept" and by_pair and (obstacle := await merge.take_back()):
             short = merge.commit[:7]
             trouble = f"The merge could not be taken back, since {obstacle.reason}. `git revert {short}` undoes it."
-            return races.TornDown(self.site, self.branch, trouble)
+            return TornDown(self.site, self.branch, trouble)
         if self.outcome in ("kept", "disproved"):
-            return races.TornDown(self.site, self.branch if self.branch and not await merge.drop_branch() else None)
+            return TornDown(self.site, self.branch if self.branch and not await merge.drop_branch() else None)
         await merge.keep_on_branch()
-        return races.TornDown(self.site, merge.branch)
+        return TornDown(self.site, merge.branch)

@@ -95,7 +95,8 @@ class _Bench:
         before = read_text(self.files.root, file, self.files.private, limits.BUFFER_BYTES) or ""
         lines, end = split(before), line_end(before)
         new = Change(file, 1, shown(lines), split(call.text)).restored(lines).new
-        return self._store(file, "\ufeff" * before.startswith("\ufeff") + "".join(line + end for line in new))
+        bom = "\ufeff" if before.startswith("\ufeff") else ""
+        return self._store(file, bom + "".join(line + end for line in new))
 
     async def _replace(self, call: Replace) -> str:
         file = inside(self.files, call.path)

@@ -46,21 +46,21 @@ class Racer:
         agent, model = self.config.agent, self.model.identity if self.model else self.config.model
         if agent:
             words = f"{agent}, {model or 'with its own default model'}"
-            words += f", with `{shlex.join(self.config.args)}`" * bool(self.config.args)
+            words += f", with `{shlex.join(self.config.args)}`" if self.config.args else ""
         else:
-            words = f"`{shlex.join(self.config.command)}`" + f", {model}" * bool(model)
+            words = f"`{shlex.join(self.config.command)}`" + (f", {model}" if model else "")
         return cleaned(words)
 
     @property
     def fingerprint(self) -> str:
-        """It tells two racers apart, and a changed one from what was agreed to, and holds none of their words."""
+        """A hash of its config, which tells two racers apart, and a changed one from the one that was agreed to."""
         model = self.model.identity if self.model else self.config.model if self.config.agent else ""
         return hashlib.sha256(
             ascii((self.config.agent, model or "", self.config.command, self.config.args)).encode()
         ).hexdigest()[:16]
 
     def argv(self, folder: Path, brief: Path, terms: Terms) -> list[str]:
-        """Each gets the brief on standard input too, which also ends that input."""
+        """The command line that starts it. Every racer also gets the brief on standard input."""
         model, more = self.config.model, self.config.args
 
         def with_model(option: str) -> list[str]:

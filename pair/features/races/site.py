@@ -26,7 +26,7 @@ from pair.privacy.quoting import may_quote_private
 from pair.processes import detached
 from pair.processes.command_line import Ran, argv_of
 from pair.readers.read import read_run
-from pair.workspace import borrowed_packages as borrowing
+from pair.workspace import borrowed_packages
 
 _CHECK_SECONDS = 1800
 _KEPT_CHARS = 8000
@@ -82,7 +82,7 @@ class Site:
         env = {name: value for name, value in self.env.items() if name not in UNBOUND}
         env |= {"PWD": str(cwd), **more}
         if cwd != self.root:
-            env |= borrowing.imports_first(self.top, worktrees.repository_at(cwd).top, env)
+            env |= borrowed_packages.imports_first(self.top, worktrees.repository_at(cwd).top, env)
         return detached.Order(argv, cwd, env, seconds, brief, find, secrets_in(self.env))
 
     async def protection(self, commit: str) -> Protection:
@@ -112,7 +112,7 @@ class Site:
             await detached.forget(record)
             ended = await detached.run(record, order)
         if ended.fate not in ("exited", "late"):
-            slow = " Is --metric too slow a pattern?" * bool(find and ended.fate == "lost")
+            slow = " Is --metric too slow a pattern?" if find and ended.fate == "lost" else ""
             raise PairError(f"`{command}` gave no result: {ended.output or 'its process was killed'}.{slow}")
         return await asyncio.to_thread(checked_from, command, ended.code, ended.output, cwd, self.private, ended.found)
 

@@ -9,11 +9,11 @@ from pair.engine.effects import Job
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.races import environment, jobs
-from pair.features.races import events as races
 from pair.features.races.brief import Briefing, shortfalls
+from pair.features.races.events import Faltered
 from pair.features.races.racers import Racer, line_up, racer_named
 from pair.features.races.site import Site
-from pair.features.tasks import events as tasks
+from pair.features.tasks.events import TaskMoved
 from pair.models.entry import knowledge
 from pair.models.project import Project
 from pair.models.race import WORKING, Race, RaceRound, last_round, round_in_hand, rounds_of, teardown_of
@@ -29,8 +29,8 @@ class Environments:
     by_race: dict[int, dict[str, str]] = field(default_factory=dict, repr=False)
 
 
-def lend(turn: Turn, race: Race) -> None:
-    """The race runs its programs as the client that asked would. One that gave no environment changes nothing."""
+def remember_environment(turn: Turn, race: Race) -> None:
+    """Have the race run its programs in the environment of the client that asked, if that client gave one."""
     if turn.client and turn.client.env:
         env = {name: value for name, value in turn.client.env.items() if "=" not in name and "\0" not in name + value}
         turn.live.feature_state.get(Environments).by_race[race.id] = env
@@ -63,18 +63,19 @@ def site_of(turn: Turn, race: Race) -> Site:
 
 
 def go_on(race: Race, turn: Turn) -> None:
+    """Start the job that the race's state calls for."""
     race.jobs += 1
     site, teardown = site_of(turn, race), teardown_of(turn.db, race)
     try:
         job = _teardown(turn, race, site) if teardown else _step(turn, race, site)
     except PairError as error:
-        turn.emit(races.Faltered(site, str(error)))
+        turn.emit(Faltered(site, str(error)))
         return
     if job:
         turn.start(f"race:{race.id}", race.project_id, job)
     if race.task_id and race.state in WORKING and not teardown:
         number = round_in_hand(turn.db, race)
-        turn.emit(tasks.TaskMoved(race.project_id, race.task_id, f"round {number} of {race.cap}: {race.state}"))
+        turn.emit(TaskMoved(race.project_id, race.task_id, f"round {number} of {race.cap}: {race.state}"))
 
 
 def _environment(turn: Turn, race: Race) -> dict[str, str]:

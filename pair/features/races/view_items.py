@@ -8,7 +8,7 @@ from pair.models.race import latest_race
 
 def in_working(view: Viewing) -> Iterator[Section]:
     race = latest_race(view.db, view.project)
-    if race and race.state == "confirming" and race.baseline and not race.task_id:
+    if race and race.waits_for_yes:
         actions = "race status", "race yes", "race stop"
         item = Item(f"Start the race? {race.terms.goal}", f"Check: `{race.terms.check}`", actions, mark="?")
         yield Section("Needs you", 120, [item])

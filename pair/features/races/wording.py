@@ -1,18 +1,14 @@
-"""How a race stands, in words and as data, from its rows."""
-
-from typing import Any
+"""How a race stands, in words, from its rows."""
 
 from pair.features.races import digest
-from pair.json_time import json_time
 from pair.models.database import Db
 from pair.models.race import HALTED, Race, RaceRound, round_in_hand, rounds_of, teardown_of
-from pair.models.race_rubric import Attempt, Checked
 
 NO_RACE = "There has been no race in this project."
 
 
 def round_digest(race: Race, one: RaceRound) -> str:
-    """Five to seven lines."""
+    """What came of a round, in five to seven lines."""
     short = one.winning.commit[:7] if one.winning else ""
     fates = {
         "kept": f"Merged as {short}, and proved on your tree.",
@@ -23,11 +19,11 @@ def round_digest(race: Race, one: RaceRound) -> str:
     lines = [
         f"Round {one.number} of {race.cap}: {f'{one.winner} wins' if one.winner else 'no winner'}.",
         *map(digest.attempt_line, one.attempts),
-        *[f"Why: {one.why}."] * bool(one.winner),
+        f"Why: {one.why}." if one.winner else "",
         fates.get(one.outcome, "Nothing is kept, and your tree is as it was."),
         f"Still short: {digest.still_short(race.terms, race.best)}.",
     ]
-    return "\n".join(lines)
+    return "\n".join(filter(None, lines))
 
 
 def standing(db: Db, race: Race) -> str:
@@ -63,59 +59,3 @@ def status_text(db: Db, race: Race) -> str:
         f"\n{standing(db, race)}",
     ]
     return "\n".join(lines)
-
-
-def status_data(db: Db, race: Race) -> dict[str, Any]:
-    """Each key is spelled out, since this is public and the rows are not."""
-    return {
-        "id": race.id,
-        "state": race.state,
-        "reason": None if teardown_of(db, race) else race.reason or None,
-        "goal": race.terms.goal,
-        "check": race.terms.check,
-        "racers": [{"name": name, "label": label} for name, (label, _) in race.racers.items()],
-        "startedAt": json_time(race.created_at),
-        "endedAt": json_time(race.ended_at),
-        "maxRounds": race.cap,
-        "baseline": _check_data(race.baseline),
-        "latest": _check_data(race.latest),
-        "notes": [{"text": text, "round": told} for text, told in race.notes],
-        "rounds": [_round_data(one) for one in rounds_of(db, race)],
-    }
-
-
-def _round_data(one: RaceRound) -> dict[str, Any]:
-    return {
-        "number": one.number,
-        "base": one.base,
-        "brief": one.brief,
-        "attempts": [_attempt_data(attempt) for attempt in one.attempts],
-        "takenOver": [{"racer": name, "worktree": folder} for name, folder in one.taken.items()],
-        "winner": one.winner,
-        "why": one.why or None,
-        "proof": _check_data(one.proof),
-        "outcome": one.outcome or None,
-        "branch": one.branch,
-    }
-
-
-def _attempt_data(attempt: Attempt) -> dict[str, Any]:
-    return {
-        "racer": attempt.racer,
-        "output": attempt.output,
-        "noSubmission": attempt.absent or None,
-        "commit": attempt.commit or None,
-        "files": attempt.files,
-        "added": attempt.added,
-        "removed": attempt.removed,
-        "touchedProtected": attempt.touched,
-        "check": _check_data(attempt.check),
-        "guard": _check_data(attempt.guard),
-        "breach": attempt.breach or None,
-    }
-
-
-def _check_data(run: Checked | None) -> dict[str, Any] | None:
-    if run is None:
-        return None
-    return {"exit": run.code, "output": run.output, "metric": run.metric, "passed": run.passed, "failed": run.failed}

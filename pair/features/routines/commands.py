@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 
 from pair import events
 from pair.engine.contract.tasks import TaskKind
@@ -9,11 +10,13 @@ from pair.engine.routes import Routes
 from pair.engine.speech import draft_command, reply, root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.features.routines.events import RoutineAnswered, RoutineCorrected
-from pair.features.routines.jobs import ROUTINE_SECONDS, EndLeftovers, RunRoutine
+from pair.features.remarks.events import GateCheck
+from pair.features.routines.jobs import ROUTINE_SECONDS, RunRoutine, end_leftovers
 from pair.features.routines.learning import actions_of, card_of, flaw_in
 from pair.features.routines.sequences import MOST_STEPS, SESSIONS
-from pair.features.tasks import events as tasks
+from pair.features.tasks.events import TaskAsked, TaskCancelled, TaskFinished, job_key
+from pair.jobs.call import Call
+from pair.machines.routine import ROUTINE
 from pair.models.database import Db
 from pair.models.routine import Routine, routines_of
 from pair.models.run import shell_of
@@ -33,7 +36,7 @@ routes = Routes()
 
 
 @routes.command("routine", "[accept|decline|edit|rename|forget|run NAME]", choices=_VERBS)
-def routine_(turn: Turn, project: int, argument: str) -> None:
+def routine_command(turn: Turn, project: int, argument: str) -> None:
     """List the sequences of commands that Pair has learned; accept, correct or run one."""
     verb, name, rest = [*argument.split(maxsplit=2), "", "", ""][:3]
     verb = verb.lower()
@@ -50,8 +53,20 @@ def routine_(turn: Turn, project: int, argument: str) -> None:
             _edit(turn, routine, rest)
         case "rename":
             _rename(turn, routine, rest.lower())
-        case "accept" | "decline" | "forget":
-            turn.emit(RoutineAnswered(project, routine.id, verb))
+        case _:
+            _answer(turn, routine, verb)
+
+
+def _answer(turn: Turn, routine: Routine, trigger: str) -> None:
+    """Report the user's answer to the table. Any but `accept` also stops the runs that rested on their acceptance."""
+    project = routine.project_id
+    if not ROUTINE.fire(turn, routine, trigger):
+        raise PairError(f"{flaw_in(routine.invocations)} /routine edit {routine.name} changes it.")
+    turn.emit_last(GateCheck(project))
+    if trigger != "accept":
+        for task in runs_of(turn.db, project, routine.id):
+            reply(turn, project, f"Task {task.number}, {task.title}, is cancelled.")
+            turn.emit(TaskCancelled(project, task.id))
 
 
 def _list(turn: Turn, project: int) -> None:
@@ -97,7 +112,8 @@ def _edit(turn: Turn, routine: Routine, text: str) -> None:
         raise PairError(flaw)
     if steps == routine.invocations:
         raise PairError(f"Those are the steps of {routine.name} already.")
-    turn.emit(RoutineCorrected(routine.project_id, routine.id, steps))
+    routine.steps = list(steps)
+    _answer(turn, routine, "correct")
 
 
 def _as_one(command: str) -> str:
@@ -150,11 +166,11 @@ def _run(turn: Turn, routine: Routine) -> None:
     number = next_task_number(turn.db, project)
     turn.emit(events.Activity(project))
     reply(turn, project, f"Running routine {name} as task {number}. /cancel {number} stops it.")
-    turn.emit(tasks.TaskAsked(project, f"routine {name}", f"/routine run {name}", RoutineRun(routine.id, routine.seal)))
+    turn.emit(TaskAsked(project, f"routine {name}", f"/routine run {name}", RoutineRun(routine.id, routine.seal)))
 
 
 def _mark_of(turn: Turn, task: Task) -> str:
-    """The same in a later daemon, and unlike that of any other run on this machine."""
+    """A value that marks the run's processes. A later daemon gets the same one, and no other run does."""
     return f"{turn.live.data}:{task.id}:{task.created_at.timestamp()}"
 
 
@@ -172,15 +188,15 @@ def _start(turn: Turn, task: Task) -> None:
         root, steps = root_of(turn, project), routine.invocations
         shells = _shells_of(turn, routine)
         job = RunRoutine(project, task.id, root, steps, shells, turn.config.private, _mark_of(turn, task))
-        turn.start(tasks.job_key(task.id), project, job)
+        turn.start(job_key(task.id), project, job)
     else:
-        turn.emit(tasks.TaskFinished(project, task.id, False, "Its commands changed after you asked for it."))
+        turn.emit(TaskFinished(project, task.id, False, "Its commands changed after you asked for it."))
 
 
 def _end_leftovers(turn: Turn, task: Task) -> None:
-    """Its job clears up after itself, unless that job died with an earlier daemon."""
+    """End a cancelled run's processes, in case its job died with an earlier daemon before it could."""
     if task.state == "cancelled":
-        turn.start(f"clear:{task.id}", task.project_id, EndLeftovers(_mark_of(turn, task)))
+        turn.start(f"clear:{task.id}", task.project_id, Call(partial(end_leftovers, _mark_of(turn, task))))
 
 
 RUN = TaskKind(
@@ -191,12 +207,3 @@ RUN = TaskKind(
     start=_start,
     clean_up=_end_leftovers,
 )
-
-
-@routes.on(RoutineAnswered, RoutineCorrected)
-def stop_runs(turn: Turn, event: RoutineAnswered | RoutineCorrected) -> None:
-    """The acceptance that a run rests on has been taken back."""
-    if isinstance(event, RoutineCorrected) or event.answer != "accept":
-        for task in runs_of(turn.db, event.project, event.routine):
-            reply(turn, event.project, f"Task {task.number}, {task.title}, is cancelled.")
-            turn.emit(tasks.TaskCancelled(event.project, task.id))

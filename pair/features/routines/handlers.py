@@ -1,19 +1,19 @@
-"""What the `routine` machine does on its edges, and the events that move it."""
+"""Looks for routines after the user's runs, proposes those found, and confirms the user's answers."""
 
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 
 from pair import events, paths
 from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
-from pair.errors import PairError
 from pair.features.ledger.handlers import book
-from pair.features.remarks import events as gate
-from pair.features.routines.events import RoutineAnswered, RoutineCorrected
-from pair.features.routines.jobs import MineRuns, RunsMined
-from pair.features.routines.learning import actions_of, card_of, flaw_in, name_for
+from pair.features.remarks.events import Offered
+from pair.features.routines.jobs import RunsMined, mine_runs
+from pair.features.routines.learning import actions_of, card_of, name_for
 from pair.features.routines.triggers import ROUTINE_FOUND, ProposedRoutine
+from pair.jobs.call import Call
 from pair.machines.routine import ROUTINE, is_whole
 from pair.models.routine import Routine, digest, routines_of
 from pair.models.run import OWN_ROUTES
@@ -66,7 +66,7 @@ def _show(turn: Turn, routine: Routine, closing: str) -> None:
 
 
 def _mine(turn: Turn, event: events.InSession, is_over: bool) -> None:
-    job = MineRuns(event.project, event.session, is_over, turn.live.data / paths.DATABASE)
+    job = Call(partial(mine_runs, turn.live.data / paths.DATABASE, event.project, event.session, is_over))
     turn.start(f"routines:{event.project}", event.project, job)
 
 
@@ -90,8 +90,8 @@ def mine_at_end(turn: Turn, event: events.SessionEnding) -> None:
 @routes.on(RunsMined)
 def propose(turn: Turn, event: RunsMined) -> None:
     awaited = turn.live.project_state(event.project, _Awaited)
-    awaited.session, awaited.commands = event.session, event.lesson.awaited
-    found, known = event.lesson.found, routines_of(turn.db, event.project)
+    awaited.session, awaited.commands = event.session, event.awaited
+    found, known = event.found, routines_of(turn.db, event.project)
     # The user may have had a session forgotten while the job read it.
     if found is None or not all(turn.db.get(Session, session) for session in found.sessions):
         return
@@ -119,7 +119,7 @@ def _offer(turn: Turn, routine: Routine) -> None:
         how = f"/routine accept {routine.name} keeps them."
     noticed = f"You ran {commands} in {len(routine.cites)} sessions."
     turn.emit(
-        gate.Offered(
+        Offered(
             routine.project_id,
             session.id,
             ROUTINE_FOUND,
@@ -138,19 +138,3 @@ def offer_untold(turn: Turn, event: events.Greeting) -> None:
     proposed = routines_of(turn.db, event.project, "proposed")
     if untold := [one for one in proposed if one.told_at is None and turn.now - one.proposed_at < _NEWS_FOR]:
         _offer(turn, untold[0])
-
-
-@routes.on(RoutineAnswered)
-def take_answer(turn: Turn, event: RoutineAnswered) -> None:
-    routine = turn.db.get_one(Routine, event.routine)
-    if not ROUTINE.fire(turn, routine, event.answer):
-        raise PairError(f"{flaw_in(routine.invocations)} /routine edit {routine.name} changes it.")
-    turn.emit_last(gate.GateCheck(event.project))
-
-
-@routes.on(RoutineCorrected)
-def take_correction(turn: Turn, event: RoutineCorrected) -> None:
-    routine = turn.db.get_one(Routine, event.routine)
-    routine.steps = list(event.steps)
-    ROUTINE.fire(turn, routine, "correct")
-    turn.emit_last(gate.GateCheck(event.project))

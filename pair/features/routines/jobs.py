@@ -5,15 +5,16 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pair.engine.effects import Job, World
+from pair.engine.effects import World
 from pair.events import InSession
-from pair.features.routines.learning import Lesson, learn, spelled
+from pair.features.routines import sequences
+from pair.features.routines.learning import new_sequence, recent_streaks, spelled
 from pair.features.tasks.events import AboutTask, TaskFinished
 from pair.features.tasks.jobs import TaskJob
 from pair.jobs.command_output import read_as_event
 from pair.models import database
-from pair.processes import identity as owned
 from pair.processes.command_line import shell
+from pair.processes.identity import end_marked
 from pair.readers.scope import Invocation
 
 ROUTINE_SECONDS = 3600
@@ -22,32 +23,22 @@ _OF_ROUTINE = "PAIR_ROUTINE"
 
 @dataclass(frozen=True)
 class RunsMined(InSession):
-    lesson: Lesson
+    found: sequences.Recurring | None
+    # The commands that could complete a sequence in this session.
+    awaited: frozenset[Invocation]
 
 
-@dataclass(frozen=True)
-class MineRuns(Job):
-    project: int
-    session: int
-    is_over: bool
-    file: Path
-
-    async def run(self, world: World) -> RunsMined:
-        return RunsMined(self.project, self.session, await asyncio.to_thread(self._learn))
-
-    def _learn(self) -> Lesson:
-        with database.reading(self.file) as db:
-            return learn(db, self.project, self.session, self.is_over)
+def mine_runs(file: Path, project: int, session: int, is_over: bool) -> RunsMined:
+    """Look for a new routine in the runs that the database `file` holds."""
+    with database.reading(file) as db:
+        streaks = recent_streaks(db, project)
+        found = new_sequence(db, project, streaks, None if is_over else session)
+    return RunsMined(project, session, found, sequences.awaited(streaks, session))
 
 
-@dataclass(frozen=True)
-class EndLeftovers(Job):
+def end_leftovers(mark: str) -> None:
     """End what a run's steps left running, such as a server for a later step to stop."""
-
-    mark: str
-
-    async def run(self, world: World) -> None:
-        await asyncio.to_thread(owned.end_marked, _OF_ROUTINE, self.mark)
+    end_marked(_OF_ROUTINE, mark)
 
 
 @dataclass(frozen=True)
@@ -64,7 +55,7 @@ class RunRoutine(TaskJob):
         try:
             return await self._run_steps(world)
         except asyncio.CancelledError:
-            await EndLeftovers(self.mark).run(world)
+            await asyncio.to_thread(end_leftovers, self.mark)
             raise
 
     async def _run_steps(self, world: World) -> AboutTask:

@@ -1,13 +1,11 @@
 """Learning routines from the stored runs, and describing them."""
 
 import re
-from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import select
 from sqlmodel import col
 
-from pair.engine.contract.views import Item
 from pair.features.routines import sequences
 from pair.features.routines.sequences import Recurring, Streak
 from pair.models.database import Db
@@ -28,24 +26,17 @@ _ACTIONS = {
 }
 
 
-@dataclass(frozen=True)
-class Lesson:
-    found: Recurring | None
-    awaited: frozenset[Invocation]
-
-
-def learn(db: Db, project: int, session: int, is_over: bool) -> Lesson:
-    """The longest sequence that is no routine yet. While `session` goes on, one that may yet grow is left to."""
-    streaks, known = _streaks(db, project), routines_of(db, project, *KEPT, "forgotten")
+def new_sequence(db: Db, project: int, streaks: list[Streak], live_session: int | None) -> Recurring | None:
+    """The longest recurring sequence that is no routine yet. None while `live_session` may still lengthen it."""
+    known = routines_of(db, project, *KEPT, "forgotten")
     best = next((one for one in sequences.recurring(streaks) if not any(_is_known(one, old) for old in known)), None)
-    current = streaks[-1] if streaks and streaks[-1].session == session and not is_over else None
-    if best and current and sequences.may_grow(best.steps, streaks, current):
-        best = None
-    return Lesson(best, sequences.awaited(streaks, session))
+    if best and streaks[-1].session == live_session and sequences.may_grow(best.steps, streaks, streaks[-1]):
+        return None
+    return best
 
 
-def _streaks(db: Db, project: int) -> list[Streak]:
-    """An `ls` or a mistyped name between two commands does not part them. A failure does."""
+def recent_streaks(db: Db, project: int) -> list[Streak]:
+    """The user's latest runs, as streaks. A failure ends one, but an `ls` or a mistyped name does not."""
     theirs = col(Run.project_id) == project, col(Run.route).not_in(OWN_ROUTES), col(Run.exit) != _NOT_FOUND
     # Whole rows, with their excerpts and problems, would take megabytes that the daemon never gives back.
     columns = col(Run.session_id), col(Run.at), col(Run.command), col(Run.folder), col(Run.result)
@@ -113,15 +104,3 @@ def card_of(routine: Routine) -> str:
 def actions_of(routine: Routine) -> tuple[str, ...]:
     verbs = ("edit", "forget") if flaw_in(routine.invocations) else _ACTIONS[routine.state]
     return tuple(f"routine {verb} {routine.name}" for verb in verbs)
-
-
-def routine_items(db: Db, project: int, *states: str) -> list[Item]:
-    """For the Memory view."""
-    return [
-        Item(
-            f"{routine.name} ({routine.state}): {', then '.join(map(spelled, routine.invocations))}",
-            origin_of(routine),
-            actions_of(routine),
-        )
-        for routine in routines_of(db, project, *states)
-    ]

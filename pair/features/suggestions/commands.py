@@ -6,12 +6,12 @@ from pair.engine.speech import announce, from_editor, reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.editor.actions import editor_for, files_of, send_change, tell_editors
-from pair.features.remarks import commands as verdicts
-from pair.features.suggestions import events as suggestions
+from pair.features.remarks.commands import awaiting_verdict, noise
+from pair.features.suggestions.events import ChangeMade, ChangeRefused, ScratchWritten, SuggestionDeclined
 from pair.features.suggestions.jobs import ChangeFailed, ChangeReady, FileKept, KeepFile, ReadyChange
 from pair.features.suggestions.previews import OffersChanged
 from pair.features.suggestions.withheld_secrets import change_of
-from pair.models.suggestion import Suggestion, latest_suggestion, on_offer
+from pair.models.suggestion import Suggestion, latest_suggestion, on_offer, suggestion_in
 
 _CHANGED = "its lines have changed since the model read them"
 _REFUSALS = {"changed": _CHANGED, "locked": "its buffer cannot be changed now"}
@@ -21,6 +21,7 @@ routes = Routes()
 
 
 def ready(turn: Turn, suggestion: Suggestion) -> None:
+    """Start the job that checks the change against the file as it is now, before an editor gets it."""
     project = suggestion.project_id
     job = ReadyChange(project, suggestion.id, files_of(turn, project), change_of(turn, suggestion))
     turn.start(f"suggestion:{suggestion.id}", project, job)
@@ -28,9 +29,7 @@ def ready(turn: Turn, suggestion: Suggestion) -> None:
 
 def _on_screen(turn: Turn, project: int) -> Suggestion | None:
     """The one that the editor showed as the command was given. A newer one must not be taken in its place."""
-    number = turn.client and turn.client.pointing.suggestion
-    suggestion = turn.db.get(Suggestion, number) if number else None
-    return suggestion if suggestion and suggestion.project_id == project else None
+    return suggestion_in(turn.db, project, turn.client.pointing.suggestion) if turn.client else None
 
 
 def _to_take(turn: Turn, project: int, whole_file: bool) -> Suggestion:
@@ -62,17 +61,15 @@ def hand_to_editor(turn: Turn, event: ChangeReady) -> None:
         send_change(turn, event.project, editor, event.change, suggestion=suggestion.id)
 
 
-@routes.on(suggestions.ChangeMade)
-def confirm(turn: Turn, event: suggestions.ChangeMade) -> None:
-    suggestion = turn.db.get(Suggestion, event.suggestion)
-    if suggestion and suggestion.project_id == event.project and suggestion.origin != "drive":
+@routes.on(ChangeMade)
+def confirm(turn: Turn, event: ChangeMade) -> None:
+    if (suggestion := suggestion_in(turn.db, event.project, event.suggestion)) and suggestion.origin != "drive":
         announce(turn, event.project, f"Taken into {suggestion.change.place}, not saved. `u` undoes it.")
 
 
-@routes.on(suggestions.ChangeRefused, ChangeFailed)
-def explain(turn: Turn, event: suggestions.ChangeRefused | ChangeFailed) -> None:
-    suggestion = turn.db.get(Suggestion, event.suggestion)
-    if suggestion and suggestion.project_id == event.project and suggestion.origin != "drive":
+@routes.on(ChangeRefused, ChangeFailed)
+def explain(turn: Turn, event: ChangeRefused | ChangeFailed) -> None:
+    if (suggestion := suggestion_in(turn.db, event.project, event.suggestion)) and suggestion.origin != "drive":
         reason = f"{_REFUSALS[event.reason]}." if event.reason in _REFUSALS else event.reason
         announce(turn, event.project, f"{suggestion.file} is left as it is: {reason}", "error")
 
@@ -93,8 +90,8 @@ def keep(turn: Turn, project: int, file: str) -> None:
     turn.emit_last(OffersChanged(project))
 
 
-@routes.on(suggestions.ScratchWritten)
-def keep_as_edited(turn: Turn, event: suggestions.ScratchWritten) -> None:
+@routes.on(ScratchWritten)
+def keep_as_edited(turn: Turn, event: ScratchWritten) -> None:
     turn.emit(events.Activity(event.project))
     if found := [one for one in on_offer(turn.db, event.project, whole_file=True) if one.id == event.suggestion]:
         _write(turn, found[0], event.lines)
@@ -122,11 +119,11 @@ def dismiss(turn: Turn, project: int, argument: str) -> None:
     suggestion = shown if shown in offered else next(iter(offered), None)
     newer = [
         remark
-        for remark in verdicts.awaiting_verdict(turn, project)
+        for remark in awaiting_verdict(turn, project)
         if suggestion and suggestion is not shown and remark.shown_at > suggestion.offered_at
     ]
     if suggestion is None or newer:
-        verdicts.noise(turn, project, "")
+        noise(turn, project, "")
     else:
         reply(turn, project, f"Dismissed the change to {suggestion.file}.")
-        turn.emit(suggestions.SuggestionDeclined(project, suggestion.id))
+        turn.emit(SuggestionDeclined(project, suggestion.id))

@@ -9,15 +9,21 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.editor.actions import editor_for, send_change
 from pair.features.partner.jobs import job_key
-from pair.features.suggestions import events as suggestions
 from pair.features.suggestions.commands import ready
 from pair.features.suggestions.edit_tools import MOST_EDITS, EditWanted, Ruling
+from pair.features.suggestions.events import (
+    AboutSuggestion,
+    ChangeRefused,
+    SuggestionDeclined,
+    SuggestionMoved,
+    SuggestionTaken,
+)
 from pair.features.suggestions.jobs import ChangeFailed, ChangeReady
 from pair.features.suggestions.objections import objection
 from pair.features.suggestions.previews import say_diff
 from pair.features.suggestions.suggesting import from_answer
 from pair.models.message import unanswered
-from pair.models.suggestion import Suggestion, followed_suggestions
+from pair.models.suggestion import Suggestion, followed_suggestions, suggestion_in
 
 _REFUSALS = {
     "changed": "its lines have changed since you read them.",
@@ -43,7 +49,7 @@ class _Keyboard:
 
 @dataclass(frozen=True)
 class _HandedOver(events.InProject):
-    pass
+    """The Driver's answer has been asked for, so its turn at the keyboard can be announced."""
 
 
 def _drive_in(turn: Turn, project: int) -> _Drive | None:
@@ -51,13 +57,14 @@ def _drive_in(turn: Turn, project: int) -> _Drive | None:
 
 
 def _rule(turn: Turn, project: int, reason: str | None) -> None:
+    """Tell the Driver why its edit was refused, or with None that it was made."""
     for answer in unanswered(turn.db, project)[:1]:
         turn.resume(job_key(answer.id), Ruling(reason))
 
 
-def _is_an_edit(turn: Turn, event: suggestions.AboutSuggestion) -> bool:
-    suggestion = turn.db.get(Suggestion, event.suggestion)
-    return suggestion is not None and suggestion.project_id == event.project and suggestion.origin == "drive"
+def _is_an_edit(turn: Turn, event: AboutSuggestion) -> bool:
+    suggestion = suggestion_in(turn.db, event.project, event.suggestion)
+    return suggestion is not None and suggestion.origin == "drive"
 
 
 @routes.command("drive", "WHAT")
@@ -94,8 +101,8 @@ def propose(turn: Turn, event: EditWanted) -> None:
         turn.emit(suggested)
 
 
-@routes.on(suggestions.SuggestionMoved)
-def carry_out(turn: Turn, event: suggestions.SuggestionMoved) -> None:
+@routes.on(SuggestionMoved)
+def carry_out(turn: Turn, event: SuggestionMoved) -> None:
     suggestion = turn.db.get_one(Suggestion, event.suggestion)
     if suggestion.origin == "drive" and suggestion.state == "offered":
         ready(turn, suggestion)
@@ -112,8 +119,8 @@ def type_out(turn: Turn, event: ChangeReady) -> None:
         send_change(turn, event.project, editor, event.change, suggestion=event.suggestion, typed=True)
 
 
-@routes.on(suggestions.SuggestionTaken)
-def count_edit(turn: Turn, event: suggestions.SuggestionTaken) -> None:
+@routes.on(SuggestionTaken)
+def count_edit(turn: Turn, event: SuggestionTaken) -> None:
     if _is_an_edit(turn, event):
         say_diff(turn, turn.db.get_one(Suggestion, event.suggestion))
         if driving := _drive_in(turn, event.project):
@@ -121,11 +128,11 @@ def count_edit(turn: Turn, event: suggestions.SuggestionTaken) -> None:
             _rule(turn, event.project, None)
 
 
-@routes.on(suggestions.ChangeRefused, ChangeFailed)
-def pass_refusal_on(turn: Turn, event: suggestions.ChangeRefused | ChangeFailed) -> None:
+@routes.on(ChangeRefused, ChangeFailed)
+def pass_refusal_on(turn: Turn, event: ChangeRefused | ChangeFailed) -> None:
     if not _is_an_edit(turn, event):
         return
-    turn.emit(suggestions.SuggestionDeclined(event.project, event.suggestion))
+    turn.emit(SuggestionDeclined(event.project, event.suggestion))
     if _drive_in(turn, event.project) and event.reason == "interrupted":
         turn.emit(events.StopAsked(event.project))
     elif _drive_in(turn, event.project):
@@ -134,10 +141,10 @@ def pass_refusal_on(turn: Turn, event: suggestions.ChangeRefused | ChangeFailed)
 
 @routes.on(events.AnswerClosed)
 def hand_back(turn: Turn, event: events.AnswerClosed) -> None:
-    """It is heard after a restart too, when it clears away an edit that was under way."""
+    """Give the keyboard back, and drop an edit that was under way. It runs after a restart too."""
     for suggestion in followed_suggestions(turn.db, event.project):
         if suggestion.origin == "drive":
-            turn.emit(suggestions.SuggestionDeclined(event.project, suggestion.id))
+            turn.emit(SuggestionDeclined(event.project, suggestion.id))
     if driving := _drive_in(turn, event.project):
         turn.live.project_state(event.project, _Keyboard).drive = None
         if editor := turn.live.clients.get(driving.editor):

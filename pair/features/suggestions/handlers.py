@@ -1,4 +1,4 @@
-"""What the `suggestion` machine does on its edges, and the events that move it."""
+"""Stores each suggestion, and follows its lines in the editor until it is taken, declined, undone or out of date."""
 
 from dataclasses import replace
 
@@ -8,14 +8,21 @@ from pair.engine.speech import announce
 from pair.engine.turn import Turn
 from pair.features.editor.actions import lines_in_editor
 from pair.features.ledger.handlers import book
-from pair.features.suggestions import events as suggestions
+from pair.features.suggestions.events import (
+    ChangeMade,
+    ChangeRefused,
+    Suggested,
+    SuggestionDeclined,
+    SuggestionMoved,
+    SuggestionTaken,
+)
 from pair.features.suggestions.jobs import FileKept, PiecesUndone
 from pair.features.suggestions.objections import objection
 from pair.features.suggestions.withheld_secrets import change_of, store_lines
 from pair.machines.suggestion import SUGGESTION
 from pair.models.remark import Remark
 from pair.models.session import latest_session, live_session
-from pair.models.suggestion import TAKEN, Suggestion, followed_suggestions
+from pair.models.suggestion import TAKEN, Suggestion, followed_suggestions, suggestion_in
 from pair.phrasing import sentence
 from pair.privacy.cleaning import cleaned_line
 
@@ -28,7 +35,7 @@ routes = Routes()
 def record(suggestion: Suggestion, turn: Turn) -> None:
     project = suggestion.project_id
     book(turn, project, "suggest", f"{suggestion.state}: {suggestion.title}", suggestion.change.place)
-    turn.emit(suggestions.SuggestionMoved(project, suggestion.id))
+    turn.emit(SuggestionMoved(project, suggestion.id))
 
 
 @SUGGESTION.action
@@ -37,7 +44,7 @@ def take(suggestion: Suggestion, turn: Turn) -> None:
     if suggestion.origin != "drive":
         # The choice is the user's work. The edit itself is not.
         turn.emit(events.Work(suggestion.project_id))
-    turn.emit(suggestions.SuggestionTaken(suggestion.project_id, suggestion.id))
+    turn.emit(SuggestionTaken(suggestion.project_id, suggestion.id))
     _rate(suggestion, turn, "useful")
     record(suggestion, turn)
 
@@ -65,8 +72,8 @@ def _rate(suggestion: Suggestion, turn: Turn, verdict: str) -> None:
         turn.emit(events.Rated(suggestion.project_id, remark.id, verdict))
 
 
-@routes.on(suggestions.Suggested)
-def offer(turn: Turn, event: suggestions.Suggested) -> None:
+@routes.on(Suggested)
+def offer(turn: Turn, event: Suggested) -> None:
     session, change = latest_session(turn.db, event.project), event.change
     title = cleaned_line(event.title)[:_TITLE_CHARS] or "a change"
     if session is None:
@@ -98,46 +105,41 @@ def offer(turn: Turn, event: suggestions.Suggested) -> None:
         _compare(turn, suggestion, lines, edited=False)
 
 
-@routes.on(suggestions.ChangeMade)
-def note_applied(turn: Turn, event: suggestions.ChangeMade) -> None:
-    if suggestion := named(turn, event.project, event.suggestion):
+@routes.on(ChangeMade)
+def note_applied(turn: Turn, event: ChangeMade) -> None:
+    if suggestion := suggestion_in(turn.db, event.project, event.suggestion):
         SUGGESTION.fire(turn, suggestion, "take")
 
 
 @routes.on(FileKept)
 def note_written(turn: Turn, event: FileKept) -> None:
-    if (suggestion := named(turn, event.project, event.suggestion)) and suggestion.taken_at is None:
+    if (suggestion := suggestion_in(turn.db, event.project, event.suggestion)) and suggestion.taken_at is None:
         store_lines(turn, suggestion, event.lines)
         suggestion.saved_at, suggestion.folders_made = turn.now, event.folders_made
         SUGGESTION.fire(turn, suggestion, "take")
 
 
-@routes.on(suggestions.ChangeRefused)
-def note_refused(turn: Turn, event: suggestions.ChangeRefused) -> None:
+@routes.on(ChangeRefused)
+def note_refused(turn: Turn, event: ChangeRefused) -> None:
     trigger = {"changed": "outdate", "interrupted": "dismiss"}.get(event.reason)
-    if trigger and (suggestion := named(turn, event.project, event.suggestion)):
+    if trigger and (suggestion := suggestion_in(turn.db, event.project, event.suggestion)):
         SUGGESTION.fire(turn, suggestion, trigger)
 
 
 @routes.on(PiecesUndone)
 def note_undone(turn: Turn, event: PiecesUndone) -> None:
     for number in [*event.on_disk, *(event.in_editor if turn.live.editor(event.project) else ())]:
-        if suggestion := named(turn, event.project, number):
+        if suggestion := suggestion_in(turn.db, event.project, number):
             SUGGESTION.fire(turn, suggestion, "undo")
 
 
-@routes.on(suggestions.SuggestionDeclined)
-def note_declined(turn: Turn, event: suggestions.SuggestionDeclined) -> None:
+@routes.on(SuggestionDeclined)
+def note_declined(turn: Turn, event: SuggestionDeclined) -> None:
     SUGGESTION.fire(turn, turn.db.get_one(Suggestion, event.suggestion), "dismiss")
 
 
-def named(turn: Turn, project: int, number: int | None) -> Suggestion | None:
-    suggestion = turn.db.get(Suggestion, number) if number else None
-    return suggestion if suggestion and suggestion.project_id == project else None
-
-
-@routes.on(suggestions.SuggestionTaken)
-def land(turn: Turn, event: suggestions.SuggestionTaken) -> None:
+@routes.on(SuggestionTaken)
+def land(turn: Turn, event: SuggestionTaken) -> None:
     if session := live_session(turn.db, event.project):
         turn.db.get_one(Suggestion, event.suggestion).session_id = session.id
         turn.emit_last(events.Landed(event.project, session.id))
@@ -151,7 +153,7 @@ def _in_file(turn: Turn, project: int, file: str) -> list[Suggestion]:
 def follow_edit(turn: Turn, event: events.BufferChanged) -> None:
     lines = lines_in_editor(turn, event.project, event.file)
     for suggestion in _in_file(turn, event.project, event.file):
-        if isinstance(event, suggestions.ChangeMade) and event.suggestion == suggestion.id:
+        if isinstance(event, ChangeMade) and event.suggestion == suggestion.id:
             continue
         count = len(suggestion.new if suggestion.state in TAKEN else suggestion.old)
         first, touched = suggestion.first, False

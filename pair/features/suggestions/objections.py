@@ -48,8 +48,8 @@ def objection(turn: Turn, event: Suggested) -> str | None:
 
 @routes.on(events.BufferRead, events.Saved)
 def keep_text(turn: Turn, event: events.BufferRead | events.Saved) -> None:
-    desk, lines = turn.live.projects[event.project], lines_in_editor(turn, event.project, event.file)
-    earlier = desk.feature_state.get(_Earlier)
-    earlier.by_file = {file: texts for file, texts in earlier.by_file.items() if file in desk.buffers}
+    state, lines = turn.live.projects[event.project], lines_in_editor(turn, event.project, event.file)
+    earlier = state.feature_state.get(_Earlier)
+    earlier.by_file = {file: texts for file, texts in earlier.by_file.items() if file in state.buffers}
     if lines is not None and [lines] != (texts := earlier.by_file.get(event.file, []))[-1:]:
         earlier.by_file[event.file] = [*texts, lines][-_EARLIER_TEXTS:]

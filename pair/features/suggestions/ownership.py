@@ -1,7 +1,8 @@
 """Marking generated lines as not the user's yet, until they edit them, delete them or run `/own`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from pair import events
 from pair.engine.routes import Routes
@@ -9,11 +10,11 @@ from pair.engine.speech import reply, root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.editor.actions import files_of, lines_in_editor
-from pair.features.suggestions import events as suggestions
+from pair.features.suggestions.events import AboutSuggestion, ChangeMade, SuggestionMoved, SuggestionTaken
 from pair.features.suggestions.jobs import FileKept
-from pair.features.suggestions.renames import RenameSought, SeekRename
-from pair.features.suggestions.rereading import MarksReread, RereadMarks
+from pair.features.suggestions.marks_on_disk import FileRenamed, MarksReread, find_former_name, reread_marks
 from pair.features.suggestions.withheld_secrets import change_of
+from pair.jobs.call import Call
 from pair.models.suggestion import SHAPES, Ownership, Suggestion, ownerships_in, ownerships_of
 from pair.phrasing import counted
 from pair.workspace import marks
@@ -24,18 +25,17 @@ routes = Routes()
 
 
 @dataclass(frozen=True)
-class _MarksDue(suggestions.AboutSuggestion):
-    pass
+class _EditFollowed(AboutSuggestion):
+    """Emitted last: the file's other marks have followed a piece's edit, so `then` may change the piece's own."""
+
+    then: Callable[[Turn, Suggestion], None]
 
 
-@dataclass(frozen=True)
-class _RedoneMarksDue(suggestions.AboutSuggestion):
-    pass
-
-
-@dataclass(frozen=True)
-class _TypedLinesDue(suggestions.AboutSuggestion):
-    lines: frozenset[int]
+@routes.on(_EditFollowed)
+def update_marks(turn: Turn, event: _EditFollowed) -> None:
+    if piece := turn.db.get(Suggestion, event.suggestion):
+        event.then(turn, piece)
+        _draw(turn, event.project, piece.file)
 
 
 def _marks_in(turn: Turn, project: int, file: str) -> list[Mark]:
@@ -53,8 +53,8 @@ def _store(turn: Turn, project: int, file: str, changed: Sequence[Mark | None]) 
 
 
 def _draw(turn: Turn, project: int, file: str) -> None:
-    desk = turn.live.projects.get(project)
-    if desk and file in desk.buffers and (editor := turn.live.clients.get(desk.buffers[file].client)):
+    state = turn.live.projects.get(project)
+    if state and file in state.buffers and (editor := turn.live.clients.get(state.buffers[file].client)):
         lines = marks.spans(_marks_in(turn, project, file))
         turn.send(editor, "marks", file=str(root_of(turn, project) / file), lines=lines)
 
@@ -66,7 +66,7 @@ def follow_edit(turn: Turn, event: events.BufferChanged) -> None:
     if lines is not None and (before := _marks_in(turn, event.project, event.file)):
         hunks = [(hunk.first, hunk.removed, hunk.added) for hunk in event.hunks]
         by_user = isinstance(event, events.Edited)
-        if isinstance(event, suggestions.ChangeMade):
+        if isinstance(event, ChangeMade):
             # What a new piece replaces is gone, and its own lines get marks of their own.
             hunks = [step for first, removed, added in hunks for step in ((first, removed, 0), (first, 0, added))]
         _store(turn, event.project, event.file, marks.after_edit(before, hunks, lines, by_user))
@@ -83,7 +83,9 @@ def reread_closed_files(turn: Turn, event: events.InSession) -> None:
     project = event.project
     files = {row.file for row in ownerships_in(turn.db, project) if lines_in_editor(turn, project, row.file) is None}
     if marked := {file: _marks_in(turn, project, file) for file in sorted(files)}:
-        turn.start(f"marks:{project}", project, RereadMarks(project, files_of(turn, project), marked))
+        turn.start(
+            f"marks:{project}", project, Call(partial(reread_marks, project, files_of(turn, project), marked), "change")
+        )
 
 
 @routes.on(MarksReread)
@@ -95,40 +97,35 @@ def follow_disk(turn: Turn, event: MarksReread) -> None:
 
 @routes.on(events.BufferRead, events.Saved)
 def seek_rename(turn: Turn, event: events.BufferRead | events.Saved) -> None:
-    """After `:saveas`, the old file may go only later, so each save looks again."""
+    """Check whether this is a marked file under a new name. After `:saveas` the old may go later, so each save does."""
     project, lines = event.project, lines_in_editor(turn, event.project, event.file)
     files = list(dict.fromkeys(row.file for row in ownerships_in(turn.db, project) if row.marks))
     if lines and files and event.file not in files:
         marked = {file: _marks_in(turn, project, file) for file in files}
-        job = SeekRename(project, root_of(turn, project), event.file, lines, marked)
+        job = Call(partial(find_former_name, project, root_of(turn, project), event.file, lines, marked), "change")
         turn.start(f"rename:{project}:{event.file}", project, job)
 
 
-@routes.on(RenameSought)
-def follow_rename(turn: Turn, event: RenameSought) -> None:
-    lines = lines_in_editor(turn, event.project, event.file)
-    if event.former and lines is not None:
+@routes.on(FileRenamed)
+def follow_rename(turn: Turn, event: FileRenamed) -> None:
+    if (lines := lines_in_editor(turn, event.project, event.file)) is not None:
         for row in ownerships_of(turn.db, event.project, event.former):
             row.file = event.file
         _store(turn, event.project, event.file, marks.after_reload(_marks_in(turn, event.project, event.file), lines))
         _draw(turn, event.project, event.former)
 
 
-@routes.on(suggestions.SuggestionTaken)
-def note_taken(turn: Turn, event: suggestions.SuggestionTaken) -> None:
-    """The file's other marks must first follow the edit that this made."""
-    turn.emit_last(_MarksDue(event.project, event.suggestion))
-
-
-@routes.on(_MarksDue)
-def mark_taken(turn: Turn, event: _MarksDue) -> None:
+@routes.on(SuggestionTaken)
+def note_taken(turn: Turn, event: SuggestionTaken) -> None:
     piece = turn.db.get_one(Suggestion, event.suggestion)
-    if piece.origin not in SHAPES or piece.task_id is None:
-        return
-    fresh = _marks_for(change_of(turn, piece))
-    row = Ownership(project_id=event.project, file=piece.file, task_id=piece.task_id, taken=len(fresh), marks=fresh)
-    turn.db.add(row)
-    _draw(turn, event.project, piece.file)
+    if piece.origin in SHAPES and piece.task_id is not None:
+        turn.emit_last(_EditFollowed(event.project, piece.id, _mark_taken))
+
+
+def _mark_taken(turn: Turn, piece: Suggestion) -> None:
+    assert piece.task_id
+    fresh, project = _marks_for(change_of(turn, piece)), piece.project_id
+    turn.db.add(Ownership(project_id=project, file=piece.file, task_id=piece.task_id, taken=len(fresh), marks=fresh))
 
 
 def _marks_for(change: Change) -> list[Mark]:
@@ -138,40 +135,34 @@ def _marks_for(change: Change) -> list[Mark]:
 @routes.on(FileKept)
 def note_typed(turn: Turn, event: FileKept) -> None:
     if event.typed:
-        turn.emit_last(_TypedLinesDue(event.project, event.suggestion, event.typed))
+        turn.emit_last(_EditFollowed(event.project, event.suggestion, partial(_unmark_typed, event.typed)))
 
 
-@routes.on(_TypedLinesDue)
-def unmark_typed(turn: Turn, event: _TypedLinesDue) -> None:
+def _unmark_typed(lines: frozenset[int], turn: Turn, piece: Suggestion) -> None:
     """What the user wrote in a proposed file before keeping it is theirs from the start."""
-    if piece := turn.db.get(Suggestion, event.suggestion):
-        for row in _rows_of(turn, piece):
-            row.marks = [mark for mark in row.all_marks() if mark.first not in event.lines]
-        _draw(turn, event.project, piece.file)
+    for row in _rows_of(turn, piece):
+        row.marks = [mark for mark in row.all_marks() if mark.first not in lines]
 
 
 def _rows_of(turn: Turn, piece: Suggestion) -> list[Ownership]:
     return [row for row in ownerships_of(turn.db, piece.project_id, piece.file) if row.task_id == piece.task_id]
 
 
-@routes.on(suggestions.SuggestionMoved)
-def follow_undo(turn: Turn, event: suggestions.SuggestionMoved) -> None:
+@routes.on(SuggestionMoved)
+def follow_undo(turn: Turn, event: SuggestionMoved) -> None:
     """The lines that an undo brings back must not pass for the user's rewriting of the generated ones."""
     piece = turn.db.get_one(Suggestion, event.suggestion)
     if piece.state == "undone":
         for row in _rows_of(turn, piece):
             row.marks = [mark._replace(gone=True) for mark in row.all_marks()]
     elif piece.state == "accepted" and _rows_of(turn, piece):
-        turn.emit_last(_RedoneMarksDue(event.project, piece.id))
+        turn.emit_last(_EditFollowed(event.project, piece.id, _mark_redone))
 
 
-@routes.on(_RedoneMarksDue)
-def mark_redone(turn: Turn, event: _RedoneMarksDue) -> None:
+def _mark_redone(turn: Turn, piece: Suggestion) -> None:
     """A redo puts the piece back at a known place, so even lines too short to be searched for are marked again."""
-    piece = turn.db.get_one(Suggestion, event.suggestion)
     for row in _rows_of(turn, piece):
         row.marks = marks.brought_back(row.all_marks(), _marks_for(change_of(turn, piece)))
-    _draw(turn, event.project, piece.file)
 
 
 @routes.command("own", "[FILE]")

@@ -7,7 +7,7 @@ from pair.engine.live import Client
 from pair.engine.routes import Routes
 from pair.engine.speech import announce, on_wire, root_of, say
 from pair.engine.turn import Turn
-from pair.features.suggestions import events as suggestions
+from pair.features.suggestions.events import SuggestionMoved
 from pair.features.suggestions.withheld_secrets import change_of
 from pair.models.suggestion import Suggestion, on_offer
 from pair.phrasing import sentence
@@ -22,8 +22,8 @@ class OffersChanged(events.InProject):
     pass
 
 
-@routes.on(suggestions.SuggestionMoved)
-def note_move(turn: Turn, event: suggestions.SuggestionMoved) -> None:
+@routes.on(SuggestionMoved)
+def note_move(turn: Turn, event: SuggestionMoved) -> None:
     suggestion = turn.db.get_one(Suggestion, event.suggestion)
     if suggestion.state == "stale" and suggestion.shown_at is None and suggestion.origin not in ("remark", "drive"):
         announce(turn, event.project, f"Not suggested: {sentence(suggestion.title)} Its lines have changed meanwhile.")
@@ -41,14 +41,14 @@ def show_next(turn: Turn, event: OffersChanged) -> None:
 
 
 def say_diff(turn: Turn, suggestion: Suggestion, waiting: int = 0) -> None:
-    """Neovim gets it too when the lines are far from its cursor, so that nothing is taken unseen."""
+    """Show the diff in the chat, and in Neovim too if its cursor is far away, so that nothing is taken unseen."""
     project, change = suggestion.project_id, suggestion.change
     editor = turn.live.editor(project)
     file, line = editor.cursor if editor and editor.cursor else (None, 0)
     is_near = file == change.file and abs(line - change.place.line) <= _NEAR_LINES
     if suggestion.is_whole_file:
         heading = f"{change.file} ({'replaces the file' if change.old else 'new file'}): {suggestion.title}"
-        actions = "/keep writes it · /dismiss skips it" + f" · {waiting} more to review" * bool(waiting)
+        actions = "/keep writes it · /dismiss skips it" + (f" · {waiting} more to review" if waiting else "")
     else:
         heading = f"{change.place}: {suggestion.title}"
         actions = "" if suggestion.origin == "drive" else "/accept takes it · /dismiss declines it"

@@ -7,7 +7,7 @@ from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.features.alerts.failure_triggers import REGRESSION, RedChecks
 from pair.features.partner.jobs import job_key
-from pair.features.remarks import events as gate
+from pair.features.remarks.events import RemarkShown
 from pair.features.remarks.jobs import Worded
 from pair.features.suggestions.edit_tools import AboutChange, Ruling, SuggestionWanted
 from pair.features.suggestions.events import Origin, Suggested
@@ -58,8 +58,8 @@ def hold_with_moment(turn: Turn, event: Worded) -> None:
         moment.fix = Fix(for_storing(turn, f"moment:{moment.id}", change), mask(title))
 
 
-@routes.on(gate.RemarkShown)
-def offer_with_remark(turn: Turn, event: gate.RemarkShown) -> None:
+@routes.on(RemarkShown)
+def offer_with_remark(turn: Turn, event: RemarkShown) -> None:
     moment = turn.db.get_one(Moment, event.moment)
     if moment.fix:
         change, title = as_written(turn, f"moment:{moment.id}", moment.fix.change), moment.fix.title

@@ -1,4 +1,4 @@
-"""What the `task` machine does on its edges, and the events that move it."""
+"""Queues, starts, blocks and ends background tasks, and tells the user their results. Also `/cancel` and `/approve`."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -12,8 +12,17 @@ from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.ledger.handlers import book
-from pair.features.remarks import events as gate
-from pair.features.tasks import events as tasks
+from pair.features.remarks.events import Offered, RemarkShown
+from pair.features.tasks.events import (
+    AboutTask,
+    TaskApproved,
+    TaskAsked,
+    TaskBlocked,
+    TaskCancelled,
+    TaskFinished,
+    TaskMoved,
+    job_key,
+)
 from pair.features.tasks.triggers import TASK_NEWS, TaskInState
 from pair.machines.task import AT_ONCE, BLOCKED_FOR, TASK
 from pair.models.remark import Moment
@@ -28,7 +37,7 @@ routes = Routes()
 
 
 @dataclass(frozen=True)
-class _HookDue(tasks.AboutTask):
+class _HookDue(AboutTask):
     """Runs a hook of the task's kind once the table has finished its move, since the hook may move other machines."""
 
     hook: Hook
@@ -56,7 +65,7 @@ def go_on(task: Task, turn: Turn) -> None:
 
 @TASK.action
 def stop_work(task: Task, turn: Turn) -> None:
-    turn.cancel(tasks.job_key(task.id))
+    turn.cancel(job_key(task.id))
     turn.emit_last(_SlotFreed(task.project_id))
 
 
@@ -102,7 +111,7 @@ def end(task: Task, turn: Turn) -> None:
 
 @dataclass(frozen=True)
 class _SlotFreed(events.InProject):
-    pass
+    """A task has stopped running, so one that is queued may start."""
 
 
 def _offer(turn: Turn, task: Task) -> None:
@@ -111,7 +120,7 @@ def _offer(turn: Turn, task: Task) -> None:
         news = f"is blocked: {task.needs}" if task.needs else f"{task.state}: {task.result}"
         words = f"Task {task.number}, {task.title}, {news}"
         turn.emit(
-            gate.Offered(
+            Offered(
                 task.project_id,
                 session.id,
                 TASK_NEWS,
@@ -126,8 +135,8 @@ def _offer(turn: Turn, task: Task) -> None:
         )
 
 
-@routes.on(tasks.TaskAsked)
-def queue(turn: Turn, event: tasks.TaskAsked) -> None:
+@routes.on(TaskAsked)
+def queue(turn: Turn, event: TaskAsked) -> None:
     if reason := why_no_room(turn.db, event.project):
         raise PairError(reason)
     kind = next(kind for kind in turn.live.features.tasks.values() if kind.params is type(event.params))
@@ -160,40 +169,40 @@ def recover(turn: Turn, event: events.Started) -> None:
         turn.emit_last(_SlotFreed(task.project_id))
 
 
-def _unfinished(turn: Turn, event: tasks.AboutTask) -> Task | None:
+def _unfinished(turn: Turn, event: AboutTask) -> Task | None:
     task = turn.db.get(Task, event.task)
     return task if task and task.state in UNFINISHED else None
 
 
-@routes.on(tasks.TaskMoved)
-def note_progress(turn: Turn, event: tasks.TaskMoved) -> None:
+@routes.on(TaskMoved)
+def note_progress(turn: Turn, event: TaskMoved) -> None:
     if task := _unfinished(turn, event):
         task.progress, task.evidence = cleaned(event.progress), cleaned(event.evidence or task.evidence)
         turn.emit_last(events.Changed(event.project))
 
 
-@routes.on(tasks.TaskBlocked)
-def block(turn: Turn, event: tasks.TaskBlocked) -> None:
+@routes.on(TaskBlocked)
+def block(turn: Turn, event: TaskBlocked) -> None:
     if (task := _unfinished(turn, event)) and TASK.fire(turn, task, "block"):
         task.needs, task.told_at = cleaned(event.needs), turn.now if event.told else None
         _offer(turn, task)
 
 
-@routes.on(tasks.TaskApproved)
-def unblock(turn: Turn, event: tasks.TaskApproved) -> None:
+@routes.on(TaskApproved)
+def unblock(turn: Turn, event: TaskApproved) -> None:
     if (task := _unfinished(turn, event)) and TASK.fire(turn, task, "approve"):
-        task.starts, task.told_at = 0, None
+        task.starts, task.told_at, task.approved_at = 0, None, turn.now
         TASK.fire(turn, task, "start")
 
 
-@routes.on(tasks.TaskCancelled)
-def call_off(turn: Turn, event: tasks.TaskCancelled) -> None:
+@routes.on(TaskCancelled)
+def call_off(turn: Turn, event: TaskCancelled) -> None:
     if task := _unfinished(turn, event):
         TASK.fire(turn, task, "cancel")
 
 
-@routes.on(tasks.TaskFinished)
-def finish(turn: Turn, event: tasks.TaskFinished) -> None:
+@routes.on(TaskFinished)
+def finish(turn: Turn, event: TaskFinished) -> None:
     if (task := _unfinished(turn, event)) and task.state != "queued":
         task.result, task.evidence = cleaned(event.result), cleaned(event.evidence or task.evidence)
         task.action, task.told_at = event.action, turn.now if event.told else None
@@ -207,8 +216,8 @@ def offer_untold(turn: Turn, event: events.Greeting) -> None:
         _offer(turn, task)
 
 
-@routes.on(gate.RemarkShown)
-def follow_remark(turn: Turn, event: gate.RemarkShown) -> None:
+@routes.on(RemarkShown)
+def follow_remark(turn: Turn, event: RemarkShown) -> None:
     cause = turn.live.features.cause_of(turn.db.get_one(Moment, event.moment))
     if isinstance(cause, TaskInState) and cause.state == "completed":
         task = turn.db.get_one(Task, cause.task)
@@ -232,7 +241,7 @@ def cancel(turn: Turn, project: int, number: str) -> None:
     """Stop a background task, and every process that it started."""
     task = _chosen(turn, project, number, *UNFINISHED)
     reply(turn, project, f"Task {task.number}, {task.title}, is cancelled.")
-    turn.emit(tasks.TaskCancelled(project, task.id))
+    turn.emit(TaskCancelled(project, task.id))
 
 
 @routes.command("approve", "[N]")
@@ -240,4 +249,4 @@ def approve(turn: Turn, project: int, number: str) -> None:
     """Let a blocked task go on."""
     task = _chosen(turn, project, number, "blocked")
     reply(turn, project, f"Task {task.number}, {task.title}, goes on.")
-    turn.emit(tasks.TaskApproved(project, task.id))
+    turn.emit(TaskApproved(project, task.id))

@@ -13,6 +13,8 @@ from pair.ui.cli.options import echo_json, json_option
 
 if TYPE_CHECKING:
     from pair.features.meetings.occurrence import Agenda
+    from pair.models.knowledge import Proposal
+    from pair.models.promise import Promise
 
 _WEEK_DAYS = 7
 
@@ -96,7 +98,9 @@ def brief(title: tuple[str, ...], as_json: bool) -> None:
         moved = asyncio.run(lineage.successors(Path(project.root), recent_subjects(db, known))) if project else {}
         made = brief_of(db, known, now, chosen.title if chosen else name or STAND_UP, *times, successors=moved)
     if as_json:
-        echo_json(made.as_json())
+        when = {"startsAt": json_time(made.starts_at), "since": json_time(made.since), "metBefore": made.met_before}
+        parts = {"done": made.done, "open": made.open, "promises": made.promises, "decisions": made.decisions}
+        echo_json({"title": made.title, **when, **parts})
     else:
         click.echo(made.text(now, None))
 
@@ -108,17 +112,31 @@ def notes(file: Path, as_json: bool) -> None:
     """Find the decisions, open questions and commitments in a WebVTT, SRT or plain transcript, and propose them."""
     path = os.path.normpath(file.absolute())
     said = _tell_daemon(f"notes {path}")
-    if not as_json:
-        click.echo(said + "\n`pair meeting accept N…` keeps some, and `all` all." * ("for you to accept:" in said))
-        return
-    from pair.features.meetings.wording import findings_of, notes_json
+    from pair.features.meetings.wording import findings_of
     from pair.models.meeting import Meeting, latest_meetings
     from pair.ui.cli.reading import project_data
 
+    if not as_json:
+        click.echo(said)
     with project_data() as (db, project):
         same = Meeting.transcript == path, Meeting.state == "noted"
         for read in latest_meetings(db, project.id, 1, *same) if project else ():
-            echo_json(notes_json(read, findings_of(db, read)))
+            findings = [_finding_json(number, row) for number, row in findings_of(db, read).items()]
+            if as_json:
+                echo_json({"title": read.title, "findings": findings, "trouble": read.trouble or None})
+            elif findings:
+                click.echo("`pair meeting accept N…` keeps some, and `all` all.")
+
+
+def _finding_json(number: int, row: "Proposal | Promise") -> dict[str, object]:
+    from pair.models.knowledge import Proposal
+
+    if isinstance(row, Proposal):
+        kind: dict[str, object] = {"kind": row.kind}
+    else:
+        due = {"when": row.phrase or None, "dueAt": json_time(row.due_at)}
+        kind = {"kind": "commitment", "owner": row.owner or None, **due}
+    return {"number": number, **kind, "text": row.text, "source": row.source, "quote": row.quote}
 
 
 @meeting.command()

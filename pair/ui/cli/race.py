@@ -15,7 +15,7 @@ from pair import paths
 from pair.daemon import client, lock
 from pair.errors import PairError
 from pair.features.races.arguments import RESUME_PARAMETERS, START_PARAMETERS
-from pair.models.race_terms import terms_from
+from pair.models.race_terms import Terms, validated
 from pair.ui.cli.options import echo_json, json_option
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def start(**arguments: Any) -> None:
     """Start a race for GOAL. The check runs first in an untouched worktree, and then you are asked once."""
     from pair.git.worktrees import repository_at
 
-    terms = terms_from(arguments)
+    terms = validated(Terms(**arguments))
     repository_at(Path.cwd())
     with _Follower() as follower:
         follower.order(f"start {terms.line()}")
@@ -61,7 +61,7 @@ def _ask(follower: "_Follower") -> None:
         click.echo()
     if answer.strip().lower() not in ("y", "yes"):
         follower.order("stop")
-        raise PairError("No race was started." + " --yes answers the question." * (not answer))
+        raise PairError("No race was started." if answer else "No race was started. --yes answers the question.")
     follower.order("yes")
 
 
@@ -69,16 +69,17 @@ def _ask(follower: "_Follower") -> None:
 @json_option
 def status(as_json: bool) -> None:
     """Show how the latest race stands, round by round."""
-    from pair.features.races import wording as races
+    from pair.features.races.wording import NO_RACE, status_text
     from pair.models.race import WORKING, latest_race
+    from pair.ui.cli.race_json import status_data
     from pair.ui.cli.reading import project_data
 
     with project_data() as (db, project):
         found = latest_race(db, project.id) if project else None
         if as_json:
-            echo_json(found and races.status_data(db, found))
+            echo_json(found and status_data(db, found))
         else:
-            _print(races.status_text(db, found) if found else races.NO_RACE)
+            _print(status_text(db, found) if found else NO_RACE)
             if found and found.state in WORKING and lock.holder() is None:
                 click.echo("The daemon is not running. `pair race watch` starts it, and the race goes on.")
 

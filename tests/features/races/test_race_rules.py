@@ -7,12 +7,12 @@ import pytest
 from pair import config
 from pair.errors import PairError
 from pair.features.races import environment
-from pair.features.races.arguments import START_PARAMETERS, parse
+from pair.features.races.arguments import terms_in
 from pair.features.races.protected import protection
 from pair.features.races.racers import Racer, line_up
 from pair.features.races.site import checked_from
 from pair.models.race_rubric import Attempt, Checked, judge, metric_in, shortfall
-from pair.models.race_terms import Terms, terms_from
+from pair.models.race_terms import Terms
 from pair.workspace.borrowed_packages import imports_first
 from pair.workspace.command_paths import paths_into
 
@@ -112,7 +112,7 @@ def test_a_metric_is_the_last_number_that_was_matched():
 
 def test_terms_survive_the_way_to_the_daemon():
     given = terms(goal='--it\'s "$(x)"\nand more', protect=("a b", "c"), metric="-(.)", below=-1.5, setup="", yes=True)
-    assert terms_from(parse(START_PARAMETERS, given.line())) == given
+    assert terms_in(given.line()) == given
 
 
 @pytest.mark.parametrize(

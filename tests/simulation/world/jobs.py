@@ -20,13 +20,11 @@ REAL = {
         "Generate",
         "ReadyChange",
         "KeepFile",
-        "RereadMarks",
-        "SeekRename",
         "UndoPieces",
     ),
-    *("ScoreMoment", "WordMoment", "CheckWatcher", "ProposePlan", "CheckPlan", "MineRuns", "RunRoutine"),
-    *("Distil", "FindAuthor", "Search", "Scrub", "ReadTime", "LookForCommit", "Listen", "LookUp", "TakeNotes"),
-    *("EndLeftovers", "ReadStatus", "TraceCommits", "LookAtTestedCode", "LookAtBranch"),
+    *("ScoreMoment", "WordMoment", "CheckWatcher", "ProposePlan", "CheckPlan", "RunRoutine"),
+    *("Distil", "FindAuthor", "Search", "Scrub", "TakeNotes"),
+    *("ReadStatus", "TraceCommits", "LookAtTestedCode", "LookAtBranch"),
 }
 HANG_SECONDS = 2 * 3600
 

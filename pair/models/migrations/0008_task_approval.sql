@@ -1,0 +1,1 @@
+ALTER TABLE task ADD approved_at DATETIME;
