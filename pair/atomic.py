@@ -1,14 +1,13 @@
 """Replacing a file of the user's in one step, so that neither a crash nor a full disk leaves half of it."""
 
 import os
-import shutil
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
 
-def replace_file(file: Path, chunks: Iterable[bytes]) -> None:
-    """It keeps its mode, and a new one is for this user alone. Raises OSError, with `file` as it was."""
+def replace_file(file: Path, chunks: Iterable[bytes], new_mode: int = 0o600) -> None:
+    """Replace `file`, keeping its mode, or make it with `new_mode`. On OSError, `file` is as it was."""
     handle, name = tempfile.mkstemp(dir=file.parent, prefix=".pair-")
     draft = Path(name)
     try:
@@ -16,8 +15,7 @@ def replace_file(file: Path, chunks: Iterable[bytes]) -> None:
             stream.writelines(chunks)
             stream.flush()
             os.fsync(stream.fileno())
-        if file.exists():
-            shutil.copymode(file, draft)
+        draft.chmod(file.stat().st_mode if file.exists() else new_mode)
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)

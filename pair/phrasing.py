@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 def counted(count: int, noun: str) -> str:
     """`1 file`, or `2 files`."""
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def clipped(text: str, chars: int) -> str:
-    """At most `chars` long, ellipsis included."""
+    """`text` cut to at most `chars` characters, the closing ellipsis included."""
     return text if len(text) <= chars else f"{text[: chars - 1]}…"
 
 
@@ -23,10 +23,10 @@ def one_line(text: str) -> str:
 
 
 def sentence(text: str) -> str:
-    """With a full stop, unless it has an ending of its own."""
+    """`text` with a full stop, unless it has an ending of its own."""
     return text if text.endswith((".", "?", "!", "…")) else f"{text}."
 
 
 def folded(text: str) -> str:
-    """For comparing words whatever their case, spacing and apostrophes."""
+    """`text` made ready for comparing, whatever its case, spacing and apostrophes."""
     return " ".join(text.replace("’", "'").casefold().split())

@@ -1,4 +1,4 @@
-"""A place in a project."""
+"""A line of a file in a project."""
 
 import re
 from pathlib import Path
@@ -20,7 +20,7 @@ class Place(NamedTuple):
         return f"{self.file}:{self.line}"
 
     def as_json(self, root: Path | str) -> PlaceJson:
-        """As the protocol and `--json` spell it."""
+        """This place as the protocol and `--json` spell it, with the file's whole path."""
         return {"file": str(Path(root, self.file)), "line": self.line}
 
     def renamed(self, text: str, moved: "Place") -> str:

@@ -12,7 +12,7 @@ _TOKEN = re.compile(
 
 
 def add(text: str, base_url: str, model: str) -> tuple[str, ModelEntry]:
-    """`text` is a valid config whose `model` is missing or null."""
+    """Put a model into `text`, a valid config that has none. Returns the new text, and what was added."""
     value = json.dumps({"api": "openai", "baseUrl": base_url, "model": model})
     ending = changes.newline(text)
     tokens = _code(text)

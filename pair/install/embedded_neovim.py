@@ -13,7 +13,9 @@ from pair.install import launch, neovim
 
 @contextlib.contextmanager
 def editor(seconds: float) -> Iterator[pynvim.Nvim]:
-    """Headless, so the plugin connects only on `:Pair start`, until a UI is attached.
+    """Start a Neovim for the length of the block.
+
+    Headless, so the plugin connects only on `:Pair start`, until a UI is attached.
 
     pynvim has no time limit and blocks at any prompt, so after `seconds` the Neovim is killed.
     """

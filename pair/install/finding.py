@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 
 class Finding(NamedTuple):
-    """`warn`: Pair works, with something missing. `fail`: it does not, or not as it was configured to."""
+    """A check's result. With `warn` Pair works with something missing, and with `fail` not as it was configured."""
 
     status: Literal["ok", "warn", "fail"]
     text: str

@@ -50,7 +50,7 @@ class _Start(NamedTuple):
 
 
 def _start_at(target: Path) -> _Start:
-    """A file opens from the current folder, as with `nvim FILE`, unless it belongs to another project."""
+    """Where Neovim starts for `target`. A file opens from the current folder, unless it is another project's."""
     target = Path(os.path.realpath(target.parent), target.name)
     if not target.parent.is_dir():
         raise PairError(f"There is no folder {target.parent}.")

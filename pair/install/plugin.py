@@ -47,7 +47,7 @@ def uses_lazy() -> bool:
 
 
 def lazy_spec() -> str:
-    """It names the link if it can, since the plugin's own folder changes with the version of Python."""
+    """The line for lazy.nvim. It names the link if it can, since the plugin's folder moves with Python's version."""
     folder = link() if is_linked() else paths.nvim_folder()
     if folder == link() and folder.is_relative_to(Path.home()):
         folder = "~" / folder.relative_to(Path.home())

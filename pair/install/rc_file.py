@@ -22,6 +22,7 @@ def login_shell() -> str | None:
 
 
 def of(shell: str) -> Path:
+    """The start-up file that `shell` reads."""
     if shell == "zsh":
         folder = os.environ.get("ZDOTDIR")
         # Under `pair open`, ZDOTDIR is Pair's own and the user's is kept aside.
@@ -38,7 +39,7 @@ def of(shell: str) -> Path:
 
 
 def has_hook(shell: str) -> bool:
-    """A line that the user wrote counts too."""
+    """Whether the shell's start-up file loads the hook, by Pair's line or by one that the user wrote."""
     file = str(hooks.hook_file(shell)).translate(_QUOTING)
     lines = (changes.read(of(shell)) or "").translate(_QUOTING).splitlines()
     code = [line for line in lines if not line.lstrip().startswith("#")]
@@ -46,7 +47,7 @@ def has_hook(shell: str) -> bool:
 
 
 def adding(shell: str) -> TextChange:
-    """A line of Pair's that names another data folder gives way."""
+    """The change that adds the hook's line, in place of any line of Pair's that names another data folder."""
     old = changes.read(of(shell))
     text = _MARKED_LINE.sub("", old or "")
     ending = changes.newline(text)

@@ -26,7 +26,7 @@ class Receipt(BaseModel):
 
     @classmethod
     def load(cls) -> Self:
-        """Without a readable one, the link and the marked hook lines are still found in their usual places."""
+        """The stored receipt, or an empty one: the link and the hook's lines are still found in their usual places."""
         try:
             return cls.model_validate_json(_file().read_bytes())
         except (OSError, ValidationError):

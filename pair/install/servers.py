@@ -28,7 +28,7 @@ class RefusedError(PairError):
 
 
 class _NoRedirect(urllib.request.HTTPRedirectHandler):
-    """A redirect would carry the key to an address that the user did not configure."""
+    """Refuses redirects, which would carry the key to an address that the user did not configure."""
 
     def redirect_request(self, *_: object, **__: object) -> None:
         return None
@@ -48,7 +48,7 @@ def base_url(address: str) -> str:
 
 
 def shown(url: str) -> str:
-    """Without a password or a query."""
+    """`url` without a password or a query."""
     return re.sub(r"(?<=://)[^/]*@|\?.*", "", url)
 
 

@@ -20,7 +20,7 @@ class User(Protocol):
 
 
 def run_each(steps: Sequence[Callable[[], None]], user: User, receipt: Receipt) -> None:
-    """One step's failure does not keep the others from running. The first is raised at the end."""
+    """Run every step, also after one has failed. The first failure is raised at the end."""
     failures = []
     for step in steps:
         try:
@@ -37,7 +37,7 @@ def run_each(steps: Sequence[Callable[[], None]], user: User, receipt: Receipt) 
 
 
 def set_up(user: User, server: str | None, find_model: bool) -> None:
-    """`server` is a base URL to ask in place of the usual ones."""
+    """Offer each part of the set-up. `server` is a base URL to ask for models in place of the usual ones."""
     receipt = Receipt.load()
     steps = [lambda: _plugin(user, receipt), lambda: _hook(user, receipt)]
     if find_model:

@@ -11,12 +11,12 @@ _TELLING = re.compile(r"(?=.*[^A-Za-z_-])\S{6,200}|\S{10,200}")
 
 
 def cleaned(text: str) -> str:
-    """Escape sequences go first, since one in the middle of a secret would hide it from the mask."""
+    """`text` without escape sequences and then masked, since one inside a secret would hide it from the mask."""
     return mask(plain(text))
 
 
 def cleaned_line(text: str) -> str:
-    """The same on one line, with single spaces."""
+    """`text` cleaned and on one line, with single spaces."""
     return " ".join(cleaned(text).split())
 
 

@@ -19,7 +19,7 @@ _MAX_PASSES = 5
 
 
 def masks_in(lines: Iterable[str]) -> int:
-    """In any case, since a model that copies one may not keep it."""
+    """How many masks `lines` hold, in upper or lower case, since a model that copies one may change its case."""
     return sum(line.lower().count(MASK) for line in lines)
 
 

@@ -52,12 +52,12 @@ def _repositories_around(folder: Path) -> Iterator[Path]:
 
 
 def _as_named_in(root: Path, written: tuple[str, ...]) -> tuple[str, ...]:
-    """A path in the main checkout stands for the same one in a linked worktree."""
+    """The patterns with each path named from `root`. One in the main checkout holds in a linked worktree too."""
     repository = repository_of(root)
     homes = {root, repository.main_checkout / root.relative_to(repository.top)} if repository else {root}
     patterns = []
     for pattern in written:
-        sign, path = "!" * pattern.startswith("!"), pattern.removeprefix("!").strip()
+        sign, path = "!" if pattern.startswith("!") else "", pattern.removeprefix("!").strip()
         found = {rest for home in homes for full in _meanings(path, home) for rest in _below(home.parts, full.parts)}
         # As in git, reopening a folder does not reopen the files in it that other patterns close.
         patterns += [pattern, *(f"{sign}/{rest}" for rest in sorted(found) if not (sign and rest.endswith("*")))]
@@ -116,7 +116,7 @@ def _links_below(top: Path) -> Iterator[str]:
 
 @lru_cache(maxsize=4 * _FOLDERS_SEARCHED)
 def _listing(folder: str, changed: int) -> tuple[list[str], list[str]]:
-    """Its links and its folders."""
+    """The symbolic links and the folders in `folder`. Its time, `changed`, is there to renew the cache."""
     with os.scandir(folder) as listed:
         entries = [entry for entry in listed if entry.name not in _INSTALLED]
     links = [entry.path for entry in entries if entry.is_symlink()]

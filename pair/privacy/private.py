@@ -66,7 +66,7 @@ def _read_regular(file: Path, limit_bytes: int) -> bytes | None:
     # The flags cover a file that was swapped for a link or a pipe since it was checked.
     with os.fdopen(os.open(file, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as stream:
         raw = stream.read(limit_bytes + 1)
-    return raw if raw is not None and len(raw) <= limit_bytes else None
+    return raw if len(raw) <= limit_bytes else None
 
 
 @lru_cache(maxsize=16)

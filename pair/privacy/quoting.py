@@ -30,7 +30,7 @@ def _names_private(command: str, root: Path, cwd: Path, patterns: tuple[str, ...
 
 
 def _is_narrow_glob(word: str) -> bool:
-    """Wildcards in many folders' names, or above the command's folder, could send the search over the whole disk."""
+    """Whether a glob is cheap to expand. Wildcards in many folders' names, or above, could search the whole disk."""
     wild = sum(bool(_WILDCARD.search(part)) for part in word.split("/"))
     return 0 < wild <= (1 if word.startswith("/") or ".." in word else 3)
 
@@ -46,7 +46,10 @@ def shows_private(output: str, root: Path, cwd: Path, patterns: tuple[str, ...])
 def may_quote_private(
     command: str, output: str, places: Iterable[str], root: Path, cwd: Path, patterns: tuple[str, ...]
 ) -> bool:
-    """`places` are the files that the output points at, named from `root`."""
+    """Whether a command's output may hold text of a private file.
+
+    `places` are the files that the output points at, named from `root`.
+    """
     return (
         any(is_private(file, patterns) for file in places)
         or _names_private(command, root, cwd, patterns)
@@ -60,7 +63,7 @@ def quotable(command: str, output: str, root: Path, cwd: Path, patterns: tuple[s
 
 
 def _any_private(names: Iterable[str], root: Path, cwd: Path, patterns: tuple[str, ...]) -> bool:
-    """By the name as it is written, or by the file that it leads to from `cwd`."""
+    """Whether any of the files is private, by its name as written or by where that leads from `cwd`."""
     inside = f"{os.path.realpath(root)}/"
     for name in names:
         file = os.path.realpath(cwd / name)

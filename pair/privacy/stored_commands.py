@@ -8,7 +8,7 @@ _WHOLE_BYTES = COMMAND_CHARS // 2
 
 
 def why_altered(command: str) -> str | None:
-    """The rest of a sentence about the command, or None if it is whole."""
+    """Why the stored command differs from what was typed, as the rest of a sentence. None if it does not."""
     if MASK in command:
         return "holds a secret, which Pair does not keep. Take it from a variable or a file."
     if len(command.encode()) > _WHOLE_BYTES:

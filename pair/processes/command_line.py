@@ -41,4 +41,4 @@ async def shell(
         pass
     except OSError as error:
         raise PairError(f"Cannot run {argv[0]} in {cwd}: {error.strerror}.") from error
-    return Ran(code, clip.bytes().decode(errors="replace"))
+    return Ran(code, clip.text())

@@ -47,7 +47,7 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     clip = Clip()
     fate, code = _attend(order, signals, clip)
-    text = plain(re.sub(r"\r\n?", "\n", clip.bytes().decode(errors="replace")))
+    text = plain(re.sub(r"\r\n?", "\n", clip.text()))
     # A pattern that backtracks without end would otherwise keep this process for ever.
     signal.alarm(_FIND_SECONDS)
     matches = list(re.finditer(order["find"], text, re.MULTILINE)) if order["find"] else []

@@ -29,3 +29,13 @@ class Clip:
         head, tail = self._head, self._tail[len(GAP) + 1 :]
         head_end, tail_start = head.rfind(b"\n"), tail.find(b"\n", 0, -1) + 1
         return _Bytes((head[:head_end] if head_end >= 0 else head) + GAP + tail[tail_start:])
+
+    def text(self) -> str:
+        return self.bytes().decode(errors="replace")
+
+
+def head_and_tail(output: str | bytes) -> str:
+    """What a `Clip` keeps of output that is all there already."""
+    clip = Clip()
+    clip.add(output.encode(errors="replace") if isinstance(output, str) else output)
+    return clip.text()

@@ -36,7 +36,7 @@ def skip_marks(name: str, lines: Sequence[str]) -> int | None:
 
 
 def _defines(line: str, name: str, identifier: str) -> bool:
-    """A runner may put the titles of a test's groups before its own."""
+    """Whether `line` defines the test `name`, which may begin with the titles of the test's groups."""
     if titled := _TITLED.match(line):
         return f" {name}".endswith(f" {titled[2]}")
     return (named := _NAMED.search(line)) is not None and named[1] == identifier
@@ -59,4 +59,5 @@ def _bearing_on(code: list[str], definition: int) -> Iterator[int]:
             yield at
         elif indent(code[at]) == depth:
             is_above_a_heading = is_above_a_heading and bool(_ATTRIBUTE.match(code[at]))
-            yield from [at] * is_above_a_heading
+            if is_above_a_heading:
+                yield at

@@ -10,7 +10,7 @@ NOT_STARTED = frozenset({126, 127})
 
 
 def report_on(command: str, exit_code: int, shown: Output) -> Report:
-    """The report's `at` is negative when no reader knew the output."""
+    """The one report on a command's output. Its `at` is negative when no reader knew the output."""
     promised, program = programs.kind_of(command)
     reports = reports_on(shown)
     tests, builds, crashes = ([r for r in reports if r.kind == kind] for kind in ("tests", "build", "other"))

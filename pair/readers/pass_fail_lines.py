@@ -79,13 +79,13 @@ def marked(output: Output) -> tuple[list[Finding], list[str]]:
 
 
 def _name_and_message(text: str) -> tuple[str, str]:
-    """A place may stand before the name or after it. It is no part of the name, since lines shift."""
+    """A failure's name and message, without any `file:line`, which would shift from run to run."""
     name, _, message = _PLACE_FIRST.sub("", text).partition(": ")
     return _PLACE_LAST.sub("", name).removesuffix(":"), message
 
 
 def _explain_from_recap(output: Output, failures: dict[str, Finding]) -> None:
-    """Many runners list their marks first, and then explain each failure under its name."""
+    """Fill in each failure's place and message from the recap that many runners print under its name."""
     headings = [
         (at, failures[name])
         for at, line in enumerate(output.lines if failures else ())

@@ -118,7 +118,7 @@ def stops_at_a_failure(command: str) -> bool:
 
 
 def may_only_build(command: str) -> bool:
-    """False for `cargo run` and `make && ./demo`, where a compiler's words are only the preamble."""
+    """Whether the line may do no more than build. `cargo run` and `make && ./demo` go on to run a program."""
     steps = working_steps(command)
     return len(steps) == 1 and steps[0].arguments[:1] not in (("run",), ("r",), ("bench",))
 

@@ -9,7 +9,7 @@ from pair.phrasing import clipped, one_line
 from pair.place import Place
 from pair.privacy.plain import plain
 from pair.readers import programs, unknown_tool
-from pair.readers.clip import Clip
+from pair.readers.clip import head_and_tail
 from pair.readers.command import steps_of
 from pair.readers.excerpt import ending_of, excerpt_from
 from pair.readers.locate import Locator
@@ -40,17 +40,13 @@ _UNKNOWN_NAME = re.compile(r"git: '(.+)' is not a git command|\S*python[\d.]*+: 
 _PLACE_FIRST = re.compile(r"^[^\s:]++(?::\d++)++: (?=\S)")
 
 
-def _unchanged(text: str) -> str:
-    return text
-
-
 def read_run(
     command: str,
     exit_code: int,
     output: bytes | str | None,
     cwd: Path,
     root: Path,
-    mask: Callable[[str], str] = _unchanged,
+    mask: Callable[[str], str] = lambda text: text,
 ) -> Reading:
     """Read one run. `output` is None when it was not seen. All text in the reading has been through `mask`."""
     command = mask(plain(command))
@@ -59,13 +55,14 @@ def read_run(
     if programs.is_trivial(command):
         # What `cat` or `git log` shows is not a run, however red it looks.
         red = red_exit and not stopped
-        return Reading(red=red, interrupted=stopped, complete=not stopped, signature=signature_of([command]) * red)
+        signature = signature_of([command]) if red else ""
+        return Reading(red=red, interrupted=stopped, complete=not stopped, signature=signature)
 
     def tidy(text: str) -> str:
         # Text that a reader took out of XML or JSON was escaped, and so in disguise, when all was masked.
         return mask(plain(text.replace(f"{root}/", "")))
 
-    shown = Output(mask(render(_decoded(output or b""))))
+    shown = Output(mask(render(head_and_tail(output or b""))))
     report = report_on(command, exit_code, shown)
     failing = {failure.id for failure in report.failures}
     passing = tidy("\n".join(id_ for id_ in dict.fromkeys(report.passing) if id_ not in failing)).splitlines()
@@ -84,14 +81,8 @@ def read_run(
     return _explained(reading, report, shown, Locator(root, _folders(command, shown, cwd)), tidy, exit_code)
 
 
-def _decoded(output: bytes | str) -> str:
-    clip = Clip()
-    clip.add(output.encode(errors="replace") if isinstance(output, str) else output)
-    return clip.bytes().decode(errors="replace")
-
-
 def _was_stopped(report: Report, shown: Output, exit_code: int) -> bool:
-    """Many programs catch Ctrl-C and leave with an ordinary exit code."""
+    """Whether the output shows a Ctrl-C, which many programs catch before leaving with an ordinary exit code."""
     echoed = any(line.startswith("^C") or line.endswith("^C") for line in shown.lines[-30:])
     return (
         report.interrupted
@@ -111,7 +102,7 @@ def _is_typo(command: str, exit_code: int, shown: Output) -> bool:
 
 
 def _git_had_nothing_to_do(command: str, shown: Output) -> bool:
-    """Leaving the message or the list empty is how one calls off a commit or a rebase."""
+    """Whether git had nothing to commit, or the user called it off with an empty message or list."""
     is_git = any(step.program == "git" for step in steps_of(command))
     return is_git and any(map(_NOTHING_FOR_GIT.match, shown.lines[-3:]))
 

@@ -23,7 +23,7 @@ _LONG_FLAG_CHARS = 5
 
 
 def is_retry(later: str, passed: bool, failed: str, complaint: str) -> bool:
-    """Both lines were typed in one folder. `complaint` is what is kept of the failed one's output."""
+    """Whether `later` is `failed` corrected, in the same folder. `complaint` is what is kept of the failed output."""
     before, after = working_steps(failed), working_steps(later)
     was_git = {step.program for step in before} == {"git"}
     got_past = passed and was_git and any(_gets_past(step, before[-1]) for step in after if step.program == "git")
@@ -64,13 +64,13 @@ def _values(step: Step) -> set[str]:
 
 
 def _is_among(word: str, refused: set[str]) -> bool:
-    """A program may quote a relative path in full."""
+    """Whether a word is among those quoted, where a program may have spelled out a relative path."""
     bare = word.strip("-.:")
     return bare in refused or ("/" in bare and any(one.endswith(f"/{bare.lstrip('/')}") for one in refused))
 
 
 def _is_slip(typed: str, meant: str) -> bool:
-    """Two letters swapped or, in a long flag, one too many or too few. `test_a` for `test_b` is no slip."""
+    """Whether two words differ by a typo: two letters swapped or, in a long flag, one too many or too few."""
     if len(typed) == len(meant):
         letters = (at for at in range(len(typed) - 1) if typed[at : at + 2].isalpha())
         return any(typed[:at] + typed[at + 1] + typed[at] + typed[at + 2 :] == meant for at in letters)

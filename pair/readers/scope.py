@@ -70,7 +70,7 @@ def _apart(a: Selection, b: Selection) -> bool:
 
 @lru_cache(maxsize=64)
 def _selections(invocation: Invocation) -> tuple[Selection, ...]:
-    """Each run is compared with every red check and with the runs before it, and those have few commands."""
+    """What each step of the command selects. Cached, since each run is compared with many earlier ones."""
     return tuple(selection_of(step, invocation.folder) for step in working_steps(invocation.command))
 
 

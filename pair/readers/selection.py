@@ -8,7 +8,7 @@ from pair.readers.command import Step
 
 
 class Selection(NamedTuple):
-    """`targets` are paths from the root. Each filter narrows the run. `rest` is all that is not understood."""
+    """The tests that a step asks for: `targets` from the root, narrowed by filters. `rest` is not understood."""
 
     runner: str
     folder: str
@@ -18,7 +18,7 @@ class Selection(NamedTuple):
 
 
 class _Options(NamedTuple):
-    """A name that ends in `=` takes a value, and `a|b` are spellings of one option."""
+    """A runner's options, by role. A name that ends in `=` takes a value, and `a|b` are spellings of one option."""
 
     display: str = ""
     filters: str = ""

@@ -20,7 +20,7 @@ _WRAPPER_NOISE = re.compile(r"g?make(?:\[\d++\])?: |npm (?:ERR!|error)|error Com
 
 
 def read_tests(output: Output, expected: bool) -> Report | None:
-    """`expected` says that the command promises tests, so that weaker signs will do."""
+    """The tests in an unknown runner's output. Weaker signs will do when the command is `expected` to run tests."""
     summary = summary_of(output, expected)
     failures, passing = marked(output)
     if summary is None and not (failures and passing) and not (expected and (failures or passing)):
@@ -35,7 +35,7 @@ def read_tests(output: Output, expected: bool) -> Report | None:
 
 
 def gave_up(output: Output) -> list[Report]:
-    """A last line that stands in for an exit code which a pipe hid."""
+    """A failed report if the output ends in a line such as `make: ***`, for when a pipe hid the exit code."""
     ending = output.lines[-3:]
     return [Report("", "other", len(output.lines) - 1, broken=True)] if any(map(_GAVE_UP.match, ending)) else []
 

@@ -11,7 +11,7 @@ _TICK = timedelta(microseconds=1)
 
 
 class VirtualLoop(asyncio.SelectorEventLoop):
-    """`shift` moves the wall clock. Time is skipped only within `pass_time`, and only while nothing is outstanding."""
+    """An event loop that skips its waits within `pass_time`, while no job is busy. `shift` moves the wall clock."""
 
     def __init__(self, shift: Callable[[timedelta], None]) -> None:
         self._shift = shift
@@ -31,7 +31,7 @@ class VirtualLoop(asyncio.SelectorEventLoop):
             self._may_skip = lambda: False
 
     def suspend(self, until: datetime) -> None:
-        """As a closed laptop does: the wall clock moves on, and no timer notices."""
+        """Move the wall clock on without any timer noticing, as closing a laptop does."""
         self._shift(until - datetime.now(UTC))
 
     def _wait(self, select: "_Select", timeout: float | None) -> "_Ready":

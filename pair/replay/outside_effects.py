@@ -11,7 +11,7 @@ from pair.replay.script import Script, Words
 _STARTS_PROGRAMS = re.compile(r"(?:\W*/|\W*pair\b)\W*(?:race|investigate|move|routine\s+run)\b", re.IGNORECASE)
 
 
-def reach_of(script: Script, config: Config) -> list[str]:
+def outside_effects(script: Script, config: Config) -> list[str]:
     """A line for each program that it may start and each server that it may call. An ordinary script has none."""
     typed = (
         f"line {number} may run commands from the script: {step.text}"
@@ -35,7 +35,7 @@ def _of_config(config: Config) -> Iterator[str]:
     models = {"model": config.model, "watcherModel": config.watcher_model, "decisionModel": config.decision_model}
     for key, model in models.items():
         if model:
-            yield f'"{key}" {_calls(model)}' + ", and may run commands that it asks for" * (key == "model")
+            yield f'"{key}" {_calls(model)}' + (", and may run commands that it asks for" if key == "model" else "")
     if config.recall.meaning:
         yield '"recall" downloads an embedding model'
 

@@ -11,18 +11,17 @@ import time_machine
 from pair import config
 from pair.daemon.service import Service
 from pair.errors import PairError
-from pair.replay import script as steps
 from pair.replay.clients import ScriptedClient, ScriptedEditor
 from pair.replay.clock import VirtualLoop
 from pair.replay.project import ScratchProject
-from pair.replay.script import Script
+from pair.replay.script import Script, Step, Words
 from pair.replay.transcript import Transcript
 
 _EX = re.compile(r"\s*:*\s*(\w*)!?\s*(.*)", re.DOTALL)
 
 
 def play(script: Script, scratch: Path) -> "Player":
-    """Returns the player as the last line left it, with its transcript."""
+    """Play the script, and return the player as the last line left it, with its transcript."""
     start = script.steps[0][1].at if script.steps else datetime.now(UTC)
     with time_machine.travel(int(start.timestamp()), tick=False) as traveller:
         loop = VirtualLoop(traveller.shift)
@@ -89,10 +88,10 @@ class Player:
         for client in self._open:
             await client.connect(self._service.gateway)
 
-    async def _reach(self, step: steps.Step) -> None:
-        """At the very time of the line before, a restart or words typed `meanwhile` catch its work under way."""
+    async def _reach(self, step: Step) -> None:
+        """Let time pass until `step` is due. A restart or words typed `meanwhile` need not wait for work under way."""
         runner = self._service.runner
-        is_hasty = step.do == "restart" or (isinstance(step, steps.Words) and step.meanwhile)
+        is_hasty = step.do == "restart" or (isinstance(step, Words) and step.meanwhile)
         if is_hasty and step.at == datetime.now(UTC):
             return
         await self._settle()
@@ -110,46 +109,46 @@ class Player:
             await editor.chores.pop(0)
             await self._settle()
 
-    async def _do(self, step: steps.Step) -> None:
-        match step:
-            case steps.Open():
+    async def _do(self, step: Step) -> None:
+        match step.do:
+            case "open":
                 await self._connect(step.client, file=step.file and str(self.root / step.file), purpose=step.purpose)
-            case steps.Close():
+            case "close":
                 await self._close(step.client)
-            case steps.Move():
+            case "move":
                 await (await self._editor()).move(step.file, step.line)
-            case steps.Edit():
+            case "edit":
                 await (await self._editor()).edit(step.file, step.line, step.text, step.insert)
-            case steps.Save():
+            case "save":
                 await (await self._editor()).save(step.file)
-            case steps.Run():
+            case "run":
                 await self._shell.send("run", **step.model_dump(exclude={"at", "do"}))
-            case steps.Start():
+            case "start":
                 await self._shell.send("run_started", command=step.command)
-            case steps.Commit():
+            case "commit":
                 self._project.commit(step.message, step.at, step.amend)
                 await self._service.gateway.look()
-            case steps.Uncommit():
+            case "uncommit":
                 self._project.git("reset", "-q", "HEAD~")
                 await self._service.gateway.look()
-            case steps.Switch():
+            case "switch":
                 self._project.git("checkout", "-q", "-B", step.branch)
                 await self._service.gateway.look()
-            case steps.Write():
+            case "write":
                 # The daemon's own watch would have looked both before and after.
                 await self._service.gateway.look()
                 self._project.write(step.file, step.text)
                 await self._service.gateway.look()
                 for editor in (client for client in self._open if isinstance(client, ScriptedEditor)):
                     await editor.reload(step.file)
-            case steps.Diagnose():
+            case "diagnostic":
                 errors = [{"line": step.line, "text": step.text}] if step.text else []
                 await (await self._editor()).send("diagnostics", file=str(self.root / step.file), errors=errors)
-            case steps.Words(do="say"):
+            case "say":
                 await (self._latest("chat") or await self._connect("chat")).send("line", text=step.text)
-            case steps.Words():
+            case "ex":
                 await self._ex(step.text)
-            case steps.Pause(do="restart"):
+            case "restart":
                 await self._service.close()
                 await self._start_daemon()
 

@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 from pair import paths
+from pair.atomic import replace_file
 from pair.errors import PairError
 
 SHELLS = ("bash", "zsh", "fish")
@@ -55,10 +56,7 @@ def write(file: Path, text: str, mode: int = 0o600) -> None:
     content = os.fsencode(text)
     try:
         if not file.is_file() or file.read_bytes() != content:
-            fresh = file.with_name(f"{file.name}.{os.getpid()}")
-            fresh.touch(mode)
-            fresh.write_bytes(content)
-            fresh.replace(file)
+            replace_file(file, [content], mode)
     except OSError as error:
         raise PairError(f"Cannot write {file}: {error.strerror}.") from error
 

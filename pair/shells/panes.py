@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pair.processes.run import capture
-from pair.readers.clip import Clip
+from pair.readers.clip import head_and_tail
 from pair.shells import scrollback
 from pair.shells.records import Pane, Record
 
@@ -83,7 +83,7 @@ def read(screen: Screen, written: list[Record]) -> dict[Record, Seen] | None:
         return None
     commands = [None if turn.kind == "skip" else turn.command for turn in turns]
     for turn, output in zip(turns, scrollback.outputs(screen.lines, commands, running, screen.overflowed), strict=True):
-        found[turn] = Seen(None if output is None else _clipped(output), screen.hidden)
+        found[turn] = Seen(None if output is None else head_and_tail(output), screen.hidden)
     return found
 
 
@@ -104,9 +104,3 @@ def _session(pid: int) -> int | None:
         return os.getsid(pid)
     except OSError:
         return None
-
-
-def _clipped(output: str) -> str:
-    clip = Clip()
-    clip.add(output.encode(errors="replace"))
-    return clip.bytes().decode(errors="replace")

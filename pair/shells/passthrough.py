@@ -27,7 +27,7 @@ _PASSED_SIGNALS = (*_KEYBOARD_SIGNALS, signal.SIGTERM, signal.SIGHUP, signal.SIG
 
 
 class Command:
-    """Starts `argv` at once. Call `wait`, and then `leave_as_it_did`."""
+    """A command that starts at once, with its output copied to `keep`. Call `wait`, and then `leave_as_it_did`."""
 
     def __init__(self, argv: list[str], keep: Callable[[bytes], None]) -> None:
         self._keep = keep
@@ -118,7 +118,7 @@ class Command:
         return status if pid else None
 
     def _stop_too(self) -> None:
-        """Only now, since a full-screen program puts the screen back before it stops."""
+        """Suspend Pair once the command has stopped, and so once a full-screen program has put the screen back."""
         self._flush()
         handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
         os.kill(os.getpid(), signal.SIGTSTP)

@@ -93,7 +93,7 @@ def _match_back(line: str, letters: list[str], left: int) -> tuple[str, int]:
 
 
 def _is_prompt(text: str, next_prompt: str) -> bool:
-    """Prompts change with the folder and the exit code, but keep their last sign or their first."""
+    """Whether this looks like the known prompt. Prompts vary, but keep their last sign or their first."""
     if not text.strip():
         return False
     sigil = _SIGIL.search(text)

@@ -168,7 +168,7 @@ class Spool:
                 self._replaced.remove(replaced)
 
     def _add(self, record: Record) -> None:
-        """An `end` with no command is that of its `start`. With no `start`, it was private or never seen."""
+        """Queue a record. An `end` with no command takes that of its `start`, and is dropped if there was none."""
         if record.kind == "end" and not record.command:
             last = next((r for r in reversed(self._batch) if r.pid == record.pid), self._running.get(record.pid))
             if last is None or last.kind != "start":

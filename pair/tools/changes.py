@@ -27,7 +27,7 @@ class Replacement(BaseModel):
 
 
 def change_of(files: Files, asked: Replacement) -> Change:
-    """This reads the file. Quoting `old` proves that the model has read the lines as they are."""
+    """The change that a model asked for. Its `old` must be in the file, which shows that it has read those lines."""
     file = inside(files, asked.path)
     unmasked = files.unmasked(file)
     if unmasked is None and (asked.old or os.path.lexists(files.root / file)):
@@ -62,11 +62,11 @@ def _replaced(text: str, old: str, new: str, file: str) -> str:
 
 
 def _with_tabs(text: str, old: str, new: str) -> tuple[str, str]:
-    """Models often copy a tab as spaces. The width at which `old` is found is the one that `new` was written in."""
+    """`old` and `new` with tabs where the model copied them as spaces, at the width that finds `old` in `text`."""
     for width in _TAB_WIDTHS:
         indented = _indented_with_tabs(old, width)
         pattern = r"[ \t]+".join(map(re.escape, re.split(r"(?<=\S)[ \t]+(?=\S)", indented)))
-        if found := re.search("^" * indented.startswith("\t") + pattern, text, re.MULTILINE):
+        if found := re.search(f"^{pattern}" if indented.startswith("\t") else pattern, text, re.MULTILINE):
             return found[0], new if indented == old else _indented_with_tabs(new, width)
     return old, new
 

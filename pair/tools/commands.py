@@ -29,7 +29,7 @@ _HEAD_CHARS, _TAIL_CHARS = 2_000, 10_000
 
 
 class Overseer(Protocol):
-    """The user's side of a command."""
+    """What the `run` tool needs from the user's side: their files, their test commands and their consent."""
 
     async def files(self) -> Files: ...
 
@@ -79,7 +79,7 @@ def run_tool(overseer: Overseer) -> Tool[Run]:
 
 
 def _reported(command: str, output: Output, files: Files, folder: str) -> str:
-    """The result comes first, since a small window cuts the end, which is where a test runner sums up."""
+    """A command's outcome for the model. The result comes first, since a small window cuts off the end."""
     reading = read_run(command, output.code, output.text, files.root / folder, files.root, mask)
     counts = [f"{count} {word}" for count, word in ((reading.failed, "failed"), (reading.passed, "passed")) if count]
     result = ", ".join([f"exit {output.code}", *counts])
@@ -96,14 +96,14 @@ def _reported(command: str, output: Output, files: Files, folder: str) -> str:
 def search_tool(
     files: Callable[[], Awaitable[Files]], on_search: Callable[[str, str], None] | None = None
 ) -> Tool[Search]:
-    """`on_search` hears the pattern and the path."""
+    """The `search` tool. `on_search` is told the pattern and the path of each search."""
 
     async def run(call: Search) -> str:
         now = await files()
         path = inside(now, call.path or ".")
         if not call.pattern.isprintable():
             raise PairError("a pattern is one line of printable characters.")
-        flags = "-nHE" + "i" * (call.pattern.islower() or call.pattern.startswith("(?i)"))
+        flags = "-nHEi" if call.pattern.islower() or call.pattern.startswith("(?i)") else "-nHE"
         # Models write Perl's `\d`, `(?i)` and `(?:`, which grep would take for other text and so find nothing.
         pattern = re.sub(r"(?<!\\)\(\?:", "(", call.pattern.removeprefix("(?i)")).replace("\\d", "[0-9]")
         output = await look(now, Listed("grep", ((flags,), ("-m20",), ("-e", pattern)), (path,)))

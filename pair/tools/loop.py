@@ -49,7 +49,9 @@ async def converse(
     asked: bool = True,
     on_refusal: Callable[[str], None] | None = None,
 ) -> Outcome:
-    """Nothing but `tools` can run. The model is told why a call was refused, and so is `on_refusal`, in one line.
+    """Let the model work on `prompt` until it answers.
+
+    Nothing but `tools` can run. The model is told why a call was refused, and so is `on_refusal`, in one line.
 
     Raises ModelError, or BadReplyError past a limit. With `asked` False it gives way to the user's questions, and
     `on_text` may then hear a reply's beginning twice.
@@ -102,7 +104,7 @@ class _Conversation:
             self._rounds.append(Round(reply.text, calls, tuple([await self._result(call) for call in calls])))
 
     async def _held(self, tool: Tool[Any], prompt: Prompt) -> ToolSpec:
-        """Its spec, with what a structured reply is held to."""
+        """The tool's spec for a model without tool calling, with the values that its arguments may take."""
         if tool.due and not self._rounds and (due := await tool.due(prompt)):
             return replace(tool.spec(), choices=due, is_due=True)
         results = [result for each in reversed(self._rounds) for result in each.results]
@@ -126,7 +128,7 @@ class _Conversation:
         raise BadReplyError(f"{fault}, so nothing in its last reply was run.", self.said)
 
     def _tidied(self, call: ToolCall, number: int) -> ToolCall:
-        """With a name that is safe to show and to send back, and an id even from a server that gives none."""
+        """`call` with a name that is safe to show and to send back, and an id even from a server that gives none."""
         name = re.sub(r"[^\w-]", "_", call.name[:_NAME_CHARS], flags=re.ASCII) or "unnamed"
         return replace(call, name=name, id=call.id or f"call{len(self._rounds):03}{number:02}")
 

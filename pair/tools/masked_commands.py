@@ -25,6 +25,7 @@ _BATCH = 1000
 
 
 async def look(files: Files, listed: Listed) -> Output:
+    """Run a command that is on the list of read-only ones, and return its output."""
     if listed.name.startswith("git "):
         return await (await Git.of(files)).run(listed)
     program = located(listed.name, files.root)
@@ -50,7 +51,9 @@ async def _on_copies(files: Files, argv: list[str], names: Sequence[str], *, str
         code, text = await output_of([*argv, "--", *copied], Path(folder)) if copied else Output(1, "")
     if missing:
         text += f"[not searched, being too large or not text: {first_few(missing)}]"
-    return Output(code, text + f"[only the first {_COPIED_FILES} files are shown]" * (len(names) > _COPIED_FILES))
+    if len(names) > _COPIED_FILES:
+        text += f"[only the first {_COPIED_FILES} files are shown]"
+    return Output(code, text)
 
 
 def _copy(files: Files, names: Sequence[str], folder: Path) -> list[str]:
@@ -102,7 +105,7 @@ def _is_included(name: str, listed: Listed) -> bool:
 
 
 async def _narrowed(files: Files, matching: list[str], names: list[str]) -> list[str]:
-    """Those that may match. Masking every file of a large project would take too long."""
+    """Those of `names` that may match, found first because masking every file of a large project is too slow."""
     found: list[str] = []
     for start in range(0, len(names), _BATCH):
         batch = names[start : start + _BATCH]

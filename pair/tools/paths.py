@@ -64,5 +64,5 @@ def offered(files: Files, shown: str) -> list[str]:
 
 
 def is_closed(files: Files, name: str) -> bool:
-    """Git's own folder is closed too, since it holds the private files' past."""
+    """Whether a model is kept from this file. That includes git's own folder, which holds private files' past."""
     return ".git" in Path(name.lower()).parts or is_private(name, files.private)

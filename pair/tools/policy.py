@@ -58,7 +58,10 @@ class Unlisted:
 def decide(
     command: str, files: Files, tests: Sequence[Invocation], git_aliases: Mapping[str, str]
 ) -> Listed | KnownTest | Unlisted:
-    """Raises PairError for what may not even be asked. A listed command's paths are checked as it is run."""
+    """How `command` may run.
+
+    Raises PairError for what may not even be asked. A listed command's paths are checked as it is run.
+    """
     if not command or len(command) > COMMAND_CHARS or not command.isprintable():
         raise PairError(f"a command is one line of at most {COMMAND_CHARS:,} printable characters.")
     if MASK in command or mask(command) != command:
@@ -75,7 +78,7 @@ def decide(
 
 
 def _only_tests(test: Invocation) -> bool:
-    """A deploy script prints test results too, and `jest -u` rewrites what it checks."""
+    """Whether the command does nothing but test. A deploy script prints results too, and `jest -u` rewrites files."""
     steps = steps_of(test.command)
     if len(steps) != 1 or any(map(_CHANGES_TESTS.fullmatch, steps[0].arguments)):
         return False
@@ -84,7 +87,7 @@ def _only_tests(test: Invocation) -> bool:
 
 
 def _screen(command: str, git_aliases: Mapping[str, str]) -> None:
-    """The line is read as bare words, whatever quotes, wrappers and interpreters stand around them."""
+    """Raise PairError for a forbidden line, read as bare words whatever quotes and wrappers stand around them."""
     bare = re.sub(r"""\$?['"]|\\""", "", command)
     for _ in git_aliases if re.search(r"\bgit\b", bare) else ():
         meanings = [git_aliases[word] for word in re.findall(r"[\w-]+", bare.lower()) if word in git_aliases]
@@ -138,10 +141,10 @@ def _paths_in(command: str, files: Files, folder: str) -> Iterator[str]:
 
 
 def _matches(pattern: str, folder: Path) -> list[str]:
-    """As a shell expands it: unlike in `Path.glob`, `*` passes over hidden files."""
+    """The files that `pattern` matches in a shell, where `*` passes over hidden ones, unlike in `Path.glob`."""
     return list(itertools.islice(glob.iglob(pattern, root_dir=folder), _GLOB_MATCHES))  # noqa: PTH207
 
 
 def _is_program(path: Path) -> bool:
-    """`/usr/bin/python3` and a virtual environment's link to it are outside, and are no one's data."""
+    """Whether this is a program such as `/usr/bin/python3`, which is outside the project but is no one's data."""
     return path.parent.name in ("bin", ".bin") and os.path.isfile(path) and os.access(path, os.X_OK)  # noqa: PTH113

@@ -39,7 +39,7 @@ async def output_of(
         clip.add(f"\n[stopped after {seconds:g} s]".encode())
     except OSError as error:
         raise PairError(f"it could not start: {error.strerror}.") from None
-    return Output(code, clip.bytes().decode(errors="replace"))
+    return Output(code, clip.text())
 
 
 async def answer_of(argv: Sequence[str], cwd: Path, env: Mapping[str, str] | None = None) -> process.Finished:

@@ -23,7 +23,7 @@ class Read(BaseModel):
 def read_tool(
     files: Callable[[], Awaitable[Files]], on_read: Callable[[Place, list[str]], None] | None = None
 ) -> Tool[Read]:
-    """`on_read` hears where the model read, and all of that file's lines as they were then."""
+    """The `read` tool. `on_read` is told where the model read, and all of that file's lines as they were then."""
 
     async def run(call: Read) -> str:
         now = await files()
@@ -40,7 +40,7 @@ def read_tool(
         return "\n".join([f"{file}, lines {first}-{last} of {len(lines)}:", *numbered])
 
     async def due(prompt: Prompt) -> dict[str, list[str]]:
-        """A small model that is asked about a file it has not seen makes up what is in it."""
+        """The files that the request names and the model has not seen. A small model would make up what is in them."""
         now, shown = await files(), "\n".join(part.render() for part in prompt.parts)
         names = await asyncio.to_thread(named, now, prompt.request)
         unseen = [name for name in names if name not in shown and (now.root / name).is_file()]
@@ -75,7 +75,8 @@ async def lines_of(files: Files, file: str) -> list[str]:
 def _listing(files: Files, folder: str) -> str:
     try:
         names = sorted(
-            entry.relative_to(files.root).as_posix() + "/" * entry.is_dir() for entry in (files.root / folder).iterdir()
+            entry.relative_to(files.root).as_posix() + ("/" if entry.is_dir() else "")
+            for entry in (files.root / folder).iterdir()
         )
     except OSError:
         raise PairError(f"{folder} cannot be listed.") from None

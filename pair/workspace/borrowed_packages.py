@@ -92,7 +92,7 @@ def _venv_that_imports(top: Path, path: str) -> Path | None:
 
 
 def _stand_in_venv(theirs: Path, ours: Path, top: Path, scratch: Path) -> None:
-    """It imports their packages from where they are. An installer that runs in it can change only it."""
+    """Make a virtual environment that imports the user's packages in place. An installer can change only it."""
     (ours / "bin").mkdir(parents=True)
     (ours / "pyvenv.cfg").write_bytes((theirs / "pyvenv.cfg").read_bytes())
     for program in theirs.glob("bin/*"):
@@ -113,7 +113,7 @@ def _stand_in_venv(theirs: Path, ours: Path, top: Path, scratch: Path) -> None:
 
 
 def _link_modules(theirs: Path, ours: Path, top: Path, scratch: Path) -> None:
-    """A link for each package, so that tools keep their caches here, and a workspace's own packages are this tree's."""
+    """Link each Node package singly, so that tools keep their caches here and a workspace's own are this tree's."""
     ours.mkdir(parents=True)
     for entry in theirs.iterdir():
         real = entry.resolve()

@@ -113,10 +113,10 @@ class Change:
 
 
 def _with_returns(old: list[str], new: list[str]) -> list[str]:
-    """In a file with mixed line ends, each line ends as the one that it replaces or follows."""
+    """`new` for a file with mixed line ends: each line ends as the one that it replaces or follows."""
     bare_old, bare_new = ([line.removesuffix("\r") for line in lines] for lines in (old, new))
     return [
-        bare_new[at] + "\r" * old[max(min(a + at - c, b - 1), 0)].endswith("\r")
+        bare_new[at] + ("\r" if old[max(min(a + at - c, b - 1), 0)].endswith("\r") else "")
         for _, a, b, c, d in difflib.SequenceMatcher(None, bare_old, bare_new).get_opcodes()
         for at in range(c, d)
     ]

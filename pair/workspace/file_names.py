@@ -13,7 +13,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[0-9]+")
 
 
 def words(text: str) -> list[str]:
-    """In lower case, with `snake_case` and `camelCase` taken apart."""
+    """The words of `text` in lower case, with `snake_case` and `camelCase` taken apart."""
     return [word.lower() for word in _WORD.findall(text)]
 
 
@@ -22,7 +22,7 @@ def is_source(file: str) -> bool:
 
 
 def subject(file: str) -> tuple[str, ...]:
-    """A test and its subject are one name: `tests/test_cart.py`, `cart.spec.ts` and `cart/__init__.py` are `cart`."""
+    """What a file is about: `tests/test_cart.py`, `cart.spec.ts` and `cart/__init__.py` are all about `cart`."""
     path = PurePosixPath(file)
     stem = path.parent.name if path.stem in ("__init__", "index", "mod", "init") else path.stem
     return tuple(word for word in words(stem) if word not in TEST_WORDS) or (stem,)

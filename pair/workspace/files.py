@@ -18,7 +18,7 @@ _ALIKE_WITHIN_LINES = 200
 
 
 def line_end(text: str) -> str:
-    """As Neovim decides it: in a file with mixed line ends, a carriage return is part of its line."""
+    """The line end of `text`, as Neovim decides it: where they are mixed, a carriage return is part of its line."""
     return "\r\n" if 0 < text.count("\n") == text.count("\r\n") else "\n"
 
 

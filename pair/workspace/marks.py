@@ -108,7 +108,7 @@ class Stretch:
 
 
 def after_reload(marks: list[Mark], lines: Sequence[str]) -> list[Mark]:
-    """A line that is not found is gone, until a later text brings it back."""
+    """The marks found again in a file's new text. One that is not there is gone, until a later text has it."""
     found = Stretch(lines, range(1, len(lines) + 1)).find(dict(enumerate(marks)), {})
     return [found.get(key, mark._replace(gone=True)) for key, mark in enumerate(marks)]
 

@@ -34,7 +34,7 @@ def overwrite(file: Path, lines: list[str]) -> None:
         before = file.read_bytes().decode()
         if not os.access(file, os.W_OK):
             raise PairError(f"{file.name} is read-only.")
-        text = _BOM * before.startswith(_BOM) + _joined(lines, line_end(before))
+        text = (_BOM if before.startswith(_BOM) else "") + _joined(lines, line_end(before))
         if before.removeprefix(_BOM) and not before.endswith("\n") and lines[-1]:
             text = text.removesuffix(line_end(before))
         replace_file(file, [text.encode()])

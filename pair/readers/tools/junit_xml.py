@@ -39,7 +39,7 @@ def read(output: Output) -> Report | None:
 
 
 def _cases(document: str) -> Iterator["Element"]:
-    """As many as there are before the document ends or breaks off."""
+    """The test cases, as far as the document goes before it ends or breaks off."""
     # Every reader is loaded at the first run, and few users ever need this one.
     from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 

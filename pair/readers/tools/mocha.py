@@ -35,7 +35,7 @@ def read(output: Output) -> Report | None:
 
 
 def _failure(at: int, first: str, body: list[str]) -> Finding:
-    """The titles run over several lines, and the last ends in a colon."""
+    """One failure from mocha's list. Its titles run over several lines, and the last ends in a colon."""
     titles = [first, *(line.strip() for line in body[:_TITLE_LINES])]
     last = next((index for index, title in enumerate(titles) if title.endswith(":")), 0)
     name = titles[last].removesuffix(":")

@@ -44,13 +44,13 @@ def read(output: Output) -> Report | None:
 
 
 def _unknown_name(name: str, body: list[str]) -> str:
-    """The loader reports a name on the command line that it cannot find as a failed test."""
+    """The loader's words if this failure is only a name on the command line that does not exist, or else nothing."""
     said = (found for line in body if (found := _UNKNOWN.match(line)))
     return next((found[0] for found in said if found[1].rpartition(".")[2] == name), "")
 
 
 def _id(method: str, owner: str) -> str:
-    """Python 3.11 began to repeat the method after its class."""
+    """A test's id, with its method named once although Python 3.11 began to repeat it after the class."""
     return owner if owner.endswith(f".{method}") else f"{owner}.{method}".lstrip(".")
 
 

@@ -24,7 +24,7 @@ def replay(script: BinaryIO, yes: bool, as_json: bool) -> None:
     What the script would run or call is listed on stderr first, and needs a yes on a terminal, or --yes.
     """
     from pair.git import history as git
-    from pair.replay.outside_effects import reach_of
+    from pair.replay.outside_effects import outside_effects
     from pair.replay.player import config_of, play
     from pair.replay.script import parse
 
@@ -33,8 +33,8 @@ def replay(script: BinaryIO, yes: bool, as_json: bool) -> None:
     # A failing model is part of the story and shows in the chat. Only Pair's own bugs belong on stderr.
     logging.basicConfig(level=logging.ERROR)
     with tempfile.TemporaryDirectory(prefix="pair-replay-") as scratch:
-        if reach := reach_of(parsed, config_of(parsed, Path(scratch))):
-            _ask_leave(reach, yes)
+        if effects := outside_effects(parsed, config_of(parsed, Path(scratch))):
+            _ask_consent(effects, yes)
         transcript = play(parsed, Path(scratch)).transcript
     if as_json:
         for entry in transcript.entries:
@@ -44,9 +44,9 @@ def replay(script: BinaryIO, yes: bool, as_json: bool) -> None:
             click.echo(line)
 
 
-def _ask_leave(reach: list[str], yes: bool) -> None:
+def _ask_consent(effects: list[str], yes: bool) -> None:
     heading = "pair: this script acts with your authority, outside its scratch folders:"
-    click.echo("\n  ".join([heading, *reach]), err=True)
+    click.echo("\n  ".join([heading, *effects]), err=True)
     if not yes and sys.stdin.isatty() and sys.stderr.isatty():
         click.echo("Play it? [y/N] ", nl=False, err=True)
         yes = sys.stdin.readline().strip().lower() in ("y", "yes")
