@@ -2,6 +2,6 @@
 
 from pair.engine.feature import Feature
 from pair.features.generation import handlers
-from pair.features.generation.stats import Generated
+from pair.features.generation.reports import Generated
 
 FEATURE = Feature(routes=[handlers.routes], after=["suggestions"], tasks=[handlers.GEN], stats={"gen": Generated})

@@ -3,7 +3,7 @@
 from pair.engine.feature import Feature
 from pair.features.meetings import calendar_handlers, commands, handlers, record, sources, triggers
 from pair.features.meetings.forget import FORGET
-from pair.features.meetings.view_items import VIEW_ITEMS
+from pair.features.meetings.reports import VIEW_ITEMS
 from pair.machines.meeting import MEETING
 
 FEATURE = Feature(

@@ -3,7 +3,7 @@
 from pair.engine.feature import Feature
 from pair.features.promises import commands, handlers
 from pair.features.promises.forget import FORGET
-from pair.features.promises.view_items import VIEW_ITEMS
+from pair.features.promises.reports import VIEW_ITEMS
 from pair.machines.promise import PROMISE
 from pair.machines.time_request import TIME_REQUEST
 

@@ -2,7 +2,7 @@
 
 from pair.engine.speech import announce, say
 from pair.engine.turn import Turn
-from pair.features.races.steps import Environments
+from pair.features.races.next_job import Environments
 from pair.features.races.wording import round_digest, standing
 from pair.features.tasks.events import TaskBlocked, TaskCancelled, TaskFinished, TaskMoved
 from pair.models.knowledge import family_of

@@ -14,7 +14,7 @@ from pair.features.races.announcements import tell
 from pair.features.races.events import HandedOver, RaceStopAsked
 from pair.features.races.handlers import ask_for_task
 from pair.features.races.jobs import HandOver
-from pair.features.races.steps import Environments, agreed, go_on, remember_environment, site_of
+from pair.features.races.next_job import Environments, agreed, go_on, remember_environment, site_of
 from pair.features.races.wording import NO_RACE, standing, status_text
 from pair.features.tasks.events import TaskApproved
 from pair.machines.race import RACE

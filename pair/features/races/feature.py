@@ -4,7 +4,7 @@ from pair.engine.feature import Feature
 from pair.features.races import commands, handlers
 from pair.features.races.facts import facts
 from pair.features.races.forget import FORGET
-from pair.features.races.view_items import VIEW_ITEMS
+from pair.features.races.reports import VIEW_ITEMS
 from pair.machines.race import RACE
 from pair.machines.teardown import TEARDOWN
 

@@ -25,7 +25,7 @@ from pair.features.races.events import (
     TornDown,
 )
 from pair.features.races.jobs import TearDown
-from pair.features.races.steps import agreed, go_on, remember_environment
+from pair.features.races.next_job import agreed, go_on, remember_environment
 from pair.features.tasks.events import TaskAsked
 from pair.machines.race import IN_ROUND, RACE, a_winner_waits, at_the_cap, goal_is_met
 from pair.machines.teardown import TEARDOWN

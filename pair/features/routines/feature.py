@@ -3,7 +3,7 @@
 from pair.engine.feature import Feature
 from pair.features.routines import commands, handlers, triggers
 from pair.features.routines.forget import FORGET
-from pair.features.routines.view_items import VIEW_ITEMS
+from pair.features.routines.reports import VIEW_ITEMS
 from pair.machines.routine import ROUTINE
 
 FEATURE = Feature(

@@ -9,6 +9,7 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.editor.actions import editor_for, send_change
 from pair.features.partner.jobs import job_key
+from pair.features.suggestions.answers_and_remarks import from_answer
 from pair.features.suggestions.commands import ready
 from pair.features.suggestions.edit_tools import MOST_EDITS, EditWanted, Ruling
 from pair.features.suggestions.events import (
@@ -21,7 +22,6 @@ from pair.features.suggestions.events import (
 from pair.features.suggestions.jobs import ChangeFailed, ChangeReady
 from pair.features.suggestions.objections import objection
 from pair.features.suggestions.previews import say_diff
-from pair.features.suggestions.suggesting import from_answer
 from pair.models.message import unanswered
 from pair.models.suggestion import Suggestion, followed_suggestions, suggestion_in
 

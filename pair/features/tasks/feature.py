@@ -3,7 +3,7 @@
 from pair.engine.feature import Feature
 from pair.features.tasks import handlers, triggers
 from pair.features.tasks.forget import FORGET
-from pair.features.tasks.view_items import VIEW_ITEMS
+from pair.features.tasks.reports import VIEW_ITEMS
 from pair.machines.task import TASK
 
 FEATURE = Feature(

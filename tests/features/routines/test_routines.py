@@ -2,7 +2,7 @@
 
 import pytest
 
-from pair.features.routines.view_items import routine_items
+from pair.features.routines.reports import routine_items
 from pair.limits import COMMAND_CHARS
 from pair.models import database
 from tests.support.story import pytest_output
