@@ -61,12 +61,12 @@ class Search:
         self._probe, self._trials, self._head = probe, probe.trials, head
 
     async def as_committed(self) -> Boundary:
-        """Each version with the test that it had."""
+        """Search the history, running each version with the test as it was then."""
         found = await self._commits(self._trials.now, ())
         return found if found.commit else await self._hunks(found)
 
     async def with_todays_test(self) -> Boundary:
-        """The test as it is now, on the code from before it was written or changed."""
+        """Search the history, running the test as it is now on the older code."""
         changed = await self._trials.names(
             "diff-tree", "-r", "--name-only", "--diff-filter=d", self._head, self._trials.now
         )
@@ -75,7 +75,7 @@ class Search:
         return found if found.commit else replace(found, files=[file for file in changed if file not in carried])
 
     async def wavers(self, found: Boundary) -> bool:
-        """A flaky test can lead a search anywhere, so both sides of what it found are run again."""
+        """Run both sides of `found` again, and say whether any run disagrees, as those of a flaky test would."""
         assert found.before
         for version, expected in [(found.before, "passes"), (found.failing, "fails")] * CONFIRMATIONS:
             if await self._probe.verdict(version, "checking what it found") != expected:
@@ -107,7 +107,7 @@ class Search:
         return await self._within_merge(found, carried) if commit and not found.between else found
 
     async def _within_merge(self, found: Boundary, carried: tuple[str, ...]) -> Boundary:
-        """A merge is to blame only if what it merged was sound."""
+        """If `found` is a merge whose other branch fails too, search on within that branch."""
         assert found.commit and found.before
         for parent in found.commit.parents[1:]:
             if await self._probe.verdict(Version(parent, carried), "trying the merged branch") == "fails":

@@ -48,7 +48,7 @@ class Uncommitted:
 
 
 async def uncommitted(trials: Trials, head: str) -> Uncommitted:
-    """New files come first and deletions last, so that the hunks up to any one are likely to make sense together."""
+    """Split the changes into hunks: new files first and deletions last, so that any first few are likely to run."""
     fields = await trials.names("diff-tree", "-r", "--name-status", "--no-renames", head, trials.now)
     statuses = dict(zip(fields[1::2], fields[::2], strict=True))
     modified = [file for file, status in statuses.items() if status == "M"][:_SPLIT_FILES]
@@ -72,7 +72,7 @@ def _lines(first: str, count: str) -> range:
 
 
 async def _read(trials: Trials, commit: str, files: list[str]) -> dict[str, list[bytes]]:
-    """From the disk, where the repository's filters and line ends have been applied."""
+    """The lines of `files` at `commit`, read from the disk so that git's filters and line ends are applied."""
 
     def read() -> dict[str, list[bytes]]:
         paths = {file: trials.tree.top / file for file in files}

@@ -78,7 +78,7 @@ def _start(turn: Turn, project: int, rest: str) -> None:
 
 @routes.on(MeetingStartAsked)
 def begin_by_hand(turn: Turn, event: MeetingStartAsked) -> None:
-    """With no other name, it is the calendar's meeting that is on or about to be."""
+    """Begin the calendar's meeting that is on or about to be, or a new one if the title names another."""
     meeting = next_meeting(meetings_in(turn.db, event.project, "near", "running"), turn.now, event.title)
     running = running_meeting(turn.db, event.project)
     if running and running is not meeting:
@@ -157,7 +157,7 @@ def _notes(turn: Turn, project: int, rest: str) -> None:
 
 
 def _answer(turn: Turn, project: int, rest: str, accepts: bool) -> None:
-    """The numbers are those of the notes that the user last saw, even if a later meeting has ended since."""
+    """Accept or drop findings, by their numbers in the notes that the user last saw, even if later ones exist."""
     seen = latest_meetings(turn.db, project, 20, Meeting.state == "noted", col(Meeting.told_at).is_not(None))
     meeting = max(seen, key=lambda one: one.told_at or turn.now, default=None)
     if not (findings := findings_of(turn.db, meeting) if meeting else {}):

@@ -1,9 +1,8 @@
 """What the meetings feature brings to the daemon."""
 
 from pair.engine.feature import Feature
-from pair.features.meetings import calendar_handlers, commands, handlers, record, sources, triggers
+from pair.features.meetings import calendar_handlers, commands, handlers, record, reports, sources, triggers
 from pair.features.meetings.forget import FORGET
-from pair.features.meetings.reports import VIEW_ITEMS
 from pair.machines.meeting import MEETING
 
 FEATURE = Feature(
@@ -15,5 +14,5 @@ FEATURE = Feature(
     claim_line=record.claim_line,
     triggers=[triggers.MEETING_NEWS],
     gate_rules=[triggers.SilenceInMeetings()],
-    view_items=VIEW_ITEMS,
+    view_items={"working": reports.in_working},
 )

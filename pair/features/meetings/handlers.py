@@ -183,7 +183,7 @@ def _offer_notes(turn: Turn, meeting: Meeting) -> None:
 
 @routes.on(MeetingRead)
 def give_notes(turn: Turn, event: MeetingRead) -> None:
-    """The client that asked for them has them at once, which leaves the gate only their card."""
+    """Show the notes at once to the client that asked for them. Otherwise they wait for the gate."""
     meeting = turn.db.get_one(Meeting, event.meeting)
     if findings_of(turn.db, meeting) or not turn.client:
         _offer_notes(turn, meeting)

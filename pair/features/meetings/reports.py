@@ -10,6 +10,3 @@ from pair.features.meetings.wording import meeting_items
 def in_working(view: Viewing) -> Iterator[Section]:
     items = meeting_items(view.db, view.project, view.now)
     yield Section("Scheduled", 310, [replace(item, mark="○") for item in items])
-
-
-VIEW_ITEMS = {"working": in_working}

@@ -105,7 +105,7 @@ def brief_of(
 
 
 def _last_working_day(db: Db, project: int, now: datetime) -> datetime:
-    """Its start. On a Monday that is usually Friday's, as a stand-up needs."""
+    """The start of the last day with work before today. On a Monday that is usually Friday, as a stand-up needs."""
     today = datetime.combine(now.astimezone().date(), time()).astimezone(UTC)
     before = latest_session(db, project, col(Session.worked_at).is_not(None), Session.started_at < today)
     day = (before.started_at if before else now - timedelta(days=1)).astimezone().date()
@@ -113,7 +113,7 @@ def _last_working_day(db: Db, project: int, now: datetime) -> datetime:
 
 
 def _done(db: Db, project: int, since: datetime, successors: Mapping[str, str]) -> list[str]:
-    """The newest first within each kind."""
+    """The steps, commits, promises and checks finished since then, each kind newest first."""
     sessions = select(Session.id).where(Session.project_id == project, Session.active_at >= since - timedelta(days=1))
     commits = select(Commit).where(col(Commit.session_id).in_(sessions), Commit.noticed_at >= since)
     checks = select(Check).where(col(Check.session_id).in_(sessions), Check.result_at >= since)
@@ -138,7 +138,7 @@ def _cited(commit: Commit, successors: Mapping[str, str]) -> str:
 
 
 def _open(db: Db, project: int) -> list[str]:
-    """By the last session with work in it."""
+    """What the last session with work in it left open, and the open questions."""
     session, note = latest_session(db, project, col(Session.worked_at).is_not(None)), last_note(db, project)
     lines = []
     if session and note and session.state == "noted":
@@ -151,7 +151,7 @@ def _open(db: Db, project: int) -> list[str]:
 
 
 def findings_of(db: Db, meeting: Meeting) -> dict[int, Proposal | Promise]:
-    """Those that still wait for an answer. Answering one changes no other's number."""
+    """What was found in the meeting and waits for an answer, by number. Answering one renumbers no other."""
     proposals = db.exec(select(Proposal).where(Proposal.meeting_id == meeting.id).order_by(col(Proposal.id)))
     rows: list[Proposal | Promise] = [*proposals, *promises_where(db, Promise.meeting_id == meeting.id)]
     return {number: row for number, row in enumerate(rows, 1) if row.state in ("waiting", "proposed")}

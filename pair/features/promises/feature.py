@@ -1,9 +1,8 @@
 """What the promises feature brings to the daemon."""
 
 from pair.engine.feature import Feature
-from pair.features.promises import commands, handlers
+from pair.features.promises import commands, handlers, reports
 from pair.features.promises.forget import FORGET
-from pair.features.promises.reports import VIEW_ITEMS
 from pair.machines.promise import PROMISE
 from pair.machines.time_request import TIME_REQUEST
 
@@ -14,5 +13,5 @@ FEATURE = Feature(
     forget=FORGET,
     claim_line=commands.claim_line,
     triggers=[handlers.PROMISE_NEWS],
-    view_items=VIEW_ITEMS,
+    view_items={"working": reports.in_working, "memory": reports.in_memory},
 )

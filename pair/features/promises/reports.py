@@ -15,6 +15,3 @@ def in_working(view: Viewing) -> Iterator[Section]:
 
 def in_memory(view: Viewing) -> Iterator[Section]:
     yield Section("Promises", 200, [item_of(one, view.now) for one in open_promises(view.db, view.project)])
-
-
-VIEW_ITEMS = {"working": in_working, "memory": in_memory}

@@ -5,6 +5,7 @@ from pair.engine.turn import Turn
 from pair.features.races.next_job import Environments
 from pair.features.races.wording import round_digest, standing
 from pair.features.tasks.events import TaskBlocked, TaskCancelled, TaskFinished, TaskMoved
+from pair.machines.race import RACE
 from pair.models.knowledge import family_of
 from pair.models.race import Race, RaceRound, last_round, rounds_of
 from pair.models.session import live_session
@@ -13,7 +14,7 @@ from pair.search import store
 
 
 def tell(turn: Turn, race: Race, text: str, kind: str = "say") -> None:
-    """Until the race is agreed to, its words answer the user where they asked. After that they go to the chat."""
+    """Say `text` for the race: where the user asked until they have agreed to it, and after that in the chat."""
     message = (say if race.task_id else announce)(turn, race.project_id, text, kind)
     race.said = [*race.said, message.id]
 
@@ -25,6 +26,7 @@ def close_round(turn: Turn, race: Race, one: RaceRound) -> None:
         turn.emit(TaskMoved(race.project_id, race.task_id, f"round {one.number} of {race.cap}", one.digest))
 
 
+@RACE.action
 def halt(race: Race, turn: Turn) -> None:
     race.asked_at = turn.now
     needs = f"{standing(turn.db, race)}\n/race resume goes on, and /race stop ends it."
@@ -33,6 +35,7 @@ def halt(race: Race, turn: Turn) -> None:
         turn.emit(TaskBlocked(race.project_id, race.task_id, " ".join(needs.split()), _is_watched(turn, race)))
 
 
+@RACE.action
 def end(race: Race, turn: Turn) -> None:
     race.ended_at = turn.now
     turn.live.feature_state.get(Environments).by_race.pop(race.id, None)

@@ -2,28 +2,14 @@
 
 from dataclasses import dataclass
 
-from pair import events
 from pair.engine.contract.tasks import TaskKind
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.errors import PairError
+from pair.events import Work
 from pair.features.ledger.handlers import book
-from pair.features.races import digest
-from pair.features.races.announcements import close_round, end, halt, tell
-from pair.features.races.events import (
-    Baselined,
-    Briefed,
-    Faltered,
-    Judged,
-    Measure,
-    MergeTried,
-    Overtaken,
-    Proved,
-    Raced,
-    RaceStopAsked,
-    Stepped,
-    TornDown,
-)
+from pair.features.races import digest, events
+from pair.features.races.announcements import close_round, halt, tell
 from pair.features.races.jobs import TearDown
 from pair.features.races.next_job import agreed, go_on, remember_environment
 from pair.features.tasks.events import TaskAsked
@@ -88,7 +74,7 @@ def _leave(turn: Turn, race: Race, trigger: str, reason: str = "") -> None:
     go_on(race, turn)
 
 
-def _awaiting(turn: Turn, event: Stepped, *states: str) -> Race | None:
+def _awaiting(turn: Turn, event: events.Stepped, *states: str) -> Race | None:
     """The race, unless the result is late. One that was forgotten while it ran is still torn down."""
     race = turn.db.get(Race, event.site.race)
     if race is None:
@@ -103,12 +89,12 @@ def _round(turn: Turn, race: Race) -> RaceRound:
     return one
 
 
-def _take(race: Race, measure: Measure) -> None:
+def _take(race: Race, measure: events.Measure) -> None:
     race.commit, race.latest, race.litter = measure.commit, measure.check, measure.litter
 
 
-@routes.on(Baselined)
-def ask(turn: Turn, event: Baselined) -> None:
+@routes.on(events.Baselined)
+def ask(turn: Turn, event: events.Baselined) -> None:
     race = _awaiting(turn, event, "confirming")
     if race is None or race.baseline:
         return
@@ -137,7 +123,7 @@ def _run(turn: Turn, task: Task) -> None:
         _renew(turn, race)
     race.task_id, race.reason = task.id, ""
     if live_session(turn.db, task.project_id) and turn.client:
-        turn.emit(events.Work(task.project_id))
+        turn.emit(Work(task.project_id))
     RACE.fire(turn, race, "run")
 
 
@@ -162,8 +148,8 @@ def _adopt_task(turn: Turn, task: Task) -> None:
     RACE.schedule(turn, race)
 
 
-@routes.on(Briefed)
-def start_round(turn: Turn, event: Briefed) -> None:
+@routes.on(events.Briefed)
+def start_round(turn: Turn, event: events.Briefed) -> None:
     if race := _awaiting(turn, event, "briefing"):
         number = rounds_run(turn.db, race) + 1
         if event.measure:
@@ -184,22 +170,22 @@ def start_round(turn: Turn, event: Briefed) -> None:
         RACE.fire(turn, race, "race")
 
 
-@routes.on(Overtaken)
-def concede(turn: Turn, event: Overtaken) -> None:
+@routes.on(events.Overtaken)
+def concede(turn: Turn, event: events.Overtaken) -> None:
     if race := _awaiting(turn, event, "briefing"):
         _take(race, event.measure)
         _leave(turn, race, "close", f"Your own commit {race.commit[:7]} meets it.")
 
 
-@routes.on(Raced)
-def collect(turn: Turn, event: Raced) -> None:
+@routes.on(events.Raced)
+def collect(turn: Turn, event: events.Raced) -> None:
     if race := _awaiting(turn, event, "racing"):
         _round(turn, race).attempts = list(event.attempts)
         RACE.fire(turn, race, "judge")
 
 
-@routes.on(Judged)
-def decide(turn: Turn, event: Judged) -> None:
+@routes.on(events.Judged)
+def decide(turn: Turn, event: events.Judged) -> None:
     if race := _awaiting(turn, event, "judging"):
         one, verdict = _round(turn, race), race_rubric.judge(race.terms, event.attempts, race.best)
         one.attempts, one.why = list(event.attempts), verdict.why
@@ -211,8 +197,8 @@ def decide(turn: Turn, event: Judged) -> None:
             _leave(turn, race, "close")
 
 
-@routes.on(MergeTried)
-def note_merge(turn: Turn, event: MergeTried) -> None:
+@routes.on(events.MergeTried)
+def note_merge(turn: Turn, event: events.MergeTried) -> None:
     if race := _awaiting(turn, event, "merging"):
         one, obstacle = _round(turn, race), event.obstacle
         if obstacle is None:
@@ -228,8 +214,8 @@ def note_merge(turn: Turn, event: MergeTried) -> None:
             _leave(turn, race, "block", f"Nothing was merged, since {obstacle.reason}. {way_out}")
 
 
-@routes.on(Proved)
-def note_proof(turn: Turn, event: Proved) -> None:
+@routes.on(events.Proved)
+def note_proof(turn: Turn, event: events.Proved) -> None:
     if race := _awaiting(turn, event, "proving"):
         one, terms = _round(turn, race), race.terms
         assert one.winning
@@ -246,14 +232,14 @@ def note_proof(turn: Turn, event: Proved) -> None:
         _leave(turn, race, "close")
 
 
-@routes.on(Faltered)
-def falter(turn: Turn, event: Faltered) -> None:
+@routes.on(events.Faltered)
+def falter(turn: Turn, event: events.Faltered) -> None:
     if race := _awaiting(turn, event, "confirming", *WORKING):
         _leave(turn, race, "stop" if race.state == "confirming" else "block", event.reason)
 
 
-@routes.on(RaceStopAsked)
-def stop(turn: Turn, event: RaceStopAsked) -> None:
+@routes.on(events.RaceStopAsked)
+def stop(turn: Turn, event: events.RaceStopAsked) -> None:
     _leave(turn, turn.db.get_one(Race, event.race), "stop")
 
 
@@ -274,8 +260,8 @@ RACE_TASK = TaskKind(
 )
 
 
-@routes.on(TornDown)
-def leave(turn: Turn, event: TornDown) -> None:
+@routes.on(events.TornDown)
+def leave(turn: Turn, event: events.TornDown) -> None:
     race = turn.db.get(Race, event.site.race)
     teardown = teardown_of(turn.db, race) if race and race.jobs == event.site.job else None
     if race is None or teardown is None:
@@ -292,8 +278,3 @@ def leave(turn: Turn, event: TornDown) -> None:
         if one.outcome in ("kept", "disproved", "nothing") or (one.winner and not one.digest):
             close_round(turn, race, one)
     RACE.fire(turn, race, trigger)
-
-
-RACE.action(halt)
-RACE.action(end)
-RACE.action(go_on)

@@ -14,6 +14,7 @@ from pair.features.races.events import Faltered
 from pair.features.races.racers import Racer, line_up, racer_named
 from pair.features.races.site import Site
 from pair.features.tasks.events import TaskMoved
+from pair.machines.race import RACE
 from pair.models.entry import knowledge
 from pair.models.project import Project
 from pair.models.race import WORKING, Race, RaceRound, last_round, round_in_hand, rounds_of, teardown_of
@@ -62,6 +63,7 @@ def site_of(turn: Turn, race: Race) -> Site:
     )
 
 
+@RACE.action
 def go_on(race: Race, turn: Turn) -> None:
     """Start the job that the race's state calls for."""
     race.jobs += 1

@@ -1,9 +1,8 @@
 """What the routines feature brings to the daemon."""
 
 from pair.engine.feature import Feature
-from pair.features.routines import commands, handlers, triggers
+from pair.features.routines import commands, handlers, reports, triggers
 from pair.features.routines.forget import FORGET
-from pair.features.routines.reports import VIEW_ITEMS
 from pair.machines.routine import ROUTINE
 
 FEATURE = Feature(
@@ -12,5 +11,5 @@ FEATURE = Feature(
     forget=FORGET,
     triggers=[triggers.ROUTINE_FOUND],
     tasks=[commands.RUN],
-    view_items=VIEW_ITEMS,
+    view_items={"working": reports.in_working, "memory": reports.in_memory},
 )

@@ -43,7 +43,7 @@ def _warning(going: Going) -> Iterator[str]:
 
 
 def _erase(db: Db, going: Going) -> Copies:
-    """One that other sessions have taught as well only stops citing this one."""
+    """Take the session out of the sources of the routines that stay, and name the words of those that go."""
     session, gone = going.session, going.of(Routine)
     for routine in routines_of(db, session.project_id):
         routine.cites = [cite for cite in routine.cites if cite[0] != session.id]

@@ -72,7 +72,7 @@ def _mine(turn: Turn, event: events.InSession, is_over: bool) -> None:
 
 @routes.on(events.RunStored)
 def mine_after_run(turn: Turn, event: events.RunStored) -> None:
-    """The last look said which commands could complete a sequence, so most runs cost nothing."""
+    """Look for a routine again, but only after a command that could complete a sequence. Most runs cost nothing."""
     ran = event.ran
     if ran.route in OWN_ROUTES or ran.reading.red or is_trivial(ran.command):
         return

@@ -55,7 +55,7 @@ def recent_streaks(db: Db, project: int) -> list[Streak]:
 
 
 def _is_known(found: Recurring, routine: Routine) -> bool:
-    """A part of a routine is nothing new, and nor is a declined one with a step added."""
+    """Whether `found` adds nothing to `routine`: it is a part of it, or a declined one with a step added."""
     steps, learned = {digest([step]) for step in found.steps}, set(routine.learned)
     if routine.forgotten_at:
         since = sum(at > routine.forgotten_at for at in found.sessions.values())

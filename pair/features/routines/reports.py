@@ -20,6 +20,3 @@ def in_working(view: Viewing) -> Iterator[Section]:
 
 def in_memory(view: Viewing) -> Iterator[Section]:
     yield Section("Routines", 300, list(routine_items(view.db, view.project)))
-
-
-VIEW_ITEMS = {"working": in_working, "memory": in_memory}

@@ -32,6 +32,8 @@ class EditWanted(AboutChange):
 
 @dataclass(frozen=True)
 class Ruling:
+    """The daemon's reply to a tool call that wants a change: why not, or None to go ahead."""
+
     objection: str | None = None
 
 

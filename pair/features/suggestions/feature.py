@@ -2,11 +2,18 @@
 
 from pair.engine.contract.tools import RoleTool
 from pair.engine.feature import Feature
-from pair.features.suggestions import answers_and_remarks, commands, driving, handlers, objections, ownership, previews
+from pair.features.suggestions import (
+    answers_and_remarks,
+    commands,
+    driving,
+    handlers,
+    objections,
+    ownership,
+    previews,
+    reports,
+)
 from pair.features.suggestions.edit_tools import edit_tool, suggest_tool
-from pair.features.suggestions.facts import facts
 from pair.features.suggestions.forget import FORGET
-from pair.features.suggestions.reports import VIEW_ITEMS
 from pair.machines.suggestion import SUGGESTION
 
 FEATURE = Feature(
@@ -24,6 +31,6 @@ FEATURE = Feature(
     forget=FORGET,
     tools=[RoleTool("navigator", 40, suggest_tool), RoleTool("driver", 70, edit_tool)],
     gate_rules=[answers_and_remarks.FollowKeptFixes()],
-    facts=facts,
-    view_items=VIEW_ITEMS,
+    facts=reports.facts,
+    view_items={"working": reports.in_working},
 )

@@ -24,7 +24,7 @@ class _Earlier:
 
 
 def objection(turn: Turn, event: Suggested) -> str | None:
-    """What can be told without reading the disk. All of it is checked again when the change is taken."""
+    """Why the change may not be offered, as far as is known without the disk. It is checked again when taken."""
     change, lines = event.change, lines_in_editor(turn, event.project, event.change.file)
     if is_private(change.file, turn.config.private):
         return f"{change.file} is private."

@@ -1,10 +1,14 @@
-"""Changes on offer, in the Working view."""
+"""Changes on offer in the Working view, and changes that the user kept in the debrief."""
 
 from collections.abc import Iterator
 
+from pair.engine.contract.facts import Covered
 from pair.engine.contract.views import Item, Section, Viewing
-from pair.models.suggestion import on_offer
+from pair.models.database import Db
+from pair.models.facts import Fact
+from pair.models.suggestion import on_offer, standing_changes
 from pair.place import Place
+from pair.privacy.plain import plain
 
 
 def in_working(view: Viewing) -> Iterator[Section]:
@@ -15,4 +19,13 @@ def in_working(view: Viewing) -> Iterator[Section]:
         yield Section("Needs you", 140, [item])
 
 
-VIEW_ITEMS = {"working": in_working}
+def facts(db: Db, covered: Covered) -> Iterator[Fact]:
+    kept = standing_changes(db, covered.sessions)
+    for file in dict.fromkeys(one.file for one in kept):
+        there = [one for one in kept if one.file == file]
+        yield Fact(
+            kind="change_kept",
+            subject=plain(file),
+            detail="; ".join(one.title for one in there),
+            place=there[0].change.place,
+        )

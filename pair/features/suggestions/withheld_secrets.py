@@ -18,6 +18,7 @@ class _Withheld:
 
 
 def for_storing(turn: Turn, owner: str, change: Change) -> Change:
+    """The change with its new secrets masked. The lines as written are kept in memory, under `owner`."""
     held, old = turn.live.feature_state.get(_Withheld).lines, set(change.old)
     # They are masked whole, since a key block spans lines.
     masked = mask("\n".join(line.replace("\n", " ") for line in change.new)).split("\n") if change.new else []
@@ -31,7 +32,7 @@ def for_storing(turn: Turn, owner: str, change: Change) -> Change:
 
 
 def as_written(turn: Turn, owner: str, change: Change) -> Change:
-    """After a restart it has only the masks, and a change that would write one is refused."""
+    """The stored change with its secrets put back. After a restart the masks stay, and such a change is refused."""
     stored, written = turn.live.feature_state.get(_Withheld).lines.get(owner, (None, change.new))
     return replace(change, new=written) if stored == change.new else change
 

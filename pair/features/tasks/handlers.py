@@ -5,24 +5,15 @@ from datetime import timedelta
 
 from sqlmodel import col
 
-from pair import events
 from pair.engine.contract.tasks import Hook, TaskKind
 from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
+from pair.events import Changed, Greeting, InProject, Started
 from pair.features.ledger.handlers import book
 from pair.features.remarks.events import Offered, RemarkShown
-from pair.features.tasks.events import (
-    AboutTask,
-    TaskApproved,
-    TaskAsked,
-    TaskBlocked,
-    TaskCancelled,
-    TaskFinished,
-    TaskMoved,
-    job_key,
-)
+from pair.features.tasks import events
 from pair.features.tasks.triggers import TASK_NEWS, TaskInState
 from pair.machines.task import AT_ONCE, BLOCKED_FOR, TASK
 from pair.models.remark import Moment
@@ -37,7 +28,7 @@ routes = Routes()
 
 
 @dataclass(frozen=True)
-class _HookDue(AboutTask):
+class _HookDue(events.AboutTask):
     """Runs a hook of the task's kind once the table has finished its move, since the hook may move other machines."""
 
     hook: Hook
@@ -65,7 +56,7 @@ def go_on(task: Task, turn: Turn) -> None:
 
 @TASK.action
 def stop_work(task: Task, turn: Turn) -> None:
-    turn.cancel(job_key(task.id))
+    turn.cancel(events.job_key(task.id))
     turn.emit_last(_SlotFreed(task.project_id))
 
 
@@ -110,7 +101,7 @@ def end(task: Task, turn: Turn) -> None:
 
 
 @dataclass(frozen=True)
-class _SlotFreed(events.InProject):
+class _SlotFreed(InProject):
     """A task has stopped running, so one that is queued may start."""
 
 
@@ -135,8 +126,8 @@ def _offer(turn: Turn, task: Task) -> None:
         )
 
 
-@routes.on(TaskAsked)
-def queue(turn: Turn, event: TaskAsked) -> None:
+@routes.on(events.TaskAsked)
+def queue(turn: Turn, event: events.TaskAsked) -> None:
     if reason := why_no_room(turn.db, event.project):
         raise PairError(reason)
     kind = next(kind for kind in turn.live.features.tasks.values() if kind.params is type(event.params))
@@ -157,60 +148,60 @@ def queue(turn: Turn, event: TaskAsked) -> None:
 
 
 @routes.on(_SlotFreed)
-def start_next(turn: Turn, event: events.InProject) -> None:
+def start_next(turn: Turn, event: InProject) -> None:
     for task in unfinished_tasks(turn.db, event.project):
         TASK.fire(turn, task, "start")
 
 
-@routes.on(events.Started)
-def recover(turn: Turn, event: events.Started) -> None:
+@routes.on(Started)
+def recover(turn: Turn, event: Started) -> None:
     for task in unfinished_tasks(turn.db):
         TASK.fire(turn, task, "recover")
         turn.emit_last(_SlotFreed(task.project_id))
 
 
-def _unfinished(turn: Turn, event: AboutTask) -> Task | None:
+def _unfinished(turn: Turn, event: events.AboutTask) -> Task | None:
     task = turn.db.get(Task, event.task)
     return task if task and task.state in UNFINISHED else None
 
 
-@routes.on(TaskMoved)
-def note_progress(turn: Turn, event: TaskMoved) -> None:
+@routes.on(events.TaskMoved)
+def note_progress(turn: Turn, event: events.TaskMoved) -> None:
     if task := _unfinished(turn, event):
         task.progress, task.evidence = cleaned(event.progress), cleaned(event.evidence or task.evidence)
-        turn.emit_last(events.Changed(event.project))
+        turn.emit_last(Changed(event.project))
 
 
-@routes.on(TaskBlocked)
-def block(turn: Turn, event: TaskBlocked) -> None:
+@routes.on(events.TaskBlocked)
+def block(turn: Turn, event: events.TaskBlocked) -> None:
     if (task := _unfinished(turn, event)) and TASK.fire(turn, task, "block"):
         task.needs, task.told_at = cleaned(event.needs), turn.now if event.told else None
         _offer(turn, task)
 
 
-@routes.on(TaskApproved)
-def unblock(turn: Turn, event: TaskApproved) -> None:
+@routes.on(events.TaskApproved)
+def unblock(turn: Turn, event: events.TaskApproved) -> None:
     if (task := _unfinished(turn, event)) and TASK.fire(turn, task, "approve"):
         task.starts, task.told_at, task.approved_at = 0, None, turn.now
         TASK.fire(turn, task, "start")
 
 
-@routes.on(TaskCancelled)
-def call_off(turn: Turn, event: TaskCancelled) -> None:
+@routes.on(events.TaskCancelled)
+def call_off(turn: Turn, event: events.TaskCancelled) -> None:
     if task := _unfinished(turn, event):
         TASK.fire(turn, task, "cancel")
 
 
-@routes.on(TaskFinished)
-def finish(turn: Turn, event: TaskFinished) -> None:
+@routes.on(events.TaskFinished)
+def finish(turn: Turn, event: events.TaskFinished) -> None:
     if (task := _unfinished(turn, event)) and task.state != "queued":
         task.result, task.evidence = cleaned(event.result), cleaned(event.evidence or task.evidence)
         task.action, task.told_at = event.action, turn.now if event.told else None
         TASK.fire(turn, task.point_at(event.place), "complete" if event.succeeded else "fail")
 
 
-@routes.on(events.Greeting)
-def offer_untold(turn: Turn, event: events.Greeting) -> None:
+@routes.on(Greeting)
+def offer_untold(turn: Turn, event: Greeting) -> None:
     untold = col(Task.told_at).is_(None), col(Task.state).in_(("completed", "failed", "blocked"))
     for task in latest_tasks(turn.db, event.project, AT_ONCE, *untold, Task.created_at > turn.now - _NEWS_FOR):
         _offer(turn, task)
@@ -241,7 +232,7 @@ def cancel(turn: Turn, project: int, number: str) -> None:
     """Stop a background task, and every process that it started."""
     task = _chosen(turn, project, number, *UNFINISHED)
     reply(turn, project, f"Task {task.number}, {task.title}, is cancelled.")
-    turn.emit(TaskCancelled(project, task.id))
+    turn.emit(events.TaskCancelled(project, task.id))
 
 
 @routes.command("approve", "[N]")
@@ -249,4 +240,4 @@ def approve(turn: Turn, project: int, number: str) -> None:
     """Let a blocked task go on."""
     task = _chosen(turn, project, number, "blocked")
     reply(turn, project, f"Task {task.number}, {task.title}, goes on.")
-    turn.emit(TaskApproved(project, task.id))
+    turn.emit(events.TaskApproved(project, task.id))

@@ -43,6 +43,3 @@ def _task(task: Task, view: Viewing) -> Item:
         task.place,
         _MARKS[task.state],
     )
-
-
-VIEW_ITEMS = {"working": in_working}
