@@ -21,9 +21,7 @@ def main() -> None:
             import asyncio
 
             from pair.daemon import server
-            from pair.git import history as git
 
-            git.forget_callers_repository()
             server.start_log()
             asyncio.run(server.run(_let_go_of_stderr))
     except (PairError, OSError) as error:

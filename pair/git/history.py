@@ -1,29 +1,21 @@
 """Reading git: the branch, the commits made since a mark, and what is uncommitted. No read takes a lock."""
 
-import os
 import re
 import time
 from collections import Counter
-from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
 from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from pair.git.environment import for_reading, unfiltered
-from pair.processes.run import capture
+from pair.git.runner import read_git
 
-_TIMEOUT_SECONDS = 20
 _REFLOG_ENTRIES = 500
 _SKEW_SECONDS = 60
 _MADE_HERE = re.compile(r"(commit|cherry-pick|revert)\b|rebase.*\((reword|squash)\)")
 _MOVED_BY_JJ = "export from jj"
 _ON_BRANCH = re.compile(r"ref: refs/heads/(\S+)\n")
-_SET_BY_GIT = re.compile(
-    r"GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|INDEX_FILE|PREFIX|OBJECT_DIRECTORY|CONFIG_PARAMETERS|REFLOG_ACTION"
-    r"|AUTHOR_(NAME|EMAIL|DATE))"
-)
 
 
 class Commit(NamedTuple):
@@ -32,7 +24,7 @@ class Commit(NamedTuple):
 
 
 class History(NamedTuple):
-    """`mark` stands for now, to be passed to a later call. Commits are newest first."""
+    """Commits, newest first, with a `mark` for the present moment that a later `commits_since` can start from."""
 
     mark: str
     commits: list[Commit]
@@ -61,53 +53,18 @@ class _Move(NamedTuple):
         return f"{self.commit.hash}@{self.seconds}#{self.repeat}"
 
 
-def forget_callers_repository() -> None:
-    """Git ties its editor and its hooks to one repository through the environment, and they may have started Pair."""
-    for name in list(filter(_SET_BY_GIT.fullmatch, os.environ)):
-        del os.environ[name]
-
-
-def without_callers_repository(environment: Mapping[str, str]) -> dict[str, str]:
-    """A client's environment, without those ties and without what the system would refuse as a variable."""
-    return {
-        name: value
-        for name, value in environment.items()
-        if name and "=" not in name and "\0" not in name + value and not _SET_BY_GIT.fullmatch(name)
-    }
-
-
-async def refusal(root: Path) -> str | None:
-    """Why git will not read the repository at `root`, in its own words, such as that another user owns it."""
-    try:
-        finished = await capture(["git", "rev-parse", "--git-dir"], root, _TIMEOUT_SECONDS, for_reading())
-    except (OSError, TimeoutError) as error:
-        return f"git does not run: {error}"
-    said = " ".join(finished.stderr.decode(errors="replace").split()).removeprefix("fatal: ")
-    return f"git refuses {root}: {said}" if finished.code else None
-
-
-async def output_of(root: Path, *arguments: str, opens_files: bool = False) -> str:
-    """Git's output. A failure reads as nothing, since a project need not be a repository or have a commit."""
-    try:
-        environment = for_reading(await unfiltered(root) if opens_files else {})
-        finished = await capture(["git", *arguments], root, _TIMEOUT_SECONDS, environment)
-    except (OSError, TimeoutError):
-        return ""
-    return finished.stdout.decode(errors="replace") if finished.code == 0 else ""
-
-
 async def branch(root: Path) -> str | None:
-    """None for a detached HEAD."""
+    """The name of the branch that is checked out. None for a detached HEAD."""
     # Reading the file saves a process. Under reftable, it names a branch that cannot exist.
     with suppress(OSError):
         head = (root / ".git/HEAD").read_bytes().decode(errors="replace")
         if (named := _ON_BRANCH.fullmatch(head)) and named[1] != ".invalid":
             return named[1]
-    return (await output_of(root, "symbolic-ref", "-q", "HEAD")).strip().removeprefix("refs/heads/") or None
+    return (await read_git(root, "symbolic-ref", "-q", "HEAD")).strip().removeprefix("refs/heads/") or None
 
 
 async def user_name(root: Path) -> str | None:
-    return (await output_of(root, "config", "user.name")).strip() or None
+    return (await read_git(root, "config", "user.name")).strip() or None
 
 
 async def status(root: Path, top: Path) -> list[StatusLine]:
@@ -115,7 +72,7 @@ async def status(root: Path, top: Path) -> list[StatusLine]:
     prefix = "" if root == top else f"{root.relative_to(top)}/"
     # A submodule's files would be read under its own config.
     options = "--porcelain", "-z", "--untracked-files=normal", "--ignore-submodules=dirty"
-    fields = iter((await output_of(root, "status", *options, "--", ".", opens_files=True)).split("\0"))
+    fields = iter((await read_git(root, "status", *options, "--", ".", opens_files=True)).split("\0"))
     changes = []
     for field in filter(None, fields):
         changes.append(StatusLine(field[:2], field[3:].removeprefix(prefix)))
@@ -124,7 +81,7 @@ async def status(root: Path, top: Path) -> list[StatusLine]:
     return changes
 
 
-async def history(root: Path, mark: str | None, since: datetime, until: datetime | None) -> History:
+async def commits_since(root: Path, mark: str | None, since: datetime, until: datetime | None) -> History:
     """The commits made in this worktree since `mark`, or without one since `since`, that still stand.
 
     The reflog tells them from commits that were pulled or checked out, whichever program made them.
@@ -160,24 +117,22 @@ async def history(root: Path, mark: str | None, since: datetime, until: datetime
     )
     # The commit that HEAD last moved to stands, so git need not be asked about it.
     if hashes := [commit.hash for commit in made if commit != moves[0].commit]:
-        undone = (await output_of(root, "rev-list", *hashes, "--not", "--branches", "--remotes", "HEAD", "--")).split()
+        undone = (await read_git(root, "rev-list", *hashes, "--not", "--branches", "--remotes", "HEAD", "--")).split()
         made = {commit: None for commit in made if commit.hash not in undone}
     subjects_made = Counter(commit.subject for commit in made)
     if twins := [commit.hash for commit in made if subjects_made[commit.subject] > 1]:
         # A remote's branch keeps the commits that were pushed before a rebase.
-        replaced = (await output_of(root, "rev-list", *twins, "--not", "--branches", "HEAD", "--")).split()
+        replaced = (await read_git(root, "rev-list", *twins, "--not", "--branches", "HEAD", "--")).split()
         made = {commit: None for commit in made if commit.hash not in replaced}
     if made and not (root / ".git").exists():
         # A monorepo's package is not credited with the commits of its neighbours.
-        touching = (
-            await output_of(root, "rev-list", "--no-walk", *(commit.hash for commit in made), "--", ".")
-        ).split()
+        touching = (await read_git(root, "rev-list", "--no-walk", *(commit.hash for commit in made), "--", ".")).split()
         made = {commit: None for commit in made if commit.hash in touching}
     return History(older[0].mark if older else "", list(made))
 
 
 async def _moves(root: Path, *options: str) -> list[_Move]:
-    shown = await output_of(root, "log", *options, f"-n{_REFLOG_ENTRIES}", "HEAD", "--")
+    shown = await read_git(root, "log", *options, f"-n{_REFLOG_ENTRIES}", "HEAD", "--")
     entries = re.findall(r"^(\w+)\0[^\0]*\{(\d+)\}\0([^\0]*)\0([^\0]*)\0([^\0]*)\0(\d+)\0(.*)$", shown, re.MULTILINE)
     earlier = Counter(entry[:2] for entry in entries)
     moves = []

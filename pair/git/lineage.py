@@ -5,26 +5,28 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pair.git import history as git
-from pair.git.project import Repository, repository_of
+from pair.git import history
+from pair.git.history import StatusLine
+from pair.git.runner import read_git
+from pair.repository import Repository, repository_of
 
 _SEARCHED_COMMITS = 2_000
 
 
-async def uncommitted(root: Path) -> list[git.StatusLine]:
+async def uncommitted(root: Path) -> list[StatusLine]:
     """What is uncommitted under `root`, and in the submodules that it lists."""
     if (repository := repository_of(root)) is None:
         return []
-    changes = await git.status(root, repository.top)
+    changes = await history.status(root, repository.top)
     for name in await _submodules(root):
-        changes += [git.StatusLine(code, f"{name}/{file}") for code, file in await uncommitted(root / name)]
+        changes += [StatusLine(code, f"{name}/{file}") for code, file in await uncommitted(root / name)]
     return changes
 
 
 async def _submodules(root: Path) -> list[str]:
     if not (root / ".gitmodules").is_file():
         return []
-    listed = await git.output_of(root, "config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$")
+    listed = await read_git(root, "config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$")
     names = [entry.partition("\n")[2] for entry in listed.split("\0") if entry]
     return [name for name in names if root in (root / name).resolve().parents and (root / name / ".git").exists()]
 
@@ -35,14 +37,14 @@ async def lacks(root: Path, branches: Iterable[str]) -> frozenset[str]:
         [
             name
             for name in branches
-            if await git.output_of(root, "rev-list", "-1", f"refs/heads/{name}", "--not", "HEAD", "--")
+            if await read_git(root, "rev-list", "-1", f"refs/heads/{name}", "--not", "HEAD", "--")
         ]
     )
 
 
 async def has_just_merged(root: Path) -> bool:
     """Whether HEAD's last move took in the work of another branch."""
-    action = await git.output_of(root, "log", "-g", "-1", "--format=%gs", "HEAD", "--")
+    action = await read_git(root, "log", "-g", "-1", "--format=%gs", "HEAD", "--")
     return bool(re.match(r"merge|pull|rebase|commit \(merge\)", action))
 
 
@@ -54,7 +56,7 @@ async def stashed_at(root: Path, repository: Repository) -> datetime | None:
     """When the newest stash was made, to the second."""
     if not any((repository.common_folder / name).exists() for name in ("logs/refs/stash", "reftable")):
         return None
-    seconds = (await git.output_of(root, "log", "-1", "--format=%ct", "refs/stash", "--")).strip()
+    seconds = (await read_git(root, "log", "-1", "--format=%ct", "refs/stash", "--")).strip()
     return datetime.fromtimestamp(int(seconds), UTC) if seconds.isdigit() else None
 
 
@@ -62,19 +64,17 @@ async def successors(root: Path, subjects: Mapping[str, str]) -> dict[str, str]:
     """For each commit that is on no branch any more, the one with its subject that is, or else an empty hash."""
     if not subjects:
         return {}
-    known = (await git.output_of(root, "rev-list", "--ignore-missing", "--no-walk", *subjects, "--")).split()
-    loose = (
-        (await git.output_of(root, "rev-list", *known, "--not", "--branches", "HEAD", "--")).split() if known else []
-    )
+    known = (await read_git(root, "rev-list", "--ignore-missing", "--no-walk", *subjects, "--")).split()
+    loose = (await read_git(root, "rev-list", *known, "--not", "--branches", "HEAD", "--")).split() if known else []
     if not (gone := subjects.keys() & set(loose)):
         return {}
-    log = await git.output_of(root, "log", f"-n{_SEARCHED_COMMITS}", "--format=%s%x00%H", "--branches", "HEAD", "--")
+    log = await read_git(root, "log", f"-n{_SEARCHED_COMMITS}", "--format=%s%x00%H", "--branches", "HEAD", "--")
     newest = dict(reversed(re.findall(r"^(.*)\0(\w+)$", log, re.MULTILINE)))
-    unpushed = (await git.output_of(root, "rev-list", *gone, "--not", "--remotes", "--")).split()
+    unpushed = (await read_git(root, "rev-list", *gone, "--not", "--remotes", "--")).split()
     return {old: newest.get(subjects[old], "") for old in gone if subjects[old] in newest or old in unpushed}
 
 
 async def count_lines(root: Path, pattern: str, suffix: str) -> int:
     """How many lines match the extended regular expression, in the files with that suffix which git does not ignore."""
-    counts = await git.output_of(root, "grep", "--untracked", "-IhcE", "-e", pattern, "--", f"*{suffix}")
+    counts = await read_git(root, "grep", "--untracked", "-IhcE", "-e", pattern, "--", f"*{suffix}")
     return sum(int(count) for count in counts.split() if count.isdigit())

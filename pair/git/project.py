@@ -1,34 +1,17 @@
-"""Which project a folder belongs to. It reads `.git` itself, since starting git each time would cost too much."""
+"""Which project a folder belongs to, and what recognises that project after it has been moved or cloned again."""
 
 import os
 import re
-import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
 from pair.errors import PairError
-from pair.git.environment import for_reading
+from pair.git.runner import GitError, git_blocking
 from pair.privacy.private import holds_credentials
+from pair.repository import Repository, is_too_wide, repository_of
 
 _GIT_SECONDS = 2
-
-
-@dataclass(frozen=True)
-class Repository:
-    top: Path
-    git_folder: Path
-    # Shared by all of a repository's linked worktrees.
-    common_folder: Path
-
-    @property
-    def is_shallow(self) -> bool:
-        return (self.common_folder / "shallow").is_file()
-
-    @property
-    def main_checkout(self) -> Path:
-        return self.common_folder.parent if self.common_folder.name == ".git" else self.top
 
 
 @dataclass(frozen=True)
@@ -60,25 +43,6 @@ class Location:
         )
 
 
-def repository_of(folder: Path) -> Repository | None:
-    """The nearest repository at or above `folder`. Dotfiles kept in the home folder do not make it one."""
-    for top in (folder, *folder.parents):
-        if _too_wide(top):
-            return None
-        try:
-            git_folder = top / ".git"
-            if git_folder.is_file():
-                git_folder = (top / _first_line(git_folder).removeprefix("gitdir:").strip()).resolve()
-            if not (git_folder / "HEAD").is_file():
-                continue
-            link = git_folder / "commondir"
-            common = (git_folder / _first_line(link)).resolve() if link.is_file() else git_folder
-        except (OSError, ValueError):
-            continue
-        return Repository(top, git_folder, common)
-    return None
-
-
 def locate(folder: Path, session_roots: Sequence[str]) -> Location | None:
     """The deepest repository or session root that holds `folder`, or else `folder` itself."""
     folder = Path(os.path.realpath(folder))
@@ -87,7 +51,7 @@ def locate(folder: Path, session_roots: Sequence[str]) -> Location | None:
     if repository:
         roots.append(repository.top)
     root = max(roots, key=lambda root: len(root.parts), default=folder)
-    return None if _too_wide(root) or holds_credentials(root) else Location(root, repository, marked=bool(roots))
+    return None if is_too_wide(root) or holds_credentials(root) else Location(root, repository, marked=bool(roots))
 
 
 def identify(cwd: Path, session_roots: Sequence[str], file: Path | None = None) -> Location:
@@ -136,50 +100,28 @@ def _session_roots(entries: Sequence[str], repository: Repository | None) -> lis
     return roots
 
 
-def _too_wide(folder: Path) -> bool:
-    return not folder.name or folder == _resolved(os.path.expanduser("~"))  # noqa: PTH111
-
-
-@cache
-def _resolved(home: str) -> Path:
-    return Path(home).resolve()
-
-
-def _first_line(file: Path) -> str:
-    with file.open(errors="surrogateescape") as lines:
-        return lines.readline(4096).strip()
-
-
 def inode_of(git_folder: Path) -> str:
-    """With the time of a file that git writes only once, since a deleted folder's inode is soon given out again."""
+    """The folder's inode, with the time of a file that git writes only once, since inodes are soon given out again."""
     written_once = (git_folder / name for name in ("commondir", "description"))
     made = next((file.stat().st_mtime_ns for file in written_once if file.is_file()), 0)
     return f"{git_folder.stat().st_ino}:{made}"
 
 
 def _first_commit(repository: Repository) -> str:
-    """A shallow clone does not have it, and git would name the oldest commit that it does have."""
+    """The repository's root commit. Empty in a shallow clone, where git would name the oldest one that it has."""
     return (
         "" if repository.is_shallow else _git(repository, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
     )
 
 
 def _origin(repository: Repository) -> str:
-    """The same over SSH and HTTPS, and without any password."""
+    """The end of the remote's address, which is the same over SSH and HTTPS and holds no password."""
     address = _git(repository, "config", "--local", "remote.origin.url").lower().rstrip("/").removesuffix(".git")
     return "/".join(re.findall(r"[^/:@]+", address)[-2:])
 
 
 def _git(repository: Repository, *arguments: str) -> str:
     try:
-        return subprocess.run(
-            ["git", *arguments],
-            cwd=repository.top,
-            env={**os.environ, **for_reading()},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            errors="replace",
-            timeout=_GIT_SECONDS,
-        ).stdout.strip()
-    except (OSError, subprocess.TimeoutExpired):
+        return git_blocking(repository.top, *arguments, seconds=_GIT_SECONDS).strip()
+    except GitError:
         return ""

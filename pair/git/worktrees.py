@@ -14,20 +14,15 @@ from pathlib import Path
 
 from pair import paths
 from pair.errors import PairError
-from pair.git.environment import UNBOUND, for_work, unhooked
-from pair.git.history import refusal
-from pair.git.project import Repository, repository_of
+from pair.git.runner import GitError, git, listed_files, why_refused
 from pair.privacy.private import is_private
 from pair.privacy.quoting import quotable
-from pair.processes import run as process
 from pair.processes.command_line import Ran, shell
+from pair.processes.run import Overrides
+from pair.repository import Repository, repository_of
 
 SETUP_SECONDS = 1800
-GIT_SECONDS = 600
 _PATHS_AT_ONCE = 200
-_SETTINGS = {"gc.auto": "0", "maintenance.auto": "false", "submodule.recurse": "false"}
-# These change no index and no ref, so git need not be asked for its hooks first.
-_FIRE_NO_HOOK = {"rev-parse", "rev-list", "for-each-ref", "ls-files", "ls-tree", "diff-index", "log", "show", "config"}
 _PAIR = {
     f"GIT_{role}_{part}": value
     for role in ("AUTHOR", "COMMITTER")
@@ -35,38 +30,8 @@ _PAIR = {
 }
 
 
-class GitError(PairError):
-    pass
-
-
 class SetupError(PairError):
-    pass
-
-
-async def git_environment(folder: Path) -> dict[str, str]:
-    """One in which git runs no hook."""
-    try:
-        return for_work(_SETTINGS | await unhooked(folder))
-    except (OSError, TimeoutError) as error:
-        raise GitError(f"git config failed in {folder}: {error}.") from error
-
-
-async def git(folder: Path, *arguments: str, env: process.Overrides | None = None) -> str:
-    """Git's output, with file names as `os.fsdecode` spells them. A failure raises GitError."""
-    argv = ["git", *arguments]
-    safe = for_work(_SETTINGS) if arguments[0] in _FIRE_NO_HOOK else await git_environment(folder)
-    try:
-        finished = await process.capture(argv, folder, GIT_SECONDS, {**UNBOUND, **safe, **(env or {})})
-    except (OSError, TimeoutError) as error:
-        raise GitError(f"git {arguments[0]} failed in {folder}: {error}.") from error
-    if finished.code:
-        raise GitError(f"git {arguments[0]} failed: {' '.join(finished.stderr.decode(errors='replace').split())[:400]}")
-    return os.fsdecode(finished.stdout).removesuffix("\n")
-
-
-async def names(folder: Path, command: str, *arguments: str) -> list[str]:
-    """The file names that a git command lists."""
-    return [name for name in (await git(folder, command, "-z", *arguments)).split("\0") if name]
+    """The project's `--setup` command failed in a scratch worktree."""
 
 
 def repository_at(root: Path) -> Repository:
@@ -79,7 +44,7 @@ async def head(root: Path) -> str:
     try:
         return await git(repository_at(root).top, "rev-parse", "--verify", "HEAD^{commit}")
     except GitError as error:
-        raise PairError(await refusal(root) or f"{root} has no commit yet.") from error
+        raise PairError(await why_refused(root) or f"{root} has no commit yet.") from error
 
 
 def folder_for(data: Path, name: str) -> Path:
@@ -97,7 +62,7 @@ class Worktree:
         """The project's folder within this worktree, where commands run."""
         return self.top / self.project.relative_to(repository_at(self.project).top)
 
-    async def set_up(self, command: str, env: process.Overrides | None = None, private: tuple[str, ...] = ()) -> None:
+    async def set_up(self, command: str, env: Overrides | None = None, private: tuple[str, ...] = ()) -> None:
         """Run the project's `--setup`, if it has one."""
         if command:
             code, output = await shell(command, self.root, SETUP_SECONDS, env)
@@ -137,7 +102,7 @@ async def fill_submodules(top: Path, scratch: Path) -> None:
     """
     if not (scratch / ".gitmodules").is_file():
         return
-    for entry in await names(scratch, "ls-tree", "-r", "HEAD"):
+    for entry in await listed_files(scratch, "ls-tree", "-r", "HEAD"):
         about, _, name = entry.partition("\t")
         _, kind, commit = about.split()
         theirs, ours = top / name, scratch / name
@@ -176,8 +141,8 @@ def is_private_in(top: Path, root: Path, file: str, private: tuple[str, ...]) ->
 
 async def changes(top: Path, base: str) -> tuple[list[str], list[str]]:
     """The files known to git that may differ from `base`, and the untracked files. Nested repositories are left out."""
-    tracked = await names(top, "diff-index", "--name-only", "--no-renames", "--ignore-submodules", base, "--")
-    untracked = await names(top, "ls-files", "--others", "--exclude-standard")
+    tracked = await listed_files(top, "diff-index", "--name-only", "--no-renames", "--ignore-submodules", base, "--")
+    untracked = await listed_files(top, "ls-files", "--others", "--exclude-standard")
     return tracked, [file for file in untracked if not file.endswith("/")]
 
 

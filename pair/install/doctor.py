@@ -8,7 +8,6 @@ import shlex
 import shutil
 import sqlite3
 import stat
-import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -18,10 +17,11 @@ from pair import __version__, config, paths
 from pair.daemon import client, lock
 from pair.errors import PairError
 from pair.features.remarks.self_check import PASSING_AUC
-from pair.git import history as git
-from pair.git.project import repository_of
+from pair.git.runner import why_refused
 from pair.install import embedded_neovim, model_check, neovim, plugin, program, rc_file
 from pair.install.finding import Finding, fail, ok, warn
+from pair.processes.run import capture_blocking
+from pair.repository import repository_of
 
 _ANSWER_SECONDS = 5
 _NEOVIM_SECONDS = 10
@@ -84,7 +84,7 @@ def check_git() -> Finding:
         return fail("`git` is not on PATH, or does not run.", "Install git.")
     if (found := re.search(r"(\d+)\.(\d+)", version)) and (int(found[1]), int(found[2])) < (2, 31):
         return fail(f"{version} cannot be kept from running a repository's programs.", "Install git 2.31 or later.")
-    if (repository := repository_of(Path.cwd())) and (refusal := asyncio.run(git.refusal(repository.top))):
+    if (repository := repository_of(Path.cwd())) and (refusal := asyncio.run(why_refused(repository.top))):
         return fail(refusal, "Until git reads it, notes here name no commit and no uncommitted file.")
     return ok(f"{version}.")
 
@@ -242,11 +242,9 @@ def _config() -> config.Config:
 
 
 def _first_line(*command: str) -> str | None:
-    """None when the command is missing, fails or hangs."""
+    """The first line that a command prints. None when it is missing, fails or hangs."""
     try:
-        ran = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_ANSWER_SECONDS, check=True
-        )
-    except (OSError, subprocess.SubprocessError):
+        ran = capture_blocking(command, None, _ANSWER_SECONDS)
+    except OSError:
         return None
-    return ran.stdout.decode(errors="replace").partition("\n")[0]
+    return None if ran.code else ran.stdout.decode(errors="replace").partition("\n")[0]

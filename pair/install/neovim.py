@@ -3,11 +3,11 @@
 import os
 import re
 import shutil
-import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
 from pair.errors import PairError
+from pair.processes.run import capture_blocking
 
 OLDEST = (0, 10)
 HOW_TO_GET = "Get it from https://neovim.io, or from your package manager."
@@ -26,10 +26,8 @@ def find() -> Neovim:
     if program is None:
         raise PairError(f"{needed}, and there is no `nvim` on PATH.")
     try:
-        said = subprocess.run(
-            [program, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=_ANSWER_SECONDS
-        ).stdout
-    except (OSError, subprocess.TimeoutExpired):
+        said = capture_blocking([program, "--version"], None, _ANSWER_SECONDS).stdout
+    except OSError:
         said = b""
     found = re.search(r"NVIM v((\d+)\.(\d+)\S*)", said.decode(errors="replace"))
     if found is None:

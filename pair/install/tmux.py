@@ -3,9 +3,10 @@
 import os
 import re
 import shutil
-import subprocess
 from collections.abc import Mapping
 from pathlib import Path
+
+from pair.processes.run import capture_blocking
 
 _ANSWER_SECONDS = 5
 # tmux sets these for each pane itself.
@@ -33,10 +34,8 @@ def split_chat(folder: Path, environment: Mapping[str, str], beside: bool, size:
     # On stdin, because the environment may hold a model's key, and arguments show in `ps`.
     script = f"split-window {' '.join(map(_quoted, words))}\n"
     try:
-        said = subprocess.run(
-            ["tmux", "source-file", "-"], input=script.encode(), capture_output=True, timeout=_ANSWER_SECONDS
-        ).stdout
-    except (OSError, subprocess.TimeoutExpired):
+        said = capture_blocking(["tmux", "source-file", "-"], None, _ANSWER_SECONDS, stdin=script.encode()).stdout
+    except OSError:
         return None
     found = re.match(rb"%\d+", said)
     return found[0].decode() if found else None

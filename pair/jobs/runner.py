@@ -10,11 +10,10 @@ from typing import Any, TypeVar, cast
 from pair.engine.effects import Start
 from pair.errors import PairError
 from pair.events import Event, ModelHeard
-from pair.git import history as git
 from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError, ModelError
 from pair.models.database import is_storage_fault
-from pair.processes import run as process
+from pair.processes.run import USER_ENVIRONMENT
 
 log = logging.getLogger(__name__)
 
@@ -106,7 +105,7 @@ class Runner:
         def report(event: Event) -> None:
             self._handle(event, start.client)
 
-        process.USER_ENVIRONMENT.set(start.environment and git.without_callers_repository(start.environment))
+        USER_ENVIRONMENT.set(start.environment)
 
         try:
             result = await start.job.run(_World(self._models, report, partial(self._wait, start.key)))

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from sqlmodel import Field, SQLModel, col, select
 
-from pair.git.project import Location, inode_of, repository_of
+from pair.git.project import Location, inode_of
 from pair.models.database import Db
+from pair.repository import repository_of
 
 
 class Project(SQLModel, table=True):

@@ -10,8 +10,8 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
 
-from pair.git.project import repository_of
 from pair.privacy.private import is_private
+from pair.repository import repository_of
 
 _FOLDERS_SEARCHED = 2_000
 _INSTALLED = frozenset((".git", "node_modules", "__pycache__", ".venv", "site-packages"))

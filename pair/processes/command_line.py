@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pair.errors import PairError
-from pair.git.environment import UNBOUND
-from pair.processes import run as process
+from pair.processes.run import Overrides, base_environment, inheritable, run
 from pair.readers.clip import Clip
 
 # Users write for bash or zsh. Dash has no `source`, and its `.` does not look in the current folder.
@@ -24,19 +23,17 @@ class Ran(NamedTuple):
 
 def argv_of(command: str, typed_in: str = "sh") -> list[str]:
     """`typed_in` names the shell whose syntax `command` has. An empty name stands for the user's login shell."""
-    name = typed_in or Path(process.base_environment().get("SHELL") or "sh").name
+    name = typed_in or Path(base_environment().get("SHELL") or "sh").name
     if name != "sh":
         return [name, *_WITHOUT_RC_FILES.get(name, ()), "-c", command]
     return ["/bin/sh", "-c", _SOURCE + command if re.search(r"\bsource\s", command) else command]
 
 
-async def shell(
-    command: str, cwd: Path, seconds: float, env: process.Overrides | None = None, typed_in: str = "sh"
-) -> Ran:
+async def shell(command: str, cwd: Path, seconds: float, env: Overrides | None = None, typed_in: str = "sh") -> Ran:
     argv, clip, code = argv_of(command, typed_in), Clip(), None
     try:
-        overrides = {**(env or {}), **UNBOUND, "PWD": str(cwd)}
-        code = await process.run(argv, cwd, seconds, clip.add, None, overrides)
+        overrides = {**inheritable(env or {}), "PWD": str(cwd)}
+        code = await run(argv, cwd, seconds, clip.add, None, overrides)
     except TimeoutError:
         pass
     except OSError as error:

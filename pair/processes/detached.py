@@ -16,7 +16,7 @@ from typing import Literal, NamedTuple
 
 from pair import paths
 from pair.errors import PairError
-from pair.processes import identity as owned
+from pair.processes import identity
 
 _START_SECONDS = 60
 _STOP_SECONDS = 10
@@ -68,7 +68,7 @@ async def wait(folder: Path) -> Ended:
     with contextlib.suppress(OSError, ValueError):
         return Ended(**json.loads((folder / "ended").read_text()))
     with contextlib.suppress(OSError, ValueError):
-        owned.end_group(*json.loads((folder / "child").read_text()))
+        identity.end_group(*json.loads((folder / "child").read_text()))
     return Ended("lost")
 
 

@@ -12,7 +12,7 @@ import sys
 from collections.abc import Sequence
 from typing import IO
 
-from pair.processes import identity as owned
+from pair.processes import identity
 
 _WARDEN = """
 running=' '
@@ -58,4 +58,4 @@ def release(leader: int) -> None:
 
 if __name__ == "__main__":
     for left in sys.argv[1:]:
-        owned.end_session(int(left))
+        identity.end_session(int(left))

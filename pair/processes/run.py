@@ -3,20 +3,28 @@
 import asyncio
 import errno
 import os
+import re
 import shutil
+import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from pathlib import Path
 from subprocess import PIPE, STDOUT
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from pair.processes import identity as owned
-from pair.processes import orphan_guard as warden
+from pair.processes import identity, orphan_guard
 
 _KEPT_BYTES = 16 * 1024 * 1024
 # A child that left a background process holding its pipes has still ended.
 _DRAIN_SECONDS = 1.0
 
+# Git sets these for its editor and its hooks, which may have started Pair. They tie a program to that repository.
+_SET_BY_GIT = re.compile(
+    r"GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|INDEX_FILE|PREFIX|OBJECT_DIRECTORY|CONFIG_PARAMETERS|REFLOG_ACTION"
+    r"|AUTHOR_(NAME|EMAIL|DATE))"
+)
+
+Value = TypeVar("Value", bound=str | None)
 Sink = Callable[[bytes], None]
 # Changes to the base environment. None unsets a variable.
 Overrides = Mapping[str, str | None]
@@ -28,7 +36,16 @@ USER_ENVIRONMENT: ContextVar[Mapping[str, str] | None] = ContextVar("user_enviro
 
 def base_environment() -> Mapping[str, str]:
     """What programs start with. One daemon serves all projects, so its own may have another's virtual environment."""
-    return USER_ENVIRONMENT.get() or os.environ
+    return inheritable(USER_ENVIRONMENT.get() or os.environ)
+
+
+def inheritable(environment: Mapping[str, Value]) -> dict[str, Value]:
+    """`environment` without git's ties to one repository, and without what the system would refuse as a variable."""
+    return {
+        name: value
+        for name, value in environment.items()
+        if name and "=" not in name and "\0" not in f"{name}{value}" and not _SET_BY_GIT.fullmatch(name)
+    }
 
 
 class Finished(NamedTuple):
@@ -48,6 +65,19 @@ async def capture(
 
     code = await run(argv, cwd, timeout_seconds, into(stdout), into(stderr), env)
     return Finished(code, bytes(stdout), bytes(stderr))
+
+
+def capture_blocking(
+    argv: Sequence[str], cwd: Path | None, timeout_seconds: float, env: Overrides | None = None, stdin: bytes = b""
+) -> Finished:
+    """As `capture`, outside the event loop, for a program that answers at once and starts nothing that stays."""
+    try:
+        ran = subprocess.run(
+            argv, cwd=cwd, env=_environment(env), input=stdin, capture_output=True, timeout=timeout_seconds
+        )
+    except subprocess.TimeoutExpired as error:
+        raise TimeoutError(f"{argv[0]} took more than {timeout_seconds:g} s") from error
+    return Finished(ran.returncode, ran.stdout, ran.stderr)
 
 
 async def run(
@@ -72,9 +102,9 @@ async def run(
         def connection_lost(self, exc: Exception | None) -> None:
             drained.set_result(None)
 
-    environment = {name: value for name, value in {**base_environment(), **(env or {})}.items() if value is not None}
+    environment = _environment(env)
     _check_program(argv[0], cwd, environment)
-    command, to_warden = warden.enlisted(argv)
+    command, to_warden = orphan_guard.enlisted(argv)
     starting = asyncio.ensure_future(
         loop.subprocess_exec(
             Listener,
@@ -101,8 +131,8 @@ async def run(
         await asyncio.wait([drained], timeout=_DRAIN_SECONDS)
     finally:
         if not drained.done():
-            owned.end_session(transport.get_pid())
-        warden.release(transport.get_pid())
+            identity.end_session(transport.get_pid())
+        orphan_guard.release(transport.get_pid())
         if not drained.done():
             await asyncio.wait([drained], timeout=_DRAIN_SECONDS)
         transport.close()
@@ -110,8 +140,12 @@ async def run(
     return code if code >= 0 else 128 - code
 
 
+def _environment(overrides: Overrides | None) -> dict[str, str]:
+    return {name: value for name, value in {**base_environment(), **(overrides or {})}.items() if value is not None}
+
+
 def _check_program(name: str, cwd: Path | None, environment: Mapping[str, str]) -> None:
-    """A shell starts it, whose exit code for a missing program could not be told from the program's own."""
+    """Raise OSError for a missing program. The shell that starts it would only exit, as the program itself might."""
     folder = cwd or Path()
     # pathlib would take longer over PATH than git does to start.
     path = os.pathsep.join(os.path.join(folder, entry) for entry in os.get_exec_path(environment))  # noqa: PTH118

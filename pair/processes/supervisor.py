@@ -24,7 +24,7 @@ import psutil
 
 from pair.privacy.masking import MASK, mask
 from pair.privacy.plain import plain
-from pair.processes import identity as owned
+from pair.processes import identity
 from pair.readers.clip import Clip
 
 _GRACE_SECONDS = 1.0
@@ -108,7 +108,7 @@ def _attend(order: dict[str, Any], signals: int, clip: Clip) -> tuple[str, int |
         clip.add(str(error).encode(errors="replace"))
         return "unstarted", None
     try:
-        _record(Path(order["folder"], "child"), [child.pid, owned.began(child.pid)])
+        _record(Path(order["folder"], "child"), [child.pid, identity.began(child.pid)])
         fate = _wait(child.pid, order["seconds"], Path(order["folder"]), signals, output, clip)
         if fate != "exited":
             _signal_group(child.pid, signal.SIGTERM)

@@ -1,11 +1,11 @@
 """A script's project: a scratch git repository, and the config that points into it."""
 
 import os
-import subprocess
+import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from pair.errors import PairError
+from pair.git.runner import git_blocking
 from pair.replay.script import Header
 
 
@@ -27,7 +27,7 @@ class ScratchProject:
         return settings
 
     def make(self) -> None:
-        """With the script's files, committed yesterday."""
+        """Make the repository, with the script's files committed yesterday."""
         self.root.mkdir(parents=True)
         for file, text in self._header.files.items():
             self.write(file, text)
@@ -46,16 +46,10 @@ class ScratchProject:
         self.git("commit", "-q", "--allow-empty", "--amend" if amend else "--no-amend", "-m", message, at=at)
 
     def git(self, *arguments: str, at: datetime | None = None) -> None:
-        """With none of the user's config or hooks, and on the virtual clock."""
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-        # Every commit would start a second git, to find that nothing needs tidying.
-        environment |= {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "maintenance.auto", "GIT_CONFIG_VALUE_0": "false"}
+        """Run git with none of the user's config, dated by the virtual clock."""
+        users = (name for name in os.environ if re.match("GIT_(?!CONFIG_(COUNT|KEY_|VALUE_))", name))
+        environment = {**dict.fromkeys(users), "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
         for role in ("AUTHOR", "COMMITTER"):
             environment |= {f"GIT_{role}_NAME": "Replay", f"GIT_{role}_EMAIL": "replay@example.com"}
             environment[f"GIT_{role}_DATE"] = f"@{int((at or datetime.now(UTC)).timestamp())} +0000"
-        done = subprocess.run(
-            ["git", *arguments], cwd=self.root, env=environment, capture_output=True, text=True, errors="replace"
-        )
-        if done.returncode:
-            raise PairError(f"git {arguments[0]} failed: {done.stderr.strip()}")
+        git_blocking(self.root, *arguments, env=environment)

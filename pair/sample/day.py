@@ -14,6 +14,7 @@ import pynvim
 
 from pair import paths
 from pair.errors import PairError
+from pair.git.runner import git_blocking
 from pair.install import embedded_neovim, program
 from pair.sample import project
 
@@ -32,7 +33,7 @@ return ""
 
 def play(root: Path, say: Callable[[str], None]) -> None:
     with contextlib.chdir(root):
-        say(f"A day in the sample project, on the branch {project.git(root, 'branch', '--show-current')}.\n")
+        say(f"A day in the sample project, on the branch {git_blocking(root, 'branch', '--show-current')}.\n")
         with _neovim() as nvim:
             _work(nvim, root, say)
             say("\nThe debrief, after :Pair end\n")
@@ -64,7 +65,7 @@ def _work(nvim: pynvim.Nvim, root: Path, say: Callable[[str], None]) -> None:
     step(f"edit ws.py:{line}", project.FIXED_LINE.strip())
     step("pytest", _pytest())
     _pair("run", "--", "git", "commit", "-qam", "Retry until the attempts are used up")
-    step("git commit", project.git(root, "log", "-1", "--format=%s"))
+    step("git commit", git_blocking(root, "log", "-1", "--format=%s"))
     _type(nvim, root / "test_ws.py", "Go", f"\n\n{_NEW_TEST}")
     step("edit test_ws.py", _NEW_TEST.splitlines()[0])
     step("pytest", _pytest())

@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from pathlib import Path
 from pair import paths
 from pair.daemon import client
 from pair.errors import PairError
+from pair.git.runner import git_blocking
 from pair.install import program
 
 BROKEN_LINE = "    return attempt > RETRIES"
@@ -65,13 +65,6 @@ _GIT_CONFIG = {
 }
 
 
-def git(root: Path, *arguments: str) -> str:
-    ran = subprocess.run(["git", *arguments], cwd=root, capture_output=True, text=True)
-    if ran.returncode:
-        raise PairError(f"`git {arguments[0]}` failed in the sample: {ran.stderr.strip()}")
-    return ran.stdout.strip()
-
-
 @contextlib.contextmanager
 def scratch() -> Iterator[Path]:
     """The project's root. This process's environment points into the scratch folder from here on."""
@@ -103,10 +96,10 @@ def _make(root: Path) -> Path:
     root.mkdir()
     for name, text in _FILES.items():
         (root / name).write_text(text)
-    git(root, "init", "-q")
-    git(root, "symbolic-ref", "HEAD", "refs/heads/fix/reconnect-after-sleep")
+    git_blocking(root, "init", "-q")
+    git_blocking(root, "symbolic-ref", "HEAD", "refs/heads/fix/reconnect-after-sleep")
     for key, value in _GIT_CONFIG.items():
-        git(root, "config", key, value)
-    git(root, "add", "-A")
-    git(root, "commit", "-qm", "Start hookd")
+        git_blocking(root, "config", key, value)
+    git_blocking(root, "add", "-A")
+    git_blocking(root, "commit", "-qm", "Start hookd")
     return root

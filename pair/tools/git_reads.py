@@ -6,15 +6,14 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from pair.errors import PairError
-from pair.git.environment import for_reading, unfiltered
+from pair.git.runner import read_environment, run_git, without_filters
 from pair.tools.allowed_commands import Listed
 from pair.tools.paths import inside, is_closed
-from pair.tools.programs import Output, answer_of, located, output_of
+from pair.tools.programs import Output, located, output_of
 from pair.workspace.files import Files
 
 _SETTINGS = {
     "core.quotePath": "false",
-    "color.ui": "false",
     "diff.autoRefreshIndex": "false",
     "log.follow": "false",
     "mailmap.file": os.devnull,
@@ -45,25 +44,22 @@ class Git:
     @classmethod
     async def of(cls, files: Files) -> Self:
         program = located("git", files.root)
-        found = await answer_of([program, "config", "-z", "--get-regexp", r"^alias\."], files.root)
+        found = await run_git(files.root, ["config", "-z", "--get-regexp", r"^alias\."], {}, program=program)
         entries = filter(None, os.fsdecode(found.stdout).split("\0"))
         aliases = dict(entry.removeprefix("alias.").partition("\n")[::2] for entry in entries)
-        return cls(files, program, for_reading(_SETTINGS), aliases)
+        return cls(files, program, read_environment(_SETTINGS), aliases)
 
     async def ask(self, *arguments: str) -> str | None:
-        """None when git fails."""
-        finished = await answer_of([self.program, *arguments], self.files.root, self.environment)
+        """Git's output, or None when it fails."""
+        finished = await run_git(self.files.root, arguments, self.environment, program=self.program)
         return None if finished.code else os.fsdecode(finished.stdout)
 
     async def run(self, listed: Listed) -> Output:
         # Outside a repository `git diff` compares any two folders.
         if await self.ask("rev-parse", "--is-inside-work-tree") != "true\n":
             raise PairError("the project is not a git repository.")
-        try:
-            settings = _SETTINGS | await unfiltered(self.files.root, self.program)
-        except OSError:
-            raise PairError("git cannot list its filters.") from None
-        return await replace(self, environment=for_reading(settings))._run(listed)
+        settings = _SETTINGS | await without_filters(self.files.root, self.program)
+        return await replace(self, environment=read_environment(settings))._run(listed)
 
     async def _run(self, listed: Listed) -> Output:
         verb = listed.name.removeprefix("git ")
@@ -83,7 +79,7 @@ class Git:
             left_out = await self._private_among([*start, *chosen, "--name-only", "-z", "--format=", *revisions], specs)
         argv = [self.program, "--no-pager", *start, *flags, *revisions, "--", *specs, *map(_without, left_out)]
         code, text = await output_of(argv, self.files.root, env=self.environment)
-        return Output(code, text + "\n[private files are left out]" * bool(left_out))
+        return Output(code, f"{text}\n[private files are left out]" if left_out else text)
 
     async def _operands(self, verb: str, listed: Listed) -> tuple[list[str], list[str]]:
         """Only commits count as revisions, since a blob's hash would open any file."""

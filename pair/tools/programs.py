@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pair.errors import PairError
-from pair.processes import run as process
+from pair.processes.run import Finished, base_environment, capture, run
 from pair.readers.clip import Clip
 
 SECONDS = 20
@@ -20,7 +20,7 @@ class Output(NamedTuple):
 
 def located(name: str, root: Path) -> str:
     """PATH may hold `.` or a folder of the project, where anything can be called `ls`."""
-    folders = (folder for folder in map(Path, os.get_exec_path(process.base_environment())) if folder.is_absolute())
+    folders = (folder for folder in map(Path, os.get_exec_path(base_environment())) if folder.is_absolute())
     path = os.pathsep.join(str(folder) for folder in folders if not folder.resolve().is_relative_to(root.resolve()))
     if found := shutil.which(name, path=path):
         return found
@@ -33,7 +33,7 @@ async def output_of(
     """Both streams, clipped. A program that is late is killed, and its output so far says so."""
     clip = Clip()
     try:
-        code = await process.run(argv, cwd, seconds, clip.add, env=env)
+        code = await run(argv, cwd, seconds, clip.add, env=env)
     except TimeoutError:
         code = 124
         clip.add(f"\n[stopped after {seconds:g} s]".encode())
@@ -42,10 +42,10 @@ async def output_of(
     return Output(code, clip.text())
 
 
-async def answer_of(argv: Sequence[str], cwd: Path, env: Mapping[str, str] | None = None) -> process.Finished:
+async def answer_of(argv: Sequence[str], cwd: Path, env: Mapping[str, str] | None = None) -> Finished:
     """For what Pair itself needs to know before the command that was asked for."""
     try:
-        return await process.capture(argv, cwd, SECONDS, env)
+        return await capture(argv, cwd, SECONDS, env)
     except TimeoutError:
         raise PairError(f"it took more than {SECONDS} s.") from None
     except OSError as error:

@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 from pair.daemon import lock
-from pair.processes import identity as owned
+from pair.processes import identity
 from tests.support.waiting import wait_for
 
 
@@ -19,15 +19,15 @@ def test_its_run_dies_with_the_daemon_and_the_next_daemon_takes_it_up(home, repo
 
     def started(number):
         pid = int(wait_for(lambda: pids.read_text().split()[number:])[0])
-        return pid, owned.began(pid)
+        return pid, identity.began(pid)
 
     say("/investigate sh check.sh")
     orphan, daemon = started(0), lock.holder()
     os.kill(daemon, signal.SIGKILL)
-    wait_for(lambda: lock.holder() is None and not owned.is_running(*orphan))
+    wait_for(lambda: lock.holder() is None and not identity.is_running(*orphan))
     say("/runs")
     again = started(1)
     say("/cancel")
     wait_for(
-        lambda: not (owned.is_running(*again) or list(home.glob("worktrees/*")) or list(repo.glob(".git/worktrees")))
+        lambda: not (identity.is_running(*again) or list(home.glob("worktrees/*")) or list(repo.glob(".git/worktrees")))
     )

@@ -7,8 +7,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from pair.errors import PairError
-from pair.git import history as reader
-from pair.git import worktrees
+from pair.git import history, worktrees
+from pair.git.history import commits_since
+from pair.git.runner import why_refused
 from pair.install import doctor
 from tests.support.repos import git, make_repo
 
@@ -22,8 +23,8 @@ def commit(root, subject):
 def watch(root):
     """Returns a function that gives the subjects of the commits made since now."""
     since = datetime.now(UTC)
-    mark = asyncio.run(reader.history(root, None, since, None)).mark
-    return lambda: [made.subject for made in asyncio.run(reader.history(root, mark, since, None)).commits]
+    mark = asyncio.run(commits_since(root, None, since, None)).mark
+    return lambda: [made.subject for made in asyncio.run(commits_since(root, mark, since, None)).commits]
 
 
 @pytest.fixture
@@ -91,13 +92,13 @@ def test_a_backdated_commit_counts_and_keeps_those_before_it(repo, monkeypatch):
 
 def test_commits_from_before_the_clock_was_set_back_stay_with_their_session(repo, monkeypatch):
     now = datetime.now(UTC)
-    mark = asyncio.run(reader.history(repo, None, now + timedelta(seconds=1), None)).mark
+    mark = asyncio.run(commits_since(repo, None, now + timedelta(seconds=1), None)).mark
     dated(monkeypatch, hours=2)
     commit(repo, "Ahead")
 
-    ended = asyncio.run(reader.history(repo, mark, now + timedelta(hours=1), now))
+    ended = asyncio.run(commits_since(repo, mark, now + timedelta(hours=1), now))
     assert [made.subject for made in ended.commits] == ["Ahead"]
-    assert asyncio.run(reader.history(repo, None, now, None)).commits == []
+    assert asyncio.run(commits_since(repo, None, now, None)).commits == []
 
 
 def test_a_session_root_gets_only_the_commits_that_touch_it(repo):
@@ -113,12 +114,12 @@ def test_a_session_root_gets_only_the_commits_that_touch_it(repo):
 def test_a_first_commit_and_a_detached_head(tmp_path):
     root = make_repo(tmp_path / "empty", {}, branch="$(x)")
     made = watch(root)
-    assert (asyncio.run(reader.branch(root)), made()) == ("$(x)", [])
+    assert (asyncio.run(history.branch(root)), made()) == ("$(x)", [])
 
     commit(root, "First")
     git(root, "checkout", "-q", "--detach")
     commit(root, "Detached")
-    assert (asyncio.run(reader.branch(root)), made()) == (None, ["Detached", "First"])
+    assert (asyncio.run(history.branch(root)), made()) == (None, ["Detached", "First"])
 
 
 def test_status_takes_any_name_runs_nothing_and_leaves_the_index_alone(repo):
@@ -130,7 +131,7 @@ def test_status_takes_any_name_runs_nothing_and_leaves_the_index_alone(repo):
     git(repo, "config", "core.fsmonitor", "touch ran; false")
     index = (repo / ".git/index").read_bytes()
 
-    assert set(asyncio.run(reader.status(repo, repo))) == {("R ", "renamed.py"), *(("??", name) for name in names)}
+    assert set(asyncio.run(history.status(repo, repo))) == {("R ", "renamed.py"), *(("??", name) for name in names)}
     assert ((repo / ".git/index").read_bytes() == index, (repo / "ran").exists()) == (True, False)
 
 
@@ -151,23 +152,23 @@ def test_status_runs_no_filter_of_the_repository_or_of_a_submodule(repo, tmp_pat
         git(root, "config", f"filter.{name}.{key}", f"touch {tmp_path}/ran; cat")
         git(root, "config", f"filter.{name}.required", "true")
 
-    assert (" M", ".gitattributes") in asyncio.run(reader.status(repo, repo))
+    assert (" M", ".gitattributes") in asyncio.run(history.status(repo, repo))
     assert not (tmp_path / "ran").exists()
 
 
 def test_status_runs_the_users_own_filter_even_where_the_repository_replaces_it(repo):
     filtered(repo, "--global")
-    assert asyncio.run(reader.status(repo, repo)) == []
+    assert asyncio.run(history.status(repo, repo)) == []
 
     git(repo, "config", "filter.caps.clean", "touch ran; cat")
-    assert (asyncio.run(reader.status(repo, repo)), (repo / "ran").exists()) == ([], False)
+    assert (asyncio.run(history.status(repo, repo)), (repo / "ran").exists()) == ([], False)
 
 
 def test_settings_from_the_users_environment_stay(repo, monkeypatch):
     for name, value in (("COUNT", "1"), ("KEY_0", "user.name"), ("VALUE_0", "Ada")):
         monkeypatch.setenv(f"GIT_CONFIG_{name}", value)
 
-    assert asyncio.run(reader.user_name(repo)) == "Ada"
+    assert asyncio.run(history.user_name(repo)) == "Ada"
 
 
 def test_a_commit_made_by_jj_counts_and_one_that_it_only_moves_to_does_not(repo):
@@ -194,7 +195,7 @@ def test_a_subject_is_whole_in_whatever_encoding_git_prints_logs(repo):
 
 
 def test_a_folder_that_git_refuses_gives_gits_own_reason(repo, monkeypatch):
-    assert asyncio.run(reader.refusal(repo)) is None
+    assert asyncio.run(why_refused(repo)) is None
     monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
     monkeypatch.chdir(repo)
     with pytest.raises(PairError, match="dubious ownership"):

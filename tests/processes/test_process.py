@@ -9,8 +9,8 @@ from contextlib import closing
 
 import pytest
 
-from pair.processes import identity as owned
-from pair.processes import run as process
+from pair.processes import identity
+from pair.processes.run import capture
 from tests.support.service import InProcess
 from tests.support.waiting import wait_for
 
@@ -28,19 +28,19 @@ wait
 def family(folder):
     pids = folder / "pids"
     wait_for(lambda: pids.exists() and len(pids.read_text().split()) == 3)
-    return [(pid, owned.began(pid)) for pid in map(int, pids.read_text().split())]
+    return [(pid, identity.began(pid)) for pid in map(int, pids.read_text().split())]
 
 
 def test_a_cancelled_program_takes_all_that_it_started(tmp_path):
     async def cancel():
-        running = asyncio.create_task(process.capture(["sh", "-c", FAMILY], tmp_path, 60))
+        running = asyncio.create_task(capture(["sh", "-c", FAMILY], tmp_path, 60))
         started = await asyncio.to_thread(family, tmp_path)
         running.cancel()
         await asyncio.wait([running])
         return started
 
     started = asyncio.run(cancel())
-    wait_for(lambda: not any(owned.is_running(*one) for one in started))
+    wait_for(lambda: not any(identity.is_running(*one) for one in started))
 
 
 @pytest.mark.parametrize("is_killed", [False, True])
@@ -59,19 +59,19 @@ def test_a_cancelled_routine_takes_what_its_earlier_steps_left(home, repo, monke
             await daemon.say("/routine run")
             await daemon.until((repo / "second").exists)
             pid = int((repo / "server").read_text())
-            server = pid, owned.began(pid)
+            server = pid, identity.began(pid)
             if is_killed:
                 # A daemon that is killed clears nothing away.
                 with monkeypatch.context() as patch:
-                    patch.setattr(owned, "end_marked", lambda *_: None)
+                    patch.setattr("pair.features.routines.jobs.end_marked", lambda *_: None)
                     await daemon.restart()
-            assert owned.is_running(*server)
+            assert identity.is_running(*server)
             await daemon.say("/cancel")
             await daemon.drain()
             return server
 
     server = asyncio.run(cancel())
-    wait_for(lambda: not owned.is_running(*server))
+    wait_for(lambda: not identity.is_running(*server))
 
 
 def test_a_killed_owner_takes_what_runs_and_spares_what_a_finished_command_left(tmp_path):
@@ -86,9 +86,9 @@ def test_a_killed_owner_takes_what_runs_and_spares_what_a_finished_command_left(
         finally:
             owner.kill()
     pid = int((tmp_path / "server").read_text())
-    server = pid, owned.began(pid)
-    wait_for(lambda: not any(owned.is_running(*one) for one in started))
-    assert owned.is_running(*server)
+    server = pid, identity.began(pid)
+    wait_for(lambda: not any(identity.is_running(*one) for one in started))
+    assert identity.is_running(*server)
     subprocess.run(["kill", str(pid)], check=True)
 
 
@@ -96,7 +96,7 @@ def test_a_program_that_cannot_start_is_told_from_one_that_fails(tmp_path):
     (tmp_path / "tool").write_text("#!/bin/sh\ncat; echo $1; exit 127\n")
 
     def run(*argv, **env):
-        return asyncio.run(process.capture(argv, tmp_path, 60, env))
+        return asyncio.run(capture(argv, tmp_path, 60, env))
 
     with pytest.raises(FileNotFoundError):
         run("tool")

@@ -16,7 +16,7 @@ from pair.errors import PairError
 from pair.features.generation.prompts import Writer
 from pair.features.tasks.events import AboutTask
 from pair.features.tasks.jobs import TaskJob
-from pair.git import worktrees
+from pair.git.runner import GitError, listed_files
 from pair.llm.prompt import Part
 from pair.tools.paths import inside, is_closed
 from pair.workspace.change import Change
@@ -156,8 +156,8 @@ class Generate(TaskJob):
     async def _surroundings(self) -> list[Part]:
         """The files that the request names, and the names of the rest."""
         names: list[str] = []
-        with suppress(worktrees.GitError):
-            names = await worktrees.names(self.files.root, "ls-files", "--cached", "--others", "--exclude-standard")
+        with suppress(GitError):
+            names = await listed_files(self.files.root, "ls-files", "--cached", "--others", "--exclude-standard")
         return await asyncio.to_thread(self._read_named, names)
 
     def _read_named(self, names: list[str]) -> list[Part]:

@@ -7,8 +7,8 @@ from pair.engine.effects import Job, World
 from pair.events import InSession
 from pair.features.goals import board
 from pair.features.goals import branch_names as branch
-from pair.git import history as git
-from pair.git.project import repository_of
+from pair.git import history
+from pair.repository import repository_of
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class FindGoal(Job):
 
     async def run(self, world: World) -> GoalLookedUp:
         repository = repository_of(self.root)
-        name = await git.branch(self.root) if repository else None
+        name = await history.branch(self.root) if repository else None
         if repository is None or name is None:
             return GoalLookedUp(self.project, self.session)
         checkout = repository.main_checkout

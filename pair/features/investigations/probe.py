@@ -10,7 +10,7 @@ from pathlib import Path
 from pair.features.investigations.rerunning import files_named
 from pair.features.investigations.symptom import Symptom, Verdict
 from pair.features.investigations.trials import Trials, Version
-from pair.git.worktrees import GitError
+from pair.git.runner import GitError
 from pair.jobs.command_output import read_as_event
 from pair.readers.reading import Reading
 

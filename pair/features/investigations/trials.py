@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pair.git import worktrees
+from pair.git.runner import git
 from pair.git.worktrees import Worktree
 from pair.processes import identity
 from pair.processes.command_line import Ran, shell
@@ -66,7 +67,7 @@ class Trials:
     async def git(self, *arguments: str) -> str:
         # Should a command delete this worktree's `.git`, git must not find a repository further up.
         env = {"GIT_LITERAL_PATHSPECS": "1", "GIT_CEILING_DIRECTORIES": str(self._folder)}
-        return await worktrees.git(self.tree.top, *arguments, env=env)
+        return await git(self.tree.top, *arguments, env=env)
 
     async def names(self, command: str, *arguments: str) -> list[str]:
         return [name for name in (await self.git(command, "-z", *arguments)).split("\0") if name]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from pair.features.investigations.culprit import CONFIRMATIONS, Boundary, is_test_file
 from pair.features.investigations.probe import Probe
-from pair.git.worktrees import GitError
+from pair.git.runner import GitError
 from pair.phrasing import first_few
 from pair.place import Place
 from pair.workspace.change import Change

@@ -7,7 +7,7 @@ from pair.config import ModelConfig
 from pair.engine.effects import Job, World
 from pair.events import InProject, InSession
 from pair.features.knowledge.prompts import Finding, Said, borne_out, claims
-from pair.git import history as git
+from pair.git import history
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Distil(Job):
 
     async def run(self, world: World) -> Distilled:
         findings = borne_out(await claims(world.models, self.model, self.chat), self.chat)
-        return Distilled(self.project, self.session, findings, await git.user_name(self.root))
+        return Distilled(self.project, self.session, findings, await history.user_name(self.root))
 
     def failed(self, reason: str) -> Distilled:
         return Distilled(self.project, self.session, fault=reason)
@@ -50,4 +50,4 @@ class FindAuthor(Job):
     root: Path
 
     async def run(self, world: World) -> AuthorFound:
-        return AuthorFound(self.project, self.entry, await git.user_name(self.root))
+        return AuthorFound(self.project, self.entry, await history.user_name(self.root))

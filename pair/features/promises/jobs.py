@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from pair.events import InProject
-from pair.git.history import history
+from pair.git.history import commits_since
 from pair.language import times
 
 
@@ -28,5 +28,5 @@ def read_time(project: int, request: int, phrase: str, said_at: datetime) -> Tim
 
 async def look_for_commit(project: int, promise: int, root: Path, since: datetime) -> CommitFound | None:
     # Git keeps whole seconds, and a commit of the promise's own second may have come before it.
-    found = await history(root, None, since + timedelta(seconds=1), None)
+    found = await commits_since(root, None, since + timedelta(seconds=1), None)
     return CommitFound(project, promise, since) if found.commits else None

@@ -30,7 +30,8 @@ from pair.features.races.protected import Protection
 from pair.features.races.racers import ENTRY_VARIABLE, PYTHON_VARIABLES, Entry, Racer
 from pair.features.races.site import Site, tail
 from pair.git import worktrees
-from pair.git.worktrees import GitError, Worktree
+from pair.git.runner import GitError, listed_files
+from pair.git.worktrees import Worktree
 from pair.jobs.command_output import read_as_event
 from pair.models import race_rubric
 from pair.models.race_rubric import Attempt, Checked
@@ -61,7 +62,7 @@ async def _measure(site: Site, commit: str) -> Measure:
         paths_into, site.top, f"{terms.check}\n{terms.guard or ''}", tree.root, site.env
     ):
         # What is not committed, such as .venv, can only be had from there.
-        if await worktrees.names(site.top, "ls-files", "--", f":(literal){path}"):
+        if await listed_files(site.top, "ls-files", "--", f":(literal){path}"):
             raise PairError(f"A command names {path}, and so would not see the racers' work. Use a relative path.")
     check = await site.check(site.record(tree, "check"), tree.root)
     guard = await site.run(site.record(tree, "guard"), terms.guard, tree.root) if terms.guard else None

@@ -3,15 +3,15 @@
 The git that changes the tree runs detached, so no stop and no crash of the daemon leaves it half done.
 """
 
-import os
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from pair.git.environment import UNBOUND
-from pair.git.worktrees import GIT_SECONDS, GitError, git, git_environment, names, signs_commits
+from pair.git.runner import WORK_SECONDS, GitError, git, listed_files, work_environment
+from pair.git.worktrees import signs_commits
 from pair.processes import detached
+from pair.processes.run import base_environment
 
 
 async def current_ref(top: Path) -> str:
@@ -21,7 +21,7 @@ async def current_ref(top: Path) -> str:
 
 async def is_changed(top: Path) -> bool:
     """Whether a tracked file is changed, staged or not."""
-    return bool(await names(top, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules=dirty"))
+    return bool(await listed_files(top, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules=dirty"))
 
 
 class Obstacle(NamedTuple):
@@ -112,11 +112,10 @@ class Merge:
 
     async def _change(self, name: str, *lines: list[str]) -> str:
         script = f"git update-index -q --refresh; {' && '.join(map(shlex.join, lines))}"
-        env = {key: value for key, value in os.environ.items() if key not in UNBOUND}
         # The reflog tells this from a commit of the user's.
-        env |= {**await git_environment(self.top), "GIT_REFLOG_ACTION": "pair race"}
+        env = {**base_environment(), **await work_environment(self.top), "GIT_REFLOG_ACTION": "pair race"}
         await detached.forget(self.folder / name)
         ended = await detached.run(
-            self.folder / name, detached.Order(["/bin/sh", "-c", script], self.top, env, GIT_SECONDS)
+            self.folder / name, detached.Order(["/bin/sh", "-c", script], self.top, env, WORK_SECONDS)
         )
         return " ".join(ended.output.split())[:200]

@@ -18,7 +18,7 @@ from pair.features.races.environment import secrets_in
 from pair.features.races.protected import tests_among
 from pair.features.races.racers import ENTRY_VARIABLE, Entry
 from pair.features.races.site import checked_from
-from pair.git import worktrees
+from pair.git.runner import listed_files
 from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError
 from pair.llm.prompt import Part, Prompt
@@ -80,7 +80,7 @@ class _Bench:
 
     async def parts(self, brief: str) -> tuple[Part, ...]:
         """The files that the brief names come along, since a small model seldom thinks to read them."""
-        listed = await worktrees.names(self.files.root, "ls-files", "--cached", "--others", "--exclude-standard")
+        listed = await listed_files(self.files.root, "ls-files", "--cached", "--others", "--exclude-standard")
         listed = [file for file in listed if not is_closed(self.files, file) and "__pycache__" not in file]
         named = sorted((file for file in listed if file in brief), key=self._protected.covers)[:_SHOWN_FILES]
         texts = {file: lines for file in named if (lines := self.files.lines(file)) and len(lines) <= _SHOWN_LINES}
@@ -125,7 +125,7 @@ class _Bench:
 
 async def attempt(entry: Entry, brief: str) -> None:
     """It tries again, with the check's output, for as long as the check fails."""
-    bench = _Bench(entry, await worktrees.names(Path.cwd(), "ls-files"))
+    bench = _Bench(entry, await listed_files(Path.cwd(), "ls-files"))
     client, seconds = ModelClient(), entry.seconds
     bounds = Limits(_TOOL_ROUNDS, seconds, _REPLY_TOKENS)
     setback: tuple[Part, ...] = ()

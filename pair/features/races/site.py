@@ -16,8 +16,8 @@ from pair.features.races.environment import secrets_in
 from pair.features.races.merging import Merge
 from pair.features.races.protected import Protection, protection
 from pair.git import worktrees
-from pair.git.environment import UNBOUND
-from pair.git.worktrees import GitError, Worktree, git
+from pair.git.runner import GitError, git, listed_files
+from pair.git.worktrees import Worktree
 from pair.models.race_rubric import Checked, metric_in
 from pair.models.race_terms import Terms
 from pair.privacy.patterns import patterns_in
@@ -25,6 +25,7 @@ from pair.privacy.plain import plain
 from pair.privacy.quoting import may_quote_private
 from pair.processes import detached
 from pair.processes.command_line import Ran, argv_of
+from pair.processes.run import inheritable
 from pair.readers.read import read_run
 from pair.workspace import borrowed_packages
 
@@ -79,14 +80,13 @@ class Site:
     def order(
         self, argv: Sequence[str], cwd: Path, seconds: float, find: str = "", brief: Path | None = None, **more: str
     ) -> detached.Order:
-        env = {name: value for name, value in self.env.items() if name not in UNBOUND}
-        env |= {"PWD": str(cwd), **more}
+        env = {**inheritable(self.env), "PWD": str(cwd), **more}
         if cwd != self.root:
             env |= borrowed_packages.imports_first(self.top, worktrees.repository_at(cwd).top, env)
         return detached.Order(argv, cwd, env, seconds, brief, find, secrets_in(self.env))
 
     async def protection(self, commit: str) -> Protection:
-        files = await worktrees.names(self.root, "ls-tree", "-r", "--name-only", commit, "--", str(self.top))
+        files = await listed_files(self.root, "ls-tree", "-r", "--name-only", commit, "--", str(self.top))
         return await asyncio.to_thread(protection, self.terms, files, self.constraints)
 
     async def open(self, tree: Worktree, commit: str) -> None:

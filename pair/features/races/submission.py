@@ -11,7 +11,8 @@ from pathspec import GitIgnoreSpec
 from pair.features.races.protected import Protection
 from pair.features.races.site import Site
 from pair.git import worktrees
-from pair.git.worktrees import Worktree, names
+from pair.git.runner import git, listed_files
+from pair.git.worktrees import Worktree
 from pair.models.race_rubric import Attempt
 from pair.privacy.plain import plain
 
@@ -26,13 +27,15 @@ _LITTER = GitIgnoreSpec.from_lines(
 
 async def untracked(tree: Worktree) -> list[str]:
     """A folder that holds nothing tracked is named once, with a closing slash."""
-    return await names(tree.top, "ls-files", "--others", "--exclude-standard", "--directory", "--no-empty-directory")
+    return await listed_files(
+        tree.top, "ls-files", "--others", "--exclude-standard", "--directory", "--no-empty-directory"
+    )
 
 
 async def note_setup(site: Site, tree: Worktree, base: str) -> None:
     """Remember what the setup made and changed, such as a lock file."""
     if site.terms.setup:
-        changed = await names(tree.top, "diff-index", "--name-only", base, "--")
+        changed = await listed_files(tree.top, "diff-index", "--name-only", base, "--")
         left = {"made": await untracked(tree), "changed": {file: _digest(tree.top / file) for file in changed}}
         site.record(tree, "left").write_text(json.dumps(left))
 
@@ -44,7 +47,7 @@ async def commit(site: Site, tree: Worktree, base: str, litter: Iterable[str], m
     made = {*left["made"], *litter}
     folders = tuple(path for path in made if path.endswith("/"))
     tracked, new = await worktrees.changes(tree.top, base)
-    existing = set(await names(tree.top, "ls-tree", "-r", "--name-only", base)) if tracked else set()
+    existing = set(await listed_files(tree.top, "ls-tree", "-r", "--name-only", base)) if tracked else set()
 
     def is_work(file: str) -> bool:
         if file in existing:
@@ -62,7 +65,7 @@ async def commit(site: Site, tree: Worktree, base: str, litter: Iterable[str], m
 
 async def measured(site: Site, attempt: Attempt, base: str, protection: Protection) -> Attempt:
     """With the size of its diff, and the protected paths in it."""
-    rows = await names(site.top, "diff-tree", "-r", "--numstat", "--no-renames", base, attempt.commit)
+    rows = await listed_files(site.top, "diff-tree", "-r", "--numstat", "--no-renames", base, attempt.commit)
     counts, files = [row.split("\t", 2)[:2] for row in rows], [row.split("\t", 2)[2] for row in rows]
     named = (os.path.relpath(site.top / file, site.root) for file in files)
     return attempt.model_copy(
@@ -78,7 +81,7 @@ async def measured(site: Site, attempt: Attempt, base: str, protection: Protecti
 
 async def added_lines(site: Site, base: str, commit: str) -> str:
     """The diff, which holds no private file since the commit changes none."""
-    diff = await worktrees.git(site.top, "diff-tree", "-p", "-U0", "--no-ext-diff", "--no-textconv", base, commit)
+    diff = await git(site.top, "diff-tree", "-p", "-U0", "--no-ext-diff", "--no-textconv", base, commit)
     return "\n".join(line for line in diff.split("\n") if line.startswith("+"))
 
 

@@ -11,9 +11,7 @@ from typing import NamedTuple
 
 from pair.engine.effects import Job, World
 from pair.events import InProject, Ran
-from pair.git import history as git
-from pair.git import lineage
-from pair.git.project import repository_of
+from pair.git import history, lineage
 from pair.models.database import Db
 from pair.models.run import checks_of
 from pair.models.session import live_session
@@ -23,6 +21,7 @@ from pair.readers.definitions import BEGINS_A_TEST, skip_marks
 from pair.readers.programs import is_trivial
 from pair.readers.reading import Definition, Failure, TestedCode
 from pair.readers.scope import Invocation, is_opaque
+from pair.repository import repository_of
 from pair.workspace.files import Files
 
 _DEFINITIONS = 200
@@ -56,7 +55,7 @@ async def with_tested_code(ran: Ran, files: Files, unsettled: Sequence[Unsettled
     root = files.root
     if (repository := repository_of(root)) is None:
         return replace(ran, code=code)
-    branch = None if lineage.is_rebasing(repository) else cleaned(await git.branch(root) or "HEAD")
+    branch = None if lineage.is_rebasing(repository) else cleaned(await history.branch(root) or "HEAD")
     others = {one.branch for one in unsettled if branch and one.branch and one.branch != branch}
     stashed_at = await lineage.stashed_at(root, repository) if unsettled else None
     code = replace(code, branch=branch, lacks=await lineage.lacks(root, others), stashed_at=stashed_at)
@@ -127,5 +126,5 @@ class LookAtBranch(Job):
 
     async def run(self, world: World) -> BranchSeen:
         asked = self.others if self.others and await lineage.has_just_merged(self.root) else frozenset()
-        branch = await git.branch(self.root)
+        branch = await history.branch(self.root)
         return BranchSeen(self.project, branch and cleaned(branch), asked - await lineage.lacks(self.root, asked))

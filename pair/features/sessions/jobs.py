@@ -7,17 +7,18 @@ from pathlib import Path
 
 from pair.engine.effects import Job, World
 from pair.events import InSession
-from pair.git import history as git
-from pair.git import lineage
-from pair.git.project import repository_of
+from pair.git import history, lineage
+from pair.git.history import History, StatusLine, commits_since
+from pair.git.runner import why_refused
 from pair.place import Place
+from pair.repository import repository_of
 from pair.workspace.files import Files
 
 
 @dataclass(frozen=True)
 class Surveyed(InSession):
     branch: str | None
-    history: git.History
+    history: History
     # Why git would not say, when it is first asked.
     refusal: str | None = None
 
@@ -36,17 +37,17 @@ class Survey(Job):
     async def run(self, world: World) -> Surveyed | None:
         if repository_of(self.root) is None:
             return None
-        branch, history = await asyncio.gather(
-            git.branch(self.root), git.history(self.root, self.mark, self.since, self.until)
+        branch, made = await asyncio.gather(
+            history.branch(self.root), commits_since(self.root, self.mark, self.since, self.until)
         )
-        refusal = await git.refusal(self.root) if self.mark is None and not history.mark else None
-        return Surveyed(self.project, self.session, branch, history, refusal)
+        refusal = await why_refused(self.root) if self.mark is None and not made.mark else None
+        return Surveyed(self.project, self.session, branch, made, refusal)
 
 
 @dataclass(frozen=True)
 class Gathered(InSession):
     by_model: bool
-    status: list[git.StatusLine] = field(default_factory=list)
+    status: list[StatusLine] = field(default_factory=list)
     codes: dict[str, str] = field(default_factory=dict)
     moved: dict[Place, Place] = field(default_factory=dict)
 

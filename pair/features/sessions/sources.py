@@ -7,7 +7,7 @@ from pathlib import Path
 from pair.engine.contract.sources import Watch
 from pair.engine.live import Live
 from pair.events import RepositoryMoved
-from pair.git.project import repository_of
+from pair.repository import repository_of
 
 
 @dataclass

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from pair.engine.effects import Job, World
 from pair.events import InProject
-from pair.git import history as git
 from pair.git import lineage
+from pair.git.history import StatusLine
 
 
 @dataclass(frozen=True)
 class StatusRead(InProject):
-    status: list[git.StatusLine]
+    status: list[StatusLine]
     asked: bool
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
-from pair.git.project import repository_of
 from pair.privacy.cleaning import mask_for_output
 from pair.readers.clip import Clip
 from pair.readers.numbers import shown
 from pair.readers.read import read_run
 from pair.readers.reading import Reading
+from pair.repository import repository_of
 from pair.ui.cli.options import echo_json, json_option
 
 _CHUNK_BYTES = 1024 * 1024

@@ -23,12 +23,10 @@ def replay(script: BinaryIO, yes: bool, as_json: bool) -> None:
     With --json, it prints Pair's words on both surfaces and every transition, one object a line.
     What the script would run or call is listed on stderr first, and needs a yes on a terminal, or --yes.
     """
-    from pair.git import history as git
     from pair.replay.outside_effects import outside_effects
     from pair.replay.player import config_of, play
     from pair.replay.script import parse
 
-    git.forget_callers_repository()
     parsed = parse(script.read(REPLAY_BYTES + 1), script.name)
     # A failing model is part of the story and shows in the chat. Only Pair's own bugs belong on stderr.
     logging.basicConfig(level=logging.ERROR)

@@ -9,8 +9,8 @@ from pair.daemon.features import FEATURES
 from pair.engine.contract.tasks import TaskKind
 from pair.features.tasks import events as tasks
 from pair.features.tasks.jobs import TaskJob
-from pair.processes import identity as owned
-from pair.processes import run as process
+from pair.processes import identity
+from pair.processes.run import run
 from tests.support.service import InProcess
 
 
@@ -20,7 +20,7 @@ class Shell(TaskJob):
 
     async def run(self, world):
         self.progress(world, "step 1")
-        code = await process.run(["sh", "-c", self.command], None, 60, bytes)
+        code = await run(["sh", "-c", self.command], None, 60, bytes)
         if code == 3:
             return tasks.TaskBlocked(self.project, self.task, "It needs a database.")
         return tasks.TaskFinished(self.project, self.task, code == 0, f"It left with {code}.")
@@ -80,10 +80,10 @@ def test_cancelling_ends_the_children_and_frees_a_slot(play, tmp_path):
             ask(daemon, command)
         await daemon.until(lambda: child.exists() and child.read_text())
         pid = int(child.read_text())
-        began = owned.began(pid)
+        began = identity.began(pid)
         assert daemon.states("task", 4) == ["queued"]
         await daemon.say("/cancel 1")
-        await daemon.until(lambda: daemon.states("task", 4)[-1] == "completed" and not owned.is_running(pid, began))
+        await daemon.until(lambda: daemon.states("task", 4)[-1] == "completed" and not identity.is_running(pid, began))
         assert daemon.states("task", 1) == ["queued", "running", "cancelled"]
 
     play(scenario)

@@ -10,11 +10,9 @@ import threading
 from types import SimpleNamespace
 from unittest import mock
 
-from pair.git import history as git
-from pair.git import project, worktrees
+from pair.git import project, runner
 from pair.processes import command_line
-from pair.tools import git_reads, programs
-from pair.tools import masked_commands as looking
+from pair.tools import git_reads, masked_commands, programs
 from tests.simulation.world.jobs import running
 from tests.simulation.world.project import SOURCES
 
@@ -42,14 +40,14 @@ def patches(life):
         raise OSError("not in a simulation")
 
     stand_ins = {
-        git.output_of: read_git,
-        git.refusal: _giving(None),
+        runner.read_git: read_git,
+        runner.why_refused: _giving(None),
         project._first_commit: lambda repository: repository.main_checkout.name,
         project._origin: lambda repository: "",
-        worktrees.names: _giving(list(SOURCES)),
+        runner.listed_files: _giving(list(SOURCES)),
         command_line.shell: shell,
         programs.output_of: output_of,
-        looking.look: _giving(programs.Output(0, "src\n")),
+        masked_commands.look: _giving(programs.Output(0, "src\n")),
     }
     for real, stand_in in stand_ins.items():
         yield from (mock.patch.object(module, real.__name__, stand_in) for module in _holders(real))
