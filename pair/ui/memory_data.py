@@ -10,7 +10,7 @@ from pair.git.project import identify
 from pair.models import database
 from pair.models.database import Db
 from pair.models.project import Project, find_project, settle_project
-from pair.ui.cli.reading import current_config, project_data
+from pair.ui.project_data import current_config, project_data
 
 
 @contextmanager

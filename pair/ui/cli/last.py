@@ -12,7 +12,7 @@ from pair.ui.cli.options import echo_json, json_option
 def last(as_json: bool) -> None:
     """Print this project's last note. The exit code is 1 when there is none."""
     from pair.models.note import last_note
-    from pair.ui.cli.reading import project_data
+    from pair.ui.project_data import project_data
 
     with project_data() as (db, project):
         note = last_note(db, project.id) if project else None

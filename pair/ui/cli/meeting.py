@@ -60,7 +60,7 @@ def meeting(ctx: click.Context, days: int, as_json: bool) -> None:
 
 def _agenda(now: datetime, days: int) -> "Agenda":
     from pair.features.meetings.occurrence import Agenda
-    from pair.ui.cli.reading import current_config
+    from pair.ui.project_data import current_config
 
     if not (paths := current_config().calendars):
         return Agenda()
@@ -84,7 +84,7 @@ def brief(title: tuple[str, ...], as_json: bool) -> None:
     from pair.models.meeting import Meeting, meetings_in
     from pair.models.work import recent_subjects
     from pair.privacy.plain import plain
-    from pair.ui.cli.reading import project_data
+    from pair.ui.project_data import project_data
 
     now, name = datetime.now(UTC), plain(" ".join(title))
     planned = [one for one in _agenda(now, _WEEK_DAYS if name else 1).occurrences if one.is_meeting]
@@ -114,7 +114,7 @@ def notes(file: Path, as_json: bool) -> None:
     said = _tell_daemon(f"notes {path}")
     from pair.features.meetings.wording import findings_of
     from pair.models.meeting import Meeting, latest_meetings
-    from pair.ui.cli.reading import project_data
+    from pair.ui.project_data import project_data
 
     if not as_json:
         click.echo(said)

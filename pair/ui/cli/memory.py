@@ -80,8 +80,8 @@ def import_(file: io.BufferedReader) -> None:
     """
     from pair.search import export_format as exchange
     from pair.search import importing
-    from pair.ui.cli.reading import current_config
     from pair.ui.memory_data import settled_family
+    from pair.ui.project_data import current_config
 
     origin = "Standard input" if file is sys.stdin.buffer else click.format_filename(file.name)
     with _progress("Checking", exchange.read(file, origin)) as lines, importing.checked(lines, origin) as entries:

@@ -72,7 +72,7 @@ def status(as_json: bool) -> None:
     from pair.features.races.wording import NO_RACE, status_text
     from pair.models.race import WORKING, latest_race
     from pair.ui.cli.race_json import status_data
-    from pair.ui.cli.reading import project_data
+    from pair.ui.project_data import project_data
 
     with project_data() as (db, project):
         found = latest_race(db, project.id) if project else None
@@ -218,7 +218,7 @@ class _Follower:
         from pair.models.message import Message
         from pair.models.race import Race, latest_race
         from pair.models.task import Task
-        from pair.ui.cli.reading import project_data
+        from pair.ui.project_data import project_data
 
         with project_data() as (db, project):
             found = db.get(Race, self._race) if self._race else latest_race(db, project.id) if project else None

@@ -32,7 +32,7 @@ def states(as_json: bool) -> None:
 def _machines() -> list[dict[str, Any]]:
     from pair.daemon.features import FEATURES
     from pair.models.machine import Deadline, latest_transitions
-    from pair.ui.cli.reading import project_data
+    from pair.ui.project_data import project_data
 
     with project_data() as (db, project):
         return [

@@ -28,7 +28,7 @@ def stats(days: int, folder: Path | None, as_json: bool) -> None:
     from pair.daemon.features import FEATURES
     from pair.features.remarks.stats import Stats
     from pair.models import database
-    from pair.ui.cli.reading import current_config, project_data
+    from pair.ui.project_data import current_config, project_data
 
     config, now = current_config(), datetime.now(UTC)
     if folder is None:
@@ -51,7 +51,7 @@ def today(as_json: bool) -> None:
     """List what Pair said and did in this project today, and what it kept quiet about."""
     from pair.features.ledger.wording import NOTHING_YET, line_of
     from pair.models.ledger import bookings_of_day
-    from pair.ui.cli.reading import project_data
+    from pair.ui.project_data import project_data
 
     with project_data() as (db, project):
         bookings = bookings_of_day(db, project.id, datetime.now(UTC)) if project else []
