@@ -17,9 +17,9 @@ from pair.place import Place
 from pair.privacy.masking import mask
 from pair.privacy.private import is_private
 from pair.readers.reading import Reading
-from pair.tools.changes import EXPLAINED, Replacement, change_of
 from pair.tools.loop import Limits, converse
 from pair.tools.reading import read_tool
+from pair.tools.replacements import EXPLAINED, Replacement, change_of
 from pair.tools.tool import Tool
 from pair.workspace.change import Change
 from pair.workspace.file_names import is_source

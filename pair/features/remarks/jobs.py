@@ -16,7 +16,7 @@ from pair.features.remarks.prompts import Case
 from pair.features.remarks.self_check import run_self_check
 from pair.llm.errors import ModelError
 from pair.place import Place
-from pair.tools.changes import change_of
+from pair.tools.replacements import change_of
 from pair.workspace.change import Change
 
 _SORT_SECONDS = 1.5

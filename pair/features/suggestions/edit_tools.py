@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from pair.engine.contract.tools import AboutAnswer, Reach
 from pair.errors import PairError
-from pair.tools.changes import EXPLAINED, Replacement, change_of
 from pair.tools.reading import path_choices
+from pair.tools.replacements import EXPLAINED, Replacement, change_of
 from pair.tools.tool import Tool
 from pair.workspace.change import Change
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pair.errors import PairError
 from pair.features.generation.prompts import code_in
 from pair.llm.calls import Reply
-from pair.tools.changes import Replacement, change_of
+from pair.tools.replacements import Replacement, change_of
 from pair.workspace import marks, writing
 from pair.workspace.change import Change
 from pair.workspace.files import Files, shown
