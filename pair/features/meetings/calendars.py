@@ -125,10 +125,11 @@ def _occurrences(file: Path, start: datetime, stop: datetime, problems: list[str
 
 def _sources(file: Path) -> list[str]:
     """Each calendar in it, unfolded and without blank lines."""
+    # A fold may fall inside a UTF-8 character, which has to be whole before it is decoded.
+    raw = re.sub(rb"(?<=[\x80-\xff])[\r\n]+[ \t](?=[\x80-\xbf])", b"", text.read_bytes(file, limits.CALENDAR_BYTES))
     # A line of spaces alone is a fold, whose later spaces belong to the text.
-    raw = re.sub(rb"\n\n+", b"\n", text.read_bytes(file, limits.CALENDAR_BYTES).lstrip())
-    # As bytes, since a fold may fall inside a character.
-    unfolded = plain(text.decode(re.sub(rb"\n[ \t]", b"", raw)))
+    folded = re.sub(r"\n\n+", "\n", text.decode(raw, file).lstrip())
+    unfolded = plain(re.sub(r"\n[ \t]", "", folded))
     source = re.sub(r"(?<![ \t])[ \t]+$", "", unfolded, flags=re.MULTILINE) + "\n"
     source = re.sub(r"(?im)^(?:begin|end):v[a-z]+$", lambda line: line[0].upper(), source)
     if "BEGIN:VCALENDAR\n" not in source:

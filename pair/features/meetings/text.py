@@ -8,11 +8,12 @@ from pathlib import Path
 
 from pair.errors import PairError
 
-_SAMPLE_BYTES = 200
+_SAMPLE_CHARS = 200
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
 
 def read_bytes(file: Path, limit_bytes: int) -> bytes:
-    """Its text as UTF-8 where the encoding is plain to see, with no BOM and with `\\n` at the end of each line."""
+    """The contents of an ordinary file of at most `limit_bytes`. Anything else is a PairError."""
     try:
         # A pipe with no writer must not block.
         descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK)
@@ -25,26 +26,17 @@ def read_bytes(file: Path, limit_bytes: int) -> bytes:
         raise PairError(f"{file}: {getattr(error, 'strerror', error)}.") from error
     if len(raw) > limit_bytes:
         raise PairError(f"{file}: it is larger than {limit_bytes // 2**20} MB.")
-    if wide := _wide_encoding(raw):
-        raw = raw.decode(wide, errors="replace").encode()
-    if raw.count(b"\0", 0, _SAMPLE_BYTES) > 1 or raw.startswith((b"PK\3\4", b"%PDF")):
+    return raw
+
+
+def decode(raw: bytes, file: Path) -> str:
+    """The text of `file`, with `\\n` at the end of each line. A character that is cut off at the end is left out."""
+    # Imported late: detecting takes some 40 MB, and most daemons never read a meeting's file.
+    import chardet
+
+    encoding = chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"]
+    # chardet names no encoding for ASCII with many control characters, such as a terminal's colours.
+    text = codecs.getincrementaldecoder(encoding or "utf-8")("replace").decode(raw)
+    if text.count("\0", 0, _SAMPLE_CHARS) > 1 or text.startswith(("PK\3\4", "%PDF")):
         raise PairError(f"{file}: this is not a text file.")
-    return re.sub(rb"\r+\n|\r", b"\n", raw.replace(codecs.BOM_UTF8, b""))
-
-
-def decode(raw: bytes) -> str:
-    """UTF-8, or else what Windows writes in western Europe and America. A character cut off at the end is left out."""
-    try:
-        return codecs.getincrementaldecoder("utf-8")().decode(raw)
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
-
-
-def _wide_encoding(raw: bytes) -> str | None:
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    sample = raw[:_SAMPLE_BYTES]
-    even, odd = sample[::2].count(0), sample[1::2].count(0)
-    if 3 * max(even, odd) > len(sample) and not min(even, odd):
-        return "utf-16-be" if even else "utf-16-le"
-    return None
+    return re.sub(r"\r+\n|\r", "\n", text.replace("\ufeff", ""))

@@ -42,7 +42,7 @@ def read(file: Path, root: Path, private: tuple[str, ...]) -> list[Line]:
     for path in (file, file.resolve()):
         if is_private(str(path.relative_to(root if path.is_relative_to(root) else path.anchor)), private):
             raise PairError(f"{file}: it is a private file, which Pair never reads.")
-    source = plain(text.decode(text.read_bytes(file, limits.TRANSCRIPT_BYTES)))
+    source = plain(text.decode(text.read_bytes(file, limits.TRANSCRIPT_BYTES), file))
     rows = [row.replace("\xa0", " ").strip() for row in mask(source).split("\n")]
     origin = plain(file.name)
     if any(captions.TIMING.match(row) for row in rows) or source.lstrip().startswith("WEBVTT"):

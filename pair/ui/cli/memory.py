@@ -45,7 +45,7 @@ memory.add_command(projects)
 def export(file: str, everything: bool) -> None:
     """Write this project's knowledge, with authors and citations, as JSON Lines to FILE or standard output."""
     from pair.models.entry import connection_of
-    from pair.search import export_format as exchange
+    from pair.search import export_format
     from pair.ui.memory_data import family_data
 
     if (
@@ -57,7 +57,7 @@ def export(file: str, everything: bool) -> None:
     with family_data() as (db, family):
         if family is None:
             raise PairError(f"Pair has no memory of {Path.cwd()}, so nothing was exported. Run this in the project.")
-        lines = iter(exchange.written(connection_of(db), family, everything=everything))
+        lines = iter(export_format.written(connection_of(db), family, everything=everything))
         first = list(itertools.islice(lines, 1))
         if not first and file != "-" and Path(file).is_file() and Path(file).stat().st_size:
             hint = "" if everything else " --all exports the chat and the notes too."
@@ -78,13 +78,12 @@ def import_(file: io.BufferedReader) -> None:
 
     Importing twice adds nothing. If a line is bad, nothing is imported.
     """
-    from pair.search import export_format as exchange
-    from pair.search import importing
+    from pair.search import export_format, importing
     from pair.ui.memory_data import settled_family
     from pair.ui.project_data import current_config
 
     origin = "Standard input" if file is sys.stdin.buffer else click.format_filename(file.name)
-    with _progress("Checking", exchange.read(file, origin)) as lines, importing.checked(lines, origin) as entries:
+    with _progress("Checking", export_format.read(file, origin)) as lines, importing.checked(lines, origin) as entries:
         family = settled_family()
         with _progress("Importing", total=entries.count) as bar:
             outcome = importing.write(paths.database_file(), family, entries, bar.update)
