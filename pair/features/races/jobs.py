@@ -9,22 +9,8 @@ from dataclasses import dataclass, replace
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
 from pair.errors import PairError
-from pair.features.races import digest, merging, prompts, submission
+from pair.features.races import digest, events, merging, prompts, submission
 from pair.features.races.brief import Briefing
-from pair.features.races.events import (
-    Baselined,
-    Briefed,
-    Faltered,
-    HandedOver,
-    Judged,
-    Measure,
-    MergeTried,
-    Overtaken,
-    Proved,
-    Raced,
-    Stepped,
-    TornDown,
-)
 from pair.features.races.merging import Merge
 from pair.features.races.protected import Protection
 from pair.features.races.racers import ENTRY_VARIABLE, PYTHON_VARIABLES, Entry, Racer
@@ -50,11 +36,11 @@ _SETUP_HINT = (
 class Step(Job):
     site: Site
 
-    def failed(self, reason: str) -> Stepped:
-        return Faltered(self.site, reason)
+    def failed(self, reason: str) -> events.Stepped:
+        return events.Faltered(self.site, reason)
 
 
-async def _measure(site: Site, commit: str) -> Measure:
+async def _measure(site: Site, commit: str) -> events.Measure:
     """The check in an untouched worktree. Raises PairError if it cannot run there."""
     tree, terms = site.worktree("base"), site.terms
     await site.open(tree, commit)
@@ -73,7 +59,7 @@ async def _measure(site: Site, commit: str) -> Measure:
         raise PairError(f"--metric finds no number in the check's output, which ends: {check.last_line or '(empty)'}")
     litter = await submission.untracked(tree)
     await site.clear()
-    return Measure(commit, check, guard is None or guard.passes, litter)
+    return events.Measure(commit, check, guard is None or guard.passes, litter)
 
 
 def _missing(site: Site, racers: Sequence[Racer], tree: Worktree | None) -> list[str]:
@@ -92,7 +78,7 @@ class TakeBaseline(Step):
 
     racers: Sequence[Racer]
 
-    async def run(self, world: World) -> Baselined:
+    async def run(self, world: World) -> events.Baselined:
         site = self.site
         await site.clear()
         measure = await _measure(site, await worktrees.head(site.root))
@@ -105,7 +91,7 @@ class TakeBaseline(Step):
             warnings.append("The guard fails now, and no attempt is kept until it passes.")
         if changed:
             warnings.append("Your uncommitted changes are not in the race, and a winner waits until they are gone.")
-        return Baselined(site, measure, str(await site.protection(measure.commit)), warnings)
+        return events.Baselined(site, measure, str(await site.protection(measure.commit)), warnings)
 
 
 @dataclass(frozen=True)
@@ -118,13 +104,13 @@ class Brief(Step):
     best: Checked
     partner: ModelConfig | None
 
-    async def run(self, world: World) -> Briefed | Overtaken:
+    async def run(self, world: World) -> events.Briefed | events.Overtaken:
         site, best = self.site, self.best
         await site.clear()
         base, ref = await worktrees.head(site.root), await merging.current_ref(site.top)
         measure = None if base == self.commit else await _measure(site, base)
         if measure and race_rubric.meets(site.terms, best := measure.check):
-            return Overtaken(site, measure)
+            return events.Overtaken(site, measure)
         trees = [site.lane(self.number, racer.name) for racer in self.racers]
         for tree in trees:
             await site.open(tree, base)
@@ -135,7 +121,7 @@ class Brief(Step):
         text = self.briefing.text(protected, best)
         if self.partner:
             text = self.briefing.text(protected, best, await prompts.sum_up(world.models, self.partner, text))
-        return Briefed(site, ref, base, text, len(self.briefing.notes), measure)
+        return events.Briefed(site, ref, base, text, len(self.briefing.notes), measure)
 
 
 @dataclass(frozen=True)
@@ -147,10 +133,10 @@ class Run(Step):
     racers: Mapping[str, Racer]
     litter: Sequence[str]
 
-    async def run(self, world: World) -> Raced:
+    async def run(self, world: World) -> events.Raced:
         protection = await self.site.protection(self.base)
         entered = (self._attempt(name, protection) for name in self.site.terms.racers)
-        return Raced(self.site, tuple(await asyncio.gather(*entered)))
+        return events.Raced(self.site, tuple(await asyncio.gather(*entered)))
 
     async def _attempt(self, name: str, protection: Protection) -> Attempt:
         site, tree = self.site, self.site.lane(self.number, name)
@@ -217,10 +203,10 @@ class HandOver(Step):
     number: int
     racer: str
 
-    async def run(self, world: World) -> HandedOver:
+    async def run(self, world: World) -> events.HandedOver:
         tree = self.site.lane(self.number, self.racer)
         await detached.stop(self.site.record(tree, "racer"))
-        return HandedOver(self.site, self.racer, tree.top)
+        return events.HandedOver(self.site, self.racer, tree.top)
 
 
 @dataclass(frozen=True)
@@ -231,9 +217,9 @@ class Judge(Step):
     best: Checked
     partner: ModelConfig | None
 
-    async def run(self, world: World) -> Judged:
+    async def run(self, world: World) -> events.Judged:
         # One at a time, since checks that run side by side would share ports and spoil each other's timings.
-        return Judged(self.site, tuple([await self._checked(world, attempt) for attempt in self.attempts]))
+        return events.Judged(self.site, tuple([await self._checked(world, attempt) for attempt in self.attempts]))
 
     async def _checked(self, world: World, attempt: Attempt) -> Attempt:
         site, terms, tree = self.site, self.site.terms, self.site.lane(self.number, attempt.racer)
@@ -264,15 +250,15 @@ class Win:
 class MergeWinner(Step):
     win: Win
 
-    async def run(self, world: World) -> MergeTried:
+    async def run(self, world: World) -> events.MergeTried:
         merge = self.win.at(self.site)
         obstacle = await merge.make()
-        return MergeTried(self.site, obstacle, by_pair=obstacle is None and merge.was_tried)
+        return events.MergeTried(self.site, obstacle, by_pair=obstacle is None and merge.was_tried)
 
 
 @dataclass(frozen=True)
 class Prove(Step):
-    async def run(self, world: World) -> Proved:
+    async def run(self, world: World) -> events.Proved:
         site, root = self.site, self.site.root
         check = await site.check(site.records / "proof", root)
         ran = await asyncio.to_thread(
@@ -286,7 +272,7 @@ class Prove(Step):
             "race",
             site.private,
         )
-        return Proved(site, check, ran)
+        return events.Proved(site, check, ran)
 
 
 @dataclass(frozen=True)
@@ -299,8 +285,8 @@ class TearDown(Step):
     outcome: str = ""
     branch: str | None = None
 
-    async def run(self, world: World) -> TornDown:
-        done = TornDown(self.site, self.branch)
+    async def run(self, world: World) -> events.TornDown:
+        done = events.TornDown(self.site, self.branch)
         try:
             if self.win:
                 done = await self._settle(self.win.at(self.site))
@@ -310,11 +296,11 @@ class TearDown(Step):
                 await self.site.clear()
         return done
 
-    def failed(self, reason: str) -> TornDown:
+    def failed(self, reason: str) -> events.TornDown:
         commit = f" The winner is the commit {self.win.commit[:7]}." if self.win else ""
-        return TornDown(self.site, self.branch, f"Clearing up failed: {reason}{commit}")
+        return events.TornDown(self.site, self.branch, f"Clearing up failed: {reason}{commit}")
 
-    async def _settle(self, merge: Merge) -> TornDown:
+    async def _settle(self, merge: Merge) -> events.TornDown:
         """Only a proved winner stays merged. One that was never put to the proof waits on a branch."""
         await merge.settle()
         by_pair = self.merged or merge.was_tried
@@ -322,8 +308,8 @@ class TearDown(Step):
         if self.outcome != "kept" and by_pair and (obstacle := await merge.take_back()):
             short = merge.commit[:7]
             trouble = f"The merge could not be taken back, since {obstacle.reason}. `git revert {short}` undoes it."
-            return TornDown(self.site, self.branch, trouble)
+            return events.TornDown(self.site, self.branch, trouble)
         if self.outcome in ("kept", "disproved"):
-            return TornDown(self.site, self.branch if self.branch and not await merge.drop_branch() else None)
+            return events.TornDown(self.site, self.branch if self.branch and not await merge.drop_branch() else None)
         await merge.keep_on_branch()
-        return TornDown(self.site, merge.branch)
+        return events.TornDown(self.site, merge.branch)
