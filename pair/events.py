@@ -1,7 +1,4 @@
-"""What can happen, as plain data: here the events that any feature may hear, and in the files beside it one feature's.
-
-A job's result is defined beside its job.
-"""
+"""The events that any feature may hear, as plain data. A feature's own events and a job's result are in its folder."""
 
 from dataclasses import dataclass
 from datetime import datetime

@@ -13,3 +13,8 @@ def clock(at: datetime, now: datetime) -> str:
     """`14:05`, or `10-26 09:30` for another day."""
     local = at.astimezone()
     return local.strftime("%H:%M" if local.date() == now.astimezone().date() else "%m-%d %H:%M")
+
+
+def json_time(at: datetime | None) -> str | None:
+    """A time as `--json` spells it: local, to the second, with its offset."""
+    return at.astimezone().isoformat(timespec="seconds") if at else None

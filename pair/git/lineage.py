@@ -1,4 +1,4 @@
-"""Reading git for how the checkout stands to other branches, to the stash and to commits that were seen before."""
+"""Reading git: uncommitted files, other branches, the stash, and what became of commits that were seen before."""
 
 import re
 from collections.abc import Iterable, Mapping

@@ -80,7 +80,7 @@ def confirm_setup(command: str, ran: Ran) -> None:
 
 
 async def add(project: Path, folder: Path, commit: str) -> Worktree:
-    """A worktree at `commit`, on no branch."""
+    """Make a worktree at `commit`, on no branch."""
     top = repository_at(project).top
     if folder.is_relative_to(top):
         raise PairError(f"Pair's data folder is inside {top}, so it cannot hold worktrees. Move PAIR_HOME.")
@@ -134,7 +134,7 @@ async def snapshot(project: Path, private: tuple[str, ...]) -> str:
 
 
 def is_private_in(top: Path, root: Path, file: str, private: tuple[str, ...]) -> bool:
-    """`file` is named from the repository's `top`, while the user's patterns may count from the project's `root`."""
+    """Whether `file`, named from the repository's `top`, is private. Patterns may count from the project's `root`."""
     inside = (top / file).is_relative_to(root)
     return is_private(file, private) or (inside and is_private(str((top / file).relative_to(root)), private))
 
@@ -199,7 +199,7 @@ def _records(project: Path) -> dict[Path, Path]:
 
 
 def _remove(project: Path, folder: Path) -> None:
-    """Not `git worktree remove`, which refuses a half-made one, nor `prune`, which would take the user's own too."""
+    """Remove by hand: `git worktree remove` refuses a half-made one, and `prune` would take the user's own too."""
     _delete(folder)
     for record, named in _records(project).items():
         if named.is_relative_to(folder.resolve()):

@@ -72,4 +72,5 @@ def models(url: str, headers: Mapping[str, str] | None = None) -> list[str]:
 
 
 def chat_models(base: str) -> list[str]:
+    """The names of the local models at `base` that can chat."""
     return [name for name in models(f"{base}/models") if name and not _NOT_OFFERED.search(name)]

@@ -15,14 +15,14 @@ _WITHOUT_RC_FILES = {"zsh": ("-f",), "fish": ("--no-config",)}
 
 
 class Ran(NamedTuple):
-    """`code` is None when its time ran out. `output` is clipped, and not yet masked."""
+    """A command's exit code, or None when its time ran out, and its output, clipped and not yet masked."""
 
     code: int | None
     output: str
 
 
 def argv_of(command: str, typed_in: str = "sh") -> list[str]:
-    """`typed_in` names the shell whose syntax `command` has. An empty name stands for the user's login shell."""
+    """The arguments that run `command` in the shell named `typed_in`, or in the login shell if that is empty."""
     name = typed_in or Path(base_environment().get("SHELL") or "sh").name
     if name != "sh":
         return [name, *_WITHOUT_RC_FILES.get(name, ()), "-c", command]
@@ -30,6 +30,7 @@ def argv_of(command: str, typed_in: str = "sh") -> list[str]:
 
 
 async def shell(command: str, cwd: Path, seconds: float, env: Overrides | None = None, typed_in: str = "sh") -> Ran:
+    """Run a command line in a shell, for at most `seconds`."""
     argv, clip, code = argv_of(command, typed_in), Clip(), None
     try:
         overrides = {**inheritable(env or {}), "PWD": str(cwd)}

@@ -26,9 +26,11 @@ _LONGEST_LOOK_SECONDS = 0.5
 
 @dataclass(frozen=True)
 class Order:
+    """What to run as a detached program, and how."""
+
     argv: Sequence[str]
     cwd: Path
-    # All of its environment. This reaches the wrapper through a pipe, and no file.
+    # All of its environment. This reaches the supervisor through a pipe, and no file.
     env: Mapping[str, str] = field(repr=False)
     seconds: float
     stdin: Path | None = None
@@ -39,7 +41,7 @@ class Order:
 
 
 class Ended(NamedTuple):
-    """It is `lost` when its wrapper was killed, as by a reboot. Only one that `exited` has a code."""
+    """How a detached program ended: `lost` if its supervisor was killed, and with a code only if it `exited`."""
 
     fate: Literal["exited", "late", "stopped", "unstarted", "lost"]
     code: int | None = None
@@ -53,7 +55,7 @@ def has_started(folder: Path) -> bool:
 
 
 async def run(folder: Path, order: Order) -> Ended:
-    """Start it unless that has been done, and wait for its end. Cancelling this leaves it running."""
+    """Start the program unless that has been done, and wait for its end. Cancelling this leaves it running."""
     if not has_started(folder):
         paths.private_folder(folder)
         await asyncio.to_thread(_start, json.dumps({**vars(order), "folder": folder}, default=str))
@@ -62,7 +64,7 @@ async def run(folder: Path, order: Order) -> Ended:
 
 async def wait(folder: Path) -> Ended:
     pause = _FIRST_LOOK_SECONDS
-    while _wrapper(folder):
+    while _supervisor_pid(folder):
         await asyncio.sleep(pause)
         pause = min(pause * 1.1, _LONGEST_LOOK_SECONDS)
     with contextlib.suppress(OSError, ValueError):
@@ -73,11 +75,11 @@ async def wait(folder: Path) -> Ended:
 
 
 async def stop(folder: Path) -> None:
-    """End it and all that it started. One that has not started yet never will."""
+    """End the folder's program and all that it started. One that has not started yet never will."""
     with contextlib.suppress(FileExistsError, FileNotFoundError):
         (folder / "started").touch(0o600, exist_ok=False)
     for number in (signal.SIGTERM, signal.SIGKILL):
-        if pid := _wrapper(folder):
+        if pid := _supervisor_pid(folder):
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, number)
         with contextlib.suppress(TimeoutError):
@@ -86,7 +88,7 @@ async def stop(folder: Path) -> None:
 
 
 async def forget(folder: Path) -> None:
-    """Stop it and drop its record, so that it can run again."""
+    """Stop the folder's program and drop its record, so that it can run again."""
     await stop(folder)
     shutil.rmtree(folder, ignore_errors=True)
 
@@ -103,8 +105,8 @@ def _start(order: str) -> None:
         raise PairError(f"Cannot start a process: {''.join(done.stderr.splitlines()[-1:])}")
 
 
-def _wrapper(folder: Path) -> int | None:
-    """Its id while it lives. The lock shows that the id is still its own, whatever the clock has done meanwhile."""
+def _supervisor_pid(folder: Path) -> int | None:
+    """The supervisor's process id while it lives. Its lock on the file shows that the id is still its own."""
     with contextlib.suppress(FileNotFoundError), (folder / "started").open() as claim:
         try:
             fcntl.flock(claim, fcntl.LOCK_SH | fcntl.LOCK_NB)

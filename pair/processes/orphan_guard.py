@@ -50,7 +50,7 @@ def enlisted(argv: Sequence[str]) -> tuple[list[str], IO[bytes]]:
 
 
 def release(leader: int) -> None:
-    """That program has ended, and its id may pass to a stranger."""
+    """Take an ended program off the warden's list, since its id may pass to a stranger."""
     assert _warden and _warden.stdin
     with contextlib.suppress(OSError):
         _warden.stdin.write(b"- %d\n" % leader)

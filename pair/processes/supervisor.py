@@ -59,7 +59,7 @@ def main() -> None:
 
 
 def _listen() -> int:
-    """A pipe that gives the number of each signal."""
+    """Catch SIGTERM and SIGCHLD, and return a pipe from which their numbers can be read."""
     reading, writing = os.pipe()
     os.set_blocking(writing, False)
     signal.set_wakeup_fd(writing, warn_on_full_buffer=False)
@@ -122,7 +122,7 @@ def _attend(order: dict[str, Any], signals: int, clip: Clip) -> tuple[str, int |
 
 
 def _wait(pid: int, seconds: float, folder: Path, signals: int, output: int, clip: Clip) -> str:
-    """The program is not reaped here, so its id stays its own until its group has been killed."""
+    """Collect output until the program ends or has to. It is not reaped, so its id stays its own for the kill."""
     give_up, program = time.monotonic() + seconds, psutil.Process(pid)
     while program.status() != psutil.STATUS_ZOMBIE:
         left = give_up - time.monotonic()

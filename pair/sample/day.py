@@ -79,7 +79,7 @@ def _type(nvim: pynvim.Nvim, file: Path, keys: str, text: str) -> None:
 
 
 def _pytest() -> str:
-    """Its summary line."""
+    """Run pytest through Pair, and return its summary line."""
     return _pair("run", "--", "pytest", "-q", "--color=no", exits=(0, 1)).splitlines()[-1]
 
 

@@ -67,7 +67,7 @@ _GIT_CONFIG = {
 
 @contextlib.contextmanager
 def scratch() -> Iterator[Path]:
-    """The project's root. This process's environment points into the scratch folder from here on."""
+    """Make the project and yield its root. This process's environment points into the scratch folder from here on."""
     if shutil.which("git") is None:
         raise PairError("Pair needs git, and there is none on PATH.")
     with tempfile.TemporaryDirectory(prefix="pair-sample-", ignore_cleanup_errors=True) as name:

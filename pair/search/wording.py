@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pair.json_time import json_time
 from pair.models.entry import KNOWLEDGE, Entry
 from pair.search.search import Hit
+from pair.times import json_time
 
 HEADING = "From the earlier sessions of this project, best matches first:"
 NO_MATCH = "Nothing in the earlier sessions of this project matches."

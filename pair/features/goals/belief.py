@@ -12,7 +12,6 @@ from sqlmodel import col
 from pair.config import Config
 from pair.engine.contract.forget import FORGOTTEN
 from pair.engine.feature import Features
-from pair.json_time import json_time
 from pair.models.database import Db
 from pair.models.meeting import takeover_ends
 from pair.models.run import red_checks
@@ -21,7 +20,7 @@ from pair.models.task import unfinished_tasks
 from pair.models.work import commits_of, touches_of
 from pair.phrasing import first_few
 from pair.privacy.private import is_private
-from pair.times import clock
+from pair.times import clock, json_time
 
 Basis = Literal["observed", "inferred", "stated", "authorized"]
 

@@ -3,7 +3,7 @@
 import click
 
 from pair.errors import PairError
-from pair.json_time import json_time
+from pair.times import json_time
 from pair.ui.cli.options import echo_json, json_option
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pair.errors import PairError
-from pair.json_time import json_time
+from pair.times import json_time
 from pair.ui.cli.options import echo_json, json_option
 
 if TYPE_CHECKING:

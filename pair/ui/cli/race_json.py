@@ -1,9 +1,9 @@
 """What `pair race status --json` prints."""
 
-from pair.json_time import json_time
 from pair.models.database import Db
 from pair.models.race import Race, RaceRound, rounds_of, teardown_of
 from pair.models.race_rubric import Attempt, Checked
+from pair.times import json_time
 
 
 def status_data(db: Db, race: Race) -> dict[str, object]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from pair.json_time import json_time
+from pair.times import json_time
 from pair.ui.cli.options import echo_json, json_option
 
 _TRANSITIONS = 8
