@@ -1,4 +1,4 @@
-"""What the plugin costs Neovim: at start, with the daemon up, down and frozen; for each typed key; on a huge line."""
+"""What the plugin costs Neovim: at start, with the daemon up, down and frozen; for each key; for a bulk edit."""
 
 import contextlib
 import os
@@ -21,6 +21,7 @@ STARTS = 40
 KEYS = 2000
 # One stall of the machine can double the mean of a single editor's keys.
 EDITORS = 5
+BULK_ROUNDS = 3
 FIRST_LINE = "the_first_screen"
 
 # Wraps every callback that the plugin gives Neovim, so the sum is the plugin's own time and none of the editor's.
@@ -110,12 +111,16 @@ def _type(editor: pynvim.Nvim, opening: str, keys: str, count: int, clock: str) 
     return nanoseconds / count / 1000
 
 
-def _key_microseconds(file: str, opening: str, keys: str, count: int) -> float:
-    editor = pynvim.attach("child", argv=_command(paths.nvim_folder(), "--embed", "--headless", file))
-    editor.exec_lua(STOPWATCH)
+def _connect(editor: pynvim.Nvim) -> None:
     editor.command("Pair start")
     while editor.exec_lua("return require('pair.link').describe().state") != "up":
         time.sleep(0.05)
+
+
+def _key_microseconds(file: str, opening: str, keys: str, count: int) -> float:
+    editor = pynvim.attach("child", argv=_command(paths.nvim_folder(), "--embed", "--headless", file))
+    editor.exec_lua(STOPWATCH)
+    _connect(editor)
     return _type(editor, opening, keys, count, "_G.spent")
 
 
@@ -123,6 +128,37 @@ def _bare_key_microseconds(empty: Path, opening: str, keys: str) -> float:
     """All that Neovim does for a key that comes over RPC, with no screen to draw."""
     editor = pynvim.attach("child", argv=_command(empty, "--embed", "--headless", "ws.py"))
     return _type(editor, opening, keys, KEYS, "os.clock() * 1e9")
+
+
+def _bulk_milliseconds(folder: Path, command: str) -> tuple[float, float]:
+    """The median time of `command` and of its undo, each until Neovim is free for the next key."""
+    editor = pynvim.attach("child", argv=_command(folder, "--embed", "--headless", "ws.py"))
+    if folder == paths.nvim_folder():
+        _connect(editor)
+    times = []
+    for keys in [f":silent {command}\r", ":silent undo\r"] * BULK_ROUNDS:
+        time.sleep(0.7)
+        began = time.perf_counter()
+        editor.input(keys)
+        editor.exec_lua(
+            "local done; vim.schedule(function() done = true end); vim.wait(9000, function() return done end, 0)"
+        )
+        times.append(1000 * (time.perf_counter() - began))
+    with contextlib.suppress(EOFError):
+        editor.quit()
+    editor.close()
+    return statistics.median(times[::2]), statistics.median(times[1::2])
+
+
+def measure_bulk_edits(project: Path, empty: Path) -> None:
+    print("A bulk edit of 15,000 lines and its undo, with the plugin ÷ without (target 1.2)")
+    (project / "ws.py").write_text("".join(f"value_{line} = compute(value, {line})\n" for line in range(15_000)))
+    for command in ("%s/compute/derive/", "g/5/d", "%normal! A;", "%sort!", "%>"):
+        ours, bare = _bulk_milliseconds(paths.nvim_folder(), command), _bulk_milliseconds(empty, command)
+        edit, undo = (
+            f"{one / other:.2f} ({one:.1f} ms against {other:.1f})" for one, other in zip(ours, bare, strict=True)
+        )
+        print(f"  :{command}  {edit}; its undo {undo}")
 
 
 def _stop_when_started() -> None:
@@ -158,6 +194,9 @@ def main() -> None:
         os.environ["TERM"] = "xterm-256color"
         os.chdir(project)
         try:
+            measure_bulk_edits(project, empty)
+            if sys.argv[1:] == ["bulk"]:
+                return
             # Both are within `limits.BUFFER_BYTES`. The plugin does less for a file that is not.
             for lines in (1500, 15_000):
                 measure(project, empty, lines)

@@ -113,10 +113,3 @@ def test_the_plugin_has_the_daemons_protocol_and_limits():
     for name in ("SOCKET_MESSAGE_BYTES", "BUFFER_BYTES"):
         factors = re.search(rf"\b{name} = ([0-9 *]+),", (PLUGIN / "limits.lua").read_text())[1]
         assert math.prod(map(int, factors.split("*"))) == getattr(limits, name)
-
-
-@pytest.mark.parametrize(("name", "speaker"), [("CHAT_KEYS", "remark"), ("PLAN_KEYS", "plan")])
-def test_the_chats_keys_are_worded_as_the_plugin_looks_for_them(name, speaker):
-    pattern = re.search(rf'local {name}[^=]*= "([^"]+)"', (PLUGIN / "show/init.lua").read_text())[1]
-
-    assert pattern.replace("%", "") in (PACKAGE / f"features/{speaker}s/handlers.py").read_text()

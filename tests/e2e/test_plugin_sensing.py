@@ -59,6 +59,19 @@ def test_an_edit_goes_after_a_pause_and_on_quitting(editor):
     assert daemon.wait("edit", 2)["hunks"] == [{"first": 1, "removed": 1, "added": 0, "lines": []}]
 
 
+def test_bulk_edits_and_their_undo_are_the_users_and_add_up_to_the_buffer(editor):
+    nvim, daemon = editor
+    nvim.api.command("set report=9999")
+    for keys in ("ggyG20p", ":%s/line/row/<CR>Ax<Esc>", "uu", ":g/1/d<CR>:silent w<CR>", ":%sort!<CR>dd"):
+        nvim.type(keys)
+        settle(nvim, daemon)
+        assert replay(daemon) == nvim.lines()
+    assert {edit["by"] for edit in daemon.all("edit")} == {"user"}
+    nvim.type(":%s/line/last/|bwipeout!<CR>")
+    daemon.wait("unload")
+    assert "last" in daemon.all("edit")[-1]["hunks"][0]["lines"][0]
+
+
 KEYS = [
     "dd", "3dd", "u", "<C-r>", "J", "yyp", "yjP", "x", "onew<Esc>", "Oé<CR>世<Esc>", "ggdG", "G", "gg", "5j", "2k",
     ":%s/e/\\r/e<CR>", ":silent g/1/d<CR>", ":sort<CR>", "<C-v>2jI#<Esc>", ">j", "i<BS><BS><Esc>", ":silent! m0<CR>",

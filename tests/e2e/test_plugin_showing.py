@@ -145,7 +145,7 @@ def test_a_remark_has_keys_and_stays_until_its_verdict(editor):
 
 def test_a_remark_that_a_jump_showed_goes_when_it_is_rated(editor):
     nvim, daemon = editor
-    jump = {"type": "jump", "file": str(daemon.root / "ws.py"), "line": 9, "text": "It fails in ws.py:9."}
+    jump = {"type": "jump", "file": str(daemon.root / "ws.py"), "line": 9, "text": "It fails in ws.py:9.", "remark": 3}
     reply(
         nvim, daemon, message("It fails in ws.py:5.", kind="remark", remark=3, place={"file": jump["file"], "line": 5})
     )
@@ -254,10 +254,10 @@ def test_a_jump_names_its_buffer_as_the_user_would(editor, tmp_path, name):
 
 def test_commands_to_type_are_spelled_for_neovim(editor):
     nvim, daemon = editor
-    due = message("Empty /tmp now. /promise done|drop 1", kind="remark", remark=3, actions="/move undo 2 · /now")
-    reply(nvim, daemon, due)
+    due = message("Empty /tmp now.", kind="remark", remark=3, editorText="Empty /tmp now. :Pair promise done|drop 1")
+    reply(nvim, daemon, due, message("Declined.", actions="/move undo 2 · /now"))
     wait_for(lambda: "Empty /tmp now. :Pair promise done|drop 1" in nvim.screen())
-    assert ":Pair move undo 2 · :Pair now" in nvim.screen()
+    nvim.wait(":Pair move undo 2 · :Pair now")
     card = "1 Empty /tmp\n  │ /level\n  Runs /level quiet, not `ls /last x`. Or /last."
     reply(nvim, daemon, message(card, kind="card", show="panel"))
     screen = nvim.wait("Runs :Pair level quiet, not `ls /last x`. Or :Pair last.")

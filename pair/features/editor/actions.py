@@ -27,10 +27,13 @@ def editor_for(turn: Turn, project: int) -> Client:
     return editor
 
 
-def jump(turn: Turn, project: int, editor: Client, place: Place, text: str | None = None) -> None:
+def jump(
+    turn: Turn, project: int, editor: Client, place: Place, text: str | None = None, remark: int | None = None
+) -> None:
+    """Move the cursor to `place`, and show `text` there, which may be the words of `remark`."""
     # The editor will report this place, and Pair's own move is no activity.
     editor.cursor = place
-    turn.send(editor, "jump", **place.as_json(root_of(turn, project)), text=text)
+    turn.send(editor, "jump", **place.as_json(root_of(turn, project)), text=text, remark=remark)
 
 
 def fill_quickfix(turn: Turn, editor: Client, run: Run, known: list[tuple[str, int, str]], show: bool) -> None:

@@ -159,7 +159,7 @@ def offer_proposal(turn: Turn, event: PlanProposed) -> None:
     elif plan:
         texts = tuple(cleaned(step) for step in event.steps)
         listed = " · ".join(f"{number} {text}" for number, text in enumerate(texts, 1))
-        words, evidence = f"Steps: {listed}\n·· p edits the steps · /plan off drops them", f"The goal: {plan.goal}"
+        words, evidence = f"Steps: {listed}\n·· {StepsProposed.chat_keys}", f"The goal: {plan.goal}"
         turn.emit(StepsSet(event.project, event.session, texts, proposed=True))
         key, cause = "plan:proposal", StepsProposed(revision=plan.revision)
         turn.emit(gate.Offered(event.project, event.session, PLAN_NEWS, cause, key, words, evidence, expires=False))

@@ -1,6 +1,7 @@
 """The trigger by which Pair proposes steps, or says that one is done."""
 
 from datetime import timedelta
+from typing import ClassVar
 
 from pair.engine.contract.triggers import Cause, Trigger
 from pair.engine.turn import Turn
@@ -17,9 +18,14 @@ class _AboutRevision(Cause, frozen=True):
 
 
 class StepsProposed(_AboutRevision, frozen=True):
+    chat_keys: ClassVar[str] = "p edits the steps · /plan off drops them"
+
     def on_said(self, turn: Turn, moment: Moment) -> None:
         """Doing nothing keeps the steps, so they are the plan from the moment that they are said."""
         agree_to_steps(turn, moment.session_id)
+
+    def words_in_editor(self, moment: Moment) -> str:
+        return moment.words.replace(self.chat_keys, ":Pair plan A; B sets your own · :Pair plan off drops them")
 
 
 class StepsDone(_AboutRevision, frozen=True):

@@ -150,7 +150,7 @@ def go(turn: Turn, event: JumpAsked) -> None:
     elif placed and placed[-1].place and placed[-1].state in ("waiting", "seen"):
         remark, place = placed[-1], placed[-1].place
         said_at = _place_when_said(turn, remark) or place
-        jump(turn, project, editor, place, said_at.renamed(remark.text, place))
+        jump(turn, project, editor, place, said_at.renamed(remark.text, place), remark.id)
         turn.emit(gate.Visited(project, remark.id))
     else:
         turn.emit(FirstStepWanted(project))

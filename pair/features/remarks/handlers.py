@@ -27,7 +27,9 @@ routes = Routes()
 
 @REMARK.action
 def hand_over(remark: Remark, turn: Turn) -> None:
-    cause = turn.live.features.cause_of(turn.db.get_one(Moment, remark.moment_id))
+    moment = turn.db.get_one(Moment, remark.moment_id)
+    cause = turn.live.features.cause_of(moment)
+    in_editor = cause.words_in_editor(moment)
     remark.message_id = say(
         turn,
         remark.project_id,
@@ -38,6 +40,7 @@ def hand_over(remark: Remark, turn: Turn) -> None:
         place=on_wire(turn, remark.project_id, remark.place),
         actions="+ useful - noise",
         seconds=cause.shown_seconds,
+        editorText=in_editor if in_editor != remark.text else None,
     ).id
     book(turn, remark.project_id, "said", f"{remark.trigger}: {remark.headline}", remark.place, remark.id)
 

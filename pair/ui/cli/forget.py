@@ -35,7 +35,7 @@ def forget(what: tuple[str, ...], yes: bool) -> None:
             return [reply for reply in replies if reply["type"] == "message"][-1]
 
         reply = obey(" ".join(["forget", *what, *["--yes"] * yes]))
-        if (confirmation := reply.get("actions", "")).startswith("/forget "):
+        if confirmation := reply.get("actions"):
             if not sys.stdin.isatty():
                 raise PairError(f"{reply['text']} Add --yes to go ahead.")
             if not click.confirm(f"{reply['text']} Go ahead?"):

@@ -14,12 +14,6 @@ local status = require("pair.show.status")
 local M = {}
 
 local MAX_STREAM_BYTES = 256 * 1024
--- These keys work in the chat and in the panel, but not under the cursor.
-local CHAT_KEYS = "%+ useful %- noise"
--- In a buffer `p` would paste.
-local PLAN_KEYS, PLAN_COMMANDS = "p edits the steps · /plan off", ":Pair plan A; B sets your own · :Pair plan off"
--- A remark of these kinds ends with the commands that answer it.
-local ANSWERED_BY = { promise = true, routine = true, meeting = true }
 -- Pair's own wording, as against a model's answer, code or a note.
 local NAME_COMMANDS = { say = true, error = true, card = true }
 
@@ -28,15 +22,9 @@ local NAME_COMMANDS = { say = true, error = true, card = true }
 local awaited = {}
 ---@type table<string, string>
 local streams = {}
----The newest remark that has a place. A jump to it shows its words again, with the line as it is by then.
----@type {remark: integer, words: string, visited: boolean?}?
-local placed
-
----@param text string
----@return string
-local function without_lines(text)
-  return (text:gsub(":%d+", ""))
-end
+---The remark whose words the last jump showed again.
+---@type integer?
+local visited_remark
 
 ---@return boolean
 local function replying()
@@ -183,11 +171,10 @@ function HANDLERS.message(message)
     -- It waits for a yes or a no, so it must not fade first.
     message.topic, message.stays = "approval", "verdict"
   elseif message.remark then
-    placed = message.place and { remark = message.remark, words = without_lines(message.text) } or placed
-    local others = vim.trim((message.actions or ""):gsub(CHAT_KEYS, ""))
-    message.text = as_ex(message.text:gsub(PLAN_KEYS, PLAN_COMMANDS), ANSWERED_BY)
+    message.text = message.editorText or message.text
     message.topic, message.stays = "remark " .. message.remark, "verdict"
-    message.actions = vim.trim(others .. "\n" .. borrowed_keys.remark_hints(message.place ~= nil))
+    -- The chat's keys for a verdict do not work under the cursor.
+    message.actions = borrowed_keys.remark_hints(message.place ~= nil)
   elseif NAME_COMMANDS[message.kind] then
     message.text = as_ex(message.text, command_names())
   end
@@ -203,7 +190,7 @@ function HANDLERS.verdict(message)
       draw = function()
         inline.settle(topic, message.label)
         panel.mark(message.remark, message.label)
-        if placed and placed.visited and placed.remark == message.remark then
+        if visited_remark == message.remark then
           inline.clear_topic("step")
         end
       end,
@@ -225,8 +212,8 @@ function HANDLERS.jump(message)
     moves = true,
     draw = function()
       local words = { text = message.text or "", topic = "step", stays = "edit" }
-      if placed and words.text ~= "" then
-        placed.visited = without_lines(words.text) == placed.words
+      if words.text ~= "" then
+        visited_remark = message.remark
       end
       if not jump.go(message, reply) then
         M.gone(message, reply)

@@ -12,6 +12,7 @@ local origin = require("pair.origin")
 ---@field room integer The buffer can grow by at least this many bytes before it is too large.
 ---@field watched? boolean
 ---@field listening? boolean
+---@field in_bulk? boolean A change of many lines is under way, and Pair reads its result instead of listening to it.
 ---@field as_on_disk? boolean The write under way changes nothing.
 ---@field rewritten? boolean Such a write is done, and is told unless Neovim now quits.
 ---@field in_own_edit? boolean Pair is making a change, which is told as one edit when it is whole.
@@ -20,6 +21,8 @@ local M = {}
 
 local api = vim.api
 local PAUSE_MS = 500
+-- More lines than this at one instant are a bulk edit, such as `:%s` or its undo.
+local BULK_LINES = 100
 
 ---@type table<integer, pair.Tracked>
 local tracked = {}
@@ -91,9 +94,12 @@ local function drop(buffer)
   end
 end
 
+local listen, end_bulk
+
 function M.flush()
   timer:stop()
-  for _, entry in pairs(tracked) do
+  for buffer, entry in pairs(tracked) do
+    end_bulk(buffer, entry)
     send_edit(entry)
     -- `:wq` with nothing to write is a way to quit. As work, it would replace the day's note with an empty one.
     if entry.rewritten and vim.v.exiting == vim.NIL then
@@ -105,16 +111,36 @@ end
 
 local flush_later = vim.schedule_wrap(M.flush)
 
+---Listen again after a bulk edit.
 ---@param buffer integer
 ---@param entry pair.Tracked
-local function listen(buffer, entry)
+function end_bulk(buffer, entry)
+  if tracked[buffer] == entry and entry.in_bulk then
+    entry.in_bulk, entry.room = false, 0
+    if too_large(buffer) then
+      entry.unsent.unrecorded = nil
+      return drop(buffer)
+    end
+    listen(buffer, entry)
+  end
+end
+
+---@param buffer integer
+---@param entry pair.Tracked
+function listen(buffer, entry)
+  local instant, lines_at_instant = 0, 0
   entry.listening = api.nvim_buf_attach(buffer, false, {
     on_lines = function(_, _, _, first, last, new_last)
-      local rows = tracked[buffer] == entry and changed_rows(buffer, entry, first, new_last)
-      if not rows then
-        if tracked[buffer] == entry then
-          drop(buffer)
-        end
+      if tracked[buffer] ~= entry then
+        return true
+      end
+      -- The loop's clock stands still while one command runs.
+      lines_at_instant = (vim.uv.now() == instant and lines_at_instant or 0) + math.max(new_last - first, 1)
+      instant = vim.uv.now()
+      local is_bulk = lines_at_instant > BULK_LINES and not entry.in_own_edit
+      local rows = not is_bulk and changed_rows(buffer, entry, first, new_last)
+      if not (rows or is_bulk) then
+        drop(buffer)
         return true
       elseif entry.in_own_edit then
         return
@@ -123,11 +149,18 @@ local function listen(buffer, entry)
       if entry.unsent.by ~= by then
         send_edit(entry, true)
       end
-      entry.unsent:record(by, first, last, rows)
       if by == "user" then
         M.on_user_edit()
       end
       timer:start(PAUSE_MS, 0, flush_later)
+      if is_bulk then
+        entry.in_bulk, entry.unsent.by, entry.unsent.unrecorded = true, by, true
+        vim.schedule(function()
+          end_bulk(buffer, entry)
+        end)
+        return true
+      end
+      entry.unsent:record(by, first, last, rows)
     end,
     on_reload = function()
       if tracked[buffer] == entry and too_large(buffer) then
@@ -152,6 +185,9 @@ end
 ---Bring what the daemon knows in line with the buffer's name, kind and size.
 ---@param buffer integer
 local function track(buffer)
+  if tracked[buffer] then
+    end_bulk(buffer, tracked[buffer])
+  end
   local file = api.nvim_buf_is_loaded(buffer) and not too_large(buffer) and origin.file_of(buffer)
   local entry = tracked[buffer]
   if entry and entry.file ~= file then
@@ -174,6 +210,7 @@ end
 ---@return integer? buffer
 function M.watch(file)
   for buffer, entry in pairs(tracked) do
+    end_bulk(buffer, entry)
     if entry.file == file and entry.in_own_edit then
       entry.watched = true
       -- The daemon must not read half a change.
@@ -225,8 +262,19 @@ function M.restate()
   end, vim.tbl_values(tracked))
 end
 
+---Read a bulk edit's result now, before a formatter changes the buffer or it is unloaded.
+---@param buffer integer
+local function record_bulk(buffer)
+  local entry = tracked[buffer]
+  if entry and entry.unsent.unrecorded then
+    end_bulk(buffer, entry)
+    entry.unsent:catch_up()
+  end
+end
+
 ---@param event {buf: integer, match: string}
 local function saving(event)
+  record_bulk(event.buf)
   local entry = tracked[event.buf]
   if entry then
     entry.as_on_disk = not vim.bo[event.buf].modified and vim.uv.fs_stat(event.match) ~= nil
@@ -252,6 +300,7 @@ end
 ---A buffer that goes with its changes unwritten leaves the file as it is on disk, which the daemon must hear.
 ---@param event {buf: integer}
 local function unloading(event)
+  record_bulk(event.buf)
   local entry, options = tracked[event.buf], vim.bo[event.buf]
   local is_utf8 = options.fileencoding == "utf-8" or options.fileencoding == ""
   local stat = entry and entry.watched and options.modified and is_utf8 and vim.uv.fs_stat(entry.file)

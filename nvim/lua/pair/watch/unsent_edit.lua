@@ -11,6 +11,7 @@ local hunks = require("pair.watch.hunks")
 ---@field sent string[] The text that the daemon's hunks add up to.
 ---@field base string[] The text that the journal starts from.
 ---@field journal {first: integer, last: integer, lines: string[]}[]
+---@field unrecorded? boolean The journal lacks a bulk edit, so the change that overtakes it is counted as part of it.
 ---@field by? "user"|"other" The author of what is unsent; nil when nothing is.
 local UnsentEdit = {}
 UnsentEdit.__index = UnsentEdit
@@ -43,8 +44,13 @@ function UnsentEdit:record(by, first, last, lines)
   elseif #self.journal < MAX_JOURNAL then
     self.journal[#self.journal + 1] = { first = first, last = last, lines = lines }
   else
-    self.base, self.journal = read(self.buffer), {}
+    self:catch_up()
   end
+end
+
+---Count all that is in the buffer now as recorded.
+function UnsentEdit:catch_up()
+  self.base, self.journal, self.unrecorded = read(self.buffer), {}, nil
 end
 
 ---The text after the last recorded change.
@@ -63,12 +69,12 @@ end
 ---@param overtaken? boolean The buffer has changed since the last `record`.
 ---@return pair.Hunk[] hunks With their lines.
 function UnsentEdit:close(overtaken)
-  local lines = overtaken and self:rebuild() or read(self.buffer)
+  local lines = overtaken and not self.unrecorded and self:rebuild() or read(self.buffer)
   local found = hunks.between(self.sent, lines)
   for _, hunk in ipairs(found) do
     hunk.lines = vim.list_slice(lines, hunk.first, hunk.first + hunk.added - 1)
   end
-  self.sent, self.base, self.journal, self.by = lines, lines, {}, nil
+  self.sent, self.base, self.journal, self.by, self.unrecorded = lines, lines, {}, nil, nil
   return found
 end
 
