@@ -9,9 +9,9 @@ from pathlib import Path
 from pair.engine.live import Live
 from pair.engine.loop import Engine
 from pair.events import CommandRunning, Ran
-from pair.features.runs.tested_code import unsettled_in, with_tested_code
 from pair.git.project import locate
 from pair.jobs.command_output import read_as_event
+from pair.jobs.tested_code import unsettled_in, with_tested_code
 from pair.readers.programs import is_own
 from pair.workspace.files import Files
 

@@ -8,7 +8,7 @@ from pair import events
 from pair.engine.routes import Routes
 from pair.engine.speech import root_of
 from pair.engine.turn import Turn
-from pair.features.runs.tested_code import BranchSeen, LookAtBranch
+from pair.jobs.tested_code import BranchSeen, LookAtBranch
 from pair.models.run import KEPT_FAILURES, Check, Run, checks_of, red_checks, user_test_commands
 from pair.models.session import Session, chain, last_worked, live_session
 from pair.models.work import commits_of, touches_of

@@ -8,7 +8,7 @@ from pair.engine.speech import on_wire, reply, root_of
 from pair.engine.turn import Turn
 from pair.features.editor.actions import editor_for, fill_quickfix
 from pair.features.runs.checks import update_checks
-from pair.features.runs.tested_code import LookAtTestedCode, unsettled_in
+from pair.jobs.tested_code import LookAtTestedCode, unsettled_in
 from pair.models.message import CardRow
 from pair.models.run import KEPT_FAILURES, OWN_ROUTES, Run, recent_runs, red_checks, unnamed_red_tests
 from pair.models.session import Session, live_session
