@@ -76,7 +76,8 @@ def test_a_feature_supplies_exactly_the_actions_that_its_table_names(table):
 @pytest.mark.parametrize("leaf", ["routines", "investigations", "races", "generation"])
 def test_nothing_else_imports_a_leaf_feature(leaf):
     rows = leaf.removesuffix("s")
-    own = (f"features/{leaf}/", f"machines/{rows}.py", f"models/{rows}", "ui/", "replay/")
+    tables = (f"machines/{machine.name}.py" for machine in FEATURES.by_name[leaf].machines)
+    own = (f"features/{leaf}/", *tables, f"models/{rows}", "ui/", "replay/")
     mention = re.compile(rf"pair\.features\.{leaf}\b|pair\.(?:models|machines)\.{rows}\b")
     assert [file for file in found_in(PACKAGE.rglob("*.py"), mention.findall) if not file.startswith(own)] == []
 
