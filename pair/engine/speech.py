@@ -28,6 +28,7 @@ def say(
     speaker: str = "pair",
     repeats: int | None = None,
     editor: Client | None = None,
+    editor_text: str | None = None,
     **extras: Unpack[Extras],
 ) -> Message:
     """Say `text` on `surface`: `chat`, `nvim` or `both`."""
@@ -47,7 +48,7 @@ def say(
     turn.db.flush()
     turn.effects.append(Stored(message))
     for client in audience(turn, project, surface, editor):
-        deliver(turn, client, message)
+        deliver(turn, client, message, editor_text if client.kind == "nvim" else None)
     return message
 
 
@@ -108,7 +109,8 @@ def audience(turn: Turn, project: int, surface: str, editor: Client | None = Non
     return clients
 
 
-def deliver(turn: Turn, client: Client, message: Message) -> None:
+def deliver(turn: Turn, client: Client, message: Message, editor_text: str | None = None) -> None:
+    """Send a stored message. Neovim shows `editor_text` in its place, which is stored nowhere."""
     if message.repeats_id and client.first and client.first <= message.repeats_id <= client.last:
         return
     client.first, client.last = min(client.first or message.id, message.id), max(client.last, message.id)
@@ -123,6 +125,7 @@ def deliver(turn: Turn, client: Client, message: Message) -> None:
         text=message.text,
         show="inline" if brief and message.kind not in ("debrief", "note", "card", "diff") else "panel",
         **message.extras,
+        **({"editorText": editor_text} if editor_text else {}),
     )
 
 

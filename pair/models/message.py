@@ -28,8 +28,6 @@ class Extras(TypedDict, total=False):
     place: PlaceJson | None
     # The keys or commands that answer it, as one line to show.
     actions: str | None
-    # What Neovim shows in place of the text, if that names keys or commands of the chat.
-    editorText: str | None
     # What a card is about, and for each of its lines what it leads to.
     topic: str
     rows: Sequence[CardRow | None] | None

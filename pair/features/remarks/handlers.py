@@ -40,7 +40,7 @@ def hand_over(remark: Remark, turn: Turn) -> None:
         place=on_wire(turn, remark.project_id, remark.place),
         actions="+ useful - noise",
         seconds=cause.shown_seconds,
-        editorText=in_editor if in_editor != remark.text else None,
+        editor_text=in_editor if in_editor != remark.text else None,
     ).id
     book(turn, remark.project_id, "said", f"{remark.trigger}: {remark.headline}", remark.place, remark.id)
 
