@@ -13,7 +13,7 @@ from pair.features.partner import approvals as approval
 from pair.features.plans.events import StepsSet
 from pair.features.recall import handlers as recall
 from pair.features.remarks.tuning import Budget
-from pair.features.runs import facts as run_facts
+from pair.features.runs import reports as run_facts
 from pair.features.sessions import handlers as session
 from pair.features.sessions.events import Rested
 from pair.jobs.timers import Timers

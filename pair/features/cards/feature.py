@@ -2,7 +2,7 @@
 
 from pair.engine.feature import Feature
 from pair.features.cards import handlers, ranking
-from pair.features.cards.view_items import VIEW_ITEMS
+from pair.features.cards.reports import VIEW_ITEMS
 from pair.machines.move import MOVE
 
 FEATURE = Feature(

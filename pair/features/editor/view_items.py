@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pair.engine.contract.views import Item, Section, Viewing
-from pair.features.editor.facts import is_uncommitted
+from pair.features.editor.reports import is_uncommitted
 from pair.models.session import chain, last_worked
 from pair.models.work import touches_of
 from pair.phrasing import first_few

@@ -4,7 +4,7 @@ from pair.engine.feature import Feature
 from pair.features.goals import handlers
 from pair.features.goals.facts import facts
 from pair.features.goals.forget import FORGET
-from pair.features.goals.view_items import VIEW_ITEMS
+from pair.features.goals.reports import VIEW_ITEMS
 from pair.machines.goal import GOAL
 
 FEATURE = Feature(

@@ -2,7 +2,7 @@
 
 from pair.engine.feature import Feature
 from pair.features.knowledge import commands, distilling, proposals
-from pair.features.knowledge.view_items import VIEW_ITEMS
+from pair.features.knowledge.reports import VIEW_ITEMS
 from pair.machines.distillation import DISTILLATION
 from pair.machines.proposal import PROPOSAL
 

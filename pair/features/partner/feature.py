@@ -3,9 +3,9 @@
 from pair.engine.feature import Feature
 from pair.features.partner import answers, approvals, context_commands, role_commands, tool_handlers
 from pair.features.partner.facts import facts
+from pair.features.partner.reports import VIEW_ITEMS
 from pair.features.partner.roles import TOOLS
 from pair.features.partner.status import fill_status
-from pair.features.partner.view_items import VIEW_ITEMS
 from pair.machines.answer import ANSWER
 from pair.machines.approval import APPROVAL
 

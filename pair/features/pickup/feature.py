@@ -1,12 +1,12 @@
 """What the pickup feature brings to the daemon."""
 
 from pair.engine.feature import Feature
-from pair.features.pickup import away, greeting, handlers, triggers
+from pair.features.pickup import away, first_step, greeting, triggers
 from pair.features.pickup.forget import FORGET
-from pair.features.pickup.view_items import VIEW_ITEMS
+from pair.features.pickup.reports import VIEW_ITEMS
 
 FEATURE = Feature(
-    routes=[greeting.routes, handlers.routes, away.routes],
+    routes=[greeting.routes, first_step.routes, away.routes],
     after=["goals", "runs"],
     forget=FORGET,
     triggers=[triggers.UNFINISHED_WORK],

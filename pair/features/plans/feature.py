@@ -4,8 +4,8 @@ from pair.engine.feature import Feature
 from pair.features.plans import handlers, steps, triggers
 from pair.features.plans.facts import facts
 from pair.features.plans.forget import FORGET
+from pair.features.plans.reports import VIEW_ITEMS
 from pair.features.plans.status import fill_status
-from pair.features.plans.view_items import VIEW_ITEMS
 from pair.machines.plan import PLAN
 from pair.machines.step import STEP
 

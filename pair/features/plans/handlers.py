@@ -14,7 +14,7 @@ from pair.features.plans.jobs import AboutPlan, CheckPlan, PlanChecked, PlanProp
 from pair.features.plans.step_evidence import may_be_done_by, plainly_done_by
 from pair.features.plans.triggers import PLAN_NEWS, StepsDone, StepsProposed
 from pair.features.remarks import events as gate
-from pair.features.runs.facts import unfinished_tests
+from pair.features.runs.reports import unfinished_tests
 from pair.machines.plan import PLAN, current, open_steps
 from pair.models.facts import Fact
 from pair.models.plan import AGREED, Plan, Step, plan_of, steps_of

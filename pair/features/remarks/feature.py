@@ -3,8 +3,8 @@
 from pair.engine.feature import Feature
 from pair.features.remarks import commands, gate, handlers, presence, scorer, talk_commands
 from pair.features.remarks.forget import FORGET
+from pair.features.remarks.reports import VIEW_ITEMS
 from pair.features.remarks.status import fill_status
-from pair.features.remarks.view_items import VIEW_ITEMS
 from pair.machines.moment import MOMENT
 from pair.machines.remark import REMARK
 

@@ -2,8 +2,8 @@
 
 from pair.engine.feature import Feature
 from pair.features.runs import checks, handlers, on_save
-from pair.features.runs.facts import facts
 from pair.features.runs.forget import FORGET
+from pair.features.runs.reports import facts
 from pair.features.runs.status import fill_status
 from pair.features.runs.view_items import VIEW_ITEMS
 

@@ -2,7 +2,7 @@
 
 from pair.engine.feature import Feature
 from pair.features.sessions import commits, handlers, rebases, sources
-from pair.features.sessions.facts import facts
+from pair.features.sessions.reports import facts
 from pair.machines.session import SESSION
 
 FEATURE = Feature(
