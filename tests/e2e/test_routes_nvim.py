@@ -192,7 +192,7 @@ def test_bang_but_no_filter(tmp_path):
         assert (command, output[-13:]) == ("seq 100000", "99999\n100000\n")
         assert len(output) < 200_000
         editor.line(":redir @a")
-        assert editor.run(":!echo theirs") == ("echo theirs", 0, None)
+        assert editor.run(":!echo theirs") == ("echo theirs", 0, "theirs\n")
         editor.line(":redir END")
         editor.keys("Enter")
         wait_for(lambda: "theirs" in editor.nvim.funcs.getreg("a"))

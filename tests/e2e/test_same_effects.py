@@ -43,9 +43,16 @@ EX_LINES = [
     "write !cat >>log",
     "redir @a | silent !echo redirected",
     "redir END",
+    "lua vim.cmd('redir @a')",
+    "silent !echo left open",
+    "echo 'still caught'",
+    "redir END",
+    "set verbosefile=verbose",
+    "silent !echo theirs",
+    "set verbosefile=",
     "lmake! '`rm -r build`'",
 ]
-STATE = "[v:shell_error, g:calls, @/, @a, getline(1, '$'), line('.'), &shellpipe, &makeef, len(getqflist())]"
+STATE = "[v:shell_error, g:calls, @/, @a, getline(1, '$'), line('.'), &shellpipe, &makeef, &vfile, len(getqflist())]"
 
 
 def workplace(folder):

@@ -1,13 +1,12 @@
--- :!CMD. Neovim tells only that one has ended, so the command comes from the command line and the output from :redir.
+-- :!CMD. Neovim tells only that one has ended, so the command comes from the command line. The output comes from
+-- 'verbosefile', which gets all that :redir would, and leaves a :redir that is open alone.
 
 local report = require("pair.runs.report")
 
 local M = {}
 
----@type {run: pair.Run, redirected: boolean, earlier: integer}?
+---@type {run: pair.Run, file: string?, earlier: integer}?
 local banging
--- Neovim has one redirection at a time, and does not say whether it is taken.
-local user_redirects = false
 local private = false
 
 ---The shell command at the end of an Ex line, and how many before it also run a shell. A filter is none.
@@ -22,8 +21,6 @@ local function shell_command(line)
     elseif parsed.cmd == "!" then
       local typed = line:gsub("^([%s:]*sil%a*)!", "%1"):match("!(.*)")
       return #(parsed.range or {}) == 0 and typed or nil, earlier
-    elseif parsed.cmd == "redir" then
-      user_redirects = (parsed.args[1] or ""):upper() ~= "END"
     elseif parsed.cmd:match("^l?make$") or parsed.cmd:match("^l?grep") then
       earlier = earlier + 1
     end
@@ -43,20 +40,22 @@ end
 ---Stop waiting for the command. Returns what Neovim printed meanwhile.
 ---@return string?
 local function stop()
-  local redirected = banging and banging.redirected
+  local file = banging and banging.file
   banging = nil
-  if redirected then
-    pcall(vim.cmd.redir, "END")
-    local printed = vim.g.pair_printed
-    vim.g.pair_printed = nil
-    return printed
+  if not file then
+    return nil
+  elseif vim.go.verbosefile == file then
+    vim.go.verbosefile = ""
   end
+  local ok, lines = pcall(vim.fn.readfile, file, "b")
+  os.remove(file)
+  return ok and table.concat(lines, "\n") or nil
 end
 
 ---@param group integer
 local function before(group)
   local line = vim.fn.getcmdline()
-  if vim.v.event.abort or not (line:find("!", 1, true) or line:find("redi", 1, true) or line:match("^ ")) then
+  if vim.v.event.abort or not (line:find("!", 1, true) or line:match("^ ")) then
     return
   end
   stop()
@@ -75,8 +74,9 @@ local function before(group)
   end
   local run = { route = "bang", cwd = vim.fn.getcwd(), began = vim.uv.hrtime() }
   run.command = vim.trim(with_file_names(typed))
-  local redirected = not user_redirects and pcall(vim.api.nvim_command, "redir => g:pair_printed")
-  banging = { run = run, redirected = redirected, earlier = earlier }
+  local file = vim.fn.tempname()
+  local is_ours = vim.go.verbosefile == "" and pcall(vim.api.nvim_set_option_value, "verbosefile", file, {})
+  banging = { run = run, file = is_ours and file or nil, earlier = earlier }
   report.started(run)
 end
 
