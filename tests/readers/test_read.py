@@ -244,3 +244,20 @@ def test_a_todo_that_fails_in_junit_xml_counts_as_neither(read):
     output = '<testsuite><testcase name="b"><skipped type="todo"/><failure/></testcase><testcase name="a"/></testsuite>'
     reading = read("node --test --test-reporter=junit", 0, output)
     assert (reading.red, reading.passed, reading.failed) == (False, 1, 0)
+
+
+@pytest.mark.parametrize(("command", "exit_code"), [("dotnet test", 1), ("dotnet test | tee log", 0)])
+def test_each_dotnet_project_counts(read, command, exit_code):
+    output = (
+        "  Failed Shop.CartTests.Adds(n: 2) [< 1 ms]\n  Error Message:\n   want 3\n  Stack Trace:\n"
+        "     at Shop.CartTests.Adds(Int32 n) in A/CartTests.cs:line 14\n\n"
+        "Failed!  - Failed:     1, Passed:     9, Skipped:     0, Total:    10, Duration: 30 ms - A.dll (net8.0)\n"
+        "Test run for B.dll (.NETCoreApp,Version=v8.0)\nA total of 1 test files matched the specified pattern.\n\n"
+        "Passed!  - Failed:     0, Passed:     5, Skipped:     0, Total:     5, Duration: 9 ms - B.dll (net8.0)\n"
+    )
+    reading = read(command, exit_code, output, ["A/CartTests.cs"])
+
+    assert (reading.red, reading.passed, reading.failed) == (True, 14, 1)
+    (failure,) = reading.failures
+    assert (failure.id, failure.message) == ("Shop.CartTests.Adds(n: 2)", "want 3")
+    assert failure.place == Place("A/CartTests.cs", 14)
