@@ -64,6 +64,11 @@ _VARIABLE_WORDS = re.compile(
     r"(?i)pass|pw|secret|token|key|cred|(?<![a-z])(?:user|input|value|val|args?|default|conf|config|env|raw|given|new"
     r"|old|data|hash|hashed|str|text|result|options?|params?|auth|other|entered|stored|plain)(?![a-z])"
 )
+# Three words or more. Code has such chains too, but they start at an object like these or hold a keyword.
+_PHRASE = re.compile(r"[A-Za-z]{2,}+(?:[. ][A-Za-z]{2,}+){2,}+")
+_CODE_WORDS = re.compile(
+    r"(?i)\b(?:self|this|cls|req|request|ctx|cfg|settings|os|process|app|form|body|if|await|typeof)\b"
+)
 _SUBTEST = re.compile(r"\bTest\w+/$")
 _DECLARER = re.compile(
     r"(?:\bENV|\bsetenv|#define|\bset(?: --?\w+)+|\bconfig(?:ure)?(?: set| --\w+)?(?: \S+:)?|\blogin \S+) *$"
@@ -158,7 +163,7 @@ def _is_secret_word(value: str, kind: Kind, found: re.Match[str], before: str, a
     """Whether an unquoted `value` is data, as in `password: hunter`, and not code, as in `password = given`."""
     if _TYPE_OR_KEYWORD.fullmatch(value) or value == found["name"].rpartition(".")[2] or re.match(r"\w+\[", value):
         return False
-    if looks_random(value):
+    if looks_random(value) or (kind == "password" and not before.strip() and _is_passphrase(value + after)):
         return True
     is_named_so = re.search("(?i)pass|pw|secret|token|key", value)
     if kind == "password" and re.search("[0-9]", value) and "." not in value and not is_named_so:
@@ -185,6 +190,12 @@ def _is_secret_word(value: str, kind: Kind, found: re.Match[str], before: str, a
         return not after or not before.strip()
     is_variable = before.strip() or found["name"].startswith(("self.", "this.")) or re.search("(?i)pass|pw", value)
     return not (after or is_variable) and len(value) >= 6
+
+
+def _is_passphrase(text: str) -> bool:
+    """Whether `text` is like `correct.horse.battery`, and neither code nor a sentence."""
+    is_code = _VARIABLE_WORDS.search(text) or _CODE_WORDS.search(text)
+    return bool(_PHRASE.fullmatch(text)) and not is_code and _PROSE.isdisjoint(text.lower().split())
 
 
 def _is_setting(value: str, found: re.Match[str]) -> bool:

@@ -135,6 +135,9 @@ machine example.com login ann password «swordfish» account x
 machine example.com¶  login ann¶  password «lightning»
   password «swordfish»
 password = «winter_is_coming»
+password = «correct.horse.battery»
+db.password = «correct horse battery staple»
+  password: «Correct.Horse.Battery»
 db.password = «Winter_Is_Coming»
 [mail]¶password = «my_secret_pass»
 mosquitto_passwd -b users ann «swordfish»
@@ -240,6 +243,9 @@ secret:¶  secretName: db
 - name: TOKEN_TTL¶  value: "3600"
 docker run --name mysql -p3306:3306 mysql
 password = new_password
+password = request.form.phrase
+password = first if asked else second
+password = account.login.password
 password = user_input
 password required
 token = next_item
