@@ -1,4 +1,4 @@
-"""Sizes past which Pair refuses or clips its input. docs/limits.md lists them for users."""
+"""Sizes past which Pair refuses or clips its input. docs/reference/limits.md lists them for users."""
 
 SOCKET_MESSAGE_BYTES = 4 * 1024 * 1024
 CHAT_LINE_CHARS = 100_000

@@ -17,8 +17,10 @@ from pydantic import BaseModel
 from pair import limits
 from pair.config import Config, ModelConfig, RecallConfig
 from pair.daemon.features import FEATURES
+from pair.engine.contract.triggers import Trigger
 from pair.engine.lifecycle import Lifecycle
 from pair.ui import cli
+from scripts.documented_limits import LIMITS
 
 ROOT = Path(__file__).resolve().parent.parent
 _STATES = "docs/states"
@@ -193,8 +195,41 @@ def _config_page() -> str:
         _keys(Config),
         "## model, watcherModel, decisionModel",
         _keys(ModelConfig),
+        '`api` is `"openai"` or `"anthropic"`. `timeoutSeconds` includes the retries of a call.\n'
+        "[Asking a model](../guide/models.md#set-one-up) has examples.",
         "## recall",
         _keys(RecallConfig),
+    )
+
+
+def _limits_page() -> str:
+    return _page(
+        "# Limits",
+        "They are set above real use. Past one, Pair refuses with a line that names it, or keeps the part that the\n"
+        "table says. [One answer](rules/partner.md#limits-of-one-answer) and [a race](rules/races.md) have their own.",
+        *(f"## {heading}\n\n{_table(('What', 'Limit', 'Past it'), rows)}" for heading, rows in LIMITS.items()),
+    )
+
+
+def _trigger_row(trigger: Trigger) -> tuple[str, ...]:
+    score = str(trigger.rule_score or "needs a model") if trigger.has_bar else "has no bar"
+    timing = "a pause in typing" if trigger.urgent else "a break"
+    seconds = int(trigger.lasts.total_seconds())
+    lasts = f"{seconds} s" if seconds % 60 else f"{seconds // 60} min"
+    return _code(trigger.name), trigger.meaning, score, timing if trigger.spoken else "never: it is only a card", lasts
+
+
+def _triggers_page() -> str:
+    return _page(
+        "# Triggers",
+        "These are the reasons for which Pair speaks unasked, and the names that `/mute` takes.\n"
+        "[Remarks and cards](rules/remarks.md) says exactly when each fires, and how it is scored and timed.",
+        _table(
+            ("Trigger", "Means that", "Score by rule", "Said at", "Expires after"),
+            map(_trigger_row, FEATURES.triggers.values()),
+        ),
+        "A rule's score rises by one, up to 9, each time its trigger fires again over the same failure.",
+        "Proposed steps, a due promise, a task's result, and a meeting's cards and notes do not expire in this way.",
     )
 
 
@@ -231,8 +266,10 @@ def refresh(root: Path, write: bool) -> list[str]:
     pages = {
         f"{_STATES}/README.md": _machine_index(),
         **{f"{_STATES}/{machine.name}.md": _machine_page(machine) for machine in FEATURES.machines},
-        "docs/commands.md": _commands_page(),
-        "docs/config.md": _config_page(),
+        "docs/reference/commands.md": _commands_page(),
+        "docs/reference/config.md": _config_page(),
+        "docs/reference/limits.md": _limits_page(),
+        "docs/reference/triggers.md": _triggers_page(),
         _VIM_HELP: _vim_help(read(_VIM_HELP)),
     }
     diagrams = {f"{_STATES}/{machine.name}.svg": _dot(machine) for machine in FEATURES.machines}
@@ -241,8 +278,8 @@ def refresh(root: Path, write: bool) -> list[str]:
     present = (f"{_STATES}/{file.name}" for file in sorted((root / _STATES).glob("[!.]*")))
     left_over = [name for name in present if name not in pages | diagrams]
     if write:
-        (root / _STATES).mkdir(parents=True, exist_ok=True)
         for name in stale:
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_text(pages.get(name) or _draw(diagrams[name]), encoding="utf-8")
         for name in left_over:
             (root / name).unlink()
@@ -252,7 +289,7 @@ def refresh(root: Path, write: bool) -> list[str]:
 @click.command()
 @click.option("--check", is_flag=True, help="Write nothing, and fail if a page is stale, missing or left over.")
 def main(check: bool) -> None:
-    """Write docs/states/, docs/commands.md, docs/config.md and the command list in Neovim's help."""
+    """Write docs/states/, the generated pages of docs/reference/ and the command list in Neovim's help."""
     names = refresh(ROOT, write=not check)
     if check and names:
         raise click.ClickException(f"Out of date: {', '.join(names)}. Run `python -m scripts.generate_docs`.")

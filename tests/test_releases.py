@@ -60,7 +60,7 @@ def as_far_as(old, new):
 
 
 def test_this_version_has_its_fixtures():
-    assert ".dev" in __version__ or __version__ in [folder.name for folder in RELEASES], "see docs/compatibility.md"
+    assert ".dev" in __version__ or __version__ in [folder.name for folder in RELEASES], "see docs/internals/testing.md"
 
 
 def test_its_migrations_are_unchanged(release):

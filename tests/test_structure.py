@@ -1,4 +1,4 @@
-"""The rules of docs/architecture.md that neither mypy nor import-linter can hold."""
+"""The rules of docs/internals/architecture.md that neither mypy nor import-linter can hold."""
 
 import ast
 import importlib

@@ -11,7 +11,7 @@ from tests.support.week import WeekModel, week
 
 CHECKOUT = Path(__file__).parents[1]
 RELEASED = sorted(CHECKOUT.glob("tests/fixtures/*/surface.txt"))
-PROTOCOL_PAGE = (CHECKOUT / "docs/protocol.md").read_text()
+PROTOCOL_PAGE = (CHECKOUT / "docs/reference/protocol.md").read_text()
 
 
 def message_types(surface, direction):

@@ -1,4 +1,4 @@
-"""What a client may send, as docs/protocol.md describes it. Nothing else gets past the socket."""
+"""What a client may send, as docs/reference/protocol.md describes it. Nothing else gets past the socket."""
 
 import re
 from typing import Annotated, Any, Literal
