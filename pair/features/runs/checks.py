@@ -9,7 +9,7 @@ from pair.engine.routes import Routes
 from pair.engine.speech import root_of
 from pair.engine.turn import Turn
 from pair.jobs.tested_code import BranchSeen, LookAtBranch
-from pair.models.run import KEPT_FAILURES, Check, Run, checks_of, red_checks, user_test_commands
+from pair.models.run import KEPT_FAILURES, Check, Run, checks_of, recent_runs, red_checks, user_test_commands
 from pair.models.session import Session, chain, last_worked, live_session
 from pair.models.work import commits_of, touches_of
 from pair.place import Place
@@ -83,7 +83,7 @@ def update_checks(turn: Turn, run: Run, ran: events.Ran) -> None:
         if check.kind == "test" and covered and reading.red and not ran.has_output:
             explained = True
         elif check.kind == "test":
-            unfailed[check.run_id].append(check)
+            unfailed[_failure_to_compare(turn, check, this)].append(check)
         elif _was_a_slip(turn, check, run, passes) or (covered and failing):
             # Or its tests now say why the command fails.
             turn.db.delete(check)
@@ -106,10 +106,24 @@ def update_checks(turn: Turn, run: Run, ran: events.Ran) -> None:
     turn.emit_last(events.Changed(run.project_id))
 
 
+def _failure_to_compare(turn: Turn, check: Check, this: Invocation) -> int | None:
+    """The run in which the test last failed. If an alias hides what that ran, one that failed alike under `this`."""
+    last = turn.db.get(Run, check.run_id) if check.run_id else None
+    there = Invocation(check.command, check.folder)
+    if last is None or not is_opaque(there) or same_command(this, there):
+        return check.run_id
+    for earlier in recent_runs(turn.db, check.session_id):
+        is_alike = earlier.signature == last.signature and check.key in earlier.failing
+        if is_alike and covers(this, Invocation(earlier.command, earlier.folder), check.key):
+            return earlier.id
+    return check.run_id
+
+
 def _judged(turn: Turn, tests: list[Check], failed: Run | None, run: Run, ran: events.Ran) -> list[tuple[Check, str]]:
     """What `run` shows of tests that it does not list as failing, and that last failed together in `failed`."""
     reading, code, passing = ran.reading, ran.code or TestedCode(), set(ran.reading.passing)
-    this, there = Invocation(run.command, run.folder), Invocation(tests[0].command, tests[0].folder)
+    red = failed or tests[0]
+    this, there = Invocation(run.command, run.folder), Invocation(red.command, red.folder)
     is_as_wide = same_command(this, there) or covers(this, there)
     is_unclear = _may_have_run_them(turn, failed, run, there)
     judged, silent = [], []

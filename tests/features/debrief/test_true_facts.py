@@ -156,6 +156,12 @@ def test_a_green_under_an_alias(day, red, green, counts, told):
     assert f"test_backoff {told}." in note(day.green(counts, green) if counts else day.run(green, 0, None))
 
 
+def test_a_test_that_also_failed_under_an_alias_is_mended_by_the_plain_command(day):
+    day.pytest("test_backoff", command=f"pytest -q {TESTS}").pytest("test_backoff", command=f"t {TESTS}")
+
+    assert "test_backoff passes again" in note(day.green("4 passed", f"pytest -q {TESTS}"))
+
+
 def test_a_test_command_whose_output_was_not_seen_may_have_passed_under_an_alias(day):
     day.run(f"pytest -q {TESTS}", 1, None).run("make lint", 2, None).run("t", 0, None)
 
