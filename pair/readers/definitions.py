@@ -23,6 +23,10 @@ _SKIP = re.compile(
 _SKIPS_THE_FILE = re.compile(r"(?:pytestmark\b|pytest\.|\w++ = pytest\.importorskip)")
 
 
+def begins_a_test(line: str) -> bool:
+    return re.match(BEGINS_A_TEST.replace("[[:space:]]", r"\s"), line) is not None
+
+
 def skip_marks(name: str, lines: Sequence[str]) -> int | None:
     """How many marks in `lines` skip the test or expect it to fail. None if they do not define it."""
     code = [line for line in lines if line.strip() and not _COMMENT.match(line)]

@@ -18,6 +18,7 @@ from pair.models.remark import was_offered
 from pair.models.run import OWN_ROUTES, Check, Run, recent_runs, red_checks, red_checks_like
 from pair.models.session import live_session
 from pair.models.work import touches_of
+from pair.readers.definitions import begins_a_test
 from pair.readers.programs import is_trivial, name_of
 from pair.readers.scope import Invocation, covers, same_command
 from pair.workspace.file_names import is_named, is_source
@@ -109,31 +110,35 @@ def _offer_regression(turn: Turn, run: Run, baseline: Run) -> None:
         for check in checks
         if check.key not in baseline.failing and (check.kind == "test" or baseline.result == "green")
     ]
+    if not (broken and lists_all):
+        return
+    lines = _lines_typed_since(turn, run, baseline.at)
+    # A test's name is a word, or a title in quotes.
+    typed = {"".join(found) for line in lines for found in re.findall(r"""(\w+)|"([^"]+)"|'([^']+)'""", line)}
+    # A test whose name was typed since is taken to be new, unless the counts show that it must be one of those.
+    older = [check for check in broken if check.name.partition("[")[0] not in typed]
+    # A new test that passes makes up in the counts for an older one that broke. A failing case may be new itself.
+    has_older_test = any("[" not in check.name for check in older)
+    newly_passing = max(0, sum(map(begins_a_test, lines)) - len(broken) + len(older)) if has_older_test else 0
     counted = None not in (run.passed, run.failed, baseline.passed)
     only_new_tests = (
         counted
-        and (run.passed or 0) >= (baseline.passed or 0)
+        and (run.passed or 0) - newly_passing >= (baseline.passed or 0)
         and (run.failed or 0) - (baseline.failed or 0) >= len(broken)
     )
-    if broken and lists_all and not only_new_tests:
-        # A test whose name was typed since is taken to be new, unless the counts show that it must be one of those.
-        typed = _words_typed_since(turn, run, baseline.at)
-        older = [check for check in broken if check.name.partition("[")[0] not in typed]
-        if older or counted:
-            offer_about(turn, run, REGRESSION, "{what} fails{where}; it passed on the save before.", older or broken)
+    if not only_new_tests and (older or counted):
+        offer_about(turn, run, REGRESSION, "{what} fails{where}; it passed on the save before.", older or broken)
 
 
-def _words_typed_since(turn: Turn, run: Run, since: datetime) -> set[str]:
+def _lines_typed_since(turn: Turn, run: Run, since: datetime) -> list[str]:
     buffers = turn.live.projects[run.project_id].buffers
-    lines = (
+    return [
         line
         for touch in touches_of(turn.db, [run.session_id])
         for changed in touch.changed_lines()
         if touch.file in buffers and changed.timestamp >= since.timestamp()
         for line in buffers[touch.file].lines[changed.line - 1 : changed.line]
-    )
-    # A test's name is a word, or a title in quotes.
-    return {"".join(found) for line in lines for found in re.findall(r"""(\w+)|"([^"]+)"|'([^']+)'""", line)}
+    ]
 
 
 def _offer_repeat(turn: Turn, run: Run) -> None:

@@ -40,6 +40,13 @@ def test_a_new_failing_test_is_no_regression_even_beside_one(story):
     assert fired(played, "regression") == ["test_total fails, in test_cart.py:5; it passed on the save before."]
 
 
+def test_a_new_passing_test_hides_no_regression(story):
+    day = chatty(story, files=CART, testOnSave={".": PYTEST}).save("cart.py").after(seconds=5)
+    day.edit("test_cart.py", 5, NEW_TEST).do("write", file="cart.py", text="total = max\n")
+    played = day.save("test_cart.py").wait(seconds=5).play()
+    assert fired(played, "regression") == ["test_total fails, in test_cart.py:4; it passed on the save before."]
+
+
 @pytest.mark.parametrize(("typed", "regressions"), [("func TestBogo(t *testing.T) {", 0), ("return 0", 1)])
 def test_with_a_runner_that_gives_no_counts_a_test_just_typed_is_new(story, typed, regressions):
     red = "--- FAIL: TestBogo (0.00s)\n    cart_test.go:1: got 0\nFAIL\nFAIL\tshop\t0.002s\nFAIL\n"
