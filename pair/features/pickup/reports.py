@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from pathlib import Path
 
-from pair.config import Config
 from pair.engine.contract.views import MORE, Item, Section, Viewing
 from pair.features.cards.ranking import next_moves
 from pair.features.pickup.triggers import FirstStep
 from pair.models.note import last_note
 from pair.models.plan import AGREED, steps_of
+from pair.models.project import Project
 from pair.models.session import live_session
 from pair.models.trail import Trail, trails_of
 from pair.phrasing import first_few
 from pair.place import Place
+from pair.privacy.patterns import patterns_in
 from pair.privacy.plain import plain
 from pair.privacy.private import is_private
 from pair.times import clock, duration
@@ -21,7 +23,7 @@ from pair.times import clock, duration
 def in_now(view: Viewing) -> Iterator[Section]:
     yield Section("Step", 210, _first_step(view))
     if trail := next((trail for trail in trails_of(view.db, view.project) if trail.is_shown(view.now)), None):
-        yield _where(trail, view.config, view.now)
+        yield _where(view, trail)
 
 
 def _first_step(view: Viewing) -> list[Item]:
@@ -38,11 +40,13 @@ def _first_step(view: Viewing) -> list[Item]:
     return [Item(note.step, f"First in the note of {clock(note.ended_at, view.now)}", actions, note.place, "→")]
 
 
-def _where(trail: Trail, config: Config, now: datetime) -> Section:
+def _where(view: Viewing, trail: Trail) -> Section:
+    now, root = view.now, Path(view.db.get_one(Project, view.project).root)
+    private = patterns_in(root, view.config.private)
     items = [
         Item(plain(f"{_at(at, now)} {file}:{line}"), place=Place(file, line), mark="±", code=tuple(code))
         for file, line, at, code in trail.edits
-        if not is_private(file, config.private)
+        if not is_private(file, private)
     ]
     if trail.red:
         items.append(Item(f"Red then: {first_few(trail.red)}", mark="✗"))

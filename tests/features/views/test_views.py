@@ -3,6 +3,7 @@
 import json
 import socket
 
+from pair.replay.player import Player
 from tests.support.story import FILES
 
 FAILING = "test_backoff"
@@ -54,6 +55,22 @@ def test_a_short_absence_shows_no_trail_and_a_long_one_fades(story):
     shown = day.say("/now").play().said("Goal\n")
 
     assert ["Where you were" in view for view in shown] == [False, True, False]
+
+
+def test_the_trail_hides_a_file_that_was_made_private_since(story, monkeypatch):
+    start = Player._start_daemon
+
+    async def with_a_new_config(player):
+        if (player.data / "sessions.sqlite").exists():
+            (player.data / "config.json").write_text('{"board": null, "private": ["./hr/"]}')
+        await start(player)
+
+    monkeypatch.setattr(Player, "_start_daemon", with_a_new_config)
+    day = story(files={**FILES, "hr/pay.py": "\n"}).open("nvim").open("chat")
+    day.edit("hr/pay.py", 1, "bonus = 98765").save("hr/pay.py").after(minutes=20).say("/now")
+    before, after = day.restart().say("/now").play().said("Goal\n")
+
+    assert ("98765" in before, "98765" in after) == (True, False)
 
 
 def test_the_trail_has_no_private_file_and_no_code_for_an_edit_that_was_thrown_away(story):
