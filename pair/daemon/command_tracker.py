@@ -69,13 +69,13 @@ class CommandTracker:
 
     def gone(self, shell: str) -> None:
         """Whatever that shell was running, it no longer holds a session."""
-        for project in [project for project, desk in self._live.projects.items() if shell in desk.running]:
+        for project in [project for project, state in self._live.projects.items() if shell in state.running]:
             self._mark(project, shell, running=False)
 
     def _mark(self, project: int, shell: str, running: bool) -> None:
         self._engine.catch_up()
-        if desk := self._live.projects.get(project):
-            (desk.running.add if running else desk.running.discard)(shell)
+        if state := self._live.projects.get(project):
+            (state.running.add if running else state.running.discard)(shell)
             # Only a session with no client is held by a command.
             if not self._live.attached(project):
                 self._engine.handle(CommandRunning(project))
@@ -86,8 +86,8 @@ class CommandTracker:
         if location is None:
             return None
         holding = [
-            (len(desk.root.parts), project)
-            for project, desk in self._live.projects.items()
-            if desk.root == location.root or (not location.marked and location.root.is_relative_to(desk.root))
+            (len(state.root.parts), project)
+            for project, state in self._live.projects.items()
+            if state.root == location.root or (not location.marked and location.root.is_relative_to(state.root))
         ]
         return max(holding)[1] if holding else None

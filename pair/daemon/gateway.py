@@ -21,7 +21,7 @@ from pair.engine.loop import Engine
 from pair.errors import PairError
 from pair.features.knowledge.events import EntryProposed
 from pair.features.suggestions import events as suggestions
-from pair.features.views.events import ViewWatched
+from pair.features.views.handlers import ViewWatched
 from pair.git.project import identify
 from pair.jobs.runner import Runner
 from pair.models.database import explain, is_storage_fault

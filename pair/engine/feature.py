@@ -26,9 +26,11 @@ class Feature:
 
     # Its event handlers and commands. Handlers of one event run in this order.
     routes: Sequence[Routes] = ()
+    # Its tables in `pair/machines/`.
     machines: Sequence[Lifecycle[Any]] = ()
-    # The kinds of moment that it offers to the gate, and its say in when any moment is said.
+    # The kinds of occasion, called moments, on which it would like Pair to speak unasked.
     triggers: Sequence[Trigger] = ()
+    # Its rules for delaying or reordering any feature's moments.
     gate_rules: Sequence[GateRule] = ()
     # Its kinds of background work.
     tasks: Sequence[TaskKind] = ()
@@ -39,9 +41,11 @@ class Feature:
     # The tools that it gives the Partner, and what it adds to the prompt of a question.
     tools: Sequence[RoleTool] = ()
     add_to_prompt: AddToPrompt | None = None
-    # Its say on a chat line. The first feature that answers is followed.
+    # Takes a chat line for itself, which would otherwise be a question. The first feature to do so gets it.
     claim_line: ClaimLine | None = None
+    # Says which command to type instead of a bare "yes" or "no".
     how_to_answer: HowToAnswer | None = None
+    # Fills in its fields of the status, for the chat's header and Neovim's statusline.
     status: FillStatus | None = None
     # What it adds to `pair stats`, by its key in the JSON.
     stats: Mapping[str, CountFigures] = field(default_factory=dict)

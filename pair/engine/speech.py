@@ -135,5 +135,5 @@ def on_wire(turn: Turn, project: int, place: Place | None) -> PlaceJson | None:
 
 
 def root_of(turn: Turn, project: int) -> Path:
-    desk = turn.live.projects.get(project)
-    return desk.root if desk else Path(turn.db.get_one(Project, project).root)
+    state = turn.live.projects.get(project)
+    return state.root if state else Path(turn.db.get_one(Project, project).root)

@@ -25,7 +25,7 @@ _BROWSED = 2000
 _PREFIX_CHARS, _HASH_CHARS = 5, 7
 
 
-class Tally(NamedTuple):
+class IndexSize(NamedTuple):
     sessions: int
     entries: int
     length: int
@@ -54,31 +54,31 @@ class Term:
 
     @property
     def phrase(self) -> str:
-        return f'"{self.text}"' + "*" * self.prefix
+        return _phrase(self.text, self.prefix)
 
 
-class Index:
+class ProjectIndex:
     """One project's part of the full-text index."""
 
     def __init__(self, connection: sqlite3.Connection, family: int) -> None:
         self.connection, self.family = connection, family
         query = "SELECT sessions, entries, length FROM recall_project WHERE project_id = ?"
-        self.tally = Tally(*connection.execute(query, (family,)).fetchone() or (0, 0, 0))
+        self.size = IndexSize(*connection.execute(query, (family,)).fetchone() or (0, 0, 0))
         self.knowledge = knowledge_slots(family)
         self.everything = project_slots(family)
 
     def term(self, text: str, weight: float) -> Term:
         """Look `text` up. A word that the project does not have is taken for the start of one, as of a hash."""
-        most = max(_POSTINGS, int(self.tally.entries * _POSTINGS_SHARE))
+        most = max(_POSTINGS, int(self.size.entries * _POSTINGS_SHARE))
         prefix = len(text) == 1 and bool(UNSPACED.match(text))
-        slots = self.matching(f'"{text}"' + "*" * prefix, self.everything, most)
+        slots = self.matching(_phrase(text, prefix), self.everything, most)
         if not slots and len(text) >= (_HASH_CHARS if text.isdigit() else _PREFIX_CHARS):
-            slots, prefix = self.matching(f'"{text}"*', self.everything, most), True
+            slots, prefix = self.matching(_phrase(text, prefix=True), self.everything, most), True
         shelves = Counter([slot >> SHELF_BITS for slot in slots])
         common = len(slots) == most
         # A common term is taken to be as frequent in the older sessions as in those that were read.
-        scale = max(1, self.tally.sessions / (self._last_shelf() - min(shelves) + 1)) if common else 1
-        idf, session_idf = _idf(len(slots) * scale, self.tally.entries), _idf(len(shelves) * scale, self.tally.sessions)
+        scale = max(1, self.size.sessions / (self._last_shelf() - min(shelves) + 1)) if common else 1
+        idf, session_idf = _idf(len(slots) * scale, self.size.entries), _idf(len(shelves) * scale, self.size.sessions)
         return Term(text, weight, prefix, set(slots), shelves, common, idf, session_idf)
 
     def matching(self, expression: str, slots: tuple[int, int], most: int) -> list[int]:
@@ -117,9 +117,9 @@ class Index:
             if dated:
                 then = (min(dated) << SHELF_BITS, (max(dated) + 1) << SHELF_BITS)
                 term.add(self.matching(term.phrase, then, _FEW))
-        for meeting in (common[:size] for size in (2, 3, 4) if size <= len(common)):
-            found = self.matching(" AND ".join(term.phrase for term in meeting), self.everything, _FEW)
-            for term in meeting:
+        for together in (common[:size] for size in (2, 3, 4) if size <= len(common)):
+            found = self.matching(" AND ".join(term.phrase for term in together), self.everything, _FEW)
+            for term in together:
                 term.add(found)
             if len(found) < _FEW:
                 break
@@ -142,7 +142,7 @@ class Index:
         return int(self.connection.execute(query, (first, last)).fetchone()[0] or first)
 
 
-def promising(terms: Iterable[Term], dated: set[int], knowledge: tuple[int, int], count: int) -> list[int]:
+def best_candidates(terms: Iterable[Term], dated: set[int], knowledge: tuple[int, int], count: int) -> list[int]:
     """Up to `count` lines and as many pieces of knowledge, by the rarity of the terms in them and beside them."""
     own: dict[int, float] = {}
     for term in terms:
@@ -160,6 +160,11 @@ def promising(terms: Iterable[Term], dated: set[int], knowledge: tuple[int, int]
     slots = sorted(slots, key=own.__getitem__, reverse=True)[: 10 * count]
     lines = heapq.nlargest(count, slots, key=lambda slot: own[slot] + (own.get(slot - 1, 0) + own.get(slot + 1, 0)) / 4)
     return lines + heapq.nlargest(count, reversed(known), key=own.__getitem__)
+
+
+def _phrase(term: str, prefix: bool) -> str:
+    """`term` in FTS5's query syntax."""
+    return f'"{term}"*' if prefix else f'"{term}"'
 
 
 def within(at: str, spans: list[tuple[str, str]]) -> bool:

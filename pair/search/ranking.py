@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from pair.models.entry import KNOWLEDGE, SHELF_BITS
-from pair.search.candidates import Index, Term, within
+from pair.search.candidates import ProjectIndex, Term, within
 from pair.search.query import Query
 
 # BM25's constants. A long line of chat says more rather than repeating itself, so length costs it less than usual.
@@ -48,7 +48,7 @@ class _Line(NamedTuple):
 
 
 def rank(
-    index: Index,
+    index: ProjectIndex,
     query: Query,
     terms: list[Term],
     seeds: Iterable[int],
@@ -70,7 +70,7 @@ def rank(
         score = sum(worth[term] * _saturated(count) for term, count in counts.items())
         score += _SIDE_BY_SIDE * sum(value for pair, value in pairs if pair in line.terms)
         score += _SESSION * sessions.get(slot >> SHELF_BITS, 0)
-        score *= _favour(line, query, spans) / whole
+        score *= _boost(line, query, spans) / whole
         if meaning:
             own = meaning.get(slot, 0)
             beside = meaning.get(slot - 1, 0) + meaning.get(slot + 1, 0) if line.kind == "chat" else 2 * own
@@ -94,22 +94,22 @@ def _with_neighbours(slot: int, lines: dict[int, _Line]) -> tuple[dict[str, floa
     return counts, held
 
 
-def _favour(line: _Line, query: Query, spans: list[tuple[str, str]]) -> float:
-    favour = _KNOWLEDGE if line.kind in KNOWLEDGE else _A_QUESTION if line.asks else 1
+def _boost(line: _Line, query: Query, spans: list[tuple[str, str]]) -> float:
+    boost = _KNOWLEDGE if line.kind in KNOWLEDGE else _A_QUESTION if line.asks else 1
     if line.labelled and line.terms.split(" ", 2)[1] in query.weights:
-        favour *= _LABELLED
+        boost *= _LABELLED
     if line.kind in query.kinds:
-        favour *= _OF_THE_KIND
-    return favour * _ON_THE_DATE if spans and within(line.at, spans) else favour
+        boost *= _OF_THE_KIND
+    return boost * _ON_THE_DATE if spans and within(line.at, spans) else boost
 
 
-def _load(index: Index, terms: list[Term], slots: set[int]) -> dict[int, _Line]:
+def _load(index: ProjectIndex, terms: list[Term], slots: set[int]) -> dict[int, _Line]:
     query = (
         "SELECT slot, kind, at, length, ' ' || terms || ' ', substr(text, 1, 40), substr(text, -60) "
         "FROM json_each(?) JOIN entry ON slot = value"
     )
-    mean = max(index.tally.length / index.tally.entries, 1)
-    needles = [(term.text, f" {term.text}" + " " * (not term.prefix), _kin(term.text)) for term in terms]
+    mean = max(index.size.length / index.size.entries, 1)
+    needles = [(term.text, f" {term.text}" if term.prefix else f" {term.text} ", _kin(term.text)) for term in terms]
     lines = {}
     for slot, kind, at, length, held, opening, ending in index.connection.execute(query, (json.dumps([*slots]),)):
         relative = 1 - _LINE_B + _LINE_B * length / mean
@@ -130,10 +130,10 @@ def _kin(term: str) -> str:
     return f" {term[:_KIN_CHARS]}" if len(term) >= _KIN_CHARS or not term.isascii() else f" {term} "
 
 
-def _sessions(index: Index, terms: list[Term], shelves: set[int]) -> dict[int, float]:
+def _sessions(index: ProjectIndex, terms: list[Term], shelves: set[int]) -> dict[int, float]:
     """BM25 with each session as one document."""
     query = "SELECT shelf, length FROM json_each(?) JOIN recall_session ON shelf = value"
-    mean = max(index.tally.length / max(index.tally.sessions, 1), 1)
+    mean = max(index.size.length / max(index.size.sessions, 1), 1)
     scores = {}
     for shelf, length in index.connection.execute(query, (json.dumps([*shelves]),)):
         relative = 1 - _SESSION_B + _SESSION_B * length / mean

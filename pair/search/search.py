@@ -8,7 +8,7 @@ from datetime import datetime
 
 from pair.models.database import Db
 from pair.models.entry import KNOWLEDGE, Entry, connection_of, entries_at
-from pair.search.candidates import Index, Term, promising
+from pair.search.candidates import ProjectIndex, Term, best_candidates
 from pair.search.meaning import likeness
 from pair.search.query import Query, understand
 from pair.search.ranking import Ranked, rank
@@ -40,41 +40,41 @@ def search(
     # One view for all its reads, whatever is written or forgotten meanwhile.
     connection.execute("SAVEPOINT search")
     try:
-        index = Index(connection, family)
-        if not index.tally.entries or limit < 1:
+        index = ProjectIndex(connection, family)
+        if not index.size.entries or limit < 1:
             return []
         hits: dict[int, Hit] = {}
         for entry in entries_at(connection, _best(index, understand(query, now), limit, meaning)):
             if len(hits) < limit:
-                hits.update((hit.entry.slot, hit) for hit in _in_company(index, entry))
+                hits.update((hit.entry.slot, hit) for hit in _with_related(index, entry))
         return list(hits.values())[:limit]
     finally:
         if connection.in_transaction:
             connection.execute("RELEASE search")
 
 
-def _best(index: Index, query: Query, limit: int, meaning: bool) -> list[int]:
+def _best(index: ProjectIndex, query: Query, limit: int, meaning: bool) -> list[int]:
     spans, dated = index.dated(query)
     browsed = index.browse(query.kinds, spans, dated, limit) if query.browses else []
     if not query.subject:
         return browsed
     terms = [index.term(text, weight) for text, weight in query.weights.items()]
     index.widen(terms, dated)
-    seeds = promising(terms, dated, index.knowledge, max(_SEEDS, limit))
+    seeds = best_candidates(terms, dated, index.knowledge, max(_SEEDS, limit))
     like = likeness(index.connection, index.family, query.text) if meaning else None
     if like:
         seeds += heapq.nlargest(max(_SEEDS, limit), like.telling, key=like.telling.__getitem__)
     ranked = rank(index, query, terms, seeds, spans, like.telling if like else {})
     alike = {entry.slot for entry in ranked if like and like.plain.get(entry.slot, 0) >= _ALIKE}
     subject = [term for term in terms if term.text in query.subject]
-    if not alike and not _covered(ranked, subject):
+    if not alike and not _has_enough_of_subject(ranked, subject):
         return browsed
     matches = [entry for entry in ranked if entry.terms & query.subject or entry.slot in alike]
     leading = _leading_knowledge(matches, subject, query)
     return list(dict.fromkeys([*browsed, *(entry.slot for entry in (*leading, *matches))]))[:limit]
 
 
-def _covered(ranked: list[Ranked], subject: list[Term]) -> bool:
+def _has_enough_of_subject(ranked: list[Ranked], subject: list[Term]) -> bool:
     # In a script without spaces, a pair of characters that the project never has is seldom a word at all.
     asked = sum(term.weight for term in subject if term.slots or not term.unspaced)
     enough = min(_ENOUGH_SHARE * asked, _ENOUGH_WORDS) - 1e-9
@@ -101,7 +101,7 @@ def _leading_knowledge(matches: list[Ranked], subject: list[Term], query: Query)
     return [entry for entry, share in known if share == 1] or partly[:1]
 
 
-def _in_company(index: Index, entry: Entry) -> Iterator[Hit]:
+def _with_related(index: ProjectIndex, entry: Entry) -> Iterator[Hit]:
     """`entry` after the decisions that superseded it, and before the turns it cites if only they hold its reason."""
     chain = [entry]
     while later := _with_id(index, chain[-1].superseded_by):
@@ -117,7 +117,7 @@ def _in_company(index: Index, entry: Entry) -> Iterator[Hit]:
         yield from (Hit(line) for line in cited if line and line.kind not in KNOWLEDGE)
 
 
-def _with_id(index: Index, entry_id: str | None) -> Entry | None:
+def _with_id(index: ProjectIndex, entry_id: str | None) -> Entry | None:
     query = "SELECT slot FROM entry WHERE project_id = ? AND id = ?"
     found = entry_id and index.connection.execute(query, (index.family, entry_id)).fetchone()
     return entries_at(index.connection, found)[0] if found else None

@@ -74,7 +74,7 @@ def session_key(db: Db, family: int, session_id: int) -> str:
 def own_prefix(db: Db, family: int) -> str:
     """How the keys of this database's own sessions begin, and so the ids of their lines."""
     connection = connection_of(db)
-    _enrol(connection, family)
+    _ensure_project_row(connection, family)
     (origin,) = connection.execute("SELECT origin FROM recall_project WHERE project_id = ?", (family,)).fetchone()
     return f"{origin}-"
 
@@ -153,18 +153,22 @@ def as_row(draft: Draft) -> Row:
 
 def insert(connection: sqlite3.Connection, family: int, rows: Sequence[Row]) -> int:
     """Put the rows whose ids are new at the ends of their shelves, and return how many those were."""
-    _enrol(connection, family)
+    _ensure_project_row(connection, family)
     known = rows_with_ids(connection, family, [row["id"] for row in rows])
     new = list({row["id"]: row for row in rows if row["id"] not in known}.values())
     shelves: dict[str | None, list[Row]] = {}
     for row in new:
         shelves.setdefault(None if row["kind"] in KNOWLEDGE else row["session"], []).append(row)
     values = []
-    for session, shelved in shelves.items():
-        first = _numbers(connection, family, len(shelved)) if session is None else _end(connection, family, shelved[0])
-        if first % SHELF_SIZE + len(shelved) >= SHELF_SIZE:
+    for session, group in shelves.items():
+        first = (
+            _take_numbers(connection, family, len(group))
+            if session is None
+            else _next_free_slot(connection, family, group[0])
+        )
+        if first % SHELF_SIZE + len(group) >= SHELF_SIZE:
             raise PairError(f"A session's lines, and a project's knowledge, stop at {SHELF_SIZE - 2:,} entries.")
-        values += [(slot, family, *(row[name] for name in COLUMNS)) for slot, row in enumerate(shelved, first)]
+        values += [(slot, family, *(row[name] for name in COLUMNS)) for slot, row in enumerate(group, first)]
     marks = f"({', '.join('?' * (len(COLUMNS) + 2))})"
     for start in range(0, len(values), _ROWS_A_STATEMENT):
         some = values[start : start + _ROWS_A_STATEMENT]
@@ -196,18 +200,18 @@ def _indexed(texts: Iterable[str | None]) -> tuple[str, int]:
     return " ".join(found), len(found)
 
 
-def _enrol(connection: sqlite3.Connection, family: int) -> None:
+def _ensure_project_row(connection: sqlite3.Connection, family: int) -> None:
     connection.execute("INSERT OR IGNORE INTO recall_project (project_id) VALUES (?)", (family,))
 
 
-def _numbers(connection: sqlite3.Connection, family: int, count: int) -> int:
+def _take_numbers(connection: sqlite3.Connection, family: int, count: int) -> int:
     """Take `count` numbers for knowledge, and return the slot of the first."""
     (last,) = connection.execute("SELECT last_number FROM recall_project WHERE project_id = ?", (family,)).fetchone()
     connection.execute("UPDATE recall_project SET last_number = ? WHERE project_id = ?", (last + count, family))
     return knowledge_slots(family)[0] + int(last) + 1
 
 
-def _end(connection: sqlite3.Connection, family: int, row: Row) -> int:
+def _next_free_slot(connection: sqlite3.Connection, family: int, row: Row) -> int:
     """The first free slot on the shelf of `row`'s session, which is made if need be."""
     shelf = shelf_of(connection, family, row["session"])
     if shelf is not None:

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from pair.events import NoteFailed
-from pair.features.pickup.recent_edits import TrailRead
+from pair.features.pickup.away import TrailRead
 from pair.features.races import events as races
 from pair.features.suggestions.jobs import PiecesUndone
 from pair.replay.clients import ScriptedEditor

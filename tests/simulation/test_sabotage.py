@@ -10,7 +10,7 @@ from pair.daemon.gateway import Gateway
 from pair.engine.effects import Arm, Job
 from pair.engine.lifecycle import Lifecycle
 from pair.features.partner import approvals as approval
-from pair.features.plans.events import StepsSet
+from pair.features.plans.steps import set_steps
 from pair.features.recall import handlers as recall
 from pair.features.remarks.tuning import Budget
 from pair.features.runs import reports as run_facts
@@ -150,7 +150,7 @@ def an_edit_overrules(monkeypatch):
 
 
 def steps_are_dropped(monkeypatch):
-    hearing(monkeypatch, Rested, lambda turn, event: turn.emit(StepsSet(event.project, event.session, ())))
+    hearing(monkeypatch, Rested, lambda turn, event: set_steps(turn, event.project, event.session, ()))
 
 
 def work_is_overlooked(monkeypatch):

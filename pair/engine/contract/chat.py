@@ -1,4 +1,4 @@
-"""What a feature can say about a chat line that is no command."""
+"""How a feature takes part in deciding what a chat line that is no command means."""
 
 from collections.abc import Callable
 

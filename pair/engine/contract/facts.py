@@ -10,7 +10,7 @@ from pair.models.session import Session
 
 
 @dataclass(frozen=True)
-class Covered:
+class CoveredWork:
     """The work that a fact sheet covers."""
 
     session: Session
@@ -22,4 +22,4 @@ class Covered:
     codes: Mapping[str, str]
 
 
-FindFacts = Callable[[Db, Covered], Iterable[Fact]]
+FindFacts = Callable[[Db, CoveredWork], Iterable[Fact]]

@@ -21,7 +21,7 @@ R = TypeVar("R", bound=Row)
 
 
 @dataclass(frozen=True)
-class Going:
+class SessionRows:
     """A session that is to be forgotten, and the rows that the features say go with it."""
 
     session: Session
@@ -67,14 +67,14 @@ class Forget:
     # The rows that go with the session, of the feature's own tables or of those that it builds on. It only reads.
     rows: Callable[[Db, Session], Iterable[Row]] = lambda db, session: ()
     # Sentences for the question that comes first, without their full stops. Those of a lower rank come earlier.
-    warning: Callable[[Going], Iterable[str]] = lambda going: ()
+    warning: Callable[[SessionRows], Iterable[str]] = lambda going: ()
     rank: int = 0
     # The events that stop what is under way.
-    stop: Callable[[Going], Iterable[Event]] = lambda going: ()
+    stop: Callable[[SessionRows], Iterable[Event]] = lambda going: ()
     # Called just before the rows are deleted. It changes the rows that stay.
-    erase: Callable[[Db, Going], Copies] = lambda db, going: Copies()
-    # Given a family of projects and its entries that were forgotten, alone or with a session: deletes what was made
-    # from them. An entry that the user named comes first.
+    erase: Callable[[Db, SessionRows], Copies] = lambda db, going: Copies()
+    # Given a family (a project with its worktrees) and its entries that were forgotten, alone or with a session:
+    # deletes what was made from them. An entry that the user named comes first.
     entries_gone: Callable[[Db, int, Sequence[Entry]], Iterable[Strike]] = lambda db, family, gone: ()
     # Given a family of projects, as the database has them now. It is asked before words are struck, and after.
     rewordings: Callable[[Db, int], Iterable[Rewording]] = lambda db, family: ()

@@ -1,4 +1,4 @@
-"""The tools that a feature gives the Partner, and what they can reach: the project's files and the engine."""
+"""The tools that a feature gives the Partner, and their access to the project's files and to the engine."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -15,12 +15,14 @@ from pair.workspace.files import Files
 
 @dataclass(frozen=True)
 class AboutAnswer(InProject):
+    """An event from the job that writes one of the Partner's answers."""
+
     answer: int
 
 
 @dataclass(frozen=True)
 class FilesWanted(AboutAnswer):
-    pass
+    """A tool asks for the project's files, with the editor's unsaved text."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class FilesSearched(AboutAnswer):
 
 @dataclass(frozen=True)
 class TestsWanted(AboutAnswer):
-    pass
+    """A tool asks which test commands the user has run, since those need no approval."""
 
 
 @dataclass(frozen=True)
@@ -52,15 +54,15 @@ class ApprovalWanted(AboutAnswer):
 
 @dataclass(frozen=True)
 class CommandRun(AboutAnswer):
-    """Pair's own, so it is no run of the user's: neither activity nor work, and nothing turns red or green by it."""
+    """The Partner ran a command. Unlike a run of the user's, it turns no test red or green."""
 
     command: str
     folder: str
 
 
 @dataclass(frozen=True)
-class Reach:
-    """One answer's access. A tool tells the engine with `world.report`, and asks it with `world.ask`."""
+class ToolAccess:
+    """What the tools of one answer can use. They tell the engine with `world.report`, and ask it with `world.ask`."""
 
     project: int
     answer: int
@@ -101,7 +103,8 @@ class RoleTool:
     role: str
     # The model is shown those of a lower rank first.
     rank: int
-    build: Callable[[Reach], Tool[Any]]
+    build: Callable[[ToolAccess], Tool[Any]]
 
 
-AddToPrompt = Callable[[Reach, Prompt], Awaitable[Prompt]]
+# Given the prompt of a question, returns it with whatever the feature has to add.
+AddToPrompt = Callable[[ToolAccess, Prompt], Awaitable[Prompt]]

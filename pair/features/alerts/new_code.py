@@ -7,7 +7,7 @@ from pair.engine.contract.triggers import Cause, Trigger
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.features.alerts import examples
-from pair.features.remarks import events as gate
+from pair.features.remarks.events import GateCheck, Offered
 from pair.features.remarks.scorer import watcher_for
 from pair.models.remark import Moment, latest_moment
 from pair.models.session import Session, goal_of, live_session
@@ -74,7 +74,7 @@ def hold_diagnostics(turn: Turn, event: events.Diagnosed) -> None:
     diagnostics.pop(event.file, None)
     if event.errors:
         diagnostics[event.file] = event.errors
-    turn.emit_last(gate.GateCheck(event.project))
+    turn.emit_last(GateCheck(event.project))
 
 
 @routes.on(events.BufferChanged)
@@ -119,9 +119,7 @@ def _offer_error(turn: Turn, session: Session, place: Place, error: str, written
         age = turn.now.timestamp() - written
         evidence = f"{place}, edited {age:.0f} s ago, has an error: {error}. The cursor is at {session.cursor}."
         project, cause = session.project_id, _NewError(error=error)
-        turn.emit(
-            gate.Offered(project, session.id, NEW_CODE_DIAGNOSTIC, cause, key, words, evidence, place, failure=key)
-        )
+        turn.emit(Offered(project, session.id, NEW_CODE_DIAGNOSTIC, cause, key, words, evidence, place, failure=key))
 
 
 @routes.on(events.Edited)
@@ -140,4 +138,4 @@ def suspect_drift(turn: Turn, event: events.Edited) -> None:
         place = Place(event.file, event.hunks[-1].first)
         words, evidence = f"Your edits at {place} may be off the goal.", f"The user is editing {event.file}."
         cause, detail = _OffGoal(goal=goal), f"{event.file} begins:\n{gist}"
-        turn.emit(gate.Offered(event.project, session.id, DRIFT, cause, key, words, evidence, place, detail))
+        turn.emit(Offered(event.project, session.id, DRIFT, cause, key, words, evidence, place, detail))

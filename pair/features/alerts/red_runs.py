@@ -1,4 +1,4 @@
-"""The triggers that come of a red run: `regression`, `repeated_error` and `edit_while_red`."""
+"""Deciding what a red run is worth saying: a regression, a repeat, a failure that went unseen, or a stall."""
 
 import re
 from collections.abc import Sequence
@@ -10,11 +10,18 @@ from pair import events
 from pair.engine.contract.triggers import Trigger
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
-from pair.features.alerts.events import WentRed
-from pair.features.alerts.failure_triggers import EDIT_WHILE_RED, REGRESSION, REPEATED_ERROR, RedChecks
-from pair.features.remarks import events as gate
+from pair.features.alerts.failure_triggers import (
+    EDIT_WHILE_RED,
+    FAILED_COMMAND,
+    REGRESSION,
+    REPEATED_ERROR,
+    STALL,
+    RedChecks,
+)
+from pair.features.remarks.events import Offered
 from pair.features.remarks.presence import presence_in
-from pair.models.remark import was_offered
+from pair.machines.failure import FAILURE
+from pair.models.remark import Failure, was_offered
 from pair.models.run import OWN_ROUTES, Check, Run, recent_runs, red_checks, red_checks_like
 from pair.models.session import live_session
 from pair.models.work import touches_of
@@ -59,7 +66,7 @@ def offer_about(
     words = sentence.format(what=what, where=f", in {first.place}" if first.place else "", command=command, file=file)
     evidence = f"{words}\nThe run, at {run.at.astimezone():%H:%M:%S}: {run}"
     turn.emit(
-        gate.Offered(
+        Offered(
             run.project_id,
             run.session_id,
             trigger,
@@ -98,7 +105,8 @@ def read_red_run(turn: Turn, event: events.RunStored) -> None:
     _offer_repeat(turn, run)
     went_on = presence_in(turn, event.project).in_editor_at > event.started_at
     unseen = run.route not in OWN_ROUTES and (event.ran.hidden or went_on)
-    turn.emit(WentRed(event.project, event.session, run.id, unseen))
+    failure = Failure(project_id=event.project, session_id=event.session, run_id=run.id, at=turn.now, unseen=unseen)
+    FAILURE.create(turn, failure)
 
 
 def _offer_regression(turn: Turn, run: Run, baseline: Run) -> None:
@@ -186,3 +194,15 @@ def read_edit(turn: Turn, event: events.Edited) -> None:
     if named and not is_named(event.file, named) and not was_offered(turn.db, run.session_id, key):
         sentence = "{what} is still red{where}, and that run does not name {file}."
         offer_about(turn, run, EDIT_WHILE_RED, sentence, file=event.file, key=key)
+
+
+@FAILURE.action
+def offer_failed_command(failure: Failure, turn: Turn) -> None:
+    run = turn.db.get_one(Run, failure.run_id)
+    offer_about(turn, run, FAILED_COMMAND, "{command} failed while you looked elsewhere: {what}{where}.")
+
+
+@FAILURE.action
+def offer_stall(failure: Failure, turn: Turn) -> None:
+    run = turn.db.get_one(Run, failure.run_id)
+    offer_about(turn, run, STALL, "{what} still fails{where}, and nothing has moved for 90 s.")

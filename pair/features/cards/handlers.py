@@ -1,4 +1,4 @@
-"""What the `move` machine does on its edges, and the events that move it."""
+"""Making cards from moments, following what the user does with them, and `/move`."""
 
 import re
 from dataclasses import dataclass
@@ -10,10 +10,10 @@ from pair.engine.routes import Routes
 from pair.engine.speech import draft_command, reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.features.cards.events import MovesShown
-from pair.features.ledger.handlers import book
-from pair.features.remarks import events as gate
-from pair.features.tasks import events as tasks
+from pair.events import InProject
+from pair.features.ledger.handlers import to_ledger
+from pair.features.remarks.events import Admitted, MomentSaid, Withdrawn
+from pair.features.tasks.events import TaskCancelled
 from pair.machines.move import MOVE, still_stands, task_of
 from pair.models.move import UNDER_WAY, Move, moves_of, next_move_number, standing_moves
 from pair.models.remark import Moment, pending_moments
@@ -29,6 +29,11 @@ routes = Routes()
 
 
 @dataclass(frozen=True)
+class MovesShown(InProject):
+    moves: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class _Ran(events.InProject):
     """A card's command is over. A task numbered `first_task` is one that it started."""
 
@@ -40,7 +45,7 @@ class _Ran(events.InProject):
 def record(move: Move, turn: Turn) -> None:
     move.answered_at = turn.now
     if move.seen_at:
-        book(turn, move.project_id, "verdict", f"move {move.number} {_spelled(move)}: {move.text}", move.place)
+        to_ledger(turn, move.project_id, "verdict", f"move {move.number} {_spelled(move)}: {move.text}", move.place)
 
 
 @MOVE.action
@@ -50,7 +55,7 @@ def answer(move: Move, turn: Turn) -> None:
     record(move, turn)
     for moment in pending_moments(turn.db, move.project_id):
         if moment.id == move.moment_id:
-            turn.emit(gate.Withdrawn(move.project_id, moment.id, "you answered its card"))
+            turn.emit(Withdrawn(move.project_id, moment.id, "you answered its card"))
 
 
 @MOVE.action
@@ -70,8 +75,8 @@ def _spelled(move: Move) -> str:
     return move.state.replace("_", " ")
 
 
-@routes.on(gate.Admitted)
-def make_card(turn: Turn, event: gate.Admitted) -> None:
+@routes.on(Admitted)
+def make_card(turn: Turn, event: Admitted) -> None:
     moment = turn.db.get_one(Moment, event.moment)
     cause, kind = turn.live.features.cause_of(moment), turn.live.features.card_of(moment)
     key = cause.card_key(moment)
@@ -79,7 +84,7 @@ def make_card(turn: Turn, event: gate.Admitted) -> None:
     is_same = move is not None and move.action == moment.action
     if move and is_same and cause.is_answered_by(move, moment):
         if move.state == "declined" and kind.declining_silences:
-            turn.emit(gate.Withdrawn(event.project, moment.id, "you declined its card"))
+            turn.emit(Withdrawn(event.project, moment.id, "you declined its card"))
         return
     if move and is_same and move.state == "open":
         move.moment_id = moment.id
@@ -105,8 +110,8 @@ def make_card(turn: Turn, event: gate.Admitted) -> None:
     MOVE.create(turn, move.point_at(moment.place))
 
 
-@routes.on(gate.MomentSaid)
-def note_said(turn: Turn, event: gate.MomentSaid) -> None:
+@routes.on(MomentSaid)
+def note_said(turn: Turn, event: MomentSaid) -> None:
     for move in standing_moves(turn.db, event.project, turn.now):
         if move.moment_id == event.moment:
             move.seen_at = move.seen_at or turn.now
@@ -148,8 +153,8 @@ def adopt_task(turn: Turn, event: _Ran) -> None:
         turn.db.get_one(Move, event.move).task_id = task.id
 
 
-@routes.on(tasks.TaskCancelled)
-def note_cancelled(turn: Turn, event: tasks.TaskCancelled) -> None:
+@routes.on(TaskCancelled)
+def note_cancelled(turn: Turn, event: TaskCancelled) -> None:
     for move in moves_of(turn.db, event.project, Move.task_id == event.task, col(Move.state).in_(UNDER_WAY)):
         MOVE.fire(turn, move, "take_back")
 

@@ -1,4 +1,4 @@
-"""Which cards stand, in what order, and what their fates add up to."""
+"""Ordering the cards, and learning from what the user did with each kind how welcome it is."""
 
 from collections import Counter, defaultdict
 from datetime import datetime
@@ -9,7 +9,6 @@ from pair.config import Config
 from pair.engine.contract.triggers import GateRule
 from pair.engine.feature import Features
 from pair.engine.turn import Turn
-from pair.features.cards.fates import LATEST_PER_KIND, UNKNOWN, WORTH, is_unwelcome, order, welcome_of
 from pair.features.remarks.tuning import counted_since
 from pair.models.database import Db
 from pair.models.move import Move, standing_moves
@@ -17,8 +16,30 @@ from pair.models.query_cache import cached_query
 from pair.models.remark import Moment
 from pair.models.setting import settings_of
 
+# How much each fate speaks for a kind, from 0 to 1.
+WORTH = {"carried_through": 1.0, "taken": 0.9, "changed": 0.6, "left_alone": 0.2, "taken_back": 0.1, "declined": 0.0}
+LATEST_PER_KIND = 20
+UNKNOWN = 0.5
+_UNWELCOME = 0.25
+_IMAGINED = 4
 MOST_SHOWN = 3
 _READ = 300
+
+
+def welcome_of(fates: Counter[str]) -> float:
+    """From 0 to 1. It starts from a few imagined fates in the middle, so that one or two move it little."""
+    return (sum(WORTH[fate] * count for fate, count in fates.items()) + UNKNOWN * _IMAGINED) / (
+        fates.total() + _IMAGINED
+    )
+
+
+def is_unwelcome(welcome: float) -> bool:
+    return welcome < _UNWELCOME
+
+
+def order(priority: float, welcome: float) -> float:
+    """Higher goes first."""
+    return priority + 6 * (welcome - UNKNOWN)
 
 
 def next_moves(db: Db, config: Config, features: Features, project: int, now: datetime) -> list[Move]:

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from pair.engine.contract.views import Item, Section, Viewing
 from pair.engine.feature import Features
-from pair.features.cards.events import MovesShown
-from pair.features.cards.fates import UNKNOWN, WORTH, is_unwelcome
-from pair.features.cards.ranking import fates_of, next_moves, welcome
+from pair.features.cards.handlers import MovesShown
+from pair.features.cards.ranking import UNKNOWN, WORTH, fates_of, is_unwelcome, next_moves, welcome
 from pair.models.move import Move
 
 _EVIDENCE_LINES = 3
@@ -35,6 +34,3 @@ def _card(move: Move, features: Features) -> Item:
     evidence = [*lines[:most], "…"] if lines[most:] else lines
     actions = tuple(f"move {verb} {move.number}" for verb in ("take", "decline", "change"))
     return Item(move.text, "\n".join([*evidence, f"Runs /{move.action}"]), actions, move.place, str(move.number))
-
-
-VIEW_ITEMS = {"now": in_now, "memory": in_memory}

@@ -13,28 +13,7 @@ from pair.models.session import goal_of, live_session
 _COMMAND = re.compile(r"/\s*([\w?-]*)(?:\s+(.*))?", re.DOTALL)
 _YES_OR_NO = re.compile(r"(?:y|yes|n|no|ok)[.!]?", re.IGNORECASE)
 # `/tmp is full` starts with a path, though it has the shape of a command.
-_TOP_FOLDERS = frozenset(
-    {
-        "bin",
-        "boot",
-        "dev",
-        "etc",
-        "home",
-        "lib",
-        "mnt",
-        "nix",
-        "opt",
-        "proc",
-        "root",
-        "sbin",
-        "srv",
-        "sys",
-        "tmp",
-        "users",
-        "usr",
-        "var",
-    }
-)
+_TOP_FOLDER = re.compile("bin|boot|dev|etc|home|lib|mnt|nix|opt|proc|root|sbin|srv|sys|tmp|users|usr|var")
 
 routes = Routes()
 
@@ -81,7 +60,7 @@ def _claim(turn: Turn, project: int, text: str) -> events.Event | None:
 
 def _as_command(turn: Turn, text: str) -> tuple[str, str] | None:
     if found := _COMMAND.fullmatch(text):
-        return None if found[1].lower() in _TOP_FOLDERS else (found[1], found[2] or "")
+        return None if _TOP_FOLDER.fullmatch(found[1].lower()) else (found[1], found[2] or "")
     for command in turn.live.features.routes.commands.values():
         if command.shortcut and (found := command.shortcut.fullmatch(text.lower())):
             return command.name, "".join(found.groups(""))
@@ -110,9 +89,8 @@ _OF_THE_PLUGIN = {
 
 
 def _commands(turn: Turn) -> dict[str, Command]:
-    return (
-        turn.live.features.routes.commands | _OF_THE_PLUGIN if from_editor(turn) else turn.live.features.routes.commands
-    )
+    commands = turn.live.features.routes.commands
+    return commands | _OF_THE_PLUGIN if from_editor(turn) else commands
 
 
 def _find(turn: Turn, name: str) -> Command:
@@ -141,14 +119,7 @@ def refuse(turn: Turn, event: events.Refused) -> None:
 @routes.command("help", "[COMMAND]")
 def help_(turn: Turn, project: int, name: str) -> None:
     """List the commands, or explain one."""
-    commands = (
-        [_find(turn, name.lower().removeprefix("/"))]
-        if name
-        else sorted(_commands(turn).values(), key=lambda command: command.name)
-    )
-    reply(
-        turn,
-        project,
-        "\n".join(f"{command_prefix(turn)}{command.usage}\n    {command.help}" for command in commands),
-        "card",
-    )
+    commands = _commands(turn)
+    listed = [_find(turn, name.lower().removeprefix("/"))] if name else [commands[known] for known in sorted(commands)]
+    lines = [f"{command_prefix(turn)}{command.usage}\n    {command.help}" for command in listed]
+    reply(turn, project, "\n".join(lines), "card")

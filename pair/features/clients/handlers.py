@@ -19,7 +19,7 @@ routes = Routes()
 
 
 @routes.on(events.Started)
-def restore_desks(turn: Turn, event: events.Started) -> None:
+def restore_project_states(turn: Turn, event: events.Started) -> None:
     for session in sessions_in(turn.db, *LIVE):
         turn.live.projects[session.project_id] = ProjectState(Path(turn.db.get_one(Project, session.project_id).root))
 
@@ -39,7 +39,7 @@ def take_once(turn: Turn, event: events.Numbered) -> None:
 
 
 @routes.on(events.Connected)
-def seat(turn: Turn, event: events.Connected) -> None:
+def assign_project(turn: Turn, event: events.Connected) -> None:
     assert turn.client
     turn.client.project = settle_project(turn.db, event.location).id
     turn.live.projects.setdefault(turn.client.project, ProjectState(event.location.root)).root = event.location.root
@@ -75,7 +75,7 @@ def report_config(turn: Turn, event: events.ConfigChanged) -> None:
 
 
 @routes.on(events.Left, events.SessionClosed)
-def clear_desk(turn: Turn, event: events.InProject) -> None:
+def drop_project_state(turn: Turn, event: events.InProject) -> None:
     in_use = any(client.project == event.project for client in turn.live.clients.values())
     if not in_use and live_session(turn.db, event.project) is None:
         turn.live.projects.pop(event.project, None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from pair.engine.contract.facts import Covered
+from pair.engine.contract.facts import CoveredWork
 from pair.engine.feature import Features
 from pair.git.history import StatusLine
 from pair.models.database import Db
@@ -22,7 +22,7 @@ _ORDER: tuple[Kind, ...] = (
 def fact_sheet(
     features: Features, db: Db, session: Session, status: Sequence[StatusLine] = (), codes: Mapping[str, str] = {}
 ) -> FactSheet:
-    covered = Covered(session, [earlier.id for earlier in chain(db, session)], status, codes)
+    covered = CoveredWork(session, [earlier.id for earlier in chain(db, session)], status, codes)
     found = [fact for feature in features if feature.facts for fact in feature.facts(db, covered)]
     found.sort(key=lambda fact: _ORDER.index(fact.kind if fact.kind in _ORDER else "test_red"))
     facts = tuple(fact.model_copy(update={"id": f"f{number}"}) for number, fact in enumerate(found, 1))

@@ -14,7 +14,7 @@ from pair.features.debrief.fact_sheet import fact_sheet, has_nothing_new
 from pair.features.debrief.jobs import NoteWorded, WordNote
 from pair.features.debrief.wording import own_note, what_happened
 from pair.features.editor.actions import files_of
-from pair.features.ledger.handlers import book
+from pair.features.ledger.handlers import to_ledger
 from pair.features.remarks.verdicts import noise_line
 from pair.features.sessions.commits import survey_of
 from pair.features.sessions.jobs import Gather, Gathered
@@ -144,7 +144,7 @@ def store(turn: Turn, event: NoteWorded) -> None:
         session=None if is_late else session.id,
         place=on_wire(turn, event.project, stored.place),
     ).id
-    book(turn, event.project, "said", f"the debrief: {stored.heading}", stored.place)
+    to_ledger(turn, event.project, "said", f"the debrief: {stored.heading}", stored.place)
     session.facts, session.codes = None, {}
     turn.emit(events.NoteStored(event.project, session.id))
 

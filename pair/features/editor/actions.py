@@ -11,13 +11,13 @@ from pair.workspace.files import Files
 
 
 def files_of(turn: Turn, project: int) -> Files:
-    desk = turn.live.projects.get(project)
-    return Files(root_of(turn, project), turn.config.private, desk.texts() if desk else {})
+    state = turn.live.projects.get(project)
+    return Files(root_of(turn, project), turn.config.private, state.texts() if state else {})
 
 
 def lines_in_editor(turn: Turn, project: int, file: str) -> list[str] | None:
-    desk = turn.live.projects.get(project)
-    return desk.buffers[file].lines if desk and file in desk.buffers else None
+    state = turn.live.projects.get(project)
+    return state.buffers[file].lines if state and file in state.buffers else None
 
 
 def editor_for(turn: Turn, project: int) -> Client:

@@ -87,9 +87,9 @@ def hold_buffer(turn: Turn, event: events.BufferRead) -> None:
 
 @routes.on(events.Left)
 def drop_buffers(turn: Turn, event: events.Left) -> None:
-    if desk := turn.live.projects.get(event.project):
-        for file in [file for file, buffer in desk.buffers.items() if buffer.client not in turn.live.clients]:
-            del desk.buffers[file]
+    if state := turn.live.projects.get(event.project):
+        for file in [file for file, buffer in state.buffers.items() if buffer.client not in turn.live.clients]:
+            del state.buffers[file]
             _ask_for_text(turn, event.project, file, turn.live.attached(event.project, "nvim"))
 
 
@@ -97,11 +97,11 @@ def drop_buffers(turn: Turn, event: events.Left) -> None:
 def mirror(turn: Turn, event: events.BufferChanged) -> None:
     """Apply the hunks. When they do not fit the text that is held, ask for the whole of it again."""
     assert turn.client
-    desk = turn.live.projects[event.project]
-    buffer = desk.buffers.pop(event.file, None)
+    state = turn.live.projects[event.project]
+    buffer = state.buffers.pop(event.file, None)
     lines = _applied(buffer.lines, event.hunks) if buffer and buffer.client == turn.client.id else None
     if lines is not None:
-        desk.buffers[event.file] = Buffer(turn.client.id, lines)
+        state.buffers[event.file] = Buffer(turn.client.id, lines)
     elif any(hunk.lines is not None for hunk in event.hunks):
         _ask_for_text(turn, event.project, event.file, [turn.client])
 
@@ -182,11 +182,11 @@ def put_failures_back(turn: Turn, event: events.BufferRead) -> None:
 
 
 def _keep_as_saved(turn: Turn, project: int, file: str) -> None:
-    if desk := turn.live.projects.get(project):
-        files = desk.feature_state.get(_SavedFiles)
-        for closed in files.keys() - desk.buffers.keys():
+    if state := turn.live.projects.get(project):
+        files = state.feature_state.get(_SavedFiles)
+        for closed in files.keys() - state.buffers.keys():
             del files[closed]
-        if buffer := desk.buffers.get(file):
+        if buffer := state.buffers.get(file):
             files[file] = _AsSaved(buffer.client, buffer.lines)
 
 

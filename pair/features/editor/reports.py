@@ -1,19 +1,22 @@
-"""Facts for the debrief: the files edited, whether the user searched, and where the cursor was."""
+"""Edited and unsaved files and the cursor's place, for the debrief and the Now view."""
 
 from collections.abc import Iterator, Sequence
 
-from pair.engine.contract.facts import Covered
+from pair.engine.contract.facts import CoveredWork
+from pair.engine.contract.views import Item, Section, Viewing
 from pair.git.history import StatusLine
 from pair.models.database import Db
 from pair.models.facts import Fact
+from pair.models.session import chain, last_worked
 from pair.models.work import touches_of
+from pair.phrasing import first_few
 from pair.place import Place
 from pair.privacy.plain import plain
 
 _CHANGED_FILES = 50
 
 
-def facts(db: Db, covered: Covered) -> Iterator[Fact]:
+def facts(db: Db, covered: CoveredWork) -> Iterator[Fact]:
     session = covered.session
     yield from _changed(db, covered.sessions, covered.status)
     if session.searched_at:
@@ -44,3 +47,17 @@ def _changed(db: Db, sessions: list[int], status: Sequence[StatusLine]) -> Itera
                 detail=detail,
                 place=Place(touch.file, lines[0].line) if lines else None,
             )
+
+
+def in_now(view: Viewing) -> Iterator[Section]:
+    shown = view.session()
+    session = shown if shown.worked_at else last_worked(view.db, view.project)
+    if session is None:
+        return
+    touches = [touch for touch in touches_of(view.db, [one.id for one in chain(view.db, session)]) if touch.edited_at]
+    unsaved = [plain(touch.file) for touch in touches if touch.unsaved and touch.session_id == session.id]
+    if unsaved and not session.ended_at:
+        yield Section("Unfinished", 540, [Item(f"Not saved: {first_few(unsaved)}", mark="○")])
+    saved = [plain(touch.file) for touch in touches if touch.saved_at and is_uncommitted(touch.file, view.status)]
+    if changed := list(dict.fromkeys(saved)):
+        yield Section("Unfinished", 550, [Item(f"Saved, with no commit since: {first_few(changed)}", mark="○")])

@@ -15,10 +15,10 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.forgetting import erasing
 from pair.features.forgetting.projects import project_named, remembered
-from pair.features.forgetting.scrubbing import RowsForgotten
 from pair.features.forgetting.striking import project_tables
+from pair.machines.forgetting import FORGETTING
 from pair.models.entry import Entry, connection_of, entry_by_id, entry_by_number, knowledge
-from pair.models.knowledge import family_of, members_of
+from pair.models.knowledge import Forgetting, family_of, members_of
 from pair.models.project import Project
 from pair.models.query_cache import clear_query_cache
 from pair.models.session import LIVE, Session, latest_session, sessions_in
@@ -32,7 +32,7 @@ routes = Routes()
 
 
 @dataclass(frozen=True)
-class _Quieted(events.InProject):
+class _WorkStopped(events.InProject):
     """What was under way has stopped, so the rows can go. `forget` deletes them, and says what went."""
 
     family: int
@@ -61,7 +61,7 @@ def forget(turn: Turn, project: int, argument: str) -> None:
         warning = f"This forgets {name}{', which is running' if is_live else ''}: its chat, its runs, its note"
         warning += f" and {counted(count, 'piece')} of knowledge" if count else ""
         if session:
-            going = erasing.going_with(turn.live.features, turn.db, session)
+            going = erasing.rows_of_session(turn.live.features, turn.db, session)
             warning = ". ".join([warning, *(sentence for part in parts for sentence in part.warning(going))])
         target, action = f"session {key}", partial(_forget_session, turn, family, key, name)
     else:
@@ -79,7 +79,7 @@ def forget(turn: Turn, project: int, argument: str) -> None:
         stops += [stop for part in parts for stop in part.stop(going)]
     for stop in stops:
         turn.emit(stop)
-    turn.emit_last(_Quieted(project, family, action))
+    turn.emit_last(_WorkStopped(project, family, action))
 
 
 def _entry_named(turn: Turn, family: int, name: str) -> Entry:
@@ -142,8 +142,8 @@ def _forget_project(turn: Turn, family: int, name: str) -> str:
     return f"{name[0].upper()}{name[1:]} is forgotten.{''.join(others)}"
 
 
-@routes.on(_Quieted)
-def erase(turn: Turn, event: _Quieted) -> None:
+@routes.on(_WorkStopped)
+def erase(turn: Turn, event: _WorkStopped) -> None:
     if turn.closing:
         # What the stopping set off still expects its rows.
         turn.emit_last(event)
@@ -156,7 +156,7 @@ def erase(turn: Turn, event: _Quieted) -> None:
     for member in members_of(turn.db, event.family):
         turn.emit_last(events.Changed(member))
         turn.emit(events.Forgot(member))
-    turn.emit(RowsForgotten(event.project, summary))
+    FORGETTING.fire(turn, FORGETTING.create(turn, Forgetting(project_id=event.project, summary=summary)), "scrub")
 
 
 def _drop_orphans(turn: Turn) -> None:

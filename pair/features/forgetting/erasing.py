@@ -9,7 +9,7 @@ from datetime import datetime
 
 from sqlmodel import col, delete, select, update
 
-from pair.engine.contract.forget import FORGOTTEN, Copies, Going, Rewording
+from pair.engine.contract.forget import FORGOTTEN, Copies, Rewording, SessionRows
 from pair.engine.feature import Features
 from pair.features.forgetting.striking import Words, project_tables, strike
 from pair.models.database import Db
@@ -45,13 +45,13 @@ def forget_entry(features: Features, db: Db, entry: Entry, now: datetime) -> lis
     return [other for other in knowledge(db, family) if words.struck(other.paragraph) != other.paragraph]
 
 
-def going_with(features: Features, db: Db, session: Session) -> Going:
-    return Going(session, [row for feature in features for row in feature.forget.rows(db, session)])
+def rows_of_session(features: Features, db: Db, session: Session) -> SessionRows:
+    return SessionRows(session, [row for feature in features for row in feature.forget.rows(db, session)])
 
 
 def _delete_session(features: Features, db: Db, session: Session) -> list[Copies]:
     """Delete it and the rows that go with it. The caller has stopped what was under way."""
-    going = going_with(features, db, session)
+    going = rows_of_session(features, db, session)
     copies = [feature.forget.erase(db, going) for feature in features]
     connection_of(db).execute("PRAGMA defer_foreign_keys = on")
     for table, row_id in [(type(row), row.id) for row in (*going.rows, session)]:
@@ -121,7 +121,8 @@ def _strike(db: Db, family: int, words: Words, originals_of: Collection[int] | N
         *db.exec(columns.where(own, Entry.project_id == family)),
         *db.exec(columns.where(col(Entry.slot).in_(also))),
     ]
-    for slot in {slot for slot, *texts in rows if any(text and words.struck(text) != text for text in texts)}:
+    likely = [(slot, texts) for slot, *texts in rows if words.may_be_in("\n".join(filter(None, texts)))]
+    for slot in {slot for slot, texts in likely if any(text and words.struck(text) != text for text in texts)}:
         entry = db.get_one(Entry, slot)
         if keys is not None and entry.session not in keys and entry.speaker != "pair":
             continue

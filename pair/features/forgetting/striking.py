@@ -25,6 +25,7 @@ _LEAD = re.compile(r": |^/ ?\w+ |(?:(?<=^/close )|(?<=^/correct ))#?[0-9]+ ")
 # What Pair puts around an item of a list.
 _TRIMMINGS = re.compile(r"^[✓✗○→] | \((?:commit|promise) \w+\)$| (?:passes|fails)$")
 _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
+_JSON_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4}|\\[\\bfnrt])+")
 _PROSE_COLUMNS = ("text", "question", "query", "answer", "reason", "subject", "name", "red")
 # A lone word is struck from what is only read, since a command or a path would stop working without it.
 _READ_COLUMNS = (
@@ -60,6 +61,17 @@ class Words:
             for word in lone
             if terms(word) and not re.fullmatch("[0-9]{1,3}", word)
         ]
+
+        # Each copy has at least the longest word of its beginning, however it is spaced, quoted or cased.
+        beginnings = (text[:_CUT_HEAD_CHARS] for text in (*self._passages, *self._lines, *self._short))
+        self._clues = {max(re.findall(r"\w+", beginning), key=len, default="") for beginning in beginnings}
+
+    def may_be_in(self, stored: str) -> bool:
+        """A quick test of stored text, which may be JSON. If it says no, there is nothing to strike."""
+        text = _JSON_ESCAPE.sub(lambda escape: json.loads(f'"{escape[0]}"'), stored) if "\\" in stored else ""
+        text = f"{stored}\n{text}"
+        lowered = text.casefold()
+        return any(clue in lowered for clue in self._clues) or any(word.search(text) for word in self._lone)
 
     def __bool__(self) -> bool:
         return bool(self._passages or self._lines or self._short)
@@ -113,6 +125,8 @@ def strike(
         query = f'SELECT rowid, * FROM "{table}" WHERE project_id IN (SELECT value FROM json_each(?))'
         changes = []
         for rowid, *values in connection.execute(query, (json.dumps(list(projects)),)):
+            if not words.may_be_in("\n".join([value for value in values if isinstance(value, str)])):
+                continue
             row = dict(zip(types, values, strict=True))
             spares = (
                 originals_of is not None and row.get("id" if table == "session" else "session_id") not in originals_of

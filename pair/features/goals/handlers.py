@@ -1,4 +1,6 @@
-"""What the `goal` machine does on its edges, and the events that move it."""
+"""Finding the session's goal or asking for it, following the branch, and `/goal`."""
+
+from functools import partial
 
 from pair import events
 from pair.engine.routes import Routes
@@ -6,7 +8,8 @@ from pair.engine.speech import announce, from_editor, reply, root_of, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.goals.belief import basis_of, guess_of
-from pair.features.goals.jobs import FindGoal, GoalLookedUp
+from pair.features.goals.jobs import GoalLookedUp, find_goal
+from pair.jobs.call import Call
 from pair.machines.goal import GOAL
 from pair.models.session import LIVE, Goal, ReplacedGoal, Session, chain, goal_of, live_session, sessions_in
 from pair.phrasing import sentence
@@ -66,8 +69,9 @@ def _correct_guess(goal: Goal, turn: Turn, text: str) -> None:
 
 
 def _look_up(turn: Turn, session: Session) -> None:
-    job = FindGoal(session.project_id, session.id, root_of(turn, session.project_id), turn.config.board)
-    turn.start(f"goal:{session.id}", session.project_id, job)
+    project, nothing = session.project_id, GoalLookedUp(session.project_id, session.id)
+    work = partial(find_goal, project, session.id, root_of(turn, project), turn.config.board)
+    turn.start(f"goal:{session.id}", project, Call(work, "session", lambda reason: nothing))
 
 
 @routes.on(events.SessionStarted)

@@ -1,10 +1,13 @@
-"""The goal in the Now view, and why Pair believes it."""
+"""The goal, for the debrief and the Now view, and why Pair believes it."""
 
 from collections.abc import Iterator
 from datetime import datetime
 
+from pair.engine.contract.facts import CoveredWork
 from pair.engine.contract.views import MORE, Item, Section, Viewing
 from pair.features.goals.belief import Belief, belief_of
+from pair.models.database import Db
+from pair.models.facts import Fact
 from pair.models.session import ReplacedGoal, goal_of, latest_session
 from pair.times import clock
 
@@ -32,4 +35,6 @@ def _goal(belief: Belief | None, superseded: list[ReplacedGoal], now: datetime) 
     return Item(belief.text, evidence, (f"goal{MORE}",), mark="◆")
 
 
-VIEW_ITEMS = {"now": in_now}
+def facts(db: Db, covered: CoveredWork) -> Iterator[Fact]:
+    if goal := goal_of(db, covered.session).text:
+        yield Fact(kind="goal", subject=goal)

@@ -1,6 +1,7 @@
 """Knowledge by hand, its sources, and the open questions at the head of a session."""
 
 import re
+from functools import partial
 
 from pair import events
 from pair.engine.routes import Routes
@@ -9,10 +10,10 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import EntriesAdded
 from pair.features.knowledge.entries import Kept, cite_work, keep, questions_listed
-from pair.features.knowledge.events import EntryStated
-from pair.features.knowledge.jobs import AuthorFound, FindAuthor
+from pair.features.knowledge.jobs import AuthorFound, find_author
 from pair.features.knowledge.statements import reason_in
 from pair.features.recall.handlers import note_shown
+from pair.jobs.call import Call
 from pair.models.entry import Entry, cited_by, entry_by_id, entry_by_number, open_questions
 from pair.models.knowledge import family_of
 from pair.models.session import LIVE, Session, goal_of, latest_session
@@ -51,8 +52,8 @@ def _state(turn: Turn, project: int, command: str, kind: str, argument: str) -> 
     if not text:
         raise PairError(f"Put the {kind} after the command.")
     reason = reason_in(text) if kind == "rejection" else None
-    replaces = numbered(turn, project, replacing[1]).number if replacing else None
-    turn.emit(EntryStated(project, kind, text, f"/{command} {paragraph(argument)}", reason, replaces))
+    replaces = numbered(turn, project, replacing[1]) if replacing else None
+    keep_stated(turn, project, kind, text, f"/{command} {paragraph(argument)}", reason, replaces)
 
 
 @routes.command("decide", "[replaces N:] TEXT")
@@ -97,33 +98,27 @@ def correct(turn: Turn, project: int, argument: str) -> None:
     if not text:
         raise PairError(f"Put the new words after the number. It says now: {entry.text}")
     reason = reason_in(text) if entry.kind == "rejection" else None
-    turn.emit(EntryStated(project, entry.kind, text, f"/correct {entry.number} {text}", reason, entry.number))
+    keep_stated(turn, project, entry.kind, text, f"/correct {entry.number} {text}", reason, entry)
 
 
-@routes.on(EntryStated)
-def store_stated(turn: Turn, event: EntryStated) -> None:
-    family, session = family_of(turn.db, event.project), latest_session(turn.db, event.project)
-    replaces = entry_by_number(turn.db, family, event.replaces) if event.replaces else None
-    if replaces and replaces.kind != event.kind:
-        raise PairError(f"Entry {replaces.number} is a {replaces.kind}, so a {event.kind} cannot replace it.")
+def keep_stated(
+    turn: Turn, project: int, kind: str, text: str, quote: str, reason: str | None, replaces: Entry | None = None
+) -> None:
+    """Keep a piece of knowledge that the user typed or said yes to. `quote` is where it came from."""
+    family, session = family_of(turn.db, project), latest_session(turn.db, project)
+    if replaces and replaces.kind != kind:
+        raise PairError(f"Entry {replaces.number} is a {replaces.kind}, so a {kind} cannot replace it.")
     if replaces and (replaces.superseded_by or replaces.closed_at):
         raise PairError(f"{_named(replaces)} is {'closed' if replaces.closed_at else 'superseded'} already.")
-    draft = store.Draft(
-        id="",
-        kind=event.kind,
-        session=store.session_key(turn.db, family, session.id if session else 0),
-        at=turn.now,
-        text=event.text,
-        goal=goal_of(turn.db, session).text if session else None,
-        quote=event.quote,
-        reason=event.reason,
-    )
+    key = store.session_key(turn.db, family, session.id if session else 0)
+    goal = goal_of(turn.db, session).text if session else None
+    draft = store.Draft(id="", kind=kind, session=key, at=turn.now, text=text, goal=goal, quote=quote, reason=reason)
     kept = keep(turn.db, family, draft, replaces)
-    reply(turn, event.project, _confirmation(kept))
+    reply(turn, project, _confirmation(kept))
     if kept.is_new:
-        job = FindAuthor(event.project, kept.entry.id, root_of(turn, event.project))
-        turn.start(f"author:{kept.entry.slot}", event.project, job)
-        turn.emit_last(EntriesAdded(event.project))
+        job = Call(partial(find_author, project, kept.entry.id, root_of(turn, project)), "card")
+        turn.start(f"author:{kept.entry.slot}", project, job)
+        turn.emit_last(EntriesAdded(project))
     if session and session.state not in (*LIVE, "ending"):
         cite_work(turn.db, session)
 

@@ -1,4 +1,4 @@
-"""What the `distillation` machine does on its edges, and the events that move it."""
+"""Having the Partner read an ended session's chat for decisions and other knowledge worth keeping."""
 
 from pair import events
 from pair.engine.routes import Routes
@@ -8,7 +8,7 @@ from pair.events import EntriesAdded
 from pair.features.knowledge.entries import cite_work, keep
 from pair.features.knowledge.jobs import Distil, Distilled
 from pair.features.knowledge.prompts import Said, quotable
-from pair.features.ledger.handlers import book
+from pair.features.ledger.handlers import to_ledger
 from pair.machines.distillation import DISTILLATION
 from pair.models.entry import entry_by_id, lines_of
 from pair.models.knowledge import Distillation, distillation_of, family_of, pending_distillations
@@ -40,7 +40,7 @@ def stand_aside(distillation: Distillation, turn: Turn) -> None:
 
 @DISTILLATION.action
 def give_up(distillation: Distillation, turn: Turn) -> None:
-    book(turn, distillation.project_id, "quiet", "a session's chat was not distilled, since no model could be had")
+    to_ledger(turn, distillation.project_id, "quiet", "a session's chat was not distilled, since no model could be had")
 
 
 def _chat(turn: Turn, project: int, session: int) -> list[Said]:
@@ -85,6 +85,6 @@ def store(turn: Turn, event: Distilled) -> None:
         last = turns[-1]
         draft = Draft(id="", session=last.session, at=last.at, goal=last.goal, author=event.author, **vars(finding))
         if (kept := keep(turn.db, family, draft)).is_new:
-            book(turn, event.project, "learned", f"{finding.kind} {kept.entry.number}: {finding.text}")
+            to_ledger(turn, event.project, "learned", f"{finding.kind} {kept.entry.number}: {finding.text}")
             turn.emit_last(EntriesAdded(event.project))
     cite_work(turn.db, turn.db.get_one(Session, event.session))

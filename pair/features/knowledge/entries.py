@@ -1,10 +1,9 @@
-"""Keeping knowledge by the rules of its kind, and showing it."""
+"""Keeping knowledge by the rules of its kind."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from pair.engine.contract.views import MORE, Item
 from pair.features.knowledge import statements
 from pair.models.database import Db
 from pair.models.entry import Entry, entry_by_id, knowledge
@@ -88,32 +87,3 @@ def age(at: datetime, now: datetime) -> str:
 
 def questions_listed(questions: Sequence[Entry], now: datetime) -> str:
     return "\n".join(f"Open question {entry.number}, {age(entry.at, now)}: {entry.text}" for entry in questions)
-
-
-def items(db: Db, project: int, now: datetime) -> list[Item]:
-    """All of the project's knowledge, newest first, for the Memory view."""
-    entries = knowledge(db, family_of(db, project))
-    numbers = {entry.id: entry.number for entry in entries}
-
-    def item(entry: Entry) -> Item:
-        is_open = entry.kind == "question" and not entry.closed_at
-        later = entry.superseded_by and numbers.get(entry.superseded_by)
-        state = f", {age(entry.at, now)}" if is_open else f", superseded by {later}" if later else ""
-        sources = [
-            f"{entry.at.astimezone().date()}{f', by {entry.author}' if entry.author else ''}",
-            entry.quote and f"“{entry.quote}”",
-            entry.commit and f"commit {entry.commit[:12]}",
-            entry.section,
-        ]
-        return Item(
-            f"{entry.kind.capitalize()} {entry.number}{state}: {entry.paragraph}",
-            "; ".join(filter(None, sources)),
-            (
-                f"source {entry.number}",
-                *[f"close {entry.number}{MORE}"] * is_open,
-                *[f"correct {entry.number}{MORE}"] * (not entry.superseded_by and not entry.closed_at),
-                f"forget {entry.number}",
-            ),
-        )
-
-    return [item(entry) for entry in reversed(entries)]

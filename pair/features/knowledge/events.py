@@ -1,19 +1,8 @@
-"""The events by which a piece of knowledge is stated, proposed and answered."""
+"""The events by which a piece of knowledge is proposed and answered."""
 
 from dataclasses import dataclass
 
 from pair.events import InProject
-
-
-@dataclass(frozen=True)
-class EntryStated(InProject):
-    """The user typed a piece of knowledge, or said yes to one. `quote` is where it came from."""
-
-    kind: str
-    text: str
-    quote: str
-    reason: str | None = None
-    replaces: int | None = None
 
 
 @dataclass(frozen=True)

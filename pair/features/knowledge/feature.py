@@ -1,8 +1,7 @@
 """What the knowledge feature brings to the daemon."""
 
 from pair.engine.feature import Feature
-from pair.features.knowledge import commands, distilling, proposals
-from pair.features.knowledge.reports import VIEW_ITEMS
+from pair.features.knowledge import commands, distilling, proposals, reports
 from pair.machines.distillation import DISTILLATION
 from pair.machines.proposal import PROPOSAL
 
@@ -11,5 +10,5 @@ FEATURE = Feature(
     machines=[DISTILLATION, PROPOSAL],
     after=["recall"],
     triggers=[proposals.ENTRY_PROPOSED],
-    view_items=VIEW_ITEMS,
+    view_items={"working": reports.in_working, "memory": reports.in_memory},
 )

@@ -41,13 +41,5 @@ class AuthorFound(InProject):
     author: str | None
 
 
-@dataclass(frozen=True)
-class FindAuthor(Job):
-    lane = "card"
-
-    project: int
-    entry: str
-    root: Path
-
-    async def run(self, world: World) -> AuthorFound:
-        return AuthorFound(self.project, self.entry, await history.user_name(self.root))
+async def find_author(project: int, entry: str, root: Path) -> AuthorFound:
+    return AuthorFound(project, entry, await history.user_name(root))

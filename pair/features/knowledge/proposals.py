@@ -1,4 +1,4 @@
-"""What the `proposal` machine does on its edges, and the events that move it."""
+"""Entries that an agent or a meeting proposes, which wait for the user's `/proposal yes`."""
 
 from datetime import timedelta
 
@@ -8,11 +8,11 @@ from pair.engine.routes import Routes
 from pair.engine.speech import reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.features.knowledge.commands import paragraph
+from pair.features.knowledge.commands import keep_stated, paragraph
 from pair.features.knowledge.entries import standing
-from pair.features.knowledge.events import EntryFound, EntryProposed, EntryStated, ProposalAnswered
+from pair.features.knowledge.events import EntryFound, EntryProposed, ProposalAnswered
 from pair.features.knowledge.statements import reason_in
-from pair.features.remarks import events as gate
+from pair.features.remarks.events import Offered, Withdrawn
 from pair.machines.proposal import PROPOSAL
 from pair.models.knowledge import Proposal, family_of, next_proposal_number, waiting_proposals
 from pair.models.remark import pending_moments
@@ -33,7 +33,7 @@ def keep(proposal: Proposal, turn: Turn) -> None:
     quote = f"/proposal yes {proposal.number}, to an agent's proposal: {proposal.text}"
     if proposal.source:
         quote = f"{proposal.quote} ({proposal.source})"
-    turn.emit(EntryStated(proposal.project_id, proposal.kind, proposal.text, quote, proposal.reason))
+    keep_stated(turn, proposal.project_id, proposal.kind, proposal.text, quote, proposal.reason)
     let_go(proposal, turn)
 
 
@@ -42,7 +42,7 @@ def let_go(proposal: Proposal, turn: Turn) -> None:
     proposal.text, proposal.reason, proposal.quote = "", None, ""
     for moment in pending_moments(turn.db, proposal.project_id):
         if moment.key == f"proposal:{proposal.id}":
-            turn.emit(gate.Withdrawn(proposal.project_id, moment.id, "you have dealt with it"))
+            turn.emit(Withdrawn(proposal.project_id, moment.id, "you have dealt with it"))
 
 
 def _described(proposal: Proposal) -> str:
@@ -101,7 +101,7 @@ def admit(turn: Turn, event: EntryProposed) -> None:
     if session := live_session(turn.db, event.project):
         words, evidence = f"{_described(proposal)}\n·· {_choices(number)}", "An agent proposed it through `pair mcp`."
         key = f"proposal:{proposal.id}"
-        turn.emit(gate.Offered(event.project, session.id, ENTRY_PROPOSED, Cause(), key, words, evidence))
+        turn.emit(Offered(event.project, session.id, ENTRY_PROPOSED, Cause(), key, words, evidence))
 
 
 @routes.on(events.Greeting)

@@ -1,10 +1,13 @@
 """Proposals in the Working view, and knowledge in the Memory view."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
-from pair.engine.contract.views import Item, Section, Viewing
-from pair.features.knowledge import entries
-from pair.models.knowledge import waiting_proposals
+from pair.engine.contract.views import MORE, Item, Section, Viewing
+from pair.features.knowledge.entries import age
+from pair.models.database import Db
+from pair.models.entry import Entry, knowledge
+from pair.models.knowledge import family_of, waiting_proposals
 
 
 def in_working(view: Viewing) -> Iterator[Section]:
@@ -16,7 +19,28 @@ def in_working(view: Viewing) -> Iterator[Section]:
 
 
 def in_memory(view: Viewing) -> Iterator[Section]:
-    yield Section("Knowledge", 100, entries.items(view.db, view.project, view.now))
+    yield Section("Knowledge", 100, items(view.db, view.project, view.now))
 
 
-VIEW_ITEMS = {"working": in_working, "memory": in_memory}
+def items(db: Db, project: int, now: datetime) -> list[Item]:
+    """All of the project's knowledge, newest first."""
+    entries = knowledge(db, family_of(db, project))
+    numbers = {entry.id: entry.number for entry in entries}
+    return [_item(entry, numbers.get(entry.superseded_by or ""), now) for entry in reversed(entries)]
+
+
+def _item(entry: Entry, superseded_by: int | None, now: datetime) -> Item:
+    state, actions = f", superseded by {superseded_by}" if superseded_by else "", [f"source {entry.number}"]
+    if entry.kind == "question" and not entry.closed_at:
+        state = f", {age(entry.at, now)}"
+        actions.append(f"close {entry.number}{MORE}")
+    if not entry.superseded_by and not entry.closed_at:
+        actions.append(f"correct {entry.number}{MORE}")
+    sources = [
+        f"{entry.at.astimezone().date()}{f', by {entry.author}' if entry.author else ''}",
+        entry.quote and f"“{entry.quote}”",
+        entry.commit and f"commit {entry.commit[:12]}",
+        entry.section,
+    ]
+    text = f"{entry.kind.capitalize()} {entry.number}{state}: {entry.paragraph}"
+    return Item(text, "; ".join(filter(None, sources)), (*actions, f"forget {entry.number}"))

@@ -1,10 +1,9 @@
-"""Booking what Pair does, and `/today`."""
+"""Writing down what Pair does, and listing it with `/today`."""
 
 from pair import events
 from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, reply
 from pair.engine.turn import Turn
-from pair.features.ledger.wording import NOTHING_YET, line_of
 from pair.models import ledger
 from pair.models.ledger import Booking
 from pair.models.message import CardRow
@@ -15,11 +14,14 @@ from pair.place import Place
 from pair.privacy.cleaning import cleaned_line
 
 _LINE_CHARS = 300
+NOTHING_YET = "Nothing in the ledger today."
 
 routes = Routes()
 
 
-def book(turn: Turn, project: int, kind: str, text: str, place: Place | None = None, remark: int | None = None) -> None:
+def to_ledger(
+    turn: Turn, project: int, kind: str, text: str, place: Place | None = None, remark: int | None = None
+) -> None:
     session = live_session(turn.db, project) or latest_session(turn.db, project)
     booking = Booking(
         project_id=project,
@@ -38,11 +40,11 @@ def prune(turn: Turn, event: events.SessionStarted) -> None:
 
 
 @routes.on(events.RunStored)
-def book_own_run(turn: Turn, event: events.RunStored) -> None:
+def record_own_run(turn: Turn, event: events.RunStored) -> None:
     if event.ran.route in OWN_ROUTES:
         run = turn.db.get_one(Run, event.run)
         when = "on save" if run.route == "save" else f"in a {run.route}"
-        book(turn, event.project, "ran", f"{when}: {run}", run.place)
+        to_ledger(turn, event.project, "ran", f"{when}: {run}", run.place)
 
 
 @routes.command("today")
@@ -53,3 +55,7 @@ def today(turn: Turn, project: int, argument: str) -> None:
         {"place": on_wire(turn, project, booking.place), "remark": booking.remark_id} for booking in bookings
     ]
     reply(turn, project, "\n".join(map(line_of, bookings)) or NOTHING_YET, "card", rows=rows or None)
+
+
+def line_of(booking: Booking) -> str:
+    return f"{booking.at.astimezone():%H:%M} {booking.kind:8} {booking.text}"

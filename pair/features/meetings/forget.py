@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlmodel import col, select
 
-from pair.engine.contract.forget import Copies, Forget, Going
+from pair.engine.contract.forget import Copies, Forget, SessionRows
 from pair.models.database import Db
 from pair.models.knowledge import Proposal
 from pair.models.machine import Row
@@ -22,12 +22,12 @@ def _rows(db: Db, session: Session) -> list[Row]:
     return [*meetings, *promises_where(db, col(Promise.meeting_id).in_([one.id for one in meetings]))]
 
 
-def _warning(going: Going) -> Iterator[str]:
+def _warning(going: SessionRows) -> Iterator[str]:
     if meetings := going.of(Meeting):
         yield f"These meetings go with it: {', '.join(one.title for one in meetings)}"
 
 
-def _erase(db: Db, going: Going) -> Copies:
+def _erase(db: Db, going: SessionRows) -> Copies:
     meetings = going.of(Meeting)
     proposals = db.exec(select(Proposal).where(col(Proposal.meeting_id).in_([one.id for one in meetings])))
     # A calendar's title is as much that of its other meetings.

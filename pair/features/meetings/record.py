@@ -10,7 +10,7 @@ from pair import events
 from pair.engine.routes import Routes
 from pair.engine.speech import reply, root_of, say
 from pair.engine.turn import Turn
-from pair.features.ledger.handlers import book
+from pair.features.ledger.handlers import to_ledger
 from pair.features.meetings import transcript
 from pair.features.meetings.events import LineRecorded, TranscriptChanged
 from pair.features.meetings.jobs import Listened, LookedUp, TranscriptFile, look_up, read_questions
@@ -105,7 +105,7 @@ def hear_questions(turn: Turn, event: Listened) -> None:
 def answer(turn: Turn, event: LookedUp) -> None:
     session, question = hearing_session(turn, event.project), event.question
     if event.entries:
-        book(turn, event.project, "recalled", f"in a meeting, for: {question.text}")
+        to_ledger(turn, event.project, "recalled", f"in a meeting, for: {question.text}")
     if question.origin == "chat" and event.entries:
         if meeting := turn.db.get(Meeting, event.meeting):
             meeting.answered = [*meeting.answered, question.number]

@@ -1,4 +1,4 @@
-"""What the `answer` machine does on its edges, and the events that move it."""
+"""Queueing the user's questions and streaming each answer, with `/ask` and `/stop`."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from pair.engine.routes import Routes
 from pair.engine.speech import announcing_surface, audience, from_editor, reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.features.ledger.handlers import book
+from pair.features.ledger.handlers import to_ledger
 from pair.features.partner.context_commands import context_of
 from pair.features.partner.jobs import Answered, AnswerFailed, AnswerGrew, StreamAnswer, job_key
 from pair.features.partner.roles import tools_of
@@ -53,7 +53,7 @@ def stream(answer: Answer, turn: Turn) -> None:
     )
     turn.start(job_key(answer.id), answer.project_id, job)
     if files := job.context.files_read():
-        book(turn, answer.project_id, "read", f"{', '.join(files)}, for a question", session.cursor)
+        to_ledger(turn, answer.project_id, "read", f"{', '.join(files)}, for a question", session.cursor)
 
 
 @ANSWER.action
@@ -71,7 +71,7 @@ def drop(answer: Answer, turn: Turn) -> None:
 @ANSWER.action
 def give(answer: Answer, turn: Turn) -> None:
     _close(answer, turn, answer.text, "answer")
-    book(turn, answer.project_id, "said", f"an answer to: {answer.question}")
+    to_ledger(turn, answer.project_id, "said", f"an answer to: {answer.question}")
 
 
 @ANSWER.action

@@ -1,4 +1,4 @@
-"""What the `approval` machine does on its edges, and the events that move it."""
+"""Asking the user before the Partner runs a command, with `/yes` and `/no`."""
 
 from pair import events
 from pair.engine.contract.tools import ApprovalWanted
@@ -6,7 +6,7 @@ from pair.engine.routes import Routes
 from pair.engine.speech import root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.features.ledger.handlers import book
+from pair.features.ledger.handlers import to_ledger
 from pair.features.partner.jobs import job_key
 from pair.features.partner.tool_handlers import say_during
 from pair.limits import APPROVAL_SECONDS
@@ -27,7 +27,7 @@ def hold_back(approval: Approval, turn: Turn) -> None:
     turn.resume(job_key(approval.answer_id), False)
     why = "no answer came" if approval.state == "expired" else "you said no"
     say_during(turn, approval.answer_id, f"Not run: {why}.")
-    book(turn, approval.project_id, "verdict", f"not run, since {why}: {approval.command}")
+    to_ledger(turn, approval.project_id, "verdict", f"not run, since {why}: {approval.command}")
 
 
 @routes.on(ApprovalWanted)

@@ -78,13 +78,9 @@ def context(turn: Turn, project: int, argument: str) -> None:
     if session is None:
         raise PairError("There has been no session here yet, so nothing goes along.")
     role = settings_of(turn.db, project).role
-    turn.start(
-        f"context:{project}:{turn.client and turn.client.id}",
-        project,
-        DrawContextCard(
-            project, turn.config.model, context_of(turn, session), role, tools_of(turn.live.features, role)
-        ),
-    )
+    tools = tools_of(turn.live.features, role)
+    job = DrawContextCard(project, turn.config.model, context_of(turn, session), role, tools)
+    turn.start(f"context:{project}:{turn.client and turn.client.id}", project, job)
 
 
 @routes.on(CardDrawn)

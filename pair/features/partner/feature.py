@@ -1,11 +1,8 @@
 """What the partner feature brings to the daemon."""
 
 from pair.engine.feature import Feature
-from pair.features.partner import answers, approvals, context_commands, role_commands, tool_handlers
-from pair.features.partner.facts import facts
-from pair.features.partner.reports import VIEW_ITEMS
+from pair.features.partner import answers, approvals, context_commands, reports, role_commands, tool_handlers
 from pair.features.partner.roles import TOOLS
-from pair.features.partner.status import fill_status
 from pair.machines.answer import ANSWER
 from pair.machines.approval import APPROVAL
 
@@ -15,7 +12,7 @@ FEATURE = Feature(
     after=["sessions"],
     tools=TOOLS,
     how_to_answer=approvals.how_to_answer,
-    status=fill_status,
-    facts=facts,
-    view_items=VIEW_ITEMS,
+    status=reports.fill_status,
+    facts=reports.facts,
+    view_items={"working": reports.in_working},
 )

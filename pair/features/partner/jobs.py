@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pair.config import ModelConfig
-from pair.engine.contract.tools import AboutAnswer, AddToPrompt, Reach, RoleTool
+from pair.engine.contract.tools import AboutAnswer, AddToPrompt, RoleTool, ToolAccess
 from pair.engine.effects import Job, World
 from pair.events import InProject
 from pair.features.partner.context import ANSWER_TOKENS, SOURCES, Context
@@ -52,15 +52,15 @@ class StreamAnswer(Job):
     additions: Sequence[AddToPrompt]
 
     async def run(self, world: World) -> Answered:
-        reach = Reach(self.project, self.answer, world, self.context.files)
+        access = ToolAccess(self.project, self.answer, world, self.context.files)
         prompt = await asyncio.to_thread(self.context.prompt, self.question)
         for add in self.additions:
-            prompt = await add(reach, prompt)
+            prompt = await add(access, prompt)
         reply = await converse(
             world.models,
             self.model,
             prompt,
-            [tool.build(reach) for tool in self.tools],
+            [tool.build(access) for tool in self.tools],
             Limits(ANSWER_ROUNDS, answer_seconds(self.model), ANSWER_TOKENS),
             lambda text: world.report(AnswerGrew(self.project, self.answer, text)),
             on_refusal=lambda line: world.report(CallRefused(self.project, self.answer, line)),
@@ -89,8 +89,8 @@ class DrawContextCard(Job):
 
     async def run(self, world: World) -> CardDrawn:
         whole = await asyncio.to_thread(self.context.prompt, "")
-        reach = Reach(self.project, 0, world, self.context.files)
-        tools = [tool.build(reach) for tool in self.tools]
+        access = ToolAccess(self.project, 0, world, self.context.files)
+        tools = [tool.build(access) for tool in self.tools]
         step = Step(whole, tuple(tool.spec() for tool in tools), (), ANSWER_TOKENS)
         step = await world.models.fitted(self.model, step) if self.model else step
         sent = step.prompt
@@ -99,23 +99,16 @@ class DrawContextCard(Job):
             f"{'you' if role == 'user' else 'pair'}: {text}" for role, text in sent.history
         )
         had = {part.title for part in whole.parts} | ({SOURCES["chat"]} if whole.history else set())
-        lines = [
-            f"With each question, {self.model.model} is sent:"
-            if self.model
-            else "No model is set up. One would be sent:"
-        ]
+        lines = ["No model is set up. One would be sent:"]
+        if self.model:
+            lines = [f"With each question, {self.model.model} is sent:"]
         for name, title in SOURCES.items():
             if texts.get(title):
                 lines += [f"{name}: {title}", *(f"    {line}" for line in texts[title].split("\n"))]
+            elif name in self.context.off:
+                lines.append(f"{name}: (switched off)")
             else:
-                why = (
-                    "switched off"
-                    if name in self.context.off
-                    else "no room in the window"
-                    if title in had
-                    else "nothing"
-                )
-                lines.append(f"{name}: ({why})")
+                lines.append(f"{name}: ({'no room in the window' if title in had else 'nothing'})")
         if self.model:
             names = ", ".join(tool.name for tool in step.tools) or "(no room in the window)"
             lines.append(f"As {self.role.capitalize()} it may call: {names}")

@@ -1,10 +1,20 @@
-"""Commands that wait for approval, in the Working view."""
+"""The Partner's role, its latest questions and the commands that await approval, for the status, debrief and views."""
 
 from collections.abc import Iterator
 
+from pair.engine.contract.facts import CoveredWork
+from pair.engine.contract.status import Status
 from pair.engine.contract.views import Item, Section, Viewing
+from pair.engine.turn import Turn
+from pair.features.partner.tool_handlers import Pointers
 from pair.models.approval import open_approvals
+from pair.models.database import Db
+from pair.models.facts import Fact
+from pair.models.message import answers_of, unanswered
+from pair.models.setting import settings_of
 from pair.times import clock
+
+_QUESTIONS = 3
 
 
 def in_working(view: Viewing) -> Iterator[Section]:
@@ -15,4 +25,16 @@ def in_working(view: Viewing) -> Iterator[Section]:
         yield Section("Needs you", 110, [item])
 
 
-VIEW_ITEMS = {"working": in_working}
+def fill_status(turn: Turn, project: int, status: Status) -> None:
+    answers = unanswered(turn.db, project)
+    status.role = answers[0].role if answers else settings_of(turn.db, project).role
+    if answers and not status.busy:
+        status.busy = "asking" if open_approvals(turn.db, project) else "answering"
+    if pointers := turn.live.project_state(project, Pointers):
+        status.can_jump = True
+        status.signs += [pointer.place for pointer in pointers]
+
+
+def facts(db: Db, covered: CoveredWork) -> Iterator[Fact]:
+    for answer in reversed(answers_of(db, covered.session.id, _QUESTIONS)):
+        yield Fact(kind="asked", subject=answer.question[:300])

@@ -10,9 +10,9 @@ from pair.tools.reading import read_tool
 ROLES = ("navigator", "scout", "driver")
 
 TOOLS = [
-    RoleTool("navigator", 10, lambda reach: read_tool(reach.files, reach.note_read)),
-    RoleTool("navigator", 30, lambda reach: point_tool(reach.files, reach.note_point)),
-    RoleTool("scout", 50, lambda reach: search_tool(reach.files, reach.note_search)),
+    RoleTool("navigator", 10, lambda access: read_tool(access.files, access.note_read)),
+    RoleTool("navigator", 30, lambda access: point_tool(access.files, access.note_point)),
+    RoleTool("scout", 50, lambda access: search_tool(access.files, access.note_search)),
     RoleTool("scout", 60, run_tool),
 ]
 

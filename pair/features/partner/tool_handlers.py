@@ -10,7 +10,7 @@ from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, say
 from pair.engine.turn import Turn
 from pair.features.editor.actions import files_of
-from pair.features.ledger.handlers import book
+from pair.features.ledger.handlers import to_ledger
 from pair.features.partner.jobs import CallRefused, job_key
 from pair.models.message import Answer, Extras
 from pair.models.run import user_test_commands
@@ -45,8 +45,8 @@ def hand_files(turn: Turn, event: FilesWanted) -> None:
 
 
 @routes.on(FileRead)
-def book_read(turn: Turn, event: FileRead) -> None:
-    book(turn, event.project, "read", f"{event.place.file}, for a question", event.place)
+def record_read(turn: Turn, event: FileRead) -> None:
+    to_ledger(turn, event.project, "read", f"{event.place.file}, for a question", event.place)
 
 
 @routes.on(CallRefused)
@@ -59,9 +59,9 @@ def point(turn: Turn, event: Pointed) -> None:
     """The cursor stays where it is. The place gets a sign, and the user's jump goes there."""
     words = f"{event.place}: {event.note}" if event.note else str(event.place)
     say_during(turn, event.answer, f"→ {words}", place=on_wire(turn, event.project, event.place), actions=":Pair jump")
-    book(turn, event.project, "said", f"pointed at {words}", event.place)
-    if desk := turn.live.projects.get(event.project):
-        desk.feature_state.get(Pointers).append(Pointer(event.place, cleaned(event.note), turn.now))
+    to_ledger(turn, event.project, "said", f"pointed at {words}", event.place)
+    if state := turn.live.projects.get(event.project):
+        state.feature_state.get(Pointers).append(Pointer(event.place, cleaned(event.note), turn.now))
         turn.emit_last(events.Changed(event.project))
 
 
@@ -74,7 +74,7 @@ def drop_pointers(turn: Turn, event: events.InProject) -> None:
 def tell_search(turn: Turn, event: FilesSearched) -> None:
     where = "" if event.path == "." else f" in {event.path}"
     say_during(turn, event.answer, f"Searched for `{event.pattern}`{where}")
-    book(turn, event.project, "read", f"a search for {event.pattern}{where}, for a question")
+    to_ledger(turn, event.project, "read", f"a search for {event.pattern}{where}, for a question")
 
 
 @routes.on(TestsWanted)
@@ -87,4 +87,4 @@ def tell_run(turn: Turn, event: CommandRun) -> None:
     turn.db.get_one(Answer, event.answer).commands += 1
     where = "" if event.folder == "." else f" (in {event.folder})"
     say_during(turn, event.answer, f"$ {event.command}{where}", "command")
-    book(turn, event.project, "ran", f"for a question: {event.command}{where}")
+    to_ledger(turn, event.project, "ran", f"for a question: {event.command}{where}")

@@ -1,18 +1,20 @@
 """Going away and coming back: where the user was, and the cards for what they left unfinished."""
 
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from typing import NamedTuple
 
 from pair import events
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
+from pair.events import InProject
 from pair.features.alerts.failure_triggers import RedChecks
 from pair.features.editor.actions import files_of
-from pair.features.pickup.events import CameBack
-from pair.features.pickup.recent_edits import ReadTrail, TrailRead
 from pair.features.pickup.triggers import UNFINISHED_WORK, FirstStep
-from pair.features.remarks import events as gate
+from pair.features.remarks.events import Offered
 from pair.features.sessions.events import Rested, Woke
+from pair.jobs.call import Call
 from pair.models.note import last_note
 from pair.models.run import red_checks
 from pair.models.session import Session, chain
@@ -20,12 +22,26 @@ from pair.models.trail import AWAY, Trail, trails_of
 from pair.models.work import Touch, touches_of
 from pair.privacy.private import is_private
 from pair.times import clock
+from pair.workspace.files import Files
 
 _EDITS = 5
 _LINES_AN_EDIT = 4
 _RED = 20
 
 routes = Routes()
+
+
+@dataclass(frozen=True)
+class TrailRead(InProject):
+    trail: int
+    codes: list[list[str]]
+
+
+def read_trail(project: int, trail: int, files: Files, spans: list[tuple[str, int, int]]) -> TrailRead:
+    """Read the code of the user's last edits. Each span is a file, a first line and a number of lines."""
+    texts = {file: files.lines(file) or [] for file in {file for file, _, count in spans if count}}
+    codes = [texts.get(file, [])[first - 1 : first - 1 + count] for file, first, count in spans]
+    return TrailRead(project, trail, codes)
 
 
 class _Edit(NamedTuple):
@@ -75,7 +91,8 @@ def keep_trail(turn: Turn, event: events.InSession) -> None:
         touch.file for touch in readable if not (touch.is_on_disk or (touch.unsaved and touch.file in files.buffers))
     }
     spans = [(edit.file, edit.first, 0 if edit.file in lost else edit.lines) for edit in edits]
-    turn.start(f"trail:{event.project}", event.project, ReadTrail(event.project, trail.id, files, spans))
+    job = Call(partial(read_trail, event.project, trail.id, files, spans), "session")
+    turn.start(f"trail:{event.project}", event.project, job)
 
 
 @routes.on(TrailRead)
@@ -91,15 +108,15 @@ def note_return(turn: Turn, event: Woke) -> None:
         if trail.back_at is None:
             trail.back_at = turn.now
             if turn.now - trail.left_at >= AWAY and trail.session_id == event.session:
-                turn.emit(CameBack(event.project, event.session))
+                offer_red(turn, event)
 
 
-@routes.on(CameBack, events.Greeting)
+@routes.on(events.Greeting)
 def offer_red(turn: Turn, event: events.InSession) -> None:
     for check in red_checks(turn.db, event.session)[:1]:
         evidence = f"Red since {clock(check.result_at, turn.clock)}{f': {check.message}' if check.message else ''}"
         turn.emit(
-            gate.Offered(
+            Offered(
                 event.project,
                 event.session,
                 UNFINISHED_WORK,
@@ -118,7 +135,7 @@ def offer_red(turn: Turn, event: events.InSession) -> None:
 def offer_first_step(turn: Turn, event: events.Greeting) -> None:
     if (note := last_note(turn.db, event.project)) and note.place:
         turn.emit(
-            gate.Offered(
+            Offered(
                 event.project,
                 event.session,
                 UNFINISHED_WORK,

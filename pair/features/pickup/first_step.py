@@ -1,25 +1,38 @@
 """Putting the cursor back on the first step, once, and going to places on request."""
 
+from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 
 from pair import events
 from pair.engine.live import Client
 from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, reply, root_of, say
 from pair.engine.turn import Turn
+from pair.events import InProject
 from pair.features.editor.actions import editor_for, files_of, fill_quickfix, jump
-from pair.features.pickup.jobs import FindPlace, PlaceFound
 from pair.features.remarks.events import FirstStepWanted
+from pair.jobs.call import Call
 from pair.models.note import StoredNote, last_note
 from pair.models.run import Run, checks_of
 from pair.models.session import live_session
 from pair.models.work import touches_of
 from pair.place import Place
 
-# A pick-up that comes late does not pull the cursor from under the user's hands.
+# A pick-up that comes late does not pull the cursor away while the user is at work.
 _AT_WORK = timedelta(minutes=5)
 
 routes = Routes()
+
+
+@dataclass(frozen=True)
+class PlaceFound(InProject):
+    """`place` is None when the file is gone."""
+
+    note: int
+    editor: int
+    place: Place | None
+    asked: bool
 
 
 @routes.on(events.Joined, events.Greeting)
@@ -44,8 +57,10 @@ def _find(turn: Turn, note: StoredNote, editor: Client, asked: bool) -> None:
     if note.place is None:
         say(turn, note.project_id, f"First: {note.step}.", surface="nvim", editor=editor)
         return
-    job = FindPlace(note.project_id, note.id, editor.id, files_of(turn, note.project_id), note.place, note.code, asked)
-    turn.start(f"pickup:{editor.id}", note.project_id, job)
+    files, place, code = files_of(turn, note.project_id), note.place, note.code
+    found = partial(PlaceFound, note.project_id, note.id, editor.id, asked=asked)
+    # The file may have changed overnight, so the place is found again by its code.
+    turn.start(f"pickup:{editor.id}", note.project_id, Call(lambda: found(files.find(place, code)), "session"))
 
 
 @routes.on(PlaceFound)

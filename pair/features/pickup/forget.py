@@ -4,12 +4,12 @@ from datetime import datetime
 
 from sqlmodel import select
 
-from pair.engine.contract.forget import Copies, Forget, Going
+from pair.engine.contract.forget import Copies, Forget, SessionRows
 from pair.models.database import Db
 from pair.models.trail import Trail
 
 
-def _erase(db: Db, going: Going) -> Copies:
+def _erase(db: Db, going: SessionRows) -> Copies:
     """The trail of a session that took over from it has its edits too."""
     session = going.session
     code = []

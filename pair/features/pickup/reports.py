@@ -56,6 +56,3 @@ def _where(view: Viewing, trail: Trail) -> Section:
 
 def _at(iso: str, now: datetime) -> str:
     return clock(datetime.fromisoformat(iso), now)
-
-
-VIEW_ITEMS = {"now": in_now}

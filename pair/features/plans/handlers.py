@@ -1,4 +1,4 @@
-"""What the `plan` machine does on its edges, and the events that move it."""
+"""Having the Partner propose steps for the goal, and checking which steps the work has finished."""
 
 from dataclasses import dataclass
 
@@ -7,13 +7,13 @@ from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.features.debrief.fact_sheet import fact_sheet
 from pair.features.debrief.wording import describe
-from pair.features.ledger.handlers import book
+from pair.features.ledger.handlers import to_ledger
 from pair.features.partner.context_commands import context_of
-from pair.features.plans.events import PlanEdited, StepsFinished, StepsSet, StepsSwapped
 from pair.features.plans.jobs import AboutPlan, CheckPlan, PlanChecked, PlanProposed, ProposePlan
 from pair.features.plans.step_evidence import may_be_done_by, plainly_done_by
+from pair.features.plans.steps import PlanEdited, StepsFinished, set_steps, swap_steps
 from pair.features.plans.triggers import PLAN_NEWS, StepsDone, StepsProposed
-from pair.features.remarks import events as gate
+from pair.features.remarks.events import GateCheck, Offered
 from pair.features.runs.reports import unfinished_tests
 from pair.machines.plan import PLAN, current, open_steps
 from pair.models.facts import Fact
@@ -103,7 +103,7 @@ def _finish(turn: Turn, plan: Plan, finished: dict[int, str], quietly: bool = Fa
     words = f"done: {', '.join(step.text for step in steps)}; {after}"
     evidence = "\n".join(f"Step {step.position}: {finished.get(step.id, step.done_by)}." for step in steps)
     cause = StepsDone(revision=plan.revision, steps=told)
-    turn.emit(gate.Offered(plan.project_id, plan.session_id, PLAN_NEWS, cause, "plan:done", words, evidence))
+    turn.emit(Offered(plan.project_id, plan.session_id, PLAN_NEWS, cause, "plan:done", words, evidence))
 
 
 def _if_current(turn: Turn, event: AboutPlan) -> Plan | None:
@@ -128,12 +128,12 @@ def follow_goal(turn: Turn, event: events.GoalChanged) -> None:
             step.goal = goal.text
         return
     plan.revision += 1
-    turn.emit(StepsSwapped(event.project, event.session))
+    swap_steps(turn, event.project, event.session)
     if has_its_own:
         PLAN.fire(turn, plan, "finish")
     else:
         turn.emit_last(ProposalWanted(event.project, event.session, plan.revision))
-    turn.emit_last(gate.GateCheck(event.project))
+    turn.emit_last(GateCheck(event.project))
 
 
 @routes.on(ProposalWanted)
@@ -148,21 +148,21 @@ def yield_to_user(turn: Turn, event: PlanEdited) -> None:
     plan = plan_of(turn.db, event.session)
     plan.revision += 1
     PLAN.fire(turn, plan, "finish")
-    turn.emit_last(gate.GateCheck(event.project))
+    turn.emit_last(GateCheck(event.project))
 
 
 @routes.on(PlanProposed)
 def offer_proposal(turn: Turn, event: PlanProposed) -> None:
     plan = _if_current(turn, event)
     if plan and not event.steps:
-        book(turn, event.project, "plan", f"no steps proposed: {event.fault or 'the Partner gave fewer than two'}")
+        to_ledger(turn, event.project, "plan", f"no steps proposed: {event.fault or 'the Partner gave fewer than two'}")
     elif plan:
         texts = tuple(cleaned(step) for step in event.steps)
         listed = " · ".join(f"{number} {text}" for number, text in enumerate(texts, 1))
         words, evidence = f"Steps: {listed}\n·· {StepsProposed.chat_keys}", f"The goal: {plan.goal}"
-        turn.emit(StepsSet(event.project, event.session, texts, proposed=True))
+        set_steps(turn, event.project, event.session, texts, proposed=True)
         key, cause = "plan:proposal", StepsProposed(revision=plan.revision)
-        turn.emit(gate.Offered(event.project, event.session, PLAN_NEWS, cause, key, words, evidence, expires=False))
+        turn.emit(Offered(event.project, event.session, PLAN_NEWS, cause, key, words, evidence, expires=False))
 
 
 @routes.on(events.Landed)
@@ -186,8 +186,8 @@ def weigh_claims(turn: Turn, event: PlanChecked) -> None:
         _finish(turn, plan, finished)
 
 
-@routes.on(gate.GateCheck)
-def check_plan(turn: Turn, event: gate.GateCheck) -> None:
+@routes.on(GateCheck)
+def check_plan(turn: Turn, event: GateCheck) -> None:
     for plan in current(turn.db, event.project):
         PLAN.fire(turn, plan, "check")
 

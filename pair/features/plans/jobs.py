@@ -7,7 +7,7 @@ from pair.config import ModelConfig
 from pair.engine.effects import Job, World
 from pair.events import InSession
 from pair.features.partner.context import Context
-from pair.features.plans import prompts as plan
+from pair.features.plans import prompts
 from pair.models.facts import Fact
 
 
@@ -31,7 +31,7 @@ class ProposePlan(Job):
     context: Context
 
     async def run(self, world: World) -> PlanProposed:
-        steps = await plan.propose(world.models, self.model, await asyncio.to_thread(self.context.parts))
+        steps = await prompts.propose(world.models, self.model, await asyncio.to_thread(self.context.parts))
         return PlanProposed(**vars(self.about), steps=steps)
 
     def failed(self, reason: str) -> PlanProposed:
@@ -55,9 +55,8 @@ class CheckPlan(Job):
 
     async def run(self, world: World) -> PlanChecked:
         parts = await asyncio.to_thread(self.context.parts)
-        return PlanChecked(
-            **vars(self.about), claims=await plan.check(world.models, self.model, self.steps, self.facts, parts)
-        )
+        claims = await prompts.check(world.models, self.model, self.steps, self.facts, parts)
+        return PlanChecked(**vars(self.about), claims=claims)
 
     def failed(self, reason: str) -> PlanChecked:
         return PlanChecked(**vars(self.about))

@@ -1,8 +1,13 @@
-"""The plan's next step and its open steps, in the Now view."""
+"""The plan's steps, for the Now view, the status and the debrief."""
 
 from collections.abc import Iterator
 
+from pair.engine.contract.facts import CoveredWork
+from pair.engine.contract.status import Status
 from pair.engine.contract.views import Item, Section, Viewing
+from pair.engine.turn import Turn
+from pair.models.database import Db
+from pair.models.facts import Fact
 from pair.models.plan import AGREED, steps_of
 from pair.models.session import live_session
 
@@ -18,4 +23,14 @@ def in_now(view: Viewing) -> Iterator[Section]:
             yield Section("Unfinished", 530, [Item(text, actions=(done,), mark="○")])
 
 
-VIEW_ITEMS = {"now": in_now}
+def fill_status(turn: Turn, project: int, status: Status) -> None:
+    session = live_session(turn.db, project)
+    steps = steps_of(turn.db, [session.id], *AGREED) if session else []
+    status.step = next((f"{step.position}/{len(steps)} {step.text}" for step in steps if step.state == "next"), None)
+
+
+def facts(db: Db, covered: CoveredWork) -> Iterator[Fact]:
+    for step in steps_of(db, covered.sessions, "done"):
+        yield Fact(kind="step_done", subject=step.text)
+    for step in steps_of(db, [covered.session.id], "next", "open"):
+        yield Fact(kind="step_open", subject=step.text)

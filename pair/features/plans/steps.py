@@ -1,4 +1,4 @@
-"""What the `step` machine does on its edges, and the events that move it."""
+"""Setting, finishing and reopening a plan's steps, and `/plan`."""
 
 import re
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ from pair.engine.routes import Routes
 from pair.engine.speech import announce, draft_command, reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
+from pair.events import InSession
 from pair.features.debrief.fact_sheet import fact_sheet
 from pair.features.debrief.wording import describe
-from pair.features.ledger.handlers import book
-from pair.features.plans.events import PlanEdited, StepsFinished, StepsSet, StepsSwapped
+from pair.features.ledger.handlers import to_ledger
 from pair.machines.step import STANDING, STEP, current
 from pair.models.plan import AGREED, Step, plan_line, plan_of, steps_of
 from pair.models.session import Session, live_session
@@ -27,8 +27,15 @@ routes = Routes()
 
 
 @dataclass(frozen=True)
-class PlanShown(events.InSession):
-    pass
+class PlanEdited(InSession):
+    """The user changed the plan."""
+
+
+@dataclass(frozen=True)
+class StepsFinished(InSession):
+    """Each step's id, with the fact that finishes it in Pair's words."""
+
+    facts: dict[int, str]
 
 
 @dataclass(frozen=True)
@@ -39,7 +46,7 @@ class PlanCommanded(events.InProject):
 @STEP.action
 def book_done(step: Step, turn: Turn) -> None:
     step.done_at = turn.now
-    book(turn, step.project_id, "plan", f"step {step.position} is done ({step.done_by}): {step.text}")
+    to_ledger(turn, step.project_id, "plan", f"step {step.position} is done ({step.done_by}): {step.text}")
 
 
 @STEP.action
@@ -47,7 +54,7 @@ def reopen(step: Step, turn: Turn) -> None:
     """The user's word beats every fact there is so far."""
     known = fact_sheet(turn.live.features, turn.db, turn.db.get_one(Session, step.session_id)).standing("done")
     step.done_by, step.ruled_out = "", [describe(fact) for fact in known]
-    book(turn, step.project_id, "plan", f"step {step.position} is open again: {step.text}")
+    to_ledger(turn, step.project_id, "plan", f"step {step.position} is open again: {step.text}")
 
 
 def _line_up(turn: Turn, session: int) -> None:
@@ -61,42 +68,39 @@ def agree_to_steps(turn: Turn, session: int) -> None:
     _line_up(turn, session)
 
 
-@routes.on(StepsSet)
-def replace(turn: Turn, event: StepsSet) -> None:
-    """A step whose text is unchanged stays the same step, and so stays done."""
-    before = steps_of(turn.db, [event.session], *STANDING)
-    goal = plan_of(turn.db, event.session).goal
+def set_steps(turn: Turn, project: int, session: int, texts: tuple[str, ...], proposed: bool = False) -> None:
+    """Replace the steps. One whose text is unchanged stays done. Proposed ones become the plan once they are said."""
+    before = steps_of(turn.db, [session], *STANDING)
+    goal = plan_of(turn.db, session).goal
     unclaimed = {step.text.casefold(): step for step in before}
-    for position, text in enumerate(event.texts, 1):
+    for position, text in enumerate(texts, 1):
         if step := unclaimed.pop(text.casefold(), None):
             step.position, step.text, step.goal = position, text, goal
         else:
-            STEP.create(
-                turn, Step(project_id=event.project, session_id=event.session, position=position, text=text, goal=goal)
-            )
+            STEP.create(turn, Step(project_id=project, session_id=session, position=position, text=text, goal=goal))
     for step in unclaimed.values():
-        is_another_goals = event.texts and step.goal != goal and step.state in AGREED
+        is_another_goals = texts and step.goal != goal and step.state in AGREED
         STEP.fire(turn, step, "shelve" if is_another_goals else "drop")
-    if not event.proposed:
-        agree_to_steps(turn, event.session)
-    if event.texts or before:
-        what = "proposed" if event.proposed else "set" if event.texts else "dropped"
-        book(turn, event.project, "plan", f"steps {what}: {'; '.join(event.texts or [step.text for step in before])}")
-    turn.emit_last(events.Changed(event.project))
+    if not proposed:
+        agree_to_steps(turn, session)
+    if texts or before:
+        what = "proposed" if proposed else "set" if texts else "dropped"
+        to_ledger(turn, project, "plan", f"steps {what}: {'; '.join(texts or [step.text for step in before])}")
+    turn.emit_last(events.Changed(project))
 
 
-@routes.on(StepsSwapped)
-def swap(turn: Turn, event: StepsSwapped) -> None:
-    goal = plan_of(turn.db, event.session).goal
-    returning = [step for step in steps_of(turn.db, [event.session], "shelved") if step.goal == goal]
-    for step in steps_of(turn.db, [event.session], *STANDING):
+def swap_steps(turn: Turn, project: int, session: int) -> None:
+    """Put the old goal's steps aside, and bring back any that the new goal had."""
+    goal = plan_of(turn.db, session).goal
+    returning = [step for step in steps_of(turn.db, [session], "shelved") if step.goal == goal]
+    for step in steps_of(turn.db, [session], *STANDING):
         STEP.fire(turn, step, "drop" if step.state == "proposed" else "shelve")
     for step in returning:
         STEP.fire(turn, step, "restore")
-    _line_up(turn, event.session)
+    _line_up(turn, session)
     if returning:
-        book(turn, event.project, "plan", f"steps back: {'; '.join(step.text for step in returning)}")
-    turn.emit_last(events.Changed(event.project))
+        to_ledger(turn, project, "plan", f"steps back: {'; '.join(step.text for step in returning)}")
+    turn.emit_last(events.Changed(project))
 
 
 @routes.on(StepsFinished)
@@ -142,13 +146,8 @@ def edit(turn: Turn, event: PlanCommanded) -> None:
     if verb in ("done", "undo") and _MARK.fullmatch(" ".join(rest)):
         _mark(turn, session, verb, rest)
     else:
-        turn.emit(StepsSet(event.project, session.id, () if [verb, *rest] == ["off"] else _texts(event.argument)))
-    turn.emit(PlanShown(event.project, session.id))
-
-
-@routes.on(PlanShown)
-def confirm(turn: Turn, event: PlanShown) -> None:
-    announce(turn, event.project, plan_line(steps_of(turn.db, [event.session], *AGREED)) or "The steps are dropped.")
+        set_steps(turn, event.project, session.id, () if [verb, *rest] == ["off"] else _texts(event.argument))
+    announce(turn, event.project, plan_line(steps_of(turn.db, [session.id], *AGREED)) or "The steps are dropped.")
 
 
 def _texts(argument: str) -> tuple[str, ...]:
@@ -168,7 +167,7 @@ def _mark(turn: Turn, session: Session, verb: str, number: list[str]) -> None:
     if step is None:
         raise PairError(f"Say /plan {verb} N, with N from 1 to {len(steps)}." if steps else "There are no steps.")
     if verb == "done":
-        turn.emit(StepsFinished(session.project_id, session.id, {step.id: "you said so"}))
+        finish(turn, StepsFinished(session.project_id, session.id, {step.id: "you said so"}))
     else:
         STEP.fire(turn, step, "undo")
         _line_up(turn, session.id)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlmodel import col, select
 
-from pair.engine.contract.forget import Copies, Forget, Going
+from pair.engine.contract.forget import Copies, Forget, SessionRows
 from pair.models.database import Db
 from pair.models.machine import Row
 from pair.models.promise import OPEN, Promise, promises_where
@@ -16,12 +16,12 @@ def _rows(db: Db, session: Session) -> list[Row]:
     return [*promises_where(db, Promise.session_id == session.id)]
 
 
-def _warning(going: Going) -> Iterator[str]:
+def _warning(going: SessionRows) -> Iterator[str]:
     if numbers := [str(one.number) for one in going.of(Promise) if one.state in OPEN]:
         yield f"These open promises go with it: {', '.join(numbers)}"
 
 
-def _erase(db: Db, going: Going) -> Copies:
+def _erase(db: Db, going: SessionRows) -> Copies:
     """A promise may be too short to be known by its text, so its title and its reminders are struck too."""
     promises = going.of(Promise)
     reminders = db.exec(select(Moment.words).where(col(Moment.key).in_([one.moment_key for one in promises])))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlmodel import col, select, update
 
-from pair.engine.contract.forget import Copies, Forget, Going
+from pair.engine.contract.forget import Copies, Forget, SessionRows
 from pair.events import Event
 from pair.features.races.events import RaceStopAsked
 from pair.models.database import Db
@@ -22,14 +22,14 @@ def _rows(db: Db, session: Session) -> list[Row]:
     return [*begun, *db.exec(select(Task).where(col(Task.id).in_([race.task_id for race in begun])))]
 
 
-def _stop(going: Going) -> Iterator[Event]:
+def _stop(going: SessionRows) -> Iterator[Event]:
     """Until the user's yes, a race has no task that would stop it."""
     for race in going.of(Race):
         if race.state == "confirming" and race.task_id is None:
             yield RaceStopAsked(race.project_id, race.id)
 
 
-def _erase(db: Db, going: Going) -> Copies:
+def _erase(db: Db, going: SessionRows) -> Copies:
     races = going.of(Race)
     setups = col(Settings.setup).in_([race.terms.setup for race in races])
     db.exec(update(Settings).where(col(Settings.project_id) == going.session.project_id, setups).values(setup=""))

@@ -7,7 +7,7 @@ from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import Work
-from pair.features.ledger.handlers import book
+from pair.features.ledger.handlers import to_ledger
 from pair.features.races import digest, events
 from pair.features.races.announcements import close_round, halt, tell
 from pair.features.races.jobs import TearDown
@@ -228,7 +228,7 @@ def note_proof(turn: Turn, event: events.Proved) -> None:
             race.commit, race.latest = one.winning.commit, one.proof
             # Tests that were red in the session are known to pass now.
             turn.emit(event.ran)
-            book(turn, race.project_id, "ran", f"merged {one.winner}'s {race.commit[:7]}, for: {terms.title}")
+            to_ledger(turn, race.project_id, "ran", f"merged {one.winner}'s {race.commit[:7]}, for: {terms.title}")
         _leave(turn, race, "close")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlmodel import col
 
-from pair.engine.contract.facts import Covered
+from pair.engine.contract.facts import CoveredWork
 from pair.engine.contract.views import Item, Section, Viewing
 from pair.models.database import Db
 from pair.models.facts import Fact
@@ -22,7 +22,7 @@ def in_working(view: Viewing) -> Iterator[Section]:
         yield Section("Needs you", 120, [item])
 
 
-def facts(db: Db, covered: Covered) -> Iterator[Fact]:
+def facts(db: Db, covered: CoveredWork) -> Iterator[Fact]:
     yield from dict.fromkeys(_merged(db, covered.session, covered.sessions[0]))
 
 

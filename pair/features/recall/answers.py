@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from pair.engine.contract.tools import AboutAnswer, Reach
+from pair.engine.contract.tools import AboutAnswer, ToolAccess
 from pair.engine.effects import Job, World
 from pair.features.partner.jobs import Answered, AnswerFailed
 from pair.features.recall.jobs import Archive
@@ -25,23 +25,23 @@ class Recall(BaseModel):
     query: str
 
 
-async def matches(reach: Reach, query: str) -> str:
-    archive = await reach.world.ask(ArchiveWanted(reach.project, reach.answer), Archive)
-    recalled = await archive.recall(query, reach.answer)
-    reach.world.report(recalled)
+async def matches(access: ToolAccess, query: str) -> str:
+    archive = await access.world.ask(ArchiveWanted(access.project, access.answer), Archive)
+    recalled = await archive.recall(query, access.answer)
+    access.world.report(recalled)
     return recalled.text
 
 
-def recall_tool(reach: Reach) -> Tool[Any]:
+def recall_tool(access: ToolAccess) -> Tool[Any]:
     description = "Search this project's earlier sessions, decisions and notes for the words in `query`."
-    return Tool("recall", description, Recall, lambda call: matches(reach, call.query))
+    return Tool("recall", description, Recall, lambda call: matches(access, call.query))
 
 
-async def grounded(reach: Reach, prompt: Prompt) -> Prompt:
+async def grounded(access: ToolAccess, prompt: Prompt) -> Prompt:
     """With the search done, if the question looks back. The matches are the last thing that a small window drops."""
     if not looks_back(prompt.request):
         return prompt
-    return replace(prompt, parts=(*prompt.parts, Part(_TITLE, await matches(reach, prompt.request), -1)))
+    return replace(prompt, parts=(*prompt.parts, Part(_TITLE, await matches(access, prompt.request), -1)))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Keeping the index up with the sessions that end, and `/recall`."""
 
+from functools import partial
+
 from pair import events, paths
 from pair.engine.routes import Routes
 from pair.engine.speech import reply
@@ -7,11 +9,12 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import EntriesAdded
 from pair.features.debrief.events import NoteRewritten
-from pair.features.ledger.handlers import book
+from pair.features.ledger.handlers import to_ledger
 from pair.features.partner.jobs import job_key
 from pair.features.recall.answers import AnswerFromRecall, ArchiveWanted
 from pair.features.recall.indexing import index
-from pair.features.recall.jobs import Archive, Embed, Recalled, Search, SearchFailed
+from pair.features.recall.jobs import Archive, Embed, Recalled, SearchFailed
+from pair.jobs.call import Call
 from pair.machines.answer import ANSWER
 from pair.models.entry import connection_of
 from pair.models.knowledge import Recollection, family_of
@@ -71,7 +74,8 @@ def recall(turn: Turn, project: int, words: str) -> None:
         raise PairError("Recall what? Put the words after the command.")
     # Each search has a key of its own, so that a second one does not cancel the first.
     key = f"recall:{turn.client and turn.client.id}:{turn.now.timestamp()}:{hash(words)}"
-    turn.start(key, project, Search(archive_of(turn, project), cleaned(words)))
+    search = partial(archive_of(turn, project).recall, cleaned(words))
+    turn.start(key, project, Call(search, "card", partial(SearchFailed, project)))
 
 
 @routes.on(Recalled)
@@ -82,7 +86,7 @@ def record(turn: Turn, event: Recalled) -> None:
         if event.answer is None:
             recall(turn, event.project, query)
         return
-    book(turn, event.project, "recalled", f"{count or 'no'} {'match' if count == 1 else 'matches'} for: {query}")
+    to_ledger(turn, event.project, "recalled", f"{count or 'no'} {'match' if count == 1 else 'matches'} for: {query}")
     if event.answer is None:
         note_shown(turn, reply(turn, event.project, event.text, "card"), list(event.entries), query)
     elif answer := turn.db.get(Answer, event.answer):

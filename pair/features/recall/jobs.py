@@ -57,22 +57,8 @@ class SearchFailed(InProject):
 
 
 @dataclass(frozen=True)
-class Search(Job):
-    lane = "card"
-
-    archive: Archive
-    query: str
-
-    async def run(self, world: World) -> Recalled:
-        return await self.archive.recall(self.query)
-
-    def failed(self, reason: str) -> SearchFailed:
-        return SearchFailed(self.archive.project, reason)
-
-
-@dataclass(frozen=True)
 class Embed(Job):
-    """When it fails, the log says why and search goes on by words."""
+    """Gives new entries their vectors. When it fails, the log says why and search goes on by words."""
 
     archive: Archive
 

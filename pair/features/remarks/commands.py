@@ -11,8 +11,9 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.editor.actions import editor_for, jump
 from pair.features.partner.tool_handlers import Pointers
-from pair.features.remarks import events as gate
-from pair.features.remarks.events import FirstStepWanted
+from pair.features.remarks.events import FirstStepWanted, GateCheck
+from pair.features.remarks.gate import reveal
+from pair.features.remarks.handlers import mark_seen
 from pair.models.message import CardRow, Message
 from pair.models.remark import Moment, Remark, latest_remarks, pending_moments, recent_remarks
 from pair.place import Place
@@ -130,7 +131,7 @@ def jump_command(turn: Turn, project: int, argument: str) -> None:
     if argument.lower() == "first":
         turn.emit(FirstStepWanted(project))
         return
-    turn.emit(gate.GateCheck(project))
+    turn.emit(GateCheck(project))
     turn.emit(JumpAsked(project))
 
 
@@ -146,12 +147,12 @@ def go(turn: Turn, event: JumpAsked) -> None:
         turn.emit_last(events.Changed(project))
     elif held and held[-1].place:
         jump(turn, project, editor, held[-1].place)
-        turn.emit(gate.RevealAsked(project, held[-1].id))
+        reveal(turn, held[-1])
     elif placed and placed[-1].place and placed[-1].state in ("waiting", "seen"):
         remark, place = placed[-1], placed[-1].place
         said_at = _place_when_said(turn, remark) or place
         jump(turn, project, editor, place, said_at.renamed(remark.text, place), remark.id)
-        turn.emit(gate.Visited(project, remark.id))
+        mark_seen(turn, project, remark.id)
     else:
         turn.emit(FirstStepWanted(project))
 
@@ -171,4 +172,4 @@ def go_to_picked(turn: Turn, event: events.PlacePicked) -> None:
             place = remark.place
         jump(turn, event.project, editor_for(turn, event.project), place)
     if event.remark:
-        turn.emit(gate.Visited(event.project, event.remark))
+        mark_seen(turn, event.project, event.remark)

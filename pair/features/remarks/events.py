@@ -54,11 +54,6 @@ class Withdrawn(AboutMoment):
 
 
 @dataclass(frozen=True)
-class RevealAsked(AboutMoment):
-    """The user wants a held remark now."""
-
-
-@dataclass(frozen=True)
 class MomentSaid(AboutMoment):
     pass
 
@@ -66,13 +61,6 @@ class MomentSaid(AboutMoment):
 @dataclass(frozen=True)
 class RemarkShown(AboutMoment):
     """The moment has become this remark, and the clients have it."""
-
-    remark: int
-
-
-@dataclass(frozen=True)
-class Visited(InProject):
-    """The user jumped to a remark's place."""
 
     remark: int
 

@@ -1,10 +1,8 @@
 """What the remarks feature brings to the daemon."""
 
 from pair.engine.feature import Feature
-from pair.features.remarks import commands, gate, handlers, presence, scorer, talk_commands
+from pair.features.remarks import commands, gate, handlers, presence, reports, scorer, talk_commands
 from pair.features.remarks.forget import FORGET
-from pair.features.remarks.reports import VIEW_ITEMS
-from pair.features.remarks.status import fill_status
 from pair.machines.moment import MOMENT
 from pair.machines.remark import REMARK
 
@@ -13,6 +11,6 @@ FEATURE = Feature(
     machines=[MOMENT, REMARK],
     after=["sessions"],
     forget=FORGET,
-    status=fill_status,
-    view_items=VIEW_ITEMS,
+    status=reports.fill_status,
+    view_items={"memory": reports.in_memory},
 )

@@ -1,4 +1,4 @@
-"""What the `moment` machine does on its edges, and the events that move it."""
+"""The gate, through which all unasked speech goes: it scores a moment, words it and holds it until a break."""
 
 from datetime import datetime, timedelta
 
@@ -6,9 +6,9 @@ from pair import events
 from pair.engine.contract.triggers import Trigger
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
-from pair.features.ledger.handlers import book
+from pair.features.ledger.handlers import to_ledger
 from pair.features.partner.context_commands import context_of
-from pair.features.remarks import events as gate
+from pair.features.remarks.events import Admitted, GateCheck, MomentSaid, Offered, Withdrawn
 from pair.features.remarks.jobs import Scored, ScoreMoment, Worded, WordMoment
 from pair.features.remarks.presence import presence_in
 from pair.features.remarks.prompts import Case
@@ -45,11 +45,8 @@ def score(moment: Moment, turn: Turn) -> None:
     elif trigger.has_bar and (watcher or sorter):
         tallies = _tuning(turn, project).everywhere.items()
         verdicts = "\n".join(f"{name}: useful {t.useful}, noise {t.noise}, ignored {t.ignored}" for name, t in tallies)
-        turn.start(
-            f"moment:{moment.id}",
-            project,
-            ScoreMoment(project, moment.id, _case(turn, moment), watcher, sorter, verdicts),
-        )
+        job = ScoreMoment(project, moment.id, _case(turn, moment), watcher, sorter, verdicts)
+        turn.start(f"moment:{moment.id}", project, job)
         return
     turn.emit(Scored(project, moment.id))
 
@@ -70,14 +67,14 @@ def word(moment: Moment, turn: Turn) -> None:
 @MOMENT.action
 def look_again(moment: Moment, turn: Turn) -> None:
     moment.look_at = None
-    turn.emit_last(gate.GateCheck(moment.project_id))
+    turn.emit_last(GateCheck(moment.project_id))
 
 
 @MOMENT.action
 def speak(moment: Moment, turn: Turn) -> None:
     moment.detail = ""
-    turn.emit(gate.MomentSaid(moment.project_id, moment.id))
-    turn.emit_last(gate.GateCheck(moment.project_id))
+    turn.emit(MomentSaid(moment.project_id, moment.id))
+    turn.emit_last(GateCheck(moment.project_id))
 
 
 @MOMENT.action
@@ -101,8 +98,10 @@ def lapse(moment: Moment, turn: Turn) -> None:
 def let_go(moment: Moment, turn: Turn) -> None:
     moment.detail = ""
     turn.cancel(f"moment:{moment.id}")
-    book(turn, moment.project_id, "quiet", f"{moment.trigger}, since {moment.reason}: {moment.headline}", moment.place)
-    turn.emit_last(gate.GateCheck(moment.project_id))
+    to_ledger(
+        turn, moment.project_id, "quiet", f"{moment.trigger}, since {moment.reason}: {moment.headline}", moment.place
+    )
+    turn.emit_last(GateCheck(moment.project_id))
 
 
 def _trigger(turn: Turn, moment: Moment) -> Trigger:
@@ -124,8 +123,8 @@ def _drop(turn: Turn, moment: Moment, reason: str) -> None:
         MOMENT.fire(turn, moment, "drop")
 
 
-@routes.on(gate.Offered)
-def admit(turn: Turn, offer: gate.Offered) -> None:
+@routes.on(Offered)
+def admit(turn: Turn, offer: Offered) -> None:
     trigger, pending = offer.trigger, pending_moments(turn.db, offer.project)
     moment = Moment(
         project_id=offer.project,
@@ -146,18 +145,15 @@ def admit(turn: Turn, offer: gate.Offered) -> None:
     twin = next((other for other in pending if other.key == offer.key), None)
     MOMENT.create(turn, moment.point_at(offer.place))
     if moment.action:
-        turn.emit(gate.Admitted(offer.project, moment.id, cleaned(offer.card_text or offer.words).partition("\n")[0]))
+        turn.emit(Admitted(offer.project, moment.id, cleaned(offer.card_text or offer.words).partition("\n")[0]))
     if not trigger.spoken:
         _drop(turn, moment, "it is only a card in Now")
     elif twin:
         # The weightier trigger speaks for both, and between equals the newer evidence.
         lesser, greater = sorted((twin, moment), key=lambda one: _trigger(turn, one).rule_score or 0)
-        _drop(
-            turn,
-            lesser,
-            f"it was merged into {'a newer' if greater.trigger == lesser.trigger else 'the'} {greater.trigger}",
-        )
-    turn.emit_last(gate.GateCheck(offer.project))
+        which = "a newer" if greater.trigger == lesser.trigger else "the"
+        _drop(turn, lesser, f"it was merged into {which} {greater.trigger}")
+    turn.emit_last(GateCheck(offer.project))
 
 
 def _after_hours(turn: Turn, session: int) -> datetime | None:
@@ -165,8 +161,8 @@ def _after_hours(turn: Turn, session: int) -> datetime | None:
     return None if turn.db.get_one(Session, session).state in LIVE else turn.now + _BETWEEN_SESSIONS
 
 
-@routes.on(gate.Withdrawn)
-def withdraw(turn: Turn, event: gate.Withdrawn) -> None:
+@routes.on(Withdrawn)
+def withdraw(turn: Turn, event: Withdrawn) -> None:
     _drop(turn, turn.db.get_one(Moment, event.moment), event.reason)
 
 
@@ -178,10 +174,8 @@ def judge(turn: Turn, event: Scored) -> None:
     moment.bar = _tuning(turn, event.project).bar(moment.trigger) if _trigger(turn, moment).has_bar else None
     moment.sort = event.sort
     if event.sure:
-        moment.scorer, moment.score = (
-            "decision",
-            max(moment.score or 0, moment.bar or 0) if event.sort == "worth" else 0,
-        )
+        moment.scorer = "decision"
+        moment.score = max(moment.score or 0, moment.bar or 0) if event.sort == "worth" else 0
     elif event.score is not None:
         moment.scorer, moment.score, moment.scored_at = "watcher", event.score, turn.now
     MOMENT.fire(turn, moment, "judge")
@@ -196,14 +190,14 @@ def hold(turn: Turn, event: Worded) -> None:
         moment.words = cleaned(event.text)
 
 
-@routes.on(gate.MomentSaid)
-def tell_its_feature(turn: Turn, event: gate.MomentSaid) -> None:
+@routes.on(MomentSaid)
+def tell_its_feature(turn: Turn, event: MomentSaid) -> None:
     moment = turn.db.get_one(Moment, event.moment)
     turn.live.features.cause_of(moment).on_said(turn, moment)
 
 
-@routes.on(gate.GateCheck)
-def advance(turn: Turn, event: gate.GateCheck) -> None:
+@routes.on(GateCheck)
+def advance(turn: Turn, event: GateCheck) -> None:
     """Take one step. Each step asks for another check, until nothing is left to do."""
     for moment in pending_moments(turn.db, event.project):
         if reason := turn.live.features.cause_of(moment).reason_to_drop(turn, moment):
@@ -231,16 +225,9 @@ def _ranked(turn: Turn, pending: list[Moment]) -> list[Moment]:
     def worth(moment: Moment) -> float:
         trigger = _trigger(turn, moment)
         left = moment.expires_at - turn.now if moment.expires_at else timedelta.max
-        return rank(
-            trigger,
-            moment.score or trigger.score(moment.repeats),
-            moment.place,
-            cursor,
-            left,
-            insert,
-            tuning.kept(trigger.name),
-            sum(rule.rank_bonus(turn, moment) for rule in turn.live.features.gate_rules),
-        )
+        score = moment.score or trigger.score(moment.repeats)
+        bonus = sum(rule.rank_bonus(turn, moment) for rule in turn.live.features.gate_rules)
+        return rank(trigger, score, moment.place, cursor, left, insert, tuning.kept(trigger.name), bonus)
 
     return sorted(pending, key=worth, reverse=True)
 
@@ -270,16 +257,15 @@ def _say_or_wait(turn: Turn, project: int, held: list[Moment]) -> None:
         if waits_for != moment.waits_for:
             turn.emit_last(events.Changed(project))
             if waits_for == "the budget":
-                book(turn, project, "held", f"{moment.trigger}, for the budget: {moment.headline}", moment.place)
+                to_ledger(turn, project, "held", f"{moment.trigger}, for the budget: {moment.headline}", moment.place)
         moment.waits_for, moment.look_at = waits_for, due if has_client else None
         MOMENT.schedule(turn, moment)
 
 
-@routes.on(gate.RevealAsked)
-def reveal(turn: Turn, event: gate.RevealAsked) -> None:
-    """Asking for it is the right time. The budget still holds."""
-    if _budget_at(turn, event.project) <= turn.now:
-        MOMENT.fire(turn, turn.db.get_one(Moment, event.moment), "say")
+def reveal(turn: Turn, moment: Moment) -> None:
+    """Say a held remark now, because the user asked for it. The budget still holds."""
+    if _budget_at(turn, moment.project_id) <= turn.now:
+        MOMENT.fire(turn, moment, "say")
 
 
 @routes.on(events.BufferChanged)
@@ -302,10 +288,10 @@ def resume(turn: Turn, event: events.Started) -> None:
     for session in sessions_in(turn.db, *LIVE):
         for moment in pending_moments(turn.db, session.project_id):
             MOMENT.fire(turn, moment, "restart")
-        turn.emit_last(gate.GateCheck(session.project_id))
+        turn.emit_last(GateCheck(session.project_id))
 
 
 @routes.on(events.ConfigChanged)
 def reconsider(turn: Turn, event: events.ConfigChanged) -> None:
     for project in turn.live.projects:
-        turn.emit_last(gate.GateCheck(project))
+        turn.emit_last(GateCheck(project))

@@ -1,4 +1,4 @@
-"""What the `remark` machine does on its edges, and the events that move it."""
+"""Showing a remark, and taking the user's verdict from a rating or from what they do next."""
 
 from datetime import timedelta
 
@@ -8,8 +8,8 @@ from pair.engine.speech import on_wire, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import Hunk
-from pair.features.ledger.handlers import book
-from pair.features.remarks import events as gate
+from pair.features.ledger.handlers import to_ledger
+from pair.features.remarks.events import GateCheck, MomentSaid, RemarkShown
 from pair.machines.remark import REMARK
 from pair.models.message import Message
 from pair.models.remark import Moment, Remark, latest_moment, recent_remarks
@@ -42,7 +42,7 @@ def hand_over(remark: Remark, turn: Turn) -> None:
         seconds=cause.shown_seconds,
         editor_text=in_editor if in_editor != remark.text else None,
     ).id
-    book(turn, remark.project_id, "said", f"{remark.trigger}: {remark.headline}", remark.place, remark.id)
+    to_ledger(turn, remark.project_id, "said", f"{remark.trigger}: {remark.headline}", remark.place, remark.id)
 
 
 @REMARK.action
@@ -68,12 +68,12 @@ def _settle(remark: Remark, turn: Turn, verdict: str) -> None:
     if label and (message := turn.db.get(Message, remark.message_id)):
         # For a chat that opens later.
         message.extras = {**message.extras, "actions": label}
-    book(turn, remark.project_id, "verdict", f"{verdict}: {remark.headline}", remark.place, remark.id)
-    turn.emit_last(gate.GateCheck(remark.project_id))
+    to_ledger(turn, remark.project_id, "verdict", f"{verdict}: {remark.headline}", remark.place, remark.id)
+    turn.emit_last(GateCheck(remark.project_id))
 
 
-@routes.on(gate.MomentSaid)
-def show(turn: Turn, event: gate.MomentSaid) -> None:
+@routes.on(MomentSaid)
+def show(turn: Turn, event: MomentSaid) -> None:
     moment = turn.db.get_one(Moment, event.moment)
     if moment.quiet:
         return
@@ -93,7 +93,7 @@ def show(turn: Turn, event: gate.MomentSaid) -> None:
     )
     REMARK.create(turn, remark.point_at(moment.place))
     REMARK.fire(turn, remark, "hand_over")
-    turn.emit(gate.RemarkShown(event.project, moment.id, remark.id))
+    turn.emit(RemarkShown(event.project, moment.id, remark.id))
 
 
 def _is_being_edited(turn: Turn, moment: Moment) -> bool:
@@ -129,9 +129,9 @@ def take_verdict(turn: Turn, event: events.Rated) -> None:
     REMARK.fire(turn, _remark(turn, event.project, event.remark), event.verdict)
 
 
-@routes.on(gate.Visited)
-def visit(turn: Turn, event: gate.Visited) -> None:
-    REMARK.fire(turn, _remark(turn, event.project, event.remark), "see")
+def mark_seen(turn: Turn, project: int, remark: int) -> None:
+    """Note that the user jumped to a remark's place."""
+    REMARK.fire(turn, _remark(turn, project, remark), "see")
 
 
 def _remark(turn: Turn, project: int, number: int) -> Remark:

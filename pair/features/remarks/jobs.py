@@ -10,7 +10,7 @@ from pair.engine.effects import Job, World
 from pair.errors import PairError
 from pair.events import Event
 from pair.features.partner.context import Context
-from pair.features.remarks import prompts as moments
+from pair.features.remarks import prompts
 from pair.features.remarks.events import AboutMoment
 from pair.features.remarks.prompts import Case
 from pair.features.remarks.self_check import run_self_check
@@ -51,13 +51,13 @@ class ScoreMoment(Job):
         if self.decision_model:
             with suppress(ModelError, TimeoutError):
                 sort = await asyncio.wait_for(
-                    moments.sort(world.models, self.decision_model, self.case, self.verdicts), _SORT_SECONDS
+                    prompts.sort(world.models, self.decision_model, self.case, self.verdicts), _SORT_SECONDS
                 )
         if sort and sort.sort != "closer" and sort.confidence >= _SURE:
             return Scored(self.project, self.moment, sort.sort, sure=True)
         if self.watcher:
             with suppress(ModelError):
-                score = await moments.score(world.models, self.watcher, self.case)
+                score = await prompts.score(world.models, self.watcher, self.case)
             world.report(WatcherTimed(world.models.median_seconds(self.watcher)))
         return Scored(self.project, self.moment, sort.sort if sort else None, score=score)
 
@@ -88,7 +88,7 @@ class WordMoment(Job):
 
     async def run(self, world: World) -> Worded:
         parts = await asyncio.to_thread(self.context.parts)
-        text, fix = await moments.word(world.models, self.model, self.case, parts, self.place, self.own_words)
+        text, fix = await prompts.word(world.models, self.model, self.case, parts, self.place, self.own_words)
         if fix:
             # The remark stands without a fix that does not fit the file.
             with suppress(PairError):

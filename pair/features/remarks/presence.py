@@ -1,9 +1,9 @@
-"""Keeping track of the user's hands, which is how the gate knows a pause or a break."""
+"""Noting when the user types, moves and saves, so that the gate can tell a pause or a break."""
 
 from pair import events
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
-from pair.features.remarks import events as gate
+from pair.features.remarks.events import GateCheck
 from pair.presence import Presence
 
 routes = Routes()
@@ -24,13 +24,13 @@ def note_keys(turn: Turn, event: events.InProject) -> None:
         presence.in_editor_at = turn.now
     if isinstance(event, events.Pressed) and event.insert != presence.insert:
         presence.insert = event.insert
-        turn.emit_last(gate.GateCheck(event.project))
+        turn.emit_last(GateCheck(event.project))
 
 
 @routes.on(events.Saved, events.RunStored, events.Landed)
 def note_boundary(turn: Turn, event: events.InProject) -> None:
     presence_in(turn, event.project).boundary_at = turn.now
-    turn.emit_last(gate.GateCheck(event.project))
+    turn.emit_last(GateCheck(event.project))
 
 
 @routes.on(events.Joined)
@@ -38,7 +38,7 @@ def note_arrival(turn: Turn, event: events.Joined) -> None:
     """A client that comes back to a new daemon may be in the middle of a word."""
     presence = presence_in(turn, event.project)
     presence.typed_at = presence.pressed_at = turn.now
-    turn.emit_last(gate.GateCheck(event.project))
+    turn.emit_last(GateCheck(event.project))
 
 
 @routes.on(events.Left)

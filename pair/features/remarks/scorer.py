@@ -1,20 +1,24 @@
 """Who scores: the Watcher once it has passed its self-check and while it keeps up, and otherwise the rules."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from pair import events
 from pair.config import ModelConfig
+from pair.engine.contract.triggers import Trigger
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
-from pair.features.ledger.handlers import book
+from pair.features.ledger.handlers import to_ledger
 from pair.features.remarks.jobs import CheckWatcher, WatcherChecked, WatcherTimed
-from pair.features.remarks.load_shedding import shed, shed_count
 from pair.features.remarks.self_check import PASSING_AUC
+from pair.features.remarks.tuning import Tuning
 from pair.features.remarks.verdicts import tuning_of
 from pair.models.remark import WatcherCheck, self_check_of
 
 _TRY_AGAIN = timedelta(minutes=30)
+_STEPS_SECONDS = (1.5, 2.25, 3.0)
+_RECOVERED_SECONDS = 1.0
 
 routes = Routes()
 
@@ -61,10 +65,24 @@ def start_afresh(turn: Turn, event: events.ConfigChanged) -> None:
 def record_self_check(turn: Turn, event: WatcherChecked) -> None:
     turn.db.merge(WatcherCheck(model=event.model, auc=event.auc, at=turn.now))
     scorer = "it scores moments" if event.auc >= PASSING_AUC else f"under {PASSING_AUC}, so the rules score moments"
-    book(turn, event.project, "ran", f"the self-check of {event.model}: AUC {event.auc:.2f}, {scorer}")
+    to_ledger(turn, event.project, "ran", f"the self-check of {event.model}: AUC {event.auc:.2f}, {scorer}")
 
 
 @routes.on(WatcherTimed)
 def keep_up(turn: Turn, event: WatcherTimed) -> None:
     watcher = turn.live.feature_state.get(_Watcher)
     watcher.shed_count = shed_count(watcher.shed_count, event.median_seconds)
+
+
+def shed_count(before: int, median_seconds: float | None) -> int:
+    """How many kinds to leave out. It falls only once the server is quick again, so that it does not flap."""
+    if median_seconds is None or median_seconds <= _RECOVERED_SECONDS:
+        return 0
+    return max(before, sum(median_seconds >= step for step in _STEPS_SECONDS))
+
+
+def shed(count: int, tuning: Tuning, triggers: Iterable[Trigger]) -> list[str]:
+    """The triggers to leave out. Those that the user keeps least go first, and then those that score lowest."""
+    candidates = [trigger for trigger in triggers if trigger.sheddable]
+    candidates.sort(key=lambda trigger: (tuning.kept(trigger.name), trigger.rule_score or 0))
+    return [trigger.name for trigger in candidates[:count]]

@@ -8,7 +8,7 @@ from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.features.remarks import events as gate
+from pair.features.remarks.events import GateCheck, Unmuted
 from pair.features.remarks.stats import Stats
 from pair.features.remarks.tuning import BARS
 from pair.features.remarks.verdicts import budget_line, explain, tuning_of
@@ -22,7 +22,7 @@ routes = Routes()
 def _change(turn: Turn, project: int) -> Settings:
     settings = settings_of(turn.db, project)
     turn.db.add(settings)
-    turn.emit_last(gate.GateCheck(project))
+    turn.emit_last(GateCheck(project))
     turn.emit_last(events.Changed(project))
     return settings
 
@@ -64,7 +64,7 @@ def unmute(turn: Turn, project: int, name: str) -> None:
     settings.muted = [] if trigger == "all" else others
     still = f" Still muted: {', '.join(settings.muted)}." if settings.muted else ""
     reply(turn, project, f"Unmuted {trigger} remarks.{still}")
-    turn.emit(gate.Unmuted(project))
+    turn.emit(Unmuted(project))
 
 
 @routes.command("tuning", "[reset]", choices=["reset"])
@@ -86,11 +86,5 @@ def stats(turn: Turn, project: int, days: str) -> None:
     """Show how much Pair spoke in this project, and how you took it."""
     if days and not (days.isascii() and days.isdigit() and len(days) <= 4 and int(days)):
         raise PairError("Say /stats, or /stats DAYS with a number from 1 to 9999.")
-    reply(
-        turn,
-        project,
-        str(
-            Stats(turn.db, turn.config, turn.live.features, turn.db.get_one(Project, project), int(days or 7), turn.now)
-        ),
-        "card",
-    )
+    here = turn.db.get_one(Project, project)
+    reply(turn, project, str(Stats(turn.db, turn.config, turn.live.features, here, int(days or 7), turn.now)), "card")

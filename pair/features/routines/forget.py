@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlmodel import col, func, select
 
-from pair.engine.contract.forget import Copies, Forget, Going
+from pair.engine.contract.forget import Copies, Forget, SessionRows
 from pair.features.routines.commands import runs_of
 from pair.features.routines.learning import actions_of
 from pair.models.database import Db
@@ -38,11 +38,11 @@ def _is_only_in(db: Db, session: Session, words: str) -> bool:
     return sessions == {session.id}
 
 
-def _warning(going: Going) -> Iterator[str]:
+def _warning(going: SessionRows) -> Iterator[str]:
     return (f"The routine {routine.name} goes with it" for routine in going.of(Routine))
 
 
-def _erase(db: Db, going: Going) -> Copies:
+def _erase(db: Db, going: SessionRows) -> Copies:
     """Take the session out of the sources of the routines that stay, and name the words of those that go."""
     session, gone = going.session, going.of(Routine)
     for routine in routines_of(db, session.project_id):

@@ -8,7 +8,7 @@ from pair import events, paths
 from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
-from pair.features.ledger.handlers import book
+from pair.features.ledger.handlers import to_ledger
 from pair.features.remarks.events import Offered
 from pair.features.routines.jobs import RunsMined, mine_runs
 from pair.features.routines.learning import actions_of, card_of, name_for
@@ -104,7 +104,7 @@ def propose(turn: Turn, event: RunsMined) -> None:
         proposed_at=turn.now,
     )
     ROUTINE.create(turn, routine)
-    book(turn, event.project, "suggested", f"the routine {routine.name}")
+    to_ledger(turn, event.project, "suggested", f"the routine {routine.name}")
     _offer(turn, routine)
 
 

@@ -154,8 +154,9 @@ def _by_counts(silent: list[Check], failed: Run, run: Run, code: TestedCode, kno
     mended = {check.key.partition(" (")[0] for check in silent if not _PYTEST_SUBTEST.search(check.key)}
     due = len(mended) - failed.excerpt.count("ERROR at teardown")
     newly_failing = max(0, (run.failed or 0) - (failed.failed or 0) + len(silent)) if run.failing else 0
-    gained = run.passed + newly_failing - failed.passed * (is_same or covers(this, there))
-    more_skipped = (run.skipped - failed.skipped) * (is_same and failed.complete) - known_skipped
+    passed_before = failed.passed if is_same or covers(this, there) else 0
+    gained = run.passed + newly_failing - passed_before
+    more_skipped = (run.skipped - failed.skipped if is_same and failed.complete else 0) - known_skipped
     if gained < due:
         return "skipped" if gained <= 0 and more_skipped >= due else "missing"
     return "missing" if more_skipped > 0 and not all(code.definitions.get(one.key) for one in silent) else None

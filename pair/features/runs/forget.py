@@ -2,12 +2,12 @@
 
 from sqlmodel import col, delete, select, update
 
-from pair.engine.contract.forget import Copies, Forget, Going
+from pair.engine.contract.forget import Copies, Forget, SessionRows
 from pair.models.database import Db
 from pair.models.run import Check, Run
 
 
-def _erase(db: Db, going: Going) -> Copies:
+def _erase(db: Db, going: SessionRows) -> Copies:
     session = going.session
     elsewhere = select(Run.command).where(Run.project_id == session.project_id, Run.session_id != session.id)
     commands = db.exec(select(Run.command).where(Run.session_id == session.id, col(Run.command).not_in(elsewhere)))

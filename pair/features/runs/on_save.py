@@ -37,8 +37,8 @@ def run_tests(turn: Turn, event: events.Saved) -> None:
 @routes.on(SaveRunFailed)
 def report(turn: Turn, event: SaveRunFailed) -> None:
     """Once, not at every save."""
-    desk = turn.live.projects.get(event.project)
-    if desk and (last := desk.feature_state.get(_LastFault)).reason != event.reason:
+    state = turn.live.projects.get(event.project)
+    if state and (last := state.feature_state.get(_LastFault)).reason != event.reason:
         last.reason = event.reason
         say(turn, event.project, event.reason, "error", "both")
 

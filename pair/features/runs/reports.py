@@ -1,13 +1,17 @@
-"""Facts for the debrief: what was run, what fails, what was fixed and which numbers moved."""
+"""What was run, what fails and what was fixed, for the debrief, the status and the Now view."""
 
 from collections.abc import Iterator
 from itertools import groupby
 
-from pair.engine.contract.facts import Covered
+from pair.engine.contract.facts import CoveredWork
+from pair.engine.contract.status import Status
+from pair.engine.contract.views import Item, Section, Viewing
+from pair.engine.turn import Turn
 from pair.models.database import Db
 from pair.models.facts import Fact, Kind
-from pair.models.run import Check, Run, checks_of, latest_runs, measured_runs, unnamed_red_tests
-from pair.models.session import Session, chain
+from pair.models.run import Check, Run, checks_of, latest_runs, measured_runs, red_checks, unnamed_red_tests
+from pair.models.session import Session, chain, live_session
+from pair.privacy.plain import plain
 from pair.readers.numbers import moved
 from pair.readers.programs import is_trivial, name_of
 from pair.readers.retries import is_turned_away
@@ -25,9 +29,10 @@ _KINDS: dict[tuple[str, str], Kind] = {
     ("command", "green"): "command_fixed",
     ("command", "red"): "command_red",
 }
+_RED = 5
 
 
-def facts(db: Db, covered: Covered) -> Iterator[Fact]:
+def facts(db: Db, covered: CoveredWork) -> Iterator[Fact]:
     yield from _checks(db, covered.session)
     yield from _numbers(db, covered.sessions)
     yield from _commands(db, covered.session)
@@ -95,3 +100,23 @@ def _commands(db: Db, session: Session) -> Iterator[Fact]:
             subject=name_of(run.command),
             detail="failed" if run.result == "red" else "passed" if passed else "",
         )
+
+
+def fill_status(turn: Turn, project: int, status: Status) -> None:
+    if session := live_session(turn.db, project):
+        status.failing = len(red_checks(turn.db, session.id)) + unnamed_red_tests(turn.db, session.id)
+        if status.failing:
+            status.tests = "red"
+        elif latest_runs(turn.db, session.id, 1, Run.kind != "other", Run.result == "green", Run.complete):
+            status.tests = "green"
+
+
+def in_now(view: Viewing) -> Iterator[Section]:
+    session = view.session()
+    red, items = red_checks(view.db, session.id), []
+    for check in red[:_RED]:
+        text = f"{check.name} fails, in {check.place}" if check.place else f"{check.name} fails"
+        items.append(Item(plain(text), check.message, (f"investigate #{check.id}",), check.place, "✗"))
+    if more := len(red[_RED:]) + unnamed_red_tests(view.db, session.id):
+        items.append(Item(f"{more} more fail", actions=("quickfix",), mark="✗"))
+    yield Section("Unfinished", 500, items)

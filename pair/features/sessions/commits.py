@@ -1,13 +1,21 @@
-"""Noticing commits and branch switches, however they were made."""
+"""Noticing commits and branch switches, whichever program made them, by watching git's HEAD."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
 
 from pair import events
+from pair.engine.contract.sources import Watch
+from pair.engine.live import Live
 from pair.engine.routes import Routes
 from pair.engine.speech import root_of, say
 from pair.engine.turn import Turn
+from pair.events import RepositoryMoved
 from pair.features.sessions.jobs import Survey, Surveyed
 from pair.models.session import LIVE, Session, chain, live_session
 from pair.models.work import Commit, commits_of
 from pair.privacy.cleaning import cleaned
+from pair.repository import repository_of
 
 routes = Routes()
 
@@ -64,3 +72,23 @@ def _replace_commits(turn: Turn, session: Session, event: Surveyed) -> bool:
             )
         )
     return bool(new)
+
+
+@dataclass
+class _HeadFiles:
+    """The files that change when HEAD moves, and the project root that they were found for."""
+
+    root: Path | None = None
+    paths: tuple[str, ...] = ()
+
+
+def git_heads(live: Live) -> Iterator[Watch]:
+    for project, state in live.projects.items():
+        files = state.feature_state.get(_HeadFiles)
+        # A project may be moved, or become a repository, while it is open.
+        if files.root != state.root and (repository := repository_of(state.root)):
+            files.root = state.root
+            files.paths = tuple(
+                f"{repository.git_folder}/{name}" for name in ("HEAD", "logs/HEAD", "reftable/tables.list")
+            )
+        yield Watch(RepositoryMoved(project), files.paths, fires_when_new=True)

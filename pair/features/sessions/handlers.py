@@ -1,4 +1,4 @@
-"""What the `session` machine does on its edges, and the events that move it."""
+"""Starting a session, counting its active time and ending it, with `/end` and `/new`."""
 
 from datetime import timedelta
 
@@ -77,8 +77,8 @@ def _open(turn: Turn, project: int, fresh: bool = False) -> Session:
 
 
 def _note_company(turn: Turn, session: Session) -> None:
-    desk = turn.live.projects.get(session.project_id)
-    attended = turn.live.attached(session.project_id) or (desk and desk.running)
+    state = turn.live.projects.get(session.project_id)
+    attended = turn.live.attached(session.project_id) or (state and state.running)
     session.alone_since = None if attended else turn.now
     SESSION.schedule(turn, session)
 

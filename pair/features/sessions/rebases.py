@@ -1,18 +1,33 @@
 """Following the commits of earlier sessions through a rebase, an amend or a reset."""
 
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
 from sqlmodel import col, select
 
 from pair import events
 from pair.engine.routes import Routes
 from pair.engine.speech import root_of
 from pair.engine.turn import Turn
-from pair.features.sessions.git_state import CommitsTraced, TraceCommits
+from pair.events import InProject
+from pair.git import lineage
+from pair.jobs.call import Call
 from pair.models.entry import Entry
 from pair.models.knowledge import family_of
 from pair.models.work import recent_subjects
 from pair.search.store import amend
 
 routes = Routes()
+
+
+@dataclass(frozen=True)
+class CommitsTraced(InProject):
+    successors: dict[str, str]
+
+
+async def trace_commits(project: int, root: Path, subjects: dict[str, str]) -> CommitsTraced:
+    return CommitsTraced(project, await lineage.successors(root, subjects))
 
 
 class Successors(dict[str, str]):
@@ -22,7 +37,7 @@ class Successors(dict[str, str]):
 @routes.on(events.RepositoryMoved)
 def trace(turn: Turn, event: events.RepositoryMoved) -> None:
     if subjects := recent_subjects(turn.db, event.project):
-        job = TraceCommits(event.project, root_of(turn, event.project), subjects)
+        job = Call(partial(trace_commits, event.project, root_of(turn, event.project), subjects), "session")
         turn.start(f"trace:{event.project}", event.project, job)
 
 

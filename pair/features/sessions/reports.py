@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pair.engine.contract.facts import Covered
+from pair.engine.contract.facts import CoveredWork
 from pair.models.database import Db
 from pair.models.facts import Fact
 from pair.models.work import commits_of
@@ -11,7 +11,7 @@ from pair.privacy.cleaning import cleaned
 _STATUS_LINES = 20
 
 
-def facts(db: Db, covered: Covered) -> Iterator[Fact]:
+def facts(db: Db, covered: CoveredWork) -> Iterator[Fact]:
     for commit in commits_of(db, covered.sessions):
         yield Fact(kind="commit", subject=commit.subject, detail=commit.hash[:7])
     for change in covered.status[:_STATUS_LINES]:

@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 
-from pair.engine.contract.tools import AboutAnswer, Reach
+from pair.engine.contract.tools import AboutAnswer, ToolAccess
 from pair.errors import PairError
 from pair.tools.reading import path_choices
 from pair.tools.replacements import EXPLAINED, Replacement, change_of
@@ -37,32 +37,32 @@ class Ruling:
     objection: str | None = None
 
 
-def suggest_tool(reach: Reach) -> Tool[Replacement]:
+def suggest_tool(access: ToolAccess) -> Tool[Replacement]:
     async def run(call: Replacement) -> str:
-        await _put(reach, SuggestionWanted, call)
+        await _put(access, SuggestionWanted, call)
         return "It is shown to the user as a diff. The file changes only if they take it."
 
     description = f"Offer one change to the code. {EXPLAINED}"
-    return Tool("suggest", description, Replacement, run, most_calls=1, choices=path_choices(reach.files))
+    return Tool("suggest", description, Replacement, run, most_calls=1, choices=path_choices(access.files))
 
 
-def edit_tool(reach: Reach) -> Tool[Replacement]:
+def edit_tool(access: ToolAccess) -> Tool[Replacement]:
     async def run(call: Replacement) -> str:
-        change = await _put(reach, EditWanted, call)
+        change = await _put(access, EditWanted, call)
         return f"Edited {change.place}. It is not saved."
 
     description = (
         "The user has handed you the keyboard: make the changes that they ask for with this, and not with suggest. "
         f"It makes one at once, and {MOST_EDITS} at most. `path`, `old` and `new` are as for suggest."
     )
-    return Tool("edit", description, Replacement, run, most_calls=MOST_EDITS, choices=path_choices(reach.files))
+    return Tool("edit", description, Replacement, run, most_calls=MOST_EDITS, choices=path_choices(access.files))
 
 
-async def _put(reach: Reach, wanted: type[AboutChange], call: Replacement) -> Change:
-    change = await asyncio.to_thread(change_of, await reach.files(), call)
+async def _put(access: ToolAccess, wanted: type[AboutChange], call: Replacement) -> Change:
+    change = await asyncio.to_thread(change_of, await access.files(), call)
     try:
         async with asyncio.timeout(_EDITOR_SECONDS):
-            ruling = await reach.world.ask(wanted(reach.project, reach.answer, change, call.title), Ruling)
+            ruling = await access.world.ask(wanted(access.project, access.answer, change, call.title), Ruling)
     except TimeoutError:
         raise PairError("Neovim did not answer.") from None
     if ruling.objection:

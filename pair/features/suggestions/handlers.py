@@ -7,7 +7,7 @@ from pair.engine.routes import Routes
 from pair.engine.speech import announce
 from pair.engine.turn import Turn
 from pair.features.editor.actions import lines_in_editor
-from pair.features.ledger.handlers import book
+from pair.features.ledger.handlers import to_ledger
 from pair.features.suggestions.events import (
     ChangeMade,
     ChangeRefused,
@@ -34,7 +34,7 @@ routes = Routes()
 @SUGGESTION.action
 def record(suggestion: Suggestion, turn: Turn) -> None:
     project = suggestion.project_id
-    book(turn, project, "suggest", f"{suggestion.state}: {suggestion.title}", suggestion.change.place)
+    to_ledger(turn, project, "suggest", f"{suggestion.state}: {suggestion.title}", suggestion.change.place)
     turn.emit(SuggestionMoved(project, suggestion.id))
 
 
@@ -79,7 +79,7 @@ def offer(turn: Turn, event: Suggested) -> None:
     if session is None:
         return
     if reason := objection(turn, event):
-        book(turn, event.project, "quiet", f"a suggestion, {title}: {reason}", change.place)
+        to_ledger(turn, event.project, "quiet", f"a suggestion, {title}: {reason}", change.place)
         if event.origin != "remark":
             announce(turn, event.project, f"Not suggested: {sentence(title)} {reason}")
         return

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pair.engine.contract.facts import Covered
+from pair.engine.contract.facts import CoveredWork
 from pair.engine.contract.views import Item, Section, Viewing
 from pair.models.database import Db
 from pair.models.facts import Fact
@@ -19,7 +19,7 @@ def in_working(view: Viewing) -> Iterator[Section]:
         yield Section("Needs you", 140, [item])
 
 
-def facts(db: Db, covered: Covered) -> Iterator[Fact]:
+def facts(db: Db, covered: CoveredWork) -> Iterator[Fact]:
     kept = standing_changes(db, covered.sessions)
     for file in dict.fromkeys(one.file for one in kept):
         there = [one for one in kept if one.file == file]

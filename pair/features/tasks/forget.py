@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlmodel import col, select
 
-from pair.engine.contract.forget import Copies, Forget, Going
+from pair.engine.contract.forget import Copies, Forget, SessionRows
 from pair.events import Event
 from pair.features.tasks.events import TaskCancelled
 from pair.models.database import Db
@@ -18,12 +18,12 @@ def _rows(db: Db, session: Session) -> list[Row]:
     return [task for task in tasks if session.covers(task.created_at)]
 
 
-def _warning(going: Going) -> Iterator[str]:
+def _warning(going: SessionRows) -> Iterator[str]:
     if numbers := [str(task.number) for task in going.of(Task) if not task.ended_at]:
         yield f"These unfinished tasks go with it: {', '.join(numbers)}"
 
 
-def _stop(going: Going) -> Iterator[Event]:
+def _stop(going: SessionRows) -> Iterator[Event]:
     return (TaskCancelled(task.project_id, task.id) for task in going.of(Task) if not task.ended_at)
 
 
@@ -31,7 +31,7 @@ def _stop_project(db: Db, project: int) -> Iterator[Event]:
     return (TaskCancelled(project, task.id) for task in unfinished_tasks(db, project))
 
 
-def _erase(db: Db, going: Going) -> Copies:
+def _erase(db: Db, going: SessionRows) -> Copies:
     tasks = going.of(Task)
     others = Task.project_id == going.session.project_id, col(Task.id).not_in([task.id for task in tasks])
     shared = {text for task in db.exec(select(Task).where(*others)) for text in (task.title, task.result, task.needs)}

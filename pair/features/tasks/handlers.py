@@ -11,7 +11,7 @@ from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import Changed, Greeting, InProject, Started
-from pair.features.ledger.handlers import book
+from pair.features.ledger.handlers import to_ledger
 from pair.features.remarks.events import Offered, RemarkShown
 from pair.features.tasks import events
 from pair.features.tasks.triggers import TASK_NEWS, TaskInState
@@ -94,7 +94,9 @@ def lapse(task: Task, turn: Turn) -> None:
 @TASK.action
 def end(task: Task, turn: Turn) -> None:
     task.ended_at, task.needs = turn.now, ""
-    book(turn, task.project_id, "ran", f"task {task.number}, {task.title}: {task.state}. {task.result}", task.place)
+    to_ledger(
+        turn, task.project_id, "ran", f"task {task.number}, {task.title}: {task.state}. {task.result}", task.place
+    )
     turn.emit(_HookDue(task.project_id, task.id, _kind(turn, task).clean_up))
     if task.state != "cancelled":
         _offer(turn, task)

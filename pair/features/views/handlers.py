@@ -8,9 +8,8 @@ from pair.engine.routes import Routes
 from pair.engine.speech import command_prefix, on_wire, reply, root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.events import EntriesAdded
-from pair.features.views.events import ViewWatched
-from pair.features.views.jobs import ReadStatus, StatusRead
+from pair.events import EntriesAdded, InProject
+from pair.features.views.jobs import StatusRead, read_git_status
 from pair.features.views.view import View, view_of
 from pair.git.history import StatusLine
 from pair.models.message import CardRow
@@ -18,6 +17,13 @@ from pair.models.message import CardRow
 _ITEMS_A_SECTION = 100
 
 routes = Routes()
+
+
+@dataclass(frozen=True)
+class ViewWatched(InProject):
+    """The client shows this view from now on, or none."""
+
+    name: str | None
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,7 @@ def now(turn: Turn, project: int, argument: str) -> None:
     """Show the goal and why Pair believes it, the step, unfinished work and the next moves."""
     if argument:
         raise PairError("Say /now with nothing after it.")
-    job = ReadStatus(project, root_of(turn, project), asked=True)
+    job = read_git_status(project, root_of(turn, project), asked=True)
     turn.start(f"now:{turn.client and turn.client.id}:{turn.now.timestamp()}", project, job)
 
 
@@ -62,7 +68,7 @@ def now(turn: Turn, project: int, argument: str) -> None:
 def read_status(turn: Turn, event: events.InProject) -> None:
     watched = [client.watching for client in turn.live.attached(event.project, "chat", "nvim", "cli")]
     if (event.name == "now") if isinstance(event, ViewWatched) else "now" in watched:
-        job = ReadStatus(event.project, root_of(turn, event.project), asked=False)
+        job = read_git_status(event.project, root_of(turn, event.project), asked=False)
         turn.start(f"git-status:{event.project}", event.project, job)
 
 

@@ -3,29 +3,21 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from pair.engine.effects import Job, World
 from pair.events import InProject
 from pair.git import lineage
 from pair.git.history import StatusLine
+from pair.jobs.call import Call
 
 
 @dataclass(frozen=True)
 class StatusRead(InProject):
     status: list[StatusLine]
-    asked: bool
-
-
-@dataclass(frozen=True)
-class ReadStatus(Job):
-    lane = "card"
-
-    project: int
-    root: Path
     # Whether the user waits for the Now view.
     asked: bool
 
-    async def run(self, world: World) -> StatusRead:
-        return StatusRead(self.project, await lineage.uncommitted(self.root), self.asked)
 
-    def failed(self, reason: str) -> StatusRead:
-        return StatusRead(self.project, [], self.asked)
+def read_git_status(project: int, root: Path, asked: bool) -> Call:
+    async def read() -> StatusRead:
+        return StatusRead(project, await lineage.uncommitted(root), asked)
+
+    return Call(read, "card", lambda reason: StatusRead(project, [], asked))

@@ -49,7 +49,7 @@ def stats(days: int, folder: Path | None, as_json: bool) -> None:
 @json_option
 def today(as_json: bool) -> None:
     """List what Pair said and did in this project today, and what it kept quiet about."""
-    from pair.features.ledger.wording import NOTHING_YET, line_of
+    from pair.features.ledger.handlers import NOTHING_YET, line_of
     from pair.models.ledger import bookings_of_day
     from pair.ui.project_data import project_data
 

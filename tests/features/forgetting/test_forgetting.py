@@ -1,8 +1,11 @@
 """Forgetting leaves no copy in the data folder, takes nothing else, and leaves Pair working."""
 
 import asyncio
+import json
 import threading
 from contextlib import closing
+
+import pytest
 
 from pair.daemon.features import FEATURES
 from pair.daemon.gateway import Gateway
@@ -157,7 +160,7 @@ def test_the_rewrite_gives_way_to_what_the_user_says_and_then_finishes(story, mo
         return await receive(gateway, client, raw)
 
     locked, receive = threading.Event(), Gateway.receive
-    monkeypatch.setattr("pair.features.forgetting.jobs.scrub", long_scrub)
+    monkeypatch.setattr("pair.search.deleting.scrub", long_scrub)
     monkeypatch.setattr(Gateway, "receive", receive_once_locked)
     played = story().open("chat").say("/decide zanzibar").say("/forget 1").meanwhile("/decide quokka").play()
 
@@ -238,3 +241,17 @@ def test_a_session_takes_its_unfinished_task_red_tests_steps_and_code_out_of_lat
     assert played.states("task")[-2:] == ["blocked", "cancelled"]
     for word in ("zanzibar", "quokka", "ozymandias", "yttrium", "xylophone", "wombat"):
         assert holding(played.player.data, word) == [], word
+
+
+@pytest.mark.parametrize(
+    "text", ["Use Zürich time", "用红色的按钮", "zorb", 'say "a\\b" twice', "it’s the Straße", "🙂🙂"]
+)
+def test_the_quick_test_for_copies_misses_none(text):
+    words, copy = Words([], named=[text]), f"kept\nsaid:  {text.upper()}"
+    assert words.struck(copy) != copy
+    assert words.may_be_in(copy)
+    assert words.may_be_in(json.dumps({"text": copy}))
+
+
+def test_the_quick_test_for_copies_passes_over_other_text():
+    assert not Words(["Use Zürich time"]).may_be_in(json.dumps({"text": "Use Bern’s time"}))

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from pair.features.knowledge.entries import items
+from pair.features.knowledge.reports import items
 from pair.models import database
 from tests.support.memory import Distiller
 from tests.support.partner import Partner

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from pair.daemon.features import FEATURES
-from pair.features.remarks.load_shedding import shed, shed_count
 from pair.features.remarks.ranking import rank
+from pair.features.remarks.scorer import shed, shed_count
 from pair.features.remarks.self_check import auc
 from pair.features.remarks.tuning import Budget, Tally, Tuning
 from pair.place import Place

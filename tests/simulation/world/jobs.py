@@ -12,7 +12,7 @@ from tests.simulation.world.stand_ins import STAND_INS
 
 # These run their own code, on the simulated model, git and shell, and on real files and SQLite.
 REAL = {
-    *("Call", "AfterCommit", "FindGoal", "Survey", "Gather", "WordNote", "FindPlace", "ReadTrail", "RunOnSave"),
+    *("Call", "AfterCommit", "Survey", "Gather", "WordNote", "RunOnSave"),
     *(
         "StreamAnswer",
         "AnswerFromRecall",
@@ -23,8 +23,8 @@ REAL = {
         "UndoPieces",
     ),
     *("ScoreMoment", "WordMoment", "CheckWatcher", "ProposePlan", "CheckPlan", "RunRoutine"),
-    *("Distil", "FindAuthor", "Search", "Scrub", "TakeNotes"),
-    *("ReadStatus", "TraceCommits", "LookAtTestedCode", "LookAtBranch"),
+    *("Distil", "TakeNotes"),
+    *("LookAtTestedCode", "LookAtBranch"),
 }
 HANG_SECONDS = 2 * 3600
 
