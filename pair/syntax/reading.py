@@ -1,0 +1,61 @@
+"""Chooses the reader for a file, and answers the questions that are about one version of it."""
+
+import hashlib
+import re
+from pathlib import PurePosixPath
+
+from pair.syntax.languages import language_of
+from pair.syntax.outline import Name, Outline
+
+# A text past either limit is not outlined. That bounds the time and the memory that one file can take.
+MAX_CHARS = 400_000
+MAX_LINES = 15_000
+
+_MARKDOWN = {".md", ".markdown", ".mdx"}
+_PROSE = _MARKDOWN | {".rst", ".adoc", ".asciidoc", ".org", ".rdoc"}
+_PROSE_NAME = re.compile(r"readme|licen[cs]e|copying|notice|authors|contribut\w+|changes|changelog|history|news|todo")
+
+
+def is_docs(path: str) -> bool:
+    """Whether a file is prose. Most `.txt` files are not: think of `requirements.txt`, or a test's data."""
+    file = PurePosixPath(path.lower())
+    if file.suffix == ".txt" and {"doc", "docs"} & set(file.parts) and not re.search("requirements|cmake", file.name):
+        return True
+    return file.suffix in _PROSE or (file.suffix in ("", ".txt") and bool(_PROSE_NAME.fullmatch(file.stem)))
+
+
+def is_huge(text: str) -> bool:
+    return len(text) > MAX_CHARS or text.count("\n") > MAX_LINES
+
+
+def read(path: str, text: str) -> Outline:
+    """Outline a text that is not huge. Line endings and a byte order mark make no difference."""
+    # The readers are imported here so that a parser is loaded only when a file needs it.
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    if language := language_of(path):
+        from pair.syntax.trees import read_tree
+
+        return read_tree(text, language)
+    from pair.syntax.sections import read_markdown, read_plain
+
+    is_markdown = PurePosixPath(path.lower()).suffix in _MARKDOWN
+    return read_markdown(text.replace("\r", " ")) if is_markdown else read_plain(text)
+
+
+def definition_at(path: str, text: str, line: int) -> Name | None:
+    """The innermost definition, key or heading around a line."""
+    return None if is_huge(text) else read(path, text).name_at(line)
+
+
+def code_digest(path: str, text: str) -> str | None:
+    """A hash that comments, docstrings and layout do not affect, or None for a file of docs.
+
+    Where there is no grammar to tell a comment from code, or the text is huge, comments do affect it.
+    """
+    if is_docs(path):
+        return None
+    return digest(text if is_huge(text) else "\1".join(read(path, text).tokens))
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

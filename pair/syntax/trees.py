@@ -1,0 +1,221 @@
+"""Outlines a text with tree-sitter.
+
+The tokens spell out the tree: its leaves, and where each node begins and ends. So an indentation that changes the
+meaning changes the tokens, while line breaks, separators, redundant parentheses and the choice of quotes do not.
+"""
+
+import re
+import textwrap
+from bisect import bisect_right
+from collections import Counter
+from functools import cache
+from importlib import import_module
+from itertools import accumulate
+
+import tree_sitter
+from tree_sitter import Node
+
+from pair.syntax.languages import Language
+from pair.syntax.naming import Found, recognize, text_of
+from pair.syntax.outline import Definition, Kind, Name, Outline
+
+_COMMENTS = {"comment", "line_comment", "block_comment"}
+_DIRECTIVES = (b"//go:", b"#!/")
+_DECORATORS = {"attribute_item", "decorator"}  # These stand before a definition's node, and not in it.
+_STRINGS = {
+    *("string", "string_literal", "raw_string_literal", "interpreted_string_literal", "template_string", "regex"),
+    *("char_literal", "character_literal", "rune_literal", "heredoc_body", "quoted_key", "jsx_text"),
+    *("single_quote_scalar", "double_quote_scalar", "block_scalar", "preproc_arg"),
+}
+_PUNCTUATION = {",", ";", "(", ")", "\n", "line_continuation", "empty_statement"}
+# In these, the shape of the tree does not tell `a, b` from `a; b`, or `[, b]` from `[b]`.
+_PUNCTUATED = {"token_tree", "subscript", "for_statement", "for_clause", "array_pattern", "array_expression", "ERROR"}
+_QUOTED = re.compile(r"(?s)([a-zA-Z]*)(\"\"\"|'''|\"|')(.*)\2")
+_MACRO_TOKEN = re.compile(r"""(?s)//.*|/\*.*?\*/|("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|[^\s\\])""")
+_MAX_DEPTH = 200  # Deeper nodes are read as plain text, to stay within Python's stack.
+_MAX_VALUE_CHARS = 60
+
+
+@cache
+def _grammar(name: str, function: str) -> tree_sitter.Language:
+    return tree_sitter.Language(getattr(import_module(f"tree_sitter_{name}"), function)())
+
+
+def read_tree(text: str, language: Language) -> Outline:
+    outline = Outline(text)
+    parser = tree_sitter.Parser(_grammar(language.name, language.grammar_function))
+    root = parser.parse(outline.source + b"\n").root_node
+    _TreeReader(outline, language).read(root)
+    return outline
+
+
+class _TreeReader:
+    """Walks one tree into an outline."""
+
+    def __init__(self, outline: Outline, language: Language) -> None:
+        self.outline = outline
+        self.language = language
+        self.kinds: dict[str, Kind] = dict.fromkeys(language.imports.split(), "imports")
+        for kind, node_types in language.definitions.items():
+            self.kinds.update(dict.fromkeys(node_types.split(), kind))
+        self.wrappers = set(language.wrappers.split())
+        self.local = set(language.local.split())
+        self.redundant = set(language.redundant.split())
+        self.line_starts = [0, *accumulate(len(line) + 1 for line in outline.source.split(b"\n")[:-1])]
+        self.brackets: Counter[str] = Counter()
+        self.unwrapped: set[int] = set()  # Nodes whose definition began at a wrapper around them.
+
+    def read(self, root: Node) -> None:
+        self.read_children(root, self.outline.root, False, 0)
+        self.outline.close(self.outline.root)
+        if root.has_error:
+            self.outline.error_line = self.line_at(_first_error(root).start_byte)
+            if any(self.brackets[left] != self.brackets[right] for left, right in ("()", "[]", "{}")):
+                self.outline.is_unbalanced = True
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self.line_starts, offset)
+
+    def read_children(self, parent: Node, owner: Definition, is_local: bool, depth: int) -> None:
+        is_punctuated = parent.type in _PUNCTUATED
+        decorators: list[Node] = []
+        children = parent.children
+        for node in children:
+            node_type = node.type
+            if self.read_prose(node, node_type):
+                continue
+            if node_type in _DECORATORS and parent.type in ("source_file", "declaration_list", "class_body"):
+                decorators.append(node)
+                continue
+            if len(node_type) == 1 and not node.is_missing:
+                self.brackets[node_type] += 1
+            if node_type == "end" and node.is_missing:
+                self.outline.is_unbalanced = True
+            if node_type in _PUNCTUATION and not node.is_missing:
+                is_trailing_comma = node_type == "," and node in children[-2:] and parent.type != "subscript"
+                if not is_punctuated or is_trailing_comma:
+                    continue
+            is_candidate = node_type in self.kinds or node_type in self.wrappers
+            first = decorators[0] if decorators else node
+            definition = self.define(first, node, owner, is_local) if is_candidate else None
+            if definition:
+                self.outline.open(definition, owner)
+            for each in (*decorators, node):
+                inside_is_local = definition.name.kind in ("function", "test", "suite") if definition else is_local
+                self.read_node(each, definition or owner, inside_is_local, depth + 1)
+            decorators.clear()
+            if definition:
+                self.outline.close(definition)
+        for decorator in decorators:
+            self.read_node(decorator, owner, is_local, depth + 1)
+
+    def read_prose(self, node: Node, node_type: str) -> bool:
+        """Keep a comment or a docstring out of the tokens, and say whether the node was one."""
+        if node_type in _COMMENTS and not self.outline.source.startswith(_DIRECTIVES, node.start_byte):
+            self.outline.comments.append(node.byte_range)
+            return True
+        if node_type == "expression_statement" and self.language.name == "python":
+            children = node.children
+            if len(children) == 1 and children[0].type == "string" and text_of(node)[0] not in "fF":
+                self.outline.docstrings.append(node.byte_range)
+                return True
+        return False
+
+    def read_node(self, node: Node, owner: Definition, is_local: bool, depth: int) -> None:
+        node_type = node.type
+        start, end = node.byte_range
+        line = self.line_at(start)
+        if node_type in _STRINGS and node.is_named:
+            self.outline.strings.append((start, end))
+            if token := self.string_token(node_type, text_of(node)):
+                self.outline.add_token(token, line)
+        elif node.child_count == 0 or node_type in _COMMENTS or depth > _MAX_DEPTH:
+            self.outline.add_token(self.outline.source[start:end].decode(errors="replace"), line)
+        elif node_type in self.redundant:
+            self.read_children(node, owner, is_local, depth)
+        else:
+            is_named_field = node_type == "field" and owner.start == len(self.outline.tokens)
+            is_local = is_local or (node_type in self.local and not is_named_field)
+            self.outline.add_token("\0" + node_type, line)
+            self.read_children(node, owner, is_local, depth)
+            self.outline.add_token("\0", self.outline.token_lines[-1])
+
+    def string_token(self, node_type: str, written: str) -> str:
+        """A literal, spelled in a way that a formatter cannot change."""
+        if node_type == "jsx_text":
+            return " ".join(written.split())
+        if node_type == "preproc_arg":
+            return " ".join(filter(None, _MACRO_TOKEN.findall(written)))
+        if node_type == "block_scalar":
+            header, _, lines = written.partition("\n")
+            return header + textwrap.dedent(lines).rstrip()
+        quoted = _QUOTED.fullmatch(written)
+        if quoted and (self.language.quotes_are_alike or not re.search(r"\\|#[{@$]", written)):
+            return node_type + quoted[1].lower() + '"' + re.sub(r"\\(['\"])|(\\.)", r"\1\2", quoted[3])
+        return written
+
+    def define(self, first: Node, node: Node, owner: Definition, is_local: bool) -> Definition | None:
+        """The definition that spans from `first` to the end of `node`, if there is one worth naming."""
+        inner = node
+        while inner.type in self.wrappers:
+            inside = [child for child in inner.named_children if child.type in self.kinds.keys() | self.wrappers]
+            if len(inside) != 1:
+                return None
+            inner = inside[0]
+        if inner.id in self.unwrapped or owner.name.kind in ("test", "imports"):
+            return None
+        kind = self.kinds[inner.type]
+        found = Found(kind, ("",), inner) if kind == "imports" else recognize(inner, kind, self.language)
+        if found is None or (is_local and not _counts_in_local_code(found, inner)):
+            return None
+        first_line = self.line_at(first.start_byte)
+        last_line = self.line_at(node.start_byte + len(self.outline.source[slice(*node.byte_range)].rstrip()) - 1)
+        line = self.line_at(found.name_node.start_byte)
+        if node.has_error and found.kind != "module" and not _is_one_block(self.outline.lines[line - 1 : last_line]):
+            return None
+        self.unwrapped.add(inner.id)
+
+        kind = found.kind
+        if kind == "function" and self.language.test_header and owner.name.kind != "function":
+            header = self.outline.source[first.start_byte : found.body.start_byte if found.body else node.end_byte]
+            if re.search(self.language.test_header, header.decode(errors="replace")):
+                kind = "test"
+        is_unqualified = owner.name.kind == "file" or (owner.name.kind == "suite" and kind not in ("test", "suite"))
+        *within, name = found.parts if is_unqualified else owner.name.parts + found.parts
+        definition = Definition(Name(kind, name, tuple(within)), line, first_line, last_line)
+        definition.value = _short_value(found.value)
+        definition.body = found.body.byte_range if found.body else None
+        return definition
+
+
+def _counts_in_local_code(found: Found, node: Node) -> bool:
+    """Inside a function, only tests and functions that are declared by name stand on their own."""
+    if found.kind in ("test", "suite"):
+        return True
+    if found.kind != "function" or found.body is None:
+        return False
+    is_assigned = "assignment" in node.type
+    is_inline_method = node.parent is not None and node.parent.type in ("object", "class_body", "compound_statement")
+    return not is_inline_method and (len(found.parts) > 1 or not is_assigned)
+
+
+def _short_value(node: Node | None) -> str | None:
+    written = text_of(node).strip()
+    if node is None or node.type == "block_node" or node.has_error:
+        return None
+    if node.type == "preproc_arg":
+        written = re.sub(r'\s*//[^"]*$', "", written)
+    return written if len(written) <= _MAX_VALUE_CHARS and "\n" not in written else None
+
+
+def _is_one_block(lines: list[str]) -> bool:
+    """Whether indentation bears out the extent of a definition. After an error, a parser may run on into the next."""
+    indent = len(lines[0]) - len(lines[0].lstrip()) if lines else 0
+    outer = [line.strip() for line in lines[1:-1] if line[: indent + 1].strip()]
+    return all(re.match(r"[{)#/*]|[\w ]+:(\s*/[/*].*)?$", line) for line in outer)
+
+
+def _first_error(node: Node) -> Node:
+    while inner := next((child for child in node.children if child.has_error), None):
+        node = inner
+    return node

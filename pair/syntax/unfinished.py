@@ -1,0 +1,265 @@
+"""Finds loose ends: TODOs, stubs, debugging aids, focused and skipped tests, conflicts and syntax errors."""
+
+import ast
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+from pair.syntax.languages import PYTHON, Language, language_of
+from pair.syntax.outline import Definition, Name, Outline
+from pair.syntax.reading import digest, is_docs, is_huge, read
+
+LooseEndKind = Literal[
+    "todo", "stub", "breakpoint", "debug_print", "focused_test", "skipped_test", "conflict", "syntax_error"
+]
+
+# A marker opens its comment, or has a colon. "The TODO list" is only prose.
+_TODO = re.compile(r"^[\W_]*((?:TODO|FIXME|XXX)(?![\w/-]).*)|(?<![`\"'])\b((?:TODO|FIXME)(?:\(.*?\))?:.*)")
+_CONFLICT = re.compile(r"(?m)^<{7}(?: .*)?$")
+_EMPTY_BODY = re.compile(r"|pass|\.\.\.")
+_REFUSING_BODY = re.compile(
+    r"(?is)(raise|throw|panic!?|error)\b[^;\n]*(not.?(yet.?)?implemented|unimplemented|\btodo\b)[^;\n]*;?"
+    r"|unimplemented!\(.*\);?"
+)
+_ABSTRACT = re.compile(r"(?i)abstract|overload|protocol\b|\bABC|interface|\btrait\b|virtual|subclass|(?-i:Base|Mixin)")
+_DELIBERATELY_EMPTY = re.compile(
+    r"(?i)no.?op|nothing|\bnull|dummy|mock|fake|override|\bdefault\b|\.(group|command|callback)\(|cfg\("
+)
+_CALLBACK_NAME = re.compile(r"(on|before|after)[_A-Z].*|__.*__|~.*|constructor|initialize|(?i:close|flush)")
+_TEST_PATH = re.compile(r"(?i)(^|[/_.-])(tests?|specs?|fixtures?|mocks?|testdata)[/_.-]|(?-i:Test\.java)")
+_DEBUGGING_WORDS = re.compile(r"(?i)[\"'`]\W*(debug|dbg|xxx+|(got )?here\W*\d*[\"'`])|[\"'`](>>>|@@@|!!!)|\{\w+=\}")
+_PROGRAM_PATH = re.compile(r"(?i)(^|[/_.-])(bin|cli|cmd|main|scripts?|tools?|examples?|demos?|bench\w*|build)[/_.-]")
+_PROGRAM_TEXT = re.compile(rb"\A#!|\bmain ?\(|__main__|argv|ARGV|argparse|import (click|typer)")
+
+
+@dataclass(frozen=True)
+class LooseEnd:
+    """Something left unfinished. Its `key` holds no text, and stays the same while the code around it is edited."""
+
+    kind: LooseEndKind
+    line: int
+    definition: Name | None
+    words: str  # The TODO, the stub's body or the line of code. Empty for a syntax error or an empty body.
+
+    @property
+    def key(self) -> str:
+        if self.kind == "syntax_error":
+            return self.kind
+        words = "" if self.kind == "stub" else re.sub(r"\W", "", self.words)
+        return f"{self.kind}:{digest(words)}:{_place_digest(self.definition)}"
+
+
+def loose_ends(path: str, old: str | None, new: str | None) -> list[LooseEnd]:
+    """The loose ends that the new text has and the old had not, in order. A huge text has none."""
+    if not new or new == old or is_huge(new) or is_huge(old or ""):
+        return []
+    outline = read(path, new)
+    found = _find(path, outline)
+    if not found:
+        return []
+    before = _find(path, read(path, old or ""))
+
+    # Cancel those that are where they were, and then those that only went to another definition.
+    found, before = _without(found, [end.key for end in before]), _without(before, [end.key for end in found])
+    moved = Counter(_without_place(end.key) for end in before if end.kind != "stub")
+    fresh = []
+    for end in found:
+        moved[_without_place(end.key)] -= 1
+        if moved[_without_place(end.key)] < 0 and _is_certain(end, path, old, outline):
+            fresh.append(end)
+    if any(end.kind == "conflict" for end in fresh):
+        fresh = [end for end in fresh if end.kind != "syntax_error"]
+    return sorted(fresh, key=lambda end: end.line)
+
+
+def locate_loose_ends(path: str, text: str | None, keys: Iterable[str]) -> dict[str, int]:
+    """The line of each of these loose ends that is still in a text.
+
+    One is left out only when it is known to be gone, which a huge text or a syntax error may hide.
+    """
+    if text is None:
+        return {}
+    if is_huge(text):
+        return dict.fromkeys(keys, 1)
+    outline = read(path, text)
+    lines = {end.key: end.line for end in reversed(_find(path, outline))}
+    places = {_place_digest(definition.name) for definition in outline.definitions}
+    located = {}
+    for key in keys:
+        line = lines.get(key)
+        if line is None and key.rpartition(":")[2] not in places:  # Its definition has another name by now.
+            if key.startswith("stub"):
+                line = lines.get("syntax_error")
+            else:
+                line = next((lines[each] for each in lines if _without_place(each) == _without_place(key)), None)
+        if line:
+            located[key] = line
+    return located
+
+
+def _place_digest(name: Name | None) -> str:
+    return digest(".".join(name.parts) if name else "")
+
+
+def _without_place(key: str) -> str:
+    return key.rsplit(":", 1)[0]
+
+
+def _without(ends: list[LooseEnd], keys: list[str]) -> list[LooseEnd]:
+    """The loose ends that are left when each key has cancelled one."""
+    spare = Counter(keys)
+    left = []
+    for end in ends:
+        spare[end.key] -= 1
+        if spare[end.key] < 0:
+            left.append(end)
+    return left
+
+
+def _is_certain(end: LooseEnd, path: str, old: str | None, outline: Outline) -> bool:
+    """Whether a print is for debugging, and whether a file that does not parse ever did."""
+    language = language_of(path)
+    if end.kind == "syntax_error":
+        return old is not None and (language is PYTHON or read(path, old).error_line is None)
+    if end.kind != "debug_print" or language is None:
+        return True
+    if _DEBUGGING_WORDS.search(end.words) or (language.debug_print and re.search(language.debug_print, end.words)):
+        return True
+    # A plain print counts only as the first in a file that is not a program, and not where its job is to show things.
+    if old is None or _PROGRAM_PATH.search(path) or _PROGRAM_TEXT.search(outline.source):
+        return False
+    if end.definition and re.search(r"(?i)print|show|log|dump|report|usage|help|warn|err", end.definition.name):
+        return False
+    is_message = re.search(r"(?i)stderr|eprint|cerr|\.err\b|[\"'`][^\"'`]*\w+ \w+ \w+|\($", end.words)
+    return not is_message and not re.search(rf"(?<![\w.])({language.any_print})", old)
+
+
+def _find(path: str, outline: Outline) -> list[LooseEnd]:
+    marks = [*_todos(outline), *_conflicts(path, outline)]
+    if language := language_of(path):
+        marks.extend(_marked_code(outline, language))
+        marks.extend(_stubs(path, outline))
+        if line := _syntax_error_line(path, outline, language):
+            marks.append(("syntax_error", line, ""))
+    return [LooseEnd(kind, line, outline.name_at(line), words) for kind, line, words in marks]
+
+
+_Mark = tuple[LooseEndKind, int, str]
+
+
+def _todos(outline: Outline) -> Iterator[_Mark]:
+    for start, end in outline.comments + outline.docstrings:
+        for offset, line in enumerate(outline.source[start:end].decode(errors="replace").split("\n")):
+            if found := _TODO.search(line):
+                words = re.sub(r"(\*/|-->|\"\"\"|\]\])\s*$", "", found[1] or found[2]).strip()
+                yield "todo", outline.source.count(b"\n", 0, start) + 1 + offset, words
+
+
+def _conflicts(path: str, outline: Outline) -> Iterator[_Mark]:
+    """Conflict markers, apart from those that a page about git shows at the top of a code block."""
+    last_closing = max((number for number, line in enumerate(outline.lines, 1) if line[:7] == ">" * 7), default=0)
+    for number, line in enumerate(outline.lines[:last_closing], 1):
+        if _CONFLICT.match(line) and not (is_docs(path) and outline.lines[number - 2].startswith("```")):
+            yield "conflict", number, line
+
+
+def _marked_code(outline: Outline, language: Language) -> Iterator[_Mark]:
+    """Statements that match one of the language's patterns, outside strings and comments."""
+    patterns: list[tuple[LooseEndKind, str]] = [
+        ("breakpoint", language.breakpoint),
+        ("debug_print", "|".join(filter(None, [language.debug_print, language.any_print]))),
+        ("focused_test", language.focused_test),
+        ("skipped_test", language.skipped_test),
+    ]
+    code = outline.blanked(outline.comments + outline.docstrings + outline.strings).decode(errors="replace")
+    for kind, pattern in patterns:
+        for found in re.finditer(rf"(?m)(?:^[ \t]*|[;{{] *|\b(?=dbg!))(?:{pattern})", code) if pattern else ():
+            line = code.count("\n", 0, found.start()) + 1
+            yield kind, line, outline.lines[line - 1].strip()
+
+
+def _stubs(path: str, outline: Outline) -> Iterator[_Mark]:
+    if path.endswith((".pyi", ".d.ts")):
+        return
+    code = outline.blanked(outline.comments + outline.docstrings)
+    name_counts = Counter(definition.name.name for definition in outline.definitions)
+    for definition in outline.definitions:
+        if definition.name.kind not in ("function", "test") or definition.body is None:
+            continue
+        body = code[slice(*definition.body)].decode(errors="replace").strip()
+        body = body.removeprefix("{").removesuffix("}").strip()
+        if ("todo", "!") in pairwise(outline.tokens[definition.start : definition.end]):
+            yield "stub", definition.line, "todo!()"
+        elif _EMPTY_BODY.fullmatch(body) or _REFUSING_BODY.fullmatch(re.sub(r"\(\s+|\s+\)", _unspaced, body)):
+            is_overridden = name_counts[definition.name.name] > 1
+            is_test_double = definition.name.kind != "test" and _TEST_PATH.search(path)
+            if not (is_overridden or is_test_double or _is_deliberate(outline, definition, body)):
+                yield "stub", definition.line, " ".join(body.split())
+
+
+def _unspaced(found: re.Match[str]) -> str:
+    return found[0].strip()
+
+
+def _is_deliberate(outline: Outline, definition: Definition, body: str) -> bool:
+    """Whether a function that does nothing, or only refuses, is meant to stay that way."""
+    written = "\n".join(outline.text_of(definition))
+    if "TODO" in written or "FIXME" in written:
+        return False
+    parent = definition.parent or outline.root
+    header = "" if parent is outline.root else outline.lines[parent.line - 1]
+    if _ABSTRACT.search(written) or _ABSTRACT.search(header):
+        return True
+    if not _EMPTY_BODY.fullmatch(body):
+        return False
+    name = definition.name
+    is_constructor = name.within[-1:] == (name.name,)
+    is_explained = re.search(r"(^|\s)(//|/\*|# |-- )", written)
+    is_trait_method = re.match(r"\s*impl\b.* for ", header)
+    is_marker_method = name.within and name.within != ("M",) and definition.line == definition.last_line
+    return bool(
+        parent.name.kind in ("function", "constant", "key")
+        or any((is_constructor, is_explained, is_trait_method, is_marker_method))
+        or _CALLBACK_NAME.fullmatch(name.name)
+        or _DELIBERATELY_EMPTY.search(written + header)
+    )
+
+
+def _syntax_error_line(path: str, outline: Outline, language: Language) -> int | None:
+    """Where a text is surely broken. A grammar also fails on macros and on new syntax, so it takes a second sign."""
+    if language is PYTHON:
+        return _python_error_line(outline)
+    if outline.error_line is None:
+        return None
+    if language.name == "toml":
+        try:
+            tomllib.loads(outline.source.decode())
+        except (tomllib.TOMLDecodeError, RecursionError):
+            return outline.error_line
+        return None
+    if language.name == "yaml":
+        is_broken = not re.search(rb"(?<!\$)\{\{|\{%|<%", outline.source)  # Templates are not YAML yet.
+    elif language.name == "json":
+        allows_trailing_commas = re.search(r"[jt]sconfig|\.jsonc$|\.vscode/|devcontainer|eslintrc", path)
+        is_broken = outline.is_unbalanced or not allows_trailing_commas
+    elif language.name in ("c", "cpp"):
+        is_broken = outline.is_unbalanced and not re.search(rb"#\s*(el|if 0)", outline.source)
+    else:
+        is_broken = outline.is_unbalanced or language.name == "lua"
+    return outline.error_line if is_broken else None
+
+
+def _python_error_line(outline: Outline) -> int | None:
+    """This Python may be older than the project's, so it is believed alone only about indentation."""
+    try:
+        ast.parse(outline.source)
+    except SyntaxError as error:
+        if outline.error_line or isinstance(error, IndentationError):
+            return error.lineno or 1
+    except (ValueError, RecursionError, MemoryError):
+        return None
+    return None
