@@ -2,9 +2,10 @@
 
     python benchmarks/note_oracle.py REPOSITORY COMMIT NAME...
 
-A name has changed if the diff touches a line that a definition of that name spans, before or after. Ctags finds the
-definitions in code. Where it knows none of that name, as for tests with titles, keys and headings, a line that has the
-name spans the block under it. A mere use of a name that ctags does know, such as a new call, is no change to it.
+A name has changed if the diff touches a line that a definition of that name spans, before or after. Lines that Pygments
+takes for comments do not count. Ctags finds the definitions in code. Where it knows none of that name, as for tests
+with titles, keys and headings, a line that has the name spans the block under it. A mere use of a name that Ctags does
+know, such as a new call, is no change to it. The judge does not check what is said of a name, such as "renamed".
 """
 
 import json
@@ -16,11 +17,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from pygments.lexers import get_lexer_for_filename
+from pygments.token import Comment, String
+
 CODE_SUFFIXES = frozenset(
     re.findall(r"\S+", ".py .js .jsx .mjs .cjs .ts .tsx .mts .go .rs .c .h .cc .cpp .cxx .hpp .java .rb .lua")
 )
 HUNK = re.compile(r"(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
-COMMENT_OR_IMPORT = re.compile(r"\s*($|#(?!\s*(define|if|el|endif)|\[)|//|/\*|\*( |/|$)|--|(import|from|use) )")
+IMPORT = re.compile(r"""\s*((import|from|use|#\s*include|require\w*) |[^(]*= require\b|(\w+ )?"[\w./-]+"$)""")
+OPENS_BLOCK = re.compile(r"(\{|\bdo( \|.*\|)?|function\(.*\))\s*$")
+CLOSES_BLOCK = re.compile(r"[\]})]|end\b")
 DECORATOR = re.compile(r"\s*(@|#\[|template\b)")
 
 
@@ -30,7 +36,8 @@ class Version:
 
     path: str
     lines: list[str]
-    touched: set[int]  # Indexes of the lines that the diff added or removed.
+    code: list[str]  # The same lines. In source, they are without comments and docstrings.
+    touched: set[int]  # Indexes of the lines that the diff added or removed, apart from comments.
     tags: list[tuple[str, int, int]]  # Each definition's name, and the indexes of its first and last lines.
 
 
@@ -56,7 +63,9 @@ class Commit:
                 text = self._git("cat-file", "blob", blob) if mode.startswith("100") else ""
                 ranges = [(int(hunk[2 * side]) - 1, int(hunk[2 * side + 1] or 1)) for hunk in hunks]
                 touched = {index for start, count in ranges for index in range(start, start + count)}
-                self.versions.append(Version(path, text.split("\n"), touched, _tags(path, text)))
+                code = _without_comments(path, text).split("\n")
+                touched = {index for index in touched if index < len(code) and code[index].strip()}
+                self.versions.append(Version(path, text.split("\n"), code, touched, _tags(path, text)))
 
     def _git(self, *arguments: str) -> str:
         done = subprocess.run(["git", "-C", self.repository, *arguments], capture_output=True, check=True)
@@ -64,14 +73,13 @@ class Commit:
 
     @property
     def changes_code(self) -> bool:
-        """Whether a line of source changed that does not look like a comment or an import."""
-        return any(
-            not COMMENT_OR_IMPORT.match(version.lines[index])
+        """Whether source changed in more than its comments, its spacing and the lines that look like imports."""
+        sources = [
+            "".join("".join(line.split()) for line in version.code if not IMPORT.match(line))
             for version in self.versions
             if PurePosixPath(version.path).suffix in CODE_SUFFIXES
-            for index in version.touched
-            if index < len(version.lines)
-        )
+        ]
+        return sources[::2] != sources[1::2]
 
     def is_changed_file(self, name: str) -> bool:
         """Whether a name is a changed file's path, the end of it, or a folder on it."""
@@ -104,6 +112,17 @@ class Commit:
         return verdict
 
 
+def _without_comments(path: str, text: str) -> str:
+    if PurePosixPath(path).suffix not in CODE_SUFFIXES:
+        return text
+    lexer = get_lexer_for_filename(path.replace(".mts", ".ts"), stripnl=False)
+    pieces = []
+    for kind, piece in lexer.get_tokens(text):
+        is_comment = kind in Comment and kind not in Comment.Preproc and kind not in Comment.PreprocFile
+        pieces.append("\n" * piece.count("\n") if is_comment or kind in String.Doc else piece)
+    return "".join(pieces)
+
+
 def _tags(path: str, text: str) -> list[tuple[str, int, int]]:
     suffix = PurePosixPath(path).suffix
     if suffix not in CODE_SUFFIXES or not text:
@@ -132,7 +151,8 @@ def _blocks(version: Version, name: str, only_definitions: bool) -> list[tuple[i
         keywords = r"def|fn|func|function|class|struct|impl|type|const|let|var|local|describe|it|test"
         pattern = rf"\b({keywords})\b[^=]*{pattern}|{pattern}['\"]?\s*(=(?!=)|:(?!:))|{pattern}\(.*\).*\{{\s*$"
     search = re.compile(pattern).search
-    found = [index for index, line in enumerate(version.lines) if search(line)]
+    unlinked = (re.sub(r"\[([^][]*)\]\([^()]*\)", r"\1", line) if line[:1] == "#" else line for line in version.code)
+    found = [index for index, line in enumerate(unlinked) if search(line)]
     if version.path.lower().endswith((".md", ".markdown", ".mdx")):
         return [_section(version.lines, index, r"#+ ", fenced=True) for index in found]
     if version.path.endswith(".toml"):
@@ -161,11 +181,17 @@ def _block(lines: list[str], start: int) -> tuple[int, int]:
             first = index
         elif line.strip() and _indent(line) <= indent and not line.lstrip().startswith((")", "]")):
             break
+    is_open = bool(OPENS_BLOCK.search(lines[start]))  # Then it runs to its closer, past strings at the margin.
     for index in range(start + 1, len(lines)):
         line = lines[index].strip()
+        if is_open and not (_indent(lines[index]) == indent and CLOSES_BLOCK.match(line)):
+            last = index
+            continue
+        is_open = False
         if not line or (_indent(lines[index]) <= indent and line.startswith(("#", "//"))):
             continue
-        if _indent(lines[index]) <= indent and not re.match(r"[\]{})>]|- |(end|where|rescue|ensure)\b", line):
+        continues = re.match(r"[\]{})>]|- |(end|where|rescue|ensure)\b", line)
+        if _indent(lines[index]) < indent or (_indent(lines[index]) == indent and not continues):
             break
         last = index
     return first, last

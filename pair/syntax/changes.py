@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import Literal
 
 from pair.syntax.languages import language_of
@@ -95,6 +95,10 @@ class _Versions:
     old: Outline
     new: Outline
 
+    @property
+    def has_errors(self) -> bool:
+        return bool(self.old.error_line or self.new.error_line)
+
     def definition_changes(self) -> Iterator[_Finding]:
         # Overloads, prototypes and the branches of an `#if` share a name.
         namesakes: dict[tuple[str, ...], tuple[list[Definition], list[Definition]]] = defaultdict(lambda: ([], []))
@@ -129,7 +133,11 @@ class _Versions:
         before, after = _own_tokens(self.old, old), _own_tokens(self.new, new)
         if before == after or self.old.text_of(old) == self.new.text_of(new):
             return None
+        if self.has_errors and new is not self.new.root and not self.is_surely_edited(old, new):
+            return None
         if only_words and _words(before) == _words(after):
+            return None
+        if new.name.kind == "section" and self.only_boundary_moved(before, after):
             return None
         subject = None if new is self.new.root else new.name
         positions = new.own_positions()
@@ -138,20 +146,31 @@ class _Versions:
         size = _lines_changed(_own_lines(self.old, old), _own_lines(self.new, new))
         return Change("changed", self.path, line, size, subject)
 
+    def is_surely_edited(self, old: Definition, new: Definition) -> bool:
+        """Whether the text bears out an edit. After an error, a parser may give a definition its neighbor's lines."""
+        old_text, new_text = "\n".join(self.old.text_of(old)), "\n".join(self.new.text_of(new))
+        is_intact = old_text.encode(errors="replace") + b"\n" in self.new.source
+        was_there = new_text.encode(errors="replace") + b"\n" in self.old.source
+        return new.name.kind != "module" and not is_intact and not was_there
+
+    def only_boundary_moved(self, before: list[str], after: list[str]) -> bool:
+        """Whether a section just lost its end to a new heading, or gained the text of a heading that is gone."""
+        shorter, longer = sorted((before, after), key=len)
+        other = self.new if shorter is after else self.old
+        rest = longer[len(shorter) :]
+        if longer[: len(shorter)] != shorter:
+            return False
+        following = (each for first, each in pairwise(other.definitions) if _own_tokens(other, first) == shorter)
+        return any(_own_tokens(other, each)[-len(rest) :] == rest for each in following)
+
     def was_overlooked(self, definition: Definition, is_new: bool) -> bool:
         """Whether a definition is in the other version too, where an error kept the parser from seeing it."""
         own, other = (self.new, self.old) if is_new else (self.old, self.new)
-        if own.error_line is None and other.error_line is None:
+        if not self.has_errors:
             return False
-        line, name = own.lines[definition.line - 1], definition.name.name
-        if other.lines.count(line) >= own.lines.count(line):
-            return True
-        if any(each.name.parts == definition.name.parts for each in other.definitions):
-            return False
-        opening = "".join(line.partition(name)[:2])
-        return sum(each.startswith(opening) for each in other.lines) >= sum(
-            each.startswith(opening) for each in own.lines
-        )
+        up_to_name = "".join(own.lines[definition.line - 1].partition(definition.name.name)[:2]).strip()
+        opening = up_to_name.encode(errors="replace")
+        return _count_whole(opening, other.source) >= _count_whole(opening, own.source)
 
     def addition(self, new: Definition) -> _Finding:
         change = Change("added", self.path, new.line, _length(new), new.name, value=new.value)
@@ -169,6 +188,11 @@ class _Versions:
         if _without_imports(self.old) == _without_imports(self.new):
             return "imports"
         return "reordered" if Counter(self.old.tokens) == Counter(self.new.tokens) else "changed"
+
+
+def _count_whole(words: bytes, source: bytes) -> int:
+    """How often some words occur, other than as the start of a longer name."""
+    return sum(not re.match(rb"\w", rest) for rest in source.split(words or b"\n")[1:])
 
 
 def _own_tokens(outline: Outline, definition: Definition) -> list[str]:
@@ -215,7 +239,7 @@ def _without_imports(outline: Outline) -> list[str]:
 
 def _prose(outline: Outline) -> list[bytes]:
     spans = sorted(outline.comments + outline.docstrings)
-    return [word for start, end in spans for word in re.findall(rb"[^\s#/*'\"-]+", outline.source[start:end])]
+    return [word for start, end in spans for word in re.findall(rb"[^\s#/*'\"]+", outline.source[start:end])]
 
 
 def _length(definition: Definition) -> int:
@@ -247,7 +271,7 @@ def _match_moves(findings: list[_Finding]) -> list[Change]:
             if subject.kind not in ("key", "section"):
                 candidates["moved", subject.kind, subject.parts].append(finding)
                 candidates["moved", subject.kind, subject.name].append(finding)
-            if len(finding.words) >= _MIN_TOKENS_TO_RENAME or subject.kind in ("function", "class", "test"):
+            if len(finding.words) >= _MIN_TOKENS_TO_RENAME:
                 candidates["renamed", subject.kind, change.path, subject.within, finding.words].append(finding)
 
     changes = {finding: finding.change for finding in findings}

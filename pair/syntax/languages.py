@@ -18,6 +18,7 @@ class Language:
     local: str = ""  # Nodes in which a variable or a key is a detail, and not a definition.
     redundant: str = ""  # Nodes that a formatter may add or take away.
     quotes_are_alike: bool = False  # Whether an escape means the same in single and in double quotes.
+    crashes_on: str = ""  # Matches a text that would overflow a buffer in the grammar's scanner and end the process.
     test_header: str = ""  # Matches a test function, from its first decorator up to its body.
     test_call: str = ""  # Matches a function that declares a test or a suite, such as `it`.
     breakpoint: str = ""
@@ -39,6 +40,7 @@ PYTHON = Language(
     local="for_statement while_statement with_statement",
     redundant="parenthesized_expression",
     quotes_are_alike=True,
+    crashes_on=r"(?m)^[ \t]{200}|\t{25}",
     test_header=r"(?s)^(?!.*@[\w.]*fixture).*\bdef test",
     breakpoint=r"breakpoint\(\)|\w*db\.set_trace\(",
     debug_print=r"ic\(",
@@ -142,12 +144,13 @@ RUBY = Language(
         "test": "call",
     },
     local="block do_block",
+    crashes_on=r"<<[~-]?(\w{100}|['\"`][^'\"`\n]{100})|(?m:^(?>.*?<<[~-]?['\"`]?\w){8})",
     test_header=r"^def test_",
     test_call=r"[fx]?(it|specify|test|scenario|describe|context|feature)",
     breakpoint=r"binding\.(pry|irb|break)\b|(byebug|debugger)\s*$",
     any_print=r"(puts|pp?)[ (](?! *[-+*|<.]?=)",
     focused_test=r"f(it|describe|context)\b.* do\b|(it|describe|context)\b.*(:focus\b|focus: true)",
-    skipped_test=r"x(it|describe|context)\b|skip\s*$",
+    skipped_test=r"x(it|describe|context)\b|(skip|pending)[ ()]*$",
 )
 LUA = Language(
     "lua",
@@ -162,7 +165,12 @@ LUA = Language(
     skipped_test=r"pending\(\s*,",
 )
 JSON = Language("json", {"key": "pair"}, local="array")
-YAML = Language("yaml", {"key": "block_mapping_pair flow_pair"}, local="block_sequence flow_sequence")
+YAML = Language(
+    "yaml",
+    {"key": "block_mapping_pair flow_pair"},
+    local="block_sequence flow_sequence",
+    crashes_on=r"(?m)(^|\r)[ \t?:-]{120}",
+)
 TOML = Language("toml", {"key": "pair table table_array_element"}, local="array table_array_element")
 
 _FILE_NAMES = [

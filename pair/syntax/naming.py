@@ -37,6 +37,10 @@ def recognize(node: Node, kind: Kind, language: Language) -> Found | None:
         return _test_call(node, language)
     if kind == "key":
         return _key(node, language)
+    return _declaration(node, kind)
+
+
+def _declaration(node: Node, kind: Kind) -> Found | None:
     name_node = _field(node, "name", "declarator", "left", "property", "type")
     value = _field(node, "value", "right", "default_value")
     body = _field(node, "body")
@@ -61,7 +65,7 @@ def recognize(node: Node, kind: Kind, language: Language) -> Found | None:
     if kind == "constant" and not value and (node.type in _FIELDS or node.type == "preproc_def"):
         return None
     if kind == "constant" and value and value.type in _FUNCTION_VALUES:
-        kind, value, body = "function", None, _field(value, "body")
+        kind, body = "function", _field(value, "body")
     parts = _name_parts(node, name_node)
     if not parts or (kind == "function" and _is_misread_macro(node, parts[-1])):
         return None
@@ -128,4 +132,5 @@ def _test_call(node: Node, language: Language) -> Found | None:
     written = text_of(title)
     if written[0] in "\"'`":
         written = re.sub(r"\\(['\"`\\])", r"\1", written[1:-1])
-    return Found(kind, (" ".join(written.split()) or '""',), title)
+    body = _field(others[-1], "body") if others else None
+    return Found(kind, (" ".join(written.split()) or '""',), title, body=body)

@@ -1,6 +1,9 @@
 """A text as Pair sees it: a run of tokens without layout, and the named definitions that span them."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
 from typing import Literal
 
 # A "class" is any type. A "module" only holds other definitions, as a Rust `impl` does, and a "suite" holds tests.
@@ -62,6 +65,7 @@ class Outline:
     def __init__(self, text: str) -> None:
         self.source = text.encode(errors="replace")
         self.lines = text.split("\n")
+        self.line_starts = [0, *accumulate(len(line) + 1 for line in self.source.split(b"\n")[:-1])]
         self.tokens: list[str] = []
         self.token_lines: list[int] = []
         self.root = Definition(Name("file", ""), 1, 1, len(self.lines))
@@ -89,10 +93,14 @@ class Outline:
 
     def name_at(self, line: int) -> Name | None:
         """The innermost definition around a line."""
-        for definition in reversed(self.definitions):
-            if definition.first_line <= line <= definition.last_line:
-                return definition.name
-        return None
+        return self._names_by_line.get(line)
+
+    @cached_property
+    def _names_by_line(self) -> dict[int, Name]:
+        return {line: each.name for each in self.definitions for line in range(each.first_line, each.last_line + 1)}
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self.line_starts, offset)
 
     def text_of(self, definition: Definition) -> list[str]:
         return self.lines[definition.first_line - 1 : definition.last_line]

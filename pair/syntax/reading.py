@@ -32,7 +32,8 @@ def read(path: str, text: str) -> Outline:
     """Outline a text that is not huge. Line endings and a byte order mark make no difference."""
     # The readers are imported here so that a parser is loaded only when a file needs it.
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
-    if language := language_of(path):
+    language = language_of(path)
+    if language and not (language.crashes_on and re.search(language.crashes_on, text)):
         from pair.syntax.trees import read_tree
 
         return read_tree(text, language)

@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 from pair.syntax.outline import Definition, Name, Outline
 
 _MAX_NAME_CHARS = 80
+_LINK = re.compile(r"\[([^][]*)\]\([^()]*\)")
 _COMMENT = re.compile(rb"(?m)(?:^|[ \t])(?:#|//|--|;|/\*|<!--|\(\*|%).*")
 
 
@@ -15,7 +16,7 @@ def read_markdown(text: str) -> Outline:
     outline = Outline(text)
     blocks = MarkdownIt().disable("inline").parse(_without_front_matter(text))
     headings = {
-        block.map[0] + 1: " ".join(blocks[index + 1].content.split())
+        block.map[0] + 1: " ".join(_LINK.sub(r"\1", blocks[index + 1].content).split())
         for index, block in enumerate(blocks)
         if block.type == "heading_open" and block.map
     }

@@ -5,12 +5,11 @@ meaning changes the tokens, while line breaks, separators, redundant parentheses
 """
 
 import re
+import sys
 import textwrap
-from bisect import bisect_right
 from collections import Counter
 from functools import cache
 from importlib import import_module
-from itertools import accumulate
 
 import tree_sitter
 from tree_sitter import Node
@@ -30,6 +29,7 @@ _STRINGS = {
 _PUNCTUATION = {",", ";", "(", ")", "\n", "line_continuation", "empty_statement"}
 # In these, the shape of the tree does not tell `a, b` from `a; b`, or `[, b]` from `[b]`.
 _PUNCTUATED = {"token_tree", "subscript", "for_statement", "for_clause", "array_pattern", "array_expression", "ERROR"}
+_SYNONYMS = {"expression_list": "tuple", "pattern_list": "tuple_pattern"}  # The same, but for parentheses.
 _QUOTED = re.compile(r"(?s)([a-zA-Z]*)(\"\"\"|'''|\"|')(.*)\2")
 _MACRO_TOKEN = re.compile(r"""(?s)//.*|/\*.*?\*/|("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|[^\s\\])""")
 _MAX_DEPTH = 200  # Deeper nodes are read as plain text, to stay within Python's stack.
@@ -61,7 +61,7 @@ class _TreeReader:
         self.wrappers = set(language.wrappers.split())
         self.local = set(language.local.split())
         self.redundant = set(language.redundant.split())
-        self.line_starts = [0, *accumulate(len(line) + 1 for line in outline.source.split(b"\n")[:-1])]
+        self.line_at = outline.line_at
         self.brackets: Counter[str] = Counter()
         self.unwrapped: set[int] = set()  # Nodes whose definition began at a wrapper around them.
 
@@ -73,41 +73,53 @@ class _TreeReader:
             if any(self.brackets[left] != self.brackets[right] for left, right in ("()", "[]", "{}")):
                 self.outline.is_unbalanced = True
 
-    def line_at(self, offset: int) -> int:
-        return bisect_right(self.line_starts, offset)
-
     def read_children(self, parent: Node, owner: Definition, is_local: bool, depth: int) -> None:
         is_punctuated = parent.type in _PUNCTUATED
         decorators: list[Node] = []
+        tail: list[Node] = []
         children = parent.children
         for node in children:
             node_type = node.type
-            if self.read_prose(node, node_type):
+            if node in tail or self.read_prose(node, node_type):
                 continue
             if node_type in _DECORATORS and parent.type in ("source_file", "declaration_list", "class_body"):
                 decorators.append(node)
                 continue
-            if len(node_type) == 1 and not node.is_missing:
-                self.brackets[node_type] += 1
-            if node_type == "end" and node.is_missing:
-                self.outline.is_unbalanced = True
+            self.count_bracket(node, node_type, parent)
             if node_type in _PUNCTUATION and not node.is_missing:
                 is_trailing_comma = node_type == "," and node in children[-2:] and parent.type != "subscript"
                 if not is_punctuated or is_trailing_comma:
                     continue
+            nodes, decorators = [*decorators, node], []
             is_candidate = node_type in self.kinds or node_type in self.wrappers
-            first = decorators[0] if decorators else node
-            definition = self.define(first, node, owner, is_local) if is_candidate else None
-            if definition:
-                self.outline.open(definition, owner)
-            for each in (*decorators, node):
-                inside_is_local = definition.name.kind in ("function", "test", "suite") if definition else is_local
-                self.read_node(each, definition or owner, inside_is_local, depth + 1)
-            decorators.clear()
-            if definition:
-                self.outline.close(definition)
+            if is_candidate and (definition := self.define(nodes[0], node, owner, is_local)):
+                tail = self.read_definition(definition, nodes, owner, depth + 1)
+            else:
+                for each in nodes:
+                    self.read_node(each, owner, is_local, depth + 1)
         for decorator in decorators:
             self.read_node(decorator, owner, is_local, depth + 1)
+
+    def read_definition(self, definition: Definition, nodes: list[Node], owner: Definition, depth: int) -> list[Node]:
+        """Read a definition's nodes, and return those after them that it took too: a heredoc, or Catch2's block."""
+        kind = definition.name.kind
+        following = nodes[-1].next_named_sibling
+        tail = []
+        if following and (kind, following.type) in (("test", "compound_statement"), ("constant", "heredoc_body")):
+            tail.append(following)
+            definition.last_line = self.line_at(following.end_byte - 1)
+        self.outline.open(definition, owner)
+        for node in nodes + tail:
+            self.read_node(node, definition, kind in ("function", "test", "suite"), depth)
+        self.outline.close(definition)
+        return tail
+
+    def count_bracket(self, node: Node, node_type: str, parent: Node) -> None:
+        if len(node_type) == 1 and not node.is_missing:
+            self.brackets[node_type] += 1
+        elif self.language.name == "ruby" and _is_unmatched_end(node, parent):
+            self.outline.is_unbalanced = True
+            self.outline.error_line = self.outline.error_line or self.line_at(node.start_byte)
 
     def read_prose(self, node: Node, node_type: str) -> bool:
         """Keep a comment or a docstring out of the tokens, and say whether the node was one."""
@@ -128,15 +140,18 @@ class _TreeReader:
         if node_type in _STRINGS and node.is_named:
             self.outline.strings.append((start, end))
             if token := self.string_token(node_type, text_of(node)):
-                self.outline.add_token(token, line)
+                is_key = self.outline.tokens[-1:] == ["\0pair"]  # Formatters add and drop the quotes of keys.
+                self.outline.add_token(token.removeprefix('string"') if is_key else token, line)
         elif node.child_count == 0 or node_type in _COMMENTS or depth > _MAX_DEPTH:
             self.outline.add_token(self.outline.source[start:end].decode(errors="replace"), line)
         elif node_type in self.redundant:
             self.read_children(node, owner, is_local, depth)
+        elif node_type in ("block", "union_type") and (inner := _needlessly_wrapped(node)):
+            self.read_node(inner, owner, is_local, depth + 1)
         else:
             is_named_field = node_type == "field" and owner.start == len(self.outline.tokens)
             is_local = is_local or (node_type in self.local and not is_named_field)
-            self.outline.add_token("\0" + node_type, line)
+            self.outline.add_token(sys.intern("\0" + _SYNONYMS.get(node_type, node_type)), line)
             self.read_children(node, owner, is_local, depth)
             self.outline.add_token("\0", self.outline.token_lines[-1])
 
@@ -146,7 +161,7 @@ class _TreeReader:
             return " ".join(written.split())
         if node_type == "preproc_arg":
             return " ".join(filter(None, _MACRO_TOKEN.findall(written)))
-        if node_type == "block_scalar":
+        if node_type in ("block_scalar", "heredoc_body"):
             header, _, lines = written.partition("\n")
             return header + textwrap.dedent(lines).rstrip()
         quoted = _QUOTED.fullmatch(written)
@@ -184,7 +199,10 @@ class _TreeReader:
         *within, name = found.parts if is_unqualified else owner.name.parts + found.parts
         definition = Definition(Name(kind, name, tuple(within)), line, first_line, last_line)
         definition.value = _short_value(found.value)
-        definition.body = found.body.byte_range if found.body else None
+        if found.body:
+            definition.body = found.body.byte_range
+        elif kind == "function" and self.language.name in ("ruby", "lua"):  # An empty body has no node in these.
+            definition.body = (node.end_byte, node.end_byte)
         return definition
 
 
@@ -199,9 +217,20 @@ def _counts_in_local_code(found: Found, node: Node) -> bool:
     return not is_inline_method and (len(found.parts) > 1 or not is_assigned)
 
 
+def _needlessly_wrapped(node: Node) -> Node | None:
+    """The type after TypeScript's leading `|`, or the one expression in the braces of a Rust closure or match arm."""
+    if node.type == "union_type":
+        return node.child(1) if node.child_count == 2 else None
+    is_optional = node.parent is not None and node.parent.type in ("closure_expression", "match_arm")
+    inner = node.child(1) if is_optional and node.child_count == 3 else None
+    if inner and inner.type == "expression_statement":  # An `if` or a `match`, unless it has a `;` too.
+        return inner.child(0) if inner.child_count == 1 else None
+    return inner if inner and inner.type not in _COMMENTS else None
+
+
 def _short_value(node: Node | None) -> str | None:
     written = text_of(node).strip()
-    if node is None or node.type == "block_node" or node.has_error:
+    if node is None or node.type in ("block_node", "heredoc_beginning") or node.has_error:
         return None
     if node.type == "preproc_arg":
         written = re.sub(r'\s*//[^"]*$', "", written)
@@ -213,6 +242,15 @@ def _is_one_block(lines: list[str]) -> bool:
     indent = len(lines[0]) - len(lines[0].lstrip()) if lines else 0
     outer = [line.strip() for line in lines[1:-1] if line[: indent + 1].strip()]
     return all(re.match(r"[{)#/*]|[\w ]+:(\s*/[/*].*)?$", line) for line in outer)
+
+
+def _is_unmatched_end(node: Node, parent: Node) -> bool:
+    """Whether Ruby lacks an `end` here, or has one too many, which its grammar takes for a variable."""
+    if node.type == "end":
+        return node.is_missing
+    if node.type == "identifier":
+        return parent.type in ("program", "ERROR") and node.text == b"end"
+    return parent.is_error and node.type in ("def", "class", "module", "do")
 
 
 def _first_error(node: Node) -> Node:

@@ -18,20 +18,24 @@ LooseEndKind = Literal[
 ]
 
 # A marker opens its comment, or has a colon. "The TODO list" is only prose.
-_TODO = re.compile(r"^[\W_]*((?:TODO|FIXME|XXX)(?![\w/-]).*)|(?<![`\"'])\b((?:TODO|FIXME)(?:\(.*?\))?:.*)")
+_TODO = re.compile(
+    r"^[\W_]*((?:(?:TODO|FIXME|XXX)(?![\w/-])|(?i:todo|fixme):).*)|(?<![`\"'])\b((?:TODO|FIXME)(?:\(.*?\))?:.*)"
+)
 _CONFLICT = re.compile(r"(?m)^<{7}(?: .*)?$")
 _EMPTY_BODY = re.compile(r"|pass|\.\.\.")
 _REFUSING_BODY = re.compile(
     r"(?is)(raise|throw|panic!?|error)\b[^;\n]*(not.?(yet.?)?implemented|unimplemented|\btodo\b)[^;\n]*;?"
     r"|unimplemented!\(.*\);?"
 )
-_ABSTRACT = re.compile(r"(?i)abstract|overload|protocol\b|\bABC|interface|\btrait\b|virtual|subclass|(?-i:Base|Mixin)")
-_DELIBERATELY_EMPTY = re.compile(
-    r"(?i)no.?op|nothing|\bnull|dummy|mock|fake|override|\bdefault\b|\.(group|command|callback)\(|cfg\("
-)
+_ABSTRACT = re.compile(r"(?i)abstract|overload|virtual|sub.?class|must (be )?(implement|overrid)")
+_ABSTRACT_CLASS = re.compile(r"Abstract|Protocol|ABC|Interface|Base|Mixin|\b(abstract|interface|trait)\b")
+_DELIBERATELY_EMPTY = re.compile(r"(?i)no.?op|nothing|overrid|\.(group|callback)\(|cfg\(")
+_STAND_IN_NAME = re.compile(r"(?i)no.?op|null|dummy|mock|fake")
 _CALLBACK_NAME = re.compile(r"(on|before|after)[_A-Z].*|__.*__|~.*|constructor|initialize|(?i:close|flush)")
 _TEST_PATH = re.compile(r"(?i)(^|[/_.-])(tests?|specs?|fixtures?|mocks?|testdata)[/_.-]|(?-i:Test\.java)")
 _DEBUGGING_WORDS = re.compile(r"(?i)[\"'`]\W*(debug|dbg|xxx+|(got )?here\W*\d*[\"'`])|[\"'`](>>>|@@@|!!!)|\{\w+=\}")
+_PRINTING_NAME = re.compile(r"(?i)print|show|log|dump|report|usage|help|warn|err")
+_MESSAGE = re.compile(r"(?i)stderr|eprint|cerr|\berr(or)?\b|[\"'`][^\"'`]*\w \w+ \w|\($")
 _PROGRAM_PATH = re.compile(r"(?i)(^|[/_.-])(bin|cli|cmd|main|scripts?|tools?|examples?|demos?|bench\w*|build)[/_.-]")
 _PROGRAM_TEXT = re.compile(rb"\A#!|\bmain ?\(|__main__|argv|ARGV|argparse|import (click|typer)")
 
@@ -61,7 +65,11 @@ def loose_ends(path: str, old: str | None, new: str | None) -> list[LooseEnd]:
     found = _find(path, outline)
     if not found:
         return []
-    before = _find(path, read(path, old or ""))
+    old_outline = read(path, old or "")
+    before = _find(path, old_outline)
+    language = language_of(path)
+    if old is None or (old_outline.error_line and language is not PYTHON):  # It is not known to have parsed.
+        found = [end for end in found if end.kind != "syntax_error"]
 
     # Cancel those that are where they were, and then those that only went to another definition.
     found, before = _without(found, [end.key for end in before]), _without(before, [end.key for end in found])
@@ -69,9 +77,12 @@ def loose_ends(path: str, old: str | None, new: str | None) -> list[LooseEnd]:
     fresh = []
     for end in found:
         moved[_without_place(end.key)] -= 1
-        if moved[_without_place(end.key)] < 0 and _is_certain(end, path, old, outline):
+        if moved[_without_place(end.key)] < 0:
             fresh.append(end)
-    if any(end.kind == "conflict" for end in fresh):
+    if language:
+        is_out_of_place = old is not None and _is_silent_library(path, old, outline, language)
+        fresh = [end for end in fresh if end.kind != "debug_print" or _is_for_debugging(end, language, is_out_of_place)]
+    if any(end.kind == "conflict" for end in fresh):  # Markers break the syntax, which is no news.
         fresh = [end for end in fresh if end.kind != "syntax_error"]
     return sorted(fresh, key=lambda end: end.line)
 
@@ -120,22 +131,19 @@ def _without(ends: list[LooseEnd], keys: list[str]) -> list[LooseEnd]:
     return left
 
 
-def _is_certain(end: LooseEnd, path: str, old: str | None, outline: Outline) -> bool:
-    """Whether a print is for debugging, and whether a file that does not parse ever did."""
-    language = language_of(path)
-    if end.kind == "syntax_error":
-        return old is not None and (language is PYTHON or read(path, old).error_line is None)
-    if end.kind != "debug_print" or language is None:
-        return True
+def _is_silent_library(path: str, old: str, new: Outline, language: Language) -> bool:
+    """Whether a file is not a program and printed nothing before, so that a new print is out of place."""
+    if _PROGRAM_PATH.search(path) or _PROGRAM_TEXT.search(new.source):
+        return False
+    return not re.search(rf"(?<![\w.])({language.any_print})", old)
+
+
+def _is_for_debugging(end: LooseEnd, language: Language, is_out_of_place: bool) -> bool:
+    """Whether a print says that it is for debugging, or is out of place and does not read like a message."""
     if _DEBUGGING_WORDS.search(end.words) or (language.debug_print and re.search(language.debug_print, end.words)):
         return True
-    # A plain print counts only as the first in a file that is not a program, and not where its job is to show things.
-    if old is None or _PROGRAM_PATH.search(path) or _PROGRAM_TEXT.search(outline.source):
-        return False
-    if end.definition and re.search(r"(?i)print|show|log|dump|report|usage|help|warn|err", end.definition.name):
-        return False
-    is_message = re.search(r"(?i)stderr|eprint|cerr|\.err\b|[\"'`][^\"'`]*\w+ \w+ \w+|\($", end.words)
-    return not is_message and not re.search(rf"(?<![\w.])({language.any_print})", old)
+    is_its_job = end.definition and _PRINTING_NAME.search(end.definition.name)
+    return is_out_of_place and not is_its_job and not _MESSAGE.search(end.words)
 
 
 def _find(path: str, outline: Outline) -> list[LooseEnd]:
@@ -156,7 +164,7 @@ def _todos(outline: Outline) -> Iterator[_Mark]:
         for offset, line in enumerate(outline.source[start:end].decode(errors="replace").split("\n")):
             if found := _TODO.search(line):
                 words = re.sub(r"(\*/|-->|\"\"\"|\]\])\s*$", "", found[1] or found[2]).strip()
-                yield "todo", outline.source.count(b"\n", 0, start) + 1 + offset, words
+                yield "todo", outline.line_at(start) + offset, words
 
 
 def _conflicts(path: str, outline: Outline) -> Iterator[_Mark]:
@@ -175,10 +183,10 @@ def _marked_code(outline: Outline, language: Language) -> Iterator[_Mark]:
         ("focused_test", language.focused_test),
         ("skipped_test", language.skipped_test),
     ]
-    code = outline.blanked(outline.comments + outline.docstrings + outline.strings).decode(errors="replace")
+    code = outline.blanked(outline.comments + outline.docstrings + outline.strings)
     for kind, pattern in patterns:
-        for found in re.finditer(rf"(?m)(?:^[ \t]*|[;{{] *|\b(?=dbg!))(?:{pattern})", code) if pattern else ():
-            line = code.count("\n", 0, found.start()) + 1
+        for found in re.finditer(rf"(?m)(?:^[ \t]*|[;{{] *|\b(?=dbg!))(?:{pattern})".encode(), code) if pattern else ():
+            line = outline.line_at(found.start())
             yield kind, line, outline.lines[line - 1].strip()
 
 
@@ -190,19 +198,17 @@ def _stubs(path: str, outline: Outline) -> Iterator[_Mark]:
     for definition in outline.definitions:
         if definition.name.kind not in ("function", "test") or definition.body is None:
             continue
+        if outline.lines[definition.last_line - 1].endswith(":"):  # No body at all is a syntax error.
+            continue
         body = code[slice(*definition.body)].decode(errors="replace").strip()
         body = body.removeprefix("{").removesuffix("}").strip()
         if ("todo", "!") in pairwise(outline.tokens[definition.start : definition.end]):
             yield "stub", definition.line, "todo!()"
-        elif _EMPTY_BODY.fullmatch(body) or _REFUSING_BODY.fullmatch(re.sub(r"\(\s+|\s+\)", _unspaced, body)):
+        elif _EMPTY_BODY.fullmatch(body) or _REFUSING_BODY.fullmatch(re.sub(r"(?<=\()\s+|\s+(?=\))", "", body)):
             is_overridden = name_counts[definition.name.name] > 1
             is_test_double = definition.name.kind != "test" and _TEST_PATH.search(path)
             if not (is_overridden or is_test_double or _is_deliberate(outline, definition, body)):
                 yield "stub", definition.line, " ".join(body.split())
-
-
-def _unspaced(found: re.Match[str]) -> str:
-    return found[0].strip()
 
 
 def _is_deliberate(outline: Outline, definition: Definition, body: str) -> bool:
@@ -212,7 +218,7 @@ def _is_deliberate(outline: Outline, definition: Definition, body: str) -> bool:
         return False
     parent = definition.parent or outline.root
     header = "" if parent is outline.root else outline.lines[parent.line - 1]
-    if _ABSTRACT.search(written) or _ABSTRACT.search(header):
+    if _ABSTRACT.search(written) or _ABSTRACT_CLASS.search(header):
         return True
     if not _EMPTY_BODY.fullmatch(body):
         return False
@@ -220,12 +226,13 @@ def _is_deliberate(outline: Outline, definition: Definition, body: str) -> bool:
     is_constructor = name.within[-1:] == (name.name,)
     is_explained = re.search(r"(^|\s)(//|/\*|# |-- )", written)
     is_trait_method = re.match(r"\s*impl\b.* for ", header)
-    is_marker_method = name.within and name.within != ("M",) and definition.line == definition.last_line
+    is_idiom = "\n" not in written and re.search(r"^func \(|\bend\b", written)  # As in `def close; end`.
     return bool(
         parent.name.kind in ("function", "constant", "key")
-        or any((is_constructor, is_explained, is_trait_method, is_marker_method))
+        or any((is_constructor, is_explained, is_trait_method, is_idiom))
         or _CALLBACK_NAME.fullmatch(name.name)
-        or _DELIBERATELY_EMPTY.search(written + header)
+        or _STAND_IN_NAME.search(name.label)
+        or _DELIBERATELY_EMPTY.search(written)
     )
 
 
