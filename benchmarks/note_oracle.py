@@ -18,7 +18,6 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from pygments.lexers import get_lexer_for_filename
-from pygments.token import Comment, String
 
 CODE_SUFFIXES = frozenset(
     re.findall(r"\S+", ".py .js .jsx .mjs .cjs .ts .tsx .mts .go .rs .c .h .cc .cpp .cxx .hpp .java .rb .lua")
@@ -118,8 +117,8 @@ def _without_comments(path: str, text: str) -> str:
     lexer = get_lexer_for_filename(path.replace(".mts", ".ts"), stripnl=False)
     pieces = []
     for kind, piece in lexer.get_tokens(text):
-        is_comment = kind in Comment and kind not in Comment.Preproc and kind not in Comment.PreprocFile
-        pieces.append("\n" * piece.count("\n") if is_comment or kind in String.Doc else piece)
+        is_comment = re.match(r"Token\.(Comment(?!\.Preproc)|Literal\.String\.Doc)", str(kind))
+        pieces.append("\n" * piece.count("\n") if is_comment else piece)
     return "".join(pieces)
 
 
@@ -136,7 +135,11 @@ def _tags(path: str, text: str) -> list[tuple[str, int, int]]:
     tags = []
     for tag in map(json.loads, output.stdout.decode(errors="replace").splitlines()):
         if tag.get("line", len(lines) + 1) <= len(lines):
-            first, last = _block(lines, tag["line"] - 1)
+            start = tag["line"] - 1
+            if lines[start].lstrip().startswith("}"):  # A typedef's name comes last.
+                above = (index for index in range(start - 1, -1, -1) if "typedef" in lines[index])
+                start = next(above, start)
+            first, last = _block(lines, start)
             tags.append((re.split(r"[.:]", tag["name"])[-1], first, max(last, tag.get("end", 0) - 1)))
     return tags
 
@@ -149,7 +152,9 @@ def _blocks(version: Version, name: str, only_definitions: bool) -> list[tuple[i
     pattern = rf"(?<!\w){words}(?!\w)"
     if only_definitions:
         keywords = r"def|fn|func|function|class|struct|impl|type|const|let|var|local|describe|it|test"
-        pattern = rf"\b({keywords})\b[^=]*{pattern}|{pattern}['\"]?\s*(=(?!=)|:(?!:))|{pattern}\(.*\).*\{{\s*$"
+        declared = rf"\b({keywords})\b[^=]*{pattern}(?![.:]\w)"
+        assigned = rf"{pattern}['\"]?\s*(=(?!=)|:\s)"
+        pattern = rf"{declared}|{assigned}|^[^(]*{pattern}\(.*\).*\{{\s*$"
     search = re.compile(pattern).search
     unlinked = (re.sub(r"\[([^][]*)\]\([^()]*\)", r"\1", line) if line[:1] == "#" else line for line in version.code)
     found = [index for index, line in enumerate(unlinked) if search(line)]

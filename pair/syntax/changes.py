@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, zip_longest
 from typing import Literal
@@ -16,6 +16,7 @@ Action = Literal["added", "changed", "removed", "renamed", "moved", "imports", "
 
 _MIN_TOKENS_TO_RENAME = 8  # Shorter definitions, such as `RETRIES = 3`, are alike by chance.
 _MIN_SHARE_TO_MOVE = 0.8
+_CHUNK_CHARS = 16_384
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def _compare_file(file: FileVersions) -> Iterator[_Finding]:
     if old_text == new_text:
         return
     if is_too_big:
-        yield _Finding(_text_change("changed", file.path, old_text.split("\n"), new_text.split("\n")))
+        yield _Finding(_huge_change(file.path, old_text, new_text))
         return
 
     versions = _Versions(file.path, read(file.path, old_text), read(file.path, new_text))
@@ -246,7 +247,7 @@ def _length(definition: Definition) -> int:
     return definition.last_line - definition.first_line + 1
 
 
-def _first_difference(old: list[str], new: list[str]) -> int:
+def _first_difference(old: Sequence[str], new: Sequence[str]) -> int:
     return next((index for index, pair in enumerate(zip_longest(old, new)) if pair[0] != pair[1]), 0)
 
 
@@ -260,6 +261,15 @@ def _text_change(action: Action, path: str, old: list[str], new: list[str]) -> C
     same_at_end = _first_difference(old[start:][::-1], new[start:][::-1])
     size = _lines_changed(old[start : len(old) - same_at_end], new[start : len(new) - same_at_end])
     return Change(action, path, min(start + 1, len(new)), size)
+
+
+def _huge_change(path: str, old: str, new: str) -> Change:
+    """A change found without splitting the texts into lines. Its size is only how many lines came or went."""
+    start = 0
+    while old[start : start + _CHUNK_CHARS] == new[start : start + _CHUNK_CHARS]:
+        start += _CHUNK_CHARS
+    start += _first_difference(old[start : start + _CHUNK_CHARS], new[start : start + _CHUNK_CHARS])
+    return Change("changed", path, new.count("\n", 0, start) + 1, max(1, abs(new.count("\n") - old.count("\n"))))
 
 
 def _match_moves(findings: list[_Finding]) -> list[Change]:

@@ -66,12 +66,12 @@ class _TreeReader:
         self.unwrapped: set[int] = set()  # Nodes whose definition began at a wrapper around them.
 
     def read(self, root: Node) -> None:
-        self.read_children(root, self.outline.root, False, 0)
-        self.outline.close(self.outline.root)
         if root.has_error:
             self.outline.error_line = self.line_at(_first_error(root).start_byte)
-            if any(self.brackets[left] != self.brackets[right] for left, right in ("()", "[]", "{}")):
-                self.outline.is_unbalanced = True
+        self.read_children(root, self.outline.root, False, 0)
+        self.outline.close(self.outline.root)
+        if root.has_error and any(self.brackets[left] != self.brackets[right] for left, right in ("()", "[]", "{}")):
+            self.outline.is_unbalanced = True
 
     def read_children(self, parent: Node, owner: Definition, is_local: bool, depth: int) -> None:
         is_punctuated = parent.type in _PUNCTUATED
@@ -187,6 +187,9 @@ class _TreeReader:
         last_line = self.line_at(node.start_byte + len(self.outline.source[slice(*node.byte_range)].rstrip()) - 1)
         line = self.line_at(found.name_node.start_byte)
         if node.has_error and found.kind != "module" and not _is_one_block(self.outline.lines[line - 1 : last_line]):
+            return None
+        is_stray = owner is self.outline.root and self.outline.lines[line - 1][:1].isspace()
+        if self.outline.error_line and is_stray and found.kind == "constant":  # From a function that was misread.
             return None
         self.unwrapped.add(inner.id)
 

@@ -211,6 +211,11 @@ def test_a_syntax_error_is_not_blamed_on_the_code_after_it(path, old, new):
         assert said((path, before, after)) in (["changed"], ["changed function f"])
 
 
+def test_a_local_variable_of_a_misread_function_is_no_constant():
+    old = "int f() {\n#if A\n  if (a) { b(); }\n  }\n#endif\n  int size = 1;\n}}\n"
+    assert said(("a.c", old, old.replace("= 1", "= 2"))) in (["changed"], ["changed function f"])
+
+
 def test_a_huge_or_deeply_nested_file_is_compared_plainly():
     old = "x = 1\n" * MAX_CHARS
     assert compare([FileVersions("a.py", old, old + "y = 2\n")]) == [Change("changed", "a.py", MAX_CHARS + 1, 1)]
