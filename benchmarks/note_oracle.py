@@ -8,6 +8,8 @@ with titles, keys and headings, a line that has the name spans the block under i
 know, such as a new call, is no change to it. The judge does not check what is said of a name, such as "renamed".
 """
 
+import ast
+import contextlib
 import json
 import re
 import subprocess
@@ -141,6 +143,10 @@ def _tags(path: str, text: str) -> list[tuple[str, int, int]]:
                 start = next(above, start)
             first, last = _block(lines, start)
             tags.append((re.split(r"[.:]", tag["name"])[-1], first, max(last, tag.get("end", 0) - 1)))
+    if suffix == ".py":  # Ctags ends a function at a string that goes back to the margin.
+        with contextlib.suppress(SyntaxError, ValueError):
+            functions = [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.FunctionDef)]
+            tags += [(node.name, node.lineno - 1, (node.end_lineno or node.lineno) - 1) for node in functions]
     return tags
 
 

@@ -19,6 +19,7 @@ class Language:
     redundant: str = ""  # Nodes that a formatter may add or take away.
     quotes_are_alike: bool = False  # Whether an escape means the same in single and in double quotes.
     crashes_on: str = ""  # Matches a text that would overflow a buffer in the grammar's scanner and end the process.
+    hidden: str = ""  # Matches macros that the grammar cannot read, and is better off without.
     test_header: str = ""  # Matches a test function, from its first decorator up to its body.
     test_call: str = ""  # Matches a function that declares a test or a suite, such as `it`.
     breakpoint: str = ""
@@ -51,7 +52,7 @@ JAVASCRIPT = Language(
     "javascript",
     {
         "function": "function_declaration generator_function_declaration method_definition function_signature "
-        "method_signature abstract_method_signature",
+        "method_signature abstract_method_signature function_expression",
         "class": "class_declaration abstract_class_declaration interface_declaration type_alias_declaration "
         "enum_declaration",
         "module": "internal_module",
@@ -119,7 +120,7 @@ C = Language(
     any_print=r"printf\(|fprintf\(stderr|puts\(|(std::)?c(out|err) <<",
     skipped_test=r"TEST\w*\(\w+, *DISABLED_",
 )
-CPP = replace(C, name="cpp")
+CPP = replace(C, name="cpp", hidden=r"(?:(?<=class )|(?<=struct ))[A-Z]+_[A-Z_]+(?= \w+( final)?\s*[:{])")
 JAVA = Language(
     "java",
     {

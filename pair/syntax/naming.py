@@ -37,6 +37,8 @@ def recognize(node: Node, kind: Kind, language: Language) -> Found | None:
         return _test_call(node, language)
     if kind == "key":
         return _key(node, language)
+    if node.type == "function_expression" and node.parent and node.parent.type != "arguments":
+        return None  # It goes by the name that it is assigned to.
     return _declaration(node, kind)
 
 

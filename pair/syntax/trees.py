@@ -44,7 +44,10 @@ def _grammar(name: str, function: str) -> tree_sitter.Language:
 def read_tree(text: str, language: Language) -> Outline:
     outline = Outline(text)
     parser = tree_sitter.Parser(_grammar(language.name, language.grammar_function))
-    root = parser.parse(outline.source + b"\n").root_node
+    source = outline.source
+    if language.hidden:
+        source = re.sub(language.hidden.encode(), lambda found: b" " * len(found[0]), source)
+    root = parser.parse(source + b"\n").root_node
     _TreeReader(outline, language).read(root)
     return outline
 
@@ -69,6 +72,8 @@ class _TreeReader:
         if root.has_error:
             self.outline.error_line = self.line_at(_first_error(root).start_byte)
         self.read_children(root, self.outline.root, False, 0)
+        for macro in re.finditer(self.language.hidden.encode(), self.outline.source) if self.language.hidden else ():
+            self.outline.add_token(macro[0].decode(), self.line_at(macro.start()))
         self.outline.close(self.outline.root)
         if root.has_error and any(self.brackets[left] != self.brackets[right] for left, right in ("()", "[]", "{}")):
             self.outline.is_unbalanced = True

@@ -225,6 +225,7 @@ def _is_deliberate(outline: Outline, definition: Definition, body: str) -> bool:
     name = definition.name
     is_constructor = name.within[-1:] == (name.name,)
     is_explained = re.search(r"(^|\s)(//|/\*|# |-- )", written)
+    above = outline.lines[max(0, definition.first_line - 4) : definition.first_line - 1]
     is_trait_method = re.match(r"\s*impl\b.* for ", header)
     is_idiom = "\n" not in written and re.search(r"^func \(|\bend\b", written)  # As in `def close; end`.
     return bool(
@@ -233,6 +234,8 @@ def _is_deliberate(outline: Outline, definition: Definition, body: str) -> bool:
         or _CALLBACK_NAME.fullmatch(name.name)
         or _STAND_IN_NAME.search(name.label)
         or _DELIBERATELY_EMPTY.search(written)
+        or re.search(r"(?im)^\s*(//|/?\*|#|--).*(no.?op|nothing)", "\n".join(above))
+        or b"//go:build" in outline.source  # The stand-in for another platform.
     )
 
 

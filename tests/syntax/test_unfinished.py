@@ -66,6 +66,8 @@ def test_a_loose_end_is_found_once_and_located_until_it_is_gone(path, text, expe
         ("cli.py", "def f(a):\n    print(a)\n"),
         ("a.py", "def f(a):\n    print(f'Saved all the files in {a}')\n"),
         ("a.ts", "const noop = () => {};\nf(() => {});\nclass A { constructor(private a: B) {} }\n"),
+        ("a.go", "//go:build !unix\npackage a\nfunc lock() {}\n"),
+        ("a.c", "/* Does nothing here. */\nvoid lock(void) {}\n"),
         ("a.go", "package a\nfunc (a *A) isNode() {}\n"),
         ("a_test.go", 'package a\nfunc TestA(t *testing.T) {\n\tif short {\n\t\tt.Skip("slow")\n\t}\n}\n'),
         ("A.java", "class A { private A() {} @Override public void f() {} }"),
