@@ -117,9 +117,12 @@ def _without_comments(path: str, text: str) -> str:
     if PurePosixPath(path).suffix not in CODE_SUFFIXES:
         return text
     lexer = get_lexer_for_filename(path.replace(".mts", ".ts"), stripnl=False)
-    pieces = []
+    pieces: list[str] = []
     for kind, piece in lexer.get_tokens(text):
         is_comment = re.match(r"Token\.(Comment(?!\.Preproc)|Literal\.String\.Doc)", str(kind))
+        if is_comment and "String" in str(kind):  # Pygments takes any string that begins a line for a docstring.
+            before = next((each.rstrip() for each in reversed(pieces) if each.strip()), ":")
+            is_comment = None if before.endswith(("(", "[", ",", "=")) else is_comment
         pieces.append("\n" * piece.count("\n") if is_comment else piece)
     return "".join(pieces)
 

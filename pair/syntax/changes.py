@@ -112,8 +112,12 @@ class _Versions:
                     yield _Finding(change)
             elif named := [each for each in olds or news if each.name.kind != "module"]:
                 longest = max(named, key=lambda each: each.end - each.start)
-                if not self.was_overlooked(longest, is_new=bool(news)):
-                    yield self.addition(longest) if news else self.removal(longest)
+                if self.was_overlooked(longest, is_new=bool(news)):
+                    continue
+                if news:
+                    yield self.addition(longest)
+                elif not self.is_under_another_key(longest):
+                    yield self.removal(longest)
 
     def namesake_change(self, olds: list[Definition], news: list[Definition]) -> Change | None:
         """The change to the definitions of one name, which both versions have."""
@@ -172,6 +176,13 @@ class _Versions:
         up_to_name = "".join(own.lines[definition.line - 1].partition(definition.name.name)[:2]).strip()
         opening = up_to_name.encode(errors="replace")
         return _count_whole(opening, other.source) >= _count_whole(opening, own.source)
+
+    def is_under_another_key(self, old: Definition) -> bool:
+        """Whether a key's lines are untouched, and only the key above them is new. That one is named instead."""
+        if old.name.kind != "key":
+            return False
+        text = "\n".join(self.old.text_of(old)).encode(errors="replace") + b"\n"
+        return self.new.source.count(text) >= self.old.source.count(text) > 0
 
     def addition(self, new: Definition) -> _Finding:
         change = Change("added", self.path, new.line, _length(new), new.name, value=new.value)

@@ -33,7 +33,9 @@ _DELIBERATELY_EMPTY = re.compile(r"(?i)no.?op|nothing|overrid|\.(group|callback)
 _STAND_IN_NAME = re.compile(r"(?i)no.?op|null|dummy|mock|fake")
 _CALLBACK_NAME = re.compile(r"(on|before|after)[_A-Z].*|__.*__|~.*|constructor|initialize|(?i:close|flush)")
 _TEST_PATH = re.compile(r"(?i)(^|[/_.-])(tests?|specs?|fixtures?|mocks?|testdata)[/_.-]|(?-i:Test\.java)")
-_DEBUGGING_WORDS = re.compile(r"(?i)[\"'`]\W*(debug|dbg|xxx+|(got )?here\W*\d*[\"'`])|[\"'`](>>>|@@@|!!!)|\{\w+=\}")
+_DEBUGGING_WORDS = re.compile(
+    r"(?i)[( ]f?[\"'`][ \[*=-]*((debug|dbg|xxx+)\b|(got )?here\W*\d*[\"'`]|>>>|@@@|!!!)|\{\w+=\}"
+)
 _PRINTING_NAME = re.compile(r"(?i)print|show|log|dump|report|usage|help|warn|err")
 _MESSAGE = re.compile(r"(?i)stderr|eprint|cerr|\berr(or)?\b|[\"'`][^\"'`]*\w \w+ \w|\($")
 _PROGRAM_PATH = re.compile(r"(?i)(^|[/_.-])(bin|cli|cmd|main|scripts?|tools?|examples?|demos?|bench\w*|build)[/_.-]")
@@ -153,7 +155,7 @@ def _find(path: str, outline: Outline) -> list[LooseEnd]:
         marks.extend(_stubs(path, outline))
         if line := _syntax_error_line(path, outline, language):
             marks.append(("syntax_error", line, ""))
-    return [LooseEnd(kind, line, outline.name_at(line), words) for kind, line, words in marks]
+    return [LooseEnd(kind, line, outline.name_at(line), words) for kind, line, words in dict.fromkeys(marks)]
 
 
 _Mark = tuple[LooseEndKind, int, str]

@@ -195,6 +195,11 @@ def test_a_new_function_or_heading_is_not_blamed_on_the_one_above():
     assert said(("a.md", "# A\none\n\ntwo\n", "# A\none\n# B\ntwo\n")) == ["added section B"]
 
 
+def test_keys_that_get_a_new_parent_are_not_called_removed():
+    assert said(("a.toml", "[a]\nx = 1\ny = 2\n", "[a]\nx = 1\n[b]\ny = 2\n")) == ["added key b"]
+    assert said(("a.toml", "[a]\ny = 2\n[b]\ny = 2\n", "[a]\n[b]\ny = 2\n")) == ["removed key a.y 2 -> None"]
+
+
 def test_a_long_value_is_left_out_and_never_cut():
     assert said(("a.py", "A = 'short'\n", f"A = '{'x' * 80}'\n")) == ["changed constant A 'short' -> None"]
 
