@@ -9,7 +9,7 @@ from typing import Literal
 
 from pair.syntax.languages import language_of
 from pair.syntax.outline import Definition, Name, Outline
-from pair.syntax.reading import is_huge, read
+from pair.syntax.reading import is_unreadable, read
 
 # The last four are said of a file, and only when there is nothing else to say of it.
 Action = Literal["added", "changed", "removed", "renamed", "moved", "imports", "reordered", "comments", "layout"]
@@ -62,20 +62,20 @@ def compare(files: Iterable[FileVersions]) -> list[Change]:
 def _compare_file(file: FileVersions) -> Iterator[_Finding]:
     old_text, new_text = file.old or "", file.new or ""
     language = language_of(file.path)
-    is_too_big = is_huge(old_text) or is_huge(new_text)
+    is_plain = is_unreadable(old_text) or is_unreadable(new_text)
     if file.old is None or file.new is None:
         if file.old is not file.new:
             text = old_text or new_text
             size = text.count("\n") + (not text.endswith("\n"))
             yield _Finding(Change("added" if file.old is None else "removed", file.path, 1, size))
-        if is_too_big or language is None or language.is_data:
+        if is_plain or language is None or language.is_data:
             return
     elif file.old_path not in (None, file.path):
         yield _Finding(Change("renamed", file.path, 1, 1, old_path=file.old_path))
     if old_text == new_text:
         return
-    if is_too_big:
-        yield _Finding(_huge_change(file.path, old_text, new_text))
+    if is_plain:
+        yield _Finding(_unread_change(file.path, old_text, new_text))
         return
 
     versions = _Versions(file.path, read(file.path, old_text), read(file.path, new_text))
@@ -274,7 +274,7 @@ def _text_change(action: Action, path: str, old: list[str], new: list[str]) -> C
     return Change(action, path, min(start + 1, len(new)), size)
 
 
-def _huge_change(path: str, old: str, new: str) -> Change:
+def _unread_change(path: str, old: str, new: str) -> Change:
     """A change found without splitting the texts into lines. Its size is only how many lines came or went."""
     start = 0
     while old[start : start + _CHUNK_CHARS] == new[start : start + _CHUNK_CHARS]:

@@ -24,12 +24,13 @@ def is_docs(path: str) -> bool:
     return file.suffix in _PROSE or (file.suffix in ("", ".txt") and bool(_PROSE_NAME.fullmatch(file.stem)))
 
 
-def is_huge(text: str) -> bool:
-    return len(text) > MAX_CHARS or text.count("\n") > MAX_LINES
+def is_unreadable(text: str) -> bool:
+    """Whether a text is too long to outline, or is binary."""
+    return len(text) > MAX_CHARS or text.count("\n") > MAX_LINES or "\0" in text
 
 
 def read(path: str, text: str) -> Outline:
-    """Outline a text that is not huge. Line endings and a byte order mark make no difference."""
+    """Outline a readable text. Line endings and a byte order mark make no difference."""
     # The readers are imported here so that a parser is loaded only when a file needs it.
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     language = language_of(path)
@@ -45,17 +46,17 @@ def read(path: str, text: str) -> Outline:
 
 def definition_at(path: str, text: str, line: int) -> Name | None:
     """The innermost definition, key or heading around a line."""
-    return None if is_huge(text) else read(path, text).name_at(line)
+    return None if is_unreadable(text) else read(path, text).name_at(line)
 
 
 def code_digest(path: str, text: str) -> str | None:
     """A hash that comments, docstrings and layout do not affect, or None for a file of docs.
 
-    Where there is no grammar to tell a comment from code, or the text is huge, comments do affect it.
+    Where there is no grammar to tell a comment from code, or the text is unreadable, comments do affect it.
     """
     if is_docs(path):
         return None
-    return digest(text if is_huge(text) else "\1".join(read(path, text).tokens))
+    return digest(text if is_unreadable(text) else "\1".join(read(path, text).tokens))
 
 
 def digest(text: str) -> str:

@@ -11,7 +11,7 @@ from typing import Literal
 
 from pair.syntax.languages import PYTHON, Language, language_of
 from pair.syntax.outline import Definition, Name, Outline
-from pair.syntax.reading import digest, is_docs, is_huge, read
+from pair.syntax.reading import digest, is_docs, is_unreadable, read
 
 LooseEndKind = Literal[
     "todo", "stub", "breakpoint", "debug_print", "focused_test", "skipped_test", "conflict", "syntax_error"
@@ -60,8 +60,8 @@ class LooseEnd:
 
 
 def loose_ends(path: str, old: str | None, new: str | None) -> list[LooseEnd]:
-    """The loose ends that the new text has and the old had not, in order. A huge text has none."""
-    if not new or new == old or is_huge(new) or is_huge(old or ""):
+    """The loose ends that the new text has and the old had not, in order. A huge or binary text has none."""
+    if not new or new == old or is_unreadable(new) or is_unreadable(old or ""):
         return []
     outline = read(path, new)
     found = _find(path, outline)
@@ -96,7 +96,7 @@ def locate_loose_ends(path: str, text: str | None, keys: Iterable[str]) -> dict[
     """
     if text is None:
         return {}
-    if is_huge(text):
+    if is_unreadable(text):
         return dict.fromkeys(keys, 1)
     outline = read(path, text)
     lines = {end.key: end.line for end in reversed(_find(path, outline))}

@@ -236,6 +236,10 @@ def test_a_text_that_would_crash_a_grammar_is_compared_plainly():
         assert said((path, text, text + "b\n")) == ["changed"]
 
 
+def test_nothing_in_a_binary_file_is_named():
+    assert said(("a.png", "PNG\0\n a\n", "PNG\0\n b\n")) == ["changed"]
+
+
 def test_new_and_deleted_files():
     assert said(("a.py", None, "import b\ndef f(): pass\n")) == ["added", "added function f"]
     assert said(("a.json", '{"a": 1}', None)) == ["removed"]
