@@ -16,6 +16,7 @@ _NAMES = (
     "goals",
     "editor",
     "runs",
+    "changes",
     "ledger",
     "suggestions",
     "pickup",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pair.engine.contract.chat import ClaimLine, HowToAnswer
-from pair.engine.contract.facts import FindFacts
+from pair.engine.contract.facts import BeforeFacts, FindFacts
 from pair.engine.contract.forget import Forget
 from pair.engine.contract.sources import Source
 from pair.engine.contract.stats import CountFigures
@@ -51,6 +51,7 @@ class Feature:
     stats: Mapping[str, CountFigures] = field(default_factory=dict)
     # What it knows about a session, for the fact sheet of the debrief.
     facts: FindFacts | None = None
+    before_facts: BeforeFacts | None = None
     # What it shows in the views, by their names: `now`, `working` and `memory`.
     view_items: Mapping[str, FindSections] = field(default_factory=dict)
     # The features whose handlers must hear an event before its own do.

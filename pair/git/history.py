@@ -35,6 +35,7 @@ class StatusLine(NamedTuple):
 
     code: str
     file: str
+    renamed_from: str = ""
 
 
 class _Move(NamedTuple):
@@ -75,9 +76,9 @@ async def status(root: Path, top: Path) -> list[StatusLine]:
     fields = iter((await read_git(root, "status", *options, "--", ".", opens_files=True)).split("\0"))
     changes = []
     for field in filter(None, fields):
-        changes.append(StatusLine(field[:2], field[3:].removeprefix(prefix)))
-        if {"R", "C"} & set(field[:2]):
-            next(fields, None)
+        source = next(fields, "") if {"R", "C"} & set(field[:2]) else ""
+        renamed_from = source.removeprefix(prefix) if "R" in field[:2] and source.startswith(prefix) else ""
+        changes.append(StatusLine(field[:2], field[3:].removeprefix(prefix), renamed_from))
     return changes
 
 

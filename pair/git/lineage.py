@@ -1,5 +1,6 @@
 """Reading git: uncommitted files, other branches, the stash, and what became of commits that were seen before."""
 
+import asyncio
 import re
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from pair.git import history
 from pair.git.history import StatusLine
-from pair.git.runner import read_git
+from pair.git.runner import GitError, git_blocking, read_git
 from pair.repository import Repository, repository_of
 
 _SEARCHED_COMMITS = 2_000
@@ -18,15 +19,20 @@ async def uncommitted(root: Path) -> list[StatusLine]:
     if (repository := repository_of(root)) is None:
         return []
     changes = await history.status(root, repository.top)
-    for name in await _submodules(root):
-        changes += [StatusLine(code, f"{name}/{file}") for code, file in await uncommitted(root / name)]
+    for name in await asyncio.to_thread(submodules_of, root) if (root / ".gitmodules").is_file() else ():
+        for code, file, renamed_from in await uncommitted(root / name):
+            changes.append(StatusLine(code, f"{name}/{file}", renamed_from and f"{name}/{renamed_from}"))
     return changes
 
 
-async def _submodules(root: Path) -> list[str]:
+def submodules_of(root: Path) -> list[str]:
+    """The folders of the submodules that are checked out. It blocks."""
     if not (root / ".gitmodules").is_file():
         return []
-    listed = await read_git(root, "config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$")
+    try:
+        listed = git_blocking(root, "config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$")
+    except GitError:
+        return []
     names = [entry.partition("\n")[2] for entry in listed.split("\0") if entry]
     return [name for name in names if root in (root / name).resolve().parents and (root / name / ".git").exists()]
 

@@ -68,12 +68,21 @@ async def read_git(root: Path, *arguments: str, opens_files: bool = False) -> st
 
 
 def git_blocking(folder: Path, *arguments: str, env: Overrides | None = None, seconds: float = READ_SECONDS) -> str:
-    """As `git`, outside the event loop. Only for reading refs and settings, or in a repository that Pair has made."""
+    """As `git`, outside the event loop. Only for reads that open no tracked file, or in a repository of Pair's."""
+    return os.fsdecode(git_bytes(folder, *arguments, env=env, seconds=seconds)).removesuffix("\n")
+
+
+def git_bytes(
+    folder: Path, *arguments: str, stdin: bytes = b"", env: Overrides | None = None, seconds: float = READ_SECONDS
+) -> bytes:
+    """As `git_blocking`, with its output as it came."""
     try:
-        finished = capture_blocking(["git", *arguments], folder, seconds, {**read_environment(), **(env or {})})
+        finished = capture_blocking(["git", *arguments], folder, seconds, {**read_environment(), **(env or {})}, stdin)
     except OSError as error:
         raise GitError(f"git {arguments[0]} failed in {folder}: {error}.") from error
-    return _checked(arguments[0], finished)
+    if finished.code:
+        _checked(arguments[0], finished)
+    return finished.stdout
 
 
 async def why_refused(root: Path) -> str | None:

@@ -15,7 +15,7 @@ from sqlmodel import JSON, Field, SQLModel, col, select
 
 from pair.models.database import Db
 
-LineKind = Literal["chat", "goal", "note", "commit", "test"]
+LineKind = Literal["chat", "goal", "note", "commit", "test", "change"]
 KnowledgeKind = Literal["decision", "rejection", "constraint", "convention", "question"]
 KNOWLEDGE: tuple[str, ...] = get_args(KnowledgeKind)
 

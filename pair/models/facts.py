@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from pair.models.code_change import CodeChange
 from pair.place import Place
 
 Standing = Literal["done", "open", "context"]
@@ -32,16 +33,36 @@ Kind = Literal[
     "asked",
     "searched",
     "cursor",
+    "changes_read",
+    "change",
+    "fix",
+    "last_edit",
+    "conflict",
+    "unfinished",
+    "loose_end",
+    "loose_end_closed",
+    "untested",
 ]
 
 _DONE: frozenset[Kind] = frozenset(
-    {"step_done", "test_fixed", "command_fixed", "number", "commit", "race", "change_kept"}
+    {
+        "step_done",
+        "test_fixed",
+        "command_fixed",
+        "number",
+        "commit",
+        "race",
+        "change_kept",
+        "change",
+        "loose_end_closed",
+    }
 )
 # What failed, and is now neither known to fail here nor to pass.
 _UNSETTLED_TESTS: tuple[Kind, ...] = ("test_unrun", "test_skipped", "test_removed", "test_missing", "test_elsewhere")
 UNSETTLED: tuple[Kind, ...] = ("command_unrun", *_UNSETTLED_TESTS)
 TESTS: tuple[Kind, ...] = ("test_fixed", "test_red", *_UNSETTLED_TESTS)
-_OPEN: frozenset[Kind] = frozenset({"test_red", "command_red", "step_open", *UNSETTLED})
+LOOSE_ENDS: tuple[Kind, ...] = ("conflict", "unfinished", "loose_end")
+_OPEN: frozenset[Kind] = frozenset({"test_red", "command_red", "step_open", *UNSETTLED, *LOOSE_ENDS, "untested"})
 
 
 class Fact(BaseModel):
@@ -63,6 +84,13 @@ class Fact(BaseModel):
     | asked | the user's question | |
     | searched | empty: the user searched in the editor | |
     | cursor | the code on the cursor's line, or empty | |
+    | changes_read | empty: the code's changes were read, so the `change` facts are all that stand | |
+    | change | the name of what changed, or the file. `change` has the rest. | |
+    | fix | what changed before a red test passed, or empty if nothing did | the test's full id, or the command |
+    | last_edit | the definition that was last edited, or empty | |
+    | conflict | a merge or the like that is under way, or a file | its kind |
+    | unfinished, loose_end, loose_end_closed | the definition or the file | the kind of loose end |
+    | untested | the weightiest thing that changed since the tests last ran | |
     """
 
     model_config = ConfigDict(frozen=True)
@@ -75,6 +103,12 @@ class Fact(BaseModel):
     place: Place | None = None
     # How many more of its kind there are, that Pair has no name for.
     unnamed: int = 0
+    change: CodeChange | None = None
+    # For a fact that its feature words: its clause in a note, and the first step that it asks for, if any.
+    text: str = ""
+    step: str = ""
+    # What the debrief adds to its clause, from other facts.
+    ending: str = ""
 
     @property
     def standing(self) -> Standing:

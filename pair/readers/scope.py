@@ -40,6 +40,14 @@ def covers(green: Invocation, red: Invocation, test_id: str | None = None) -> bo
     return test_id is not None and any(_ran(wide, narrow, test_id) for wide in greens for narrow in reds)
 
 
+def runs_whole_file(invocation: Invocation, file: str) -> bool:
+    """Whether it is known to run every test in `file`."""
+    return any(
+        is_understood(one) and not one.filters and any(_holds(target, file) for target in one.targets)
+        for one in _selections(invocation)
+    )
+
+
 def is_opaque(invocation: Invocation) -> bool:
     """Whether an alias, a script or a task runner stands between the line and the tests that it chooses."""
     return any(one.runner in _OPAQUE or not is_understood(one) for one in _selections(invocation))

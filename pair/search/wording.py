@@ -12,7 +12,13 @@ NO_MATCH = "Nothing in the earlier sessions of this project matches."
 
 _SHOWN_CHARS = 1200
 _SPEAKERS = {"you": "the user", "pair": "Pair"}
-_LINES = {"goal": "its goal", "note": "its note", "commit": "a commit", "test": "a test that went green"}
+_LINES = {
+    "goal": "its goal",
+    "note": "its note",
+    "commit": "a commit",
+    "test": "a test that went green",
+    "change": "changes",
+}
 
 
 def render(hits: Sequence[Hit]) -> str:

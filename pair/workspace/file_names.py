@@ -12,6 +12,9 @@ TEST_WORDS = frozenset({"test", "tests", "spec", "specs"})
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[0-9]+")
 
 
+_TEST_FILE = re.compile(r"(^|[/_.-])(tests?|specs?|testdata|fixtures)([/_.-])|[a-z]Tests?\.")
+
+
 def words(text: str) -> list[str]:
     """The words of `text` in lower case, with `snake_case` and `camelCase` taken apart."""
     return [word.lower() for word in _WORD.findall(text)]
@@ -32,3 +35,7 @@ def is_named(file: str, named: Iterable[str]) -> bool:
     """Whether `file` is one of `named`, or their subject, or in the folder that is."""
     own = {subject(file), tuple(words(PurePosixPath(file).parent.name))}
     return any(other == file or subject(other) in own for other in named)
+
+
+def is_test_file(file: str) -> bool:
+    return bool(_TEST_FILE.search(file))

@@ -1,8 +1,11 @@
 """What a feature is told when it is asked for the facts of a session."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from pair.engine.turn import Turn
+from pair.events import Event
 from pair.git.history import StatusLine
 from pair.models.database import Db
 from pair.models.facts import Fact
@@ -23,3 +26,16 @@ class CoveredWork:
 
 
 FindFacts = Callable[[Db, CoveredWork], Iterable[Fact]]
+
+
+class GitState(NamedTuple):
+    """What the debrief has just learned from git."""
+
+    status: Sequence[StatusLine]
+    # The hashes of the session's commits, newest first.
+    commits: Sequence[str]
+
+
+# Slow work that a feature needs before it can give its facts. The event that it returns is handled first.
+LookOutside = Callable[[GitState], Awaitable[Event | None]]
+BeforeFacts = Callable[[Turn, Session], LookOutside | None]

@@ -17,7 +17,8 @@ class Status:
     # The talk level, or `muted`.
     level: str = ""
     role: str = ""
-    tests: Literal["red", "green"] | None = None
+    # `stale` is a green whose code has changed since.
+    tests: Literal["red", "green", "stale"] | None = None
     failing: int = 0
     busy: Literal["debriefing", "asking", "answering"] | None = None
     # Whether the keys for a verdict, and the key for a jump, would do something now.

@@ -6,7 +6,7 @@ from pair.engine.contract.facts import CoveredWork
 from pair.engine.feature import Features
 from pair.git.history import StatusLine
 from pair.models.database import Db
-from pair.models.facts import FactSheet, Kind
+from pair.models.facts import Fact, FactSheet, Kind
 from pair.models.project import Project
 from pair.models.run import latest_runs
 from pair.models.session import Session, chain
@@ -15,6 +15,17 @@ from pair.readers.programs import is_trivial
 # The order of the sheet. All other kinds, which are about tests and commands, stand together at `test_red`.
 _ORDER: tuple[Kind, ...] = (
     *("goal", "step_done", "step_open", "test_red", "number", "race", "commit", "change_kept"),
+    *(
+        "conflict",
+        "unfinished",
+        "untested",
+        "loose_end",
+        "loose_end_closed",
+        "change",
+        "fix",
+        "last_edit",
+        "changes_read",
+    ),
     *("changed", "status", "ran", "asked", "searched", "cursor"),
 )
 
@@ -32,4 +43,9 @@ def fact_sheet(
 def has_nothing_new(db: Db, session: Session, sheet: FactSheet) -> bool:
     """Whether the user only read, searched, asked or looked around, and so left the work as the last note has it."""
     ran = any(not is_trivial(run.command) for run in latest_runs(db, session.id, 100))
-    return not (ran or sheet.standing("done") or sheet.of("changed", "step_open"))
+    return not (ran or sheet.standing("done") or edited_files(sheet) or sheet.of("step_open", "conflict"))
+
+
+def edited_files(sheet: FactSheet) -> list[Fact]:
+    """What the editor saw change. Where the changes themselves were read, only edits that were thrown away count."""
+    return [fact for fact in sheet.of("changed") if fact.detail == "discarded" or not sheet.of("changes_read")]

@@ -12,6 +12,7 @@ from pair.errors import PairError
 from pair.features.debrief.events import NoteRewritten
 from pair.features.debrief.fact_sheet import fact_sheet, has_nothing_new
 from pair.features.debrief.jobs import NoteWorded, WordNote
+from pair.features.debrief.listing import in_full
 from pair.features.debrief.wording import own_note, what_happened
 from pair.features.editor.actions import files_of
 from pair.features.ledger.handlers import to_ledger
@@ -48,7 +49,8 @@ def gather(turn: Turn, event: events.DebriefWanted) -> None:
     followed = {touch.file for touch in touches if touch.edited_at and (touch.unsaved or touch.is_on_disk)}
     red = [check for check in red_checks(turn.db, session.id) if check.code and check.file not in followed]
     unfollowed = {check.place: check.code for check in red[:_SOUGHT_PLACES] if check.place}
-    job = Gather(survey_of(turn, session), files_of(turn, event.project), places, unfollowed, event.by_model)
+    looks = [look for one in turn.live.features if one.before_facts and (look := one.before_facts(turn, session))]
+    job = Gather(survey_of(turn, session), files_of(turn, event.project), places, unfollowed, event.by_model, looks)
     turn.start(f"debrief:{session.id}", event.project, job)
 
 
@@ -58,7 +60,7 @@ def establish(turn: Turn, event: Gathered) -> None:
         for check in red_checks(turn.db, session.id):
             check.point_at(check.place and event.moved.get(check.place, check.place))
         session.facts = fact_sheet(turn.live.features, turn.db, session, event.status, event.codes)
-        session.codes = event.codes
+        session.codes = session.codes | event.codes
         _word(turn, session, event.by_model)
 
 
@@ -177,6 +179,16 @@ def debrief(turn: Turn, project: int, argument: str) -> None:
         reply(turn, project, f"{note.heading}\n{note.text}", "debrief", place=on_wire(turn, project, note.place))
     else:
         reply(turn, project, "There is no debrief yet. /end ends the session and writes one.")
+
+
+@routes.command("last", "[all]", choices=["all"])
+def last(turn: Turn, project: int, argument: str) -> None:
+    """Show the last note; with `all`, also every change and all that is open."""
+    if argument.lower() not in ("", "all"):
+        raise PairError("Say /last, or /last all to list every change.")
+    if (note := last_note(turn.db, project)) is None:
+        raise PairError("There is no note yet. /end ends the session and writes one.")
+    reply(turn, project, in_full(note) if argument else note.text, "note", place=on_wire(turn, project, note.place))
 
 
 @routes.command("first", "STEP")

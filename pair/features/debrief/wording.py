@@ -1,11 +1,16 @@
 """Pair's own wording of facts, and the note that it writes with no model."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from pair.models.facts import TESTS, UNSETTLED, Fact, FactSheet, Kind
+from pair.features.debrief.change_wording import change_lines, describe_change
+from pair.features.debrief.fact_sheet import edited_files
+from pair.models.code_change import CodeChange
+from pair.models.facts import LOOSE_ENDS, TESTS, UNSETTLED, Fact, FactSheet, Kind
 from pair.models.note_body import Line, Note
+from pair.phrasing import first_few
 from pair.place import Place
 from pair.privacy.private import is_private
 
@@ -14,8 +19,40 @@ OPEN_LINES = 2
 _SUBJECT_CHARS = 80
 
 # Weightiest first.
-_DONE_KINDS: tuple[Kind, ...] = ("test_fixed", "race", "step_done", "command_fixed", "number", "commit", "change_kept")
-_OPEN_KINDS: tuple[Kind, ...] = ("test_red", "command_red", *UNSETTLED, "step_open")
+_DONE_KINDS: tuple[Kind, ...] = (
+    *(
+        "change",
+        "test_fixed",
+        "race",
+        "step_done",
+        "loose_end_closed",
+        "command_fixed",
+        "number",
+        "commit",
+        "change_kept",
+    ),
+)
+_OPEN_KINDS: tuple[Kind, ...] = (
+    "test_red",
+    "command_red",
+    "conflict",
+    "unfinished",
+    *UNSETTLED,
+    "untested",
+    "loose_end",
+    "step_open",
+)
+# The order in which open facts become the first step.
+_STEP_KINDS: tuple[Kind, ...] = (
+    *("conflict", "test_red", "command_red", "unfinished", "step_open", "test_unrun", "command_unrun", "untested"),
+)
+# A commit's subject that says nothing about its changes.
+_SAYS_NOTHING = re.compile(
+    r"(wip|te?mp|(fixup|squash|amend)!|checkpoint|work in progress)(?!\w).*"
+    r"|((minor|small|more|some|misc|quick|initial|first|another|save|wip)\s+)*"
+    r"(fix(e[sd])?|updates?|changes?|stuff|things|work|commit|progress|clean ?up|tweaks?|edits?|[a-z]{1,5}|\d*)",
+    re.IGNORECASE,
+)
 _STEPS: dict[Kind, str] = {
     "test_red": "fix {}",
     "command_red": "get {} to pass",
@@ -23,7 +60,7 @@ _STEPS: dict[Kind, str] = {
     "command_unrun": "rerun {}",
     "step_open": "work on the step {}",
 }
-_HAPPENED_KINDS: tuple[Kind, ...] = ("changed", "ran", "asked", "searched")
+_HAPPENED_KINDS: tuple[Kind, ...] = ("ran", "asked", "searched")
 
 # The clause for one fact, the clause for several, and what the unnamed ones are counted as.
 _CLAUSES: dict[Kind, tuple[str, str, str]] = {
@@ -63,7 +100,7 @@ _COMMANDS: frozenset[Kind] = frozenset({"command_fixed", "command_red", "command
 
 
 def own_note(sheet: FactSheet) -> Note:
-    sheet = told_apart(sheet)
+    sheet = prepared(sheet)
     first, place = first_step(sheet)
     return Note(
         done=tuple(lines(done_facts(sheet), DONE_LINES) or [what_happened(sheet)]),
@@ -75,20 +112,58 @@ def own_note(sheet: FactSheet) -> Note:
 
 def describe(fact: Fact) -> str:
     """One fact in Pair's words, with no full stop."""
-    return _line([fact]).text
+    return describe_change(fact) if fact.change else _line([fact]).text
 
 
-def told_apart(sheet: FactSheet) -> FactSheet:
-    """Tests that share a short name go by their full ids, or one name could both pass and fail."""
-    tests = sheet.of(*TESTS)
-    uses = Counter(test.subject for test in tests)
-    twins = {test.id for test in tests if uses[test.subject] > 1 and test.detail}
-    facts = (fact.model_copy(update={"subject": fact.detail}) if fact.id in twins else fact for fact in sheet.facts)
+def prepared(sheet: FactSheet) -> FactSheet:
+    """Ready to be worded: what passes again says after which change, and tests that share a name go by their ids."""
+    uses = Counter(test.subject for test in sheet.of(*TESTS))
+    facts = []
+    for fact in sheet.facts:
+        is_twin = fact.kind in TESTS and uses[fact.subject] > 1 and fact.detail
+        update = {"subject": fact.detail} if is_twin else {}
+        facts.append(fact.model_copy(update=update | {"ending": _after_what(fact, sheet)}))
     return FactSheet(project=sheet.project, facts=tuple(facts))
 
 
+def _fixed_by(fact: Fact, sheet: FactSheet) -> list[str]:
+    if fact.kind not in ("test_fixed", "command_fixed"):
+        return []
+    return [fix.subject for fix in sheet.of("fix") if fix.detail == (fact.detail or fact.subject)]
+
+
+def _after_what(fact: Fact, sheet: FactSheet) -> str:
+    match _fixed_by(fact, sheet):
+        case []:
+            return ""
+        case [""]:
+            return ", with no change to the code"
+        case [only]:
+            return f", after the change to {only}"
+        case [first, second]:
+            return f", after the changes to {first} and {second}"
+        case names:
+            return f", after the changes to {first_few(names, 2)}"
+
+
 def done_facts(sheet: FactSheet) -> list[Fact]:
-    return sheet.of(*_DONE_KINDS)
+    """Without the changes that another line stands for: a telling commit, a fix, or a stub."""
+    commits = sheet.of("commit")
+    telling = {fact.detail for fact in commits if not _SAYS_NOTHING.fullmatch(_bare(fact.subject).strip(".…"))}
+    credited = {name for fact in sheet.of("test_fixed", "command_fixed") for name in _fixed_by(fact, sheet)[:2]}
+    unfinished = {fact.subject for fact in sheet.of("unfinished", "loose_end_closed") if fact.detail == "stub"}
+
+    def is_told(change: CodeChange) -> bool:
+        if change.commits and all(commit[:7] in telling for commit in change.commits):
+            return True
+        return change.label in unfinished or (
+            change.label in credited and change.action == "changed" and not change.value
+        )
+
+    facts = [fact for fact in sheet.of(*_DONE_KINDS) if not (fact.change and is_told(fact.change))]
+    if any(fact.change and fact.change.commits for fact in facts):
+        facts = [fact for fact in facts if fact.kind != "commit" or fact.detail in telling]
+    return facts or sheet.of("change")
 
 
 def open_facts(sheet: FactSheet) -> list[Fact]:
@@ -97,17 +172,19 @@ def open_facts(sheet: FactSheet) -> list[Fact]:
 
 def facts_to_work_on(sheet: FactSheet) -> list[Fact]:
     """The open facts that a first step may be about."""
-    return sheet.of(*_STEPS)
+    return sheet.of(*_STEP_KINDS)
 
 
 def happened_facts(sheet: FactSheet) -> list[Fact]:
     """What a session with nothing done can tell: the files it changed, or else what it ran, asked or searched."""
-    return next((facts for kind in _HAPPENED_KINDS if (facts := sheet.of(kind))), [])
+    return edited_files(sheet) or next((facts for kind in _HAPPENED_KINDS if (facts := sheet.of(kind))), [])
 
 
 def uncommitted_facts(sheet: FactSheet) -> list[Fact]:
     """Never a file such as `.env`, which nobody should be told to commit."""
-    changed = [fact for fact in sheet.of("changed") if fact.detail in ("uncommitted", "unsaved")]
+    by_file = {fact.change.file: fact for fact in sheet.of("change")[::-1] if fact.change and not fact.change.commits}
+    changed = [fact.model_copy(update={"kind": "changed", "subject": file}) for file, fact in reversed(by_file.items())]
+    changed += [fact for fact in edited_files(sheet) if fact.detail in ("uncommitted", "unsaved")]
     return _not_private(changed) or _not_private(sheet.of("status"))
 
 
@@ -120,7 +197,12 @@ def _file(fact: Fact) -> str:
 
 
 def lines(facts: Sequence[Fact], room: int) -> list[Line]:
-    """All of `facts`, which stand in order of weight, in `room` lines at most."""
+    """All of `facts`, which stand in order of weight, in `room` lines at most. Changes get at least one."""
+    if changes := [fact for fact in facts if fact.change]:
+        others = [fact for fact in facts if not fact.change]
+        needed = min(len({(fact.kind, fact.ending) for fact in others}), room - 1)
+        told = change_lines(changes, room - needed)
+        return [*told, *(lines(others, room - len(told)) if room > len(told) else [])]
     if len(facts) <= room:
         return [_line([fact]) for fact in facts]
     kinds = [list(same) for _, same in groupby(facts, lambda fact: fact.kind)]
@@ -146,10 +228,13 @@ def what_happened(sheet: FactSheet) -> Line:
 def first_step(sheet: FactSheet) -> tuple[Line, Place | None]:
     if still_open := facts_to_work_on(sheet):
         return step_for(still_open[0]), place_for(still_open[:1], sheet)
-    if files := uncommitted_facts(sheet):
+    if not sheet.of(*LOOSE_ENDS) and (files := uncommitted_facts(sheet)):
         verb = "save and commit" if any(file.detail == "unsaved" for file in files) else "commit"
         step = Line(text=f"{verb} the changes to {_listed(files, 'files')}", cites=tuple(file.id for file in files))
-        return step, place_for(files, sheet)
+        return step, place_for([*sheet.of("last_edit"), *files], sheet)
+    if last := sheet.of("last_edit"):
+        text = f"go on with {last[0].subject}" if last[0].subject else "go on from the last edit"
+        return Line(text=text, cites=(last[0].id,)), last[0].place
     cursor = sheet.of("cursor")
     text = "go on from the cursor" if cursor else "go on where you left off"
     return Line(text=text, cites=tuple(fact.id for fact in cursor)), place_for(cursor, sheet)
@@ -157,12 +242,19 @@ def first_step(sheet: FactSheet) -> tuple[Line, Place | None]:
 
 def step_for(fact: Fact) -> Line:
     """The first step that an open fact asks for."""
-    return Line(text=_STEPS[fact.kind].format(name(fact)), cites=(fact.id,))
+    return Line(text=fact.step or _STEPS[fact.kind].format(name(fact)), cites=(fact.id,))
 
 
 def place_for(facts: Sequence[Fact], sheet: FactSheet) -> Place | None:
-    """Where a step about `facts` starts: at their own place, else at the cursor, else at any place that is known."""
-    candidates = (*facts, *sheet.of("cursor", "changed"), *open_facts(sheet), *sheet.facts)
+    """Where a step about `facts` starts: at their own place, else at the last edit, else at any that is known."""
+    candidates = (
+        *facts,
+        *sheet.of("last_edit"),
+        *edited_files(sheet),
+        *sheet.of("cursor"),
+        *open_facts(sheet),
+        *sheet.facts,
+    )
     return next((fact.place for fact in candidates if fact.place), None)
 
 
@@ -188,21 +280,25 @@ def _line(facts: Sequence[Fact]) -> Line:
     alike = groupby(facts, lambda fact: (fact.kind, _ending(fact)))
     text = "; ".join(_clause(list(same)) for _, same in alike)
     # A name keeps its case, and an open line goes on from its `open:`.
-    if facts[0].standing != "open" and not _CLAUSES[facts[0].kind][0].startswith("{}"):
+    if facts[0].standing != "open" and not facts[0].text and not _CLAUSES[facts[0].kind][0].startswith("{}"):
         text = text[0].upper() + text[1:]
     return Line(text=text, cites=tuple(fact.id for fact in facts))
 
 
 def _clause(facts: Sequence[Fact]) -> str:
+    if facts[0].text:
+        return facts[0].text + (f", and {len(facts) - 1} more like it" if facts[1:] else "")
     one, several, noun = _CLAUSES[facts[0].kind]
     return (one if len(facts) + facts[-1].unnamed == 1 else several).format(_listed(facts, noun)) + _ending(facts[0])
 
 
 def _ending(fact: Fact) -> str:
-    return _ENDINGS.get((fact.kind, fact.detail), "")
+    return fact.ending or _ENDINGS.get((fact.kind, fact.detail), "")
 
 
 def _named_at_most(kind: Kind) -> int:
+    if kind not in _CLAUSES:
+        return 1
     return 2 if kind in _QUOTED or kind in _COMMANDS or kind == "number" else 3
 
 

@@ -27,7 +27,7 @@ def facts(db: Db, covered: CoveredWork) -> Iterator[Fact]:
 
 def is_uncommitted(file: str, status: Sequence[StatusLine]) -> bool:
     # Git names an untracked folder rather than the files in it.
-    return any(file == name or (name[-1:] in ("/", "") and file.startswith(name)) for _, name in status)
+    return any(file == name or (name[-1:] in ("/", "") and file.startswith(name)) for _, name, _ in status)
 
 
 def _changed(db: Db, sessions: list[int], status: Sequence[StatusLine]) -> Iterator[Fact]:

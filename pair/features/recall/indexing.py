@@ -1,4 +1,4 @@
-"""Making an ended session searchable: its goal, its conversation, its note, its commits and its green tests."""
+"""Making an ended session searchable: its goal, its conversation, its note, its changes, commits and green tests."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,6 +6,7 @@ from dataclasses import replace
 from sqlmodel import col, select
 
 from pair.engine.contract.forget import FORGOTTEN
+from pair.features.debrief.listing import by_file
 from pair.models.database import Db
 from pair.models.entry import connection_of, entry_by_id
 from pair.models.knowledge import family_of, recalled_answers
@@ -67,3 +68,5 @@ def _results(db: Db, session: Session, blank: Draft) -> Iterator[Draft]:
         yield replace(blank, id=f"{blank.id}:t{check.id}", kind="test", at=check.result_at, text=name)
     for note in db.exec(select(StoredNote).where(StoredNote.session_id == session.id)):
         yield replace(blank, id=f"{blank.id}:note", kind="note", at=note.ended_at, text=note.text)
+        for number, changes in enumerate(by_file(note.facts).values()):
+            yield replace(blank, id=f"{blank.id}:f{number}", kind="change", at=note.ended_at, text="\n".join(changes))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from pair.engine.contract.facts import GitState, LookOutside
 from pair.engine.effects import Job, World
 from pair.events import InSession
 from pair.git import history, lineage
@@ -64,6 +65,7 @@ class Gather(Job):
     # The code that was at some of them. No editor has said where those lines have gone since.
     unfollowed: dict[Place, str]
     by_model: bool
+    looks: list[LookOutside]
 
     async def run(self, world: World) -> Gathered:
         surveyed, status, moved = await asyncio.gather(
@@ -72,6 +74,9 @@ class Gather(Job):
         codes = await asyncio.to_thread(self.files.codes, [*self.places, *moved.values()])
         if surveyed:
             world.report(surveyed)
+            git = GitState(status, [commit.hash for commit in surveyed.history.commits])
+            for found in filter(None, [await look(git) for look in self.looks]):
+                world.report(found)
         return Gathered(self.survey.project, self.survey.session, self.by_model, status, codes, moved)
 
     def _moved(self) -> dict[Place, Place]:

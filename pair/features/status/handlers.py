@@ -83,7 +83,7 @@ def _segment(status: Status, has_model: bool) -> str:
     parts = [
         "Pair",
         status.role.capitalize() if has_model else None,
-        {"red": f"✗ {status.failing} red", "green": "✓ green", None: None}[status.tests],
+        {"red": f"✗ {status.failing} red", "green": "✓ green", "stale": "○ stale", None: None}[status.tests],
         clipped(status.step or status.goal or "", _SEGMENT_CHARS),
         status.busy and f"{status.busy}…",
     ]

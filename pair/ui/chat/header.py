@@ -36,6 +36,7 @@ def _state(status: Json, with_name: bool) -> Row:
     tests: dict[str | None, Row] = {
         "red": [("bad", f"✗ {status['failing']} red" if status.get("failing") else "✗ red")],
         "green": [("good", "✓ green")],
+        "stale": [("dim", "○ stale")],
     }
     level = status.get("level")
     return joined(

@@ -8,9 +8,13 @@ from pair.ui.cli.options import echo_json, json_option
 
 
 @click.command()
+@click.option("--all", "everything", is_flag=True, help="Also list every change and all that is open.")
 @json_option
-def last(as_json: bool) -> None:
+def last(everything: bool, as_json: bool) -> None:
     """Print this project's last note. The exit code is 1 when there is none."""
+    from pair.features.debrief.listing import in_full
+    from pair.features.debrief.wording import describe
+    from pair.models.facts import LOOSE_ENDS
     from pair.models.note import last_note
     from pair.ui.project_data import project_data
 
@@ -31,7 +35,30 @@ def last(as_json: bool) -> None:
                         "place": note.place and note.place.as_json(project.root),
                         "code": note.code,
                     },
+                    "changes": [
+                        {
+                            "text": describe(fact),
+                            "action": change.action,
+                            "kind": change.kind,
+                            "name": change.name or None,
+                            "value": change.value,
+                            "oldValue": change.old_value,
+                            "oldName": change.old_name or None,
+                            "committed": bool(change.commits),
+                            "place": fact.place and fact.place.as_json(project.root),
+                        }
+                        for fact in note.facts.facts
+                        if (change := fact.change)
+                    ],
+                    "looseEnds": [
+                        {
+                            "text": fact.text,
+                            "kind": fact.detail,
+                            "place": fact.place and fact.place.as_json(project.root),
+                        }
+                        for fact in note.facts.of(*LOOSE_ENDS)
+                    ],
                 }
             )
         else:
-            click.echo(note.text)
+            click.echo(in_full(note) if everything else note.text)

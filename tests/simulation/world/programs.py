@@ -10,6 +10,7 @@ import threading
 from types import SimpleNamespace
 from unittest import mock
 
+from pair.features.changes import jobs as change_jobs
 from pair.git import project, runner
 from pair.processes import command_line
 from pair.tools import git_reads, masked_commands, programs
@@ -42,6 +43,8 @@ def patches(life):
     stand_ins = {
         runner.read_git: read_git,
         runner.why_refused: _giving(None),
+        # With no snapshot, a note names the files that the editor saw change.
+        change_jobs.take_snapshot: _giving(None),
         project._first_commit: lambda repository: repository.main_checkout.name,
         project._origin: lambda repository: "",
         runner.listed_files: _giving(list(SOURCES)),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, takewhile
 
 from pair.features.debrief import wording
 from pair.features.debrief.model.claims import Role, UngroundedError, grounds
@@ -23,8 +23,12 @@ def citable(sheet: FactSheet, role: Role) -> list[Fact]:
     elif role == "open":
         facts = wording.open_facts(sheet)
     else:
-        facts = wording.facts_to_work_on(sheet) or wording.uncommitted_facts(sheet) or sheet.of("cursor")
-    facts = [fact for fact in facts if fact.kind not in UNSETTLED and not fact.unnamed]
+        facts = wording.facts_to_work_on(sheet)
+        if not facts and not sheet.of("changes_read"):
+            facts = wording.uncommitted_facts(sheet) or sheet.of("cursor")
+        facts = list(takewhile(lambda fact: not fact.text, facts))
+    is_pairs_own = [fact.id for fact in facts if fact.unnamed or fact.text or fact.change or fact.ending]
+    facts = [fact for fact in facts if fact.kind not in UNSETTLED and fact.id not in is_pairs_own]
     return [fact for _, same in groupby(facts, lambda fact: fact.kind) for fact in islice(same, OFFERED_PER_KIND)]
 
 
@@ -74,7 +78,8 @@ def _done(passed: list[Line], wanted: set[str], sheet: FactSheet) -> tuple[Line,
     facts = wording.done_facts(sheet)
     if not facts:
         return (passed[0] if passed else wording.what_happened(sheet),)
-    return _filled(_distinct(passed)[: wording.DONE_LINES], facts, wanted, wording.DONE_LINES)
+    room = wording.DONE_LINES - any(fact.change for fact in facts)
+    return _filled(_distinct(passed)[:room], facts, wanted, wording.DONE_LINES)
 
 
 def _open(passed: list[Line], wanted: set[str], sheet: FactSheet) -> tuple[Line, ...]:

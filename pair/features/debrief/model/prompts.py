@@ -44,7 +44,7 @@ _EXAMPLE_NOTE = (
 
 async def write_note(client: ModelClient, model: ModelConfig, sheet: FactSheet) -> Note:
     """A true note in form, from any reply. Raises ModelError only when the model gave none."""
-    sheet = wording.told_apart(sheet)
+    sheet = wording.prepared(sheet)
     try:
         reply = await client.structured(
             model, _prompt(sheet), _schema(sheet), asked=False, retries=1, max_tokens=_REPLY_TOKENS
@@ -57,8 +57,8 @@ async def write_note(client: ModelClient, model: ModelConfig, sheet: FactSheet) 
 
 def _prompt(sheet: FactSheet) -> Prompt:
     done, still_open, first = (citable(sheet, role) for role in ("done", "open", "first"))
-    steps = [(wording.step_for(fact), wording.place_for([fact], sheet)) for fact in still_open]
-    if first and not still_open:
+    steps = [(wording.step_for(fact), wording.place_for([fact], sheet)) for fact in first if fact in still_open]
+    if first and not wording.facts_to_work_on(sheet):
         steps = [wording.first_step(sheet)]
     sections = {
         "Done:": [f"{fact.id}: {wording.describe(fact)}" for fact in done],
@@ -84,7 +84,7 @@ def _prompt(sheet: FactSheet) -> Prompt:
 
 
 def _done_lines(sheet: FactSheet) -> int:
-    return min(len(wording.done_facts(sheet)), wording.DONE_LINES) or 1
+    return min(len(citable(sheet, "done")), wording.DONE_LINES) or 1
 
 
 def _schema(sheet: FactSheet) -> type[BaseModel]:

@@ -1,0 +1,198 @@
+"""From the reading of a session's changes to facts for its note, and following loose ends until they are gone."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from sqlmodel import col, delete, select
+
+from pair import events
+from pair.engine.contract.facts import LookOutside
+from pair.engine.routes import Routes
+from pair.engine.turn import Turn
+from pair.features.changes.jobs import ChangesRead, LooseEndsLocated, ReadChanges, locate_loose_ends
+from pair.features.changes.loose_ends import Found
+from pair.features.changes.ranking import ranked
+from pair.features.changes.snapshots import with_unsaved_buffers
+from pair.features.changes.wording import closed_facts, open_facts
+from pair.jobs.call import Call
+from pair.models.changes import Fix, LooseEnd, Reading, loose_ends_of, snapshot_of
+from pair.models.code_change import CodeChange
+from pair.models.facts import Fact
+from pair.models.run import Run
+from pair.models.session import Session, chain, goal_of, live_session
+from pair.models.work import touches_of
+from pair.phrasing import first_few
+from pair.place import Place
+from pair.privacy.cleaning import cleaned_line
+from pair.readers.programs import is_trivial
+from pair.readers.scope import Invocation, runs_whole_file
+
+MOST_CHANGES = 500
+
+routes = Routes()
+
+
+def _covered(turn: Turn, session: Session) -> list[int]:
+    return [one.id for one in chain(turn.db, session)]
+
+
+def _in_the_code(ends: list[LooseEnd], session: Session) -> list[tuple[str, str]]:
+    return [(end.file, end.key) for end in ends if end.file and end.branch in (None, session.branch)]
+
+
+def before_facts(turn: Turn, session: Session) -> LookOutside | None:
+    """With no starting point, as outside git, the note names the files that the editor saw change."""
+    project, covered = session.project_id, chain(turn.db, session)
+    start, tested = snapshot_of(turn.db, project, "start"), snapshot_of(turn.db, project, "tested")
+    if start is None or start.session_id != covered[0].id:
+        return None
+    ids = [one.id for one in covered]
+    edits = [
+        (line.timestamp, Place(touch.file, line.line))
+        for touch in touches_of(turn.db, ids)
+        for line in touch.changed_lines()
+    ]
+    edited = [place for _, place in sorted(edits, key=lambda edit: -edit[0])]
+    files, open_ends = with_unsaved_buffers(turn, project, ids), _in_the_code(loose_ends_of(turn.db, project), session)
+    return ReadChanges(
+        project,
+        session.id,
+        files,
+        start.code,
+        covered[0].started_at,
+        tested.code if tested else None,
+        open_ends,
+        edited,
+    )
+
+
+@routes.on(ChangesRead)
+def keep_reading(turn: Turn, event: ChangesRead) -> None:
+    session = turn.db.get(Session, event.session)
+    if session is None or session.state not in ("ending", "unnoted"):
+        return
+    covered, goal = _covered(turn, session), goal_of(turn.db, session).text or ""
+    touches = touches_of(turn.db, covered)
+    changes = [_with_run(turn, covered, change, event) for change in ranked(event.changes, goal, touches)]
+    facts = [
+        Fact(kind="change", subject=change.label, place=Place(change.file, change.line), change=change)
+        for change in changes[:MOST_CHANGES]
+    ]
+    if more := len(changes[MOST_CHANGES:]):
+        facts[-1] = facts[-1].model_copy(update={"unnamed": more})
+    facts += [*_operation(event), *_loose_ends(turn, session, covered, event)]
+    unsaved = [touch.file for touch in touches if touch.unsaved and touch.session_id == session.id]
+    if unsaved := [file for file in unsaved if any(change.file == file for change in changes)]:
+        text = f"{first_few(unsaved)} {'are' if unsaved[1:] else 'is'} not saved"
+        facts.append(Fact(kind="loose_end", subject=unsaved[0], detail="unsaved", text=text))
+    here = {change.file for change in changes} | {touch.file for touch in touches}
+    if untested := [change for change in ranked(event.since_tested, goal, touches) if change.file in here]:
+        text = f"{first_few(list(dict.fromkeys(change.label for change in untested)))} changed since the tests last ran"
+        facts.append(Fact(kind="untested", subject=untested[0].label, text=text, step="run the tests"))
+    if event.last_edit:
+        facts.append(Fact(kind="last_edit", subject=event.last_edit[1], place=event.last_edit[0]))
+    fixes = {
+        fix.key: fix for fix in turn.db.exec(select(Fix).where(col(Fix.session_id).in_(covered)).order_by(col(Fix.id)))
+    }
+    stubs = {end.definition for end in event.made if end.kind == "stub"}
+    for key, fix in fixes.items():
+        names = list(dict.fromkeys(change.label for change in ranked(fix.changes, goal, touches)))
+        names = [name for name in names if name not in stubs] or names
+        facts += [Fact(kind="fix", subject=name, detail=key) for name in names or [""]]
+    turn.db.exec(delete(Reading).where(col(Reading.project_id) == event.project))
+    turn.db.add(Reading(project_id=event.project, session_id=session.id, facts=facts))
+    session.codes = session.codes | event.codes
+
+
+def _with_run(turn: Turn, covered: list[int], change: CodeChange, event: ChangesRead) -> CodeChange:
+    """Says of a new test whether the latest test run had it."""
+    if (change.kind, change.action) != ("test", "added"):
+        return change
+    tested = snapshot_of(turn.db, event.project, "tested")
+    is_newer = any(other.file == change.file and other.name in ("", change.name) for other in event.since_tested)
+    run = turn.db.get(Run, tested.run_id) if tested and tested.session_id in covered and not is_newer else None
+    if run is None:
+        return change.model_copy(update={"has_run": False})
+    is_skipped = any(end.kind == "skipped_test" and end.definition == change.label for end in event.made)
+    is_known = run.complete and not is_skipped and runs_whole_file(Invocation(run.command, run.folder), change.file)
+    return change.model_copy(update={"has_run": True}) if is_known else change
+
+
+def _operation(event: ChangesRead) -> Iterator[Fact]:
+    files = [end.file for end in event.conflicts]
+    place = next((Place(end.file, end.line) for end in event.conflicts if end.line), None)
+    conflicts = f"{'conflicts' if files[1:] else 'a conflict'} in {first_few(files)}" if files else ""
+    if event.operation:
+        text = f"a {event.operation} is under way" + (f", with {conflicts}" if files else "")
+        step = f"resolve the conflict and finish the {event.operation}" if files else f"finish the {event.operation}"
+        yield Fact(kind="conflict", subject=event.operation, detail=event.operation, place=place, text=text, step=step)
+    elif files:
+        text = f"there {'are' if files[1:] else 'is'} {conflicts}"
+        yield Fact(
+            kind="conflict", subject=files[0], detail="conflict", place=place, text=text, step="resolve the conflict"
+        )
+
+
+def _loose_ends(turn: Turn, session: Session, covered: list[int], event: ChangesRead) -> list[Fact]:
+    """Bring the rows up to date, and word those that are open here and those that this session has closed."""
+    renamed = {change.old_file: change.file for change in event.changes if change.old_file and not change.name}
+    stashes = [
+        Found("stash", commit, line=1, words=cleaned_line(message))
+        for commit, message in event.stashes.items()
+        if commit not in event.old_stashes
+    ]
+    made = {(end.file, end.key): end for end in (*event.made, *stashes)}
+    ends = []
+    for end in list(loose_ends_of(turn.db, event.project)):
+        is_here = end.kind == "stash" or end.branch in (None, session.branch)
+        if is_here:
+            end.file = renamed.get(end.file, end.file)
+            end.line = (
+                event.located.get((end.file, end.key), end.line)
+                if end.file
+                else 1
+                if end.key in event.stashes
+                else None
+            )
+        if is_here and (
+            (end.file, end.key) in made
+            or (end.line is None and end.session_id in covered)
+            or (end.closed_in and end.closed_in not in covered)
+        ):
+            turn.db.delete(end)
+        elif is_here:
+            # What a stash or a rebase has taken out of the files is not done.
+            is_away = end.file and (stashes or event.operation)
+            end.closed_in = None if end.line or is_away else end.closed_in or session.id
+            ends.append(end)
+    for found in made.values():
+        ends.append(LooseEnd(project_id=event.project, session_id=session.id, branch=session.branch, **found._asdict()))
+        turn.db.add(ends[-1])
+    removed = {(change.file, change.label) for change in event.changes if change.action == "removed"}
+    return [
+        *open_facts([end for end in ends if end.line]),
+        *closed_facts([end for end in ends if end.closed_in], removed),
+    ]
+
+
+@routes.on(events.Saved, events.Greeting, events.RunStored, events.BranchSwitched, events.Committed)
+def look_for_loose_ends(turn: Turn, event: events.InProject) -> None:
+    """So that Now drops one as soon as it is gone."""
+    session = live_session(turn.db, event.project)
+    wanted = _in_the_code(loose_ends_of(turn.db, event.project), session) if session else []
+    if isinstance(event, events.Saved) and all(path != event.file for path, _ in wanted):
+        return
+    if session and wanted and not (isinstance(event, events.RunStored) and is_trivial(event.ran.command)):
+        files = with_unsaved_buffers(turn, event.project, [session.id])
+        turn.start(
+            f"loose-ends:{event.project}",
+            event.project,
+            Call(partial(locate_loose_ends, event.project, files, wanted), lane="card"),
+        )
+
+
+@routes.on(LooseEndsLocated)
+def move_loose_ends(turn: Turn, event: LooseEndsLocated) -> None:
+    for end in loose_ends_of(turn.db, event.project):
+        end.line = event.located.get((end.file, end.key), end.line)
+    turn.emit_last(events.Changed(event.project))

@@ -1,0 +1,51 @@
+"""Which of a session's changes matter most: by their kind and size, the goal, and where the user spent their time."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from pair.features.changes.versions import is_generated
+from pair.models.code_change import CodeChange
+from pair.models.work import Touch
+from pair.search.terms import terms
+from pair.workspace.file_names import is_test_file
+
+_BY_KIND = {
+    "function": 6,
+    "class": 6,
+    "constant": 5,
+    "module": 4,
+    "test": 3,
+    "suite": 2,
+    "key": 2,
+    "section": 1,
+    None: 0,
+}
+_MINOR = ("imports", "reordered", "comments", "layout")
+
+
+def ranked(changes: Sequence[CodeChange], goal: str, touches: Iterable[Touch]) -> list[CodeChange]:
+    """The weightiest first. Imports, comments and generated files follow all else, and layout comes last."""
+    goal_terms, edits = set(terms(goal)), _edits_at(changes, touches)
+
+    def weight(change: CodeChange) -> tuple[int, float]:
+        points = _BY_KIND[change.kind] + math.log2(1 + min(change.size, 60)) / 2 + 2 * math.log2(1 + edits[change])
+        points += 4 * min(2, len(goal_terms.intersection(terms(f"{change.name} {change.file}"))))
+        points += 3 * (change.old_value is not None) + (change.action == "added") - 3 * (not change.is_code)
+        if change.kind != "test" and is_test_file(change.file):
+            points -= 4
+        tier = _MINOR.index(change.action) + 2 if change.action in _MINOR else int(is_generated(change.file))
+        return tier, -points
+
+    return sorted(changes, key=weight)
+
+
+def _edits_at(changes: Sequence[CodeChange], touches: Iterable[Touch]) -> Counter[CodeChange]:
+    """How many of the user's edits each has had. An edit counts for the nearest change that begins at or above it."""
+    counts: Counter[CodeChange] = Counter()
+    for touch in touches:
+        in_file = [change for change in changes if change.file == touch.file]
+        for edited in touch.changed_lines():
+            above = [change for change in in_file if change.line <= edited.line]
+            counts.update([max(above, key=lambda change: change.line)] if above else [])
+    return counts
