@@ -18,6 +18,13 @@ def first_few(names: Sequence[str], most: int = 3) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
+def listed(names: Sequence[str], most: int = 3) -> str:
+    """`a and b`, `a, b and c`, or past `most` names `a, b and 2 more`."""
+    if names[most:]:
+        return first_few(names, most - 1)
+    return f"{', '.join(names[:-1])} and {names[-1]}" if names[1:] else names[0]
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 

@@ -21,7 +21,7 @@ from pair.models.facts import Fact
 from pair.models.run import Run
 from pair.models.session import Session, chain, goal_of, live_session
 from pair.models.work import touches_of
-from pair.phrasing import first_few
+from pair.phrasing import listed
 from pair.place import Place
 from pair.privacy.cleaning import cleaned_line
 from pair.readers.programs import is_trivial
@@ -83,11 +83,11 @@ def keep_reading(turn: Turn, event: ChangesRead) -> None:
     facts += [*_operation(event), *_loose_ends(turn, session, covered, event)]
     unsaved = [touch.file for touch in touches if touch.unsaved and touch.session_id == session.id]
     if unsaved := [file for file in unsaved if any(change.file == file for change in changes)]:
-        text = f"{first_few(unsaved)} {'are' if unsaved[1:] else 'is'} not saved"
+        text = f"{listed(unsaved)} {'are' if unsaved[1:] else 'is'} not saved"
         facts.append(Fact(kind="loose_end", subject=unsaved[0], detail="unsaved", text=text))
     here = {change.file for change in changes} | {touch.file for touch in touches}
     if untested := [change for change in ranked(event.since_tested, goal, touches) if change.file in here]:
-        text = f"{first_few(list(dict.fromkeys(change.label for change in untested)))} changed since the tests last ran"
+        text = f"{listed(list(dict.fromkeys(change.label for change in untested)))} changed since the tests last ran"
         facts.append(Fact(kind="untested", subject=untested[0].label, text=text, step="run the tests"))
     if event.last_edit:
         facts.append(Fact(kind="last_edit", subject=event.last_edit[1], place=event.last_edit[0]))
@@ -121,7 +121,7 @@ def _with_run(turn: Turn, covered: list[int], change: CodeChange, event: Changes
 def _operation(event: ChangesRead) -> Iterator[Fact]:
     files = [end.file for end in event.conflicts]
     place = next((Place(end.file, end.line) for end in event.conflicts if end.line), None)
-    conflicts = f"{'conflicts' if files[1:] else 'a conflict'} in {first_few(files)}" if files else ""
+    conflicts = f"{'conflicts' if files[1:] else 'a conflict'} in {listed(files)}" if files else ""
     if event.operation:
         text = f"a {event.operation} is under way" + (f", with {conflicts}" if files else "")
         step = f"resolve the conflict and finish the {event.operation}" if files else f"finish the {event.operation}"

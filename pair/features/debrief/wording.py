@@ -10,7 +10,7 @@ from pair.features.debrief.fact_sheet import edited_files
 from pair.models.code_change import CodeChange
 from pair.models.facts import LOOSE_ENDS, TESTS, UNSETTLED, Fact, FactSheet, Kind
 from pair.models.note_body import Line, Note
-from pair.phrasing import first_few
+from pair.phrasing import listed
 from pair.place import Place
 from pair.privacy.private import is_private
 
@@ -140,10 +140,8 @@ def _after_what(fact: Fact, sheet: FactSheet) -> str:
             return ", with no change to the code"
         case [only]:
             return f", after the change to {only}"
-        case [first, second]:
-            return f", after the changes to {first} and {second}"
         case names:
-            return f", after the changes to {first_few(names, 2)}"
+            return f", after the changes to {listed(names)}"
 
 
 def done_facts(sheet: FactSheet) -> list[Fact]:
