@@ -9,7 +9,7 @@ CREATE TABLE thought (
     branch VARCHAR,
     is_note BOOLEAN NOT NULL,
     file VARCHAR,
-    line INTEGER,
+    line INTEGER NOT NULL,
     FOREIGN KEY(project_id) REFERENCES project (id) ON DELETE CASCADE,
     FOREIGN KEY(session_id) REFERENCES session (id) ON DELETE CASCADE
 );
