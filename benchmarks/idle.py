@@ -71,7 +71,7 @@ def with_model(root: Path) -> None:
 
 def main() -> None:
     for history, root in histories():
-        print(f"idle with {history} (targets: 0.1%, and 80 MB or 130 with a model client)")
+        print(f"idle with {history} (targets: 0.1%, and 100 MB or 180 with a model client)")
         with editor_in(root) as (editor, daemon):
             idle(daemon, "fresh")
             work(editor, root)

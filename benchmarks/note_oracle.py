@@ -98,7 +98,7 @@ class Commit:
             spans += [
                 (each, first, end)
                 for each in where
-                for first, end in _blocks(each, wanted, only_definitions=bool(spans))
+                for first, end in _blocks(each, wanted, only_definitions=bool(spans) and not each.path.endswith(".md"))
             ]
             if any(first <= index <= end for each, first, end in spans for index in each.touched):
                 return True

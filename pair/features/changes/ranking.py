@@ -25,19 +25,28 @@ _MINOR = ("imports", "reordered", "comments", "layout")
 
 
 def ranked(changes: Sequence[CodeChange], goal: str, touches: Iterable[Touch]) -> list[CodeChange]:
-    """The weightiest first. Imports, comments and generated files follow all else, and layout comes last."""
+    """The weightiest first. Code comes before its tests, docs and generated files, and layout comes last."""
     goal_terms, edits = set(terms(goal)), _edits_at(changes, touches)
 
     def weight(change: CodeChange) -> tuple[int, float]:
         points = _BY_KIND[change.kind] + math.log2(1 + min(change.size, 60)) / 2 + 2 * math.log2(1 + edits[change])
         points += 4 * min(2, len(goal_terms.intersection(terms(f"{change.name} {change.file}"))))
-        points += 3 * (change.old_value is not None) + (change.action == "added") - 3 * (not change.is_code)
-        if change.kind != "test" and is_test_file(change.file):
-            points -= 4
-        tier = _MINOR.index(change.action) + 2 if change.action in _MINOR else int(is_generated(change.file))
-        return tier, -points
+        points += 3 * (change.old_value is not None) + (change.action == "added")
+        return _tier(change), -points
 
     return sorted(changes, key=weight)
+
+
+def _tier(change: CodeChange) -> int:
+    if change.action in _MINOR:
+        return 5 + _MINOR.index(change.action)
+    if is_generated(change.file):
+        return 4
+    if not change.is_code:
+        return 3
+    if change.kind in ("test", "suite"):
+        return 1
+    return 2 if is_test_file(change.file) else 0
 
 
 def _edits_at(changes: Sequence[CodeChange], touches: Iterable[Touch]) -> Counter[CodeChange]:

@@ -8,9 +8,11 @@ from pair.models.code_change import CodeChange, spelled
 from pair.models.facts import Fact
 from pair.models.note_body import Line
 from pair.phrasing import counted
+from pair.workspace.file_names import is_test_file
 
 _NAMED = 3
-_CLAUSES_IN_A_LINE = 2
+_NAMES_CHARS = 80
+_LINE_CHARS = 140
 _VERBS = {
     "imports": "changed the imports of",
     "reordered": "reordered",
@@ -22,12 +24,15 @@ _HAS_RUN = {True: (", which has run", ", which have run"), False: (", not run ye
 
 def change_lines(facts: Sequence[Fact], room: int) -> list[Line]:
     """`facts`, which stand in order of weight, in `room` lines at most. What does not fit is counted."""
-    groups = _grouped(_worth_telling(facts), room)
-    per_line = 1 if len(groups) <= room else _CLAUSES_IN_A_LINE
-    # The first lines are the weightiest, so the last ones are doubled up first.
-    singles = max(0, min(room, per_line * room - len(groups))) if per_line > 1 else len(groups)
-    rows = [[group] for group in groups[:singles]]
-    rows += [groups[at : at + per_line] for at in range(singles, len(groups), per_line)]
+    rows = [[group] for group in _grouped(_worth_telling(facts), room)]
+    # The first lines are the weightiest, so the last ones take a second clause first.
+    for at in reversed(range(room)):
+        if (
+            len(rows) > room
+            and sum(len(_clause(row[0])) for row in rows[at : at + 2]) <= _LINE_CHARS
+            and not rows[at + 1][1:]
+        ):
+            rows[at : at + 2] = [rows[at] + rows[at + 1]]
     left_out = [fact for row in rows[room:] for group in row for fact in group]
     lines = []
     for row in rows[:room]:
@@ -77,7 +82,14 @@ def _grouped(facts: Sequence[Fact], room: int) -> list[list[Fact]]:
             groups[fact.id].append(fact)
             singles_left -= 1
         else:
-            groups[change.action, is_test, is_test and change.has_run, bool(change.name), change.is_code].append(fact)
+            groups[
+                change.action,
+                is_test,
+                is_test and change.has_run,
+                bool(change.name),
+                change.is_code,
+                is_test_file(change.file),
+            ].append(fact)
     return list(groups.values())
 
 
@@ -108,8 +120,8 @@ def _clause(group: Sequence[Fact]) -> str:
 
 
 def _listed(names: list[str], unnamed: int, are_definitions: bool) -> str:
-    if len(names) + unnamed > _NAMED:
-        shown = names[: _NAMED - 1]
+    if len(names) + unnamed > _NAMED or (names[1:] and len("".join(names)) > _NAMES_CHARS):
+        shown = names[:2] if len("".join(names[:2])) <= _NAMES_CHARS else names[:1]
         names = [*shown, f"{len(names) + unnamed - len(shown):,} more{'' if are_definitions else ' files'}"]
     return f"{', '.join(names[:-1])} and {names[-1]}" if names[1:] else names[0]
 
