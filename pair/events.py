@@ -169,6 +169,14 @@ class Asked(Work):
 
 
 @dataclass(frozen=True)
+class ThoughtAloud(InProject):
+    """A chat line that no model is there to answer or, with `is_note`, the text of a `/note`."""
+
+    text: str
+    is_note: bool = False
+
+
+@dataclass(frozen=True)
 class StopAsked(InProject):
     pass
 

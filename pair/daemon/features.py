@@ -26,6 +26,7 @@ _NAMES = (
     "routines",
     "promises",
     "meetings",
+    "thoughts",
     "alerts",
     "tasks",
     "remarks",

@@ -42,6 +42,8 @@ Kind = Literal[
     "loose_end",
     "loose_end_closed",
     "untested",
+    "decision",
+    "finding",
 ]
 
 _DONE: frozenset[Kind] = frozenset(
@@ -55,6 +57,8 @@ _DONE: frozenset[Kind] = frozenset(
         "change_kept",
         "change",
         "loose_end_closed",
+        "decision",
+        "finding",
     }
 )
 # What failed, and is now neither known to fail here nor to pass.
@@ -91,6 +95,8 @@ class Fact(BaseModel):
     | conflict | a merge or the like that is under way, or a file | its kind |
     | unfinished, loose_end, loose_end_closed | the definition or the file | the kind of loose end |
     | untested | the weightiest thing that changed since the tests last ran | |
+    | decision | the decision | |
+    | finding | what an investigation found | the test or the command |
     """
 
     model_config = ConfigDict(frozen=True)

@@ -33,6 +33,9 @@ class Step(InSession, Stateful, table=True):
     # Facts that the user has said do not finish it.
     ruled_out: list[str] = Field(default_factory=list, sa_type=JSON)
 
+    def __str__(self) -> str:
+        return f"{_MARKS.get(self.state, '○')} {self.position} {self.text}"
+
 
 @cached_query(Plan.session_id)
 def plan_of(db: Db, session: int) -> Plan:
@@ -50,6 +53,6 @@ def _steps_of(db: Db, sessions: tuple[int, ...], states: tuple[str, ...]) -> lis
 
 
 def plan_line(steps: list[Step]) -> str:
-    """The agreed steps, as the Partner and the user are shown them."""
-    listed = (f"{_MARKS[step.state]} {step.position} {step.text}{' (next)' * (step.state == 'next')}" for step in steps)
+    """The agreed steps, on one line, as a model is shown them."""
+    listed = (f"{step} (next)" if step.state == "next" else str(step) for step in steps)
     return f"Plan (✓ done, → next, ○ open): {' · '.join(listed)}" if steps else ""

@@ -67,3 +67,10 @@ def latest_tasks(db: Db, project: int, count: int, *conditions: Any) -> list[Tas
     """Newest first."""
     query = select(Task).where(Task.project_id == project, *conditions)
     return list(db.exec(query.order_by(col(Task.id).desc()).limit(count)))
+
+
+def finished_investigations(db: Db, project: int, since: datetime, until: datetime | None) -> list[Task]:
+    """Those that came to a finding in that time, newest first."""
+    found = Task.kind == "investigation", Task.state == "completed", col(Task.ended_at) >= since
+    tasks = latest_tasks(db, project, _MOST_UNFINISHED, *found)
+    return [task for task in tasks if until is None or (task.ended_at or since) <= until]

@@ -41,7 +41,7 @@ def _patterns_in(root: Path, written: tuple[str, ...], freshness: tuple[int, int
             name = link.removeprefix(f"{top}/")
             if is_private(name, closed) or is_private(f"{name}/_", closed):
                 target = Path(os.path.realpath(link))
-                patterns += (f"/{_escaped(target.relative_to(root))}",) if root in target.parents else ()
+                patterns += (f"/{escaped(target.relative_to(root))}",) if root in target.parents else ()
     return patterns
 
 
@@ -83,7 +83,7 @@ def _meanings(pattern: str, root: Path) -> Iterator[Path]:
         yield from (Path(os.path.normpath(full), inside), real / inside)
         # A name such as `app/[id]` is a pattern too, which does not match itself.
         if os.path.lexists(real) and root in real.parents:
-            yield root / _escaped(real.relative_to(root)) / inside
+            yield root / escaped(real.relative_to(root)) / inside
 
 
 def _below(folder: Sequence[str], pattern: Sequence[str]) -> Iterator[str]:
@@ -97,7 +97,8 @@ def _below(folder: Sequence[str], pattern: Sequence[str]) -> Iterator[str]:
         yield from _below(folder[1:], pattern[1:])
 
 
-def _escaped(path: Path) -> str:
+def escaped(path: Path) -> str:
+    """A gitignore pattern that matches just `path`."""
     return _SPECIAL.sub(r"\\\g<0>", str(path).replace("\n", " "))
 
 

@@ -18,6 +18,9 @@ _LINES = {
     "commit": "a commit",
     "test": "a test that went green",
     "change": "changes",
+    "error": "an error",
+    "plan": "its plan",
+    "finding": "what an investigation found",
 }
 
 

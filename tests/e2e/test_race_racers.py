@@ -59,7 +59,15 @@ def test_the_agents_get_their_arguments_and_the_users_environment(track, home):
     stand_in("codex", "exec -s workspace-write -m gpt -C $PWD -", "", MISS)
     quiet = "--yes-always --no-auto-commits --no-gitignore --no-check-update --no-analytics"
     offline = "--no-detect-urls --disable-playwright"
-    stand_in("aider", f"--message-file $PAIR_BRIEF {quiet} {offline}", "$2", "echo hello > .aider.chat.history.md")
+    # Only if git takes the ignore file to close just the private file, and the one that the project ignores.
+    closed = """test "$(git ls-files -ci -X "$4" | tr '\\n' ' ')" = "conf/[x] prod.env notes.md " """
+    files = "--message-file $PAIR_BRIEF --aiderignore $4"
+    stand_in("aider", f"{files} {quiet} {offline}", "$2", f"{closed} && echo hello > .aider.chat.history.md")
+    (track.repo / "conf").mkdir()
+    for name, text in {"conf/[x] prod.env": "A=1", ".aiderignore": "notes.md", "notes.md": "Words."}.items():
+        (track.repo / name).write_text(text)
+    git(track.repo, "add", "-A")
+    git(track.repo, "commit", "-m", "Add the settings")
     track.racers = {"A": {"agent": "claude", "model": "opus"}, "B": {"agent": "codex", "model": "gpt"}}
 
     async def scenario(daemon):

@@ -106,6 +106,8 @@ class Trigger:
     urgent: bool = False
     # What the user set up themselves has no bar, only the budget.
     has_bar: bool = True
+    # The result of what the user asked for does not.
+    waits_for_budget: bool = True
     # Otherwise it only makes a card.
     spoken: bool = True
     # Otherwise it is a progress report, which counts neither as ignored nor as a repeat.

@@ -8,6 +8,7 @@ from pair.engine.routes import Command, Routes
 from pair.engine.speech import command_prefix, from_editor, reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
+from pair.features.chat.help_page import explained, overview
 from pair.models.session import goal_of, live_session
 
 _COMMAND = re.compile(r"/\s*([\w?-]*)(?:\s+(.*))?", re.DOTALL)
@@ -116,10 +117,12 @@ def refuse(turn: Turn, event: events.Refused) -> None:
     reply(turn, event.project, event.reason, "error")
 
 
-@routes.command("help", "[COMMAND]")
+@routes.command("help", "[COMMAND | all]", choices=["all"])
 def help_(turn: Turn, project: int, name: str) -> None:
-    """List the commands, or explain one."""
-    commands = _commands(turn)
-    listed = [_find(turn, name.lower().removeprefix("/"))] if name else [commands[known] for known in sorted(commands)]
-    lines = [f"{command_prefix(turn)}{command.usage}\n    {command.help}" for command in listed]
-    reply(turn, project, "\n".join(lines), "card")
+    """List the commands by purpose, or explain one, or all."""
+    commands, prefix, name = _commands(turn), command_prefix(turn), name.lower().removeprefix("/")
+    if not name:
+        reply(turn, project, overview(commands, prefix), "card")
+        return
+    listed = [commands[known] for known in sorted(commands)] if name == "all" else [_find(turn, name)]
+    reply(turn, project, "\n".join(explained(command, prefix) for command in listed), "card")

@@ -29,6 +29,8 @@ _DONE_KINDS: tuple[Kind, ...] = (
         "command_fixed",
         "number",
         "commit",
+        "decision",
+        "finding",
         "change_kept",
     ),
 )

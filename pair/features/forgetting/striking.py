@@ -33,7 +33,9 @@ _READ_COLUMNS = (
     *("needs", "detail", "message", "excerpt"),
 )
 # What these hold was the user's own doing in its session, however like another session's it reads.
-_ORIGINAL_TABLES = ("session", "goal", "note", "commit", "check", "run", "touch", "plan", "step", "promise", "meeting")
+_ORIGINAL_TABLES = (
+    *("session", "goal", "note", "commit", "check", "run", "touch", "plan", "step", "promise", "meeting", "thought"),
+)
 
 
 class Words:

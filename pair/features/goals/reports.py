@@ -22,17 +22,19 @@ def in_now(view: Viewing) -> Iterator[Section]:
 
 
 def _goal(belief: Belief | None, superseded: list[ReplacedGoal], now: datetime) -> Item:
-    replaced = [
-        f"{old.by.capitalize()} replaced “{old.text}” ({old.basis}) at {clock(old.at, now)}"
-        for old in superseded[::-1][:_SUPERSEDED]
-    ]
+    replaced = [_replaced(old, now) for old in superseded[::-1][:_SUPERSEDED]]
     if belief is None:
         return Item("No goal", "\n".join(replaced), (f"goal{MORE}",), mark="◇")
-    until = f"until {clock(belief.expires_at, now)} if idle" if belief.expires_at else "until that task ends"
-    evidence = "\n".join([*belief.evidence, *replaced, f"{belief.basis} · {belief.confidence:.0%} sure · {until}"])
+    doubt = ["If that is not it, /goal TEXT sets yours"] if belief.basis == "observed" else []
+    evidence = "\n".join([*belief.evidence, *replaced, *doubt])
     if belief.basis == "inferred":
         return Item(f"A guess: {belief.text}", evidence, (f"goal {belief.text}", f"goal{MORE}", "goal none"), mark="◇")
     return Item(belief.text, evidence, (f"goal{MORE}",), mark="◆")
+
+
+def _replaced(old: ReplacedGoal, now: datetime) -> str:
+    what = f"my guess “{old.text}”" if old.basis == "inferred" else f"“{old.text}”"
+    return f"{old.by.capitalize()} replaced {what} at {clock(old.at, now)}"
 
 
 def facts(db: Db, covered: CoveredWork) -> Iterator[Fact]:

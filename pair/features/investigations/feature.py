@@ -1,6 +1,6 @@
 """What the investigations feature brings to the daemon."""
 
 from pair.engine.feature import Feature
-from pair.features.investigations import handlers
+from pair.features.investigations import handlers, reports
 
-FEATURE = Feature(routes=[handlers.routes], after=["remarks"], tasks=[handlers.INVESTIGATION])
+FEATURE = Feature(routes=[handlers.routes], after=["remarks"], tasks=[handlers.INVESTIGATION], facts=reports.facts)

@@ -10,5 +10,6 @@ FEATURE = Feature(
     machines=[DISTILLATION, PROPOSAL],
     after=["recall"],
     triggers=[proposals.ENTRY_PROPOSED],
+    facts=reports.facts,
     view_items={"working": reports.in_working, "memory": reports.in_memory},
 )

@@ -1,13 +1,28 @@
-"""Proposals in the Working view, and knowledge in the Memory view."""
+"""Proposals in the Working view, knowledge in the Memory view, and a session's decisions for its note."""
 
 from collections.abc import Iterator
 from datetime import datetime
 
+from pair.engine.contract.facts import CoveredWork
 from pair.engine.contract.views import MORE, Item, Section, Viewing
-from pair.features.knowledge.entries import age
+from pair.features.knowledge.entries import age, standing
 from pair.models.database import Db
 from pair.models.entry import Entry, knowledge
+from pair.models.facts import Fact
 from pair.models.knowledge import family_of, waiting_proposals
+from pair.phrasing import clipped
+from pair.search.store import session_key
+
+_DECISION_CHARS = 120
+
+
+def facts(db: Db, covered: CoveredWork) -> Iterator[Fact]:
+    family = family_of(db, covered.session.project_id)
+    sessions = {session_key(db, family, session) for session in covered.sessions}
+    for entry in reversed(standing(db, family, "decision")):
+        if entry.session in sessions:
+            text = f"Decided: {clipped(entry.text.rstrip('.!'), _DECISION_CHARS)}"
+            yield Fact(kind="decision", subject=entry.text, text=text)
 
 
 def in_working(view: Viewing) -> Iterator[Section]:

@@ -19,10 +19,10 @@ from pair.models.setting import settings_of
 from pair.privacy.cleaning import cleaned
 from pair.privacy.plain import plain
 
-NO_MODEL = (
-    "No model is set up, so I cannot answer that. `pair setup` finds a local Ollama, llama.cpp or LM Studio, "
-    'or you can name any server under "model" in the config.'
+MODEL_SET_UP = (
+    '`pair setup` finds a local Ollama, llama.cpp or LM Studio, or you can name any server under "model" in the config.'
 )
+NO_MODEL = f"No model is set up, so I cannot answer that. {MODEL_SET_UP}"
 _WAITING = 20
 
 routes = Routes()
@@ -154,7 +154,7 @@ def stop_all(turn: Turn, event: events.StopAsked) -> None:
 
 @routes.command("ask", "QUESTION")
 def ask(turn: Turn, project: int, question: str) -> None:
-    """Ask the Partner. In the chat, any line that is no command does the same."""
+    """Ask the Partner. With a model, any chat line that is no command does the same."""
     if not question:
         raise PairError("Ask what? Put the question after the command.")
     if from_editor(turn):

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from pair.engine.contract.triggers import CardKind, Cause, Trigger
 from pair.features.alerts.failure_triggers import RedChecks
+from pair.features.pickup.settled_step import is_settled
 from pair.models.database import Db
 from pair.models.note import last_note
 
@@ -16,7 +17,7 @@ class FirstStep(Cause, frozen=True):
 
     def still_holds(self, db: Db, project: int) -> bool:
         note = last_note(db, project)
-        return note is not None and (note.id, note.step) == self.note
+        return note is not None and (note.id, note.step) == self.note and not is_settled(db, note)
 
 
 UNFINISHED_WORK = Trigger(

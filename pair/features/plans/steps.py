@@ -13,7 +13,7 @@ from pair.features.debrief.fact_sheet import fact_sheet
 from pair.features.debrief.wording import describe
 from pair.features.ledger.handlers import to_ledger
 from pair.machines.step import STANDING, STEP, current
-from pair.models.plan import AGREED, Step, plan_line, plan_of, steps_of
+from pair.models.plan import AGREED, Step, plan_of, steps_of
 from pair.models.session import Session, live_session
 from pair.privacy.cleaning import cleaned
 
@@ -124,15 +124,18 @@ def plan(turn: Turn, project: int, argument: str) -> None:
         turn.emit(PlanCommanded(project, argument))
 
 
+def _listed(steps: list[Step], title: str = "Plan:") -> str:
+    return "\n".join([title, *map(str, steps)]) if steps else ""
+
+
 def _show(turn: Turn, project: int, editing: bool) -> None:
     steps = current(turn.db, project)
-    listed = "; ".join(step.text for step in steps)
     if editing:
-        draft_command(turn, project, f"plan {listed}")
+        draft_command(turn, project, f"plan {'; '.join(step.text for step in steps)}")
     elif steps and steps[0].state == "proposed":
-        reply(turn, project, f"Proposed, and not the plan yet: {listed}", actions="p edits the steps")
+        reply(turn, project, _listed(steps, "Proposed, and not the plan yet:"), actions="p edits the steps")
     else:
-        reply(turn, project, plan_line(steps) or "There are no steps. /plan a; b; c sets your own.")
+        reply(turn, project, _listed(steps) or "There are no steps. /plan a; b; c sets your own.")
 
 
 @routes.on(PlanCommanded)
@@ -147,7 +150,7 @@ def edit(turn: Turn, event: PlanCommanded) -> None:
         _mark(turn, session, verb, rest)
     else:
         set_steps(turn, event.project, session.id, () if [verb, *rest] == ["off"] else _texts(event.argument))
-    announce(turn, event.project, plan_line(steps_of(turn.db, [session.id], *AGREED)) or "The steps are dropped.")
+    announce(turn, event.project, _listed(steps_of(turn.db, [session.id], *AGREED)) or "The steps are dropped.")
 
 
 def _texts(argument: str) -> tuple[str, ...]:

@@ -44,9 +44,10 @@ def claim_line(turn: Turn, project: int, text: str) -> TimeGiven | None:
     return None
 
 
-@routes.on(events.Asked)
-def look_for_promise(turn: Turn, event: events.Asked) -> None:
-    if len(event.question) <= _SEARCHED_CHARS and (found := promised_in(cleaned(event.question))):
+@routes.on(events.Asked, events.ThoughtAloud)
+def look_for_promise(turn: Turn, event: events.Asked | events.ThoughtAloud) -> None:
+    line = event.question if isinstance(event, events.Asked) else event.text
+    if len(line) <= _SEARCHED_CHARS and (found := promised_in(cleaned(line))):
         turn.emit(PromiseFound(event.project, *time_phrases.split(found.text), None, "the chat", found.source.text))
 
 

@@ -107,9 +107,7 @@ def _offer(turn: Turn, promise: Promise) -> None:
     # A session that has not greeted yet offers it when it does.
     if not session or any(m.key == key for m in pending_moments(turn.db, session.project_id)):
         return
-    is_due, time = promise.state == "due", wording.time_of(promise, turn.clock)
-    news = f"Promise {number} is due ({time}): {promise}." if is_due else f"Keep this as a promise? {promise}, {time}."
-    answers = "done|defer|edit|drop" if is_due else "accept|edit|drop"
+    news, answers = wording.news_of(promise, turn.clock), wording.answers_to(promise)
     turn.emit(
         Offered(
             promise.project_id,
@@ -117,11 +115,11 @@ def _offer(turn: Turn, promise: Promise) -> None:
             PROMISE_NEWS,
             _PromiseInState(promise=promise.id, state=promise.state),
             key,
-            f"{news} /promise {answers} {number}",
+            f"{news} /promise {'|'.join(answers)} {number}",
             wording.provenance(promise, turn.clock),
             card_text=news,
-            expires=not is_due,
-            action=f"promise {wording.answers_to(promise)[0]} {number}",
+            expires=promise.state != "due",
+            action=f"promise {answers[0]} {number}",
         )
     )
 

@@ -27,6 +27,13 @@ def answers_to(promise: Promise) -> tuple[str, ...]:
     return ("accept", "edit", "drop") if promise.state == "proposed" else ("done", "defer", "edit", "drop")
 
 
+def news_of(promise: Promise, now: datetime) -> str:
+    """What Pair says of one that has come due, or that it has found in the user's words."""
+    if promise.state == "due":
+        return f"Promise {promise.number} is due ({time_of(promise, now)}): {promise}."
+    return f"Keep this as a promise? {promise}, {time_of(promise, now)}."
+
+
 def time_of(promise: Promise, now: datetime) -> str:
     if promise.due_at:
         return spelled(promise.due_at, now)

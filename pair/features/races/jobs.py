@@ -13,7 +13,7 @@ from pair.features.races import digest, events, merging, prompts, submission
 from pair.features.races.brief import Briefing
 from pair.features.races.merging import Merge
 from pair.features.races.protected import Protection
-from pair.features.races.racers import ENTRY_VARIABLE, PYTHON_VARIABLES, Entry, Racer
+from pair.features.races.racers import ENTRY_VARIABLE, PYTHON_VARIABLES, Entry, Racer, ignore_file_beside
 from pair.features.races.site import Site, tail
 from pair.git import worktrees
 from pair.git.runner import GitError, listed_files
@@ -145,7 +145,7 @@ class Run(Step):
             await detached.stop(record)
             return Attempt(racer=name, absent="you took it over")
         if name in self.racers and not detached.has_started(record):
-            await detached.run(record, self._order(self.racers[name], tree, protection))
+            await detached.run(record, await self._order(self.racers[name], tree, protection))
         ended = await detached.wait(record)
         said = await asyncio.to_thread(quotable, "", ended.output, tree.root, tree.root, site.private)
         attempt = Attempt(racer=name, output=tail(said), absent=self._absence(ended, said))
@@ -163,10 +163,12 @@ class Run(Step):
             return attempt.model_copy(update={"absent": "it changed nothing"})
         return await submission.measured(site, attempt.model_copy(update={"commit": commit}), self.base, protection)
 
-    def _order(self, racer: Racer, tree: Worktree, protection: Protection) -> detached.Order:
+    async def _order(self, racer: Racer, tree: Worktree, protection: Protection) -> detached.Order:
         site, seconds = self.site, self.site.terms.minutes * 60
         brief = site.record(tree, "brief").with_suffix(".md")
         brief.write_text(self.brief)
+        if racer.config.agent == "aider":
+            ignore_file_beside(brief).write_text(await site.ignored_by_aider(tree), errors="surrogateescape")
         order = site.order(
             racer.argv(tree.root, brief, site.terms), tree.root, seconds, brief=brief, PAIR_BRIEF=str(brief)
         )

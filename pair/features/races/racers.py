@@ -75,11 +75,17 @@ class Racer:
             case "aider":
                 quiet = "--yes-always", "--no-auto-commits", "--no-gitignore", "--no-check-update", "--no-analytics"
                 offline = "--no-detect-urls", "--disable-playwright"
-                return ["aider", "--message-file", str(brief), *quiet, *offline, *with_model("--model"), *more]
+                files = "--message-file", str(brief), "--aiderignore", str(ignore_file_beside(brief))
+                return ["aider", *files, *quiet, *offline, *with_model("--model"), *more]
             case "pair":
                 return [sys.executable, "-P", "-m", "pair.features.races.own_racer"]
         program, *arguments = self.config.command
         return [str(Path.home() / program[2:]) if program.startswith("~/") else program, *arguments, *more]
+
+
+def ignore_file_beside(brief: Path) -> Path:
+    """Where aider is told which files to leave alone."""
+    return brief.with_suffix(".ignore")
 
 
 def _claude_rules(terms: Terms) -> list[str]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from pair import paths
+from pair import limits, paths
 from pair.errors import PairError
 from pair.features.races.environment import secrets_in
 from pair.features.races.merging import Merge
@@ -20,8 +20,9 @@ from pair.git.runner import GitError, git, listed_files
 from pair.git.worktrees import Worktree
 from pair.models.race_rubric import Checked, metric_in
 from pair.models.race_terms import Terms
-from pair.privacy.patterns import patterns_in
+from pair.privacy.patterns import escaped, patterns_in
 from pair.privacy.plain import plain
+from pair.privacy.private import read_text
 from pair.privacy.quoting import may_quote_private
 from pair.processes import detached
 from pair.processes.command_line import Ran, argv_of
@@ -88,6 +89,13 @@ class Site:
     async def protection(self, commit: str) -> Protection:
         files = await listed_files(self.root, "ls-tree", "-r", "--name-only", commit, "--", str(self.top))
         return await asyncio.to_thread(protection, self.terms, files, self.constraints)
+
+    async def ignored_by_aider(self, tree: Worktree) -> str:
+        """The project's own `.aiderignore` and its committed private files, which aider would map for its model."""
+        own = read_text(tree.top, ".aiderignore", (), limits.BUFFER_BYTES) or ""
+        files = await listed_files(tree.top, "ls-files")
+        private = (file for file in files if worktrees.is_private_in(self.top, self.root, file, self.private))
+        return "\n".join([own, *(f"/{escaped(Path(file))}" for file in private), ""])
 
     async def open(self, tree: Worktree, commit: str) -> None:
         """Make the worktree, and run the setup in it."""

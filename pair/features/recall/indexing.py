@@ -1,4 +1,4 @@
-"""Making an ended session searchable: its goal, its conversation, its note, its changes, commits and green tests."""
+"""Making an ended session searchable: all that was said, planned, changed, broken and found in it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,8 +12,11 @@ from pair.models.entry import connection_of, entry_by_id
 from pair.models.knowledge import family_of, recalled_answers
 from pair.models.message import Answer, Message
 from pair.models.note import StoredNote
+from pair.models.plan import AGREED, steps_of
 from pair.models.run import checks_of
 from pair.models.session import Session, goal_of
+from pair.models.task import finished_investigations
+from pair.models.thought import thoughts_of
 from pair.models.work import commits_of
 from pair.search.store import Draft, add_lines, rows_with_ids, session_key
 from pair.search.wording import NO_MATCH
@@ -26,7 +29,8 @@ def index(db: Db, session: Session) -> int:
     blank = Draft(
         id=key, kind="", session=key, at=session.started_at, text="", goal=None if goal == FORGOTTEN else goal
     )
-    lines = [*_conversation(db, session, blank), *_results(db, session, blank)]
+    lines = [*_conversation(db, session, blank), *_thoughts(db, session, blank), *_work(db, session, blank)]
+    lines += _results(db, session, blank)
     # A look around, with only the branch's goal to show for it, would crowd the matches.
     if goal and (lines or session.worked_at):
         lines.insert(0, replace(blank, id=f"{key}:goal", kind="goal", text=goal))
@@ -54,6 +58,28 @@ def _conversation(db: Db, session: Session, blank: Draft) -> Iterator[Draft]:
         if answer.state == "given" and answer.id not in recalled and answer.text != NO_MATCH:
             said_at = given_at.get(answer.id, at)
             yield replace(line, id=f"{blank.id}:a{answer.id}", speaker="pair", text=answer.text, at=said_at)
+
+
+def _thoughts(db: Db, session: Session, blank: Draft) -> Iterator[Draft]:
+    for thought in thoughts_of(db, session.id):
+        yield replace(
+            blank, id=f"{blank.id}:n{thought.id}", kind="chat", at=thought.at, speaker="you", text=thought.text
+        )
+
+
+def _work(db: Db, session: Session, blank: Draft) -> Iterator[Draft]:
+    """The plan, the errors that were met, and what investigations found."""
+    steps = [step for step in steps_of(db, [session.id], *AGREED) if step.text != FORGOTTEN]
+    if steps:
+        yield replace(blank, id=f"{blank.id}:plan", kind="plan", text="\n".join(map(str, steps)))
+    for check in checks_of(db, session.id):
+        if check.message not in ("", FORGOTTEN) and check.result_at >= session.started_at:
+            text = f"{check.name}: {check.message}"
+            yield replace(blank, id=f"{blank.id}:e{check.id}", kind="error", at=check.result_at, text=text)
+    for task in finished_investigations(db, session.project_id, session.started_at, session.ended_at):
+        if task.result != FORGOTTEN:
+            text = f"{task.title.removeprefix('investigate ')}: {task.result}"
+            yield replace(blank, id=f"{blank.id}:i{task.id}", kind="finding", at=task.ended_at or blank.at, text=text)
 
 
 def _results(db: Db, session: Session, blank: Draft) -> Iterator[Draft]:

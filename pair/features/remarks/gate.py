@@ -232,13 +232,16 @@ def _ranked(turn: Turn, pending: list[Moment]) -> list[Moment]:
     return sorted(pending, key=worth, reverse=True)
 
 
-def _budget_at(turn: Turn, project: int) -> datetime:
+def _budget_at(turn: Turn, moment: Moment) -> datetime:
+    project = moment.project_id
+    if not _trigger(turn, moment).waits_for_budget:
+        return turn.now
     shown = [remark.shown_at for remark in recent_remarks(turn.db, project, turn.now)]
     return _tuning(turn, project).budget.free_at(shown, turn.now)
 
 
 def _say_or_wait(turn: Turn, project: int, held: list[Moment]) -> None:
-    budget_at, has_client = _budget_at(turn, project), bool(turn.live.attached(project))
+    has_client = bool(turn.live.attached(project))
     earliest = turn.now if turn.clock - turn.now <= _ON_TIME else turn.clock
     rules = turn.live.features.gate_rules
     for moment in held:
@@ -249,6 +252,7 @@ def _say_or_wait(turn: Turn, project: int, held: list[Moment]) -> None:
             MOMENT.schedule(turn, moment)
             continue
         urgent, patient = _trigger(turn, moment).urgent, any(rule.needs_long_break(turn, moment) for rule in rules)
+        budget_at = _budget_at(turn, moment)
         due = max(presence_in(turn, project).ready_at(urgent, turn.now, patient), budget_at, earliest)
         if has_client and due <= turn.now:
             MOMENT.fire(turn, moment, "say")
@@ -264,7 +268,7 @@ def _say_or_wait(turn: Turn, project: int, held: list[Moment]) -> None:
 
 def reveal(turn: Turn, moment: Moment) -> None:
     """Say a held remark now, because the user asked for it. The budget still holds."""
-    if _budget_at(turn, moment.project_id) <= turn.now:
+    if _budget_at(turn, moment) <= turn.now:
         MOMENT.fire(turn, moment, "say")
 
 

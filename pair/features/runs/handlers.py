@@ -10,16 +10,17 @@ from pair.features.editor.actions import editor_for, fill_quickfix
 from pair.features.runs.checks import update_checks
 from pair.jobs.tested_code import LookAtTestedCode, unsettled_in
 from pair.models.message import CardRow
-from pair.models.run import KEPT_FAILURES, OWN_ROUTES, Run, recent_runs, red_checks, unnamed_red_tests
+from pair.models.run import KEPT_FAILURES, OWN_ROUTES, Run, latest_runs, recent_runs, red_checks, unnamed_red_tests
 from pair.models.session import Session, live_session
 from pair.place import Place
-from pair.readers.programs import is_trivial
+from pair.readers.programs import is_trivial, working_steps
 from pair.readers.scope import Invocation, same_command
 from pair.times import clock
 from pair.workspace.files import Files
 
 _SAME_SIGHTING = timedelta(seconds=2)
 _LISTED = 30
+_LOOKED_AT = 300
 
 routes = Routes()
 
@@ -82,13 +83,14 @@ def _is_new_sighting(turn: Turn, session: Session, ran: events.Ran) -> bool:
 
 @routes.command("runs")
 def runs(turn: Turn, project: int, argument: str) -> None:
-    """List the session's runs, and what is red now."""
+    """List the session's tests, builds and scripts, and what is red now."""
     session = live_session(turn.db, project)
-    listed = recent_runs(turn.db, session.id)[::-1] if session else []
+    latest = latest_runs(turn.db, session.id, _LOOKED_AT) if session else []
+    listed = [run for run in latest if _checks_something(run)][:_LISTED][::-1]
     red = red_checks(turn.db, session.id)[:_LISTED] if session else []
     rows: list[tuple[str, Place | None]] = [
         (f"{clock(run.at, turn.now)} {_mark(run)} {run}", run.place) for run in listed
-    ] or [("No runs in this session yet. `pair run -- CMD` shows me one from any terminal.", None)]
+    ] or [("No test or build has run in this session yet. `pair run -- CMD` shows me one from any terminal.", None)]
     rows += [(f"○ red: {check.name}{f', in {check.place}' if check.place else ''}", check.place) for check in red]
     if session and (more := len(red_checks(turn.db, session.id)) + unnamed_red_tests(turn.db, session.id) - len(red)):
         rows.append((f"○ red: {more} more", None))
@@ -96,8 +98,15 @@ def runs(turn: Turn, project: int, argument: str) -> None:
     reply(turn, project, "\n".join(text for text, _ in rows), "card", rows=targets)
 
 
+def _checks_something(run: Run) -> bool:
+    """Not what only looks or moves around, nor git unless it failed."""
+    return run.kind != "other" or any(
+        step.program != "git" or run.result == "red" for step in working_steps(run.command)
+    )
+
+
 def _mark(run: Run) -> str:
-    return "✗" if run.result == "red" else "✓" if run.result == "green" and run.complete else "·"
+    return "✗" if run.result == "red" else "✓" if run.result == "green" and run.complete and not run.exit else "·"
 
 
 @routes.command("quickfix")

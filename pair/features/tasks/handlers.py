@@ -7,7 +7,7 @@ from sqlmodel import col
 
 from pair.engine.contract.tasks import Hook, TaskKind
 from pair.engine.routes import Routes
-from pair.engine.speech import reply
+from pair.engine.speech import on_wire, reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import Changed, Greeting, InProject, Started
@@ -23,6 +23,7 @@ from pair.models.typed_json import to_stored
 from pair.privacy.cleaning import cleaned
 
 _NEWS_FOR = timedelta(days=7)
+_STILL_WAITING = timedelta(minutes=1)
 
 routes = Routes()
 
@@ -107,11 +108,20 @@ class _SlotFreed(InProject):
     """A task has stopped running, so one that is queued may start."""
 
 
+def _was_just_asked_for(turn: Turn, task: Task) -> bool:
+    is_fresh = turn.now - (task.approved_at or task.created_at) < _STILL_WAITING
+    return is_fresh and _kind(turn, task).is_asked_for and bool(turn.live.attached(task.project_id))
+
+
 def _offer(turn: Turn, task: Task) -> None:
     session = live_session(turn.db, task.project_id)
-    if session and task.told_at is None:
-        news = f"is blocked: {task.needs}" if task.needs else f"{task.state}: {task.result}"
-        words = f"Task {task.number}, {task.title}, {news}"
+    news = f"is blocked: {task.needs}" if task.needs else f"{task.state}: {task.result}"
+    words = f"Task {task.number}, {task.title}, {news}"
+    if task.told_at is None and task.state == "failed" and _was_just_asked_for(turn, task):
+        # It is the answer to the user's command, which nothing may hold back.
+        task.told_at = turn.now
+        say(turn, task.project_id, words, "error", "both", place=on_wire(turn, task.project_id, task.place))
+    elif session and task.told_at is None:
         turn.emit(
             Offered(
                 task.project_id,

@@ -41,4 +41,5 @@ TASK_NEWS = Trigger(
     [TaskInState],
     lasts=timedelta(minutes=30),
     has_bar=False,
+    waits_for_budget=False,
 )

@@ -12,6 +12,7 @@ from urwid.display.raw import Screen
 
 from pair.daemon.client import Json
 from pair.ui.chat.clipboard import copy_with_program
+from pair.ui.chat.introduction import introduction_once
 from pair.ui.chat.link import Link
 from pair.ui.chat.palette import palette
 from pair.ui.chat.pane import SPIN_SECONDS, Pane
@@ -72,6 +73,8 @@ class _Terminal:
 
     def _receive(self, message: Json) -> None:
         self._pane.receive(message)
+        if message.get("type") == "welcome" and (introduction := introduction_once()):
+            self._pane.receive({"type": "message", "kind": "say", "text": introduction})
         self._draw_within(_FRAME_SECONDS)
 
     def _draw_within(self, seconds: float) -> None:

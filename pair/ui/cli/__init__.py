@@ -21,6 +21,8 @@ COMMANDS = {
     "now": ("views:now", "Show the goal, the step, unfinished work and the next moves."),
     "working": ("views:working", "Show background and scheduled work, and what waits for you."),
     "last": ("last:last", "Print this project's last note."),
+    "sessions": ("sessions:sessions", "List this project's sessions, or print the note of one."),
+    "standup": ("standup:standup", "Print what is done, open and next in every project, as Markdown."),
     "recall": ("recall:recall", "Search this project's earlier sessions."),
     "memory": ("memory:memory", "List, export, import or forget what Pair remembers."),
     "mcp": ("mcp:mcp", "Serve this project's memory to another agent."),

@@ -1,0 +1,1 @@
+"""What the user says in the chat for their own later use: thoughts, notes and the next step, and `where was I?`."""
