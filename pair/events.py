@@ -261,23 +261,13 @@ class DebriefWanted(InSession):
 
 
 @dataclass(frozen=True)
-class DebriefDropped(InSession):
-    """Pair is not to try for its missing note again unasked."""
-
-
-@dataclass(frozen=True)
 class NoteStored(InSession):
     pass
 
 
 @dataclass(frozen=True)
-class NoteFailed(InSession):
-    reason: str
-
-
-@dataclass(frozen=True)
 class SessionClosed(InSession):
-    """It has its note, or has none for now."""
+    """It has its note, or had no work that would earn one."""
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,7 @@ def test_its_migrations_are_unchanged(release):
 
 
 # Their values are now rows of other tables. tests/models/test_migrations.py follows them there.
-MOVED_COLUMNS = {("promise", "request"), ("promise", "asked_at"), ("race", "leaving")}
+MOVED_COLUMNS = {("promise", "request"), ("promise", "asked_at"), ("race", "leaving"), ("trail", "red")}
 
 
 def test_every_row_survives(release, tmp_path):

@@ -3,6 +3,7 @@
 import re
 import time
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from itertools import dropwhile, takewhile
@@ -13,6 +14,7 @@ from pair.git.runner import read_git
 
 _REFLOG_ENTRIES = 500
 _SKEW_SECONDS = 60
+_OTHERS_COMMITS = 100
 _MADE_HERE = re.compile(r"(commit|cherry-pick|revert)\b|rebase.*\((reword|squash)\)")
 _MOVED_BY_JJ = "export from jj"
 _ON_BRANCH = re.compile(r"ref: refs/heads/(\S+)\n")
@@ -62,6 +64,29 @@ async def branch(root: Path) -> str | None:
         if (named := _ON_BRANCH.fullmatch(head)) and named[1] != ".invalid":
             return named[1]
     return (await read_git(root, "symbolic-ref", "-q", "HEAD")).strip().removeprefix("refs/heads/") or None
+
+
+async def head(root: Path) -> str:
+    """The commit that is checked out. Empty before the first one."""
+    return (await read_git(root, "rev-parse", "-q", "--verify", "HEAD")).strip()
+
+
+async def by_others(root: Path, since: str, files: Sequence[str]) -> list[tuple[str, str, str]]:
+    """The author, subject and file of each change to `files` that someone else made after the commit `since`.
+
+    Newest first. Commits that were fetched and are not merged yet count too.
+    """
+    upstream = (await read_git(root, "rev-parse", "-q", "--verify", "@{upstream}")).split()
+    options = "-z", "--no-merges", "--name-only", "--relative", f"-n{_OTHERS_COMMITS}", "--format=%x01%an%x02%ae%x02%s"
+    paths = (f":(literal){file}" for file in files)
+    logged = await read_git(root, "log", *options, "HEAD", *upstream, "--not", since, "--", *paths)
+    me = {await user_name(root), (await read_git(root, "config", "user.email")).strip() or None} if logged else set()
+    return [
+        (author, subject, file)
+        for author, email, subject, names in re.findall(r"\x01(.*?)\x02(.*?)\x02(.*?)\0\n?([^\x01]*)", logged)
+        for file in names.split("\0")
+        if file and me.isdisjoint((author, email))
+    ]
 
 
 async def user_name(root: Path) -> str | None:

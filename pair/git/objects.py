@@ -45,6 +45,18 @@ def head_and_stashes(folder: Path) -> tuple[str, dict[str, str]]:
     return head, {line.partition(" ")[0]: line.partition(" ")[2] for line in listed.split("\n") if line}
 
 
+def stashes_by_branch(folder: Path) -> dict[str, str]:
+    """The commit of the newest stash that was made on each branch."""
+    stashes = reversed(head_and_stashes(folder)[1].items())
+    return {made[1]: commit for commit, message in stashes if (made := re.match(r"(?:WIP on|On) (\S+):", message))}
+
+
+def tip_of(folder: Path, branch: str) -> str:
+    """Empty when there is no such branch."""
+    found = git_bytes(folder, "cat-file", "--batch-check", stdin=_lines([f"refs/heads/{branch}"])).decode().split()
+    return found[0] if found[1:2] == ["commit"] else ""
+
+
 def operation_under_way(folder: Path) -> str | None:
     """`rebase`, `merge`, `cherry-pick`, `revert` or `bisect`."""
     repository = repository_of(folder)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from pair.engine.effects import Job, World
 from pair.events import InProject, Ran
-from pair.git import history, lineage
+from pair.git import history, lineage, objects
 from pair.models.database import Db
 from pair.models.run import checks_of
 from pair.models.session import live_session
@@ -114,6 +114,8 @@ class BranchSeen(InProject):
 
     branch: str | None
     merged: frozenset[str]
+    # Those with a red check whose code is not here: it is in their own commits, or in a stash made on them.
+    left: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -123,8 +125,13 @@ class LookAtBranch(Job):
     project: int
     root: Path
     others: frozenset[str]
+    red_on: frozenset[str]
 
     async def run(self, world: World) -> BranchSeen:
         asked = self.others if self.others and await lineage.has_just_merged(self.root) else frozenset()
-        branch = await history.branch(self.root)
-        return BranchSeen(self.project, branch and cleaned(branch), asked - await lineage.lacks(self.root, asked))
+        branch = cleaned(await history.branch(self.root) or "") or None
+        left = self.red_on - {branch} if branch else frozenset()
+        if left:
+            stashed = await asyncio.to_thread(objects.stashes_by_branch, self.root)
+            left = left.intersection(stashed) | await lineage.lacks(self.root, left)
+        return BranchSeen(self.project, branch, asked - await lineage.lacks(self.root, asked), left)

@@ -4,7 +4,7 @@ Invariants:
 - A project has at most one live session, however many clients it has.
 - Only a session with work can be noted, so a look around never replaces the day's note.
 - Active time is the time spent in `active`. Deadlines fire at their own time, so sleep adds nothing to it.
-- A missing note is tried again a bounded number of times, and its facts are kept until it is written.
+- A model that fails or hangs costs no note: Pair then writes its own.
 """
 
 from datetime import datetime, timedelta
@@ -44,18 +44,8 @@ def abandoned(session: Session, turn: Turn) -> datetime | None:
 
 def overdue(session: Session, turn: Turn) -> datetime:
     """twice the model's timeout and a minute after the debrief was begun"""
-    return (session.attempted_at or turn.clock) + _patience(turn)
-
-
-def worth_another_try(session: Session, turn: Turn) -> datetime | None:
-    """with facts and no note: after 1, 3 and 9 times that wait"""
-    if session.facts is None or session.attempted_at is None or not has_retries_left(session, turn):
-        return None
-    return session.attempted_at + _patience(turn) * int(3 ** (session.attempts - 1))
-
-
-def _patience(turn: Turn) -> timedelta:
-    return timedelta(seconds=60 + 2 * (turn.config.model.timeout_seconds if turn.config.model else 30))
+    timeout = turn.config.model.timeout_seconds if turn.config.model else 30
+    return (session.attempted_at or turn.clock) + timedelta(seconds=60 + 2 * timeout)
 
 
 def _current(db: Db, project: int) -> list[Session]:
@@ -75,7 +65,7 @@ SESSION = Lifecycle(
         "idle": "There was no activity for 5 minutes.",
         "ending": "The debrief is being written.",
         "noted": "It ended with a note.",
-        "unnoted": "It ended without one: no work was done, or the model failed.",
+        "unnoted": "It ended without one, since no work was done.",
     },
     edges=[
         Edge("act", ["open", "idle"], "active", then="start_counting"),
@@ -86,17 +76,15 @@ SESSION = Lifecycle(
         Edge("lapse", LIVE, "ending", then="wind_up_unasked"),
         Edge("abandon", LIVE, "ending", then="wind_up_unasked"),
         Edge("debrief", ["ending"], "unnoted", guard=did_no_work, then="close"),
-        Edge("debrief", ["ending", "unnoted"], None, guard=has_retries_left, then="debrief"),
+        Edge("debrief", ["ending"], None, guard=has_retries_left, then="debrief"),
         Edge("debrief", ["ending"], "unnoted", then="close"),
         Edge("note", ["ending", "unnoted"], "noted", then="close"),
-        Edge("fail", ["ending"], "unnoted", then="close"),
     ],
     timeouts=[
         Timeout("rest", ["active"], at_rest),
         Timeout("lapse", LIVE, lapsed),
         Timeout("abandon", LIVE, abandoned),
         Timeout("debrief", ["ending"], overdue),
-        Timeout("debrief", ["unnoted"], worth_another_try),
     ],
     on_exit={"active": "stop_counting"},
     current=_current,

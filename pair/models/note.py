@@ -1,5 +1,6 @@
 """Stored notes, with what the next morning's pick-up needs."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from sqlalchemy import Column, Index
@@ -9,15 +10,17 @@ from pair.models.database import Db
 from pair.models.facts import FactSheet
 from pair.models.note_body import Note
 from pair.models.query_cache import cached_query
-from pair.models.session import InSession
+from pair.models.session import InSession, current_branch
 from pair.models.typed_json import TypedJson
 from pair.place import Place
+from pair.privacy.cleaning import cleaned
 
 
 class StoredNote(InSession, table=True):
     __tablename__ = "note"
     __table_args__ = (Index("ix_note_latest", "project_id", "session_id"),)
 
+    branch: str | None = None
     ended_at: datetime
     heading: str
     text: str = ""
@@ -37,9 +40,34 @@ class StoredNote(InSession, table=True):
     def place(self) -> Place | None:
         return Place(self.file, self.line) if self.file and self.line else None
 
+    @property
+    def goal(self) -> str | None:
+        return next((fact.subject for fact in self.facts.of("goal")), None)
+
+    def set_body(self, note: Note) -> None:
+        self.text, self.step, self.body = cleaned(str(note)), cleaned(note.first.text), note
+
+
+def last_note(db: Db, project: int, branch: str | None = None) -> StoredNote | None:
+    """The latest on `branch`, by default the one that is checked out. If that has none, the project's latest."""
+    branch = branch or current_branch(db, project)
+    return (note_on(db, project, branch) if branch else None) or note_on(db, project, None)
+
 
 @cached_query(StoredNote.session_id)
-def last_note(db: Db, project: int) -> StoredNote | None:
-    """That of the latest noted session, so one that was written late displaces no newer one."""
+def note_on(db: Db, project: int, branch: str | None) -> StoredNote | None:
+    """The latest on `branch`, or with None on any. One that was written late displaces no later session's."""
     query = select(StoredNote).where(StoredNote.project_id == project)
-    return db.exec(query.order_by(col(StoredNote.session_id).desc()).limit(1)).first()
+    query = query.where(StoredNote.branch == branch) if branch else query
+    return db.exec(query.order_by(col(StoredNote.session_id).desc(), col(StoredNote.id).desc()).limit(1)).first()
+
+
+def notes_of(db: Db, sessions: Iterable[int]) -> list[StoredNote]:
+    """Oldest first. A session has one for each branch that it worked on."""
+    query = select(StoredNote).where(col(StoredNote.session_id).in_(list(sessions)))
+    return list(db.exec(query.order_by(col(StoredNote.id))))
+
+
+def has_notes_on_several_branches(db: Db, project: int) -> bool:
+    query = select(StoredNote.branch).where(StoredNote.project_id == project).distinct().limit(2)
+    return len(db.exec(query).all()) > 1

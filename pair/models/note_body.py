@@ -13,6 +13,7 @@ class Line(BaseModel):
     text: str
     cites: tuple[str, ...] = ()
     by_model: bool = False
+    by_user: bool = False
 
 
 class Note(BaseModel):

@@ -16,7 +16,7 @@ from pair.place import Place
 from pair.readers.reading import Measure
 
 # The routes of the commands that Pair starts. They are read like any other, but are not the user's activity.
-OWN_ROUTES = ("save", "race", "routine")
+OWN_ROUTES = ("save", "race", "routine", "rerun")
 # Of one run, the failures that are kept by name. The rest are counted.
 KEPT_FAILURES = 200
 _TEST_RUNS = 500

@@ -39,6 +39,8 @@ class Session(Stateful, table=True):
     git_mark: str | None = None
     cursor_file: str | None = None
     cursor_line: int = 1
+    # The latest files that the user moved about in, the last one first.
+    files_read: list[str] = Field(default_factory=list, sa_type=JSON)
     # Edits are numbered, and the Partner has been shown those up to `edits_told`.
     edits: int = 0
     edits_told: int = 0
@@ -102,6 +104,12 @@ class ActiveHour(SQLModel, table=True):
 def live_session(db: Db, project: int) -> Session | None:
     newest = _newest_session(db, project)
     return newest if newest and newest.state in LIVE else None
+
+
+def current_branch(db: Db, project: int) -> str | None:
+    """The branch that Pair last saw checked out."""
+    newest = _newest_session(db, project)
+    return newest.branch if newest else None
 
 
 @cached_query(Session.project_id)

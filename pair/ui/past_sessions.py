@@ -57,7 +57,7 @@ def past_sessions(db: Db, project: int, number: int | None = None) -> list[PastS
     """Those with work in them, newest first, or only the one of that number."""
     chosen = Session.project_id == project, Session.id == number if number else col(Session.worked_at).is_not(None)
     notes: dict[int, list[tuple[str | None, str, str]]] = defaultdict(list)
-    columns = select(StoredNote.session_id, Session.branch, StoredNote.heading, StoredNote.text).join(Session)
+    columns = select(StoredNote.session_id, StoredNote.branch, StoredNote.heading, StoredNote.text).join(Session)
     for session_id, branch, heading, text in db.exec(columns.where(*chosen).order_by(col(StoredNote.id))):
         notes[session_id].append((branch, heading, text))
     rows = db.exec(select(Session, Goal.text).join(Goal).where(*chosen).order_by(col(Session.id).desc()))

@@ -55,7 +55,7 @@ def work_since(db: Db, day: date) -> list[BranchWork]:
     worked = select(Session).where(col(Session.worked_at) >= _start_of(day)).order_by(col(Session.id))
     for session in db.exec(worked).all():
         for note in db.exec(select(StoredNote).where(StoredNote.session_id == session.id)).all():
-            _add_note(work_of(session, session.branch), note)
+            _add_note(work_of(session, note.branch), note)
         if session.state != "noted":
             _add_unnoted(db, work_of(session, session.branch), session)
     for work in found.values():
@@ -67,6 +67,7 @@ def _add_note(work: BranchWork, note: StoredNote) -> None:
     def lines_after(mark: str) -> list[str]:
         return [line.removeprefix(mark).removesuffix(".") for line in note.text.split("\n") if line.startswith(mark)]
 
+    work.goal = work.goal if note.goal in (None, FORGOTTEN) else note.goal
     work.done += lines_after("✓ ")
     work.open, work.next = lines_after("○ open: "), None if note.step == FORGOTTEN else note.step
 

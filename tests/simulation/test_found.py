@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from pair.events import NoteFailed
-from pair.features.pickup.away import TrailRead
+from pair.features.debrief.jobs import NoteWorded
+from pair.features.pickup.trail import TrailRead
 from pair.features.races import events as races
 from pair.features.suggestions.jobs import PiecesUndone
 from pair.replay.clients import ScriptedEditor
@@ -87,7 +87,7 @@ def test_what_was_read_for_a_forgotten_project_lands_in_no_other(heard):
         for late in (
             trails[0],
             PiecesUndone(trails[0].project, 1, {}, {}, []),
-            NoteFailed(trails[0].project, 1, "Down."),
+            NoteWorded(trails[0].project, 1, None, "Down."),
         ):
             user.life.daemon.service.engine.handle(late)
         await user.edit("src/ws.py", 2, "walrus = 2")

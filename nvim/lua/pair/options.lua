@@ -4,12 +4,20 @@
 ---@field useful_key? string|false
 ---@field noise_key? string|false
 ---@field jump_key? string|false
+---@field back_key? string|false
 ---@field accept_key? string|false
 ---@field cmd? string The path of the `pair` executable.
 
 local M = {}
 
-M.DEFAULTS = { useful_key = "<M-u>", noise_key = "<M-n>", jump_key = "<M-j>", accept_key = "<M-y>", cmd = "pair" }
+M.DEFAULTS = {
+  useful_key = "<M-u>",
+  noise_key = "<M-n>",
+  jump_key = "<M-j>",
+  back_key = "<M-b>",
+  accept_key = "<M-y>",
+  cmd = "pair",
+}
 
 ---@type pair.Options
 local given = {}
@@ -54,7 +62,9 @@ function M.problems()
   local found = {}
   for name, value in pairs(chosen()) do
     if not M.DEFAULTS[name] then
-      found[#found + 1] = ("Unknown option `%s`. Known: useful_key, noise_key, jump_key, accept_key, cmd."):format(name)
+      found[#found + 1] = ("Unknown option `%s`. Known: useful_key, noise_key, jump_key, back_key, accept_key, cmd."):format(
+        name
+      )
     elseif not fits(name, value ~= 0 and value) then
       local wanted = name == "cmd" and "the path of an executable" or 'a key such as "<M-u>", or false'
       found[#found + 1] = ("The option `%s` must be %s."):format(name, wanted)

@@ -24,6 +24,8 @@ class Status:
     # Whether the keys for a verdict, and the key for a jump, would do something now.
     can_rate: bool = False
     can_jump: bool = False
+    # Whether the return screen has a note to show.
+    can_go_back: bool = False
     # Where the editor shows a sign.
     signs: list[Place] = field(default_factory=list)
 

@@ -30,7 +30,5 @@ class TaskKind:
     on_queued: Hook = _nothing
     # A remark has told the user that it completed.
     on_announced: Hook = _nothing
-    # Whether the user asked for it, so that it stands for their goal while they have no other.
-    is_asked_for: bool = True
     # The commands that the Working view offers for an unfinished one, beside `approve` and `cancel`.
     actions: Sequence[str] = ()

@@ -18,6 +18,7 @@ from pair.jobs.call import Call
 from pair.models.changes import Fix, LooseEnd, Reading, loose_ends_of, snapshot_of
 from pair.models.code_change import CodeChange
 from pair.models.facts import Fact
+from pair.models.note import notes_of
 from pair.models.run import Run
 from pair.models.session import Session, chain, goal_of, live_session
 from pair.models.work import touches_of
@@ -69,7 +70,7 @@ def before_facts(turn: Turn, session: Session) -> LookOutside | None:
 @routes.on(ChangesRead)
 def keep_reading(turn: Turn, event: ChangesRead) -> None:
     session = turn.db.get(Session, event.session)
-    if session is None or session.state not in ("ending", "unnoted"):
+    if session is None or session.state != "ending":
         return
     covered, goal = _covered(turn, session), goal_of(turn.db, session).text or ""
     touches = touches_of(turn.db, covered)
@@ -86,7 +87,12 @@ def keep_reading(turn: Turn, event: ChangesRead) -> None:
         text = f"{listed(unsaved)} {'are' if unsaved[1:] else 'is'} not saved"
         facts.append(Fact(kind="loose_end", subject=unsaved[0], detail="unsaved", text=text))
     here = {change.file for change in changes} | {touch.file for touch in touches}
-    if untested := [change for change in ranked(event.since_tested, goal, touches) if change.file in here]:
+    # The tests may last have run on another branch, whose own changes are simply not here.
+    left = (note.facts for note in notes_of(turn.db, covered) if note.branch != session.branch)
+    theirs = {(fact.change.file, fact.change.name) for sheet in left for fact in sheet.facts if fact.change}
+    theirs -= {(change.file, change.name) for change in changes}
+    since_tested = [one for one in event.since_tested if one.file in here and (one.file, one.name) not in theirs]
+    if untested := ranked(since_tested, goal, touches):
         text = f"{listed(list(dict.fromkeys(change.label for change in untested)))} changed since the tests last ran"
         facts.append(Fact(kind="untested", subject=untested[0].label, text=text, step="run the tests"))
     if event.last_edit:
@@ -96,9 +102,10 @@ def keep_reading(turn: Turn, event: ChangesRead) -> None:
     }
     stubs = {end.definition for end in event.made if end.kind == "stub"}
     for key, fix in fixes.items():
-        names = list(dict.fromkeys(change.label for change in ranked(fix.changes, goal, touches)))
-        names = [name for name in names if name not in stubs] or names
-        facts += [Fact(kind="fix", subject=name, detail=key) for name in names or [""]]
+        # A stub or another test is hardly what mended it.
+        likely = [one for one in fix.changes if one.label not in stubs and (one.kind != "test" or one.name in key)]
+        names = dict.fromkeys(change.label for change in ranked(likely, goal, touches)) if fix.changes else [""]
+        facts += [Fact(kind="fix", subject=name, detail=key) for name in names]
     turn.db.exec(delete(Reading).where(col(Reading.project_id) == event.project))
     turn.db.add(Reading(project_id=event.project, session_id=session.id, facts=facts))
     session.codes = session.codes | event.codes
@@ -143,6 +150,7 @@ def _loose_ends(turn: Turn, session: Session, covered: list[int], event: Changes
     ]
     made = {(end.file, end.key): end for end in (*event.made, *stashes)}
     ends = []
+    still_stashed = {end.session_id for end in loose_ends_of(turn.db, event.project) if end.key in event.stashes}
     for end in list(loose_ends_of(turn.db, event.project)):
         is_here = end.kind == "stash" or end.branch in (None, session.branch)
         if is_here:
@@ -162,7 +170,7 @@ def _loose_ends(turn: Turn, session: Session, covered: list[int], event: Changes
             turn.db.delete(end)
         elif is_here:
             # What a stash or a rebase has taken out of the files is not done.
-            is_away = end.file and (stashes or event.operation)
+            is_away = end.file and (stashes or event.operation or end.session_id in still_stashed)
             end.closed_in = None if end.line or is_away else end.closed_in or session.id
             ends.append(end)
     for found in made.values():

@@ -42,8 +42,13 @@ def own_changes(
     commits: Mapping[str, Sequence[str]],
     edited: Collection[str],
     dirty: Collection[str],
+    *,
+    is_checked_out: bool = True,
 ) -> OwnChanges:
-    """`commits` are the session's by folder, newest first. `dirty` are the files whose uncommitted edits count."""
+    """`commits` are the session's by folder, newest first. `dirty` are the files whose uncommitted edits count.
+
+    Where `now` is a branch that is not checked out, the disk is not read.
+    """
     edits = _committed(files, now, commits)
     renamed = {path: edit.renamed_from for path, its in edits.items() for edit in its[:1] if edit.renamed_from}
     stash_moved = start.stashes != now.stashes
@@ -66,7 +71,8 @@ def own_changes(
     for path in read:
         first_head, head = (git[path, name] for name in names[path])
         old = found[renamed.get(path, path)]
-        new = head if path in now.dirty and path not in dirty else current(files, path)
+        new = current(files, path) if is_checked_out else now.dirty.get(path, head)
+        new = head if path in now.dirty and path not in dirty else new
         runs = [(git[path, before], git[path, after]) for before, after in _runs(edits.get(path, []))]
         if path in dirty:
             uncommitted += [Pair(path, head, new)] if runs else []

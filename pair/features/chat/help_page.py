@@ -16,7 +16,7 @@ _DAILY = {
 }
 _PURPOSES = {
     "Sessions": "resume back jump new debrief today",
-    "Failures": "runs quickfix investigate",
+    "Failures": "runs rerun quickfix investigate",
     "Asking": "ask scout navigate context stop yes no",
     "Writing code": "gen drive accept keep dismiss undo own",
     "Memory": "memory decide reject constraint convention question close correct source proposal forget",

@@ -35,7 +35,11 @@ def fact_sheet(
 ) -> FactSheet:
     covered = CoveredWork(session, [earlier.id for earlier in chain(db, session)], status, codes)
     found = [fact for feature in features if feature.facts for fact in feature.facts(db, covered)]
-    found.sort(key=lambda fact: _ORDER.index(fact.kind if fact.kind in _ORDER else "test_red"))
+    return numbered(db, session, found)
+
+
+def numbered(db: Db, session: Session, found: Sequence[Fact]) -> FactSheet:
+    found = sorted(found, key=lambda fact: _ORDER.index(fact.kind if fact.kind in _ORDER else "test_red"))
     facts = tuple(fact.model_copy(update={"id": f"f{number}"}) for number, fact in enumerate(found, 1))
     return FactSheet(project=db.get_one(Project, session.project_id).name, facts=facts)
 

@@ -1,14 +1,13 @@
 """What the debrief feature brings to the daemon."""
 
 from pair.engine.feature import Feature
-from pair.features.debrief import handlers, late_note
+from pair.features.debrief import branch_notes, handlers, own_step
 from pair.features.debrief.forget import FORGET
 from pair.features.debrief.view_items import VIEW_ITEMS
 
 FEATURE = Feature(
-    routes=[handlers.routes, late_note.routes],
+    routes=[handlers.routes, own_step.routes, branch_notes.routes],
     after=["knowledge"],
-    tasks=[late_note.LATE_NOTE],
     forget=FORGET,
     view_items=VIEW_ITEMS,
 )

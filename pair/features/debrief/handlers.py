@@ -1,38 +1,33 @@
 """From an ending session to its note: the facts first, then the wording, then the row."""
 
-import re
-
-from sqlmodel import col
-
 from pair import events
 from pair.engine.routes import Routes
-from pair.engine.speech import from_editor, on_wire, reply, say
+from pair.engine.speech import announce, on_wire, reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.debrief.events import NoteRewritten
 from pair.features.debrief.fact_sheet import fact_sheet, has_nothing_new
 from pair.features.debrief.jobs import NoteWorded, WordNote
 from pair.features.debrief.listing import in_full
+from pair.features.debrief.own_step import put_first
+from pair.features.debrief.storing import heading, store_note, without_other_branches
 from pair.features.debrief.wording import own_note, what_happened
 from pair.features.editor.actions import files_of
 from pair.features.ledger.handlers import to_ledger
 from pair.features.remarks.verdicts import noise_line
 from pair.features.sessions.commits import survey_of
 from pair.features.sessions.jobs import Gather, Gathered
-from pair.models.note import StoredNote, last_note
-from pair.models.note_body import Line, Note
+from pair.models.note import StoredNote, last_note, notes_of
+from pair.models.note_body import Line
 from pair.models.remark import remarks_of
 from pair.models.run import red_checks
 from pair.models.session import Session, chain, latest_session
 from pair.models.work import touches_of
-from pair.privacy.cleaning import cleaned, cleaned_line
-from pair.times import clock, duration
+from pair.privacy.cleaning import cleaned
+from pair.times import clock
 
-_DAY_ENDS_AT_HOUR = 15
 _CODED_PLACES = 100
 _SOUGHT_PLACES = 10
-_STEP_CHARS = 300
-_PLACED = re.compile(r"(.+?),? in (?!/|.*\.\./)(\S+):([1-9][0-9]{0,8})")
 
 routes = Routes()
 
@@ -66,100 +61,79 @@ def establish(turn: Turn, event: Gathered) -> None:
 
 def _word(turn: Turn, session: Session, by_model: bool) -> None:
     assert session.facts
-    sheet, key = session.facts, f"debrief:{session.id}"
-    last = last_note(turn.db, session.project_id)
-    if last and not _own_step(turn, session) and has_nothing_new(turn.db, session, sheet):
-        turn.cancel(key)
+    session.facts = sheet = without_other_branches(turn, session, session.branch, session.facts)
+    key = f"debrief:{session.id}"
+    left = notes_of(turn.db, [session.id])
+    last = last_note(turn.db, session.project_id, session.branch)
+    turn.cancel(key)
+    if left and not sheet.standing("done"):
+        # All the work is in a note that was written when its branch was left.
+        _keep(turn, session, last if last in left and last else left[-1], None)
+    elif last and has_nothing_new(turn.db, session, sheet):
         _keep(turn, session, last, what_happened(sheet))
     elif by_model and turn.config.model:
         turn.start(key, session.project_id, WordNote(session.project_id, session.id, turn.config.model, sheet))
     else:
-        turn.cancel(key)
         turn.emit(NoteWorded(session.project_id, session.id, own_note(sheet)))
 
 
-def _keep(turn: Turn, session: Session, last: StoredNote, happened: Line) -> None:
-    """The last note stands, and is picked up again."""
-    note = last.body.model_copy(update={"done": (happened,)})
-    text = f"{_heading(turn, session)}\n{cleaned(str(note))}"
-    say(
-        turn,
-        session.project_id,
-        text,
-        "debrief",
-        "both",
-        session=session.id,
-        place=on_wire(turn, session.project_id, last.place),
-    )
+def _keep(turn: Turn, session: Session, last: StoredNote, happened: Line | None) -> None:
+    """The last note stands, and is picked up again. `happened` is shown in place of its done lines."""
+    if session.first_step:
+        put_first(last, session.first_step, {})
+        turn.emit(NoteRewritten(session.project_id, last.session_id))
+    note = last.body.model_copy(update={"done": (happened,)}) if happened else last.body
+    _close(turn, session, last, f"{heading(turn, session)}\n{cleaned(str(note))}")
     last.picked_up_at, last.debrief_id = None, None
+
+
+def _close(turn: Turn, session: Session, note: StoredNote, debrief: str) -> int:
+    """Say the debrief, and under it the notes that the session left on other branches. Returns the message's id."""
+    others = [other for other in notes_of(turn.db, [session.id]) if other is not note]
+    text = "\n\n".join([debrief, *(f"On {other.branch}:\n{other.text}" for other in others)])
+    is_late, project = session.state == "unnoted", session.project_id
+    if is_late and session.ended_at:
+        say(turn, project, f"The missing note, of the session that ended at {clock(session.ended_at, turn.now)}:")
+    surface, place = "chat" if is_late else "both", on_wire(turn, project, note.place)
+    message = say(turn, project, text, "debrief", surface, session=None if is_late else session.id, place=place)
     session.facts, session.codes = None, {}
-    turn.emit(events.NoteStored(session.project_id, session.id))
-
-
-def _heading(turn: Turn, session: Session) -> str:
-    assert session.ended_at
-    assert session.facts
-    part_of_day = "Day's" if session.ended_at.astimezone().hour >= _DAY_ENDS_AT_HOUR else "Session's"
-    seconds = sum(covered.active_seconds for covered in chain(turn.db, session))
-    return f"{part_of_day} end: {duration(seconds)} in {session.facts.project}."
-
-
-def _own_step(turn: Turn, session: Session) -> str:
-    return next((one.first_step for one in reversed(chain(turn.db, session)) if one.first_step), "")
+    turn.emit(events.NoteStored(project, session.id))
+    return message.id
 
 
 @routes.on(NoteWorded)
 def store(turn: Turn, event: NoteWorded) -> None:
-    session = _lacking_note(turn, event)
-    if session is None or session.facts is None or session.ended_at is None:
+    session = None if event.stored else _lacking_note(turn, event)
+    if session is None or session.facts is None:
         return
-    note, place = event.note, event.note.place
-    red = red_checks(turn.db, session.id)
-    shows_it = next((check for check in red if check.place == place), red[0] if red else None)
-    stored = StoredNote(
-        project_id=event.project,
-        session_id=session.id,
-        ended_at=session.ended_at,
-        heading=_heading(turn, session),
-        body=note,
-        facts=session.facts,
-        file=place and place.file,
-        line=place and place.line,
-        code=session.codes.get(str(place), ""),
-        run_id=shows_it.run_id if shows_it else None,
-    )
-    _set_words(stored, note)
-    if step := _own_step(turn, session):
-        _set_step(stored, step)
-    turn.db.add(stored)
+    note = event.note or own_note(session.facts)
+    stored = store_note(turn, session, session.branch, session.facts, note, session.codes)
     remarks = remarks_of(turn.db, [covered.id for covered in chain(turn.db, session)])
     noise = noise_line(remarks, turn.config.auto_tune, turn.live.features.triggers)
-    is_late = session.state == "unnoted"
-    if is_late:
-        say(turn, event.project, f"The missing note, of the session that ended at {clock(session.ended_at, turn.now)}:")
-    stored.debrief_id = say(
-        turn,
-        event.project,
-        "\n".join(filter(None, [stored.heading, stored.text, noise])),
-        "debrief",
-        "chat" if is_late and not from_editor(turn) else "both",
-        session=None if is_late else session.id,
-        place=on_wire(turn, event.project, stored.place),
-    ).id
+    stored.debrief_id = _close(turn, session, stored, "\n".join(filter(None, [stored.heading, stored.text, noise])))
     to_ledger(turn, event.project, "said", f"the debrief: {stored.heading}", stored.place)
-    session.facts, session.codes = None, {}
-    turn.emit(events.NoteStored(event.project, session.id))
+    if event.note is None:
+        why = f"Pair worded this note itself. {event.reason} /debrief has the model reword it."
+        announce(turn, event.project, why, session=session.id)
 
 
-def _set_words(stored: StoredNote, note: Note) -> None:
-    stored.text, stored.step, stored.body = cleaned(str(note)), cleaned(note.first.text), note
+@routes.on(NoteWorded)
+def reword(turn: Turn, event: NoteWorded) -> None:
+    """The first step stays, with its place: the user may have said it, or gone there."""
+    stored = turn.db.get(StoredNote, event.stored) if event.stored else None
+    if stored and event.note:
+        stored.set_body(stored.body.model_copy(update={"done": event.note.done, "open": event.note.open}))
+        stored.debrief_id = None
+        turn.emit(NoteRewritten(event.project, stored.session_id))
+    if stored:
+        _show(turn, stored)
+    if stored and event.note is None:
+        reply(turn, event.project, f"The note stays in Pair's words. {event.reason}", "error")
 
 
-def _set_step(stored: StoredNote, step: str) -> None:
-    if named := _PLACED.fullmatch(step):
-        step, stored.file, stored.line, stored.code = named[1], named[2], int(named[3]), ""
-    note = stored.body.model_copy(update={"first": Line(text=step), "place": stored.place})
-    _set_words(stored, note)
+def _show(turn: Turn, note: StoredNote) -> None:
+    place = on_wire(turn, note.project_id, note.place)
+    reply(turn, note.project_id, f"{note.heading}\n{note.text}", "debrief", place=place)
 
 
 def _lacking_note(turn: Turn, event: events.InSession) -> Session | None:
@@ -169,16 +143,19 @@ def _lacking_note(turn: Turn, event: events.InSession) -> Session | None:
 
 @routes.command("debrief", "[facts]", choices=["facts"])
 def debrief(turn: Turn, project: int, argument: str) -> None:
-    """Write a note that is missing; with `facts`, without the model. Otherwise show the last debrief."""
+    """Show the last debrief, reworded by the model if Pair had to word it. With `facts`, do without the model."""
     if argument.lower() not in ("", "facts"):
-        raise PairError("Say /debrief, or /debrief facts to write the note without the model.")
-    lacking = col(Session.state).in_(("ending", "unnoted")), col(Session.worked_at).is_not(None)
-    if session := latest_session(turn.db, project, *lacking):
+        raise PairError("Say /debrief, or /debrief facts to do without the model.")
+    note = last_note(turn.db, project)
+    if session := latest_session(turn.db, project, Session.state == "ending"):
         turn.emit(events.DebriefWanted(project, session.id, by_model=not argument))
-    elif note := last_note(turn.db, project):
-        reply(turn, project, f"{note.heading}\n{note.text}", "debrief", place=on_wire(turn, project, note.place))
-    else:
+    elif note is None:
         reply(turn, project, "There is no debrief yet. /end ends the session and writes one.")
+    elif argument or turn.config.model is None or any(line.by_model for line in (*note.body.done, *note.body.open)):
+        _show(turn, note)
+    else:
+        job = WordNote(project, note.session_id, turn.config.model, note.facts, note.id)
+        turn.start(f"debrief:{note.session_id}", project, job)
 
 
 @routes.command("last", "[all]", choices=["all"])
@@ -189,25 +166,3 @@ def last(turn: Turn, project: int, argument: str) -> None:
     if (note := last_note(turn.db, project)) is None:
         raise PairError("There is no note yet. /end ends the session and writes one.")
     reply(turn, project, in_full(note) if argument else note.text, "note", place=on_wire(turn, project, note.place))
-
-
-@routes.command("first", "STEP")
-def first(turn: Turn, project: int, step: str) -> None:
-    """Say what comes first in this session's note or, before any work, in the last one."""
-    stored, step = last_note(turn.db, project), cleaned_line(step).rstrip(".")
-    if not 0 < len(step) <= _STEP_CHARS:
-        raise PairError(f"Put the step after the command, in at most {_STEP_CHARS} characters.")
-    worked = latest_session(turn.db, project, col(Session.worked_at).is_not(None))
-    if worked and worked.state != "noted":
-        worked.first_step = step
-        reply(turn, project, f"This session's note will end: Tomorrow, first: {step}.")
-        return
-    if stored is None:
-        raise PairError("There is no note yet, and no work in this session that would earn one.")
-    _set_step(stored, step)
-    if worked and worked.first_step:
-        worked.first_step = step
-    # The debrief that a chat still shows is no longer the note.
-    stored.debrief_id = None
-    turn.emit(NoteRewritten(project, stored.session_id))
-    reply(turn, project, stored.text.rpartition("\n")[2])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
-from pair.events import InSession, NoteFailed
+from pair.events import InSession
 from pair.features.debrief.model.prompts import write_note
 from pair.models.facts import FactSheet
 from pair.models.note_body import Note
@@ -12,7 +12,11 @@ from pair.models.note_body import Note
 
 @dataclass(frozen=True)
 class NoteWorded(InSession):
-    note: Note
+    # None when the model failed, for this reason.
+    note: Note | None
+    reason: str = ""
+    # The note that is to get these words, if it has been stored already.
+    stored: int | None = None
 
 
 @dataclass(frozen=True)
@@ -24,9 +28,11 @@ class WordNote(Job):
     session: int
     model: ModelConfig
     sheet: FactSheet
+    stored: int | None = None
 
     async def run(self, world: World) -> NoteWorded:
-        return NoteWorded(self.project, self.session, await write_note(world.models, self.model, self.sheet))
+        note = await write_note(world.models, self.model, self.sheet)
+        return NoteWorded(self.project, self.session, note, stored=self.stored)
 
-    def failed(self, reason: str) -> NoteFailed:
-        return NoteFailed(self.project, self.session, reason)
+    def failed(self, reason: str) -> NoteWorded:
+        return NoteWorded(self.project, self.session, None, reason, self.stored)

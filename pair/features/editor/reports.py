@@ -14,6 +14,7 @@ from pair.place import Place
 from pair.privacy.plain import plain
 
 _CHANGED_FILES = 50
+_NEAR_LINES = 5
 
 
 def facts(db: Db, covered: CoveredWork) -> Iterator[Fact]:
@@ -21,8 +22,14 @@ def facts(db: Db, covered: CoveredWork) -> Iterator[Fact]:
     yield from _changed(db, covered.sessions, covered.status)
     if session.searched_at:
         yield Fact(kind="searched", subject="")
-    if session.cursor:
+    if session.cursor and _is_near_an_edit(db, covered.sessions, session.cursor):
         yield Fact(kind="cursor", subject=covered.codes.get(str(session.cursor), ""), place=session.cursor)
+
+
+def _is_near_an_edit(db: Db, sessions: list[int], cursor: Place) -> bool:
+    """Anywhere else, the cursor may be on an import or in a licence, which is no place to go on from."""
+    touches = (touch for touch in touches_of(db, sessions) if touch.file == cursor.file)
+    return any(abs(edited.line - cursor.line) <= _NEAR_LINES for touch in touches for edited in touch.changed_lines())
 
 
 def is_uncommitted(file: str, status: Sequence[StatusLine]) -> bool:

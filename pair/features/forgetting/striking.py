@@ -26,7 +26,7 @@ _LEAD = re.compile(r": |^/ ?\w+ |(?:(?<=^/close )|(?<=^/correct ))#?[0-9]+ ")
 _TRIMMINGS = re.compile(r"^[✓✗○→] | \((?:commit|promise) \w+\)$| (?:passes|fails)$")
 _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
 _JSON_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4}|\\[\\bfnrt])+")
-_PROSE_COLUMNS = ("text", "question", "query", "answer", "reason", "subject", "name", "red")
+_PROSE_COLUMNS = ("text", "question", "query", "answer", "reason", "subject", "name")
 # A lone word is struck from what is only read, since a command or a path would stop working without it.
 _READ_COLUMNS = (
     *("text", "question", "query", "answer", "reason", "subject", "quote", "title", "goal", "evidence", "result"),

@@ -11,7 +11,6 @@ from sqlmodel import col
 
 from pair.config import Config
 from pair.engine.contract.forget import FORGOTTEN
-from pair.engine.feature import Features
 from pair.models.database import Db
 from pair.models.meeting import takeover_ends
 from pair.models.run import red_checks
@@ -53,15 +52,13 @@ def basis_of(goal: Goal) -> Basis:
     return "stated" if goal.source in ("you", "the last session") else "observed"
 
 
-def belief_of(db: Db, config: Config, features: Features, project: int, now: datetime) -> Belief | None:
+def belief_of(db: Db, config: Config, project: int, now: datetime) -> Belief | None:
     """The session's goal, or else that of a task which the user asked for, or else a guess."""
     session = latest_session(db, project)
     if session is None:
         return None
     goal = goal_of(db, session)
-    return (
-        _held(db, config, session, goal, now) or _authorized(db, features, goal) or guess_of(db, config, session, now)
-    )
+    return _held(db, config, session, goal, now) or _authorized(db, goal) or guess_of(db, config, session, now)
 
 
 def _held(db: Db, config: Config, session: Session, goal: Goal, now: datetime) -> Belief | None:
@@ -80,11 +77,10 @@ def _held(db: Db, config: Config, session: Session, goal: Goal, now: datetime) -
     return Belief(goal.text, basis_of(goal), confidence, (why,), ends_at, tuple(goal.superseded))
 
 
-def _authorized(db: Db, features: Features, goal: Goal) -> Belief | None:
+def _authorized(db: Db, goal: Goal) -> Belief | None:
     for task in reversed(unfinished_tasks(db, goal.project_id)):
-        if features.tasks[task.kind].is_asked_for:
-            why = f"Your {task.authority}, for task {task.number} alone"
-            return Belief(task.title, "authorized", 1.0, (why,), None, tuple(goal.superseded))
+        why = f"Your {task.authority}, for task {task.number} alone"
+        return Belief(task.title, "authorized", 1.0, (why,), None, tuple(goal.superseded))
     return None
 
 

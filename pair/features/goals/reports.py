@@ -15,7 +15,7 @@ _SUPERSEDED = 2
 
 
 def in_now(view: Viewing) -> Iterator[Section]:
-    belief = belief_of(view.db, view.config, view.features, view.project, view.now)
+    belief = belief_of(view.db, view.config, view.project, view.now)
     latest = latest_session(view.db, view.project)
     item = _goal(belief, goal_of(view.db, latest).superseded if latest else [], view.now)
     yield Section("Goal", 100, [item], goal=belief.as_json() if belief else None)

@@ -10,12 +10,13 @@ from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, reply, root_of, say
 from pair.engine.turn import Turn
 from pair.events import InProject
-from pair.features.editor.actions import editor_for, files_of, fill_quickfix, jump
+from pair.features.changes.snapshots import with_unsaved_buffers
+from pair.features.editor.actions import editor_for, fill_quickfix, jump
 from pair.features.remarks.events import FirstStepWanted
 from pair.jobs.call import Call
-from pair.models.note import StoredNote, last_note
+from pair.models.note import StoredNote, last_note, note_on
 from pair.models.run import Run, checks_of
-from pair.models.session import live_session
+from pair.models.session import Session, live_session
 from pair.models.work import touches_of
 from pair.place import Place
 
@@ -44,20 +45,34 @@ def pick_up(turn: Turn, event: events.InProject) -> None:
     for editor in turn.live.attached(event.project, "nvim"):
         opened_at, editor.opened_at = editor.opened_at, None
         note = last_note(turn.db, event.project) if opened_at and editor.purpose == "edit" else None
-        if note is None or opened_at is None or note.picked_up_at:
+        if note is None or opened_at is None:
             continue
+        # Work on another branch since then makes it a return, however soon it comes.
+        latest = note_on(turn.db, event.project, None) or note
+        is_back = latest is not note and (note.picked_up_at or note.ended_at) <= latest.ended_at
         long_enough = opened_at - note.ended_at >= timedelta(minutes=turn.config.pick_up_after_minutes)
+        is_due = is_back or (long_enough and not note.picked_up_at)
         # A second Neovim, opened in the middle of the day's editing, is no morning.
-        if long_enough and (opened_at <= session.greeted_at or not touches_of(turn.db, [session.id])):
+        if is_due and (opened_at <= session.greeted_at or not touches_of(turn.db, [session.id])):
             note.picked_up_at = turn.now
             _find(turn, note, editor, asked=False)
+
+
+@routes.on(events.BranchSwitched)
+def pick_up_branch(turn: Turn, event: events.BranchSwitched) -> None:
+    note = note_on(turn.db, event.project, turn.db.get_one(Session, event.session).branch)
+    editor = turn.live.editor(event.project)
+    if note and editor and editor.purpose == "edit":
+        note.picked_up_at = turn.now
+        _find(turn, note, editor, asked=False)
 
 
 def _find(turn: Turn, note: StoredNote, editor: Client, asked: bool) -> None:
     if note.place is None:
         say(turn, note.project_id, f"First: {note.step}.", surface="nvim", editor=editor)
         return
-    files, place, code = files_of(turn, note.project_id), note.place, note.code
+    session, place, code = live_session(turn.db, note.project_id), note.place, note.code
+    files = with_unsaved_buffers(turn, note.project_id, [session.id] if session else [])
     found = partial(PlaceFound, note.project_id, note.id, editor.id, asked=asked)
     # The file may have changed overnight, so the place is found again by its code.
     turn.start(f"pickup:{editor.id}", note.project_id, Call(lambda: found(files.find(place, code)), "session"))

@@ -10,13 +10,13 @@ from pair.models.trail import Trail
 
 
 def _erase(db: Db, going: SessionRows) -> Copies:
-    """The trail of a session that took over from it has its edits too."""
+    """A later session's trail may have its edits too."""
     session = going.session
     code = []
     for trail in db.exec(select(Trail).where(Trail.project_id == session.project_id)).all():
-        its = [edit for edit in trail.edits if session.covers(datetime.fromisoformat(edit[2]))]
-        code += [line for edit in its for line in edit[3]]
-        trail.edits = [edit for edit in trail.edits if edit not in its]
+        its = [edit for edit in trail.places() if session.covers(datetime.fromisoformat(edit.at))]
+        code += [line for edit in its for line in edit.code]
+        trail.edits = [edit for edit in trail.places() if edit not in its]
     return Copies(code)
 
 

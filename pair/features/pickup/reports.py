@@ -1,29 +1,28 @@
-"""Where the user was and what comes first, in the Now view."""
+"""The return screen and what comes first, in the Now view."""
 
 from collections.abc import Iterator
-from datetime import datetime
-from pathlib import Path
 
 from pair.engine.contract.views import MORE, Item, Section, Viewing
 from pair.features.cards.ranking import next_moves
+from pair.features.pickup.back import sections
 from pair.features.pickup.triggers import FirstStep
 from pair.models.note import last_note
 from pair.models.plan import AGREED, steps_of
-from pair.models.project import Project
-from pair.models.session import live_session
-from pair.models.trail import Trail, trails_of
-from pair.phrasing import first_few
-from pair.place import Place
-from pair.privacy.patterns import patterns_in
-from pair.privacy.plain import plain
-from pair.privacy.private import is_private
-from pair.times import clock, duration
+from pair.models.session import current_branch, live_session
+from pair.models.trail import trails_of
+from pair.times import clock
 
 
 def in_now(view: Viewing) -> Iterator[Section]:
-    yield Section("Step", 210, _first_step(view))
-    if trail := next((trail for trail in trails_of(view.db, view.project) if trail.is_shown(view.now)), None):
-        yield _where(view, trail)
+    """The return screen is on top until the session has work of its own, and for a while after any absence."""
+    live, branch = live_session(view.db, view.project), current_branch(view.db, view.project)
+    trails = [trail for trail in trails_of(view.db, view.project) if trail.branch == branch]
+    shown = next((trail for trail in trails if trail.is_shown(view.now)), None)
+    is_starting = live is None or live.worked_at is None
+    if shown or is_starting:
+        yield from sections(view, shown)
+    if not is_starting:
+        yield Section("Step", 210, _first_step(view))
 
 
 def _first_step(view: Viewing) -> list[Item]:
@@ -38,21 +37,3 @@ def _first_step(view: Viewing) -> list[Item]:
         return []
     actions = ("jump first", f"first{MORE}") if note.place else (f"first{MORE}",)
     return [Item(note.step, f"First in the note of {clock(note.ended_at, view.now)}", actions, note.place, "→")]
-
-
-def _where(view: Viewing, trail: Trail) -> Section:
-    now, root = view.now, Path(view.db.get_one(Project, view.project).root)
-    private = patterns_in(root, view.config.private)
-    items = [
-        Item(plain(f"{_at(at, now)} {file}:{line}"), place=Place(file, line), mark="±", code=tuple(code))
-        for file, line, at, code in trail.edits
-        if not is_private(file, private)
-    ]
-    if trail.red:
-        items.append(Item(f"Red then: {first_few(trail.red)}", mark="✗"))
-    away = duration(((trail.back_at or now) - trail.left_at).total_seconds())
-    return Section(f"Where you were ({away} away)", 400, items)
-
-
-def _at(iso: str, now: datetime) -> str:
-    return clock(datetime.fromisoformat(iso), now)

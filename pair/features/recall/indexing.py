@@ -11,7 +11,7 @@ from pair.models.database import Db
 from pair.models.entry import connection_of, entry_by_id
 from pair.models.knowledge import family_of, recalled_answers
 from pair.models.message import Answer, Message
-from pair.models.note import StoredNote
+from pair.models.note import notes_of
 from pair.models.plan import AGREED, steps_of
 from pair.models.run import checks_of
 from pair.models.session import Session, goal_of
@@ -92,7 +92,8 @@ def _results(db: Db, session: Session, blank: Draft) -> Iterator[Draft]:
     for check in (check for check in since if check.kind == "test" and check.result == "green"):
         name = check.key if check.name in check.key else check.name
         yield replace(blank, id=f"{blank.id}:t{check.id}", kind="test", at=check.result_at, text=name)
-    for note in db.exec(select(StoredNote).where(StoredNote.session_id == session.id)):
-        yield replace(blank, id=f"{blank.id}:note", kind="note", at=note.ended_at, text=note.text)
-        for number, changes in enumerate(by_file(note.facts).values()):
-            yield replace(blank, id=f"{blank.id}:f{number}", kind="change", at=note.ended_at, text="\n".join(changes))
+    if session.state != "ending" and (notes := notes_of(db, [session.id])):
+        blank = replace(blank, at=notes[-1].ended_at)
+        yield replace(blank, id=f"{blank.id}:note", kind="note", text="\n".join(note.text for note in notes))
+        for number, changes in enumerate(lines for note in notes for lines in by_file(note.facts).values()):
+            yield replace(blank, id=f"{blank.id}:f{number}", kind="change", text="\n".join(changes))

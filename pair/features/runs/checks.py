@@ -45,9 +45,11 @@ def inherit(turn: Turn, event: events.SessionStarted) -> None:
 @routes.on(events.SessionStarted, events.RepositoryMoved)
 def look_at_branch(turn: Turn, event: events.InProject) -> None:
     session = live_session(turn.db, event.project)
-    if away := [one for one in checks_of(turn.db, session.id) if _is_away(one)] if session else []:
+    checks = checks_of(turn.db, session.id) if session else []
+    red_on = frozenset(check.branch for check in checks if check.result == "red" and check.branch)
+    if (away := [check for check in checks if _is_away(check)]) or red_on:
         others = frozenset(check.passed_on for check in away if check.passed_on)
-        job = LookAtBranch(event.project, root_of(turn, event.project), others)
+        job = LookAtBranch(event.project, root_of(turn, event.project), others, red_on)
         turn.start(f"branch:{event.project}", event.project, job)
 
 
@@ -57,8 +59,11 @@ def _is_away(check: Check) -> bool:
 
 @routes.on(BranchSeen)
 def come_back(turn: Turn, event: BranchSeen) -> None:
-    """Back on the branch where it failed, a check is red again until that branch takes in the one that mended it."""
+    """A red check stays behind with its branch. Back there, it is red until that takes in the one that mended it."""
     session = live_session(turn.db, event.project)
+    for check in red_checks(turn.db, session.id) if session else []:
+        if check.branch in event.left:
+            check.result = "elsewhere"
     for check in filter(_is_away, checks_of(turn.db, session.id) if session else []):
         if check.branch == event.branch and check.passed_on in event.merged:
             check.result, check.passed_on = "green", None

@@ -1,11 +1,11 @@
 """What the runs feature brings to the daemon."""
 
 from pair.engine.feature import Feature
-from pair.features.runs import checks, handlers, on_save, reports
+from pair.features.runs import checks, handlers, on_save, reports, rerun
 from pair.features.runs.forget import FORGET
 
 FEATURE = Feature(
-    routes=[handlers.routes, checks.routes, on_save.routes],
+    routes=[handlers.routes, checks.routes, on_save.routes, rerun.routes],
     after=["sessions"],
     forget=FORGET,
     status=reports.fill_status,

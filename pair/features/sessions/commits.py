@@ -11,6 +11,7 @@ from pair.engine.routes import Routes
 from pair.engine.speech import root_of, say
 from pair.engine.turn import Turn
 from pair.events import RepositoryMoved
+from pair.features.sessions.events import BranchLeft
 from pair.features.sessions.jobs import Survey, Surveyed
 from pair.models.session import LIVE, Session, chain, live_session
 from pair.models.work import Commit, commits_of
@@ -48,7 +49,9 @@ def record(turn: Turn, event: Surveyed) -> None:
         return
     # A rebase or a bisect detaches HEAD for a while, and that is no switch.
     if event.branch and (branch := cleaned(event.branch)) != session.branch:
-        session.branch = branch
+        left, session.branch = session.branch, branch
+        if left and not is_first:
+            turn.emit(BranchLeft(event.project, session.id, left))
         if not is_first:
             turn.emit(events.BranchSwitched(event.project, session.id))
     if is_news:

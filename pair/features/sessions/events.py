@@ -1,8 +1,9 @@
 """What a session tells the other features."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
-from pair.events import InSession
+from pair.events import InProject, InSession
 
 
 @dataclass(frozen=True)
@@ -13,3 +14,21 @@ class Rested(InSession):
 @dataclass(frozen=True)
 class Woke(InSession):
     """The first activity of a session, or the first after a rest."""
+
+    # How long ago the session's last activity was. Zero for its first.
+    away: timedelta
+
+
+@dataclass(frozen=True)
+class BranchLeft(InSession):
+    """It comes before `BranchSwitched`, while the goal and the plan are still those of `branch`."""
+
+    branch: str
+
+
+@dataclass(frozen=True)
+class StepGiven(InProject):
+    """The user said what comes first next time. With `is_ending`, the debrief that shows it follows at once."""
+
+    text: str
+    is_ending: bool = False

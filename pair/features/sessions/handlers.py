@@ -1,13 +1,16 @@
 """Starting a session, counting its active time and ending it, with `/end` and `/new`."""
 
+from dataclasses import dataclass
 from datetime import timedelta
+
+from sqlmodel import col, select
 
 from pair import events
 from pair.engine.routes import Routes
 from pair.engine.speech import announce, reply
 from pair.engine.turn import Turn
-from pair.features.sessions.events import Rested, Woke
-from pair.machines.session import RETRIES, SESSION, did_no_work
+from pair.features.sessions.events import Rested, StepGiven, Woke
+from pair.machines.session import REST, SESSION, did_no_work
 from pair.models.meeting import takeover_ends
 from pair.models.session import LIVE, TAKEOVER, Session, count_active_time, latest_session, live_session, sessions_in
 from pair.models.work import touch_of
@@ -20,8 +23,10 @@ routes = Routes()
 
 @SESSION.action
 def start_counting(session: Session, turn: Turn) -> None:
+    # Time was last counted when it came to rest.
+    away = turn.now - session.counted_until + REST if session.active_seconds else timedelta(0)
     session.counted_until = turn.now
-    turn.emit(Woke(session.project_id, session.id))
+    turn.emit(Woke(session.project_id, session.id, away))
 
 
 @SESSION.action
@@ -56,7 +61,7 @@ def wind_up_unasked(session: Session, turn: Turn) -> None:
 def debrief(session: Session, turn: Turn) -> None:
     # The real time: an ending that is handled after a night's sleep is not overdue the moment it begins.
     session.attempts, session.attempted_at = session.attempts + 1, turn.clock
-    turn.emit(events.DebriefWanted(session.project_id, session.id))
+    turn.emit(events.DebriefWanted(session.project_id, session.id, by_model=session.attempts == 1))
 
 
 @SESSION.action
@@ -85,12 +90,15 @@ def _note_company(turn: Turn, session: Session) -> None:
 
 @routes.on(events.Started)
 def resume(turn: Turn, event: events.Started) -> None:
-    """Clients get their minute to come back to a new daemon, and an ending session still gets its note."""
+    """Clients get their minute to come back to a new daemon, and a session that lacks its note gets it."""
     for session in sessions_in(turn.db, *LIVE):
         if session.alone_since is None:
             _note_company(turn, session)
     for session in sessions_in(turn.db, "ending"):
         turn.emit(events.DebriefWanted(session.project_id, session.id))
+    for session in turn.db.exec(select(Session).where(Session.state == "unnoted", col(Session.worked_at).is_not(None))):
+        if session.facts is not None:
+            turn.emit(events.DebriefWanted(session.project_id, session.id, by_model=False))
 
 
 @routes.on(events.ConfigChanged)
@@ -155,33 +163,26 @@ def noted(turn: Turn, event: events.NoteStored) -> None:
     SESSION.fire(turn, turn.db.get_one(Session, event.session), "note")
 
 
-@routes.on(events.NoteFailed)
-def unnoted(turn: Turn, event: events.NoteFailed) -> None:
-    """The first failure is said, and so is that of a try the user asked for. Pair's own retries fail quietly."""
-    session = turn.db.get(Session, event.session)
-    if session and session.state != "noted" and (SESSION.fire(turn, session, "fail") or turn.client):
-        way_out = "The facts are kept: /debrief tries again, and /debrief facts writes the note without the model."
-        announce(
-            turn, event.project, f"No note for this session: {event.reason} {way_out}", "error", session=event.session
-        )
+@dataclass(frozen=True)
+class _EndAsked(events.InSession):
+    pass
 
 
-@routes.on(events.DebriefDropped)
-def stop_trying(turn: Turn, event: events.DebriefDropped) -> None:
-    session = turn.db.get_one(Session, event.session)
-    session.attempts = max(session.attempts, RETRIES + 1)
-    turn.cancel(f"debrief:{session.id}")
-    SESSION.schedule(turn, session)
-
-
-@routes.command("end")
-def end(turn: Turn, project: int, argument: str) -> None:
-    """End the session and write its debrief."""
+@routes.command("end", "[STEP]")
+def end(turn: Turn, project: int, step: str) -> None:
+    """End the session and write its debrief. STEP is what you want to do first next time."""
+    if step:
+        turn.emit(StepGiven(project, step, is_ending=True))
     if session := live_session(turn.db, project):
-        SESSION.fire(turn, session, "end")
+        turn.emit(_EndAsked(project, session.id))
     else:
         turn.owe("session")
         reply(turn, project, "No session is running. The next one starts when you do something.")
+
+
+@routes.on(_EndAsked)
+def end_now(turn: Turn, event: _EndAsked) -> None:
+    SESSION.fire(turn, turn.db.get_one(Session, event.session), "end")
 
 
 @routes.command("new", "[GOAL]")

@@ -60,7 +60,8 @@ def _status(turn: Turn, project: int) -> Status:
 
 
 def _as_json(turn: Turn, project: int, status: Status) -> dict[str, Any]:
-    model, usable = turn.config.model, {"useful": status.can_rate, "noise": status.can_rate, "jump": status.can_jump}
+    model = turn.config.model
+    usable = {"useful": status.can_rate, "noise": status.can_rate, "jump": status.can_jump, "back": status.can_go_back}
     return {
         "project": plain(root_of(turn, project).name),
         "session": status.session,

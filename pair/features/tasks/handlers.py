@@ -110,7 +110,7 @@ class _SlotFreed(InProject):
 
 def _was_just_asked_for(turn: Turn, task: Task) -> bool:
     is_fresh = turn.now - (task.approved_at or task.created_at) < _STILL_WAITING
-    return is_fresh and _kind(turn, task).is_asked_for and bool(turn.live.attached(task.project_id))
+    return is_fresh and bool(turn.live.attached(task.project_id))
 
 
 def _offer(turn: Turn, task: Task) -> None:

@@ -1,6 +1,4 @@
-"""Keeping the lines that the user thinks aloud, taking their next step from the chat, and saying where they were."""
-
-from dataclasses import dataclass
+"""Keeping the lines that the user thinks aloud, and hearing their next step or `where was I?` in the chat."""
 
 from sqlmodel import col, select
 
@@ -13,53 +11,31 @@ from pair.errors import PairError
 from pair.features.partner.answers import MODEL_SET_UP
 from pair.features.thoughts.lines import asks_where_i_was, is_question, next_step_in
 from pair.models.message import CardRow
-from pair.models.note import last_note
-from pair.models.run import red_checks
 from pair.models.session import goal_of, live_session
 from pair.models.thought import Thought, last_thoughts
-from pair.models.work import touches_of
-from pair.phrasing import clipped, first_few, one_line
+from pair.phrasing import clipped, one_line
 from pair.place import Place
 from pair.privacy.cleaning import cleaned
 from pair.search.past_questions import looks_back
 from pair.times import clock
 
 _LISTED = 10
-_RECALLED = 3
 _SHOWN_CHARS = 300
 
 routes = Routes()
 
 
-@dataclass(frozen=True)
-class _StepSaid(events.InProject):
-    step: str
-
-
-@dataclass(frozen=True)
-class _WhereAsked(events.InProject):
-    pass
-
-
 def claim_line(turn: Turn, project: int, text: str) -> events.Event | None:
     if asks_where_i_was(text):
-        return _WhereAsked(project)
+        return events.Commanded(project, "back", "")
     if step := next_step_in(text):
-        return _StepSaid(project, step)
+        return events.Commanded(project, "first", step)
     if looks_back(text) and is_question(text):
         return events.Asked(project, text)
     session = live_session(turn.db, project)
     if turn.config.model or (session and goal_of(turn.db, session).state == "asking"):
         return None
     return events.ThoughtAloud(project, text)
-
-
-@routes.on(_StepSaid)
-def put_first(turn: Turn, event: _StepSaid) -> None:
-    if last_note(turn.db, event.project) is None:
-        # There is no note to put the step in, so this session must earn one.
-        turn.emit(events.Work(event.project))
-    turn.emit(events.Commanded(event.project, "first", event.step))
 
 
 @routes.on(events.ThoughtAloud)
@@ -109,37 +85,3 @@ def note(turn: Turn, project: int, text: str) -> None:
         _show(turn, project, rows)
     else:
         raise PairError(f"Nothing is kept yet. {command_prefix(turn)}note TEXT keeps a line.")
-
-
-@routes.on(_WhereAsked)
-def say_where(turn: Turn, event: _WhereAsked) -> None:
-    project, rows = event.project, []
-    if last := last_note(turn.db, project):
-        *lines, step = last.text.split("\n")
-        rows += [(f"Your note of {clock(last.ended_at, turn.now)}:", None), *((line, None) for line in lines)]
-        rows.append((step.replace("Tomorrow, first:", "First:", 1), last.place))
-    rows += _so_far(turn, project)
-    if kept := _kept(turn, project, _RECALLED):
-        rows += [("You wrote:", None), *((f"  {line}", place) for line, place in kept)]
-    if rows:
-        _show(turn, project, rows)
-    else:
-        reply(turn, project, "There is no note of this project yet. I write one when a session with work in it ends.")
-
-
-def _so_far(turn: Turn, project: int) -> list[tuple[str, Place | None]]:
-    """What has happened in the running session, which no note has yet."""
-    session = live_session(turn.db, project)
-    if session is None or session.worked_at is None:
-        return []
-    rows: list[tuple[str, Place | None]] = []
-    if goal := goal_of(turn.db, session).text:
-        rows.append((f"  Goal: {goal}", None))
-    for touch in [touch for touch in touches_of(turn.db, [session.id]) if touch.lines][:1]:
-        place = Place(touch.file, max(touch.changed_lines(), key=lambda changed: changed.edit).line)
-        rows.append((f"  You last edited {place}.", place))
-    if red := red_checks(turn.db, session.id):
-        rows.append((f"  Red: {first_few([check.name for check in red])}.", red[0].place))
-    if session.first_step:
-        rows.append((f"  You put first: {session.first_step}.", None))
-    return [("In this session:", None), *rows] if rows else []

@@ -44,7 +44,7 @@ def _build(turn: Turn, project: int, name: str) -> View:
     return view
 
 
-def _show(turn: Turn, project: int, name: str, argument: str) -> None:
+def show_view(turn: Turn, project: int, name: str, argument: str) -> None:
     if argument:
         raise PairError(f"Say /{name} with nothing after it.")
     lines = _build(turn, project, name).lines(command_prefix(turn))
@@ -76,20 +76,20 @@ def read_status(turn: Turn, event: events.InProject) -> None:
 def keep_status(turn: Turn, event: StatusRead) -> None:
     turn.live.project_state(event.project, _GitStatus)[:] = event.status
     if event.asked:
-        _show(turn, event.project, "now", "")
+        show_view(turn, event.project, "now", "")
     turn.emit_last(_Stale(event.project))
 
 
 @routes.command("working")
 def working(turn: Turn, project: int, argument: str) -> None:
     """Show background and scheduled work, and what waits for your word."""
-    _show(turn, project, "working", argument)
+    show_view(turn, project, "working", argument)
 
 
 @routes.command("memory")
 def memory(turn: Turn, project: int, argument: str) -> None:
     """Show knowledge, promises, routines and tuning, and where each came from."""
-    _show(turn, project, "memory", argument)
+    show_view(turn, project, "memory", argument)
 
 
 @routes.on(ViewWatched)

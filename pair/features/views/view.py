@@ -14,6 +14,7 @@ from pair.phrasing import one_line
 
 _EMPTY = {
     "now": "Nothing is going on here yet. /goal TEXT sets a goal.",
+    "back": "There is nothing to come back to yet. /end writes a note.",
     "working": "Nothing is running, scheduled or waiting for you.",
     "memory": "Pair remembers nothing here yet. /decide keeps a decision, and /promise a promise.",
 }
@@ -59,7 +60,7 @@ class View:
 
 
 def view_of(name: str, viewing: Viewing) -> View:
-    if name == "now" and latest_session(viewing.db, viewing.project) is None:
+    if name in ("now", "back") and latest_session(viewing.db, viewing.project) is None:
         return View(name, {})
     finders = [feature.view_items[name] for feature in viewing.features if name in feature.view_items]
     found = sorted((section for find in finders for section in find(viewing)), key=lambda section: section.rank)

@@ -1,5 +1,7 @@
 """`pair last`."""
 
+from pathlib import Path
+
 import click
 
 from pair.errors import PairError
@@ -11,15 +13,18 @@ from pair.ui.cli.options import echo_json, json_option
 @click.option("--all", "everything", is_flag=True, help="Also list every change and all that is open.")
 @json_option
 def last(everything: bool, as_json: bool) -> None:
-    """Print this project's last note. The exit code is 1 when there is none."""
+    """Print this branch's last note, or else the project's. The exit code is 1 when there is none."""
+    import asyncio
+
     from pair.features.debrief.listing import in_full
     from pair.features.debrief.wording import describe
+    from pair.git import history
     from pair.models.facts import LOOSE_ENDS
     from pair.models.note import last_note
     from pair.ui.project_data import project_data
 
     with project_data() as (db, project):
-        note = last_note(db, project.id) if project else None
+        note = last_note(db, project.id, asyncio.run(history.branch(Path(project.root)))) if project else None
         if project is None or note is None:
             raise PairError("There is no note for this project yet.")
         if as_json:
@@ -27,6 +32,7 @@ def last(everything: bool, as_json: bool) -> None:
                 {
                     "project": project.name,
                     "session": note.session_id,
+                    "branch": note.branch,
                     "at": json_time(note.ended_at),
                     "heading": note.heading,
                     "text": note.text,

@@ -54,7 +54,7 @@ def test_lines_are_kept_masked_recalled_and_forgotten_and_the_set_up_is_told_onc
     assert "pair setup" in first
     assert (second, third) == ("Kept. An answer would need a model.", "Kept, at src/ws.ts:9.")
     assert "the user: we tried the walrus pool yesterday, API_TOKEN=[masked]" in played.said("best matches")[0]
-    assert played.said("You wrote:")[-1].endswith("the jitter belongs here (src/ws.ts:9)")
+    assert played.said("You wrote")[-1].endswith("the jitter belongs here (src/ws.ts:9)")
     assert played.rows("select * from thought") == played.rows("select * from message where text like '%jitter%'") == []
 
 
@@ -70,7 +70,7 @@ def test_a_thought_may_be_a_promise_and_a_step_is_none(day):
 
 def test_where_was_i_is_answered_from_the_note_and_is_not_the_goal(day):
     played = edited(day.begin()).next_day().say("where was I?").play()
-    assert "✓ RATE in src/cart.py is now 3 (was 1).\nFirst: commit" in played.said("Your note of")[0]
+    assert "✓ RATE in src/cart.py is now 3 (was 1)\n→ First: commit" in played.said("Your last edits")[0]
     assert played.rows("select text from goal") == [(None,), (None,)]
 
 

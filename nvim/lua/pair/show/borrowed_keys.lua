@@ -52,7 +52,7 @@ end
 
 ---@param listed string[] The commands that have something to do now.
 function M.offer(listed)
-  for _, command in ipairs(RATING_COMMANDS) do
+  for _, command in ipairs({ "back", unpack(RATING_COMMANDS) }) do
     local key = options.get(command .. "_key")
     if key and vim.list_contains(listed, command) then
       M.borrow(command, key)

@@ -40,6 +40,10 @@ local function say(words, how)
     draw = function()
       if how.panel or panel.holds(words.topic) or not inline.show(words) then
         panel.show(words, how.piece)
+        if words.topic == "back" then
+          -- It was asked for in order to go somewhere from it.
+          panel.enter()
+        end
         if words.topic then
           inline.clear_topic(words.topic)
         end

@@ -59,6 +59,16 @@ local function place_in(text)
   end
 end
 
+---The line on which the view's item begins that the cursor is in.
+---@return integer
+local function item_line()
+  local line = vim.fn.line(".")
+  while line > 1 and vim.startswith(vim.fn.getline(line), "  ") do
+    line = line - 1
+  end
+  return line
+end
+
 ---In the panel, `jump`, `useful` and `noise` mean the row under the cursor.
 ---@param command string
 ---@return boolean handled False outside the panel, and when the row has nothing for this command.
@@ -69,6 +79,7 @@ function M.act_on_row(command)
   local row = rows[vim.fn.line(".")] or {}
   if command == "jump" then
     local place = row.place or place_in(api.nvim_get_current_line()) or row.fallback
+    place = place or (rows[item_line()] or {}).place
     if place and not jump.go(place, true) then
       require("pair.show").gone(place, true)
     elseif place and row.remark then
@@ -84,15 +95,20 @@ end
 
 ---Run the action of the view's item that the cursor is in. One that needs more words waits on the command line.
 local function run_action()
-  local line = vim.fn.line(".")
-  while line > 1 and vim.startswith(vim.fn.getline(line), "  ") do
-    line = line - 1
-  end
-  local action = (rows[line] or {}).action
+  local action = (rows[item_line()] or {}).action
   if action and vim.endswith(action, " …") then
     api.nvim_feedkeys(":Pair " .. action:gsub("…$", ""), "n", true)
   elseif action then
     require("pair.command").run(action)
+  end
+end
+
+---Rerun the failing command that the cursor is on, or else the first one shown. With none shown, nothing runs.
+local function rerun()
+  for _, row in ipairs({ rows[item_line()] or {}, unpack(rows) }) do
+    if vim.startswith(row.action or "", "rerun ") then
+      return require("pair.command").run(row.action)
+    end
   end
 end
 
@@ -120,6 +136,7 @@ local function make_buffer()
   end
   vim.keymap.set("n", "<Plug>(pair-act)", run_action, { buffer = made })
   vim.keymap.set("n", "a", "<Plug>(pair-act)", { buffer = made, nowait = true, desc = "Run this item's action" })
+  vim.keymap.set("n", "r", rerun, { buffer = made, nowait = true, desc = "Rerun the failing command" })
   vim.keymap.set("n", "q", "<Plug>(pair-close)", { buffer = made, nowait = true })
   local group = api.nvim_create_augroup("pair.panel", {})
   api.nvim_create_autocmd("QuitPre", { group = group, callback = before_quit })

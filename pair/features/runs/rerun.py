@@ -1,0 +1,83 @@
+"""`/rerun`: running a failing command again, on the user's word, in the shell and the folder that it was typed in."""
+
+import asyncio
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from pair import events
+from pair.engine.routes import Routes
+from pair.engine.speech import announce, on_wire, root_of, say
+from pair.engine.turn import Turn
+from pair.errors import PairError
+from pair.jobs.call import Call
+from pair.jobs.command_output import read_as_event
+from pair.models.run import Check, Run, red_checks, shell_of
+from pair.models.session import last_worked, live_session
+from pair.privacy.stored_commands import why_altered
+from pair.processes.command_line import shell
+
+_SECONDS = 900
+# A shell's exit codes for a program that it cannot find or start.
+_NOT_STARTED = (126, 127)
+
+routes = Routes()
+
+
+@dataclass(frozen=True)
+class RerunFailed(events.InProject):
+    reason: str
+
+
+async def run_again(
+    project: int, root: Path, folder: str, command: str, typed_in: str, private: tuple[str, ...]
+) -> events.Ran:
+    code, output = await shell(command, root / folder, _SECONDS, None, typed_in)
+    if code is None:
+        raise PairError(f"`{command}` was stopped after {_SECONDS // 60} minutes.")
+    if code in _NOT_STARTED:
+        raise PairError(f"`{command}` did not start. Pair lacks your shell's aliases and any activated environment.")
+    return await asyncio.to_thread(read_as_event, project, root, root / folder, command, code, output, "rerun", private)
+
+
+def _chosen(turn: Turn, project: int, argument: str) -> Check:
+    session = live_session(turn.db, project) or last_worked(turn.db, project)
+    red = red_checks(turn.db, session.id) if session else []
+    if check := next((check for check in red if argument in ("", f"#{check.id}") and check.command), None):
+        return check
+    raise PairError("Say /rerun alone, for the latest command that fails." if red else "Nothing is red.")
+
+
+@routes.command("rerun")
+def rerun(turn: Turn, project: int, argument: str) -> None:
+    """Run the command that fails again, in the shell and the folder that you typed it in."""
+    check = _chosen(turn, project, argument)
+    typed_in = shell_of(turn.db, project, check.command)
+    if typed_in is None and check.command not in turn.config.test_on_save.values():
+        raise PairError(f"You never typed `{check.command}` here, so Pair does not run it.")
+    if reason := why_altered(check.command):
+        raise PairError(f"`{check.command}` {reason}")
+    root, private, typed_in = root_of(turn, project), turn.config.private, "sh" if typed_in is None else typed_in
+    work = partial(run_again, project, root, check.folder, check.command, typed_in, private)
+    turn.emit(events.Work(project))
+    announce(turn, project, f"Running `{check.command}`{'' if check.folder == '.' else f' in {check.folder}'}.")
+    turn.start(f"rerun:{project}", project, Call(work, on_failure=partial(RerunFailed, project)))
+
+
+@routes.on(events.RunStored)
+def tell_result(turn: Turn, event: events.RunStored) -> None:
+    if event.ran.route == "rerun":
+        run = turn.db.get_one(Run, event.run)
+        lines = [f"{'✓' if run.result == 'green' else '✗'} {run}"]
+        lines += [f"{failure.name}: {failure.message}".rstrip(": ") for failure in event.ran.reading.failures[:3]]
+        say(turn, event.project, "\n".join(lines), surface="both", place=on_wire(turn, event.project, run.place))
+
+
+@routes.on(RerunFailed)
+def tell_failure(turn: Turn, event: RerunFailed) -> None:
+    say(turn, event.project, event.reason, "error", "both")
+
+
+@routes.on(events.SessionEnding)
+def stop(turn: Turn, event: events.SessionEnding) -> None:
+    turn.cancel(f"rerun:{event.project}")
