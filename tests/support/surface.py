@@ -142,6 +142,8 @@ class _Surface(defaultdict):
         for command in ("last", "now", "working", "memory", "today", "states", "race status", "meeting brief"):
             self._json(command)
         self._json("memory projects")
+        self._json("sessions")
+        self._json("standup", "--days", 3650)
         self._json("meeting", "--days", 2)
         self._json("stats", "--project")
         for words in ("queue", "tokens", "Redis"):

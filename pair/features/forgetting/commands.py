@@ -8,6 +8,7 @@ from functools import partial
 from sqlmodel import col, select
 
 from pair import events
+from pair.engine.contract.forget import FORGOTTEN
 from pair.engine.effects import Arm
 from pair.engine.routes import Routes
 from pair.engine.speech import reply
@@ -22,11 +23,13 @@ from pair.models.knowledge import Forgetting, family_of, members_of
 from pair.models.project import Project
 from pair.models.query_cache import clear_query_cache
 from pair.models.session import LIVE, Session, latest_session, sessions_in
+from pair.models.thought import Thought, last_thoughts
 from pair.phrasing import counted
 from pair.privacy.plain import plain
 from pair.search.store import own_prefix, own_session_id, session_key
+from pair.times import clock
 
-_USAGE = "Say /forget N for an entry, /forget session [DATE|ID], or /forget project [NUMBER|FOLDER]."
+_USAGE = "Say /forget N for an entry, /forget note, /forget session [DATE|ID], or /forget project [NUMBER|FOLDER]."
 
 routes = Routes()
 
@@ -39,9 +42,11 @@ class _WorkStopped(events.InProject):
     forget: Callable[[], str]
 
 
-@routes.command("forget", "N | session [DATE|ID] | project [NUMBER|FOLDER]", choices=["session", "project"])
+@routes.command(
+    "forget", "N | note | session [DATE|ID] | project [NUMBER|FOLDER]", choices=["note", "session", "project"]
+)
 def forget(turn: Turn, project: int, argument: str) -> None:
-    """Forget an entry, a session or a project, down to the bytes. The last two ask first."""
+    """Forget an entry, your last kept line, a session or a project, down to the bytes. The last two ask first."""
     words, family = argument.split(), family_of(turn.db, project)
     is_sure = "--yes" in words
     going = None
@@ -64,6 +69,9 @@ def forget(turn: Turn, project: int, argument: str) -> None:
             going = erasing.rows_of_session(turn.live.features, turn.db, session)
             warning = ". ".join([warning, *(sentence for part in parts for sentence in part.warning(going))])
         target, action = f"session {key}", partial(_forget_session, turn, family, key, name)
+    elif first.lower() == "note" and not rest:
+        target, warning = "", ""
+        action = partial(_forget_thought, turn, family, _last_thought(turn, project))
     else:
         target, warning = "", ""
         action = partial(_forget_entry, turn, _entry_named(turn, family, " ".join([first, *rest])))
@@ -88,6 +96,12 @@ def _entry_named(turn: Turn, family: int, name: str) -> Entry:
     if entry := entry or entry_by_id(turn.db, family, name):
         return entry
     raise PairError(f"There is no such entry. {_USAGE}" if name else _USAGE)
+
+
+def _last_thought(turn: Turn, project: int) -> Thought:
+    if found := last_thoughts(turn.db, project, 1, Thought.text != FORGOTTEN):
+        return found[0]
+    raise PairError("No line of yours is kept here.")
 
 
 def _session_named(turn: Turn, project: int, name: str) -> tuple[str, datetime]:
@@ -118,6 +132,12 @@ def _forget_entry(turn: Turn, entry: Entry) -> str:
     name = f"{entry.kind.capitalize()} {entry.number}" if entry.number else f"That {entry.kind} entry"
     alike = ", ".join(str(other.number) for other in erasing.forget_entry(turn.live.features, turn.db, entry, turn.now))
     return f"{name} is forgotten." + (f" Its words are also in these entries, which stay: {alike}." if alike else "")
+
+
+def _forget_thought(turn: Turn, family: int, thought: Thought) -> str:
+    name = f"Your line of {clock(thought.at, turn.now)}"
+    erasing.forget_thought(turn.db, family, thought)
+    return f"{name} is forgotten."
 
 
 def _forget_session(turn: Turn, family: int, key: str, name: str) -> str:

@@ -18,6 +18,7 @@ from pair.models.knowledge import members_of, wordings_of
 from pair.models.message import Message
 from pair.models.session import Session
 from pair.models.setting import Settings
+from pair.models.thought import Thought
 from pair.search import deleting, store
 from pair.search.search import search
 
@@ -43,6 +44,13 @@ def forget_entry(features: Features, db: Db, entry: Entry, now: datetime) -> lis
     _strike_derived(features, db, family, gone, rewordings)
     words = Words([entry.text], named=named)
     return [other for other in knowledge(db, family) if words.struck(other.paragraph) != other.paragraph]
+
+
+def forget_thought(db: Db, family: int, thought: Thought) -> None:
+    words = Words([thought.text])
+    db.delete(thought)
+    db.flush()
+    _strike(db, family, words, [thought.session_id])
 
 
 def rows_of_session(features: Features, db: Db, session: Session) -> SessionRows:

@@ -81,7 +81,7 @@ def test_prose_and_output_are_never_the_command(story, marker):
     day = story().open("chat").run("make test", 1, pytest_output([f"test_a[`touch {marker}`]"]))
     played = day.say("/investigate reboot it").say("/investigate #1").say("/investigate #9").wait(seconds=5).play()
     assert played.rows("select params ->> 'command' from task") == [("make test",)]
-    assert len(played.rows("select 1 from message where kind = 'error'")) == 2
+    assert len(played.rows("select 1 from message where kind = 'error' and text not like 'Task 1%'")) == 2
     assert not marker.exists()
 
 

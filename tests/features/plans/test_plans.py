@@ -60,7 +60,7 @@ def test_a_proposal_waits_for_a_break(story, partner):
 def test_nothing_is_proposed_for_one_step_or_with_plan_off(story, partner):
     played = planned(story, "mine; yours", model=partner.config, plan=False).say("/goal another").wait().play()
     assert partner.asked["steps"] == []
-    assert played.said(f"{LINE}→ 1 mine (next) · ○ 2 yours")
+    assert played.said("Plan:\n→ 1 mine\n○ 2 yours")
     partner.replies["steps"] = {"steps": ["fix the typo"]}
     played = with_goal(story, model=partner.config).wait(minutes=1).play()
     assert len(partner.asked["steps"]) == 1
@@ -100,12 +100,12 @@ def test_editing_keeps_a_done_step_and_the_goal_or_off_clears_them(story):
     day = planned(story, "a; b; c").say("/plan done 2").say("/plan b; d").restart().say("/plan undo 1")
     day.say("/plan done 7").say("/plan ;").say("/plan off").say("/plan e; f").say("/goal another").say("/plan")
     played = day.play()
-    assert [text.removeprefix(LINE) for text in played.said(LINE)] == [
-        "→ 1 a (next) · ○ 2 b · ○ 3 c",
-        "→ 1 a (next) · ✓ 2 b · ○ 3 c",
-        "✓ 1 b · → 2 d (next)",
-        "→ 1 b (next) · ○ 2 d",
-        "→ 1 e (next) · ○ 2 f",
+    assert [text.split("\n")[1:] for text in played.said("Plan:\n")] == [
+        ["→ 1 a", "○ 2 b", "○ 3 c"],
+        ["→ 1 a", "✓ 2 b", "○ 3 c"],
+        ["✓ 1 b", "→ 2 d"],
+        ["→ 1 b", "○ 2 d"],
+        ["→ 1 e", "○ 2 f"],
     ]
     assert played.said("N from 1 to 2.")
     assert played.said("A plan has 1 to 12 steps")

@@ -59,16 +59,16 @@ def offered(daemon):
     return daemon.rows("select words, action from moment where trigger = 'task'")
 
 
-def test_results_and_needs_go_to_the_gate(play):
+def test_results_and_needs_go_to_the_gate_and_a_quick_failure_is_said_at_once(play):
     async def scenario(daemon):
         for command in ("true", "false", "exit 3"):
             ask(daemon, command)
             await daemon.drain()
         assert offered(daemon) == [
             ("Task 1, toy, completed: It left with 0.", "working"),
-            ("Task 2, toy, failed: It left with 1.", "working"),
             ("Task 3, toy, is blocked: It needs a database.", "approve 3"),
         ]
+        assert daemon.said("Task 2, toy, failed: It left with 1.")
 
     play(scenario)
 

@@ -86,7 +86,7 @@ def test_the_trail_has_no_private_file_and_no_code_for_an_edit_that_was_thrown_a
 def test_a_guess_is_shown_as_one_and_is_no_fact(story):
     played = red_day(story, branch="main").say("/now").say("/goal").say("/end").play()
 
-    assert f"◇ A guess: get {FAILING} passing\n  Red: {FAILING}\n  Edited: src/ws.py\n  inferred" in played.chat
+    assert f"◇ A guess: get {FAILING} passing\n  Red: {FAILING}\n  Edited: src/ws.py\n  /goal" in played.chat
     assert played.said(f"There is no goal yet. A guess: get {FAILING} passing.")
     assert "passing" not in played.rows("select facts from note")[0][0]
     assert played.transitions("task") == []
@@ -97,8 +97,8 @@ def test_a_correction_is_kept_and_what_is_stated_holds_over_a_branch_switch(stor
     view = day.do("switch", branch="fix/other-thing").after(minutes=20).say("/now").play().said("Goal\n")[0]
 
     assert "◆ cap the delay\n  You said so at 09:00\n" in view
-    assert f"You replaced “get {FAILING} passing” (inferred)" in view
-    assert "stated · 100% sure" in view
+    assert f"You replaced my guess “get {FAILING} passing”" in view
+    assert "If that is not it" not in view
 
 
 def test_a_refused_guess_does_not_come_back(story):
@@ -210,7 +210,7 @@ def test_a_forgotten_goal_is_not_kept_as_superseded(story):
     day = red_day(story).say("/goal the secret merger plan").say("/goal something else").say("/now").wait(minutes=6)
     played = day.say("/forget session --yes").wait(seconds=5).play()
 
-    assert played.said("You replaced “the secret merger plan” (stated)")
+    assert played.said("You replaced “the secret merger plan” at")
     assert b"merger" not in (played.player.data / "sessions.sqlite").read_bytes()
     assert played.rows("select count(*) from trail union all select count(*) from move") == [(0,), (0,)]
 
