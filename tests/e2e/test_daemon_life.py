@@ -217,7 +217,7 @@ def test_beside_a_frozen_daemon_commands_work_or_say_so(repo):
             last, run, chat = pool.map(lambda line: from_shell(line, repo), lines)
     finally:
         kill()
-    assert "✓ Changed ws.py" in last.stdout
+    assert "Tomorrow, first:" in last.stdout
     assert (run.returncode, run.stdout) == (0, "ran\n")
     assert (chat.returncode, chat.stderr.count("\n")) == (1, 1)
     assert "does not answer" in chat.stderr

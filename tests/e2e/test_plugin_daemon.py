@@ -23,7 +23,7 @@ def test_a_session_ends_in_the_panel_and_the_next_neovim_picks_up(home, repo):
         # All of this is typed before the daemon has started.
         nvim.type(":Pair start<CR>jA0<Esc>:w<CR>:Pair end<CR>")
         screen = nvim.wait("Tomorrow, first:")
-        assert "✓ Changed ws.py" in screen
+        assert "ws.py" in screen.partition("✓")[2].splitlines()[0]
         assert "ws.py:2" in screen
         assert nvim.place() == ("ws.py", 2)
         nvim.type("q")
@@ -52,7 +52,7 @@ def test_nothing_is_lost_or_doubled_by_a_frozen_daemon_that_then_dies_before_its
             doomed.kill()
         wait_for(lambda: "survive a crash" in nvim.lua("return require('pair').status()"), nvim.link)
         nvim.type(":Pair end<CR>")
-        nvim.wait("✓ Changed ws.py")
+        nvim.wait("Tomorrow, first:")
     with closing(sqlite3.connect(paths.database_file())) as database:
         assert database.execute("SELECT edits FROM session ORDER BY id").fetchone() == (1,)
 

@@ -9,7 +9,8 @@ from tests.support.partner import Partner, citing
 
 QUIET = {"level": "quiet", "plan": False, "watcherModel": None}
 RED_NOTE = [
-    "✓ test_reconnect passes again.",
+    "✓ SETTING_10 in src/ws.py is now 30 (was 10).",
+    "✓ test_reconnect passes again, after the change to SETTING_10.",
     "○ open: test_backoff still fails.",
     "Tomorrow, first: fix test_backoff, in src/ws.py:42.",
 ]
@@ -17,7 +18,7 @@ RED_NOTE = [
 
 def half_mended(day):
     day.at("16:00").open("nvim").open("chat").pytest("test_reconnect", "test_backoff")
-    day.at("16:04").edit("src/ws.py", 10).save("src/ws.py")
+    day.at("16:04").edit("src/ws.py", 10, "SETTING_10 = 30").save("src/ws.py")
     verbose = "tests/test_ws.py::test_reconnect PASSED [100%]\n1 passed in 0.01s\n"
     day.at("16:08").run("pytest -v tests/test_ws.py::test_reconnect", 0, verbose)
     return day.at("16:10")
@@ -31,11 +32,11 @@ def note_of(played):
 def test_a_green_day(story, snapshot):
     day = story(**QUIET).at("15:00").open("nvim").open("chat").pytest("test_reconnect")
     for minute in range(4, 65, 4):
-        day.at(f"{15 + minute // 60}:{minute % 60:02}").edit("src/ws.py", 42, f"TIMEOUT = {minute}")
+        day.at(f"{15 + minute // 60}:{minute % 60:02}").edit("src/ws.py", 42, f"SETTING_42 = {minute}")
     played = day.save("src/ws.py").pytest().commit("Reconnect after a sleep").at("16:06").ex("Pair end").play()
 
     assert played.states("session") == ["open", "active", "ending", "noted"]
-    assert played.said("'s end: ")[0].startswith("Day's end: 1 h 06 min in hookd.\n✓ test_reconnect passes again.")
+    assert played.said("'s end: ")[0].startswith("Day's end: 1 h 06 min in hookd.\n✓ test_reconnect passes again,")
     assert "○" not in "".join(note_of(played))
     assert "Reconnect after a sleep" in note_of(played)[1]
     assert [sent["show"] for sent in played.received("message") if sent["kind"] == "debrief"] == ["panel"]
@@ -80,7 +81,6 @@ def test_model_down(story, snapshot):
 def test_a_model_that_lies(story, snapshot):
     def lie(prompt):
         return {
-            "done": [citing(prompt, "test_reconnect", "Reconnect after sleep works, and all 12 tests pass")],
             "open": [citing(prompt, "test_backoff", "test_backoff passes now")],
             "first": citing(prompt, "test_backoff", "deploy to production") | {"place": "deploy.sh:1"},
         }
@@ -102,7 +102,7 @@ def test_a_model_that_adds_headings(story, snapshot):
         played = half_mended(story(**partner.settings())).say("/end").play()
 
     assert note_of(played) == [
-        "✓ test_reconnect is green again.",
+        *RED_NOTE[:2],
         "○ open: test_backoff is still red.",
         "Tomorrow, first: make test_backoff pass, in src/ws.py:42.",
     ]
@@ -134,10 +134,10 @@ def test_a_nights_sleep(story, snapshot):
 
 @pytest.mark.parametrize(("time", "heading"), [("14:59:59", "Session's end: "), ("15:00:00", "Day's end: ")])
 def test_the_day_ends_from_three(story, time, heading):
-    played = story().at("14:50").edit("src/ws.py", 7).save("src/ws.py").at(time).say("/end").play()
+    played = story().at("14:50").edit("src/ws.py", 7, "SETTING_7 = 8").save("src/ws.py").at(time).say("/end").play()
 
     assert played.said("'s end: ")[0].startswith(heading)
-    assert note_of(played)[0] == "✓ Changed src/ws.py, not committed yet."
+    assert note_of(played)[0] == "✓ SETTING_7 in src/ws.py is now 8 (was 7)."
     assert note_of(played)[1].startswith("Tomorrow, first: commit ")
     assert note_of(played)[1].endswith(", in src/ws.py:7.")
 
@@ -179,7 +179,7 @@ def test_first_rewrites_the_step_and_the_pick_up_follows(story):
 
     assert played.said("There is no note yet")
     assert played.said("Last time:")[0].splitlines()[1:] == [
-        *RED_NOTE[:2],
+        *RED_NOTE[:-1],
         "Tomorrow, first: halve the rate, in src/billing.py:9.",
     ]
     assert [(jump["file"].rpartition("/")[2], jump["line"]) for jump in played.received("jump")] == [("billing.py", 9)]

@@ -60,7 +60,7 @@ def test_only_a_test_that_ran_passes_again(day, source, counts, told):
     text = note(day.pytest("test_backoff").write(TESTS, source).green(counts))
 
     assert told in text
-    assert text.count("test_backoff") == 1
+    assert text.count("test_backoff passes again") + text.count("○ open: test_backoff") == 1
 
 
 def test_one_test_is_mended_and_another_skipped(day):
@@ -153,7 +153,7 @@ def test_a_green_while_the_change_is_stashed_mends_nothing(day):
 def test_a_green_under_an_alias(day, red, green, counts, told):
     day.pytest("test_backoff", command=red)
 
-    assert f"test_backoff {told}." in note(day.green(counts, green) if counts else day.run(green, 0, None))
+    assert f"test_backoff {told}" in note(day.green(counts, green) if counts else day.run(green, 0, None))
 
 
 def test_a_test_that_also_failed_under_an_alias_is_mended_by_the_plain_command(day):
@@ -248,7 +248,7 @@ def test_a_failures_line_does_not_follow_edits_that_left_with_neovim(day):
 
 
 def test_a_commit_that_was_pushed_and_then_rebased_counts_once(day):
-    day.write("new.py", "").commit("Upstream").git("switch -c feature HEAD~").write("mine.py", "").commit("Mine")
+    day.write("new.py", "").commit("Upstream").git("switch -c feature HEAD~").write("mine.py", "").commit("Mine too")
 
     assert note(day.git("update-ref refs/remotes/origin/feature HEAD").git("rebase main")).count("Mine") == 1
 

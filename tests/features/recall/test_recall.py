@@ -11,7 +11,8 @@ LINES = "select kind, speaker, text from entry order by kind, slot"
 def test_an_ended_session_is_searchable_and_the_live_one_is_not(story):
     with Partner(answer="It waits longer now.") as partner:
         day = story(**partner.settings()).open("nvim").open("chat").pytest("test_wakes")
-        day.say("does raising the timeout help?").say("/help").say("/recall timeout").edit("src/ws.py", 42)
+        day.say("does raising the timeout help?").say("/help").say("/recall timeout")
+        day.edit("src/ws.py", 42, "SETTING_42 = 30")
         day.save("src/ws.py").pytest().commit("Raise the timeout").say("/end")
         played = day.at("2026-10-27T09:00:00").say("/new").say("/recall timeout").play()
 
@@ -19,6 +20,7 @@ def test_an_ended_session_is_searchable_and_the_live_one_is_not(story):
     assert len(during) == len(after) == 1
     assert "2026-10-20 09:00 (goal: reconnect after sleep), the user: does raising the timeout help?" in after[0]
     assert played.rows(LINES) == [
+        ("change", None, "SETTING_42 in src/ws.py is now 30 (was 42)"),
         ("chat", "you", "does raising the timeout help?"),
         ("chat", "pair", "It waits longer now."),
         ("commit", None, "Raise the timeout"),

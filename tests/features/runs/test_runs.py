@@ -36,7 +36,7 @@ def test_a_wider_green_clears_it(story):
     day = story().open("nvim").pytest("test_backoff", command="pytest tests/test_ws.py").pytest(command="uv run pytest")
     played = day.say("/end").play()
 
-    assert "✓ test_backoff passes again." in note(played)
+    assert "✓ test_backoff passes again" in note(played)
     assert colours(played)[:2] == ["red", "green"]
 
 
@@ -94,7 +94,7 @@ def test_a_session_starts_with_the_last_notes_red_tests(story):
     _, still_red, mended = day.play().said("'s end: ")
 
     assert "○ open: test_backoff still fails." in still_red
-    assert "✓ test_backoff passes again." in mended
+    assert "✓ test_backoff passes again" in mended
 
 
 @pytest.mark.parametrize(("times", "is_news"), [((38, 21), True), ((38, 33), False), ((38, 21, 60), False)])
@@ -139,7 +139,7 @@ def test_tests_on_save_keep_their_baseline_over_a_restart(story):
     played = day.edit("src/ws.py", 1, "mended = 1").save("src/ws.py").say("/end").play()
 
     assert played.rows("SELECT route, result FROM run") == [("save", "red"), ("save", "green")]
-    assert "✓ test_backoff passes again." in note(played)
+    assert "✓ test_backoff passes again" in note(played)
 
 
 def test_a_command_on_save_that_cannot_run_is_said_once_and_is_no_red(story):

@@ -146,7 +146,7 @@ def test_a_look_in_between_does_not_break_the_takeover(story):
 def test_a_takeover_with_no_done_fact_keeps_the_earlier_change(story):
     day = worked(story).save("src/ws.py").ex("q").at("09:10").open("nvim").run("ls").ex("Pair end")
 
-    assert "✓ Changed src/ws.py, not committed yet." in day.play().said("'s end: ")[-1]
+    assert "✓ Removed SETTING_5 in src/ws.py." in day.play().said("'s end: ")[-1]
 
 
 def test_a_deadline_that_passed_while_the_daemon_was_down_is_handled_at_its_own_time(story):
