@@ -1,4 +1,4 @@
-"""The sample day, typed into a real Neovim: red, a fix, green, a commit, something left open, the end, next morning.
+"""The sample day, typed into a real Neovim: a new timeout, red, a fix, a function begun, green, the end, next morning.
 
 Every word of Pair's that it prints is read back from that Neovim or from the chat.
 """
@@ -19,7 +19,8 @@ from pair.install import embedded_neovim, program
 from pair.sample import project
 
 _WAIT_SECONDS = 60
-_NEW_TEST = "def test_backoff():\n    assert backoff(10) <= 30"
+_NEW_TIMEOUT = "RECONNECT_TIMEOUT_MS = 30000"
+_BEGUN = "def retry_budget():\n    # TODO: cap at five tries\n    pass"
 _PANEL = """
 for _, window in ipairs(vim.api.nvim_list_wins()) do
   local buffer = vim.api.nvim_win_get_buf(window)
@@ -59,15 +60,16 @@ def _work(nvim: pynvim.Nvim, root: Path, say: Callable[[str], None]) -> None:
     def step(what: str, outcome: str) -> None:
         say(f"  {what:<20}{outcome}")
 
+    def replace(old: str, new: str) -> None:
+        line = (root / "ws.py").read_text().splitlines().index(old) + 1
+        _type(nvim, root / "ws.py", f"{line}GS", new)
+        step(f"edit ws.py:{line}", new.strip())
+
+    replace(project.TIMEOUT_LINE, _NEW_TIMEOUT)
     step("pytest", _pytest())
-    line = (root / "ws.py").read_text().splitlines().index(project.BROKEN_LINE) + 1
-    _type(nvim, root / "ws.py", f"{line}GS", project.FIXED_LINE)
-    step(f"edit ws.py:{line}", project.FIXED_LINE.strip())
-    step("pytest", _pytest())
-    _pair("run", "--", "git", "commit", "-qam", "Retry until the attempts are used up")
-    step("git commit", git_blocking(root, "log", "-1", "--format=%s"))
-    _type(nvim, root / "test_ws.py", "Go", f"\n\n{_NEW_TEST}")
-    step("edit test_ws.py", _NEW_TEST.splitlines()[0])
+    replace(project.BROKEN_LINE, project.FIXED_LINE)
+    _type(nvim, root / "ws.py", "Go", f"\n\n{_BEGUN}")
+    step("edit ws.py", _BEGUN.splitlines()[0])
     step("pytest", _pytest())
 
 
@@ -80,7 +82,10 @@ def _type(nvim: pynvim.Nvim, file: Path, keys: str, text: str) -> None:
 
 def _pytest() -> str:
     """Run pytest through Pair, and return its summary line."""
-    return _pair("run", "--", "pytest", "-q", "--color=no", exits=(0, 1)).splitlines()[-1]
+    summary = _pair("run", "--", "pytest", "-q", "--color=no", exits=(0, 1)).splitlines()[-1]
+    # A person reads the result before typing on. A file saved sooner might have been saved during the run.
+    time.sleep(1)
+    return summary
 
 
 def _pair(*arguments: str, exits: tuple[int, ...] = (0,)) -> str:
@@ -97,20 +102,14 @@ def _debrief(nvim: pynvim.Nvim) -> str:
 
 def _pick_up(nvim: pynvim.Nvim, root: Path) -> str:
     words = _wait("the pick-up", lambda: _under_cursor(nvim) if nvim.current.buffer.name else "")
-    quickfix = _wait("the quickfix list", lambda: _quickfix(nvim))
     place = f"{Path(nvim.current.buffer.name).relative_to(root)}:{nvim.current.window.cursor[0]}"
-    return f"The cursor is on {place}:\n{nvim.current.line}\n{words}\nThe quickfix list has:\n{quickfix}"
+    return f"The cursor is on {place}:\n{nvim.current.line}\n{words}"
 
 
 def _under_cursor(nvim: pynvim.Nvim) -> str:
     marks = nvim.api.buf_get_extmarks(0, -1, 0, -1, {"details": True})
     lines = [line for *_, details in marks for line in details.get("virt_lines", [])]
     return "\n".join("".join(chunk[0] for chunk in line) for line in lines)
-
-
-def _quickfix(nvim: pynvim.Nvim) -> str:
-    items = [(Path(nvim.funcs.bufname(item["bufnr"])).name, item) for item in nvim.funcs.getqflist()]
-    return "\n".join(f"    {name}:{item['lnum']}: {item['text']}" for name, item in items)
 
 
 def _wait(what: str, look: Callable[[], str]) -> str:

@@ -15,6 +15,7 @@ from pair.errors import PairError
 from pair.git.runner import git_blocking
 from pair.install import program
 
+TIMEOUT_LINE = "RECONNECT_TIMEOUT_MS = 5000"
 BROKEN_LINE = "    return attempt > RETRIES"
 FIXED_LINE = "    return attempt < RETRIES"
 
@@ -25,12 +26,13 @@ This is a scratch project with one red test. Things to try:
 
   :!pytest -q            Pair sees the test fail.
   Mend should_retry      It wants < for >. Then :w and :!pytest -q
-  :!git commit -am Fix   Pair sees the commit.
+  Change the timeout     Or begin a function, and leave a TODO in it.
   Ctrl-W w               To the chat and back (in tmux, move as usual).
   :Pair end              The debrief. q closes it.
   :q                     Then open it again, to be picked up.
 """
 
+{TIMEOUT_LINE}
 RETRIES = 3
 
 

@@ -39,12 +39,11 @@ def test_the_wheel_plays_the_sample_day(tmp_path):
     printed = run(programs / "python", "-m", "pair.sample", cwd=tmp_path)
 
     day, debrief, pick_up, chat = re.split(r"\n(?:The debrief|The pick-up|And in the chat).*\n", printed)
-    assert re.findall(r"\d failed|\d passed", day) == ["1 failed", "1 passed", "2 passed", "1 failed", "2 passed"]
-    assert re.search(r"✓ .*test_reconnect", debrief)
-    assert re.search(r"✓ .*Retry until the attempts are used up", debrief)
-    assert re.search(r"○ open: .*test_backoff", debrief)
-    place = re.search(r"Tomorrow, first: .*test_backoff.*, in (\S+:\d+)\.", debrief)[1]
+    assert re.findall(r"\d failed|\d passed", day) == ["1 failed", "1 passed", "2 passed"]
+    assert "✓ RECONNECT_TIMEOUT_MS in ws.py is now 30000 (was 5000)." in debrief
+    assert "✓ test_reconnect passes again" in debrief
+    assert '○ open: retry_budget() is unfinished: "TODO: cap at five tries".' in debrief
+    place = re.search(r"Tomorrow, first: finish retry_budget\(\), in (\S+:\d+)\.", debrief)[1]
     assert f"The cursor is on {place}:" in pick_up
-    assert "assert backoff(10) <= 30" in pick_up
-    assert place in pick_up.partition("quickfix")[2]
+    assert "# TODO: cap at five tries" in pick_up
     assert "Last time:" in chat

@@ -14,17 +14,19 @@ from pair.features.changes.loose_ends import Found
 from pair.features.changes.ranking import ranked
 from pair.features.changes.snapshots import with_unsaved_buffers
 from pair.features.changes.wording import closed_facts, open_facts
+from pair.features.editor.actions import files_of
 from pair.jobs.call import Call
 from pair.models.changes import Fix, LooseEnd, Reading, loose_ends_of, snapshot_of
 from pair.models.code_change import CodeChange
 from pair.models.facts import Fact
 from pair.models.note import notes_of
-from pair.models.run import Run
+from pair.models.run import Run, latest_runs
 from pair.models.session import Session, chain, goal_of, live_session
 from pair.models.work import touches_of
 from pair.phrasing import listed
 from pair.place import Place
 from pair.privacy.cleaning import cleaned_line
+from pair.privacy.plain import plain
 from pair.readers.programs import is_trivial
 from pair.readers.scope import Invocation, runs_whole_file
 
@@ -48,6 +50,10 @@ def before_facts(turn: Turn, session: Session) -> LookOutside | None:
     if start is None or start.session_id != covered[0].id:
         return None
     ids = [one.id for one in covered]
+    # An ending that follows a run at once may be here before that run's snapshot.
+    latest = latest_runs(turn.db, session.id, 1, Run.kind == "tests", Run.result != "stopped")
+    if latest and tested and tested.run_id != latest[0].id:
+        tested = None
     edits = [
         (line.timestamp, Place(touch.file, line.line))
         for touch in touches_of(turn.db, ids)
@@ -74,7 +80,8 @@ def keep_reading(turn: Turn, event: ChangesRead) -> None:
         return
     covered, goal = _covered(turn, session), goal_of(turn.db, session).text or ""
     touches = touches_of(turn.db, covered)
-    changes = [_with_run(turn, covered, change, event) for change in ranked(event.changes, goal, touches)]
+    found = [*event.changes, *_unseen_edits(turn, session, event)]
+    changes = [_with_run(turn, covered, change, event) for change in ranked(found, goal, touches)]
     facts = [
         Fact(kind="change", subject=change.label, place=Place(change.file, change.line), change=change)
         for change in changes[:MOST_CHANGES]
@@ -109,6 +116,14 @@ def keep_reading(turn: Turn, event: ChangesRead) -> None:
     turn.db.exec(delete(Reading).where(col(Reading.project_id) == event.project))
     turn.db.add(Reading(project_id=event.project, session_id=session.id, facts=facts))
     session.codes = session.codes | event.codes
+
+
+def _unseen_edits(turn: Turn, session: Session, event: ChangesRead) -> Iterator[CodeChange]:
+    """Unsaved edits in a buffer whose text Pair never had, such as a private file's."""
+    known = {*files_of(turn, event.project).buffers, *(change.file for change in event.changes)}
+    for touch in touches_of(turn.db, [session.id]):
+        if touch.unsaved and touch.file not in known:
+            yield CodeChange(action="changed", file=plain(touch.file))
 
 
 def _with_run(turn: Turn, covered: list[int], change: CodeChange, event: ChangesRead) -> CodeChange:

@@ -193,3 +193,21 @@ def test_a_submodules_changes_count(day):
     day.git("init -q lib").write("lib/limits.py", "MOST = 1\n").git(" -C lib add .").git(" -C lib commit -qm Start")
     day.write(".gitmodules", '[submodule "lib"]\npath = lib\nurl = ./lib\n').commit("Add a library")
     assert notes(day.begin().write("lib/limits.py", "MOST = 2\n"))[0][0] == "✓ MOST in lib/limits.py is now 2 (was 1)."
+
+
+def test_an_ending_that_follows_a_run_at_once_does_not_call_it_stale(day):
+    day.begin().pytest("test_reconnect").write("src/cart.py", cart(TOTAL)).pytest().meanwhile("/end")
+    [note] = day.play().said("'s end: ")
+    assert "passes again" in note and "since the tests last ran" not in note
+
+
+def test_files_past_the_limit_are_only_named(day, monkeypatch):
+    day.begin()
+    for number in range(6):
+        day.write(f"src/part_{number}.py", f"def step_{number}():\n    return 1\n")
+    monkeypatch.setattr("pair.features.changes.versions.MOST_FILES", 2)
+    monkeypatch.setattr("pair.features.changes.own_changes.MOST_FILES", 2)
+    assert done(notes(day)[0]) == [
+        "✓ Added step_0() and step_1() in src/part_0.py and src/part_1.py.",
+        "✓ Changed src/part_2.py, src/part_3.py and 2 more files.",
+    ]
