@@ -57,7 +57,7 @@ class Run(InSession, table=True):
 
     def __str__(self) -> str:
         counts = [f"{count} {word}" for count, word in ((self.failed, "failed"), (self.passed, "passed")) if count]
-        green = "ok" if self.complete else "no result"
+        green = "no result" if not self.complete else f"exit {self.exit}" if self.exit else "ok"
         outcome = (
             ", ".join(counts) or {"red": f"exit {self.exit}", "green": green, "stopped": "interrupted"}[self.result]
         )

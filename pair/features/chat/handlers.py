@@ -9,6 +9,7 @@ from pair.engine.speech import command_prefix, from_editor, reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.chat.help_page import explained, overview
+from pair.models.note import last_note
 from pair.models.session import goal_of, live_session
 
 _COMMAND = re.compile(r"/\s*([\w?-]*)(?:\s+(.*))?", re.DOTALL)
@@ -35,7 +36,9 @@ def sort_line(turn: Turn, event: events.LineSent) -> None:
     elif _YES_OR_NO.fullmatch(text) and (how := _how_to_answer(turn, project)):
         raise PairError(how)
     elif claimed := _claim(turn, project, text):
-        turn.emit(events.Activity(project))
+        # `tomorrow: …` after `/end` is about the note, and starts no new session.
+        is_about_note = isinstance(claimed, events.Commanded) and last_note(turn.db, project)
+        turn.emit(events.Composing(project) if is_about_note else events.Activity(project))
         turn.emit(events.Spoke(project, text))
         turn.emit(claimed)
     elif (session := live_session(turn.db, project)) and goal_of(turn.db, session).state == "asking":

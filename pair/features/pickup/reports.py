@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pair.engine.contract.views import MORE, Item, Section, Viewing
 from pair.features.cards.ranking import next_moves
 from pair.features.pickup.back import sections
+from pair.features.pickup.settled_step import is_settled
 from pair.features.pickup.triggers import FirstStep
 from pair.models.note import last_note
 from pair.models.plan import AGREED, steps_of
@@ -33,7 +34,9 @@ def _first_step(view: Viewing) -> list[Item]:
     if live and live.first_step:
         return [Item(live.first_step, "You said that it comes first", (f"first{MORE}",), mark="→")]
     moves = next_moves(view.db, view.config, view.features, view.project, view.now)
-    if note is None or any(isinstance(view.features.cause_of(move), FirstStep) for move in moves):
+    if note is None or is_settled(view.db, note):
+        return []
+    if any(isinstance(view.features.cause_of(move), FirstStep) for move in moves):
         return []
     actions = ("jump first", f"first{MORE}") if note.place else (f"first{MORE}",)
     return [Item(note.step, f"First in the note of {clock(note.ended_at, view.now)}", actions, note.place, "→")]

@@ -54,7 +54,7 @@ def keep(turn: Turn, event: events.ThoughtAloud) -> None:
         thought.point_at(session.cursor)
         words = f"Kept, at {thought.place}." if thought.place else "Kept."
     elif turn.db.exec(select(Thought.id).where(~col(Thought.is_note)).limit(1)).first() is None:
-        words = f"Kept for when you come back. No model is set up, so I answer only from memory. {MODEL_SET_UP}"
+        words = f"Kept for when you come back. No model is set up to answer it. {MODEL_SET_UP}"
     else:
         words = "Kept. An answer would need a model." if is_question(event.text) else "Kept."
     turn.db.add(thought)
