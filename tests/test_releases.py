@@ -70,7 +70,7 @@ def test_its_migrations_are_unchanged(release):
     assert now[: len(released)] == released, "a change to the schema is a new file"
 
 
-# Their values are now rows of other tables. tests/models/test_migrations.py follows them there.
+# Their values are now rows of other tables. tests/models/test_migrations.py follows them there. What is red is a check.
 MOVED_COLUMNS = {("promise", "request"), ("promise", "asked_at"), ("race", "leaving"), ("trail", "red")}
 
 
@@ -88,6 +88,31 @@ def test_every_row_survives(release, tmp_path):
         columns = ", ".join(f"[{name}]" for (name,) in names if (table, name) not in MOVED_COLUMNS)
         before, after = (set(rows(file, f"SELECT {columns} FROM [{table}]")) for file in (old, new))
         assert before and before <= after, table
+
+
+def test_a_note_gets_its_branch_and_one_that_the_model_failed_to_write_is_written(facts, home):
+    file = paths.database_file()
+    with closing(sqlite3.connect(file)) as connection, connection:
+        ((text,),) = connection.execute("SELECT text FROM note WHERE session_id = 1")
+        connection.executescript("""
+            UPDATE session SET state = 'unnoted', facts = (SELECT facts FROM note WHERE session_id = 2) WHERE id = 2;
+            DELETE FROM note WHERE session_id = 2;
+            INSERT INTO deadline VALUES ('session', 2, '2020-01-01 00:00:00.000000', 'debrief');
+            UPDATE task SET kind = 'debrief', state = 'blocked' WHERE id = 1;
+        """)
+
+    async def start():
+        async with InProcess(home, Path.cwd()) as daemon:
+            await daemon.drain()
+
+    with time_machine.travel(facts["at"]):
+        asyncio.run(start())
+
+    branch = "fix/reconnect-after-sleep"
+    assert rows(file, "SELECT session_id, branch FROM note WHERE session_id < 3") == [(1, branch), (2, branch)]
+    assert rows(file, "SELECT text FROM note WHERE session_id = 1") == [(text,)]
+    assert rows(file, "SELECT state FROM session WHERE id = 2") == [("noted",)]
+    assert rows(file, "SELECT id FROM task WHERE kind = 'debrief'") == []
 
 
 def test_commands_read_what_they_read_then(facts):

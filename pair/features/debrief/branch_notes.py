@@ -47,11 +47,13 @@ def read_work(turn: Turn, event: BranchLeft) -> None:
 
 
 def _facts_on(turn: Turn, session: Session, branch: str) -> Iterator[Fact]:
-    its = {check.name for check in checks_of(turn.db, session.id) if check.branch == branch}
+    """What is red may have followed the switch already, so each check goes by the branch on which it failed."""
+    failed_on = {check.name: check.branch for check in checks_of(turn.db, session.id)}
     for fact in fact_sheet(turn.live.features, turn.db, session).facts:
-        if fact.kind == "test_elsewhere" and fact.subject in its:
+        is_red = fact.kind in ("test_red", "command_red")
+        if fact.kind == "test_elsewhere" and failed_on.get(fact.subject) == branch:
             yield fact.model_copy(update={"kind": "test_red"})
-        elif fact.kind in _LASTING:
+        elif fact.kind in _LASTING and not (is_red and failed_on.get(fact.subject) == session.branch):
             yield fact
 
 

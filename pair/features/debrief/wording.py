@@ -255,7 +255,7 @@ def place_for(facts: Sequence[Fact], sheet: FactSheet) -> Place | None:
         *open_facts(sheet),
         *sheet.facts,
     )
-    return next((fact.place for fact in candidates if fact.place), None)
+    return next((fact.place for fact in candidates if fact.place and not is_private(fact.place.file, ())), None)
 
 
 def name(fact: Fact) -> str:

@@ -12,6 +12,7 @@ from pair.engine.turn import Turn
 from pair.events import InProject
 from pair.features.changes.snapshots import with_unsaved_buffers
 from pair.features.editor.actions import editor_for, fill_quickfix, jump
+from pair.features.pickup.trail import TrailRead
 from pair.features.remarks.events import FirstStepWanted
 from pair.jobs.call import Call
 from pair.models.note import StoredNote, last_note, note_on
@@ -100,6 +101,15 @@ def go_there(turn: Turn, event: PlaceFound) -> None:
     else:
         place = on_wire(turn, event.project, event.place)
         say(turn, event.project, f"{step} :Pair jump goes there.", surface="nvim", editor=editor, place=place)
+
+
+@routes.on(TrailRead)
+def follow_place(turn: Turn, event: TrailRead) -> None:
+    """So that Enter on the return screen goes to where the step's code is now."""
+    note = last_note(turn.db, event.project)
+    if note and event.first and note.file == event.first.file and note.place != event.first:
+        _move_failure(turn, note, turn.db.get(Run, note.run_id) if note.run_id else None, event.first)
+        note.line = event.first.line
 
 
 def _move_failure(turn: Turn, note: StoredNote, run: Run | None, place: Place) -> None:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from sqlmodel import select
+
 from pair import events
 from pair.engine.contract.forget import FORGOTTEN
 from pair.engine.routes import Routes
@@ -12,7 +14,7 @@ from pair.features.plans.steps import PlanEdited, set_steps
 from pair.models.database import Db
 from pair.models.note import StoredNote, last_note
 from pair.models.plan import AGREED, plan_line, steps_of
-from pair.models.session import Session, chain, goal_of, live_session
+from pair.models.session import Goal, Session, chain, goal_of, live_session
 
 routes = Routes()
 
@@ -66,14 +68,20 @@ def offer(turn: Turn, note: StoredNote) -> None:
         say(turn, note.project_id, f"{work}.", "goal", actions="r or /resume takes it up")
 
 
+def _is_new(db: Db, goal: Goal) -> bool:
+    """Whether the user stated it in this session, and did not take it up from an earlier one."""
+    earlier = select(Goal.id).where(Goal.project_id == goal.project_id, Goal.id < goal.id, Goal.text == goal.text)
+    return goal.state == "stated" and db.exec(earlier.limit(1)).first() is None
+
+
 def take_up_on_switch(turn: Turn, session: Session, note: StoredNote) -> None:
-    """A goal that the user stated today gives way only to one that they left on this branch today."""
+    """A goal that is new in this session gives way only to one that the session left on this branch."""
     goal, work = goal_of(turn.db, session), not_taken_up(turn.db, note)
     if note.session_id in (one.id for one in chain(turn.db, session)):
         if note.goal and note.goal != goal.text and (goal.state == "stated" or _was_stated(turn.db, note)):
             # Its steps were put aside with it, and come back with it.
             turn.emit(events.GoalGiven(session.project_id, session.id, note.goal))
-    elif work and goal.state != "stated" and _was_stated(turn.db, note):
+    elif work and not _is_new(turn.db, goal) and _was_stated(turn.db, note):
         turn.emit(_Resumed(session.project_id, work))
     else:
         offer(turn, note)

@@ -16,6 +16,7 @@ from pair.features.debrief.events import LeftWorkRead
 from pair.features.sessions.events import Rested
 from pair.git import history
 from pair.jobs.call import Call
+from pair.models.note import last_note
 from pair.models.session import Session, chain, current_branch, latest_session
 from pair.models.trail import Trail, TrailEdit, trail_on, trails_of
 from pair.models.work import Touch, touches_of
@@ -40,10 +41,9 @@ class _Span(NamedTuple):
     last: int
 
     def with_code(self, lines: Sequence[str]) -> TrailEdit:
-        """It begins at its first line that is not blank."""
-        first = next((at for at in range(self.first, self.last) if "".join(lines[at - 1 : at]).strip()), self.last)
-        first = first if lines else self.first
-        code = list(lines[first - 1 : self.last][:_LINES_A_PLACE])
+        """Blank lines are left out."""
+        written = {at: line for at, line in enumerate(lines[self.first - 1 : self.last], self.first) if line.strip()}
+        first, code = min(written, default=self.first), list(written.values())[:_LINES_A_PLACE]
         return TrailEdit(self.file, first, datetime.fromtimestamp(self.timestamp, UTC).isoformat(), code)
 
 
@@ -98,6 +98,8 @@ class TrailRead(InProject):
     commits_since: list[tuple[str, str, str]]
     # Whether the user waits for the return screen.
     asked: bool
+    # Where the last note's first step is. It is looked for only for that screen.
+    first: Place | None = None
 
 
 def _with_code_now(files: Files, edits: list[TrailEdit], spans: list[_Span]) -> list[TrailEdit]:
@@ -113,21 +115,24 @@ def _with_code_now(files: Files, edits: list[TrailEdit], spans: list[_Span]) -> 
     return found
 
 
-async def read_trail(kept: TrailRead, files: Files, spans: list[_Span]) -> TrailRead:
+async def read_trail(kept: TrailRead, files: Files, spans: list[_Span], first_code: str) -> TrailRead:
+    first = kept.first and await asyncio.to_thread(files.find, kept.first, first_code)
     edits = await asyncio.to_thread(_with_code_now, files, kept.edits, spans)
     head = kept.head or await history.head(files.root)
     commits = await history.by_others(files.root, head, [edit.file for edit in edits]) if head and edits else []
     since = [(cleaned_line(author), cleaned_line(subject), file) for author, subject, file in commits]
-    return replace(kept, edits=edits, head=head, commits_since=since)
+    return replace(kept, edits=edits, head=head, commits_since=since, first=first)
 
 
 def _read(turn: Turn, project: int, trail: Trail | None, spans: list[_Span], asked: bool) -> None:
-    kept = TrailRead(project, None, [], "", [], asked)
+    note = last_note(turn.db, project) if asked else None
+    kept = TrailRead(project, None, [], "", [], asked, note.place if note else None)
     if trail:
         kept = replace(kept, trail=trail.id, edits=trail.places(), head=trail.head)
     session = latest_session(turn.db, project)
     files = with_unsaved_buffers(turn, project, [session.id] if session else [])
-    job = Call(partial(read_trail, kept, files, spans), "card" if asked else "session", lambda reason: kept)
+    work = partial(read_trail, kept, files, spans, note.code if note else "")
+    job = Call(work, "card" if asked else "session", lambda reason: kept)
     turn.start(f"trail:{kept.trail}:{asked}:{len(spans)}", project, job)
 
 

@@ -1,5 +1,6 @@
 """Whole days, as the user reads them. Each snapshot stands beside the rule at stake."""
 
+import json
 import socket
 
 import pytest
@@ -68,13 +69,13 @@ def test_model_down(story, snapshot):
         address = f"127.0.0.1:{deaf.getsockname()[1]}"
         day = story(model={"baseUrl": f"http://{address}/v1", "model": "local"}, **QUIET)
         half_mended(day).say("/end").close("chat").close("nvim")
-        played = day.at("2026-10-21T09:00:00").open("chat").say("/debrief facts").play()
+        played = day.at("2026-10-21T09:00:00").open("chat").say("/debrief").play()
 
-    assert played.states("session") == ["open", "active", "ending", "unnoted", "noted"]
-    [reason] = played.said("No note for this session")
+    assert played.states("session") == ["open", "active", "ending", "noted"]
+    [reason] = played.said("Pair worded this note itself.")
     assert address in reason
-    assert "/debrief facts" in played.said("is missing")[0]
-    assert note_of(played) == RED_NOTE
+    assert address in played.said("The note stays in Pair's words.")[0]
+    assert [debrief.splitlines()[1:] for debrief in played.said("'s end: ")] == [RED_NOTE, RED_NOTE]
     assert played.timeline.replace(address, "127.0.0.1:PORT") == snapshot
 
 
@@ -147,37 +148,27 @@ def test_any_reply_that_is_not_empty_ends_in_a_note(story):
         assert note_of(half_mended(story(**partner.settings())).say("/end").play()) == RED_NOTE
 
 
-def test_an_empty_reply_is_tried_a_bounded_number_of_times_and_the_old_note_stays(story):
-    with Partner("Junk.", "Junk.", "") as partner:
-        day = half_mended(story(**partner.settings())).say("/end").edit("docs/guide.md", 1).say("/end")
-        played = day.wait(days=30).open("chat").play()
+@pytest.mark.parametrize("fault", ["", 401])
+def test_a_model_that_fails_costs_no_note_and_rewords_it_later(story, fault):
+    def reworded(prompt):
+        first = citing(prompt, "test_backoff", "fix test_backoff") | {"place": "src/ws.py:42"}
+        return json.dumps({"open": [citing(prompt, "test_backoff", "test_backoff is still red")], "first": first})
 
-    assert played.states("session", 2)[-1] == "unnoted"
-    assert len(played.said("No note for this session")) == 1
-    assert played.rows("SELECT attempts FROM session WHERE id = 2") == [(4,)]
-    assert played.said("Last time:")[-1].splitlines()[1:] == RED_NOTE
-    assert played.said("is missing")
+    with Partner(fault, reworded) as partner:
+        day = half_mended(story(**partner.settings())).say("/end call Ann").wait(hours=1)
+        played = day.say("/debrief").say("/debrief").play()
 
-
-def test_pair_writes_the_note_by_itself_once_the_model_is_back_and_it_displaces_no_newer_one(story):
-    with Partner(401, "Junk.") as partner:
-        day = story(**partner.settings()).open("chat").edit("docs/guide.md", 1).say("/end")
-        played = day.edit("src/billing.py", 2).say("/end").wait(hours=1).open("chat").play()
-
-    assert played.states("session")[-2:] == ["unnoted", "noted"]
-    assert played.rows("SELECT session_id FROM note ORDER BY id") == [(2,), (1,)]
-    assert "src/billing.py" in played.said("Last time:")[-1]
+    own, later, again = (debrief.splitlines()[1:] for debrief in played.said("'s end: "))
+    assert own == [*RED_NOTE[:-1], "Tomorrow, first: call Ann, in src/ws.py:42."]
+    assert "○ open: test_backoff is still red." in later
+    assert (later[-1], again, len(partner.debriefs)) == (own[-1], later, 2)
+    assert played.rows("SELECT text FROM entry WHERE kind = 'note'") == [("\n".join(later),)]
 
 
 def test_first_rewrites_the_step_and_the_pick_up_follows(story):
-    day = (
-        half_mended(story(**QUIET).say("/first too early"))
-        .say("/end")
-        .say("/first halve the rate, in src/billing.py:9")
-    )
+    day = half_mended(story(**QUIET)).say("/end").say("/first halve the rate, in src/billing.py:9")
     played = day.close("nvim").at("2026-10-21T09:00:00").open("nvim").play()
 
-    assert played.said("There is no note yet")
     assert played.said("Last time:")[0].splitlines()[1:] == [
         *RED_NOTE[:-1],
         "Tomorrow, first: halve the rate, in src/billing.py:9.",
@@ -198,4 +189,4 @@ def test_the_first_step_is_never_to_commit_a_private_file(story):
     day = story(files={".env": "MODE=a\n", "ws.py": "TIMEOUT = 5\n"}).open("nvim").move("ws.py", 1)
     played = day.edit(".env", 1, "MODE=b").save(".env").say("/end").play()
 
-    assert note_of(played)[-1] == "Tomorrow, first: go on from the cursor, in ws.py:1."
+    assert note_of(played)[-1] == "Tomorrow, first: go on where you left off."

@@ -53,6 +53,7 @@ def test_switching_back_in_the_session_brings_the_note_the_goal_the_steps_and_th
     assert played.said("First: fix test_backoff", "nvim")
     kept = played.rows("SELECT branch, text FROM note")
     assert [branch for branch, _ in kept] == ["hotfix", "retries"]
+    assert "test_backoff" not in kept[0][1]
     assert "Charge" not in kept[1][1]
 
 
@@ -70,6 +71,12 @@ def test_days_later_each_branch_greets_with_its_own_note_and_a_new_one_with_the_
     assert played.received("jump")[-1]["file"].endswith("tests/test_ws.py")
 
 
+def test_a_goal_that_was_taken_up_gives_way_to_that_of_the_next_branch(day):
+    begin_retries(day).git("commit -am wip").next_day()
+    hotfix(day).say("/end then deploy").close("nvim").close("chat").after(days=1).begin().say("r")
+    assert day.git("checkout retries").play().said("Goal: ")[-2:] == ["Goal: mend the rate", "Goal: cap the retries"]
+
+
 def test_the_greeting_offers_the_unfinished_goal_and_one_key_takes_it_up(day):
     begin_retries(day).say("/plan done 1").next_day().say("r")
     played = day.play()
@@ -84,7 +91,8 @@ def test_a_goal_whose_work_is_committed_is_not_offered(day):
 
 def test_the_return_screen_follows_moved_code_and_names_what_others_changed(day):
     day.edit("src/cart.py", 5, "    return sum(items) * RATE").save("src/cart.py").commit("Apply the rate")
-    day.say("/note rounding is still wrong").pytest("test_total", error="assert 3 == 4").next_day()
+    day.say("/note rounding is still wrong")
+    day.pytest("test_total", error="assert 3 == 4", place="src/cart.py:5").next_day()
     day.write("src/cart.py", "import math\n" + CART.replace("sum(items)", "sum(items) * RATE"))
     day.git("commit -am 'Import math' --author 'Ada <ada@example.com>'")
     day.write("src/ws.ts", STUB).git("commit -am Elsewhere --author 'Ada <ada@example.com>'")
@@ -93,6 +101,7 @@ def test_the_return_screen_follows_moved_code_and_names_what_others_changed(day)
     assert now.startswith(screen)
     assert "src/cart.py:6\n  │ return sum(items) * RATE" in screen
     assert "\n  assert 3 == 4\n  $ pytest -q\n  /rerun #" in screen
+    assert "First: fix test_total, in src/cart.py:6" in screen
     assert "rounding is still wrong" in screen
     assert screen.endswith("Changed by others since\n± src/cart.py, in 1 commit\n  Ada: Import math")
 

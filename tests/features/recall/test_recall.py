@@ -33,13 +33,13 @@ def test_an_ended_session_is_searchable_and_the_live_one_is_not(story):
     assert booked == [("no matches for: timeout",), (f"{shown} matches for: timeout",)]
 
 
-def test_an_unnoted_session_is_indexed_over_a_crash_and_so_are_its_late_note_and_first_step(story):
+def test_a_session_is_indexed_though_its_model_fails_and_so_is_a_later_first_step(story):
     with Partner(500) as partner:
         day = story(**partner.settings()).open("chat").say("is the jitter needed?").say("/end").after().restart()
-        day.say("/recall jitter").say("/debrief facts").say("/first water the aspidistra").say("/recall aspidistra")
+        day.say("/recall jitter").say("/first water the aspidistra").say("/recall aspidistra")
         played = day.play()
 
-    assert played.states("session")[-2:] == ["unnoted", "noted"]
+    assert played.states("session")[-1] == "noted"
     chat, note = played.said(HEADING)
     assert "the user: is the jitter needed?" in chat
     assert "Tomorrow, first: water the aspidistra" in note

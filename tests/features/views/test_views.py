@@ -1,7 +1,6 @@
 """The three views, next moves and the typed goal."""
 
 import json
-import socket
 
 from pair.replay.player import Player
 from tests.support.story import FILES
@@ -37,9 +36,9 @@ def test_resuming_work(story, snapshot):
     day.at("2026-10-21T09:00:00").open("nvim").say("/now").say("/move take 5").say("/memory")
     played = day.play()
 
-    back = played.said("Where you were")[0]
+    back = played.said("Your last edits")[0]
     assert back.index("│ for attempt in range(5):\n  │     delay = base") < back.index("API_TOKEN")
-    assert f"Red then: {FAILING}" in back
+    assert f"Red\n✗ {FAILING}" in back
     assert "hunter2" not in json.dumps(played.rows("select edits from trail")) + played.chat
     assert played.states("move", 1) == ["open", "taken", "taken_back"]
     assert played.states("task") == ["queued", "running", "cancelled"]
@@ -54,7 +53,7 @@ def test_a_short_absence_shows_no_trail_and_a_long_one_fades(story):
         day.after(minutes=4).move("src/ws.py", len(day.lines))
     shown = day.say("/now").play().said("Goal\n")
 
-    assert ["Where you were" in view for view in shown] == [False, True, False]
+    assert ["Your last edits" in view for view in shown] == [False, True, False]
 
 
 def test_the_trail_hides_a_file_that_was_made_private_since(story, monkeypatch):
@@ -213,19 +212,3 @@ def test_a_forgotten_goal_is_not_kept_as_superseded(story):
     assert played.said("You replaced “the secret merger plan” at")
     assert b"merger" not in (played.player.data / "sessions.sqlite").read_bytes()
     assert played.rows("select count(*) from trail union all select count(*) from move") == [(0,), (0,)]
-
-
-def test_a_missing_note_is_a_task_that_can_be_tried_again_cancelled_or_finished(story):
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        model = {"baseUrl": f"http://127.0.0.1:{deaf.getsockname()[1]}/v1", "model": "local"}
-        day = story(model=model, plan=False).open("chat").edit("docs/guide.md", 1).say("/end").restart()
-        day.say("/approve 1").say("/working").say("/cancel 1")
-        played = day.edit("src/billing.py", 2).say("/end").say("/debrief facts").wait(days=1).play()
-
-    assert played.states("task") == ["queued", "running", "blocked", "queued", "running", "blocked", "cancelled"]
-    assert played.said("! Task 1, the note of 10-20 09:00: blocked, its facts are kept")
-    assert "is unreachable" in played.said("Needs you")[0]
-    assert played.states("task", 2)[-1] == "completed"
-    assert [state for (state,) in played.rows("select state from session where id < 3")] == ["unnoted", "noted"]
-    assert played.rows("select count(*) from deadline where machine = 'session' and row_id = 1") == [(0,)]

@@ -12,6 +12,8 @@ local api = vim.api
 local NAMESPACE = api.nvim_create_namespace("pair.panel")
 local LABELS = api.nvim_create_namespace("pair.panel.labels")
 local MAX_ENTRIES, MAX_SHARE = 10, 0.45
+-- The return screen is read whole, before any code.
+local RETURN_SCREEN_SHARE = 0.8
 local DIFF_GROUPS = { ["+"] = "PairAdded", ["-"] = "PairRemoved" }
 local ROW_KEYS = { ["<CR>"] = "jump", ["+"] = "useful", ["-"] = "noise" }
 -- stylua: ignore
@@ -34,6 +36,11 @@ local page_turned = false
 local function find_window()
   local window = buffer and vim.fn.bufwinid(buffer) or -1
   return window ~= -1 and window or nil
+end
+
+---@return boolean
+local function shows_return_screen()
+  return #entries > 0 and entries[#entries].topic == "back"
 end
 
 function M.close()
@@ -80,6 +87,9 @@ function M.act_on_row(command)
   if command == "jump" then
     local place = row.place or place_in(api.nvim_get_current_line()) or row.fallback
     place = place or (rows[item_line()] or {}).place
+    if place and shows_return_screen() then
+      M.close()
+    end
     if place and not jump.go(place, true) then
       require("pair.show").gone(place, true)
     elseif place and row.remark then
@@ -105,7 +115,8 @@ end
 
 ---Rerun the failing command that the cursor is on, or else the first one shown. With none shown, nothing runs.
 local function rerun()
-  for _, row in ipairs({ rows[item_line()] or {}, unpack(rows) }) do
+  for line = 0, vim.fn.line("$") do
+    local row = rows[line == 0 and item_line() or line] or {}
     if vim.startswith(row.action or "", "rerun ") then
       return require("pair.command").run(row.action)
     end
@@ -188,8 +199,6 @@ local function open_window(shown)
     api.nvim_set_option_value(name, value, { win = window, scope = "local" })
   end
   borrowed_keys.borrow("close", "q")
-  local hints = (" Pair · %s · :Pair panel, then Enter + - a"):format(borrowed_keys.hint("close", "q"))
-  api.nvim_set_option_value("statusline", hints .. "%<%= %P ", { win = window, scope = "local" })
   return window
 end
 
@@ -208,7 +217,11 @@ local function draw()
     api.nvim_buf_set_extmark(buffer, NAMESPACE, line - 1, 0, { end_col = #lines[line], hl_group = group })
   end
   local window = find_window() or open_window(buffer)
-  local needed, most = api.nvim_win_text_height(window, {}).all, math.max(math.floor(vim.o.lines * MAX_SHARE), 1)
+  local keys = shows_return_screen() and "Enter goes there · r reruns · a acts" or ":Pair panel, then Enter + - a"
+  local hints = (" Pair · %s · %s"):format(borrowed_keys.hint("close", "q"), keys)
+  api.nvim_set_option_value("statusline", hints .. "%<%= %P ", { win = window, scope = "local" })
+  local share = shows_return_screen() and RETURN_SCREEN_SHARE or MAX_SHARE
+  local needed, most = api.nvim_win_text_height(window, {}).all, math.max(math.floor(vim.o.lines * share), 1)
   if vim.fn.winnr("$") > 1 then
     api.nvim_win_set_height(window, math.min(needed, most))
   end
