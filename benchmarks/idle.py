@@ -25,6 +25,8 @@ class _Model(BaseHTTPRequestHandler):
         is_stream = json.loads(self.rfile.read(int(self.headers["Content-Length"]))).get("stream")
         said = {"delta" if is_stream else "message": {"role": "assistant", "content": "{}"}}
         body = json.dumps({"choices": [{"index": 0, "finish_reason": "stop", **said}]})
+        if self.path.endswith("/messages"):
+            is_stream, body = False, json.dumps({"content": [{"type": "text", "text": "{}"}]})
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream" if is_stream else "application/json")
         self.end_headers()
@@ -53,10 +55,10 @@ def work(editor: client.Connection, root: Path) -> None:
         editor.request(message)
 
 
-def with_model(root: Path) -> None:
+def with_model(root: Path, api: str) -> None:
     with ThreadingHTTPServer(("127.0.0.1", 0), _Model) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        model = {"api": "openai", "baseUrl": f"http://127.0.0.1:{server.server_port}/v1", "model": "fixed"}
+        model = {"api": api, "baseUrl": f"http://127.0.0.1:{server.server_port}/v1", "model": "fixed"}
         without = paths.config_file().read_text()
         paths.config_file().write_text(json.dumps({**json.loads(without), "model": model}))
         calls = _Model.calls
@@ -64,7 +66,7 @@ def with_model(root: Path) -> None:
             work(editor, root)
             for command in ("ask Why does it fail?", "new"):
                 editor.request({"type": "command", "text": command})
-            idle(daemon, f"after a day's work and {_Model.calls - calls} model calls")
+            idle(daemon, f"after a day's work and {_Model.calls - calls} calls to a model ({api})")
         paths.config_file().write_text(without)
         server.shutdown()
 
@@ -76,7 +78,8 @@ def main() -> None:
             idle(daemon, "fresh")
             work(editor, root)
             idle(daemon, "after a day's work")
-        with_model(root)
+        for api in ("openai", "anthropic"):
+            with_model(root, api)
 
 
 if __name__ == "__main__":

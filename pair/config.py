@@ -27,6 +27,13 @@ class _Section(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, frozen=True, allow_inf_nan=False)
 
 
+class Prices(_Section):
+    input: float = Field(ge=0, description="A million tokens of prompt.")
+    output: float = Field(ge=0, description="A million tokens of reply or reasoning.")
+    cached_input: float | None = Field(None, ge=0, description="A million read from the cache. Left out: as `input`.")
+    cache_write: float | None = Field(None, ge=0, description="A million written to the cache. Left out: as `input`.")
+
+
 class ModelConfig(_Section):
     api: Literal["openai", "anthropic"] = Field("openai", description="The kind of server.")
     base_url: str | None = Field(None, description="The server's address. Without it, the provider's own.")
@@ -35,6 +42,7 @@ class ModelConfig(_Section):
     api_key_file: str | None = Field(None, description="A file that holds the key.")
     context_window: int = Field(4096, ge=512, description="The tokens that the server accepts in one request.")
     timeout_seconds: float = Field(120, gt=0, description="The longest that Pair waits for one reply.")
+    prices: Prices | None = Field(None, description="What the model costs, in any one currency.")
 
     @property
     def identity(self) -> str:
@@ -121,6 +129,7 @@ class Loaded(NamedTuple):
 
 _SECTIONS: dict[str, type[_Section]] = {
     **dict.fromkeys(("model", "watcherModel", "decisionModel"), ModelConfig),
+    "prices": Prices,
     "recall": RecallConfig,
 }
 

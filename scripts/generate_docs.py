@@ -15,7 +15,7 @@ import click
 from pydantic import BaseModel
 
 from pair import limits
-from pair.config import Config, ModelConfig, RecallConfig
+from pair.config import Config, ModelConfig, Prices, RecallConfig
 from pair.daemon.features import FEATURES
 from pair.engine.contract.triggers import Trigger
 from pair.engine.lifecycle import Lifecycle
@@ -197,6 +197,8 @@ def _config_page() -> str:
         _keys(ModelConfig),
         '`api` is `"openai"` or `"anthropic"`. `timeoutSeconds` includes the retries of a call.\n'
         "[Asking a model](../guide/models.md#set-one-up) has examples.",
+        "## prices",
+        _keys(Prices),
         "## recall",
         _keys(RecallConfig),
     )

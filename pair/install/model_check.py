@@ -1,42 +1,43 @@
-"""Whether the configured model can be used. It asks for the server's list, which costs no tokens."""
+"""Whether the configured model can be used, found by one small real call."""
 
-from urllib.parse import urlsplit
+import asyncio
+from contextlib import suppress
 
 from pair import paths
 from pair.config import ModelConfig
 from pair.errors import PairError
 from pair.install import servers
-from pair.install.finding import Finding, fail, ok, warn
-from pair.llm import address
-from pair.llm.dialects import dialect_of
+from pair.install.finding import Finding, fail, ok
+from pair.llm.address import locate
+from pair.llm.client import ModelClient
+from pair.llm.prompt import Prompt
 
 _NAMES_SHOWN = 5
+_REPLY_TOKENS = 16
 
 
 def check(model: ModelConfig) -> Finding:
-    in_config = f'"model" in {paths.config_file()}'
     try:
-        where, key = address.locate(model), address.read_key(model)
+        asyncio.run(_call(model))
     except PairError as error:
-        return fail(str(error).replace("was not set when the daemon started", "is not set"), f"Mend {in_config}.")
-    try:
-        names = servers.models(_list_url(where), dialect_of(model.api, is_provider=where.is_provider).headers(key))
-    except servers.RefusedError as error:
-        if error.status in (401, 403):
-            problem = "refuses the key" if key else "wants a key"
-            return fail(f"{where.label} {problem}.", f'Set "apiKeyEnv" or "apiKeyFile" of {in_config}.')
-        return warn(f"{error} It may still chat.", f'If it does not, mend "baseUrl" of {in_config}.')
-    except PairError as error:
-        return fail(str(error), f'Start the server, or mend "baseUrl" of {in_config}.')
-    if model.model in names or f"{model.model}:latest" in names:
-        return ok(f"{model.model}, at {where.label}.")
-    has = f"Fetch it, or name one that it has: {', '.join(names[:_NAMES_SHOWN])}." if names else "Fetch it."
-    # llama.cpp answers to any name with the one file it has loaded, and providers take aliases that they do not list.
-    may_answer = where.is_provider or (len(names) == 1 and names[0].endswith(".gguf"))
-    return (warn if may_answer else fail)(f"{where.label} does not list {model.model}.", has)
+        return fail(str(error).replace("was not set when the daemon started", "is not set"), _advice(model))
+    return ok(f"{model.model} answers, at {locate(model).label}.")
 
 
-def _list_url(where: address.Address) -> str:
-    parts = urlsplit(where.url)
-    path = parts.path.removesuffix("/chat/completions").removesuffix("/messages")
-    return parts._replace(netloc=where.label, path=f"{path}/models").geturl()
+async def _call(model: ModelConfig) -> None:
+    client = ModelClient()
+    try:
+        await client.stream(model, Prompt("", "Reply with OK."), lambda _: None, max_tokens=_REPLY_TOKENS)
+    finally:
+        await client.close()
+
+
+def _advice(model: ModelConfig) -> str:
+    """Where to mend the config, and the models of a local server that lacks this one."""
+    advice = f'Check the server, or mend "model" in {paths.config_file()}.'
+    with suppress(PairError):
+        address = locate(model)
+        names = servers.chat_models(f"{address.base_url.removesuffix('/v1')}/v1") if address.is_loopback else []
+        if names and not {model.model, f"{model.model}:latest"} & set(names):
+            return f"{advice} The server has: {', '.join(names[:_NAMES_SHOWN])}."
+    return advice

@@ -5,7 +5,6 @@ import json
 import re
 import urllib.error
 import urllib.request
-from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from pair.errors import PairError
@@ -24,11 +23,10 @@ class RefusedError(PairError):
 
     def __init__(self, url: str, status: int) -> None:
         super().__init__(f"{shown(url)} answered HTTP {status}, and no list of models.")
-        self.status = status
 
 
 class _NoRedirect(urllib.request.HTTPRedirectHandler):
-    """Refuses redirects, which would carry the key to an address that the user did not configure."""
+    """Refuses redirects, which lead to an address that the user did not configure."""
 
     def redirect_request(self, *_: object, **__: object) -> None:
         return None
@@ -52,12 +50,12 @@ def shown(url: str) -> str:
     return re.sub(r"(?<=://)[^/]*@|\?.*", "", url)
 
 
-def models(url: str, headers: Mapping[str, str] | None = None) -> list[str]:
+def models(url: str) -> list[str]:
     """The names in the list at `url`, in the server's order."""
     try:
         local = is_loopback(urlsplit(url).hostname or "")
         opener = urllib.request.build_opener(_NoRedirect, urllib.request.ProxyHandler({} if local else None))
-        with opener.open(urllib.request.Request(url, headers=dict(headers or {})), timeout=_ANSWER_SECONDS) as reply:
+        with opener.open(url, timeout=_ANSWER_SECONDS) as reply:
             body = reply.read(_ANSWER_BYTES)
     except urllib.error.HTTPError as error:
         error.close()

@@ -5,7 +5,7 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from pair.config import ModelConfig
 from pair.llm.errors import ModelError
@@ -20,12 +20,15 @@ _KEY_BYTES = 16 * 1024
 
 @dataclass(frozen=True)
 class Address:
-    url: str
+    base_url: str
+    """As the API's SDK takes it, without the query."""
+    query: tuple[tuple[str, str], ...]
     label: str
     """Host and port. Messages show this, since the whole URL may hold a password."""
     server: str
     """The same for every spelling of one server."""
     is_loopback: bool
+    is_hosted: bool
     is_provider: bool
 
 
@@ -38,15 +41,17 @@ def locate(model: ModelConfig) -> Address:
         raise ModelError('The model\'s "baseUrl" is not a valid address.') from None
     path = parts.path.rstrip("/")
     if model.api == "anthropic":
-        path = path.removesuffix("/messages").removesuffix("/v1") + "/v1/messages"
+        path = path.removesuffix("/messages").removesuffix("/v1")
     else:
-        path = path.removesuffix("/chat/completions") + "/chat/completions"
+        path = path.removesuffix("/chat/completions").removesuffix("/responses")
     local = is_loopback(host)
     return Address(
-        url=parts._replace(path=path).geturl(),
+        base_url=parts._replace(path=path, query="", fragment="").geturl(),
+        query=tuple(parse_qsl(parts.query, keep_blank_values=True)),
         label=parts.netloc.rpartition("@")[2],
         server=f"{'localhost' if local else host}:{port}",
         is_loopback=local,
+        is_hosted=parts.scheme == "https" and not local,
         is_provider=parts.scheme == "https" and host == provider,
     )
 

@@ -1,10 +1,14 @@
 """Tool calls in no API's spelling: what is offered, what the model calls, and what it is told back."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pair.llm.prompt import CUT, estimate_tokens, shorten
+
+if TYPE_CHECKING:
+    from pair.llm.request import Request
 
 Json = dict[str, Any]
 
@@ -67,6 +71,10 @@ class Reply:
     text: str
     truncated: bool
     calls: tuple[ToolCall, ...] = ()
+    echo: Json = field(default_factory=dict, compare=False, repr=False)
+    """What the server wants back with this reply, such as its reasoning. It is never shown."""
+    request: "Request | None" = field(default=None, compare=False, repr=False)
+    """What it replies to."""
 
 
 @dataclass(frozen=True)
@@ -76,9 +84,13 @@ class Round:
     text: str
     calls: tuple[ToolCall, ...]
     results: tuple[str, ...]
+    echo: Json = field(default_factory=dict, compare=False, repr=False)
+    is_whole: bool = False
+    """Whether the reply goes back uncut, behind exactly what the model was sent."""
 
     def tokens(self) -> int:
-        texts = (self.text, *(call.arguments for call in self.calls), *self.results)
+        reasoning = [value for value in self.echo.values() if isinstance(value, str)]
+        texts = (self.text, *reasoning, *(call.arguments for call in self.calls), *self.results)
         return sum(map(estimate_tokens, texts)) + _CALL_TOKENS * len(self.calls)
 
 
@@ -103,6 +115,24 @@ def assemble(pieces: list[CallPiece]) -> tuple[ToolCall, ...]:
     )
 
 
+def whole_round(given: Round, room: int, least_for_results: int) -> Round | None:
+    """`given` within `room` tokens with its reply uncut, or None if that leaves its results too little."""
+    whole = replace(given, calls=tuple(map(_well_formed, given.calls)), results=(), is_whole=True)
+    room -= whole.tokens()
+    results = _shared(given.results, max(room, 0))
+    if room < least_for_results and (room <= 0 or any(result.endswith(CUT) for result in results)):
+        return None
+    return replace(whole, results=results)
+
+
+def _well_formed(call: ToolCall) -> ToolCall:
+    """Servers parse the arguments of past calls, and fail the whole request over one that is malformed."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(json.loads(call.arguments), dict):
+            return call
+    return replace(call, arguments=json.dumps(call.parsed() or {}))
+
+
 def fit_rounds(rounds: tuple[Round, ...], room: int) -> tuple[Round, ...]:
     """`rounds` masked and within `room` tokens. The oldest are cut or dropped first, and the newest always stays."""
     kept: list[Round] = []
@@ -119,12 +149,12 @@ def fit_rounds(rounds: tuple[Round, ...], room: int) -> tuple[Round, ...]:
 
 
 def _without_results(given: Round, tokens: int) -> Round:
-    # Servers parse the arguments of past calls, and fail the whole request over one that is malformed.
     calls = tuple(
         replace(call, arguments=json.dumps(_shortened(call.parsed() or {}, tokens), ensure_ascii=False))
         for call in given.calls
     )
-    return Round(shorten(given.text, tokens), calls, ())
+    echo = {name: shorten(value, tokens) if isinstance(value, str) else value for name, value in given.echo.items()}
+    return Round(shorten(given.text, tokens), calls, (), echo)
 
 
 def _shortened(value: Any, tokens: int, depth: int = 8) -> Any:

@@ -4,7 +4,6 @@ The libraries behind it are imported in a thread at the first call, so that a da
 """
 
 import asyncio
-import importlib
 import statistics
 import time
 from collections import defaultdict, deque
@@ -15,9 +14,9 @@ from pydantic import BaseModel
 
 from pair.config import ModelConfig
 from pair.llm.calls import Reply
-from pair.llm.dialects import Request
 from pair.llm.errors import BadReplyError, ModelError
 from pair.llm.prompt import Prompt, fit, reply_room
+from pair.llm.request import Request
 from pair.llm.stepping import Step, take
 from pair.llm.turns import Turns
 
@@ -73,7 +72,7 @@ class ModelClient:
     ) -> Schema:
         """A reply that `schema` validates, in the caller's context. After any text, a failure is a BadReplyError."""
         connection = await self._connect(model)
-        await asyncio.to_thread(importlib.import_module, "pair.llm.structured")
+        await asyncio.to_thread(_load_instructor, connection)
         from pair.llm.structured import ask
 
         return await self._take_turn(
@@ -98,7 +97,7 @@ class ModelClient:
     async def _take_turn(self, connection: "Connection", work: Callable[["Call"], Awaitable[T]], asked: bool) -> T:
         from pair.llm.connection import Call
 
-        call = Call()
+        call = Call(asked)
         in_turn = self._turns.asked if asked else self._turns.unasked
         try:
             return await in_turn(connection.address.server, lambda: self._in_time(connection.model, work(call)))
@@ -127,3 +126,9 @@ def _build_connection(model: ModelConfig) -> "Connection":
     from pair.llm.connection import Connection
 
     return Connection(model)
+
+
+def _load_instructor(connection: "Connection") -> None:
+    from pair.llm.structured import load_instructor
+
+    load_instructor(*connection.api.instructor_mode)

@@ -1,47 +1,44 @@
-"""One model on one server: sending a request, reading a bounded reply, and remembering the server's ways."""
+"""One model on one server: sending a request through its SDK, reading a bounded reply, and learning its ways."""
 
 import asyncio
 import json
 import logging
 import re
 from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import httpx2
 
 from pair.config import ModelConfig
-from pair.llm import refusals
-from pair.llm.address import locate, read_key
-from pair.llm.calls import CallPiece, Json, Reply, assemble
-from pair.llm.dialects import Piece, Request, dialect_of
-from pair.llm.errors import BadReplyError, EmptyReplyError, ModelError
-from pair.llm.reasoning import ReasoningFilter
-from pair.privacy.plain import plain
+from pair.llm import http_client, refusals
+from pair.llm.address import Address, locate, read_key
+from pair.llm.apis.api import Api, ReplyFailedError
+from pair.llm.calls import Reply
+from pair.llm.errors import BadReplyError, ModelError
+from pair.llm.reply_reader import ReplyReader
+from pair.llm.request import Piece, Request
+from pair.llm.usage import ON_USAGE, Usage
 
-REPLY_CHARS = 64_000
-_BODY_BYTES = 1024 * 1024
-_STREAM_EVENTS = 100_000
-_CONNECT_SECONDS = 10
-_RETRY_AFTER_SECONDS = 5
+_RETRIES = 2
 # Reasoning counts against the reply's limit, so a model that reasons is given this much more.
-_REASONING_TOKENS = 4096
-
-# Their records hold URLs and headers.
-for _name in ("httpx2", "httpcore2"):
-    logging.getLogger(_name).setLevel(logging.CRITICAL)
+_REASONING_TOKENS = 8192
+_TOO_MANY_TOKENS = re.compile(r"max_\w*tokens|context[ _](length|size|window|limit)|too large")
 
 
 @dataclass
 class Call:
     """What one call keeps across its requests."""
 
-    may_wait: bool = True
+    asked: bool
     replies: list[str] = field(default_factory=list)
+    response: Any = None
+    """The SDK's own object for the latest reply that was not streamed."""
 
 
 class Connection:
-    """Building one loads certificates, so do it in a thread."""
+    """Building one imports an SDK and loads certificates, so do it in a thread."""
 
     def __init__(self, model: ModelConfig) -> None:
         self.model = model
@@ -51,171 +48,147 @@ class Connection:
         self.obeys_schema = True
         # None until the model has shown it: a server may drop the tools without a word.
         self.calls_tools: bool | None = True if self.address.is_provider else None
-        self._reasons = self.address.is_provider
-        self._dialect = dialect_of(model.api, is_provider=self.address.is_provider)
+        # A hosted model may reason unseen, and its window is mostly far larger than the one that Pair is told of.
+        self._reasons = self._may_pass_window = self.address.is_hosted
+        self._http = http_client.build(model, self.address)
         try:
-            self._http = httpx2.AsyncClient(
-                # Loopback goes past any proxy, but not past the certificates that the environment names.
-                trust_env=not self.address.is_loopback,
-                verify=httpx2.create_ssl_context(),
-                timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-                # Calls are minutes apart, and a kept connection would be stale by then.
-                limits=httpx2.Limits(max_keepalive_connections=0),
-                headers={"Accept-Encoding": "identity"},
-            )
-        except (ImportError, ValueError, OSError, httpx2.InvalidURL):
-            raise ModelError("Cannot use the proxy or the certificates that the environment names.") from None
+            self.api = _load_api(model, self.address, self._http)
+        except (httpx2.InvalidURL, UnicodeError):
+            raise ModelError('The model\'s "baseUrl" is not a valid address.') from None
 
     async def close(self) -> None:
         await self._http.aclose()
 
     async def send(self, request: Request, call: Call, on_text: Callable[[str], None] | None = None) -> Reply:
         """A reply that has text, or calls, or both."""
-        limit = self._limit(request)
-        shown, ending = ReasoningFilter(), None
-        left = REPLY_CHARS
-        called: list[CallPiece] = []
-        async with aclosing(self._pieces(replace(request, max_tokens=limit), call)) as pieces:
-            async for piece in pieces:
-                if (fresh := shown.feed(plain(piece.text[:left]))) and on_text:
-                    on_text(fresh)
-                self._reasons = self._reasons or piece.has_reasoning or shown.saw_reasoning
-                called += piece.calls
-                left -= len(piece.text) + sum(len(each.id + each.name + each.arguments) for each in piece.calls)
-                ending = "truncated" if left < 0 else ending or piece.ending
-                if left < 0:
-                    break
-        if (fresh := shown.finish()) and on_text:
-            on_text(fresh)
-        # Half a reply that nobody has seen yet is as good as a truncated one.
-        if ending in (None, "broken") and (on_text or not shown.text):
-            raise ModelError(f"The reply from {self.address.label} broke off before its end.")
-        if ending == "void":
-            raise ModelError(f"{self.address.label} withdrew its reply, which did not fit the format asked for.")
-        calls = assemble(called) if request.tools and ending != "declined" else ()
-        if (shown.text or calls) and not (on_text and ending == "declined"):
-            return Reply(shown.text, ending != "complete", calls)
-        if ending == "declined":
-            raise ModelError("The model refused to answer.")
-        if ending != "truncated":
-            raise EmptyReplyError("The model's reply was empty.")
-        # Some servers hide the reasoning, and this is the only sign of it.
-        self._reasons = True
-        if self._limit(request) > limit:
+        # A missing key raises here, where no SDK takes it for a fault of the network.
+        read_key(self.model)
+        limit, reader = self._limit(request), ReplyReader(request, on_text)
+        was_taken = False
+        try:
+            async with aclosing(self._pieces(request, call)) as pieces:
+                async for piece in pieces:
+                    was_taken = True
+                    reader.feed(piece)
+                    if reader.is_full:
+                        break
+        except asyncio.CancelledError:
+            was_taken = True
+            raise
+        finally:
+            if was_taken:
+                ON_USAGE.get()(Usage(self.model, call.asked, reader.tokens()))
+        self._reasons = self._reasons or reader.shows_reasoning(limit)
+        if reader.can_start_again() and self._limit(request) > limit:
             return await self.send(request, call, on_text)
-        raise ModelError("The model's reply was empty: it spent all its tokens on reasoning.")
+        return reader.finish(self.address.label)
 
     def _limit(self, request: Request) -> int:
         if not self._reasons:
             return request.max_tokens
+        if self._may_pass_window:
+            return request.max_tokens + _REASONING_TOKENS
         spare = self.model.context_window - request.tokens() - request.max_tokens
-        # A provider's models have windows far larger than any that Pair is told of.
-        extra = _REASONING_TOKENS if self.address.is_provider else min(_REASONING_TOKENS, max(spare, 0))
-        return request.max_tokens + extra
+        return request.max_tokens + min(_REASONING_TOKENS, max(spare, 0))
 
     async def _pieces(self, request: Request, call: Call) -> AsyncGenerator[Piece]:
-        label = self.address.label
+        """The SDKs' errors hold the request, so each is replaced by one of Pair's, with no cause."""
+        label, sdk = self.address.label, self.api.sdk
         try:
-            async with aclosing(await self._accepted(request, call)) as response:
-                if not response.headers.get("content-type", "").lower().startswith("text/event-stream"):
-                    yield self._parse(await _read(response), self._dialect.read_whole, request)
+            reply = await self._accepted(request)
+            if not request.stream:
+                call.response = reply
+                yield self.api.read(reply)
+                return
+            async with reply:
+                if request.tools and await self._drops_tools(reply.response):
+                    raise refusals.ToolsRefusedError("The model's chat template has no place for tools.")
+                if not http_client.is_stream(reply.response):
+                    yield self.api.read(self.api.reply_type.construct(**json.loads(await reply.response.aread())))
                     return
-                count = 0
-                async for event in httpx2.EventSource(response, max_event_size=_BODY_BYTES):
-                    count += 1
-                    if event.data.strip() == "[DONE]" or count > _STREAM_EVENTS:
-                        yield Piece(ending="complete" if count <= _STREAM_EVENTS else "truncated")
-                        return
-                    if event.data.strip():
-                        piece = self._parse(event.data, self._dialect.read_event, request)
+                async with aclosing(self.api.read_stream(reply)) as pieces:
+                    async for piece in pieces:
                         yield piece
-                        if piece.ending in ("complete", "truncated"):
-                            return
-        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
-            if "certificate" in str(error).lower():
+        except (sdk.APIConnectionError, httpx2.HTTPError, OSError) as error:
+            cause = error.__cause__ if isinstance(error, sdk.APIConnectionError) else error
+            if not isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+                raise ModelError(f"The reply from {label} broke off before its end.") from None
+            if "certificate" in str(cause).lower():
                 raise ModelError(f"The model server at {label} has a certificate that is not trusted.") from None
             raise ModelError(f"The model server at {label} is unreachable. Is it running?") from None
-        except (httpx2.InvalidURL, UnicodeError):
-            raise ModelError('The model\'s "baseUrl" is not a valid address.') from None
-        except (httpx2.HTTPError, OSError):
-            raise ModelError(f"The reply from {label} broke off before its end.") from None
-
-    async def _accepted(self, request: Request, call: Call) -> httpx2.Response:
-        """The open response to a request that the server took."""
-        headers = self._dialect.headers(read_key(self.model))
-        while True:
-            body = self._dialect.body(self.model.model, request)
-            outgoing = self._http.build_request("POST", self.address.url, json=body, headers=headers)
-            response = await self._http.send(outgoing, stream=True)
-            if response.is_success and not (request.tools and await self._drops_tools(response, headers)):
-                return response
-            async with aclosing(response):
-                if response.is_success:
-                    raise refusals.ToolsRefusedError("The model's chat template has no place for tools.")
-                complaint = (await _read(response)).lower()
-            status = response.status_code
-            # Another call may have adapted the dialect while this one was out.
-            if status in (400, 422) and (
-                body != self._dialect.body(self.model.model, request) or self._dialect.adapt(complaint)
-            ):
-                continue
-            if not call.may_wait or (seconds := _retry_after(response)) is None:
-                # A model that has called a tool takes them, whatever else went wrong with one.
-                raise self._refusal(status, complaint, request, tools=bool(request.tools) and not self.calls_tools)
-            call.may_wait = False
-            await asyncio.sleep(seconds)
-
-    async def _drops_tools(self, response: httpx2.Response, headers: dict[str, str]) -> bool:
-        """llama.cpp takes tools that the chat template then leaves out, and says so only in its properties."""
-        if self.calls_tools is not None or response.headers.get("server") != "llama.cpp":
-            return False
-        url = re.sub(r"(/v1)?/(chat/completions|messages)", "/props", self.address.url)
-        try:
-            async with self._http.stream("GET", url, headers=headers, timeout=_CONNECT_SECONDS) as properties:
-                return json.loads(await _read(properties))["chat_template_caps"]["supports_tools"] is False
-        except (httpx2.HTTPError, ValueError, LookupError, TypeError):
-            return False
-        except BaseException:
-            await response.aclose()
-            raise
-
-    def _parse(self, text: str, read: Callable[[Json], Piece], request: Request) -> Piece:
-        if not text.strip():
-            return Piece(ending="complete")
-        try:
-            data = json.loads(text)
-            if data.get("error"):
-                raise self._refusal(429 if "rate_limit" in text else 500, text.lower(), request)
-            return Piece(ending="complete") if data.get("choices") == [] and not request.stream else read(data)
+        except (sdk.APIError, ReplyFailedError) as error:
+            raise self._refusal(getattr(error, "status_code", 200), error.body, request) from None
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            message = f'The server at {self.address.label} sent junk. Check "baseUrl" and "api".'
-            raise BadReplyError(message, []) from None
+            raise BadReplyError(f'The server at {label} sent junk. Check "baseUrl" and "api".', []) from None
 
-    def _refusal(self, status: int, complaint: str, request: Request, *, tools: bool = False) -> ModelError:
-        had_schema = request.response_format is not None
+    async def _accepted(self, request: Request) -> Any:
+        """The SDK's reply or stream. What the server complains of is left out, now and from then on."""
+        while True:
+            arguments = self._arguments(request)
+            try:
+                return await self.api.endpoint.create(**arguments, stream=request.stream)
+            except self.api.sdk.APIStatusError as error:
+                if error.status_code not in (400, 413, 422):
+                    raise
+                self._adapt(str(error.body).lower())
+                if self._arguments(request) == arguments:
+                    raise
+
+    def _arguments(self, request: Request) -> dict[str, Any]:
+        return self.api.arguments(replace(request, max_tokens=self._limit(request)))
+
+    def _adapt(self, complaint: str) -> None:
+        named = {name for name, pattern in self.api.optional.items() if re.search(pattern, complaint)}
+        self.api.refused |= named
+        if not named and self._may_pass_window and _TOO_MANY_TOKENS.search(complaint):
+            self._reasons = self._may_pass_window = False
+
+    async def _drops_tools(self, response: httpx2.Response) -> bool:
+        """llama.cpp takes tools that the chat template then leaves out, and says so only in its properties."""
+        if self.calls_tools is None and response.headers.get("server") == "llama.cpp":
+            with suppress(httpx2.HTTPError, ValueError, LookupError, TypeError):
+                properties = await self._http.get(f"{self.address.base_url.removesuffix('/v1')}/props", timeout=10)
+                return properties.json()["chat_template_caps"]["supports_tools"] is False
+        return False
+
+    def _refusal(self, status: int, body: object, request: Request) -> ModelError:
+        complaint = str(body).lower()[:4000]
+        is_mid_reply = status == 200
         return refusals.explain(
-            status,
-            complaint[:4000],
+            (429 if "rate_limit" in complaint else 500) if is_mid_reply else status,
+            complaint,
+            refusals.quote(body, request.text(), read_key(self.model)),
             server=self.address.label,
             model=self.model.model,
-            had_schema=had_schema,
-            had_tools=tools,
+            had_schema=request.schema is not None,
+            # A model that has called a tool takes them, whatever else went wrong with one.
+            had_tools=bool(request.tools) and not self.calls_tools and not is_mid_reply,
         )
 
 
-async def _read(response: httpx2.Response) -> str:
-    body = bytearray()
-    async for chunk in response.aiter_bytes():
-        body += chunk
-        if len(body) > _BODY_BYTES:
-            break
-    return body.decode(errors="replace")
+def _load_api(model: ModelConfig, address: Address, http: httpx2.AsyncClient) -> Api:
+    options = {
+        "base_url": address.base_url,
+        "default_query": dict(address.query),
+        "http_client": http,
+        "timeout": http.timeout,
+        "max_retries": _RETRIES,
+        # It keeps the SDK from looking for credentials. The HTTP client puts the real key in its place.
+        "api_key": "unused",
+    }
+    if model.api == "anthropic":
+        from pair.llm.apis.messages import Messages
 
+        api: Api = Messages(model.model, options)
+    elif address.is_provider:
+        from pair.llm.apis.responses import Responses
 
-def _retry_after(response: httpx2.Response) -> float | None:
-    """The wait that a busy server asks for, if it is short."""
-    try:
-        seconds = float(response.headers.get("retry-after", ""))
-    except ValueError:
-        return None
-    return seconds if response.status_code in (429, 503, 529) and 0 <= seconds <= _RETRY_AFTER_SECONDS else None
+        api = Responses(model.model, options)
+    else:
+        from pair.llm.apis.chat_completions import ChatCompletions
+
+        api = ChatCompletions(model.model, options)
+    # Their records hold addresses, headers and prompts. An SDK sets its level when it is imported.
+    for name in (api.sdk.__name__, "httpx2", "httpcore2"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    return api

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from pair.llm import written_calls
-from pair.llm.calls import Reply, Round, ToolSpec, fit_rounds
-from pair.llm.dialects import Request
+from pair.llm.calls import Reply, Round, ToolSpec, fit_rounds, whole_round
 from pair.llm.errors import EmptyReplyError
 from pair.llm.prompt import Prompt, estimate_messages, estimate_tokens, fit, reply_room
 from pair.llm.refusals import SchemaRefusedError, ToolsRefusedError
+from pair.llm.request import Request
 
 if TYPE_CHECKING:
     from pair.llm.connection import Call, Connection
@@ -25,6 +25,8 @@ class Step:
     rounds: tuple[Round, ...]
     max_tokens: int
     may_call: bool = True
+    previous: Request | None = None
+    """What the last round's reply answered."""
 
     def fitted(self, window: int, native: bool | None) -> tuple["Step", bool]:
         """The step as it is sent, and whether its calls are written in the reply rather than native.
@@ -51,13 +53,23 @@ class Step:
         return replace(self, prompt=prompt, tools=tools, rounds=rounds), written
 
     def request(self, window: int, *, native: bool | None, constrain: bool) -> Request:
+        if native and (continued := self._continued(window)):
+            return continued
         step, written = self.fitted(window, native)
         messages, limit = step.prompt.messages(), reply_room(window, self.max_tokens)
         if not written:
             return Request(messages, limit, stream=True, tools=step.tools, rounds=step.rounds)
-        form = written_calls.response_format(step.tools) if constrain and step.may_call and step.tools else None
+        form = written_calls.schema(step.tools) if constrain and step.may_call and step.tools else None
         messages += written_calls.messages(step.rounds, step.prompt.request)
-        return Request(messages, limit, stream=True, response_format=form)
+        return Request(messages, limit, stream=True, schema=form)
+
+    def _continued(self, window: int) -> Request | None:
+        """The previous request plus the last round, if they fit. Caches and signed reasoning need that prefix."""
+        previous = self.previous
+        if not (previous and previous.tools and self.rounds and self.may_call):
+            return None
+        last = whole_round(self.rounds[-1], window - previous.max_tokens - previous.tokens(), window // 4)
+        return replace(previous, rounds=(*previous.rounds, last)) if last else None
 
 
 async def take(connection: "Connection", call: "Call", step: Step, on_text: Callable[[str], None] | None) -> Reply:

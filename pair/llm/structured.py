@@ -1,28 +1,25 @@
-"""Replies as pydantic models. instructor makes the schema, validates and asks again; a Connection does the sending."""
+"""Replies as pydantic models. instructor validates the SDK's reply and asks again; Pair masks and fits each request."""
 
 import json
 import logging
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, TypeVar
 
-# instructor would otherwise load its OpenAI side at the first call, which is on the event loop.
-from instructor import (
-    Mode,
-    Provider,
-    from_openai,  # noqa: F401
-    patch,
-)
+import instructor
 from instructor.core import InstructorRetryException
 from instructor.utils import extract_json_from_codeblock
-from openai.types.chat import ChatCompletion
+from instructor.v2.core.registry import mode_registry
+from openai import pydantic_function_tool
 from pydantic import BaseModel
 
 from pair.llm.calls import Json
 from pair.llm.connection import Call, Connection
-from pair.llm.dialects import Request
 from pair.llm.errors import BadReplyError
 from pair.llm.prompt import Prompt, estimate_messages, fit, reply_room, shorten
 from pair.llm.refusals import SchemaRefusedError
+from pair.llm.request import Request
 
 T = TypeVar("T", bound=BaseModel)
 
@@ -30,11 +27,20 @@ T = TypeVar("T", bound=BaseModel)
 logging.getLogger("instructor").setLevel(logging.CRITICAL)
 
 
+@cache
+def load_instructor(provider_name: str, mode_name: str) -> Any:
+    """instructor's `create` for an API. The first call imports much, so make it in a thread."""
+    provider, mode = instructor.Provider[provider_name], instructor.Mode[mode_name]
+    mode_registry.get_handlers(provider, mode)
+    return instructor.patch(create=_create, provider=provider, mode=mode)
+
+
 async def ask(connection: Connection, call: Call, prompt: Prompt, schema: type[T], retries: int, max_tokens: int) -> T:
     """A valid `schema`, or a ModelError."""
-    attempts = _Attempts(connection, call, prompt, max_tokens)
+    create = load_instructor(*connection.api.instructor_mode)
+    attempts = _Attempts(connection, call, prompt, schema, max_tokens)
     try:
-        result: T = await _create(
+        result: T = await create(
             response_model=schema, messages=[], max_retries=retries, strict=False, attempts=attempts
         )
     except InstructorRetryException as error:
@@ -52,17 +58,16 @@ class _Attempts:
     connection: Connection
     call: Call
     prompt: Prompt
+    schema: type[BaseModel]
     max_tokens: int
 
-    async def send(self, correction: list[Json], response_format: Json) -> str:
-        """The JSON in the next reply."""
+    async def send(self, complaint: str | None) -> Any:
+        """The SDK's next reply. `complaint` says what was wrong with the last one."""
         connection = self.connection
-        request = self._request(correction, response_format, constrain=connection.takes_schema)
         try:
-            reply = await connection.send(request, self.call)
+            reply = await connection.send(self._request(complaint, constrain=connection.takes_schema), self.call)
         except SchemaRefusedError:
-            request = self._request(correction, response_format, constrain=False)
-            reply = await connection.send(request, self.call)
+            reply = await connection.send(self._request(complaint, constrain=False), self.call)
             # Only now is it known that the schema was the trouble.
             connection.takes_schema = False
         text = reply.text
@@ -71,37 +76,30 @@ class _Attempts:
             raise BadReplyError("The model's reply was truncated.", self.call.replies)
         if not text.startswith("{"):
             connection.obeys_schema = False
-        try:
-            return extract_json_from_codeblock(text)
-        except ValueError:
-            # Nested past instructor's limit, which validation will report.
-            return text
+        # JSON that is nested past instructor's limit fails in validation.
+        with suppress(ValueError):
+            text = extract_json_from_codeblock(text)
+        connection.api.trim(self.call.response, text)
+        return self.call.response
 
-    def _request(self, correction: list[Json], response_format: Json, *, constrain: bool) -> Request:
-        """instructor's own additions would overflow the window, so the prompt is fitted around them."""
+    def _request(self, complaint: str | None, *, constrain: bool) -> Request:
+        """The last reply and the complaint would overflow the window, so the prompt is fitted around them."""
         prompt, window = self.prompt, self.connection.model.context_window
         if not (constrain and self.connection.obeys_schema):
-            schema = json.dumps(response_format["json_schema"]["schema"], ensure_ascii=False, separators=(",", ":"))
+            schema = json.dumps(self.schema.model_json_schema(), ensure_ascii=False, separators=(",", ":"))
             form = f"Reply with one JSON object and nothing else. It must be valid under this JSON Schema:\n{schema}"
             prompt = replace(prompt, system=f"{prompt.system}\n\n{form}")
-        added = [{"role": each["role"], "content": shorten(each["content"], window // 8)} for each in correction]
+        correction = [("assistant", self.call.replies[-1]), ("user", complaint)] if complaint else []
+        added = [{"role": role, "content": shorten(text, window // 8)} for role, text in correction]
         window -= estimate_messages(added)
+        function = pydantic_function_tool(self.schema)["function"]
         return Request(
             messages=fit(prompt, window, self.max_tokens).messages() + added,
             max_tokens=reply_room(window, self.max_tokens),
-            response_format=response_format if constrain else None,
+            schema={"name": function["name"], "schema": function["parameters"], "strict": True} if constrain else None,
         )
 
 
-async def _complete(*, messages: list[Json], response_format: Json, attempts: _Attempts) -> ChatCompletion:
-    """What instructor takes for OpenAI's `create`. Its `messages` are the failed replies and their errors."""
-    text = await attempts.send(messages[-2:], response_format)
-    choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": text}}
-    # Without a usage in OpenAI's form, instructor imports Anthropic's SDK to look for its form.
-    usage = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
-    return ChatCompletion.model_validate(
-        {"id": "", "object": "chat.completion", "created": 0, "model": "", "choices": [choice], "usage": usage}
-    )
-
-
-_create: Any = patch(create=_complete, mode=Mode.JSON_SCHEMA, provider=Provider.OPENAI)
+async def _create(*, messages: list[Json], attempts: _Attempts, **_: object) -> Any:
+    """Stands between instructor and the SDK. instructor is given no prompt, so `messages` are its corrections."""
+    return await attempts.send(messages[-1]["content"] if messages else None)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from pydantic_core import from_json
 
@@ -39,11 +40,11 @@ def _listed(tools: Sequence[ToolSpec]) -> str:
     return "\n".join(f"- {tool.name}({_signature(tool.parameters)}): {tool.description}" for tool in tools)
 
 
-def _signature(schema: Json) -> str:
-    return ", ".join(name + "?" * (name not in schema.get("required", ())) for name in schema.get("properties", ()))
+def _signature(given: Json) -> str:
+    return ", ".join(name + "?" * (name not in given.get("required", ())) for name in given.get("properties", ()))
 
 
-def response_format(tools: Sequence[ToolSpec]) -> Json:
+def schema(tools: Sequence[ToolSpec]) -> Json:
     def shape(name: str, key: str, value: Json) -> Json:
         properties = {"tool": {"type": "string", "enum": [name]}, key: value}
         return {"type": "object", "properties": properties, "required": ["tool", key], "additionalProperties": False}
@@ -54,11 +55,11 @@ def response_format(tools: Sequence[ToolSpec]) -> Json:
 
     calls = [shape(tool.name, "arguments", held(tool)) for tool in tools]
     due = [call for call, tool in zip(calls, tools, strict=True) if tool.is_due]
-    schema: Json = {"anyOf": due or [*calls, shape(_ANSWER, "text", {"type": "string"})]}
+    either: Json = {"anyOf": due or [*calls, shape(_ANSWER, "text", {"type": "string"})]}
     # A reference is resolved from the root.
     if shared := {name: part for tool in tools for name, part in tool.parameters.get("$defs", {}).items()}:
-        schema["$defs"] = shared
-    return {"type": "json_schema", "json_schema": {"name": "step", "schema": schema}}
+        either["$defs"] = shared
+    return {"name": "step", "schema": either}
 
 
 def messages(rounds: Sequence[Round], request: str) -> list[dict[str, str]]:
@@ -104,7 +105,7 @@ class WrittenReply:
         if not call and not reply.calls and reply.truncated and _OPEN_NAME.fullmatch(text):
             text, call = "", ToolCall("", "", "")
         self._pass_on(text)
-        return Reply(text.strip(), reply.truncated, reply.calls or ((call,) if call else ()))
+        return replace(reply, text=text.strip(), calls=reply.calls or ((call,) if call else ()))
 
     def _pass_on(self, text: str) -> None:
         if self._on_text and len(text) > self._passed:

@@ -82,11 +82,12 @@ class _Conversation:
         self._gap = ""
 
     async def hold(self, client: ModelClient, model: ModelConfig, prompt: Prompt, asked: bool) -> Outcome:
+        reply = Reply("", False)
         while True:
             native = client.calls_tools(model)
             specs = tuple([tool.spec() if native else await self._held(tool, prompt) for tool in self._tools.values()])
             may_call = len(self._rounds) < self._limits.rounds and not self._is_circling()
-            step = Step(prompt, specs, tuple(self._rounds), self._limits.reply_tokens, may_call)
+            step = Step(prompt, specs, tuple(self._rounds), self._limits.reply_tokens, may_call, reply.request)
             try:
                 reply = await client.step(model, step, self._pass_on, asked=asked)
             except EmptyReplyError:
@@ -101,7 +102,8 @@ class _Conversation:
                 return Outcome("\n\n".join(self.said), reply.truncated, tuple(self._rounds))
             self._check(reply, may_call)
             calls = tuple(self._tidied(call, number) for number, call in enumerate(reply.calls))
-            self._rounds.append(Round(reply.text, calls, tuple([await self._result(call) for call in calls])))
+            results = tuple([await self._result(call) for call in calls])
+            self._rounds.append(Round(reply.text, calls, results, reply.echo))
 
     async def _held(self, tool: Tool[Any], prompt: Prompt) -> ToolSpec:
         """The tool's spec for a model without tool calling, with the values that its arguments may take."""

@@ -12,7 +12,7 @@ from pair import paths
 from pair.daemon import client, lock
 from pair.install import doctor
 from pair.models import database, migrations
-from tests.support.model_server import ModelServer
+from tests.support.model_server import ModelServer, Scripted
 
 
 @pytest.fixture
@@ -124,16 +124,19 @@ def test_a_frozen_daemon_fails_and_uninstall_stops_it(monkeypatch):
 
 
 @pytest.mark.parametrize("api", ["openai", "anthropic"])
-def test_the_model_is_asked_for_by_name(api, monkeypatch):
+def test_the_model_gets_one_small_real_call(api, monkeypatch):
     monkeypatch.setenv("MY_KEY", "a-key")
-    with ModelServer(model="qwen:latest", api=api) as server:
+    with ModelServer("OK", Scripted("model 'llama' not found", status=404), model="models/qwen", api=api) as server:
+        # Gemini lists a model under another name, Anthropic's list is paged, and Groq turns urllib away.
         configure(model=server.config | {"model": "qwen", "apiKeyEnv": "MY_KEY"})
         assert doctor.check_model().status == "ok"
+        [request] = server.requests
+        assert request.body["max_tokens"] == 16 and api in request.headers["user-agent"].lower()
 
         configure(model=server.config | {"model": "llama", "apiKeyEnv": "MY_KEY"})
         status, _, mend = doctor.check_model()
         assert status == "fail"
-        assert "qwen:latest" in mend
+        assert "models/qwen" in mend
 
         configure(model=server.config | {"apiKeyEnv": "UNSET_KEY"})
         status, text, _ = doctor.check_model()
@@ -142,7 +145,7 @@ def test_the_model_is_asked_for_by_name(api, monkeypatch):
 
 
 def test_a_server_on_this_machine_is_asked_past_the_proxy(monkeypatch):
-    with ModelServer() as server, ModelServer(model="the proxy's") as proxy:
+    with ModelServer("OK") as server, ModelServer(model="the proxy's") as proxy:
         monkeypatch.setenv("http_proxy", proxy.url)
         for name in ("no_proxy", "NO_PROXY"):
             monkeypatch.delenv(name, raising=False)

@@ -1,5 +1,4 @@
 import asyncio
-import json
 import logging
 import socket
 import subprocess
@@ -13,10 +12,10 @@ from pydantic import BaseModel, Field, field_validator
 from pair.config import ModelConfig
 from pair.llm.address import locate, read_key
 from pair.llm.client import ModelClient, Reply
-from pair.llm.connection import REPLY_CHARS
 from pair.llm.errors import BadReplyError, ModelError
 from pair.llm.prompt import Part, Prompt, estimate_messages, fit
-from tests.support.model_server import ModelServer, Scripted
+from pair.llm.reply_reader import REPLY_CHARS
+from tests.support.model_server import ModelServer, Scripted, events, whole
 
 PROMPT = Prompt("Be brief.", "Why does {{ zebra }} ${#a[@]} fail?", (Part("Run", "API_TOKEN=abc123def make", 1),))
 FORBIDDEN = ContextVar("forbidden", default=None)
@@ -80,17 +79,18 @@ def test_importing_the_client_loads_no_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
-def test_instructor_is_loaded_ahead_of_the_first_call_and_quietly_without_its_unused_parts():
-    names = {"httpx", "requests", "rich", "click", "charset_normalizer"}
-    code = f"import sys, pair.llm.structured; print(sorted({names} & set(sys.modules)))"
-    said = subprocess.check_output([sys.executable, "-c", code], text=True, stderr=subprocess.STDOUT)
-    assert said == "['httpx', 'requests']\n"
-
-
-def test_no_call_loads_anthropics_large_sdk(either):
-    either.add({"score": 1})
-    score(either)
-    assert "anthropic" not in sys.modules
+def test_a_server_of_openais_kind_never_loads_anthropics_large_sdk(server):
+    server.add({"score": 1})
+    code = f"""
+import asyncio, sys, pydantic
+from pair.config import ModelConfig
+from pair.llm.client import ModelClient, Prompt
+model, schema = ModelConfig(**{server.config}), pydantic.create_model("Score", score=int)
+print(asyncio.run(ModelClient().structured(model, Prompt("", "?"), schema, asked=True)), "anthropic" in sys.modules)
+"""
+    assert (
+        subprocess.check_output([sys.executable, "-c", code], text=True, stderr=subprocess.STDOUT) == "score=1 False\n"
+    )
 
 
 def test_an_answer_streams_without_reasoning_or_escapes(either):
@@ -120,14 +120,14 @@ def test_a_truncated_or_endless_answer_says_so(either):
     [
         (Scripted("bad key k3y-value for zebra", status=401), "refused the key"),
         (Scripted("model 'scripted' not found", status=404), 'has no model named "scripted"'),
-        (Scripted("zebra", status=429, headers={"Retry-After": "3600"}), "rate-limited"),
+        (Scripted("No: 'zebra'", status=429, headers={"Retry-After": "3600"}), "rate-limited"),
         (Scripted("zebra exceeds the context size", status=400), "contextWindow"),
         (Scripted("Request too large for zebra on tokens per min (TPM)", status=429), "contextWindow"),
         (Scripted("Project zebra does not have access to model `scripted`", status=403), "has no model named"),
         (Scripted("Your organization must be verified to stream this model", status=400), "verified"),
         (Scripted("model requires more system memory (5.3 GiB) than is available", status=500), "too little memory"),
         (Scripted("Loading model", status=503), "still loading"),
-        (Scripted("zebra", status=500), "failed (HTTP 500)"),
+        (Scripted("k3y-value: Why does {{ zebra }} is bad", status=500), "failed (HTTP 500)"),
         (Scripted(status=307, headers={"Location": "/v1/messages"}), "baseUrl"),
         (Scripted("It fa", cut_off=True), "broke off"),
         (" \n", "empty"),
@@ -161,16 +161,14 @@ def test_the_deadline_covers_a_stream_that_stalls(server):
     assert "timed out after 0.2 s" in str(failure(stream, server, timeoutSeconds=0.2))
 
 
-def test_a_short_retry_after_is_waited_for_once(server):
-    busy = Scripted(status=429, headers={"Retry-After": "0"})
-    server.add(busy, "Yes.", busy, busy, "Never reached.")
-    assert stream(server).text == "Yes."
-    assert "rate-limited" in str(failure(stream, server))
-
-
 def test_only_the_configured_key_is_sent_and_loopback_skips_the_proxy(either, server, monkeypatch, tmp_path):
     for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"):
         monkeypatch.setenv(name, "ambient")
+    for name in ("OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
+        monkeypatch.setenv(name, "ambient")
+    for sdk in ("OPENAI", "ANTHROPIC"):
+        monkeypatch.setenv(f"{sdk}_CUSTOM_HEADERS", "X-Token: ambient\nAuthorization: ambient")
+        monkeypatch.setenv(f"{sdk}_BASE_URL", server.url)
     for name in ("no_proxy", "NO_PROXY"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("http_proxy", server.url)
@@ -181,6 +179,7 @@ def test_only_the_configured_key_is_sent_and_loopback_skips_the_proxy(either, se
     bare, keyed = (request.headers for request in either.requests)
     assert not {"authorization", "x-api-key"} & set(bare)
     assert keyed.get("authorization") == "Bearer from-file" or keyed["x-api-key"] == "from-file"
+    assert "ambient" not in str([bare, keyed]) and not server.requests
 
 
 def test_the_usual_variable_counts_at_the_provider_alone(monkeypatch):
@@ -190,13 +189,14 @@ def test_the_usual_variable_counts_at_the_provider_alone(monkeypatch):
     assert read_key(ModelConfig(model="m", base_url="https://api.openai.com.example/v1")) is None
     assert "pasted" not in str(failure(read_key, ModelConfig(model="m", api_key_env="sk-pasted")))
     assert "missing" in str(failure(read_key, ModelConfig(model="m", api_key_file="~/nothing")))
-    assert locate(ModelConfig(api="anthropic", model="m")).url == "https://api.anthropic.com/v1/messages"
+    assert locate(ModelConfig(api="anthropic", model="m")).base_url == "https://api.anthropic.com"
 
 
 def test_refused_parameters_are_dropped_and_stay_dropped(server):
     server.add(
         Scripted("Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.", status=400),
         Scripted("Unsupported value: 'temperature' does not support 0.2", status=400),
+        Scripted("stream_options: Extra inputs are not permitted", status=422),
         *("One.", "Two."),
     )
 
@@ -204,7 +204,7 @@ def test_refused_parameters_are_dropped_and_stay_dropped(server):
         return [(await client.stream(server.model_config(), PROMPT, print)).text for _ in range(2)]
 
     assert run(story) == ["One.", "Two."]
-    assert set(server.requests[3].body) == {"model", "messages", "stream", "max_completion_tokens"}
+    assert set(server.requests[4].body) == {"model", "messages", "stream", "max_completion_tokens"}
 
 
 def test_a_model_that_runs_out_while_reasoning_gets_more_room_once(server):
@@ -241,7 +241,7 @@ def test_the_schema_is_sent_in_each_apis_form(either):
     ("replies", "kept"),
     [
         (["<think>hm</think>}],", {"score": 11}], ["}],", '{"score": 11}']),
-        ([Scripted('{"sco', truncated=True)], ['{"sco']),
+        ([Scripted('{"sco', truncated=True)] * 2, ['{"sco']),
         (["junk", ""], ["junk"]),
         (["junk", 500], ["junk"]),
         (["[" * 20_000, "{" * 20_000], ["[" * 20_000, "{" * 20_000]),
@@ -325,11 +325,6 @@ def test_stopping_an_answer_hangs_up_and_frees_the_turn(server):
     assert pieces == ["It "]
 
 
-def events(*payloads):
-    body = "".join(f"data: {json.dumps(payload)}\n\n" for payload in payloads)
-    return Scripted(junk=body.encode(), headers={"Content-Type": "text/event-stream"})
-
-
 def test_an_anthropic_stream_may_end_without_a_reason():
     with ModelServer(api="anthropic") as server:
         delta = {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": "It fails."}}
@@ -340,13 +335,13 @@ def test_an_anthropic_stream_may_end_without_a_reason():
 
 def test_a_reply_that_anthropic_says_to_discard_is_not_used():
     with ModelServer(api="anthropic") as server:
-        delta = {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": '{"score": 2}'}}
-        server.add(events(delta, {"type": "message_delta", "delta": {"stop_reason": "schema_enforcement_failed"}}))
+        content = [{"type": "text", "text": '{"score": 2}'}]
+        server.add(whole({"content": content, "stop_reason": "schema_enforcement_failed"}))
         assert "withdrew its reply" in str(failure(score, server))
 
 
 def test_a_structured_reply_that_just_stops_is_a_truncated_one(server):
-    server.add(events({"choices": [{"delta": {"content": '{"sco'}}]}))
+    server.add(whole({"choices": [{"message": {"content": '{"sco'}, "finish_reason": "error"}]}))
     assert isinstance(failure(score, server), BadReplyError)
 
 

@@ -10,6 +10,7 @@ A `Calls` calls tools: `Calls(("read", {"path": "a.py"}), text="Looking.")`; arg
 With `tools="refused"` the server answers as Ollama does for a model without tool calling, and with
 `tools="dropped"` as llama.cpp does.
 Replies come from the queue (the arguments, and `add`), then from `respond(body)`. With neither, the status is 500.
+A fault tells the SDKs not to try again, unless it has `headers` of its own.
 """
 
 import json
@@ -55,6 +56,18 @@ class Calls(Scripted):
     def __init__(self, *calls, **rest):
         written = [(name, given if isinstance(given, str) else json.dumps(given)) for name, given in calls]
         super().__init__(calls=tuple(written), **rest)
+
+
+def events(*payloads):
+    """A reply that streams exactly these events."""
+    names = [f"event: {each['type']}\n" if "type" in each else "" for each in payloads]
+    body = "".join(f"{name}data: {json.dumps(each)}\n\n" for name, each in zip(names, payloads, strict=True))
+    return Scripted(junk=body.encode(), headers={"Content-Type": "text/event-stream"})
+
+
+def whole(body, **rest):
+    """A reply that is exactly this JSON."""
+    return Scripted(junk=json.dumps(body).encode(), **rest)
 
 
 @dataclass
@@ -186,8 +199,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         raw = self.rfile.read(int(self.headers["Content-Length"]))
-        wire = {"/v1/chat/completions": _OpenAI, "/v1/messages": _Anthropic}.get(self.path.partition("?")[0])
-        if wire is None:
+        path = self.path.partition("?")[0]
+        wire = {"/v1/chat/completions": _OpenAI, "/v1/messages": _Anthropic}.get(path)
+        # The Responses API is scripted with whole bodies, as `junk`.
+        if wire is None and path != "/v1/responses":
             return self._send(404, b"404 page not found")
         request = Request(self.path, {name.lower(): value for name, value in self.headers.items()}, json.loads(raw))
         reply = self.server.script._next(request)
@@ -196,11 +211,12 @@ class _Handler(BaseHTTPRequestHandler):
         self._hold(request, reply)
         text = "".join(reply.chunks)
         error = {"type": "error", "error": {"type": "scripted", "message": text}}
-        body = json.dumps(wire.whole(text, reply.truncated) if reply.status == 200 else error).encode()
+        body = json.dumps(wire.whole(text, reply.truncated) if wire and reply.status == 200 else error).encode()
         return self._send(reply.status, body if reply.junk is None else reply.junk, reply.headers, reply.cut_off)
 
     def _send(self, status, body, headers=None, cut_off=False):
-        self._start(status, {"Content-Type": "application/json", "Content-Length": str(len(body))} | (headers or {}))
+        usual = {"Content-Type": "application/json", "Content-Length": str(len(body))}
+        self._start(status, usual | (headers or {"x-should-retry": "false"}))
         self.wfile.write(body[: len(body) // 2] if cut_off else body)
 
     def _start(self, status, headers):

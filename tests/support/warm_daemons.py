@@ -21,7 +21,7 @@ def serve(path):
     """Returns only in a daemon's process. The forker leaves when its standard input closes."""
     listener = socket.create_server(path, family=socket.AF_UNIX)
     print(flush=True)
-    for name in ("pair.daemon.server", "pair.llm.connection", "pair.llm.structured"):
+    for name in ("pair.daemon.server", "pair.llm.apis.chat_completions", "pair.llm.structured"):
         importlib.import_module(name)
     gc.freeze()
     while listener in select.select([listener, sys.stdin], [], [])[0]:

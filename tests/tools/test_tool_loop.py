@@ -104,7 +104,8 @@ def test_parallel_calls_go_back_in_anthropics_form():
             "user",
             [
                 {"type": "tool_result", "tool_use_id": "t1_0", "content": "saw a"},
-                {"type": "tool_result", "tool_use_id": "t1_1", "content": "Refused: too bright.", "is_error": True},
+                {"type": "tool_result", "tool_use_id": "t1_1", "content": "Refused: too bright.", "is_error": True}
+                | {"cache_control": {"type": "ephemeral"}},
             ],
         ),
     ]
@@ -147,7 +148,7 @@ def test_a_bad_call_gets_a_line_and_runs_nothing(api, call, why):
 @pytest.mark.parametrize(
     ("reply", "why"),
     [
-        (Calls(look("a"), truncated=True), "length limit"),
+        (Calls(look("a" * 2000), truncated=True), "length limit"),
         (Calls(look("a"), look("x" * 70_000)), "length limit"),
         (Calls(*[look("a")] * 9), "9 calls at once"),
         (Calls(look("a"), cut_off=True), "broke off"),
@@ -165,7 +166,7 @@ def test_a_reply_that_is_not_whole_runs_nothing(api, reply, why):
 
 
 def test_a_busy_server_is_asked_again_without_running_a_tool_twice():
-    busy = Scripted(status=529, headers={"retry-after": "0"})
+    busy = Scripted(status=529, headers={"retry-after-ms": "1"})
     with ModelServer(Calls(look("a")), busy, "Done.", api="anthropic") as server:
         assert (talk := Talk(server))().text == "Done."
     assert talk.ran == ["a"]
