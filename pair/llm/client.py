@@ -4,6 +4,7 @@ The libraries behind it are imported in a thread at the first call, so that a da
 """
 
 import asyncio
+import importlib
 import statistics
 import time
 from collections import defaultdict, deque
@@ -72,7 +73,7 @@ class ModelClient:
     ) -> Schema:
         """A reply that `schema` validates, in the caller's context. After any text, a failure is a BadReplyError."""
         connection = await self._connect(model)
-        await asyncio.to_thread(_load_instructor, connection)
+        await asyncio.to_thread(importlib.import_module, "pair.llm.structured")
         from pair.llm.structured import ask
 
         return await self._take_turn(
@@ -126,9 +127,3 @@ def _build_connection(model: ModelConfig) -> "Connection":
     from pair.llm.connection import Connection
 
     return Connection(model)
-
-
-def _load_instructor(connection: "Connection") -> None:
-    from pair.llm.structured import load_instructor
-
-    load_instructor(*connection.api.instructor_mode)

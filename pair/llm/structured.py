@@ -1,56 +1,30 @@
-"""Replies as pydantic models. instructor validates the SDK's reply and asks again; Pair masks and fits each request."""
+"""Replies as pydantic models: each attempt is masked and fitted here, and the API validates it."""
 
 import json
-import logging
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
-import instructor
-from instructor.core import InstructorRetryException
 from instructor.utils import extract_json_from_codeblock
-from instructor.v2.core.registry import mode_registry
-from openai import pydantic_function_tool
 from pydantic import BaseModel
 
-from pair.llm.calls import Json
+from pair.llm.apis.api import Schema
 from pair.llm.connection import Call, Connection
 from pair.llm.errors import BadReplyError
 from pair.llm.prompt import Prompt, estimate_messages, fit, reply_room, shorten
 from pair.llm.refusals import SchemaRefusedError
 from pair.llm.request import Request
 
-T = TypeVar("T", bound=BaseModel)
 
-# Its debug records can hold the prompt, and its errors repeat what the caller is told anyway.
-logging.getLogger("instructor").setLevel(logging.CRITICAL)
-
-
-@cache
-def load_instructor(provider_name: str, mode_name: str) -> Any:
-    """instructor's `create` for an API. The first call imports much, so make it in a thread."""
-    provider, mode = instructor.Provider[provider_name], instructor.Mode[mode_name]
-    mode_registry.get_handlers(provider, mode)
-    return instructor.patch(create=_create, provider=provider, mode=mode)
-
-
-async def ask(connection: Connection, call: Call, prompt: Prompt, schema: type[T], retries: int, max_tokens: int) -> T:
+async def ask(
+    connection: Connection, call: Call, prompt: Prompt, schema: type[Schema], retries: int, max_tokens: int
+) -> Schema:
     """A valid `schema`, or a ModelError."""
-    create = load_instructor(*connection.api.instructor_mode)
     attempts = _Attempts(connection, call, prompt, schema, max_tokens)
-    try:
-        result: T = await create(
-            response_model=schema, messages=[], max_retries=retries, strict=False, attempts=attempts
-        )
-    except InstructorRetryException as error:
-        # This exception holds the replies and the requests, so it stays out of every traceback.
-        cause = error.__cause__
-        if cause and not any(cause is failed.exception for failed in error.failed_attempts or ()):
-            raise cause from None
-        raise BadReplyError("The model's reply was not in the form that Pair asked for.", call.replies) from None
-    # instructor's result is of a subclass, which would not compare equal to the caller's own.
-    return schema.model_construct(result.model_fields_set, **dict(result))
+    result = await connection.api.validated(schema, attempts.send, retries)
+    if result is None:
+        raise BadReplyError("The model's reply was not in the form that Pair asked for.", call.replies)
+    return result
 
 
 @dataclass
@@ -61,8 +35,8 @@ class _Attempts:
     schema: type[BaseModel]
     max_tokens: int
 
-    async def send(self, complaint: str | None) -> Any:
-        """The SDK's next reply. `complaint` says what was wrong with the last one."""
+    async def send(self, complaint: str | None) -> tuple[str, Any]:
+        """The JSON in the next reply, and the SDK's object. `complaint` says what was wrong with the last one."""
         connection = self.connection
         try:
             reply = await connection.send(self._request(complaint, constrain=connection.takes_schema), self.call)
@@ -79,8 +53,7 @@ class _Attempts:
         # JSON that is nested past instructor's limit fails in validation.
         with suppress(ValueError):
             text = extract_json_from_codeblock(text)
-        connection.api.trim(self.call.response, text)
-        return self.call.response
+        return text, self.call.response
 
     def _request(self, complaint: str | None, *, constrain: bool) -> Request:
         """The last reply and the complaint would overflow the window, so the prompt is fitted around them."""
@@ -92,14 +65,8 @@ class _Attempts:
         correction = [("assistant", self.call.replies[-1]), ("user", complaint)] if complaint else []
         added = [{"role": role, "content": shorten(text, window // 8)} for role, text in correction]
         window -= estimate_messages(added)
-        function = pydantic_function_tool(self.schema)["function"]
         return Request(
             messages=fit(prompt, window, self.max_tokens).messages() + added,
             max_tokens=reply_room(window, self.max_tokens),
-            schema={"name": function["name"], "schema": function["parameters"], "strict": True} if constrain else None,
+            schema=self.connection.api.schema_of(self.schema) if constrain else None,
         )
-
-
-async def _create(*, messages: list[Json], attempts: _Attempts, **_: object) -> Any:
-    """Stands between instructor and the SDK. instructor is given no prompt, so `messages` are its corrections."""
-    return await attempts.send(messages[-1]["content"] if messages else None)

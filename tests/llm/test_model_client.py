@@ -79,14 +79,15 @@ def test_importing_the_client_loads_no_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
-def test_a_server_of_openais_kind_never_loads_anthropics_large_sdk(server):
-    server.add({"score": 1})
+def test_only_the_sdk_in_use_is_loaded(either):
+    other = "anthropic" if either.api == "openai" else "openai"
+    either.add({"score": 1})
     code = f"""
 import asyncio, sys, pydantic
 from pair.config import ModelConfig
 from pair.llm.client import ModelClient, Prompt
-model, schema = ModelConfig(**{server.config}), pydantic.create_model("Score", score=int)
-print(asyncio.run(ModelClient().structured(model, Prompt("", "?"), schema, asked=True)), "anthropic" in sys.modules)
+model, schema = ModelConfig(**{either.config}), pydantic.create_model("Score", score=int)
+print(asyncio.run(ModelClient().structured(model, Prompt("", "?"), schema, asked=True)), "{other}" in sys.modules)
 """
     assert (
         subprocess.check_output([sys.executable, "-c", code], text=True, stderr=subprocess.STDOUT) == "score=1 False\n"

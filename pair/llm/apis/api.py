@@ -1,12 +1,18 @@
 """What the client needs of an API."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, AsyncIterable
+from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable
 from types import ModuleType
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
+
+from pydantic import BaseModel
 
 from pair.llm.calls import Json
 from pair.llm.request import Piece, Request
+
+Schema = TypeVar("Schema", bound=BaseModel)
+# It takes what was wrong with the last reply, if any, and gives the JSON in the next one and the SDK's object for it.
+Attempt = Callable[[str | None], Awaitable[tuple[str, Any]]]
 
 
 class ReplyFailedError(Exception):
@@ -22,8 +28,6 @@ class Api(ABC):
 
     sdk: ClassVar[ModuleType]
     reply_type: ClassVar[Any]
-    instructor_mode: ClassVar[tuple[str, str]]
-    """instructor's names for the provider, and for the way that a structured reply is asked of it."""
     optional: ClassVar[dict[str, str]]
     """Each parameter that a request can do without, with the pattern of a server's complaint about it."""
 
@@ -47,9 +51,9 @@ class Api(ABC):
         """The content of the SDK's stream."""
 
     @abstractmethod
-    def trim(self, reply: Any, json_text: str) -> None:
-        """Leave only `json_text` in the SDK's reply, since instructor takes neither reasoning nor a fence."""
+    def schema_of(self, model: type[BaseModel]) -> Json:
+        """`model` as a request's schema."""
 
-    def schema(self, request: Request) -> Json:
-        """The request's schema, strict unless the server has refused that."""
-        return {key: value for key, value in (request.schema or {}).items() if key not in self.refused}
+    @abstractmethod
+    async def validated(self, model: type[Schema], attempt: Attempt, retries: int) -> Schema | None:
+        """The first reply that `model` validates, or None once the retries are used up."""

@@ -5,10 +5,11 @@ from collections.abc import AsyncGenerator, AsyncIterable
 from typing import Any, ClassVar
 
 import openai
-from openai.types import CompletionUsage
+from instructor import Mode
 from openai.types.chat import ChatCompletion
 
-from pair.llm.apis.api import Api, ReplyFailedError
+from pair.llm.apis.api import ReplyFailedError
+from pair.llm.apis.openai_api import OpenAIApi
 from pair.llm.calls import CallPiece, Json, Round
 from pair.llm.request import Ending, Piece, Request
 from pair.llm.usage import Tokens
@@ -22,10 +23,9 @@ _ENDINGS: dict[str, Ending] = {
 }
 
 
-class ChatCompletions(Api):
-    sdk = openai
+class ChatCompletions(OpenAIApi):
     reply_type = ChatCompletion
-    instructor_mode = ("OPENAI", "JSON_SCHEMA")
+    instructor_mode = Mode.JSON_SCHEMA
     optional: ClassVar = {
         "max_tokens": r"support.*max_completion_tokens|max_completion_tokens.*support",
         "temperature": r"temperature",
@@ -51,7 +51,7 @@ class ChatCompletions(Api):
         if request.tools:
             arguments["tools"] = [{"type": "function", "function": tool.function()} for tool in request.tools]
         if request.schema:
-            arguments["response_format"] = {"type": "json_schema", "json_schema": self.schema(request)}
+            arguments["response_format"] = {"type": "json_schema", "json_schema": self.schema(request.schema)}
         return {name: value for name, value in arguments.items() if name not in self.refused}
 
     def read(self, reply: Any) -> Piece:
@@ -72,8 +72,6 @@ class ChatCompletions(Api):
 
     def trim(self, reply: Any, json_text: str) -> None:
         reply.choices[0].message.content = json_text
-        # Without a usage, instructor loads Anthropic's large SDK to look for one in its form.
-        reply.usage = CompletionUsage(prompt_tokens=0, completion_tokens=0, total_tokens=0)
 
 
 def _sent(given: Round) -> list[Json]:

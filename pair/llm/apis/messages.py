@@ -7,8 +7,9 @@ from typing import Any, ClassVar
 
 import anthropic
 from anthropic.types import Message
+from pydantic import BaseModel, ValidationError
 
-from pair.llm.apis.api import Api
+from pair.llm.apis.api import Api, Attempt, Schema
 from pair.llm.calls import REFUSED, CallPiece, Json, Round
 from pair.llm.request import Ending, Piece, Request
 from pair.llm.usage import Tokens
@@ -24,7 +25,6 @@ _ENDINGS: dict[str, Ending] = {
 class Messages(Api):
     sdk = anthropic
     reply_type = Message
-    instructor_mode = ("ANTHROPIC", "JSON_SCHEMA")
     optional: ClassVar = {"cache_control": r"cache_control"}
 
     def __init__(self, model: str, options: Json) -> None:
@@ -90,13 +90,24 @@ class Messages(Api):
             elif event.type == "message_stop":
                 yield Piece(ending="complete")
 
-    def trim(self, reply: Any, json_text: str) -> None:
-        [block for block in reply.content if block.type == "text"][-1].text = json_text
+    def schema_of(self, model: type[BaseModel]) -> Json:
+        return {"name": model.__name__, "schema": model.model_json_schema()}
+
+    async def validated(self, model: type[Schema], attempt: Attempt, retries: int) -> Schema | None:
+        """Without instructor, which loads OpenAI's SDK too and would take the daemon past its bound on memory."""
+        complaint = None
+        for _ in range(retries + 1):
+            json_text = (await attempt(complaint))[0]
+            try:
+                return model.model_validate_json(json_text)
+            except ValidationError as error:
+                complaint = f"Reply with the JSON again, without these errors:\n{error}"
+        return None
 
 
 def _sent(given: Round) -> list[Json]:
     calls = [{"type": "tool_use", "id": call.id, "name": call.name, "input": call.parsed()} for call in given.calls]
-    blocks = [{"type": "text", "text": given.text}, *calls]
+    blocks: list[Json] = [{"type": "text", "text": given.text}, *calls]
     # A signed block of thinking is valid only behind the very messages that it followed.
     if given.is_whole and given.echo:
         blocks = [calls.pop(0) if block["type"] == "tool_use" else block for block in given.echo["blocks"].values()]

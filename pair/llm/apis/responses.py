@@ -6,19 +6,19 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 import openai
-from openai.types import CompletionUsage
+from instructor import Mode
 from openai.types.responses import Response
 
-from pair.llm.apis.api import Api, ReplyFailedError
+from pair.llm.apis.api import ReplyFailedError
+from pair.llm.apis.openai_api import OpenAIApi
 from pair.llm.calls import CallPiece, Json, Round
 from pair.llm.request import Ending, Piece, Request
 from pair.llm.usage import Tokens
 
 
-class Responses(Api):
-    sdk = openai
+class Responses(OpenAIApi):
     reply_type = Response
-    instructor_mode = ("OPENAI", "RESPONSES_TOOLS")
+    instructor_mode = Mode.RESPONSES_TOOLS
     optional: ClassVar = {
         "include": r"encrypted.content.{0,40}not supported",
         "prompt_cache_breakpoint": r"prompt_cache_breakpoint",
@@ -46,7 +46,7 @@ class Responses(Api):
             # With nothing stored, reasoning can only go back in this form.
             arguments["include"] = ["reasoning.encrypted_content"]
         if request.schema:
-            arguments["text"] = {"format": {"type": "json_schema", "strict": False} | self.schema(request)}
+            arguments["text"] = {"format": {"type": "json_schema", "strict": False} | self.schema(request.schema)}
         return {name: value for name, value in arguments.items() if name not in self.refused}
 
     def read(self, reply: Any) -> Piece:
@@ -66,8 +66,6 @@ class Responses(Api):
         for part in earlier:
             part.text = ""
         last.text = json_text
-        # Without a usage, instructor loads Anthropic's large SDK to look for one in its form.
-        reply.usage = reply.usage or CompletionUsage(prompt_tokens=0, completion_tokens=0, total_tokens=0)
 
 
 def _sent(given: Round) -> list[Json]:
@@ -99,7 +97,8 @@ def _ending(reply: Any) -> Piece:
     )
     tokens = None
     if usage := reply.usage:
-        cache = [getattr(usage.input_tokens_details, name, 0) or 0 for name in ("cached_tokens", "cache_write_tokens")]
-        tokens = Tokens(usage.input_tokens, usage.output_tokens, *cache)
+        details = usage.input_tokens_details
+        cached, written = (getattr(details, name, 0) or 0 for name in ("cached_tokens", "cache_write_tokens"))
+        tokens = Tokens(usage.input_tokens, usage.output_tokens, cached, written)
     output = [item.to_dict(warnings=False) for item in reply.output]
     return Piece(ending=ending, calls=calls, tokens=tokens, echo={"output": output})
