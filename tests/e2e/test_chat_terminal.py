@@ -63,7 +63,16 @@ def test_wheel_resize_and_colour(daemon, tmp_path, no_color):
         tmux("resize-window", "-x", "40")
         tmux.wait(f"    {'語' * 17}\n    {'語' * 13}\n")
         tmux.keys("-l", "\x1b[<64;5;5M" * 40)
-        assert "more" in tmux.wait("remark 0.")
+        assert "more" in tmux.wait("I follow your edits")
+
+
+def test_only_the_first_chat_ever_introduces_pair(daemon, tmp_path):
+    shown = []
+    for _ in range(2):
+        with Tmux("exec pair chat", tmp_path) as tmux:
+            daemon.chat().greet(said("Hello."))
+            shown.append("Try it" in tmux.wait("Hello."))
+    assert shown == [True, False]
 
 
 def test_a_copy_reaches_the_clipboard(daemon, tmp_path, monkeypatch):

@@ -11,8 +11,9 @@ def _erase(db: Db, going: SessionRows) -> Copies:
     session = going.session
     elsewhere = select(Run.command).where(Run.project_id == session.project_id, Run.session_id != session.id)
     commands = db.exec(select(Run.command).where(Run.session_id == session.id, col(Run.command).not_in(elsewhere)))
+    quoted = [form for command in commands for form in (f"`{command}`", f"$ {command}")]
     # No later session ran those tests, so even its note only repeats them.
-    return Copies([f"`{command}`" for command in commands], everywhere=_take_red_tests(db, session.id))
+    return Copies(quoted, everywhere=_take_red_tests(db, session.id))
 
 
 def _take_red_tests(db: Db, session_id: int) -> list[str]:

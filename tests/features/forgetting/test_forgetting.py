@@ -53,7 +53,7 @@ def test_a_short_entry_takes_only_itself_and_another_entry_is_never_taken(story)
     played = day.say("/forget 1").say("/forget 2").say("/forget 3").say("/end").play()
 
     assert holding(played.player.data, "xyzzy") == []
-    assert played.rows("select question from answer") == [("is [forgotten] a state?",)]
+    assert played.rows("select text from thought") == [("is [forgotten] a state?",)]
     assert played.states("session")[-1] == "noted"
     assert played.said("which stay") == [
         "Constraint 3 is forgotten. Its words are also in these entries, which stay: 4."
@@ -104,7 +104,8 @@ def test_a_short_name_is_told_from_a_chance_word():
 def test_a_session_is_asked_about_first_and_goes_with_its_copies_in_later_ones(story):
     day = story().open("nvim").open("chat").say("/goal tame zanzibar").say("is ozymandias awake?").edit("src/ws.py", 1)
     day.say("/decide feed the quokka daily").say("/end").say("/first polish the xylophone").close("chat")
-    day.at("2026-10-22T09:00:00").open("chat").say("/recall ozymandias").edit("src/ws.py", 1).say("is the wombat fed?")
+    day.at("2026-10-22T09:00:00").open("chat").say("/recall ozymandias").say("is the wombat fed?")
+    day.edit("src/billing.py", 1, "RATE_1 = 7")
     day.say("/end").say("/forget session 2026-10-20").say("/recall quokka")
     played = day.say("/forget session 2026-10-20 --yes").play()
 
