@@ -49,7 +49,7 @@ def test_a_long_question_goes_from_the_note_that_quotes_its_beginning(story):
 
 def test_a_short_entry_takes_only_itself_and_another_entry_is_never_taken(story):
     day = story().open("chat").say("/decide xyzzy").say("is active a state?").say("/decide active")
-    day.say("/constraint ship on fridays").say("/convention never ship on fridays")
+    day.say("/constraint ship on fridays").say("/convention never ship on fridays").run("make")
     played = day.say("/forget 1").say("/forget 2").say("/forget 3").say("/end").play()
 
     assert holding(played.player.data, "xyzzy") == []
