@@ -66,7 +66,8 @@ def _word(turn: Turn, session: Session, by_model: bool) -> None:
     left = notes_of(turn.db, [session.id])
     last = last_note(turn.db, session.project_id, session.branch)
     turn.cancel(key)
-    if left and not sheet.standing("done"):
+    is_untold = sheet.of("test_red", "command_red", "conflict") and all(one.branch != session.branch for one in left)
+    if left and not (sheet.standing("done") or is_untold):
         # All the work is in a note that was written when its branch was left.
         _keep(turn, session, last if last in left and last else left[-1], None)
     elif last and has_nothing_new(turn.db, session, sheet):
@@ -83,7 +84,8 @@ def _keep(turn: Turn, session: Session, last: StoredNote, happened: Line | None)
         put_first(last, session.first_step, {})
         turn.emit(NoteRewritten(session.project_id, last.session_id))
     note = last.body.model_copy(update={"done": (happened,)}) if happened else last.body
-    _close(turn, session, last, f"{heading(turn, session)}\n{cleaned(str(note))}")
+    where = f"On {last.branch}:\n" if last.branch and session.branch not in (None, last.branch) else ""
+    _close(turn, session, last, f"{heading(turn, session)}\n{where}{cleaned(str(note))}")
     last.picked_up_at, last.debrief_id = None, None
 
 

@@ -15,6 +15,7 @@ from pair.models.database import Db
 from pair.models.note import StoredNote, last_note
 from pair.models.plan import AGREED, plan_line, steps_of
 from pair.models.session import Goal, Session, chain, goal_of, live_session
+from pair.models.work import touches_of
 
 routes = Routes()
 
@@ -69,13 +70,15 @@ def offer(turn: Turn, note: StoredNote) -> None:
 
 
 def _is_new(db: Db, goal: Goal) -> bool:
-    """Whether the user stated it in this session, and did not take it up from an earlier one."""
+    """Whether the user has just stated it, perhaps for the branch that they go to, and has not worked on it yet."""
     earlier = select(Goal.id).where(Goal.project_id == goal.project_id, Goal.id < goal.id, Goal.text == goal.text)
-    return goal.state == "stated" and db.exec(earlier.limit(1)).first() is None
+    if goal.state != "stated" or goal.set_at is None or db.exec(earlier.limit(1)).first():
+        return False
+    return not any(touch.edited_at and touch.edited_at >= goal.set_at for touch in touches_of(db, [goal.session_id]))
 
 
 def take_up_on_switch(turn: Turn, session: Session, note: StoredNote) -> None:
-    """A goal that is new in this session gives way only to one that the session left on this branch."""
+    """A goal that is new gives way only to one that the session left on this branch."""
     goal, work = goal_of(turn.db, session), not_taken_up(turn.db, note)
     if note.session_id in (one.id for one in chain(turn.db, session)):
         if note.goal and note.goal != goal.text and (goal.state == "stated" or _was_stated(turn.db, note)):

@@ -105,12 +105,18 @@ def red_on_a_feature(day):
     return day.git("switch -c feature").edit("src/ws.py", 1).save("src/ws.py").commit("Begin").pytest("test_backoff")
 
 
-@pytest.mark.parametrize("leave", ["switch -c hotfix main", "switch --detach main"])
-def test_a_green_on_other_code_mends_nothing(day, leave):
+@pytest.mark.parametrize(
+    ("leave", "told"),
+    [
+        ("switch -c hotfix main", "hookd.\nOn feature:\n"),
+        ("switch --detach main", "test_backoff is still red on another branch."),
+    ],
+)
+def test_a_green_on_other_code_mends_nothing(day, leave, told):
     red_on_a_feature(day).git(leave).pytest().say("/end").git("switch feature").edit("src/ws.py", 2)
     there, back = day.say("/end").play().said("'s end: ")
 
-    assert "○ open: test_backoff is still red on another branch." in there
+    assert told in there
     assert "○ open: test_backoff still fails." in back
     assert "again" not in there + back
 
@@ -279,9 +285,9 @@ def test_a_look_around_leaves_the_last_note_standing(day, look):
     look(day.after(days=1).open("nvim").move("docs/guide.md", 1)).say("/end").close("nvim")
     played = day.after(days=1).open("nvim").play()
 
-    real, looked = played.said("'s end: ")
+    (real, looked), read = played.said("'s end: "), "Since then you read docs/guide.md."
     assert real.splitlines()[2:] == looked.splitlines()[2:]
-    assert played.said("Last time:")[-1].splitlines()[1:] == real.splitlines()[1:]
+    assert played.said("Last time:")[-1].splitlines()[1:] == [*real.splitlines()[1:], read]
     assert [jump["line"] for jump in played.received("jump")] == [9, 9]
 
 
@@ -293,4 +299,4 @@ def test_a_plan_comes_back_with_its_branch(day, home, away, meanwhile):
     day.git(f"switch -c {home}").say("/plan a; b; c; d").say("/plan done 1").git(f"switch -c {away}").say(meanwhile)
     played = day.restart().git(f"switch {home}").say("/plan").play()
 
-    assert played.said()[-1].endswith("✓ 1 a · → 2 b (next) · ○ 3 c · ○ 4 d")
+    assert played.said()[-1].endswith("✓ 1 a\n→ 2 b\n○ 3 c\n○ 4 d")

@@ -71,6 +71,12 @@ def test_days_later_each_branch_greets_with_its_own_note_and_a_new_one_with_the_
     assert played.received("jump")[-1]["file"].endswith("tests/test_ws.py")
 
 
+@pytest.mark.parametrize(("before", "goal"), [(hotfix, "cap the retries"), (lambda day: day.say("/goal tidy"), "tidy")])
+def test_switching_back_next_day_brings_the_goal_unless_a_new_one_was_just_stated(day, before, goal):
+    begin_retries(day).git("commit -am wip").say("/end").git("checkout main").after(days=1).move("README.md", 2)
+    assert before(day).git("checkout retries").play().said("Goal: ")[-1] == f"Goal: {goal}"
+
+
 def test_a_goal_that_was_taken_up_gives_way_to_that_of_the_next_branch(day):
     begin_retries(day).git("commit -am wip").next_day()
     hotfix(day).say("/end then deploy").close("nvim").close("chat").after(days=1).begin().say("r")
