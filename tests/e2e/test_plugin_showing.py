@@ -270,3 +270,20 @@ def test_a_remark_in_insert_mode_says_that_its_keys_are_not_for_that_mode(editor
     nvim.wait("INSERT")
     reply(nvim, daemon, message("It still fails.", kind="remark", remark=3))
     nvim.wait("Esc first: Alt-u or :Pair useful")
+
+
+def test_the_return_screen_is_a_key_away_and_its_keys_rerun_and_go_to_a_place(editor, tmp_path):
+    nvim, daemon = editor
+    place = {"file": str(tmp_path / "ws.py"), "line": 7}
+    rows = [{}, {"place": place}, {}, {"action": "rerun #3"}]
+    text = "Your last edits\n± 09:01 here\n  │ line 7\n✗ test_backoff"
+    daemon.replies["back"] = [message(text, kind="card", show="panel", topic="back", rows=rows)]
+    daemon.send("status", keys=["back"])
+    wait_for(lambda: mapped(nvim, "<M-b>"))
+    nvim.type("<M-b>")
+    nvim.wait("r reruns")
+    assert not daemon.all("command", text="rerun #3")
+    nvim.type("r")
+    daemon.wait("command", text="rerun #3")
+    nvim.type("3G<CR>")
+    assert (nvim.place(), len(nvim.api.windows)) == (("ws.py", 7), 1)

@@ -38,16 +38,14 @@ class Sessions:
 
     def ended(self):
         life = self._life
-        for session, state, notes, attempts in life.rows(
-            "SELECT id, state, (SELECT count(*) FROM note WHERE session_id = session.id), attempts FROM session"
+        for session, state, notes in life.rows(
+            "SELECT id, state, (SELECT count(*) FROM note WHERE session_id = session.id) FROM session"
         ):
             # A session that changed and ran nothing leaves the last note standing.
             life.require(
                 notes <= (state == "noted"), "no note without work", f"{state} session {session}: {notes} notes"
             )
-            # Pair gives up after four tries, or when the user tells it to.
-            is_owed = session in self._edited and attempts < 4
-            life.require(notes or not is_owed, "work gets its note", f"session {session} has none")
+            life.require(notes or session not in self._edited, "work gets its note", f"session {session} has none")
         booked = life.value("SELECT total(seconds) FROM activehour")
         counted = life.value("SELECT total(active_seconds) FROM session")
         life.require(

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 from unittest import mock
 
 from pair.features.changes import jobs as change_jobs
-from pair.git import project, runner
+from pair.git import history, objects, project, runner
 from pair.processes import command_line
 from pair.tools import git_reads, masked_commands, programs
 from tests.simulation.world.jobs import running
@@ -45,6 +45,8 @@ def patches(life):
         runner.why_refused: _giving(None),
         # With no snapshot, a note names the files that the editor saw change.
         change_jobs.take_snapshot: _giving(None),
+        history.head: _giving(""),
+        objects.stashes_by_branch: lambda folder: {},
         project._first_commit: lambda repository: repository.main_checkout.name,
         project._origin: lambda repository: "",
         runner.listed_files: _giving(list(SOURCES)),
