@@ -48,6 +48,11 @@ def test_an_earlier_rounds_attempts_do_not_end_a_later_round(heard, monkeypatch)
     rounds = heard(races.Raced)
     monkeypatch.setattr(stand_ins, "_check", lambda life, job, chance: stand_ins.Checked(code=1))
 
+    async def never_overtaken(life, job, world):
+        return races.Briefed(job.site, "refs/heads/main", job.commit, "The brief.", 0, None)
+
+    monkeypatch.setitem(stand_ins.STAND_INS, "Brief", never_overtaken)
+
     async def script(user):
         await user.say(RACE)
         assert await user.until(lambda: rounds and user.sees("race", "state") == ["racing"])

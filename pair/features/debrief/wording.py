@@ -121,7 +121,10 @@ def prepared(sheet: FactSheet) -> FactSheet:
     """Ready to be worded: what passes again says after which change, and tests that share a name go by their ids."""
     uses = Counter(test.subject for test in sheet.of(*TESTS))
     facts = []
+    skipped_while_red = {test.subject for test in sheet.of("test_skipped")}
     for fact in sheet.facts:
+        if (fact.kind, fact.detail) == ("loose_end", "skipped_test") and fact.subject in skipped_while_red:
+            continue
         is_twin = fact.kind in TESTS and uses[fact.subject] > 1 and fact.detail
         update = {"subject": fact.detail} if is_twin else {}
         facts.append(fact.model_copy(update=update | {"ending": _after_what(fact, sheet)}))
@@ -152,6 +155,7 @@ def done_facts(sheet: FactSheet) -> list[Fact]:
     telling = {fact.detail for fact in commits if not _SAYS_NOTHING.fullmatch(_bare(fact.subject).strip(".…"))}
     credited = {name for fact in sheet.of("test_fixed", "command_fixed") for name in _fixed_by(fact, sheet)[:2]}
     unfinished = {fact.subject for fact in sheet.of("unfinished", "loose_end_closed") if fact.detail == "stub"}
+    unfinished |= {fact.subject for fact in sheet.of("test_skipped")}
 
     def is_told(change: CodeChange) -> bool:
         if change.commits and all(commit[:7] in telling for commit in change.commits):

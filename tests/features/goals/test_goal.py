@@ -12,7 +12,8 @@ def goals(played):
 
 
 def questions(played):
-    return [text for (text,) in played.rows("SELECT question FROM answer ORDER BY id")]
+    """With no model, a line is kept as a thought."""
+    return [text for (text,) in played.rows("SELECT question FROM answer UNION ALL SELECT text FROM thought")]
 
 
 @pytest.mark.parametrize(

@@ -159,7 +159,8 @@ def test_a_done_line_waits_30_minutes_at_most(story):
     played = day.wait(minutes=40).play()
     assert [state for state, _ in steps(played)] == ["done"] * 3
     assert len(played.said("done: ")) == 2
-    assert played.when("moment", "dropped", 3) == "09:50:01"
+    [(last,)] = played.rows("SELECT max(id) FROM moment WHERE trigger = 'plan'")
+    assert played.when("moment", "dropped", last) == "09:50:01"
 
 
 def test_a_models_claim_needs_a_fact_about_that_step(story, partner):

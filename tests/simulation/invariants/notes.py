@@ -81,6 +81,10 @@ class Notes:
             case "ran":
                 codes = {bool(run.exit) for run in page.runs if run.session == session and _alike(run.command, subject)}
                 return (fact["detail"] == "failed") in codes
+            case "decision":
+                return bool(life.rows("SELECT 1 FROM entry WHERE text = ?", subject)) or life.diary.has_forgotten
+            case "finding":
+                return bool(life.rows("SELECT 1 FROM task WHERE kind LIKE 'investigat%' AND state = 'completed'"))
             case "asked":
                 return project in self._questions
             case "searched":
