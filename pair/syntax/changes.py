@@ -4,12 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise, zip_longest
 from typing import Literal
 
 from pair.syntax.languages import language_of
 from pair.syntax.outline import Definition, Name, Outline
 from pair.syntax.reading import is_unreadable, read
+from pair.syntax.unfinished import syntax_error_line
 
 # The last four are said of a file, and only when there is nothing else to say of it.
 Action = Literal["added", "changed", "removed", "renamed", "moved", "imports", "reordered", "comments", "layout"]
@@ -96,9 +98,14 @@ class _Versions:
     old: Outline
     new: Outline
 
-    @property
+    @cached_property
     def has_errors(self) -> bool:
-        return bool(self.old.error_line or self.new.error_line)
+        """Python's grammar takes a wrongly indented line without complaint, and misreads what follows it."""
+        language = language_of(self.path)
+        return any(
+            outline.error_line or (language and syntax_error_line(self.path, outline, language))
+            for outline in (self.old, self.new)
+        )
 
     def definition_changes(self) -> Iterator[_Finding]:
         # Overloads, prototypes and the branches of an `#if` share a name.

@@ -33,6 +33,7 @@ _DELIBERATELY_EMPTY = re.compile(r"(?i)no.?op|nothing|overrid|\.(group|callback)
 _STAND_IN_NAME = re.compile(r"(?i)no.?op|null|dummy|mock|fake")
 _CALLBACK_NAME = re.compile(r"(on|before|after)[_A-Z].*|__.*__|~.*|constructor|initialize|(?i:close|flush)")
 _TEST_PATH = re.compile(r"(?i)(^|[/_.-])(tests?|specs?|fixtures?|mocks?|testdata)[/_.-]|(?-i:Test\.java)")
+_DATA_PATH = re.compile(r"(?i)(^|/)_*(fixtures?|testdata|data|templates?|snippets?)_*/")
 _DEBUGGING_WORDS = re.compile(
     r"(?i)[( ]f?[\"'`][ \[*=-]*((debug|dbg|xxx+)\b|(got )?here\W*\d*[\"'`]|>>>|@@@|!!!)|\{\w+=\}"
 )
@@ -70,7 +71,11 @@ def loose_ends(path: str, old: str | None, new: str | None) -> list[LooseEnd]:
     old_outline = read(path, old or "")
     before = _find(path, old_outline)
     language = language_of(path)
-    if old is None or (old_outline.error_line and language is not PYTHON):  # It is not known to have parsed.
+    # A grammar may fail on a whole valid file, and a test's data may be broken on purpose.
+    is_new_code = language and not language.is_data and not _DATA_PATH.search(path)
+    is_sure = language is PYTHON or outline.is_unbalanced
+    has_parsed = language is PYTHON or not old_outline.error_line
+    if not (is_new_code and is_sure if old is None else has_parsed):
         found = [end for end in found if end.kind != "syntax_error"]
 
     # Cancel those that are where they were, and then those that only went to another definition.
@@ -153,7 +158,7 @@ def _find(path: str, outline: Outline) -> list[LooseEnd]:
     if language := language_of(path):
         marks.extend(_marked_code(outline, language))
         marks.extend(_stubs(path, outline))
-        if line := _syntax_error_line(path, outline, language):
+        if line := syntax_error_line(path, outline, language):
             marks.append(("syntax_error", line, ""))
     return [LooseEnd(kind, line, outline.name_at(line), words) for kind, line, words in dict.fromkeys(marks)]
 
@@ -241,7 +246,7 @@ def _is_deliberate(outline: Outline, definition: Definition, body: str) -> bool:
     )
 
 
-def _syntax_error_line(path: str, outline: Outline, language: Language) -> int | None:
+def syntax_error_line(path: str, outline: Outline, language: Language) -> int | None:
     """Where a text is surely broken. A grammar also fails on macros and on new syntax, so it takes a second sign."""
     if language is PYTHON:
         return _python_error_line(outline)

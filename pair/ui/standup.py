@@ -13,10 +13,12 @@ from pair.models.project import Project
 from pair.models.run import red_checks
 from pair.models.session import Session, goal_of
 from pair.models.work import commits_of
+from pair.phrasing import listed
 from pair.privacy.plain import plain
 
 # Code that is quoted already, or a word that Markdown would take for emphasis, a tag or a link.
 _MARKUP = re.compile(r"`[^`]*`|[^\s`]*(?:[*<\[~]|\b_)[^\s`]*")
+_STILL_RED = re.compile(r"[^;]* still fails?")
 
 
 @dataclass
@@ -75,9 +77,9 @@ def _add_note(work: BranchWork, note: StoredNote) -> None:
 def _add_unnoted(db: Db, work: BranchWork, session: Session) -> None:
     """A session that is still running has no note, but its commits, its red tests and the user's step are known."""
     work.done += [f'Committed "{commit.subject}"' for commit in reversed(commits_of(db, [session.id]))]
-    work.open += [
-        line for check in red_checks(db, session.id) if (line := f"{check.name} still fails") not in work.open
-    ]
+    if red := [check.name for check in red_checks(db, session.id)]:
+        others = [line for line in work.open if not _STILL_RED.fullmatch(line)]
+        work.open = [*others, f"{listed(red)} still {'fail' if red[1:] else 'fails'}"]
     work.next = session.first_step or work.next
 
 

@@ -85,7 +85,11 @@ def test_finished_code_has_no_loose_ends(path, text):
 
 
 def test_a_file_that_never_parsed_is_not_newly_broken():
-    assert loose_ends("a.py", None, "f(") == loose_ends("a.py", "f(", "g(") == []
+    assert loose_ends("fixtures/a.py", None, "f(") == loose_ends("a.py", "f(", "g(") == []
+
+
+def test_new_code_that_does_not_parse_is_a_loose_end():
+    assert [end.kind for end in loose_ends("a.py", None, "f(")] == ["syntax_error"]
 
 
 def test_a_todo_follows_a_rename_but_is_not_mistaken_for_its_twin():

@@ -46,6 +46,8 @@ class Section:
     shown: Event | None = None
     # The `goal` of the Now view's JSON.
     goal: JsonValue = None
+    # Of the sections that tell of one topic, a view has only the first that has items.
+    topic: str = ""
 
 
 @dataclass(frozen=True)

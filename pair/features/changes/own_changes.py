@@ -10,6 +10,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from pair.features.changes.comparing import Pair, changes_in
+from pair.features.changes.moved_files import moves_among
 from pair.features.changes.versions import (
     ABSENT,
     MOST_FILES,
@@ -51,6 +52,8 @@ def own_changes(
     """
     edits = _committed(files, now, commits)
     renamed = {path: edit.renamed_from for path, its in edits.items() for edit in its[:1] if edit.renamed_from}
+    # A move that the session found, and has only committed, is not its own.
+    renamed = {new: old for new, old in renamed.items() if new not in start.dirty or start.dirty.get(old) != ABSENT}
     stash_moved = start.stashes != now.stashes
     # A file that is clean now and was not may have had its edits taken back by hand.
     candidates = dict.fromkeys([*dirty, *edits, *(path for path in start.dirty if path in edited and not stash_moved)])
@@ -84,6 +87,9 @@ def own_changes(
         is_current = path in dirty or not runs or runs[-1][1].is_same_as(head)
         if not (is_unbroken and is_current) or (stash_moved and path in start.dirty):
             own.parts[path] = [Pair(path, before, after, renamed.get(path)) for before, after in runs]
+
+    for move in moves_among([pair for path, pair in own.net.items() if path not in own.parts]):
+        own.net = {path: pair for path, pair in own.net.items() if path != move.old_path} | {move.path: move}
 
     net = changes_in([*own.net.values(), *(Pair(path, UNKNOWN, UNKNOWN) for path in paths[MOST_FILES:])])
     pending = {_key(change) for change in changes_in(uncommitted)}

@@ -291,7 +291,8 @@ def _line(facts: Sequence[Fact]) -> Line:
 
 def _clause(facts: Sequence[Fact]) -> str:
     if facts[0].text:
-        return facts[0].text + (f", and {len(facts) - 1} more like it" if facts[1:] else "")
+        told = "; ".join(fact.text for fact in facts[:2])
+        return f"{told}; and {len(facts) - 2} more" if facts[2:] else told
     one, several, noun = _CLAUSES[facts[0].kind]
     return (one if len(facts) + facts[-1].unnamed == 1 else several).format(_listed(facts, noun)) + _ending(facts[0])
 

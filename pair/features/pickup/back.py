@@ -22,7 +22,7 @@ from pair.features.views.handlers import show_view
 from pair.models.note import StoredNote, last_note
 from pair.models.note_body import Line
 from pair.models.project import Project
-from pair.models.run import red_checks
+from pair.models.run import red_checks, unnamed_red_tests
 from pair.models.session import current_branch, live_session
 from pair.models.thought import Thought, last_thoughts
 from pair.models.trail import Trail, TrailEdit, trail_on
@@ -67,7 +67,7 @@ def sections(view: Viewing, trail: Trail | None = None) -> Iterator[Section]:
         yield Section(plain(last_time(note, view.now)), 10, list(_note(view, note)))
     edits = [edit for edit in trail.places() if not is_private(edit.file, private)] if trail else []
     yield Section("Your last edits, oldest first", 20, [_edit(edit, view.now) for edit in edits])
-    yield Section("Red", 30, list(_red(view)))
+    yield Section("Red", 30, list(_red(view)), topic="red")
     here = col(Thought.branch).is_(None) | col(Thought.branch).in_([branch, note.branch if note else None])
     thoughts = last_thoughts(view.db, view.project, _SHOWN, here, Thought.text != FORGOTTEN)
     yield Section("You wrote", 40, [_thought(thought, view.now) for thought in thoughts])
@@ -108,8 +108,9 @@ def _red(view: Viewing) -> Iterator[Item]:
         text = plain(f"{check.name}{f', in {check.place}' if check.place else ''}")
         command = check.command and f"$ {check.command}{'' if check.folder == '.' else f'  (in {check.folder})'}"
         evidence = plain("\n".join(filter(None, [check.message, command])))
-        yield Item(text, evidence, (f"rerun #{check.id}",) if command else (), check.place, "✗")
-    if more := len(red[_SHOWN:]):
+        actions = (f"rerun #{check.id}", f"investigate #{check.id}") if command else ()
+        yield Item(text, evidence, actions, check.place, "✗")
+    if more := len(red[_SHOWN:]) + unnamed_red_tests(view.db, view.session().id):
         yield Item(f"{more} more", actions=("quickfix",), mark="✗")
 
 

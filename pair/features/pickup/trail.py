@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from pair import events
@@ -26,6 +27,8 @@ from pair.privacy.private import is_private
 from pair.workspace.files import Files
 
 _PLACES = 5
+# A formatter or a substitution changes many places at once, and would crowd out what was typed.
+_PLACES_AN_EDIT = 2
 _LINES_A_PLACE = 4
 # Changed lines this close together are one place.
 _GAP_LINES = 2
@@ -66,7 +69,14 @@ def _touches(turn: Turn, session: Session) -> list[Touch]:
 def _last_spans(turn: Turn, project: int, branch: str | None, touches: Sequence[Touch]) -> list[_Span]:
     """Edits from before another branch was left are that branch's."""
     others = [trail.left_at.timestamp() for trail in trails_of(turn.db, project) if trail.branch != branch]
-    return sorted(span for touch in touches for span in _spans_in(touch, max(others, default=0)))[-_PLACES:]
+    return spans_since(touches, max(others, default=0))
+
+
+def spans_since(touches: Sequence[Touch], since: float) -> list[_Span]:
+    """The last places that were edited, the oldest first."""
+    spans = sorted(span for touch in touches for span in _spans_in(touch, since))
+    by_edit = groupby(spans, lambda span: (span.timestamp, span.number))
+    return [span for _, of_one in by_edit for span in islice(of_one, _PLACES_AN_EDIT)][-_PLACES:]
 
 
 def _new_trail(turn: Turn, session: Session, branch: str | None, edits: list[TrailEdit], left_at: datetime) -> Trail:

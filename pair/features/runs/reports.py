@@ -119,4 +119,4 @@ def in_now(view: Viewing) -> Iterator[Section]:
         items.append(Item(plain(text), check.message, (f"investigate #{check.id}",), check.place, "✗"))
     if more := len(red[_RED:]) + unnamed_red_tests(view.db, session.id):
         items.append(Item(f"{more} more fail", actions=("quickfix",), mark="✗"))
-    yield Section("Unfinished", 500, items)
+    yield Section("Unfinished", 500, items, topic="red")

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from pair import events
+from pair.engine.live import Client
 from pair.engine.routes import Routes
 from pair.engine.speech import announce, on_wire, root_of, say
 from pair.engine.turn import Turn
@@ -30,13 +31,14 @@ class RerunFailed(events.InProject):
 
 
 async def run_again(
-    project: int, root: Path, folder: str, command: str, typed_in: str, private: tuple[str, ...]
+    project: int, root: Path, folder: str, command: str, typed_in: str, private: tuple[str, ...], editor: Client | None
 ) -> events.Ran:
-    code, output = await shell(command, root / folder, _SECONDS, None, typed_in)
+    """In the editor's environment, since a chat in another terminal lacks the virtual environment that it has."""
+    code, output = await shell(command, root / folder, _SECONDS, editor.env if editor else None, typed_in)
     if code is None:
         raise PairError(f"`{command}` was stopped after {_SECONDS // 60} minutes.")
     if code in _NOT_STARTED:
-        raise PairError(f"`{command}` did not start. Pair lacks your shell's aliases and any activated environment.")
+        raise PairError(f"`{command}` did not start. Pair has Neovim's environment, without your shell's aliases.")
     return await asyncio.to_thread(read_as_event, project, root, root / folder, command, code, output, "rerun", private)
 
 
@@ -58,7 +60,7 @@ def rerun(turn: Turn, project: int, argument: str) -> None:
     if reason := why_altered(check.command):
         raise PairError(f"`{check.command}` {reason}")
     root, private, typed_in = root_of(turn, project), turn.config.private, "sh" if typed_in is None else typed_in
-    work = partial(run_again, project, root, check.folder, check.command, typed_in, private)
+    work = partial(run_again, project, root, check.folder, check.command, typed_in, private, turn.live.editor(project))
     turn.emit(events.Work(project))
     announce(turn, project, f"Running `{check.command}`{'' if check.folder == '.' else f' in {check.folder}'}.")
     turn.start(f"rerun:{project}", project, Call(work, on_failure=partial(RerunFailed, project)))

@@ -65,8 +65,11 @@ def view_of(name: str, viewing: Viewing) -> View:
     finders = [feature.view_items[name] for feature in viewing.features if name in feature.view_items]
     found = sorted((section for find in finders for section in find(viewing)), key=lambda section: section.rank)
     sections: dict[str, list[Item]] = {}
+    told: set[str] = set()
     for section in found:
-        sections.setdefault(section.title, []).extend(section.items)
+        sections.setdefault(section.title, []).extend(() if section.topic in told else section.items)
+        if section.topic and section.items:
+            told.add(section.topic)
     goal = next((section.goal for section in found if section.goal), None)
     return View(name, sections, goal, tuple(section.shown for section in found if section.shown))
 

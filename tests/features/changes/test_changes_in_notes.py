@@ -211,3 +211,35 @@ def test_files_past_the_limit_are_only_named(day, monkeypatch):
         "✓ Added step_0() and step_1() in src/part_0.py and src/part_1.py.",
         "✓ Changed src/part_2.py, src/part_3.py and 2 more files.",
     ]
+
+
+@pytest.mark.parametrize("is_staged", [True, False])
+def test_a_moved_file_is_one_change_that_keeps_its_old_todo_and_is_told_once(story, monkeypatch, is_staged):
+    day = worked_day(story, monkeypatch, FILES | {"src/cart.py": f"# TODO: round\n{CART}"})
+    day.begin().git("mv src/cart.py src/basket.py")
+    if not is_staged:
+        day.git("reset")
+    moved, committed = notes(day.next_day().git("add -A").git("commit -m wip"))
+    assert moved[:-1] == ["✓ Moved src/cart.py to src/basket.py."]
+    assert not any(word in str(committed) for word in ("Added", "Moved", "TODO"))
+
+
+def test_a_wrongly_indented_line_adds_no_constant(story, monkeypatch):
+    code = "def total(items):\n    found = 0\n    return found\n"
+    day = worked_day(story, monkeypatch, {"a.py": code}).begin()
+    lines = notes(day.write("a.py", code.replace("    found = 0", "        items.sort()\n    found = 0")))[0]
+    assert "○ open: a.py does not parse." in lines
+    assert "found" not in str(lines)
+
+
+def test_a_new_file_that_does_not_parse_is_open_beside_another_loose_end(day):
+    day.begin().write("src/new.py", "def g(:\n  x\n").write("tests/fixtures/bad.py", "def g(:\n")
+    lines = notes(day.write("src/ws.ts", WS + STUB))[0]
+    assert "○ open: src/new.py does not parse" in str(lines) and "bad.py does not parse" not in str(lines)
+    assert "retryBudget() is unfinished" in str(lines)
+
+
+def test_loose_ends_that_share_a_line_are_each_named(day):
+    day.begin().write("src/ws.ts", WS.replace("return tries", "debugger;\n  return tries") + STUB)
+    lines = notes(day.edit("src/cart.py", 1, "RATE = 2"))[0]
+    assert "○ open: a breakpoint is left in backoff(); src/cart.py is not saved." in lines

@@ -2,6 +2,9 @@
 
 import pytest
 
+from pair.features.pickup.trail import spans_since
+from pair.models.work import Touch
+from pair.replay.player import Player
 from tests.support.worked_day import CART, WS, notes, worked_day
 
 STUB = WS + "\nexport function retryBudget() {\n  // TODO: cap at five tries\n}\n"
@@ -109,6 +112,7 @@ def test_the_return_screen_follows_moved_code_and_names_what_others_changed(day)
     assert "\n  assert 3 == 4\n  $ pytest -q\n  /rerun #" in screen
     assert "First: fix test_total, in src/cart.py:6" in screen
     assert "rounding is still wrong" in screen
+    assert now.count("✗ test_total") == 1
     assert screen.endswith("Changed by others since\n± src/cart.py, in 1 commit\n  Ada: Import math")
 
 
@@ -120,6 +124,24 @@ def test_rerun_runs_the_failing_command_in_its_shell_and_never_one_with_a_secret
     assert played.said("Nothing is red.")
     assert played.rows("SELECT command, folder, exit FROM run WHERE route = 'rerun'") == [(check, ".", 0)]
     assert played.said("holds a secret")
+
+
+def test_rerun_from_the_chat_has_the_editors_environment(day, monkeypatch):
+    connect = Player._connect
+
+    def with_environment(player, client, **hello):
+        return connect(player, client, **hello, env={"PATH": "/usr/bin:/bin", "VIRTUAL_ENV": client})
+
+    monkeypatch.setattr(Player, "_connect", with_environment)
+    played = day.run("sh check.sh", 1, "error: no").write("check.sh", 'test "$VIRTUAL_ENV" = nvim').say("/rerun").play()
+    assert played.rows("SELECT exit FROM run WHERE route = 'rerun'") == [(0,)]
+
+
+def test_one_edit_all_over_a_file_does_not_crowd_out_what_was_typed():
+    typed = Touch(file="a.py", lines=[(7, 1, 10.0)])
+    formatted = Touch(file="b.py", lines=[(line, 2, 20.0) for line in range(1, 90, 10)])
+    places = [(span.file, span.first) for span in spans_since([typed, formatted], 0)]
+    assert places == [("a.py", 7), ("b.py", 1), ("b.py", 11)]
 
 
 def test_the_users_step_is_placed_at_what_it_names_and_stands_until_code_changes(day):

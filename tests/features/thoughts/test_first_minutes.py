@@ -59,6 +59,12 @@ def test_standup_and_sessions(day):
         assert past_sessions(db, 1, 9) == past_sessions(db, 2, 1) == []
 
 
+def test_standup_tells_the_red_tests_that_a_running_session_took_over_once(day):
+    played = day.begin().pytest("test_a", "test_b").next_day().play()
+    with database.reading(played.player.data / "sessions.sqlite") as db:
+        assert work_since(db, date(2026, 10, 20))[0].open == ["test_a and test_b still fail"]
+
+
 def test_forgetting_the_last_kept_line_leaves_the_one_before(day):
     day.begin().say("/note the lock is fine").say("/note the walrus deal is off").next_day().say("/note")
     played = day.say("/forget note").wait(seconds=5).play()
