@@ -61,6 +61,13 @@ class RecallConfig(_Section):
     meaning: bool = Field(False, description="Whether a local embedding model joins the ranking.")
 
 
+class DriveConfig(_Section):
+    edits: int = Field(40, ge=1, le=1000, description="The edits that one `/drive` may make.")
+    rounds: int = Field(60, ge=1, le=1000, description="Its replies that may call tools.")
+    commands: int = Field(12, ge=0, le=100, description="The commands that it may run.")
+    reply_tokens: int = Field(4000, ge=100, description="One reply with its edits: a sixth of the window at most.")
+
+
 class RacerConfig(_Section):
     agent: Agent | None = Field(None, description="`claude`, `codex`, `aider`, or `pair` for Pair's own tool loop.")
     model: ModelConfig | str | None = Field(
@@ -94,6 +101,8 @@ class Config(_Section):
     private: tuple[str, ...] = Field((), description="Paths and gitignore-style patterns that Pair never reads.")
     test_on_save: dict[str, str] = Field({}, description="Project folder → the command to run on each save.")
     recall: RecallConfig = Field(RecallConfig(), description='`{"meaning": true}` also searches by meaning.')
+    try_changes: bool = Field(True, description="Whether your tests are run on the model's changes, in a scratch copy.")
+    drive: DriveConfig = Field(DriveConfig(), description="The bounds of `/drive`.")
     racers: dict[str, RacerConfig] = Field({}, description="Name → a coding agent that `pair race` may start.")
     calendars: tuple[str, ...] = Field((), description="Local `.ics` files, or folders of them, with your meetings.")
 
@@ -131,6 +140,7 @@ _SECTIONS: dict[str, type[_Section]] = {
     **dict.fromkeys(("model", "watcherModel", "decisionModel"), ModelConfig),
     "prices": Prices,
     "recall": RecallConfig,
+    "drive": DriveConfig,
 }
 
 

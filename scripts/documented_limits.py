@@ -8,8 +8,10 @@ from pair.machines.task import AT_ONCE
 from pair.models.run import KEPT_FAILURES
 from pair.readers.report import LINE_CHARS
 from pair.search import export_format
+from pair.tools import trying
 from pair.ui.chat.transcript import MOST_CHARS, MOST_MESSAGES
 from pair.workspace.files import CODE_CHARS
+from pair.workspace.scratch_copy import COPY_MEGABYTES
 
 
 def _size(count: int) -> str:
@@ -67,6 +69,11 @@ LIMITS: dict[str, list[tuple[str, str, str]]] = {
             "A `/gen` request",
             f"{limits.GEN_FILES} files, {limits.CHANGE_LINES:,} lines, {limits.GEN_SECONDS // 60} minutes",
             "Fails, and changes nothing",
+        ),
+        (
+            "[Trying a change](rules/partner.md#trying-a-change)",
+            f"{COPY_MEGABYTES} MB of files; {trying.RUN_SECONDS // 60} minutes a run",
+            "It is offered as `not tried`",
         ),
         ("Tasks in a project", f"{AT_ONCE} running, 20 unfinished", "Queued; then refused"),
         ("An investigation's search", "1,000 commits back; 20 minutes or 100 runs", "It reports how far it got"),

@@ -15,7 +15,7 @@ import click
 from pydantic import BaseModel
 
 from pair import limits
-from pair.config import Config, ModelConfig, Prices, RecallConfig
+from pair.config import Config, DriveConfig, ModelConfig, Prices, RecallConfig
 from pair.daemon.features import FEATURES
 from pair.engine.contract.triggers import Trigger
 from pair.engine.lifecycle import Lifecycle
@@ -199,6 +199,8 @@ def _config_page() -> str:
         "[Asking a model](../guide/models.md#set-one-up) has examples.",
         "## prices",
         _keys(Prices),
+        "## drive",
+        _keys(DriveConfig),
         "## recall",
         _keys(RecallConfig),
     )

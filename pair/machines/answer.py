@@ -7,24 +7,39 @@ Invariants:
   or run something is not.
 """
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 
-from pair.config import ModelConfig
+from pair.config import DriveConfig, ModelConfig
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.turn import Turn
 from pair.limits import ANSWER_ROUNDS, APPROVAL_SECONDS
 from pair.models.message import Answer, unanswered
 from pair.search.past_questions import looks_back
-from pair.tools.commands import COMMANDS, RUN_SECONDS
+from pair.tools.commands import COMMANDS
+from pair.tools.loop import Limits
+from pair.tools.trying import RETURNS, RUN_SECONDS
 
 _STARTS = 2
-# A Scout's commands, each with the wait for its approval, and a minute for the other tools.
-_TOOL_SECONDS = COMMANDS * (APPROVAL_SECONDS + RUN_SECONDS) + 60
+# A trial is a set-up and a run, without the change and with it.
+_TRIAL_SECONDS = 4 * RUN_SECONDS
 
 
-def answer_seconds(model: ModelConfig) -> float:
-    """The time limit of the tool loop behind one answer."""
-    return (ANSWER_ROUNDS + 1) * model.timeout_seconds + _TOOL_SECONDS
+def answer_limits(model: ModelConfig, reply_tokens: int, drive: DriveConfig | None) -> Limits:
+    """The limits of the tool loop behind one answer. `drive` is given for a Driver's."""
+    rounds, commands = (drive.rounds, drive.commands) if drive else (ANSWER_ROUNDS, COMMANDS)
+    # Each command may wait for its approval, and the other tools get a minute.
+    tool_seconds = commands * (APPROVAL_SECONDS + RUN_SECONDS) + (RETURNS + 1) * _TRIAL_SECONDS + 60
+    limits = Limits(rounds, (rounds + 1) * model.timeout_seconds + tool_seconds, reply_tokens)
+    if drive is None:
+        return limits
+    # A small window needs its room for the tools and the code.
+    reply_tokens = min(drive.reply_tokens, model.context_window // 6)
+    return replace(limits, reply_tokens=reply_tokens, calls_per_reply=limits.calls_per_reply + drive.edits)
+
+
+def drive_bounds(answer: Answer, turn: Turn) -> DriveConfig | None:
+    return turn.config.drive if answer.role == "driver" else None
 
 
 def may_start(answer: Answer, turn: Turn) -> bool:
@@ -41,7 +56,8 @@ def only_recall_can_answer(answer: Answer, turn: Turn) -> bool:
 
 def timed_out(answer: Answer, turn: Turn) -> datetime | None:
     """a minute after the tool loop's own time limit"""
-    seconds = 60 + (answer_seconds(turn.config.model) if turn.config.model else 0)
+    model = turn.config.model
+    seconds = 60 + (answer_limits(model, 0, drive_bounds(answer, turn)).seconds if model else 0)
     return answer.started_at and answer.started_at + timedelta(seconds=seconds)
 
 

@@ -42,6 +42,8 @@ class Suggestion(InSession, Stateful, table=True):
     closed_at: datetime | None = Field(default=None, index=True)
     # How many folders were made for its file, which `/undo` removes again.
     folders_made: int = 0
+    # What the user's tests showed of it, in words.
+    tried: str = "not tried"
 
     @property
     def change(self) -> Change:
@@ -56,7 +58,9 @@ class Ownership(Row, table=True):
     """The lines of one piece that was taken. It holds no code."""
 
     file: str = Field(index=True)
-    task_id: int
+    # The `/gen` request that wrote them, or else the edit of a `/drive`.
+    task_id: int | None = None
+    edit_id: int | None = Field(default=None, foreign_key="suggestion.id", ondelete="CASCADE", index=True)
     taken: int
     # Those that are not the user's: still marked, or gone. The rest of `taken` are theirs.
     marks: list[Mark] = Field(sa_type=JSON)

@@ -49,6 +49,11 @@ def definition_at(path: str, text: str, line: int) -> Name | None:
     return None if is_unreadable(text) else read(path, text).name_at(line)
 
 
+def definition_spans(path: str, text: str) -> list[tuple[int, int]]:
+    """For each definition, key or heading, the line that has its name and its last line."""
+    return [] if is_unreadable(text) else [(each.line, each.last_line) for each in read(path, text).definitions]
+
+
 def code_digest(path: str, text: str) -> str | None:
     """A hash that comments, docstrings and layout do not affect, or None for a file of docs.
 

@@ -2,30 +2,30 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from typing import Protocol
 
 from pydantic import BaseModel, Field
 
 from pair.errors import PairError
-from pair.privacy.cleaning import cleaned
-from pair.privacy.masking import mask
-from pair.privacy.quoting import shows_private
+from pair.phrasing import first_few
 from pair.processes.command_line import argv_of
-from pair.readers.read import read_run
 from pair.readers.scope import Invocation
+from pair.repository import repository_of
 from pair.tools.allowed_commands import Listed
 from pair.tools.git_reads import Git
 from pair.tools.masked_commands import look
-from pair.tools.paths import inside, is_closed
-from pair.tools.policy import KnownTest, Unlisted, decide
-from pair.tools.programs import Output, output_of
+from pair.tools.paths import inside
+from pair.tools.policy import KnownTest, Unlisted, decide, runs_tests
+from pair.tools.programs import output_of
+from pair.tools.run_reports import report_of
 from pair.tools.tool import Tool
+from pair.tools.trying import RUN_SECONDS, UserTests, run_in_copy
 from pair.workspace.files import Files
+from pair.workspace.scratch_copy import unsaved
 
 COMMANDS = 4
-RUN_SECONDS = 180
-_HEAD_CHARS, _TAIL_CHARS = 2_000, 10_000
+_IN_A_COPY = "[It ran in a scratch copy, which has no private or ignored files.]"
 
 
 class Overseer(Protocol):
@@ -33,8 +33,7 @@ class Overseer(Protocol):
 
     async def files(self) -> Files: ...
 
-    async def user_tests(self) -> Sequence[Invocation]:
-        """The test commands that the user has run in this project."""
+    async def user_tests(self) -> UserTests: ...
 
     async def approves(self, command: str) -> bool: ...
 
@@ -51,46 +50,41 @@ class Search(BaseModel):
     path: str = "."
 
 
-def run_tool(overseer: Overseer) -> Tool[Run]:
+def run_tool(overseer: Overseer, most_calls: int = COMMANDS) -> Tool[Run]:
     async def run(call: Run) -> str:
         command, files = call.command.strip(), await overseer.files()
         tests, aliases = await overseer.user_tests(), (await Git.of(files)).aliases
-        match await asyncio.to_thread(decide, command, files, tests, aliases):
+        match await asyncio.to_thread(decide, command, files, tests.commands, aliases):
             case Listed() as listed:
                 output = await look(files, listed)
                 overseer.note_run(command, ".")
                 return f"exit {output.code}\n{output.text}"
-            case KnownTest(words, folder):
-                # `env` takes the variables that stood before the program.
-                argv = ["/usr/bin/env", "--", *words]
+            case KnownTest(_, folder):
+                is_test = True
             case Unlisted():
                 if not await overseer.approves(command):
                     return "The user did not allow this command, and it did not run. Do not try it another way."
-                argv, folder = argv_of(command), "."
-        overseer.note_run(command, folder)
-        output = await output_of(argv, files.root / folder, RUN_SECONDS)
-        return await asyncio.to_thread(_reported, command, output, files, folder)
+                is_test, folder, files = runs_tests(command), ".", await overseer.files()
+        invocation, note = Invocation(command, folder), ""
+        if is_test and repository_of(files.root):
+            overseer.note_run(command, folder)
+            output = await run_in_copy(files, invocation, tests.setup)
+            note = _IN_A_COPY if output.code else ""
+        else:
+            if missed := first_few(list(await asyncio.to_thread(unsaved, files))):
+                if is_test:
+                    raise PairError(f"not tried: {missed} is unsaved, and with no git repository Pair makes no copy.")
+                note = f"[It ran on the disk, without the unsaved changes to {missed}.]"
+            overseer.note_run(command, folder)
+            output = await output_of(argv_of(command), files.root / folder, RUN_SECONDS)
+        return (await asyncio.to_thread(report_of, invocation, output, files, note)).text
 
     description = (
         "Run one `command` in the project. The user's own test commands and plain ls, cat, grep, find and "
-        "git status, diff, log, show or blame go ahead. Anything else, pipes and globs too, needs the user's yes."
+        "git status, diff, log, show or blame go ahead. Anything else, pipes and globs too, needs the user's yes. "
+        "Tests see unsaved edits."
     )
-    return Tool("run", description, Run, run, most_calls=COMMANDS)
-
-
-def _reported(command: str, output: Output, files: Files, folder: str) -> str:
-    """A command's outcome for the model. The result comes first, since a small window cuts off the end."""
-    reading = read_run(command, output.code, output.text, files.root / folder, files.root, mask)
-    counts = [f"{count} {word}" for count, word in ((reading.failed, "failed"), (reading.passed, "passed")) if count]
-    result = ", ".join([f"exit {output.code}", *counts])
-    points_at_one = any(is_closed(files, place.file) for place in reading.places)
-    if points_at_one or shows_private(output.text, files.root, files.root / folder, files.private):
-        return f"{result}\n[the output is left out, since it may quote a private file]"
-    text = cleaned(output.text)
-    if len(text) > _HEAD_CHARS + _TAIL_CHARS:
-        text = f"{text[:_HEAD_CHARS]}\n[... output left out ...]\n{text[-_TAIL_CHARS:]}"
-    failures = [f"failed: {failure.id} {failure.message}" for failure in reading.failures[:5]]
-    return "\n".join([result, *failures, text])
+    return Tool("run", description, Run, run, most_calls)
 
 
 def search_tool(

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
 from pair.errors import PairError
@@ -53,6 +54,23 @@ class Git:
         """Git's output, or None when it fails."""
         finished = await run_git(self.files.root, arguments, self.environment, program=self.program)
         return None if finished.code else os.fsdecode(finished.stdout)
+
+    async def uncommitted(self, path: str) -> list[str]:
+        """The open files under `path` that may differ from the last commit: changed, new, or held by an editor."""
+        if await self.ask("rev-parse", "--is-inside-work-tree") != "true\n":
+            raise PairError("the project is not a git repository.")
+        settings = _SETTINGS | await without_filters(self.files.root, self.program)
+        git, spec = replace(self, environment=read_environment(settings)), ("-z", "--", f":(literal){path}")
+        tracked = await git.ask("ls-files", *spec) or ""
+        changed = await git.ask("diff-index", "--name-only", "--relative", "--ignore-submodules", "HEAD", *spec)
+        new = await git.ask("ls-files", "--others", "--exclude-standard", *spec) or ""
+        known = set(tracked.split("\0"))
+        held = [name for name in self.files.buffers if name in known or not (self.files.root / name).exists()]
+        # With no commit yet, every file is new.
+        names = {*(tracked if changed is None else changed).split("\0"), *new.split("\0"), *held}
+        return sorted(
+            name for name in names if name and Path(name).is_relative_to(path) and not is_closed(self.files, name)
+        )
 
     async def run(self, listed: Listed) -> Output:
         # Outside a repository `git diff` compares any two folders.

@@ -14,8 +14,9 @@ from pair.errors import PairError
 from pair.llm.calls import REFUSED, Reply, Round, ToolCall, ToolSpec
 from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError, EmptyReplyError
-from pair.llm.prompt import Prompt
+from pair.llm.prompt import Part, Prompt
 from pair.llm.stepping import Step
+from pair.llm.written_calls import as_parts
 from pair.tools.tool import Tool
 
 _NAME_CHARS = 40
@@ -78,6 +79,7 @@ class _Conversation:
         self._tools, self._limits = tools, limits
         self._on_text, self._on_refusal = on_text, on_refusal
         self._rounds: list[Round] = []
+        self._earlier_rounds = 0
         self._used: Counter[str] = Counter()
         self._gap = ""
 
@@ -86,7 +88,7 @@ class _Conversation:
         while True:
             native = client.calls_tools(model)
             specs = tuple([tool.spec() if native else await self._held(tool, prompt) for tool in self._tools.values()])
-            may_call = len(self._rounds) < self._limits.rounds and not self._is_circling()
+            may_call = self._earlier_rounds + len(self._rounds) < self._limits.rounds and not self._is_circling()
             step = Step(prompt, specs, tuple(self._rounds), self._limits.reply_tokens, may_call, reply.request)
             try:
                 reply = await client.step(model, step, self._pass_on, asked=asked)
@@ -99,11 +101,21 @@ class _Conversation:
                 self.said.append(reply.text)
                 self._gap = "\n\n"
             if not reply.calls and (reply.text or may_call):
+                if (objection := await self._review()) and may_call:
+                    # It starts afresh with all that it has seen, since no call is open that this could answer.
+                    parts = (*prompt.parts, *as_parts(self._rounds), Part("Pair's check of your work", objection, -2))
+                    self._earlier_rounds += len(self._rounds) + 1
+                    prompt, self._rounds, reply = replace(prompt, parts=parts), [], Reply("", False)
+                    continue
                 return Outcome("\n\n".join(self.said), reply.truncated, tuple(self._rounds))
             self._check(reply, may_call)
             calls = tuple(self._tidied(call, number) for number, call in enumerate(reply.calls))
             results = tuple([await self._result(call) for call in calls])
             self._rounds.append(Round(reply.text, calls, results, reply.echo))
+
+    async def _review(self) -> str:
+        objections = [await tool.review() for tool in self._tools.values() if tool.review]
+        return "\n\n".join(filter(None, objections))
 
     async def _held(self, tool: Tool[Any], prompt: Prompt) -> ToolSpec:
         """The tool's spec for a model without tool calling, with the values that its arguments may take."""

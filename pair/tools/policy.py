@@ -77,6 +77,12 @@ def decide(
     return KnownTest(tuple(words), folder) if words and known else Unlisted(command)
 
 
+def runs_tests(command: str) -> bool:
+    """Whether the line runs tests, and is not meant to rewrite files as `jest -u` is."""
+    arguments = [word for step in steps_of(command) for word in step.arguments]
+    return kind_of(command)[0] == "tests" and not any(map(_CHANGES_TESTS.fullmatch, arguments))
+
+
 def _only_tests(test: Invocation) -> bool:
     """Whether the command does nothing but test. A deploy script prints results too, and `jest -u` rewrites files."""
     steps = steps_of(test.command)

@@ -11,6 +11,8 @@ from pair.processes.run import Finished, base_environment, capture, run
 from pair.readers.clip import Clip
 
 SECONDS = 20
+# The exit code of a program that ran out of time, as `timeout` gives it.
+LATE = 124
 
 
 class Output(NamedTuple):
@@ -35,7 +37,7 @@ async def output_of(
     try:
         code = await run(argv, cwd, seconds, clip.add, env=env)
     except TimeoutError:
-        code = 124
+        code = LATE
         clip.add(f"\n[stopped after {seconds:g} s]".encode())
     except OSError as error:
         raise PairError(f"it could not start: {error.strerror}.") from None

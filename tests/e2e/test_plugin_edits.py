@@ -53,6 +53,7 @@ def test_a_suggestion_is_taken_with_one_key_undone_with_one_and_refused_once_its
         nvim.start().type("Go# mine<Esc>:Pair ask how?<CR>")
         screen = nvim.wait("Alt-y or :Pair accept")
         assert "- TIMEOUT = 5\n+ TIMEOUT = 30\nRETRIES = 3\n+ PING = 1\n" in screen
+        assert "▎ not tried: Pair has seen you run no plain test command here" in screen
         nvim.type("<M-y>")
         nvim.wait("Taken into ws.py:1")
         assert nvim.lines() == ["TIMEOUT = 30", "RETRIES = 3", "PING = 1", "# mine"]

@@ -13,6 +13,7 @@ from pair.tools.commands import run_tool, search_tool
 from pair.tools.loop import Limits, converse
 from pair.tools.pointing import point_tool
 from pair.tools.reading import read_tool
+from pair.tools.trying import UserTests
 from pair.workspace.files import Files
 from tests.support.model_server import Calls, ModelServer
 from tests.support.repos import git, make_repo
@@ -273,7 +274,7 @@ class User:
         return Files(self.root, ("/notes/",), {"ws.py": ["TIMEOUT = 30"]})
 
     async def user_tests(self):
-        return TESTS
+        return UserTests(TESTS)
 
     async def approves(self, command):
         self.asked.append(command)

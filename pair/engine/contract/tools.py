@@ -4,12 +4,13 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from pair.config import DriveConfig
 from pair.engine.effects import World
 from pair.events import InProject
 from pair.llm.prompt import Prompt
 from pair.place import Place
-from pair.readers.scope import Invocation
 from pair.tools.tool import Tool
+from pair.tools.trying import UserTests
 from pair.workspace.files import Files
 
 
@@ -69,6 +70,8 @@ class ToolAccess:
     world: World
     shown: Files
     """The files as they were when the prompt was made."""
+    drive: DriveConfig | None = None
+    """The bounds of this answer, if it is a Driver's."""
     read: dict[str, list[str]] = field(default_factory=dict)
     """Each file that the model has read since, as it last saw it: masked."""
 
@@ -80,6 +83,9 @@ class ToolAccess:
         self.read[place.file] = lines
         self.world.report(FileRead(self.project, self.answer, place))
 
+    def note_diff(self, file: str) -> None:
+        self.world.report(FileRead(self.project, self.answer, Place(file, 1)))
+
     def note_point(self, place: Place, note: str) -> None:
         self.world.report(Pointed(self.project, self.answer, place, note))
 
@@ -89,8 +95,8 @@ class ToolAccess:
     def note_run(self, command: str, folder: str) -> None:
         self.world.report(CommandRun(self.project, self.answer, command, folder))
 
-    async def user_tests(self) -> list[Invocation]:
-        return await self.world.ask(TestsWanted(self.project, self.answer), list)
+    async def user_tests(self) -> UserTests:
+        return await self.world.ask(TestsWanted(self.project, self.answer), UserTests)
 
     async def approves(self, command: str) -> bool:
         return await self.world.ask(ApprovalWanted(self.project, self.answer, command), bool, of_user=True)

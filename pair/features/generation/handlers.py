@@ -15,6 +15,7 @@ from pair.errors import PairError
 from pair.features.editor.actions import editor_for, files_of, lines_in_editor, send_change, tell_editors
 from pair.features.generation.jobs import BufferWanted, Generate, Generated, GenerationFailed, Request
 from pair.features.partner.context import SOURCES
+from pair.features.partner.tool_handlers import user_tests
 from pair.features.suggestions.events import Origin, Suggested, SuggestionDeclined
 from pair.features.suggestions.jobs import Piece, PiecesUndone, UndoPieces
 from pair.features.suggestions.objections import objection
@@ -132,7 +133,9 @@ def _start(turn: Turn, task: Task) -> None:
     off = settings_of(turn.db, project).sources_off
     texts = {name: text for name, text in (("goal", goal), ("constraints", rules)) if text and name not in off}
     briefing = tuple(Part(SOURCES[name], text, 1) for name, text in texts.items())
-    job = Generate(project, task.id, turn.config.model, request, files_of(turn, project), briefing)
+    job = Generate(
+        project, task.id, turn.config.model, request, files_of(turn, project), briefing, user_tests(turn, project)
+    )
     turn.start(job_key(task.id), project, job)
     if task.starts == 1:
         announce(turn, project, f"Task {task.number} is writing. /cancel {task.number} stops it.", topic="task")
@@ -162,7 +165,7 @@ def offer_pieces(turn: Turn, event: Generated) -> None:
         return
     origin, left_out, files = cast(Origin, task.read(Request).shape), list(event.left_out), []
     for change, title in event.pieces:
-        suggested = Suggested(project, change, title, origin, task=task.id)
+        suggested = Suggested(project, change, title, origin, task=task.id, tried=event.tried)
         if reason := objection(turn, suggested):
             left_out.append(f"{change.file}: {reason}")
         else:

@@ -1,4 +1,4 @@
-"""The job behind a `/gen` task. It writes nothing: a scaffold grows in a copy of the project that is held in memory."""
+"""The job behind a `/gen` task. It writes nothing in the project: its code is tried in a scratch copy."""
 
 import asyncio
 import os
@@ -13,12 +13,14 @@ from pair import limits
 from pair.config import ModelConfig
 from pair.engine.effects import World
 from pair.errors import PairError
+from pair.features.generation.looking import with_findings
 from pair.features.generation.prompts import Writer
 from pair.features.tasks.events import AboutTask
 from pair.features.tasks.jobs import TaskJob
 from pair.git.runner import GitError, listed_files
 from pair.llm.prompt import Part
 from pair.tools.paths import inside, is_closed
+from pair.tools.trying import RETURNS, Trier, UserTests, not_tried
 from pair.workspace.change import Change
 from pair.workspace.files import Files, shown
 
@@ -26,6 +28,8 @@ _LISTED_FILES = 200
 _NAMED_FILES = 5
 _EARLIER_FILES = 6
 _RECONNECT_SECONDS = 10
+# Trying stops this long before the task's own limit, so that the code is still offered.
+_SPARE_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -46,10 +50,11 @@ class Request:
 
 @dataclass(frozen=True)
 class Generated(AboutTask):
-    """Each change with its title, and why any planned file was left out."""
+    """Each change with its title, why any planned file was left out, and what the user's tests showed."""
 
     pieces: list[tuple[Change, str]]
     left_out: list[str]
+    tried: str = "not tried"
 
 
 @dataclass(frozen=True)
@@ -70,29 +75,62 @@ class Generate(TaskJob):
     request: Request
     files: Files
     briefing: tuple[Part, ...]
+    tests: UserTests
 
     async def run(self, world: World) -> Generated | GenerationFailed:
-        writer, request = Writer(world.models, self.model, self.request.what, self.briefing), self.request
+        deadline = asyncio.get_running_loop().time() + limits.GEN_SECONDS - _SPARE_SECONDS
         try:
-            if request.shape == "scaffold":
-                return await self._scaffold(world, writer)
-            change = await (self._here(world, writer) if request.shape == "here" else self._file(writer))
-            _check_size([change])
+            job = replace(self, files=await self._files_with_buffer(world))
+            writer = Writer(world.models, self.model, self.request.what, self.briefing)
+            writer = await with_findings(writer, job.files, self._target_in_words())
+            made = await job._write(world, writer)
         except PairError as error:
             return GenerationFailed(self.project, self.task, str(error))
-        return Generated(self.project, self.task, [(change, request.what)], [])
+        return await job._tried(world, writer, made, deadline)
+
+    def _target_in_words(self) -> str:
+        request = self.request
+        return f"{request.file}, lines {request.first}-{request.last}" if request.shape == "here" else request.file
+
+    async def _write(self, world: World, writer: Writer) -> Generated:
+        if self.request.shape == "scaffold":
+            return await self._scaffold(world, writer)
+        change = await (self._here(writer) if self.request.shape == "here" else self._file(writer))
+        _check_size([change])
+        return Generated(self.project, self.task, [(change, self.request.what)], [])
+
+    async def _tried(self, world: World, writer: Writer, made: Generated, deadline: float) -> Generated:
+        """`made` with what the tests show of it. Code that broke something is written again, while there is time."""
+        trier = Trier(self.tests, lambda command, _: self.progress(world, f"trying it with `{command}`"))
+        best = replace(made, tried=not_tried("the request ran out of time").words)
+        with suppress(TimeoutError, PairError):
+            async with asyncio.timeout_at(deadline):
+                for returns in range(RETURNS + 1):
+                    changes = [change for change, _ in made.pieces]
+                    verdict = await trier.try_changes(self.files, changes)
+                    together = f" (all {len(changes)} files)" if changes[1:] and verdict.was_tried else ""
+                    best = replace(made, tried=verdict.words + together)
+                    if not verdict.breakage or returns == RETURNS:
+                        break
+                    made = await self._write(world, writer.after_breaking(changes, verdict))
+                    if made.pieces == best.pieces:
+                        break
+        return best
 
     def failed(self, reason: str) -> GenerationFailed:
         """The user is waiting, so this must not wait for the budget as a task's result does."""
         return GenerationFailed(self.project, self.task, reason)
 
-    async def _here(self, world: World, writer: Writer) -> Change:
-        request, files = self.request, self.files
-        if request.checksum is not None and request.file not in files.buffers:
-            # After a restart the task runs before Neovim is back, and the disk lacks what was not saved.
+    async def _files_with_buffer(self, world: World) -> Files:
+        """After a restart the task runs before Neovim is back, and the disk lacks what was not saved."""
+        if self.request.checksum is not None and self.request.file not in self.files.buffers:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_RECONNECT_SECONDS):
-                    files = await world.ask(BufferWanted(self.project, self.task), Files)
+                    return await world.ask(BufferWanted(self.project, self.task), Files)
+        return self.files
+
+    async def _here(self, writer: Writer) -> Change:
+        request, files = self.request, self.files
         lines = await asyncio.to_thread(files.unmasked, request.file)
         if lines is None:
             raise PairError(f"{request.file} is not text, or is too large.")

@@ -4,8 +4,10 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import PurePath
+from typing import Self
 
 from pydantic import BaseModel, Field
 
@@ -16,6 +18,7 @@ from pair.llm.client import ModelClient
 from pair.llm.declining import declines
 from pair.llm.prompt import CUT, Part, Prompt, fit
 from pair.privacy.plain import plain
+from pair.tools.trying import Verdict
 from pair.workspace.change import Change
 
 _HERE_TOKENS = 1500
@@ -23,6 +26,7 @@ _FILE_TOKENS = 8000
 _PLAN_TOKENS = 2000
 _LINES_BEFORE, _LINES_AFTER = 40, 15
 _MUST_FIT = 0
+_WIDEST_GAP = 2
 # As in CommonMark, a fence that is indented this far closes no block.
 _NESTED_INDENT = 4
 
@@ -72,6 +76,16 @@ class Writer:
     what: str
     briefing: tuple[Part, ...]
 
+    def after_breaking(self, changes: Sequence[Change], verdict: Verdict) -> Self:
+        """This writer, told that its `changes` broke something."""
+        attempt = "\n".join(line for change in changes for line in (change.file, *change.diff()))
+        parts = (
+            Part("Your last attempt, which was taken back", attempt, 2),
+            Part("What the tests said of it", f"{verdict.words}\n{verdict.breakage}", 2),
+        )
+        what = f"{self.what}\n\nYour last attempt broke a test. Mend that, unless the request means it to fail."
+        return replace(self, what=what, briefing=(*self.briefing, *parts))
+
     async def here(self, file: str, lines: list[str], first: int, last: int, selected: bool) -> Change:
         """Over lines `first` to `last` if they are `selected`. Otherwise on a blank line, or under one that is not."""
         start = first - 1 if selected or not lines[first - 1].strip() else last
@@ -88,7 +102,7 @@ class Writer:
         if not any(map(str.strip, code)):
             raise PairError("The model only repeated the code that is there.")
         _check_whole(file, chosen, code)
-        return Change.between(file, lines, [*before, *code, *after])
+        return Change.between(file, lines, [*before, *_with_blank_lines(code, before, chosen, after, selected), *after])
 
     async def file(self, file: str, lines: list[str], purpose: str, others: Sequence[Part]) -> Change:
         """`lines` is empty for a file that is not there."""
@@ -194,6 +208,27 @@ def _without_echo(code: list[str], before: list[str], after: list[str]) -> list[
         if echoed > 1:
             written = written[:-echoed]
     return code[written[0] : written[-1] + 1] if written else []
+
+
+def _with_blank_lines(
+    code: list[str], before: list[str], chosen: list[str], after: list[str], selected: bool
+) -> list[str]:
+    """`code` with the blank lines that began and ended the selection, or that parted the definitions at the cursor."""
+
+    def blank_start(lines: Sequence[str]) -> list[str]:
+        return list(takewhile(lambda line: not line.strip(), lines))
+
+    if selected and any(map(str.strip, chosen)):
+        return [*blank_start(chosen), *code, *blank_start(chosen[::-1])[::-1]]
+    if not _DEFINITION.match(code[0].lstrip()) or code[0].startswith(("import", "from")):
+        return code
+    above, below = len(blank_start(before[::-1])), len(blank_start(after))
+    gap = min(above + len(chosen) + below, _WIDEST_GAP)
+    # The file's start and end need no gap, and nor does the line that opens a block or a comment that heads it.
+    last = "".join(before[: len(before) - above][-1:]).strip()
+    heads_it = last.endswith((":", "{")) or last.startswith(("#", "/", "--"))
+    needs_above = bool(last) and (above > 0 or not heads_it)
+    return [*[""] * (gap - above if needs_above else 0), *code, *[""] * (gap - below if after[below:] else 0)]
 
 
 def _indent_of(line: str) -> str:

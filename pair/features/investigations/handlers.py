@@ -240,7 +240,8 @@ def _show(turn: Turn, task: Task, card: str) -> None:
     params = task.read(_Params)
     if params.fix:
         change = as_written(turn, f"task:{task.id}", params.fix)
-        turn.emit(Suggested(task.project_id, change, params.fix_title, "task", task=task.id, mends_regression=True))
+        suggested = Suggested(task.project_id, change, params.fix_title, "task", task=task.id, mends_regression=True)
+        turn.emit(replace(suggested, tried=f"`{params.command}` passed with this, on the files as they were saved"))
 
 
 INVESTIGATION = TaskKind(

@@ -11,9 +11,8 @@ from pair.errors import PairError
 from pair.features.investigations.culprit import Boundary, Search
 from pair.features.investigations.fixing import try_a_fix
 from pair.features.investigations.probe import RUN_SECONDS, Probe
-from pair.features.investigations.rerunning import moved
 from pair.features.investigations.symptom import Symptom, Verdict, complaint_of, exception_in, lacks_something
-from pair.features.investigations.trials import Trials, clear_away
+from pair.features.investigations.trials import Trials
 from pair.features.investigations.wording import SET_UP_HINT, Finding, blame
 from pair.features.tasks.events import AboutTask
 from pair.features.tasks.jobs import TaskJob
@@ -21,6 +20,8 @@ from pair.git import worktrees
 from pair.privacy.patterns import patterns_in
 from pair.readers.command import steps_of
 from pair.readers.reading import Failure, Reading
+from pair.workspace.command_paths import moved
+from pair.workspace.scratch_copy import clear_away
 
 # Runs of the code as it is: when every one fails, and otherwise.
 _STEADY_RUNS, _MOST_RUNS = 6, 10
@@ -87,8 +88,7 @@ class Investigate(TaskJob):
         now = await worktrees.snapshot(self.root, self.private)
         trials = Trials(await worktrees.add(self.root, scratch, now), self.folder, now, self.typed_in)
         cwd = scratch / self.cwd.relative_to(top)
-        if outside := await asyncio.to_thread(trials.paths_outside, command, cwd):
-            raise PairError(f"It names {outside[0]}, and so would run in your own tree. Give it with relative paths.")
+        await asyncio.to_thread(trials.check_paths, command, cwd)
         last = next((step.folder for step in reversed(steps_of(self.command))), ".")
         try:
             borrowed = await trials.prepare(self.setup, (self.cwd / last).resolve(), self.private)

@@ -60,7 +60,7 @@ class Probe:
     async def read(self) -> Reading | None:
         """Run the command on the files as they are. None when it does not end in time."""
         self.runs, self.latest = self.runs + 1, None
-        code, output = await self.trials.run(self.command, self.cwd, self._seconds)
+        code, output = await self.trials.run(self.command, self.cwd, self._seconds, self.trials.typed_in)
         if code is None:
             return None
         root = self.trials.tree.root

@@ -3,15 +3,12 @@
 import posixpath
 import re
 import shlex
-from pathlib import Path
 
-from pair.errors import PairError
 from pair.readers.command import Step, steps_of
 from pair.readers.programs import kind_of, working_steps
 
 # These only prepare a shell, or show output.
 _HARMLESS = frozenset({"cd", "source", ".", "export", "clear", "echo", "tail", "head", "grep", "rg", "cat", "less"})
-_GIT_READS = frozenset({"diff", "status", "grep", "ls-files", "rev-parse", "log", "show", "describe"})
 _INTERPRETERS = frozenset({"python", "sh", "bash", "node", "ruby", "perl", "lua", "luajit", "php", "nvim"})
 # `make test deploy` is more than a test.
 _SHIPS = re.compile(r"\b(?:deploy|publish|release|upload|push|install|migrate)\b")
@@ -39,24 +36,6 @@ def only_checks(command: str, was_read_as_tests: bool) -> bool:
 
 def _ships(step: Step) -> bool:
     return any(_SHIPS.match(word) and "/" not in word for word in (step.program.removeprefix("./"), *step.arguments))
-
-
-def moved(command: str, folder: Path, top: Path, scratch: Path) -> str:
-    """`command`, typed in `folder`, with its paths into the repository at `top` leading into `scratch` instead."""
-    spellings = [str(top)]
-    if top.is_relative_to(home := Path.home().resolve()):
-        spellings += [f"{start}/{top.relative_to(home)}" for start in ("~", "$HOME", "${HOME}")]
-    own_tree = re.compile(rf"""(?<![\w./-])(?:{"|".join(map(re.escape, spellings))})(?![^\s/'":;&|)])""")
-    if own_tree.search(command) and shlex.quote(str(scratch)) != str(scratch):
-        raise PairError(f"It names {top}, and so would run in your own tree. Give it with relative paths.")
-    command = own_tree.sub(lambda _: str(scratch), command)
-    for step in steps_of(command):
-        cwd = Path(posixpath.normpath(scratch / folder.relative_to(top) / step.folder))
-        if step.program == "git" and next(iter(step.arguments), "") not in _GIT_READS:
-            raise PairError("It runs git, and a worktree shares your branches and stashes. Give the test alone.")
-        if not cwd.is_relative_to(scratch) or step.folder.startswith(("~", "$")):
-            raise PairError(f"It moves to {step.folder}, which may be outside a scratch worktree.")
-    return command
 
 
 def files_named(command: str, folder: str) -> list[str]:

@@ -12,7 +12,7 @@ from pair.features.ledger.handlers import to_ledger
 from pair.features.partner.context_commands import context_of
 from pair.features.partner.jobs import Answered, AnswerFailed, AnswerGrew, StreamAnswer, job_key
 from pair.features.partner.roles import tools_of
-from pair.machines.answer import ANSWER
+from pair.machines.answer import ANSWER, drive_bounds
 from pair.models.message import Answer, unanswered
 from pair.models.session import Session, live_session
 from pair.models.setting import settings_of
@@ -50,6 +50,7 @@ def stream(answer: Answer, turn: Turn) -> None:
         session.edits,
         tools_of(turn.live.features, answer.role),
         [feature.add_to_prompt for feature in turn.live.features if feature.add_to_prompt],
+        drive_bounds(answer, turn),
     )
     turn.start(job_key(answer.id), answer.project_id, job)
     if files := job.context.files_read():

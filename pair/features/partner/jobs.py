@@ -4,15 +4,14 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pair.config import ModelConfig
+from pair.config import DriveConfig, ModelConfig
 from pair.engine.contract.tools import AboutAnswer, AddToPrompt, RoleTool, ToolAccess
 from pair.engine.effects import Job, World
 from pair.events import InProject
 from pair.features.partner.context import ANSWER_TOKENS, SOURCES, Context
-from pair.limits import ANSWER_ROUNDS
 from pair.llm.stepping import Step
-from pair.machines.answer import answer_seconds
-from pair.tools.loop import Limits, converse
+from pair.machines.answer import answer_limits
+from pair.tools.loop import converse
 
 
 @dataclass(frozen=True)
@@ -50,9 +49,10 @@ class StreamAnswer(Job):
     edits: int
     tools: Sequence[RoleTool]
     additions: Sequence[AddToPrompt]
+    drive: DriveConfig | None
 
     async def run(self, world: World) -> Answered:
-        access = ToolAccess(self.project, self.answer, world, self.context.files)
+        access = ToolAccess(self.project, self.answer, world, self.context.files, self.drive)
         prompt = await asyncio.to_thread(self.context.prompt, self.question)
         for add in self.additions:
             prompt = await add(access, prompt)
@@ -61,7 +61,7 @@ class StreamAnswer(Job):
             self.model,
             prompt,
             [tool.build(access) for tool in self.tools],
-            Limits(ANSWER_ROUNDS, answer_seconds(self.model), ANSWER_TOKENS),
+            answer_limits(self.model, ANSWER_TOKENS, self.drive),
             lambda text: world.report(AnswerGrew(self.project, self.answer, text)),
             on_refusal=lambda line: world.report(CallRefused(self.project, self.answer, line)),
         )

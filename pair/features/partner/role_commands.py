@@ -13,22 +13,22 @@ routes = Routes()
 
 @routes.command("navigate")
 def navigate(turn: Turn, project: int, argument: str) -> None:
-    """Make the Partner a Navigator, which reads, points and suggests, and runs nothing. This is the default."""
+    """Make the Partner a Navigator, which reads, searches, points and suggests. This is the default."""
     if any(answer.role != "navigator" for answer in unanswered(turn.db, project)):
         turn.emit(events.StopAsked(project))
-    _take(turn, project, "navigator", "Navigator: I read, point and suggest, and run nothing.")
+    _take(turn, project, "navigator", "Navigator: I read, search, point and suggest.")
     if argument:
         put_question(turn, project, argument)
 
 
 @routes.command("scout", "[QUESTION]")
 def scout(turn: Turn, project: int, question: str) -> None:
-    """Make the Partner a Scout, which also searches and runs commands. With a question, for that one alone."""
+    """Make the Partner a Scout, which also runs commands. With a question, for that one alone."""
     if question:
         put_question(turn, project, question, "scout")
         return
     back = f"{command_prefix(turn)}navigate"
-    words = f"Scout: I also search, and run up to {COMMANDS} commands a question. `{back}` ends that."
+    words = f"Scout: I also run up to {COMMANDS} commands a question. `{back}` ends that."
     _take(turn, project, "scout", words)
 
 

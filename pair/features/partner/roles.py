@@ -2,7 +2,8 @@
 
 from pair.engine.contract.tools import RoleTool
 from pair.engine.feature import Features
-from pair.tools.commands import run_tool, search_tool
+from pair.tools.commands import COMMANDS, run_tool, search_tool
+from pair.tools.overviews import diff_tool, outline_tool
 from pair.tools.pointing import point_tool
 from pair.tools.reading import read_tool
 
@@ -11,9 +12,11 @@ ROLES = ("navigator", "scout", "driver")
 
 TOOLS = [
     RoleTool("navigator", 10, lambda access: read_tool(access.files, access.note_read)),
+    RoleTool("navigator", 12, lambda access: search_tool(access.files, access.note_search)),
+    RoleTool("navigator", 14, lambda access: outline_tool(access.files, access.note_read)),
+    RoleTool("navigator", 16, lambda access: diff_tool(access.files, access.note_diff)),
     RoleTool("navigator", 30, lambda access: point_tool(access.files, access.note_point)),
-    RoleTool("scout", 50, lambda access: search_tool(access.files, access.note_search)),
-    RoleTool("scout", 60, run_tool),
+    RoleTool("scout", 60, lambda access: run_tool(access, access.drive.commands if access.drive else COMMANDS)),
 ]
 
 

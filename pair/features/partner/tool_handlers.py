@@ -14,9 +14,11 @@ from pair.features.ledger.handlers import to_ledger
 from pair.features.partner.jobs import CallRefused, job_key
 from pair.models.message import Answer, Extras
 from pair.models.run import user_test_commands
+from pair.models.setting import settings_of
 from pair.place import Place
 from pair.privacy.cleaning import cleaned
 from pair.readers.scope import Invocation
+from pair.tools.trying import UserTests
 
 routes = Routes()
 
@@ -77,9 +79,14 @@ def tell_search(turn: Turn, event: FilesSearched) -> None:
     to_ledger(turn, event.project, "read", f"a search for {event.pattern}{where}, for a question")
 
 
+def user_tests(turn: Turn, project: int) -> UserTests:
+    commands = [Invocation(*found) for found in user_test_commands(turn.db, project)]
+    return UserTests(commands, settings_of(turn.db, project).setup, turn.config.try_changes)
+
+
 @routes.on(TestsWanted)
 def hand_tests(turn: Turn, event: TestsWanted) -> None:
-    turn.resume(job_key(event.answer), [Invocation(*found) for found in user_test_commands(turn.db, event.project)])
+    turn.resume(job_key(event.answer), user_tests(turn, event.project))
 
 
 @routes.on(CommandRun)

@@ -1,15 +1,17 @@
 """The suggestions that an answer or a remark carries."""
 
 import re
+from dataclasses import replace
 
 from pair.engine.contract.triggers import GateRule
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.features.alerts.failure_triggers import REGRESSION, RedChecks
 from pair.features.partner.jobs import job_key
+from pair.features.partner.tool_handlers import say_during
 from pair.features.remarks.events import RemarkShown
 from pair.features.remarks.jobs import Worded
-from pair.features.suggestions.edit_tools import AboutChange, Ruling, SuggestionWanted
+from pair.features.suggestions.edit_tools import AboutChange, Ruling, SuggestionReturned, SuggestionWanted
 from pair.features.suggestions.events import Origin, Suggested
 from pair.features.suggestions.objections import objection
 from pair.features.suggestions.withheld_secrets import as_written, for_storing
@@ -47,8 +49,13 @@ def offer_with_answer(turn: Turn, event: SuggestionWanted) -> None:
     suggested = from_answer(turn, event, "answer")
     ruling = Ruling(objection(turn, suggested))
     turn.resume(job_key(event.answer), ruling)
-    if ruling.objection is None:
-        turn.emit(suggested)
+    if ruling.objection is None and event.tried:
+        turn.emit(replace(suggested, tried=event.tried))
+
+
+@routes.on(SuggestionReturned)
+def tell_returned(turn: Turn, event: SuggestionReturned) -> None:
+    say_during(turn, event.answer, f"A suggestion goes back to the model: {event.words}.")
 
 
 @routes.on(Worded)
@@ -64,4 +71,5 @@ def offer_with_remark(turn: Turn, event: RemarkShown) -> None:
     if moment.fix:
         change, title = as_written(turn, f"moment:{moment.id}", moment.fix.change), moment.fix.title
         mends = _has_regression(turn, moment.session_id)
-        turn.emit(Suggested(event.project, change, title, "remark", event.remark, mends_regression=mends))
+        tried = "not tried: Pair runs no model's code unasked"
+        turn.emit(Suggested(event.project, change, title, "remark", event.remark, mends_regression=mends, tried=tried))

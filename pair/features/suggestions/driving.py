@@ -9,9 +9,10 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.editor.actions import editor_for, send_change
 from pair.features.partner.jobs import job_key
+from pair.features.partner.tool_handlers import say_during
 from pair.features.suggestions.answers_and_remarks import from_answer
 from pair.features.suggestions.commands import ready
-from pair.features.suggestions.edit_tools import MOST_EDITS, EditWanted, Ruling
+from pair.features.suggestions.edit_tools import EditsTried, EditWanted, Ruling
 from pair.features.suggestions.events import (
     AboutSuggestion,
     ChangeRefused,
@@ -24,6 +25,7 @@ from pair.features.suggestions.objections import objection
 from pair.features.suggestions.previews import say_diff
 from pair.models.message import unanswered
 from pair.models.suggestion import Suggestion, followed_suggestions, suggestion_in
+from pair.phrasing import counted
 
 _REFUSALS = {
     "changed": "its lines have changed since you read them.",
@@ -40,6 +42,8 @@ class _Drive:
 
     editor: int
     edits: int = 0
+    # What the user's tests showed of the edits, unless there has been another since.
+    tried: str | None = None
 
 
 @dataclass
@@ -69,7 +73,7 @@ def _is_an_edit(turn: Turn, event: AboutSuggestion) -> bool:
 
 @routes.command("drive", "WHAT")
 def drive(turn: Turn, project: int, what: str) -> None:
-    """Hand the Partner the keyboard for up to five edits, which it never saves. Any key in Neovim takes over."""
+    """Hand the Partner the keyboard for one change. It saves nothing. Any key in Neovim takes over."""
     if not what:
         raise PairError("Drive where? Say what to change after the command.")
     if turn.config.model is None:
@@ -88,7 +92,7 @@ def begin(turn: Turn, event: _HandedOver) -> None:
     editor = editor_for(turn, event.project)
     turn.live.project_state(event.project, _Keyboard).drive = _Drive(editor.id)
     turn.send(editor, "drive", on=True)
-    words = f"Driving, for up to {MOST_EDITS} edits. Any key in Neovim takes over."
+    words = f"Driving, for up to {counted(turn.config.drive.edits, 'edit')}. Any key in Neovim takes over."
     say(turn, event.project, words, surface="both", editor=editor, topic="drive")
 
 
@@ -124,8 +128,16 @@ def count_edit(turn: Turn, event: SuggestionTaken) -> None:
     if _is_an_edit(turn, event):
         say_diff(turn, turn.db.get_one(Suggestion, event.suggestion))
         if driving := _drive_in(turn, event.project):
-            driving.edits += 1
+            driving.edits, driving.tried = driving.edits + 1, None
             _rule(turn, event.project, None)
+
+
+@routes.on(EditsTried)
+def note_tried(turn: Turn, event: EditsTried) -> None:
+    if driving := _drive_in(turn, event.project):
+        driving.tried = event.words
+        if event.goes_back:
+            say_during(turn, event.answer, f"The edits go back to the model: {event.words}.")
 
 
 @routes.on(ChangeRefused, ChangeFailed)
@@ -152,6 +164,8 @@ def hand_back(turn: Turn, event: events.AnswerClosed) -> None:
         made = {0: "Nothing was changed.", 1: "1 edit, not saved: `u` undoes it."}.get(
             driving.edits, f"{driving.edits} edits, not saved: `u` undoes one at a time."
         )
+        if driving.edits:
+            made += f"\nTests: {driving.tried or 'not tried'}."
         say(turn, event.project, f"The keyboard is yours. {made}", surface="both", editor=editor, topic="drive")
 
 

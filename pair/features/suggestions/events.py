@@ -25,6 +25,8 @@ class Suggested(InProject):
     task: int | None = None
     # It is then refused if it only takes back the user's own latest edits.
     mends_regression: bool = False
+    # What the user's tests showed of it.
+    tried: str = "not tried"
 
 
 @dataclass(frozen=True)

@@ -97,6 +97,7 @@ def offer(turn: Turn, event: Suggested) -> None:
         trigger=remark.trigger if remark else None,
         task_id=event.task,
         offered_at=turn.now,
+        tried=cleaned_line(event.tried),
     )
     # Its lines are withheld under its id, which it has only now.
     store_lines(turn, SUGGESTION.create(turn, suggestion), change.new)
@@ -160,8 +161,12 @@ def follow_edit(turn: Turn, event: events.BufferChanged) -> None:
         for hunk in event.hunks:
             touched |= first < hunk.first + hunk.removed and hunk.first < first + count
             first = hunk.follow(first)
+        edited = touched and isinstance(event, events.Edited)
+        # The old lines may still stand beside those that were added, but an edit that removes none is no undo.
+        has_grown = suggestion.state in TAKEN and len(suggestion.new) > len(suggestion.old)
+        is_no_undo = edited and has_grown and all(hunk.added >= hunk.removed for hunk in event.hunks)
         if lines is not None:
-            _compare(turn, suggestion, lines, touched and isinstance(event, events.Edited), first)
+            _compare(turn, suggestion, lines, edited, first, is_no_undo)
 
 
 @routes.on(events.BufferRead)
@@ -171,13 +176,22 @@ def follow_reload(turn: Turn, event: events.BufferRead) -> None:
             _compare(turn, suggestion, event.lines, edited=False)
 
 
-def _compare(turn: Turn, suggestion: Suggestion, lines: list[str], edited: bool, first: int | None = None) -> None:
+def _compare(
+    turn: Turn,
+    suggestion: Suggestion,
+    lines: list[str],
+    edited: bool,
+    first: int | None = None,
+    is_no_undo: bool = False,
+) -> None:
     """Find its lines in the buffer, as they were before it or after. `edited` says that the user has touched them."""
     if suggestion.is_whole_file and suggestion.state == "offered":
         # A whole file is checked when it is written.
         return
     change = replace(change_of(turn, suggestion), first=first or suggestion.first)
-    sides = [("undo", change), *([("redo", change.reversed())] if suggestion.state != "offered" else [])]
+    sides = [] if is_no_undo else [("undo", change)]
+    if suggestion.state != "offered":
+        sides.append(("redo", change.reversed()))
     # One side may be part of the other, so the longer goes first.
     for trigger, side in sorted(sides, key=lambda one: -len(one[1].old)):
         if side.old and (found := side.located_in(lines)):

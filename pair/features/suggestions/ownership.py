@@ -118,14 +118,20 @@ def follow_rename(turn: Turn, event: FileRenamed) -> None:
 @routes.on(SuggestionTaken)
 def note_taken(turn: Turn, event: SuggestionTaken) -> None:
     piece = turn.db.get_one(Suggestion, event.suggestion)
-    if piece.origin in SHAPES and piece.task_id is not None:
+    if piece.origin == "drive" or (piece.origin in SHAPES and piece.task_id is not None):
         turn.emit_last(_EditFollowed(event.project, piece.id, _mark_taken))
 
 
 def _mark_taken(turn: Turn, piece: Suggestion) -> None:
-    assert piece.task_id
-    fresh, project = _marks_for(change_of(turn, piece)), piece.project_id
-    turn.db.add(Ownership(project_id=project, file=piece.file, task_id=piece.task_id, taken=len(fresh), marks=fresh))
+    fresh = _marks_for(change_of(turn, piece))
+    row = Ownership(project_id=piece.project_id, file=piece.file, taken=len(fresh), marks=fresh)
+    row.task_id, row.edit_id = _writer_of(piece)
+    turn.db.add(row)
+
+
+def _writer_of(piece: Suggestion) -> tuple[int | None, int | None]:
+    """The `task_id` and the `edit_id` of the piece's ownership."""
+    return (None, piece.id) if piece.origin == "drive" else (piece.task_id, None)
 
 
 def _marks_for(change: Change) -> list[Mark]:
@@ -145,7 +151,8 @@ def _unmark_typed(lines: frozenset[int], turn: Turn, piece: Suggestion) -> None:
 
 
 def _rows_of(turn: Turn, piece: Suggestion) -> list[Ownership]:
-    return [row for row in ownerships_of(turn.db, piece.project_id, piece.file) if row.task_id == piece.task_id]
+    rows = ownerships_of(turn.db, piece.project_id, piece.file)
+    return [row for row in rows if (row.task_id, row.edit_id) == _writer_of(piece)]
 
 
 @routes.on(SuggestionMoved)

@@ -52,6 +52,8 @@ def say_diff(turn: Turn, suggestion: Suggestion, waiting: int = 0) -> None:
     else:
         heading = f"{change.place}: {suggestion.title}"
         actions = "" if suggestion.origin == "drive" else "/accept takes it · /dismiss declines it"
+    if suggestion.origin != "drive":
+        heading += f" · {suggestion.tried}"
     say(
         turn,
         project,
@@ -89,6 +91,7 @@ def _publish(turn: Turn, client: Client, kind: str, suggestion: Suggestion | Non
         kind,
         suggestion=suggestion.id,
         title=suggestion.title,
+        tried=suggestion.tried,
         file=str(root_of(turn, suggestion.project_id) / suggestion.file),
         first=suggestion.first,
         old=suggestion.old,

@@ -1,7 +1,11 @@
 """`/gen`, `/keep`, `/undo` and `/own`, through the whole engine, with a model that has no tool calling."""
 
+import asyncio
+
 import pytest
 
+from pair.features.generation.prompts import Writer
+from pair.llm.client import ModelClient
 from tests.support.model_server import ModelServer, Scripted
 from tests.support.repos import git
 
@@ -39,11 +43,11 @@ def day(story, server):
 def test_here_survives_a_restart_and_its_lines_are_counted(day, server):
     server.add(fenced(MEAN), fenced("x = 1"))
     day.say("/gen here the mean").restart().wait(minutes=20).ex("Pair accept")
-    day.edit("cart.py", 7, "    count = max(len(prices), 1)").edit("cart.py", 1, "import math\nimport os").restart()
+    day.edit("cart.py", 8, "    count = max(len(prices), 1)").edit("cart.py", 1, "import math\nimport os").restart()
     played = day.say("/gen file x.py one").say("/gen drop").say("/stats").say("/own").say("/stats").play()
     assert "reconnect after sleep" in server.requests[0].text
     assert played.states("task") == ["queued", "running", "completed"]
-    assert [marks["lines"] for marks in played.received("marks")][-2:] == [[(7, 7), (9, 10)], []]
+    assert [marks["lines"] for marks in played.received("marks")][-2:] == [[(8, 8), (10, 11)], []]
     assert "/gen: 2 requests (here 1 · file 1 · scaffold 0); pieces taken 1 · dropped 1\n" in played.chat
     assert "4 lines taken: yours 1 (25%) · not yours yet 3 · gone 0" in played.chat
     assert "4 lines taken: yours 4 (100%) · not yours yet 0 · gone 0" in played.chat
@@ -227,3 +231,26 @@ def test_a_file_that_is_deleted_unopened_counts_as_gone_until_it_is_back(day, se
         "not yours yet 0 · gone 4",
         "not yours yet 4 · gone 0",
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "last", "selected", "code", "wanted"),
+    [
+        ("a = 1\n\nb = 2\n\n\nc = 3", 2, 5, True, "b = 4", "a = 1\n\nb = 4\n\n\nc = 3"),
+        ("a = 1\n\n\nc = 3", 2, 2, False, "def b(): ...", "a = 1\n\n\ndef b(): ...\n\n\nc = 3"),
+        ("a = 1\n\nc = 3", 1, 1, False, "def b(): ...", "a = 1\n\ndef b(): ...\n\nc = 3"),
+        ("# Bees.\n\nc = 3", 2, 2, False, "def b(): ...", "# Bees.\ndef b(): ...\n\nc = 3"),
+        ("a = 1\n\nc = 3", 2, 2, False, "b = 2\n\n\nd = 4", "a = 1\nb = 2\n\n\nd = 4\nc = 3"),
+    ],
+)
+def test_blank_lines_around_the_place_are_kept(server, text, first, last, selected, code, wanted):
+    async def write():
+        client = ModelClient()
+        try:
+            return await Writer(client, server.model_config(), "it", ()).here("a.py", lines, first, last, selected)
+        finally:
+            await client.close()
+
+    server.add(fenced(code))
+    lines = text.split("\n")
+    assert "\n".join(asyncio.run(write()).applied_to(lines)) == wanted

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from pair.errors import PairError
 from pair.features.investigations.bisecting import next_to_try, span_of
-from pair.features.investigations.rerunning import moved, only_checks, reads_as_command
+from pair.features.investigations.rerunning import only_checks, reads_as_command
 from pair.features.investigations.symptom import Symptom
 from pair.readers.read import read_run
+from pair.workspace.command_paths import moved
 from tests.support.story import pytest_output
 
 

@@ -8,6 +8,7 @@ from tests.support.scripted_judge import ScriptedJudge
 WS = "src/ws.py"
 FIX = {"path": WS, "old": "SETTING_42 = 42", "new": "SETTING_42 = 0", "title": "reset the setting"}
 WORDED = "test_a fails at src/ws.py:42 in a terminal that you cannot see."
+UNTRIED = "not tried: Pair has seen you run no plain test command here"
 SECRET = "ghp_" + "a1B2c3D4e5" * 4
 
 
@@ -44,7 +45,9 @@ def test_taken_saved_and_kept_it_is_a_fact_of_the_debrief(offered):
         .say("/debrief facts")
         .play()
     )
-    assert played.said("src/ws.py:42:") == ["src/ws.py:42: reset the setting\n-SETTING_42 = 42\n+SETTING_42 = 0"]
+    assert played.said("src/ws.py:42:") == [
+        f"src/ws.py:42: reset the setting · {UNTRIED}\n-SETTING_42 = 42\n+SETTING_42 = 0"
+    ]
     assert played.states("suggestion") == ["offered", "accepted", "kept"]
     assert (played.player.root / WS).read_text().split("\n")[42] == "SETTING_42 = 0"
     assert "✓ Kept Pair's change to src/ws.py" in played.chat
@@ -176,13 +179,12 @@ def edit(number):
     return "edit", {"path": WS, "old": f"SETTING_{number} = {number}\n", "new": f"SETTING_{number} = 0\n"}
 
 
-def test_the_driver_makes_five_edits_and_hands_back(day, server):
-    server.add(Calls(*map(edit, range(11, 17))), "Done.", Calls(edit(20)), "I cannot.")
+def test_the_driver_makes_many_edits_and_hands_back(day, server):
+    server.add(Calls(*map(edit, range(7, 19))), "Done.", Calls(edit(20)), "I cannot.")
     played = day.say("/drive zero them").say("One more").play()
-    assert [line(played, number)[-3:] for number in (11, 15, 16, 20)] == ["= 0", "= 0", " 16", " 20"]
-    assert "the limit is 5" in server.requests[1].results[-1]
+    assert [line(played, number)[-3:] for number in (7, 18, 19, 20)] == ["= 0", "= 0", " 19", " 20"]
     assert "not among the tools" in server.requests[3].results[-1]
-    assert played.said("The keyboard is yours. 5 edits, not saved")
+    assert played.said(f"The keyboard is yours. 12 edits, not saved: `u` undoes one at a time.\nTests: {UNTRIED}.")
     assert [message["on"] for message in played.received("drive")] == [True, False]
     assert played.rows("SELECT edits FROM session") == [(0,)]
     assert "SETTING_11 = 11" in (played.player.root / WS).read_text()

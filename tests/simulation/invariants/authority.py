@@ -128,6 +128,9 @@ class Authority:
                 )
                 if command in self._allowed[project]:
                     self._allowed[project].remove(command)
+            case "StreamAnswer" | "Generate":
+                # A change is tried with a test command of the user's own.
+                may = "pytest" in command and any(run.command == command for run in page.runs)
             case _:
                 may = False
         life.require(

@@ -13,7 +13,7 @@ from unittest import mock
 from pair.features.changes import jobs as change_jobs
 from pair.git import history, objects, project, runner
 from pair.processes import command_line
-from pair.tools import git_reads, masked_commands, programs
+from pair.tools import git_reads, masked_commands, programs, trying
 from tests.simulation.world.jobs import running
 from tests.simulation.world.project import SOURCES
 
@@ -36,6 +36,9 @@ def patches(life):
     async def output_of(argv, cwd, *_):
         return programs.Output(*await execute(argv[2] if argv[1] == "-c" else shlex.join(argv[2:]), cwd))
 
+    async def run_in_copy(files, test, setup):
+        return programs.Output(*await execute(test.command, files.root))
+
     def forbidden(*arguments, **_):
         life.require(False, "every job is simulated", f"a real process, signal or thread: {arguments}")
         raise OSError("not in a simulation")
@@ -52,6 +55,7 @@ def patches(life):
         runner.listed_files: _giving(list(SOURCES)),
         command_line.shell: shell,
         programs.output_of: output_of,
+        trying.run_in_copy: run_in_copy,
         masked_commands.look: _giving(programs.Output(0, "src\n")),
     }
     for real, stand_in in stand_ins.items():

@@ -75,8 +75,11 @@ function M.draw(diff)
     shift = shift + hunk.removed - hunk.added
     if diff.caption and index == #found then
       local at = #rows > SHORT_ROWS and 0 or #rows
-      for number, row in ipairs(style.wrap(diff.caption, math.max(width - 2, 1))) do
-        table.insert(rows, at + number, { { "▎ ", "PairBar" }, { row, "PairActions" } })
+      for line in vim.gsplit(diff.caption, "\n") do
+        for _, row in ipairs(style.wrap(line, math.max(width - 2, 1))) do
+          at = at + 1
+          table.insert(rows, at, { { "▎ ", "PairBar" }, { row, "PairActions" } })
+        end
       end
     end
     -- What goes is always drawn above what comes.

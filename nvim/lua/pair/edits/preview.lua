@@ -9,6 +9,7 @@ local when_idle = require("pair.show.when_idle")
 ---@class pair.Offer
 ---@field suggestion integer
 ---@field title string
+---@field tried? string What the user's tests showed of it.
 ---@field file string
 ---@field first integer
 ---@field old string[]
@@ -63,7 +64,7 @@ function M.draw()
       old = shown.old,
       new = shown.new,
       holds = "old",
-      caption = shown.title .. " · " .. M.hints(),
+      caption = shown.title .. " · " .. M.hints() .. (shown.tried and "\n" .. shown.tried or ""),
     })
   end
 end

@@ -108,6 +108,10 @@ local function open(scratch, window)
   )
   vim.wo[window][0].winbar = bar
   api.nvim_buf_clear_namespace(scratch.buffer, NAMESPACE, 0, -1)
+  if offer.tried then
+    local mark = { virt_lines = { { { "▎ ", "PairBar" }, { offer.tried, "PairActions" } } } }
+    api.nvim_buf_set_extmark(scratch.buffer, NAMESPACE, api.nvim_buf_line_count(scratch.buffer) - 1, 0, mark)
+  end
   if #offer.old > 0 then
     local new = lines_of(scratch.buffer)
     diff.draw({ buffer = scratch.buffer, namespace = NAMESPACE, first = 1, old = offer.old, new = new, holds = "new" })
