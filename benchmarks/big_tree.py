@@ -32,7 +32,7 @@ def big_debrief(root: Path, files: int) -> None:
                 file.write_text(MODULE.replace("+ 7", f"+ 1{turn}"))
             editor.request({"type": "save", "file": str(root / "part_0/file_0.py")})
             began = time.perf_counter()
-            subprocess.run(["git", "status", "--short"], cwd=root, check=True)
+            subprocess.run(["git", "status", "--short"], cwd=root, check=True, capture_output=True)
             between = time.perf_counter()
             editor.request({"type": "command", "text": "end"})
             statuses.append(between - began)

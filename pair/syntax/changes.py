@@ -56,6 +56,7 @@ class _Finding:
 
 def compare(files: Iterable[FileVersions]) -> list[Change]:
     """What changed, by file and line. A file that was added, removed or renamed also gets a change of its own."""
+    read.cache_clear()
     findings = [finding for file in files for finding in _compare_file(file)]
     changes = _without_members(_match_moves(findings))
     return sorted(changes, key=lambda change: (change.path, change.line))

@@ -4,6 +4,7 @@ Some grammars crash on extreme nesting, and a long parse holds the interpreter's
 The child starts when it is first needed, and leaves after a minute with nothing to do, or when its parent does.
 """
 
+import gc
 import pickle
 import select
 import subprocess
@@ -58,6 +59,8 @@ def _ask(call: Callable[[], object]) -> object:
 
 
 def _serve() -> None:
+    # Outlines are many small objects that stay in use, so frequent searches for cycles only cost time.
+    gc.set_threshold(200_000)
     while select.select([sys.stdin], [], [], _IDLE_SECONDS)[0]:
         pickle.dump(pickle.load(sys.stdin.buffer)(), sys.stdout.buffer)
         sys.stdout.buffer.flush()

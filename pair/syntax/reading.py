@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from pair.syntax.languages import language_of
@@ -29,6 +30,8 @@ def is_unreadable(text: str) -> bool:
     return len(text) > MAX_CHARS or text.count("\n") > MAX_LINES or "\0" in text
 
 
+# The files that `compare` has read are searched for loose ends next. It empties this when it begins.
+@lru_cache(maxsize=400)
 def read(path: str, text: str) -> Outline:
     """Outline a readable text. Line endings and a byte order mark make no difference."""
     # The readers are imported here so that a parser is loaded only when a file needs it.
