@@ -15,7 +15,9 @@ from pathlib import Path
 from live_model import live_model
 
 from pair.config import ModelConfig
+from pair.evidence.checker import Checker
 from pair.features.debrief import wording
+from pair.features.debrief.model.material import Material
 from pair.features.debrief.model.prompts import write_note
 from pair.llm.client import ModelClient
 from pair.llm.errors import ModelError
@@ -71,7 +73,7 @@ def report(note: Note, sheet: FactSheet) -> Counter[str]:
 
 
 async def measure(model: ModelConfig, sheets: list[FactSheet]) -> None:
-    client = ModelClient()
+    checker = Checker(ModelClient(), model, on_exam=print)
     totals: Counter[str] = Counter()
     for number, sheet in enumerate(sheets, 1):
         print(f"\n{number}. {sheet.project}")
@@ -81,7 +83,7 @@ async def measure(model: ModelConfig, sheets: list[FactSheet]) -> None:
             )
         started = time.monotonic()
         try:
-            totals += report(await write_note(client, model, sheet), sheet)
+            totals += report(await write_note(checker, sheet, Material()), sheet)
         except ModelError as error:
             print(f"  no note: {error}")
         print(f"  {time.monotonic() - started:.0f} s", flush=True)

@@ -12,7 +12,8 @@ from pathlib import Path
 from live_model import live_model
 
 from pair.config import ModelConfig
-from pair.features.knowledge.prompts import Claim, Finding, Said, borne_out, claims
+from pair.evidence.checker import Checker
+from pair.features.knowledge.prompts import Finding, Proposed, Said, proposed, supported
 from pair.llm.client import ModelClient
 
 Label = tuple[str, str]
@@ -28,7 +29,7 @@ def read_chats(file: Path) -> list[tuple[list[Said], list[Label]]]:
     return chats
 
 
-def right(entries: Sequence[Claim | Finding], labels: list[Label], *, by_kind: bool) -> int:
+def right(entries: Sequence[Proposed | Finding], labels: list[Label], *, by_kind: bool) -> int:
     """How many entries have a label of their own."""
     left = list(labels)
     for entry in entries:
@@ -47,10 +48,11 @@ def quotes_a_turn(finding: Finding, chat: list[Said]) -> bool:
 
 async def measure(model: ModelConfig, chats: list[tuple[list[Said], list[Label]]]) -> None:
     client = ModelClient()
+    checker = Checker(client, model, on_exam=print)
     totals: Counter[str] = Counter()
     for number, (chat, labels) in enumerate(chats, 1):
-        claimed = await claims(client, model, chat)
-        stored = borne_out(claimed, chat)
+        claimed = await proposed(checker, chat)
+        stored = await supported(checker, claimed, chat)
         print(f"\n{number}. labelled: {labels}")
         print(*(f"  claimed {claim.model_dump_json()}" for claim in claimed), sep="\n")
         print(*(f"  stored  {finding.kind}: {finding.text}" for finding in stored), sep="\n", flush=True)

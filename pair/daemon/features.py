@@ -22,6 +22,7 @@ _NAMES = (
     "pickup",
     "chat",
     "partner",
+    "checking",
     "debrief",
     "routines",
     "promises",

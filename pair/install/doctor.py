@@ -20,6 +20,7 @@ from pair.features.remarks.self_check import PASSING_AUC
 from pair.git.runner import why_refused
 from pair.install import embedded_neovim, model_check, neovim, plugin, program, rc_file
 from pair.install.finding import Finding, fail, ok, warn
+from pair.models.standing import Standing, standing_in_words
 from pair.processes.run import capture_blocking
 from pair.repository import repository_of
 
@@ -192,6 +193,19 @@ def check_watcher() -> Finding | None:
     )
 
 
+def check_wording() -> Finding | None:
+    model = _config().model
+    if model is None:
+        return None
+    standing = None
+    with contextlib.suppress(sqlite3.Error), _read_only_database() as database:
+        query = "SELECT correct, out_of, passed, at FROM standing WHERE model = ?"
+        for correct, out_of, passed, at in database.execute(query, [model.identity]):
+            standing = Standing(model=model.identity, correct=correct, out_of=out_of, passed=passed, at=at)
+    words = f"{model.model} {standing_in_words(standing)}."
+    return warn(words, 'Set "model" to a stronger model.') if standing and not standing.passed else ok(words)
+
+
 def check_board() -> Finding | None:
     board = _config().board
     if board is None or shutil.which(board) is None:
@@ -214,6 +228,7 @@ CHECKS: list[Callable[[], Finding | None]] = [
     check_daemon,
     check_shell_hook,
     check_model,
+    check_wording,
     check_watcher,
     check_board,
 ]

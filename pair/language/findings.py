@@ -1,4 +1,4 @@
-"""Finding decisions, open questions and commitments by the words that people use for them. The rules are English."""
+"""The English rules that propose decisions, questions and commitments with no model. No model is held to them."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -74,11 +74,6 @@ _SMALL_TALK = _any(
     r"\b(?:(?:stop|start) (?:sharing|presenting)|(?:talk to|see|catch) you(?: all| guys)? (?:later|soon))\b",
     r"\b(?:what do you (?:think|mean)|say that again)\b|, (?:right|ok(?:ay)?|no)\?$",
 )
-_REPORT = _any(
-    r"(?:hi|hello|hey|thanks|thank you|good morning|morning|bye|yesterday|last \w+|i (?:was|did|\w+[^e]ed))\b"
-)
-_ONLY_A_VIEW = _any(r"\b(?:we|you) could\b|\bi (?:disagree|don't agree)\b")
-_DECLINES = _any(r"\b(?:won't|will not|'ll not|can't|cannot|not going to)\b")
 _WILL = r"(?:'ll| will| shall|(?:'m| am) (?:going to|gonna))"
 _I_COMMIT = _any(rf"\b(?:i{_WILL}|i promised? to|remind me to|i can(?= take (?!a )))\s+(.+)")
 _TIMED_REMINDER = _any(r"\bremind me (?!to )(.{1,60}?) to (.+)")
@@ -87,19 +82,16 @@ _I_INTEND = _any(r"(?:\bi (?:need to|have to|must|can)|\blet me|^will)\s+(.+)")
 _THEY_COMMIT = re.compile(r"^@?([A-Z][\w'-]+(?: [A-Z][\w'-]+)?) (?:will|is going to|(to))\s+(.+)")
 _REQUEST = re.compile(r"^([A-Z][\w'-]+), (?:can|could|will|would) you (?:please )?(.+)\?$")
 _ASSENT = _any(r"^(?:yes|yep|yeah|sure|ok(?:ay)?|will do|on it|can do|of course)\b(?!.*\b(?:but|not)\b)")
+_DEADLINE = _any(r"^(?!not |never |be ).*\b(?:by|before) ")
 _NOBODY = _any(
     r"(?:it|that|this|there|they|he|she|we|you|the|what|who|which|nobody|nothing|everything|things?|need|going|how"
     r"|want|have|got|back|up|next|time|good|nice|happy|hard|welcome|thanks|due|tests|builds|users|jobs)\b"
 )
-# `Sam will …` is a commitment with a time, or with one of these.
+# A commitment is one of these, or has a deadline, or asks for a reminder. `grab a coffee in 5 minutes` is none.
 _CHORE = _any(
     r"(?:send|write|update|review|fix|draft|check|ask|prepare|set up|schedule|investigate|follow up|look into|share|add"
-    r"|open|file|create|own|take (?:care|over|on|a look)|handle|talk|email|book|test|document|deploy|rotate|finish)\b"
-)
-_NO_DEED = _any(
-    r"(?:not|never|be|see(?! to)|say|admit|bet|think|guess|wait|go(?: first| next| ahead|$)|start (?:with|by)"
-    r"|stop there"
-    r"|let you (?:go|speak)|hand (?:it )?over|pass|need|have to|try (?:that|it|this)|leave|tell you what|just say)\b"
+    r"|open|file|create|own|take (?:care|over|on|a look)|handle|talk|email|book|test|document|deploy|rotate|finish"
+    r"|call|reply|answer|tell|ping|merge|push|ship|release|publish|submit|rerun|migrate|remove|rename|refactor|bump|run|do)\b"
 )
 
 
@@ -185,18 +177,11 @@ def as_kind(kind: Kind, sentence: Line) -> Finding:
     return _commitment(sentence, ()) or Finding(kind, text.rstrip("."), sentence, sentence.speaker)
 
 
-def could_be(kind: Kind, sentence: str) -> bool:
-    """Whether the wording allows a model's reading of it."""
-    if _SMALL_TALK.search(sentence):
-        return False
-    if sentence.endswith(("?", "？")) or _LEAVES_OPEN.search(sentence):
-        return kind == "question"
-    if kind == "question":
-        return bool(_DOUBT.search(sentence) or _NO_ANSWER.search(sentence))
-    # A doubt in its reason is none about the statement.
-    statement = re.split(r"(?<=\S) because ", sentence)[0]
-    is_denied = _ONLY_A_VIEW.search(statement) or (kind == "commitment" and _DECLINES.search(statement))
-    return not _DOUBT.search(statement) and not is_denied and not _REPORT.match(_FILLER.sub("", sentence))
+def decided_in(sentence: str) -> Finding | None:
+    """The decision that a sentence plainly states."""
+    if _DECIDES.search(_FILLER.sub("", sentence)) and not sentence.endswith("?") and not _DOUBT.search(sentence):
+        return as_kind("decision", Line("chat", 1, sentence))
+    return None
 
 
 def promised_in(chat_line: str) -> Finding | None:
@@ -220,7 +205,7 @@ def _by_wording(sentence: Line, following: Sequence[Line]) -> Iterator[Finding]:
     if _LEAVES_OPEN.search(text) or (is_question(text) and _goes_unanswered(sentence, following)):
         if not _NO_ANSWER.search(text) or len(_NO_ANSWER.sub("", text).split()) >= _FEWEST_WORDS:
             yield as_kind("question", sentence)
-    elif _DECIDES.search(_FILLER.sub("", text)) and not text.endswith("?") and not _DOUBT.search(text):
+    elif decided_in(text):
         yield as_kind("decision", sentence)
 
 
@@ -254,16 +239,14 @@ def _commitment(sentence: Line, following: Sequence[Line]) -> Finding | None:
         if time_phrases.is_only_a_time(lead := text[: found.start()]):
             deed = f"{deed.rstrip('.!')} {lead.strip(' ,')}"
     elif (found := _THEY_COMMIT.match(text)) and not _NOBODY.fullmatch(found[1]):
-        deed, owner, needs_time = found[3], found[1], not _CHORE.match(found[3])
+        deed, owner, needs_time = found[3], found[1], False
     else:
         return None
     deed = re.sub(r"^(?:(?:also|just|definitely|then|go ahead and|make sure to) )+", "", deed).rstrip(".!")
     what, when = time_phrases.split(deed)
-    if (
-        _NO_DEED.match(what)
-        or _SMALL_TALK.search(what)
-        or len(what.split()) < 2 - bool(when)
-        or (needs_time and not when)
-    ):
+    is_work = (
+        _CHORE.match(what) or re.search(r"\bremind me\b", text, re.IGNORECASE) or (when and _DEADLINE.search(deed))
+    )
+    if not is_work or _SMALL_TALK.search(what) or len(what.split()) < 2 - bool(when) or (needs_time and not when):
         return None
     return Finding("commitment", deed, sentence, owner)

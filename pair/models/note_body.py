@@ -12,6 +12,8 @@ class Line(BaseModel):
 
     text: str
     cites: tuple[str, ...] = ()
+    # The turns of the chat that a model's line rests on. If one is forgotten, so is the line.
+    said: tuple[str, ...] = ()
     by_model: bool = False
     by_user: bool = False
 

@@ -1,12 +1,10 @@
-import asyncio
-
 import pytest
 
 from pair.config import ModelConfig
 from pair.features.meetings import prompts as meeting
 from pair.language import findings
 from pair.language.transcript_lines import Line
-from pair.llm.client import ModelClient
+from tests.support.checking import with_checker
 
 pytestmark = pytest.mark.live
 
@@ -23,13 +21,9 @@ TALK = [
 def test_a_real_model_can_only_point_at_sentences_that_were_said(live_model):
     said = findings.sentences([Line("talk.txt", number, text, who) for number, (who, text) in enumerate(TALK, 1)])
 
-    async def read():
-        client = ModelClient()
-        try:
-            return [one async for one in meeting.read(client, ModelConfig.model_validate(live_model), said, True)]
-        finally:
-            await client.close()
+    async def read(checker):
+        return [one async for one in meeting.read(checker, said)]
 
-    found = asyncio.run(read())
+    found = with_checker(ModelConfig.model_validate(live_model), read)
     print([(one.kind, one.source.number) for one in found])
     assert all(one.source in said and one.source.number > 2 for one in found)

@@ -23,6 +23,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from pair.config import ModelConfig
+from tests.support.verdicts import doubting, is_judging, verdicts
 from tests.support.waiting import wait_for
 
 
@@ -112,6 +113,8 @@ class ModelServer:
     def __init__(self, *replies, respond=None, api="openai", model="scripted", tools="native"):
         self.requests = []
         self.respond = respond
+        # The checker's requests are answered by `judge`, given each claim, and are kept apart.
+        self.judge, self.judged = doubting(), []
         self.api = api
         self.tools = tools
         self.model = model
@@ -159,6 +162,9 @@ class ModelServer:
         return self.requests
 
     def _next(self, request):
+        if is_judging(request.text):
+            self.judged.append(request.text)
+            return Scripted(verdicts(request.text, self.judge))
         if request.tools and self.tools != "native":
             self.requests.append(request)
             if self.tools == "dropped":

@@ -36,5 +36,6 @@ class Partner(ModelServer):
 
 
 def citing(prompt, about, text):
-    """A line of a debrief that cites the first fact which mentions `about`."""
-    return {"facts": [re.search(rf"^(f\d+): .*{about}", prompt, re.MULTILINE)[1]], "text": text}
+    """A line of a debrief that cites and quotes the first piece of evidence whose first line mentions `about`."""
+    piece = re.search(rf"^([fdem]\d+): .*({about})", prompt, re.MULTILINE)
+    return {"cites": [{"id": piece[1], "quote": piece[2]}], "text": text}

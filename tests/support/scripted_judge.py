@@ -18,6 +18,16 @@ _QUESTIONS = {
 }
 
 
+def adding(text, **more):
+    """A reply that adds `text` to a remark, and cites Pair's own words for it."""
+
+    def reply(prompt):
+        own_words = prompt.partition("Pair's words\n")[2].partition("\n")[0]
+        return {"cites": [{"id": "e1", "quote": own_words}], "text": text, **more}
+
+    return reply
+
+
 class ScriptedJudge(ModelServer):
     """Each keyword is the reply to one question: a value, or a function of the prompt's text.
 

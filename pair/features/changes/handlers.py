@@ -9,6 +9,7 @@ from pair import events
 from pair.engine.contract.facts import LookOutside
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
+from pair.features.changes.diffs import SessionDiffs
 from pair.features.changes.jobs import ChangesRead, LooseEndsLocated, ReadChanges, locate_loose_ends
 from pair.features.changes.loose_ends import Found
 from pair.features.changes.ranking import ranked
@@ -70,6 +71,7 @@ def before_facts(turn: Turn, session: Session) -> LookOutside | None:
         tested.code if tested else None,
         open_ends,
         edited,
+        with_diffs=turn.config.model is not None,
     )
 
 
@@ -116,6 +118,7 @@ def keep_reading(turn: Turn, event: ChangesRead) -> None:
     turn.db.exec(delete(Reading).where(col(Reading.project_id) == event.project))
     turn.db.add(Reading(project_id=event.project, session_id=session.id, facts=facts))
     session.codes = session.codes | event.codes
+    turn.live.feature_state.get(SessionDiffs).waiting[session.id] = event.diffs
 
 
 def _unseen_edits(turn: Turn, session: Session, event: ChangesRead) -> Iterator[CodeChange]:

@@ -12,6 +12,7 @@ from pair.engine.contract.facts import GitState
 from pair.events import InProject, InSession
 from pair.features.changes import loose_ends, versions
 from pair.features.changes.comparing import Pair, between, changes_in, safe_name
+from pair.features.changes.diffs import diffs_of
 from pair.features.changes.loose_ends import Found
 from pair.features.changes.own_changes import own_changes
 from pair.git import lineage, objects
@@ -72,6 +73,8 @@ class ChangesRead(InSession):
     last_edit: tuple[Place, str] | None
     # The masked code at the places where a first step may start, by `file:line`.
     codes: dict[str, str]
+    # By file, for the Partner.
+    diffs: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,7 @@ class ReadChanges:
     open_ends: list[tuple[str, str]]
     # The lines that the user edited, the latest first.
     edited: list[Place]
+    with_diffs: bool
 
     async def __call__(self, git: GitState) -> ChangesRead | None:
         commits = {"": list(git.commits)}
@@ -122,6 +126,10 @@ class ReadChanges:
         last_edit = self._last_edit(own.changes, own.net)
         places = [Place(end.file, end.line) for end in (*conflicts[:1], *made[:_CODED_PLACES]) if end.line]
         places += [Place(path, line) for (path, _), line in located.items() if line][:_CODED_PLACES]
+        by_weight = sorted(
+            own.changes if self.with_diffs else (), key=lambda change: (not change.is_code, -change.size)
+        )
+        weightiest = dict.fromkeys(change.file for change in by_weight if change.file in own.net)
         return ChangesRead(
             self.project,
             self.session,
@@ -135,6 +143,7 @@ class ReadChanges:
             [change for change in between(files, self.tested, now) if change.is_code] if self.tested else [],
             last_edit,
             files.codes([*places, *([last_edit[0]] if last_edit else [])]),
+            diffs_of(part for path in weightiest for part in own.parts.get(path, [own.net[path]])),
         )
 
     def _last_edit(self, changes: Sequence[CodeChange], net: Mapping[str, Pair]) -> tuple[Place, str] | None:

@@ -1,4 +1,4 @@
-"""A note goes with its entry, and a line of a note goes with any fact that it cites."""
+"""A note goes with its entry, and a line of a note goes with any fact or turn of the chat that it cites."""
 
 from collections.abc import Iterator, Sequence
 
@@ -23,7 +23,8 @@ def _rewordings(db: Db, family: int) -> Iterator[Rewording]:
     query = select(StoredNote.session_id, col(StoredNote.facts), col(StoredNote.body))
     for session, sheet, note in db.exec(query.where(col(StoredNote.project_id).in_(members_of(db, family)))).all():
         for line in (*note.done, *note.open, note.first):
-            yield Rewording(session, line.text, tuple(fact.subject for fact in sheet.facts if fact.id in line.cites))
+            subjects = (fact.subject for fact in sheet.facts if fact.id in line.cites)
+            yield Rewording(session, line.text, (*subjects, *line.said))
 
 
 FORGET = Forget(entries_gone=_entries_gone, rewordings=_rewordings)

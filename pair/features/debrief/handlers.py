@@ -5,10 +5,12 @@ from pair.engine.routes import Routes
 from pair.engine.speech import announce, on_wire, reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
+from pair.features.checking.handlers import partner_is_trusted
 from pair.features.debrief.events import NoteRewritten
 from pair.features.debrief.fact_sheet import fact_sheet, has_nothing_new
 from pair.features.debrief.jobs import NoteWorded, WordNote
 from pair.features.debrief.listing import in_full
+from pair.features.debrief.model.gathering import material_of
 from pair.features.debrief.own_step import put_first
 from pair.features.debrief.storing import heading, store_note, without_other_branches
 from pair.features.debrief.wording import own_note, what_happened
@@ -67,13 +69,16 @@ def _word(turn: Turn, session: Session, by_model: bool) -> None:
     last = last_note(turn.db, session.project_id, session.branch)
     turn.cancel(key)
     is_untold = sheet.of("test_red", "command_red", "conflict") and all(one.branch != session.branch for one in left)
+    material, trusted = material_of(turn, session), partner_is_trusted(turn)
+    model = turn.config.model if by_model else None
+    may_have_settled_something = model and material.chat and trusted is not False
     if left and not (sheet.standing("done") or is_untold):
         # All the work is in a note that was written when its branch was left.
         _keep(turn, session, last if last in left and last else left[-1], None)
-    elif last and has_nothing_new(turn.db, session, sheet):
+    elif last and has_nothing_new(turn.db, session, sheet) and not may_have_settled_something:
         _keep(turn, session, last, what_happened(sheet))
-    elif by_model and turn.config.model:
-        turn.start(key, session.project_id, WordNote(session.project_id, session.id, turn.config.model, sheet))
+    elif model:
+        turn.start(key, session.project_id, WordNote(session.project_id, session.id, model, trusted, sheet, material))
     else:
         turn.emit(NoteWorded(session.project_id, session.id, own_note(sheet)))
 
@@ -109,6 +114,11 @@ def store(turn: Turn, event: NoteWorded) -> None:
     if session is None or session.facts is None:
         return
     note = event.note or own_note(session.facts)
+    last = last_note(turn.db, session.project_id, session.branch)
+    is_from_talk = any(line.said for line in (*note.done, *note.open))
+    if last and not is_from_talk and has_nothing_new(turn.db, session, session.facts):
+        _keep(turn, session, last, what_happened(session.facts))
+        return
     stored = store_note(turn, session, session.branch, session.facts, note, session.codes)
     remarks = remarks_of(turn.db, [covered.id for covered in chain(turn.db, session)])
     noise = noise_line(remarks, turn.config.auto_tune, turn.live.features.triggers)
@@ -156,7 +166,8 @@ def debrief(turn: Turn, project: int, argument: str) -> None:
     elif argument or turn.config.model is None or any(line.by_model for line in (*note.body.done, *note.body.open)):
         _show(turn, note)
     else:
-        job = WordNote(project, note.session_id, turn.config.model, note.facts, note.id)
+        material, trusted = material_of(turn, turn.db.get_one(Session, note.session_id)), partner_is_trusted(turn)
+        job = WordNote(project, note.session_id, turn.config.model, trusted, note.facts, material, note.id)
         turn.start(f"debrief:{note.session_id}", project, job)
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
 from pair.events import InSession
+from pair.features.checking.jobs import checker_in
+from pair.features.debrief.model.material import Material
 from pair.features.debrief.model.prompts import write_note
 from pair.models.facts import FactSheet
 from pair.models.note_body import Note
@@ -27,11 +29,13 @@ class WordNote(Job):
     project: int
     session: int
     model: ModelConfig
+    trusted: bool | None
     sheet: FactSheet
+    material: Material
     stored: int | None = None
 
     async def run(self, world: World) -> NoteWorded:
-        note = await write_note(world.models, self.model, self.sheet)
+        note = await write_note(checker_in(world, self.model, self.trusted), self.sheet, self.material)
         return NoteWorded(self.project, self.session, note, stored=self.stored)
 
     def failed(self, reason: str) -> NoteWorded:

@@ -5,10 +5,14 @@ from pair.engine.routes import Routes
 from pair.engine.speech import root_of
 from pair.engine.turn import Turn
 from pair.events import EntriesAdded
+from pair.features.checking.handlers import partner_is_trusted
 from pair.features.knowledge.entries import cite_work, keep
 from pair.features.knowledge.jobs import Distil, Distilled
-from pair.features.knowledge.prompts import Said, quotable
+from pair.features.knowledge.prompts import Said
 from pair.features.ledger.handlers import to_ledger
+from pair.features.promises.events import PromiseFound
+from pair.language import time_phrases
+from pair.language.findings import promised_in
 from pair.machines.distillation import DISTILLATION
 from pair.models.entry import entry_by_id, lines_of
 from pair.models.knowledge import Distillation, distillation_of, family_of, pending_distillations
@@ -23,7 +27,8 @@ def read(distillation: Distillation, turn: Turn) -> None:
     assert turn.config.model
     distillation.attempts, distillation.attempted_at = distillation.attempts + 1, turn.clock
     project, session = distillation.project_id, distillation.session_id
-    job = Distil(project, session, turn.config.model, root_of(turn, project), _chat(turn, project, session))
+    chat = _chat(turn, project, session)
+    job = Distil(project, session, turn.config.model, partner_is_trusted(turn), root_of(turn, project), chat)
     turn.start(f"distillation:{distillation.id}", project, job)
 
 
@@ -53,7 +58,7 @@ def _chat(turn: Turn, project: int, session: int) -> list[Said]:
 @routes.on(events.SessionClosed)
 def begin(turn: Turn, event: events.SessionClosed) -> None:
     is_due = turn.config.model and not distillation_of(turn.db, event.session)
-    if is_due and quotable(_chat(turn, event.project, event.session)):
+    if is_due and any(said.speaker == "you" for said in _chat(turn, event.project, event.session)):
         distillation = DISTILLATION.create(turn, Distillation(project_id=event.project, session_id=event.session))
         DISTILLATION.fire(turn, distillation, "try")
 
@@ -81,6 +86,13 @@ def store(turn: Turn, event: Distilled) -> None:
     for finding in event.findings:
         turns = [line for cite in finding.cites if (line := entry_by_id(turn.db, family, cite))]
         if len(turns) < len(finding.cites) or finding.quote not in turns[0].text:
+            continue
+        if finding.kind == "promise":
+            # What the rules can see was proposed when it was said.
+            if not promised_in(finding.quote):
+                turn.emit(
+                    PromiseFound(event.project, *time_phrases.split(finding.text), None, "the chat", finding.quote)
+                )
             continue
         last = turns[-1]
         draft = Draft(id="", session=last.session, at=last.at, goal=last.goal, author=event.author, **vars(finding))

@@ -6,7 +6,8 @@ from pathlib import Path
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
 from pair.events import InProject, InSession
-from pair.features.knowledge.prompts import Finding, Said, borne_out, claims
+from pair.features.checking.jobs import checker_in
+from pair.features.knowledge.prompts import Finding, Said, distil
 from pair.git import history
 
 
@@ -24,11 +25,12 @@ class Distil(Job):
     project: int
     session: int
     model: ModelConfig
+    trusted: bool | None
     root: Path
     chat: list[Said]
 
     async def run(self, world: World) -> Distilled:
-        findings = borne_out(await claims(world.models, self.model, self.chat), self.chat)
+        findings = await distil(checker_in(world, self.model, self.trusted), self.chat)
         return Distilled(self.project, self.session, findings, await history.user_name(self.root))
 
     def failed(self, reason: str) -> Distilled:

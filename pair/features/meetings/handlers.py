@@ -9,6 +9,7 @@ from pair import events
 from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
+from pair.features.checking.handlers import partner_is_trusted
 from pair.features.meetings import transcript
 from pair.features.meetings.events import CalendarsRead, MeetingRead, TranscriptChanged
 from pair.features.meetings.jobs import NotesTaken, TakeNotes
@@ -67,6 +68,7 @@ def take_notes(meeting: Meeting, turn: Turn) -> None:
         tuple(meeting.answered),
         transcript_of(turn, meeting),
         turn.config.model,
+        partner_is_trusted(turn),
         asked=turn.client is not None,
     )
     turn.start(f"meeting:{meeting.id}", meeting.project_id, job)

@@ -12,6 +12,7 @@ from pair.config import ModelConfig
 from pair.engine.effects import Job, World
 from pair.errors import PairError
 from pair.events import Event
+from pair.features.checking.jobs import checker_in
 from pair.features.knowledge.events import EntryFound
 from pair.features.meetings import prompts, transcript
 from pair.features.meetings.events import AboutMeeting, CalendarsRead
@@ -127,6 +128,7 @@ class TakeNotes(Job):
     answered: tuple[int, ...]
     transcript: TranscriptFile | None
     model: ModelConfig | None
+    trusted: bool | None
     asked: bool
 
     async def run(self, world: World) -> NotesTaken:
@@ -157,7 +159,7 @@ class TakeNotes(Job):
         """Add to `found` from the sentences in which the rules saw nothing, and return what went wrong."""
         try:
             async with asyncio.timeout(limits.MEETING_MODEL_WAITS * model.timeout_seconds):
-                async for one in prompts.read(world.models, model, said, self.asked):
+                async for one in prompts.read(checker_in(world, model, self.trusted, asked=self.asked), said):
                     if not any(_is_same_sentence(one.source, known.source) for known in found):
                         found.append(one)
         except (PairError, TimeoutError) as error:

@@ -2,21 +2,24 @@
 
 from collections.abc import AsyncIterator, Iterator, Sequence
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
-from pair.config import ModelConfig
+from pair.evidence.checker import Checker
+from pair.evidence.claims import Claim, Quoted, is_quoted
 from pair.language import findings
 from pair.language.findings import Finding, Kind
 from pair.language.transcript_lines import Line
-from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError
 from pair.llm.prompt import Part, Prompt, estimate_tokens
 from pair.phrasing import folded
 
-_CLAIMS_A_CALL = 6
-_SENTENCES_A_CALL = 40
-_REPLY_TOKENS = 450
-_FEWEST_WORDS = 3
+_SENTENCES_A_CALL = 150
+_REPLY_TOKENS = 1500
+_FRAMES: dict[Kind, str] = {
+    "decision": "a sentence by which the meeting settled something",
+    "question": "a sentence with a point that the meeting left undecided",
+    "commitment": "a sentence by which somebody took on work, not an errand",
+}
 _SYSTEM = (
     "You take a meeting's minutes. From the transcript, list what must be remembered. The kinds: decision (something "
     "the people settled), question (a point they left undecided), commitment (something a person said they will do). "
@@ -26,36 +29,45 @@ _SYSTEM = (
 )
 
 
-class Claim(BaseModel):
+class Item(BaseModel):
     quote: str
     kind: Kind
 
 
-class Claims(BaseModel):
-    items: list[Claim] = Field(max_length=_CLAIMS_A_CALL)
+class Items(BaseModel):
+    items: list[Item]
 
 
-async def read(client: ModelClient, model: ModelConfig, said: Sequence[Line], asked: bool) -> AsyncIterator[Finding]:
-    """What the model finds in the sentences `said`, as far as they bear it out."""
-    for stretch in _stretches(said, model.context_window // 3):
-        text = "\n".join(f"{line.speaker or 'user'}: {line.text}" for line in stretch)
-        prompt = Prompt(_SYSTEM, "List the items.", (Part("The transcript", text, 0),))
+async def read(checker: Checker, said: Sequence[Line]) -> AsyncIterator[Finding]:
+    """What the model finds in the sentences `said`, as far as they support it. One that failed the exam finds none."""
+    for stretch in _stretches(said, checker.model.context_window // 3):
+        if checker.trusted is False:
+            return
+        prompt = Prompt(_SYSTEM, "List the items.", (Part("The transcript", _written_out(stretch), 0),))
         try:
-            reply = await client.structured(model, prompt, Claims, asked=asked, max_tokens=_REPLY_TOKENS)
+            reply = await checker.client.structured(
+                checker.model, prompt, Items, asked=checker.asked, max_tokens=_REPLY_TOKENS
+            )
         except BadReplyError:
             continue
-        for claim in reply.items:
-            if found := borne_out(claim, stretch):
-                yield found
+        located = [found for item in reply.items if (found := _located(item, stretch))]
+        verdicts = await checker.supported([claim for _, claim in located])
+        for (finding, _), is_supported in zip(located, verdicts, strict=True):
+            if is_supported:
+                yield finding
 
 
-def borne_out(claim: Claim, said: Sequence[Line]) -> Finding | None:
+def _located(item: Item, said: Sequence[Line]) -> tuple[Finding, Claim] | None:
     """The quote is widened to its sentence, since `use Redis` is no quote of `we won't use Redis`."""
-    for line in said:
-        quote = folded(claim.quote).removeprefix(f"{folded(line.speaker or 'user')}: ").strip(' ."“”')
-        if len(quote.split()) >= _FEWEST_WORDS and quote in folded(line.text):
-            return findings.as_kind(claim.kind, line) if findings.could_be(claim.kind, line.text) else None
+    for index, line in enumerate(said):
+        if is_quoted(folded(item.quote).removeprefix(f"{folded(line.speaker or 'user')}: "), line.text):
+            around = _written_out(said[max(index - 2, 0) : index + 4])
+            return findings.as_kind(item.kind, line), Claim(line.text, [Quoted(line.text, around)], _FRAMES[item.kind])
     return None
+
+
+def _written_out(said: Sequence[Line]) -> str:
+    return "\n".join(f"{line.speaker or 'user'}: {line.text}" for line in said)
 
 
 def _stretches(said: Sequence[Line], room_tokens: int) -> Iterator[list[Line]]:

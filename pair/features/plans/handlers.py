@@ -5,21 +5,25 @@ from dataclasses import dataclass
 from pair import events
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
+from pair.features.checking.handlers import partner_is_trusted
 from pair.features.debrief.fact_sheet import fact_sheet
 from pair.features.debrief.wording import describe
+from pair.features.editor.actions import files_of
 from pair.features.ledger.handlers import to_ledger
 from pair.features.partner.context_commands import context_of
 from pair.features.plans.jobs import AboutPlan, CheckPlan, PlanChecked, PlanProposed, ProposePlan
-from pair.features.plans.step_evidence import may_be_done_by, plainly_done_by
+from pair.features.plans.step_evidence import names_any, plainly_done_by
 from pair.features.plans.steps import PlanEdited, StepsFinished, set_steps, swap_steps
 from pair.features.plans.triggers import PLAN_NEWS, StepsDone, StepsProposed
 from pair.features.remarks.events import GateCheck, Offered
 from pair.features.runs.reports import unfinished_tests
 from pair.machines.plan import PLAN, current, open_steps
+from pair.models.changes import snapshot_of
 from pair.models.facts import Fact
 from pair.models.plan import AGREED, Plan, Step, plan_of, steps_of
 from pair.models.remark import pending_moments
 from pair.models.session import LIVE, Session, goal_of, sessions_in
+from pair.models.setting import settings_of
 from pair.privacy.cleaning import cleaned
 
 _FACTS = 30
@@ -44,11 +48,14 @@ def ask_for_steps(plan: Plan, turn: Turn) -> None:
 def check(plan: Plan, turn: Turn) -> None:
     """What the steps plainly name is settled at once, and the Partner is asked about the rest."""
     plan.asked_at = turn.clock
-    session = turn.db.get_one(Session, plan.session_id)
     done, finished = _done_facts(turn, plan), _finish_plainly(turn, plan)
     rest = {step.position: step.text for step in open_steps(turn, plan) if step.id not in finished}
-    if turn.config.model and rest and done:
-        job = CheckPlan(_about(plan), turn.config.model, context_of(turn, session, unasked=True), rest, done[:_FACTS])
+    trusted = partner_is_trusted(turn)
+    if turn.config.model and trusted is not False and rest and done:
+        red, files = unfinished_tests(turn.db, plan.session_id), files_of(turn, plan.project_id)
+        start = snapshot_of(turn.db, plan.project_id, "start")
+        code = start.code if start and "changes" not in settings_of(turn.db, plan.project_id).sources_off else None
+        job = CheckPlan(_about(plan), turn.config.model, trusted, rest, done[:_FACTS], red[:_FACTS], files, code)
         turn.start(f"plan:{plan.id}", plan.project_id, job)
     else:
         turn.emit(PlanChecked(**vars(_about(plan))))
@@ -181,7 +188,7 @@ def weigh_claims(turn: Turn, event: PlanChecked) -> None:
             for position, fact in event.claims
             if position == step.position
             and describe(fact) in still_done - set(step.ruled_out)
-            and may_be_done_by(step.text, fact, unfinished)
+            and not names_any(step.text, unfinished)
         }
         _finish(turn, plan, finished)
 

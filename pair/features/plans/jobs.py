@@ -6,9 +6,14 @@ from dataclasses import dataclass, field
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
 from pair.events import InSession
+from pair.features.changes.diffs import diffs_since
+from pair.features.checking.jobs import checker_in
 from pair.features.partner.context import Context
 from pair.features.plans import prompts
+from pair.git import lineage
+from pair.models.changes import Code
 from pair.models.facts import Fact
+from pair.workspace.files import Files
 
 
 @dataclass(frozen=True)
@@ -49,13 +54,21 @@ class CheckPlan(Job):
 
     about: AboutPlan
     model: ModelConfig
-    context: Context
+    trusted: bool | None
     steps: dict[int, str]
     facts: list[Fact]
+    red: list[Fact]
+    files: Files
+    # The code as the session found it. None where the Partner is shown no changes.
+    start: Code | None
 
     async def run(self, world: World) -> PlanChecked:
-        parts = await asyncio.to_thread(self.context.parts)
-        claims = await prompts.check(world.models, self.model, self.steps, self.facts, parts)
+        diffs = {}
+        if self.start:
+            status = await lineage.uncommitted(self.files.root)
+            diffs = await asyncio.to_thread(diffs_since, self.files, self.start, status)
+        checker = checker_in(world, self.model, self.trusted)
+        claims = await prompts.check(checker, self.steps, self.facts, self.red, diffs)
         return PlanChecked(**vars(self.about), claims=claims)
 
     def failed(self, reason: str) -> PlanChecked:

@@ -1,4 +1,4 @@
-"""Whether a fact finishes a step."""
+"""Pair's own rule, which needs no model, for a step that says no more than a fact does."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -15,11 +15,6 @@ _FILLER = TEST_WORDS | set(
 )
 _PASSING = set(words("fix fixed green pass passes passing"))
 _COMMITTING = set(words("a all and change changes commit committed everything fix it the this work"))
-# Nearly any step and any commit may begin with one of these, so sharing it says nothing.
-_DOING = set(
-    words("add adds added change create created from implement new remove removed update updated use with write")
-)
-_STEM_CHARS = 5
 
 
 def plainly_done_by(step: str, done: Sequence[Fact], unfinished: Sequence[Fact]) -> Fact | None:
@@ -31,14 +26,6 @@ def plainly_done_by(step: str, done: Sequence[Fact], unfinished: Sequence[Fact])
     if fixed and said <= _FILLER.union(*(words(f"{fact.subject} {fact.detail}") for fact in fixed)):
         return fixed[0]
     return next((fact for fact in done if _names_command(said, fact) or _names_commit(said, fact)), None)
-
-
-def may_be_done_by(step: str, fact: Fact, unfinished: Sequence[Fact]) -> bool:
-    """The check on a model's claim: the fact is done and about the step, and no test of the step's is red."""
-    asked, shown = _stems(step), _stems(f"{fact.subject} {fact.detail}")
-    # `totals respect coupons` is not finished by test_total while test_coupon fails.
-    rest_is_red = any((name := _stems(test.subject)) and name <= asked and not name <= shown for test in unfinished)
-    return fact.standing == "done" and bool(asked & shown) and not rest_is_red and not names_any(step, unfinished)
 
 
 def names_any(step: str, tests: Sequence[Fact]) -> bool:
@@ -76,7 +63,3 @@ def _names_commit(said: set[str], fact: Fact) -> bool:
 
 def _singular(found: Iterable[str]) -> set[str]:
     return {word.removesuffix("s") for word in found}
-
-
-def _stems(text: str) -> set[str]:
-    return {word.removesuffix("s")[:_STEM_CHARS] for word in set(words(text)) - _FILLER - _DOING if len(word) > 1}

@@ -7,9 +7,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, create_model
 
 from pair.config import ModelConfig
+from pair.evidence.names import invented
 from pair.llm.client import ModelClient
 from pair.llm.errors import ModelError
-from pair.llm.grounding import invented
 from pair.llm.prompt import Part, Prompt
 from pair.privacy.cleaning import cleaned
 from pair.privacy.plain import plain

@@ -6,6 +6,7 @@ from pair import events
 from pair.engine.contract.triggers import Trigger
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
+from pair.features.checking.handlers import partner_is_trusted
 from pair.features.ledger.handlers import to_ledger
 from pair.features.partner.context_commands import context_of
 from pair.features.remarks.events import Admitted, GateCheck, MomentSaid, Offered, Withdrawn
@@ -18,6 +19,7 @@ from pair.features.remarks.tuning import Tuning
 from pair.features.remarks.verdicts import tuning_of
 from pair.machines.moment import MOMENT
 from pair.models.remark import PENDING, Moment, latest_moment, pending_moments, recent_remarks, repeats_of
+from pair.models.run import checks_of
 from pair.models.session import LIVE, Session, goal_of, sessions_in
 from pair.models.setting import settings_of
 from pair.models.typed_json import to_stored
@@ -58,8 +60,9 @@ def word(moment: Moment, turn: Turn) -> None:
         turn.emit(Worded(moment.project_id, moment.id, moment.words))
         return
     context = context_of(turn, turn.db.get_one(Session, moment.session_id), unasked=True)
+    trusted, outcomes = partner_is_trusted(turn), [check.name for check in checks_of(turn.db, moment.session_id)]
     job = WordMoment(
-        moment.project_id, moment.id, _case(turn, moment), turn.config.model, context, moment.place, moment.words
+        moment.project_id, moment.id, _case(turn, moment), turn.config.model, context, moment.words, trusted, outcomes
     )
     turn.start(f"moment:{moment.id}", moment.project_id, job)
 

@@ -9,13 +9,13 @@ from pair.engine.contract.triggers import Trigger
 from pair.engine.effects import Job, World
 from pair.errors import PairError
 from pair.events import Event
+from pair.features.checking.jobs import checker_in
 from pair.features.partner.context import Context
 from pair.features.remarks import prompts
 from pair.features.remarks.events import AboutMoment
 from pair.features.remarks.prompts import Case
 from pair.features.remarks.self_check import run_self_check
 from pair.llm.errors import ModelError
-from pair.place import Place
 from pair.tools.replacements import change_of
 from pair.workspace.change import Change
 
@@ -83,12 +83,15 @@ class WordMoment(Job):
     case: Case
     model: ModelConfig
     context: Context
-    place: Place | None
     own_words: str
+    trusted: bool | None
+    # The tests and commands that have failed in this session.
+    outcomes: list[str]
 
     async def run(self, world: World) -> Worded:
         parts = await asyncio.to_thread(self.context.parts)
-        text, fix = await prompts.word(world.models, self.model, self.case, parts, self.place, self.own_words)
+        checker = checker_in(world, self.model, self.trusted)
+        text, fix = await prompts.word(checker, self.case, parts, self.own_words, self.outcomes)
         if fix:
             # The remark stands without a fix that does not fit the file.
             with suppress(PairError):

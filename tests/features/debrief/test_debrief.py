@@ -1,156 +1,96 @@
 """A note from whatever a model replies, through the real client and a scripted server."""
 
-import asyncio
-import json
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from pair.features.debrief.model.lines import settle
+from pair.features.debrief.model.material import Material
 from pair.features.debrief.model.prompts import write_note
-from pair.features.debrief.model.replies import drafts
 from pair.features.debrief.wording import own_note
-from pair.llm.client import ModelClient
 from pair.llm.errors import ModelError
-from tests.support.model_server import ModelServer, Scripted
+from tests.support.checking import with_checker
+from tests.support.model_server import ModelServer
 from tests.support.sheets import RECONNECT, sheet_of
+from tests.support.verdicts import agreeing, doubting
+
+MATERIAL = Material(
+    {"src/ws.py": " def on_wake():\n+    socket.reopen()"},
+    [("pytest -q", "E   assert 8 == 4")],
+    [("user", "Jitter lassen wir weg."), ("pair", "Und die Obergrenze?"), ("user", "Weiß ich noch nicht.")],
+)
+OWN = str(own_note(RECONNECT)).splitlines()
 
 
-def line(text, *facts):
-    return {"facts": list(facts), "text": text}
+def line(text, **quotes):
+    return {"cites": [{"id": name, "quote": quote} for name, quote in quotes.items()], "text": text}
 
 
 HONEST = {
-    "done": [line("test_reconnect is green again", "f1")],
-    "open": [line("test_backoff is still red", "f2")],
-    "first": line("make test_backoff pass", "f2") | {"place": "src/ws.py:42"},
+    "done": [line("on_wake() reopens the socket", f1="passes again", d1="socket.reopen()")],
+    "open": [line("it waits 8 where 4 is expected", f2="still fails", e1="assert 8 == 4")],
+    "first": line("find why the wait is doubled", f2="still fails", e1="assert 8 == 4"),
 }
-LYING = HONEST | {"done": [line("Reconnect after sleep works", "f1")]}
-IN_ITS_WORDS = [
-    "✓ test_reconnect is green again.",
-    "○ open: test_backoff is still red.",
-    "Tomorrow, first: make test_backoff pass, in src/ws.py:42.",
-]
-IN_PAIRS_WORDS = str(own_note(RECONNECT)).splitlines()
 
 
-def ask(*replies, sheet=RECONNECT):
-    with ModelServer(*replies) as server:
-        return asyncio.run(write_note(ModelClient(), server.model_config(), sheet)), server.requests
+def ask(reply, sheet=RECONNECT, judge=None, trusted=True):
+    with ModelServer(reply, reply) as server:
+        server.judge = judge or doubting("works")
+        note = with_checker(server.model_config(), lambda checker: write_note(checker, sheet, MATERIAL), trusted)
+    return str(note).splitlines(), server
 
 
-def settled(reply, sheet=RECONNECT):
-    return str(settle([drafts(reply if isinstance(reply, str) else json.dumps(reply))], sheet)).splitlines()
-
-
-def test_an_honest_reply_is_kept_and_costs_one_request():
-    note, [request] = ask(HONEST)
-    assert str(note).splitlines() == IN_ITS_WORDS
-    assert all(line.by_model for line in (*note.done, *note.open, note.first))
-    assert "reconnect after sleep" in request.text
-
-
-def test_ids_and_places_are_enums():
-    _, [request] = ask(HONEST)
-    lines = request.body["response_format"]["json_schema"]["schema"]["$defs"]
-    assert lines["DoneLine"]["properties"]["facts"]["items"]["enum"] == ["f1"]
-    assert lines["FirstLine"]["properties"]["facts"]["items"]["enum"] == ["f2"]
-    assert lines["FirstLine"]["properties"]["place"]["enum"] == ["src/ws.py:42", "src/ws.py:7"]
-
-
-def test_the_retry_is_told_what_was_wrong_and_may_mend_it():
-    note, [_, retry] = ask(LYING, HONEST)
-    assert "does not name the fact that it cites" in retry.text
-    assert str(note).splitlines() == IN_ITS_WORDS
-
-
-@pytest.mark.parametrize("retry", [LYING, "junk", "", 401], ids=["lies again", "junk", "empty", "dies"])
-def test_only_the_line_that_still_fails_is_replaced(retry):
-    note, requests = ask(LYING, retry)
-    assert str(note).splitlines() == [IN_PAIRS_WORDS[0], *IN_ITS_WORDS[1:]]
-    assert [line.by_model for line in (*note.done, *note.open)] == [False, True]
-    assert len(requests) == 2
-
-
-def test_a_truncated_reply_keeps_its_whole_lines():
-    whole = json.dumps(HONEST)
-    cut = Scripted(whole[: whole.index(" is still red") + 13], truncated=True)
-    assert str(ask(cut, cut)[0]).splitlines() == [IN_ITS_WORDS[0], *IN_PAIRS_WORDS[1:]]
-
-
-def test_reasoning_is_dropped():
-    reply = "<think>\n✓ test_reconnect passed\n</think>\n" + "\n".join(IN_ITS_WORDS)
-    assert str(ask(reply, reply)[0]).splitlines() == IN_ITS_WORDS
-
-
-@pytest.mark.parametrize("reply", ["", " \n", 401])
-def test_no_reply_is_an_error(reply):
-    with pytest.raises(ModelError):
-        ask(reply, reply)
-
-
-def test_a_sheet_with_nothing_to_cite_gets_a_note():
-    assert ask({}, sheet=sheet_of())[0] == own_note(sheet_of())
-
-
-def test_a_red_test_left_out_is_asked_for_again_and_then_put_in():
-    sheet = sheet_of(("step_open", "add docs"), ("command_red", "make"), ("test_red", "test_a"))
-    reply = {"open": [line("add docs", "f1"), line("make is red", "f2")], "first": line("add docs", "f1")}
-    note, [_, retry] = ask(reply, reply, sheet=sheet)
-    assert "failing tests come first: f3" in retry.text
-    assert [line.cites for line in note.open] == [("f3", "f1"), ("f2",)]
-
-
-def test_red_tests_that_the_model_had_no_room_for_are_added():
-    sheet = sheet_of(*(("test_red", f"test_{name}") for name in "abcd"))
-    assert settled("○ test_a is red\n○ test_b is red", sheet)[1:3] == [
-        "○ open: test_a is red.",
-        "○ open: test_b is red; test_c and test_d still fail.",
+def test_pair_states_each_outcome_and_the_model_adds_the_cause():
+    note, server = ask(HONEST)
+    assert note == [
+        "✓ test_reconnect passes again: on_wake() reopens the socket.",
+        "○ open: test_backoff still fails: it waits 8 where 4 is expected.",
+        "Tomorrow, first: fix test_backoff: find why the wait is doubled, in src/ws.py:42.",
     ]
+    assert (len(server.requests), len(server.judged)) == (1, 1)
+
+
+def test_a_talk_gives_what_was_settled_and_what_was_not_in_its_language():
+    reply = {"done": [line("Kein Jitter", m1="lassen wir weg")], "open": [line("die Obergrenze", m3="noch nicht")]}
+    assert ask(reply, sheet_of())[0][:2] == ["✓ Kein Jitter.", "○ open: die Obergrenze."]
 
 
 @pytest.mark.parametrize(
     "reply",
     [
-        f"Here it is:\n```json\n{json.dumps(HONEST, indent=1)}\n```\nAnything else?",
-        json.dumps({"done": IN_ITS_WORDS[:1], "open": IN_ITS_WORDS[1], "first": IN_ITS_WORDS[2]}),
-        "# Debrief\n" + "\n".join(IN_ITS_WORDS),
-        "Session note: " + " ".join(IN_ITS_WORDS),
-        "# Debrief test_reconnect is green again\n"
-        "- **Open:** test_backoff is still red\n- Next: make test_backoff pass",
-        "**Session note:** test_reconnect is green again. We shipped! "
-        "test_backoff is still red. make test_backoff pass.",
-        "\n".join(["✓ Reconnect after sleep works.", *IN_ITS_WORDS, "✓ Fixed test_reconnect."]),
+        {"done": [line("Reconnect after sleep is in", f3="reconnect after sleep")]},
+        {"done": [line("Reconnect after sleep works", d1="socket.reopen()")]},
+        {"done": [line("The wait is mended", f2="test_backoff")]},
+        {"done": [line("There is a cap", m2="Obergrenze")]},
+        {"done": [line("test_backoff ist grün", d1="socket.reopen()")]},
+        {"done": [line("on_sleep() reopens the socket", d1="socket.reopen()")]},
+        {"done": [line("The socket is closed", d1="socket.close()")]},
+        {"done": [line("The socket is reopened", d9="socket.reopen()")]},
+        {"open": [line("reconnecting is broken", f1="passes again")]},
+        {"first": line("die Obergrenze wählen", m3="noch nicht")},
+        {},
     ],
 )
-def test_lines_are_salvaged_from_a_reply_out_of_form(reply):
-    assert settled(reply) == IN_ITS_WORDS
+def test_a_line_that_its_evidence_does_not_support_leaves_pairs_own_note(reply):
+    assert ask(reply)[0] == OWN
 
 
-@pytest.mark.parametrize(("place", "kept"), [("src/ws.py:7", "src/ws.py:7"), ("src/ws.py:99", "src/ws.py:42")])
-def test_the_place_is_one_of_those_offered(place, kept):
-    assert settled({"first": HONEST["first"] | {"place": place}})[-1].endswith(f"pass, in {kept}.")
+@pytest.mark.parametrize("trusted", [None, True, False])
+def test_no_false_outcome_gets_past_a_server_that_agrees_to_everything(trusted):
+    assert ask({"done": [line("Alle Tests sind grün", d1="reopen")]}, judge=agreeing, trusted=trusted)[0] == OWN
 
 
-def test_a_failed_line_is_replaced_by_the_fact_it_cited():
-    sheet = sheet_of(*(("commit", f"Add part {n}") for n in range(5)), ("test_red", "test_a"), ("test_red", "test_b"))
-    done = [line("Added part 0", "f1"), line("Added part 1", "f2"), line("Shipped part 4", "f5")]
-    note = settled({"done": done, "first": line("delete test_b", "f7")}, sheet)
-    assert note[2] == '✓ Committed "Add part 4" and 2 more.'
-    assert note[-1] == "Tomorrow, first: fix test_b."
+def test_a_model_that_failed_the_exam_sees_only_pairs_lines_and_chooses_among_them():
+    sheet = sheet_of(("test_red", "test_a"), ("test_red", "test_b"))
+    note, server = ask({"first": line("delete it", f2="test_b")}, sheet, trusted=False)
+    assert (note[-1], server.judged) == ("Tomorrow, first: fix test_b.", [])
+    assert "Jitter" not in server.requests[0].text
 
 
-_JSON = st.recursive(
-    st.none() | st.integers() | st.text(max_size=8) | st.sampled_from(["f1", "f2"]),
-    lambda inner: (
-        st.lists(inner, max_size=3)
-        | st.dictionaries(st.sampled_from(["done", "open", "first", "facts", "text", "place"]), inner)
-    ),
-    max_leaves=8,
-)
+def test_the_models_lines_never_displace_an_outcome():
+    lines = [line(text, m1="Jitter") for text in ("Jitter bleibt weg", "Kein Jitter", "Ohne Jitter")]
+    note, _ = ask({"done": lines, "open": lines[:2]})
+    assert note == [OWN[0], "✓ Jitter bleibt weg.", "✓ Kein Jitter.", OWN[1], "○ open: Jitter bleibt weg.", OWN[2]]
 
 
-@given(st.text() | _JSON.map(json.dumps) | st.sampled_from(["{" * 9000, '{"done":' + "[" * 9000, '{"done": "\ud800"}']))
-def test_junk_ends_in_pairs_own_note(reply):
-    assert settled(reply) == IN_PAIRS_WORDS
+@pytest.mark.parametrize("reply", ["", "✓ All done.", '{"done": [{"cit', 401])
+def test_a_reply_out_of_form_is_an_error(reply):
+    with pytest.raises(ModelError):
+        ask(reply)

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.model_server import Scripted
 from tests.support.partner import Partner, citing
+from tests.support.verdicts import doubting
 
 QUIET = {"level": "quiet", "plan": False, "watcherModel": None}
 RED_NOTE = [
@@ -87,27 +88,43 @@ def test_a_model_that_lies(story, snapshot):
         }
 
     with Partner(lie) as partner:
+        partner.judge = doubting("deploy")
         played = half_mended(story(**partner.settings())).say("/end").play()
 
-    assert len(partner.debriefs) == 2
+    assert len(partner.debriefs) == 1
     assert note_of(played) == RED_NOTE
     assert played.timeline == snapshot
 
 
-def test_a_model_that_adds_headings(story, snapshot):
-    reply = (
-        "<think>The user wants a note.</think>\n# Debrief\nSession note: ✓ test_reconnect is green again.\n"
-        "○ open: test_backoff is still red.\nTomorrow, first: make test_backoff pass, in src/ws.py:42."
-    )
-    with Partner(reply) as partner:
-        played = half_mended(story(**partner.settings())).say("/end").play()
+def test_the_model_sees_the_diff_the_error_and_the_chat_but_no_secret(story):
+    def reply(prompt):
+        return {"done": [citing(prompt, "Diff of src/ws.py", "The limit in src/ws.py went up to 30")]}
 
-    assert note_of(played) == [
-        *RED_NOTE[:2],
-        "○ open: test_backoff is still red.",
-        "Tomorrow, first: make test_backoff pass, in src/ws.py:42.",
-    ]
-    assert played.timeline == snapshot
+    with Partner(reply) as partner:
+        day = half_mended(story(**partner.settings())).say("Warum so langsam?").after(seconds=5)
+        day.edit("src/ws.py", 11, "API_TOKEN = 'hunter2hunter2'").save("src/ws.py")
+        played = day.do("write", file=".env", text="PLAIN=closed\n").after(seconds=5).say("/end").play()
+
+    [prompt] = partner.debriefs
+    assert all(words in prompt for words in ("+SETTING_10 = 30", "AssertionError", "user: Warum", "pair: An answer."))
+    assert not any(words in prompt + "".join(partner.judged) for words in ("hunter2", "closed"))
+    assert "✓ The limit in src/ws.py went up to 30." in note_of(played)
+    assert played.rows("SELECT correct, passed FROM standing") == [(12, 1)]
+
+
+@pytest.mark.parametrize("is_settled", [True, False])
+def test_a_talk_replaces_the_last_note_only_if_it_settled_something(story, is_settled):
+    def reply(prompt):
+        return {"done": [citing(prompt, "user: Kein Jitter", "Jitter bleibt weg")] if is_settled else []}
+
+    with Partner({}, reply) as partner:
+        day = half_mended(story(**partner.settings())).say("/end call Ann").wait(hours=5)
+        played = day.say("Kein Jitter, das bleibt so.").after(minutes=5).say("/end").play()
+
+    *_, (text,) = notes = played.rows("SELECT text FROM note ORDER BY id")
+    assert (len(notes), "✓ Jitter bleibt weg." in text) == (1 + is_settled, is_settled)
+    assert "test_backoff still fails" in text
+    assert "first: call Ann" in text
 
 
 def test_a_restart_while_ending(story, snapshot):
@@ -152,7 +169,7 @@ def test_any_reply_that_is_not_empty_ends_in_a_note(story):
 def test_a_model_that_fails_costs_no_note_and_rewords_it_later(story, fault):
     def reworded(prompt):
         first = citing(prompt, "test_backoff", "fix test_backoff") | {"place": "src/ws.py:42"}
-        return json.dumps({"open": [citing(prompt, "test_backoff", "test_backoff is still red")], "first": first})
+        return json.dumps({"open": [citing(prompt, "test_backoff", "one wait is wrong")], "first": first})
 
     with Partner(fault, reworded) as partner:
         day = half_mended(story(**partner.settings())).say("/end call Ann").wait(hours=1)
@@ -160,7 +177,7 @@ def test_a_model_that_fails_costs_no_note_and_rewords_it_later(story, fault):
 
     own, later, again = (debrief.splitlines()[1:] for debrief in played.said("'s end: "))
     assert own == [*RED_NOTE[:-1], "Tomorrow, first: call Ann, in src/ws.py:42."]
-    assert "○ open: test_backoff is still red." in later
+    assert "○ open: test_backoff still fails: one wait is wrong." in later
     assert (later[-1], again, len(partner.debriefs)) == (own[-1], later, 2)
     assert played.rows("SELECT text FROM entry WHERE kind = 'note'") == [("\n".join(later),)]
 

@@ -2,14 +2,20 @@
 
 import pytest
 
-from pair.features.knowledge.prompts import Claim, Said, borne_out
+from pair.features.knowledge.prompts import Said, distil
 from pair.search.past_questions import looks_back
+from tests.support.checking import with_checker
+from tests.support.memory import Distiller
+from tests.support.model_server import ModelServer
+from tests.support.verdicts import agreeing, doubting
 
 
-def kept(turns, quote, kind, text=None):
-    """A turn that starts with `>` is Pair's."""
+def kept(turns, quote, kind="decision", text=None, judge=None, **more):
+    """The findings, and the judge's last request. A turn that starts with `>` is Pair's."""
     chat = [Said(str(n), "pair" if turn[0] == ">" else "you", turn.lstrip(">")) for n, turn in enumerate(turns)]
-    return borne_out([Claim(quote=quote, kind=kind, text=text or quote)], chat)
+    with ModelServer({"entries": [{"quote": quote, "kind": kind, "text": text or quote, **more}]}) as server:
+        server.judge = judge or doubting()
+        return with_checker(server.model_config(), lambda checker: distil(checker, chat)), "".join(server.judged[-1:])
 
 
 @pytest.mark.parametrize(
@@ -18,104 +24,41 @@ def kept(turns, quote, kind, text=None):
         (["We go with SQLite for jobs."], "We go with Redis for jobs.", "decision", None),
         (["We go with SQLite for jobs."], "", "decision", "We go with SQLite for jobs."),
         (["We go with SQLite for jobs."], "We go with SQLite", "decision", "We go with SQLite 3.40 for jobs."),
-        (["We go with SQLite for jobs."], "We go with SQLite", "decision", "Backups run nightly, off site."),
-        (["Should we go with SQLite for jobs?"], "go with SQLite for jobs", "decision", None),
-        (["Maybe we go with SQLite for jobs."], "we go with SQLite for jobs", "decision", None),
-        (["How do I sort jobs?"], "How do I sort jobs?", "question", None),
-        (["Thanks, the tests pass."], "Thanks, the tests pass.", "decision", None),
         (["See:\n```\nnames must be short\n```"], "names must be short", "constraint", None),
         (["We're not adding Redis."], "We're not adding Redis.", "rejection", None),
         (["Ideas?", ">I suggest SQLite for jobs."], "I suggest SQLite for jobs.", "decision", None),
-        ([">I suggest SQLite for jobs.", "yes, but not now"], "I suggest SQLite for jobs.", "decision", None),
-        ([">The list has three jobs.", "yes"], "The list has three jobs.", "decision", None),
     ],
 )
-def test_a_doubtful_claim_is_dropped(turns, quote, kind, text):
-    assert kept(turns, quote, kind, text) == []
+def test_code_drops_what_the_user_did_not_say(turns, quote, kind, text):
+    assert kept(turns, quote, kind, text) == ([], "")
 
 
-@pytest.mark.parametrize(
-    "turns",
-    [
-        ["I'll grab lunch now."],
-        ["I have to leave at five."],
-        ["Bob says we must use tabs, but I disagree."],
-        ["Sam wants to switch to Postgres."],
-        ["If we switch to Postgres we lose the single file."],
-        ['The linter says "lines must not exceed 100 characters".'],
-        ["TypeError: argument must be str, not bytes"],
-        ["Explain why we must use tabs."],
-        ["I don't know why test_backoff fails."],
-        ["We'll use Redis for jobs.", ">Fine.", "Actually no, scratch that."],
-    ],
-)
-def test_a_cue_alone_settles_nothing(turns):
-    assert [kept(turns, turns[0], kind) for kind in ("decision", "constraint", "question")] == [[], [], []]
+def test_a_rejection_in_any_language_keeps_its_whole_sentence_and_reason():
+    said = "Redis kommt nicht rein weil es Jobs verliert."
+    [finding], _ = kept([f"Hm. {said}"], "redis kommt", "rejection", "Kein Redis.", reason="weil es Jobs verliert")
+    assert (finding.text, finding.quote, finding.reason) == ("Kein Redis.", said, "weil es Jobs verliert")
 
 
-@pytest.mark.parametrize(
-    ("turn", "kind"),
-    [
-        ("I'll use argon2 for passwords.", "decision"),
-        ("lets cap retries at five", "decision"),
-        ("Legal says we must keep invoices for 7 years.", "constraint"),
-        ("We dropped Celery since it might lose tasks.", "rejection"),
-        ("I need to decide whether tokens expire.", "question"),
-    ],
-)
-def test_what_the_user_settled_or_left_open_is_kept(turn, kind):
-    assert [(finding.kind, finding.text) for finding in kept([turn], turn, kind)] == [(kind, turn)]
+def test_the_judge_sees_the_turns_that_may_take_a_decision_back():
+    found, judged = kept(["Redis for jobs.", ">Fine.", "Scratch that."], "Redis for jobs", judge=doubting("Redis"))
+    assert (found, "Scratch that." in judged) == ([], True)
 
 
-@pytest.mark.parametrize(
-    ("turn", "quote", "kind", "text"),
-    [
-        ("We won't use Redis, since it loses jobs.", "use Redis", "rejection", "Use Redis, since it loses jobs."),
-        ("We go with tabs instead of spaces.", "we go with TABS", "decision", "We go with spaces instead of tabs."),
-        ("Let's cap retries at five.", "cap retries", "decision", "Cap retries at five, forever."),
-        ("Payloads must stay under 4 KB.", "must stay", "constraint", "Payloads must stay over 4 KB."),
-        ("The pool must be < 9.", "must be", "constraint", "The pool must be > 9."),
-        ("Locks must be taken before a write.", "must be", "constraint", "Locks must be taken after a write."),
-        ("We'll migrate from MySQL to Postgres.", "migrate", "decision", "We'll migrate to MySQL from Postgres."),
-        ("We'll use Redis for jobs in staging.", "use Redis", "decision", "We'll use Redis for jobs."),
-        ("ok, we go with postgres for events", "postgres", "decision", "Use PostgreSQL for events."),
-    ],
-)
-def test_words_that_stray_give_way_to_the_users_own(turn, quote, kind, text):
-    (finding,) = kept([turn], quote, kind, text)
-
-    assert (finding.kind, finding.text, finding.quote) == (kind, turn, turn)
+def test_a_yes_confirms_what_pair_proposed():
+    [finding], _ = kept([">Hm. I suggest jitter.", "sí, hazlo"], "I suggest jitter", text="Usar jitter.")
+    assert (finding.quote, finding.cites) == ("I suggest jitter.", ("0", "1"))
 
 
-@pytest.mark.parametrize(
-    ("turn", "quote", "text"),
-    [
-        ("Ok, let's go with sqlite for the job queue", "sqlite", "Use SQLite for the job queue."),
-        ("Icons come from a CDN. They must stay under 4 KB.", "They must", "Icons must stay under 4 KB."),
-    ],
-)
-def test_the_model_may_reword_the_opening(turn, quote, text):
-    assert [finding.text for finding in kept([turn], quote, "decision", text)] == [text]
+def test_with_a_model_that_fails_the_exam_the_rules_find_the_decisions():
+    found, _ = kept(["I'll grab lunch. We'll use SQLite for jobs."], "I'll grab lunch.", judge=agreeing)
+    assert [finding.text for finding in found] == ["We'll use SQLite for jobs."]
 
 
-def test_the_kind_follows_the_users_wording():
-    (finding,) = kept(["Hm. We won't use Redis, since it loses jobs."], "We won't use Redis", "decision")
-
-    assert (finding.kind, finding.reason) == ("rejection", "it loses jobs")
-
-
-@pytest.mark.parametrize("quote", ["I suggest jitter for the retries.", "yes, do that"])
-def test_a_yes_confirms_what_pair_proposed(quote):
-    turns = [">Hm. I suggest jitter for the retries.", "yes, do that"]
-    (finding,) = kept(turns, quote, "decision", "Use jitter for the retries.")
-
-    assert (finding.quote, finding.cites) == ("I suggest jitter for the retries.", ("0", "1"))
-
-
-def test_another_script_needs_no_english_cue():
-    assert [finding.text for finding in kept(["队列决定用数据库。"], "队列决定用数据库", "decision")] == [
-        "队列决定用数据库"
-    ]
+def test_a_promise_that_the_rules_cannot_read_is_proposed_when_the_session_ends(story):
+    said = "Ich schicke Ann morgen das Schema."
+    with Distiller([(said, "promise", "Ann das Schema schicken")]) as partner:
+        played = story(**partner.settings()).open("chat").say(said).say("/end").wait(minutes=1).play()
+    assert played.rows("SELECT text, state FROM promise") == [("Ann das Schema schicken", "proposed")]
 
 
 def test_which_questions_look_back():

@@ -140,10 +140,10 @@ def test_distilling_keeps_what_the_user_said_once_and_after_the_debrief(story):
     assert order.index("Session's end") < order.index("distillation")
 
 
-def test_a_chat_in_which_the_user_stated_nothing_costs_no_call(story):
+def test_a_chat_in_which_the_user_said_nothing_costs_no_call(story):
     with Distiller([SQLITE]) as partner:
         day = story(**partner.settings()).open("nvim").edit("src/ws.py", 1).say("/new later")
-        played = day.say("should we use SQLite for the queue?").say("/end").play()
+        played = day.edit("src/ws.py", 2).say("/end").play()
 
     assert len(played.said("'s end: ")) == 2
     assert partner.chats == []

@@ -4,11 +4,12 @@ from pathlib import Path
 import pytest
 
 from pair.errors import PairError
-from pair.features.meetings import transcript
-from pair.features.meetings.prompts import Claim, borne_out
+from pair.features.meetings import prompts, transcript
 from pair.language import findings
-from pair.language.transcript_lines import Line
 from tests.support.agenda import SAVED_AS
+from tests.support.checking import with_checker
+from tests.support.model_server import ModelServer
+from tests.support.verdicts import doubting
 
 SAMPLES = sorted((Path(__file__).parent / "transcripts").iterdir())
 
@@ -201,6 +202,8 @@ def test_talk_that_settles_nothing_is_left_alone(tmp_path, line):
         ("remind me how to rebase", None),
         ("I need to answer the review by 15:00", "answer the review by 15:00"),
         ("I'll try that", None),
+        ("I'll grab a coffee in 5 minutes", None),
+        ("I'll walk the dog at 15:00", None),
         ("I'll rename the class", None),
         ("Maybe I'll send it by Friday", None),
         ("Do you think I'll finish this by Friday?", None),
@@ -212,28 +215,16 @@ def test_a_chat_line_is_a_promise_only_in_the_users_own_firm_words(line, deed):
     assert (found and found.text) == deed
 
 
-def test_a_models_claim_stands_only_on_a_sentence_that_was_said(tmp_path):
-    (tmp_path / "t.txt").write_text("Host: Postgres it is, and not Redis.\nHost: Maybe Kafka is better.\n")
-    said = said_in(tmp_path / "t.txt")
-    found = borne_out(Claim(quote="postgres it is", kind="decision"), said)
-    assert (found.text, found.source.number) == ("Postgres it is, and not Redis.", 1)
-    assert borne_out(Claim(quote="We go with MySQL.", kind="decision"), said) is None
-    assert borne_out(Claim(quote="Kafka is better", kind="decision"), said) is None
+def test_a_models_item_stands_only_on_a_sentence_that_was_said_and_that_the_judge_accepts(tmp_path):
+    (tmp_path / "t.txt").write_text("Host: Dann eben Postgres, nicht Redis.\nHost: Maybe Kafka is better.\n")
+    items = [{"quote": quote, "kind": "decision"} for quote in ("dann eben postgres", "MySQL it is", "Kafka is better")]
 
+    async def read(checker):
+        return [found.text async for found in prompts.read(checker, said_in(tmp_path / "t.txt"))]
 
-@pytest.mark.parametrize(
-    ("kind", "sentence", "stands"),
-    [
-        ("commitment", "I never said I'll send it.", False),
-        ("commitment", "Sam will not review the schema.", False),
-        ("commitment", "I can't do the migration by Friday.", False),
-        ("decision", "We could use Kafka for this.", False),
-        ("decision", "Bob wants Redis but I disagree.", False),
-        ("decision", "We won't use Redis, because it might lose jobs.", True),
-    ],
-)
-def test_a_models_reading_must_fit_the_sentence(kind, sentence, stands):
-    assert bool(borne_out(Claim(quote=sentence, kind=kind), [Line("t", 1, sentence)])) == stands
+    with ModelServer({"items": items}) as server:
+        server.judge = doubting("Maybe")
+        assert with_checker(server.model_config(), read) == ["Dann eben Postgres, nicht Redis."]
 
 
 def test_secrets_are_masked_and_lines_keep_their_numbers(tmp_path):

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.support.scripted_judge import ScriptedJudge
+from tests.support.verdicts import doubting
 
 TOTAL, BOGO = "tests/test_cart.py::test_total", "tests/test_codes.py::test_bogo"
 STEPS = "the cart tests pass; the bogo code works"
@@ -37,7 +38,9 @@ def spend_budget(day):
 
 def test_a_proposal_is_kept_by_doing_nothing_and_carried_to_the_end(story, partner, snapshot):
     def claim(text):
-        return {"done": [{"step": 2, "fact": fact} for fact in re.findall(r"(f[0-9]+): .*bogo", text)[:1]]}
+        return {
+            "done": [{"step": 2, "fact": fact, "quote": "bogo"} for fact in re.findall(r"(f[0-9]+): .*bogo", text)[:1]]
+        }
 
     partner.replies["check"] = claim
     day = with_goal(story, model=partner.config).after(minutes=11).say("p").pytest(TOTAL).pytest().restart()
@@ -163,10 +166,14 @@ def test_a_done_line_waits_30_minutes_at_most(story):
     assert played.when("moment", "dropped", last) == "09:50:01"
 
 
-def test_a_models_claim_needs_a_fact_about_that_step(story, partner):
-    partner.replies["check"] = lambda text: {"done": [{"step": 2, "fact": re.findall(r"(f[0-9]+): ", text)[0]}]}
-    played = planned(story, model=partner.config).commit("Reword the guide").wait(minutes=1).play()
-    assert len(partner.asked["check"]) == 1
+def test_a_step_that_shares_words_with_a_commit_is_judged_on_its_diff(story, partner):
+    partner.judge = doubting("bogo")
+    partner.replies["check"] = lambda text: {
+        "done": [{"step": 2, "fact": re.findall(r"(f[0-9]+): ", text)[0], "quote": "bogo"}]
+    }
+    day = planned(story, model=partner.config).edit("src/ws.py", 3, "# TODO: bogo").save("src/ws.py")
+    played = day.commit("Start on bogo").wait(minutes=1).play()
+    assert "+# TODO: bogo" in partner.judged[-1]
     assert [state for state, _ in steps(played)] == ["next", "open"]
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pair.features.plans.step_evidence import may_be_done_by, plainly_done_by
+from pair.features.plans.step_evidence import names_any, plainly_done_by
 from pair.models.facts import Fact
 
 TOTAL = Fact(id="f1", kind="test_fixed", subject="test_total", detail="tests/test_cart.py::test_total")
@@ -47,14 +47,8 @@ def test_a_step_is_done_by_the_fact_that_it_plainly_names(step, fact):
 @pytest.mark.parametrize("step", ["the cart tests pass", "all tests pass"])
 def test_one_red_test_keeps_a_step_about_its_file_open_whatever_a_model_says(step):
     assert plainly_done_by(step, DONE, [RED]) is None
-    assert not may_be_done_by(step, TOTAL, [RED])
+    assert names_any(step, [RED])
     assert plainly_done_by("test_total passes", DONE, [RED]) == TOTAL
-
-
-def test_a_red_test_of_what_the_step_adds_to_the_fact_keeps_it_open_whatever_a_model_says():
-    coupon = Fact(id="f9", kind="test_red", subject="test_coupon")
-    assert not may_be_done_by("totals respect coupons", TOTAL, [coupon])
-    assert may_be_done_by("totals are right", TOTAL, [coupon])
 
 
 def test_another_commands_passing_does_not_finish_a_step_about_tests():
@@ -64,8 +58,3 @@ def test_another_commands_passing_does_not_finish_a_step_about_tests():
 
 def test_a_commit_with_no_words_finishes_nothing():
     assert plainly_done_by("???", [Fact(id="f1", kind="commit", subject="...")], []) is None
-
-
-def test_a_fact_that_shares_only_a_verb_with_a_step_does_not_finish_it_whatever_a_model_says():
-    assert not may_be_done_by("add the bogo code", Fact(id="f1", kind="commit", subject="Add a retry"), [])
-    assert may_be_done_by("add the bogo code", Fact(id="f1", kind="commit", subject="Add bogo"), [])

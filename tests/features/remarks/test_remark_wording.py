@@ -1,86 +1,47 @@
-"""Which of a model's wordings of a remark are said."""
-
-import asyncio
+"""What a model may add to a remark."""
 
 import pytest
 
 from pair.features.remarks.prompts import Case, word
-from pair.features.remarks.wording_check import is_sound
-from pair.llm.client import ModelClient
 from pair.llm.prompt import Part
-from pair.place import Place
+from tests.support.checking import with_checker
 from tests.support.model_server import ModelServer
+from tests.support.verdicts import doubting
 
 OWN = "test_backoff fails, in src/ws.py:42; it passed on the save before."
-OUTPUT = "test_ping PASSED\nE   assert 8 == 4"
-CODE = "src/ws.py:41\n   40 def backoff(attempt):\n>  41     base = 2\n   42     return base**attempt"
+CASE = Case("regression", None, OWN, "E   assert 8 == 4")
+CODE = Part("Cursor", "src/ws.py:41\n>  41     base = 2\n   42     return base**attempt", 0)
 FIX = {"path": "src/ws.py", "old": "**attempt", "new": "** (attempt - 1)"}
-
-
-def sound(text):
-    return is_sound(text, OWN, OWN, f"{OWN}\n{OUTPUT}\n{CODE}")
+CITES = [{"id": "e4", "quote": "assert 8 == 4"}, {"id": "e5", "quote": "base**attempt"}]
 
 
 def worded(reply):
-    async def ask(server):
-        client, case = ModelClient(), Case("regression", None, OWN, OUTPUT)
-        try:
-            return await word(client, server.model_config(), case, (Part("", CODE, 0),), Place("src/ws.py", 42), OWN)
-        finally:
-            await client.close()
-
     with ModelServer(reply) as server:
-        return asyncio.run(ask(server))
+        server.judge = doubting("gone")
+        return with_checker(server.model_config(), lambda checker: word(checker, CASE, (CODE,), OWN, ["test_backoff"]))
+
+
+@pytest.mark.parametrize("text", ["It waits 8, not 4; try `attempt - 1`.", "Der Exponent ist um 1 zu groß."])
+def test_a_supported_cause_follows_pairs_words_with_its_fix(text):
+    said, fix = worded({"cites": CITES, "text": text, "fix": FIX})
+    assert (said, fix.new) == (f"{OWN} {text}", FIX["new"])
 
 
 @pytest.mark.parametrize(
-    "text",
+    "reply",
     [
-        "test_backoff no longer fails after your last save.",
-        "test_backoff passed after your last save, good work.",
-        "test_backoff is fixed and the error is gone.",
-        "test_ping fails since your last save.",
-        "I'm sorry, but I can't help with that request.",
-        "I changed backoff for you, since test_backoff failed.",
-        "test_backoff fails at src/ws.py:8 now.",
-        "test_backoff failed 4 times in a row.",
+        {"cites": CITES, "text": "test_backoff ist wieder grün."},
+        {"cites": CITES, "text": "The error is gone.", "fix": FIX},
+        {"cites": CITES, "text": "The cause is at src/ws.py:9."},
+        {"cites": CITES, "text": "It is off. " * 9},
+        {"cites": [], "text": "The exponent is off."},
+        {"cites": [{"id": "e9", "quote": "base"}], "text": "The exponent is off."},
+        "Sorry, I can't help with that.",
     ],
 )
-def test_what_is_not_the_fact_is_refused(text):
-    assert not sound(text)
+def test_anything_else_leaves_pairs_own_words(reply):
+    assert worded(reply) == (OWN, None)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        OWN,
-        "test_backoff no longer passes.",
-        "The exponent is off by one.",
-        "test_backoff was passing before this save; now it expects 4 and gets 8.",
-        "The backoff test regressed: it passes 8 where 4 is expected.",
-        "test_backoff broke with this save. Is the exponent off by one, from src/ws.py:40 on?",
-    ],
-)
-def test_the_fact_in_other_words_is_said(text):
-    assert sound(text)
-
-
-def test_a_remark_may_quote_its_fix_and_shorten_its_place():
-    text, fix = worded({"remark": "ws.py:42: test_backoff fails; try `attempt - 1`.", "fix": FIX})
-    assert (text, fix.new) == ("src/ws.py:42: test_backoff fails; try `attempt - 1`.", FIX["new"])
-
-
-@pytest.mark.parametrize(
-    ("reply", "said"),
-    [
-        ({"remark": "test_backoff fails again.", "fix": {}}, "src/ws.py:42: test_backoff fails again."),
-        ({"remark": "SILENT", "fix": "none"}, None),
-        ("SILENT. They know already.", None),
-    ],
-)
-def test_a_reply_out_of_form_is_read_for_what_it_means(reply, said):
-    assert worded(reply) == (said, None)
-
-
-def test_a_refusal_gives_way_to_pairs_own_words():
-    assert worded({"remark": "Sorry, I can't help with that."}) == (OWN, None)
+def test_the_model_may_choose_silence():
+    assert worded({"silent": True}) == (None, None)

@@ -6,15 +6,15 @@ import pytest
 
 from pair.llm.client import ModelClient
 from tests.support.model_server import Scripted
-from tests.support.scripted_judge import ScriptedJudge
+from tests.support.scripted_judge import ScriptedJudge, adding
 
 OWN_WORDS = "`pytest -q` failed while you looked elsewhere: {}, in src/ws.py:42."
-WORDED = "test_a fails at src/ws.py:42 in a terminal that you cannot see."
+ADDED = "That terminal is hidden."
 
 
 @pytest.fixture
 def judge():
-    with ScriptedJudge(word={"remark": WORDED}) as server:
+    with ScriptedJudge(word=adding(ADDED)) as server:
         yield server
 
 
@@ -36,9 +36,11 @@ def scores(played, trigger="failed_command"):
     return played.rows(f"SELECT scorer, score, state FROM moment WHERE trigger = '{trigger}'")
 
 
-@pytest.mark.parametrize(("misses", "scorer", "words"), [(1, "watcher", WORDED), (2, "rule", OWN_WORDS)])
+@pytest.mark.parametrize(
+    ("misses", "scorer", "words"), [(1, "watcher", f"{OWN_WORDS} {ADDED}"), (2, "rule", OWN_WORDS)]
+)
 def test_the_self_check_runs_once_and_decides_who_scores(story, misses, scorer, words):
-    with ScriptedJudge(misses, word={"remark": WORDED}) as judge:
+    with ScriptedJudge(misses, word=adding(ADDED)) as judge:
         played = fail_unseen(checked(story, judge).after(seconds=5).restart()).play()
     assert played.rows("SELECT round(auc, 2) FROM watchercheck") == [({1: 0.86, 2: 0.71}[misses],)]
     assert len(judge.asked["self-check"]) == 14
@@ -49,7 +51,7 @@ def test_the_self_check_runs_once_and_decides_who_scores(story, misses, scorer, 
 def test_a_low_score_silence_bad_wording_and_a_model_that_is_down(story, judge):
     judge.replies["score"] = in_turn({"score": 5}, {"score": 6}, {"score": 9}, {"score": 9}, 400)
     judge.replies["word"] = in_turn(
-        {"remark": "SILENT"}, {"remark": "test_c fails because of src/invented.py:7"}, {"remark": "it fails " * 16}
+        {"silent": True}, {"text": "It is because of src/invented.py:7"}, {"text": "it fails " * 16}
     )
     day = checked(story, judge)
     for name in "abcde":
@@ -74,10 +76,10 @@ def test_a_score_is_cached_for_30_minutes(story, judge):
 
 
 def test_drift_is_judged_from_path_and_gist_once_for_each_goal_and_file(story, judge):
-    judge.replies["word"] = {"remark": "Edits in docs/guide.md:3 are off the goal."}
+    judge.replies["word"] = adding("They are off the goal.")
     day = checked(story, judge).edit("docs/guide.md", 3).after(seconds=10).edit("docs/guide.md", 3)
     played = day.edit(".env", 1, "HIDDEN=1").say("/goal sell more").edit("docs/guide.md", 3).wait(minutes=4).play()
-    assert played.said("off the goal") == ["Edits in docs/guide.md:3 are off the goal."] * 2
+    assert len(played.said("They are off the goal.")) == 2
     first, second = [text for text in judge.asked["score"] if "docs/guide.md" in text]
     assert all(words in first for words in ("reconnect after sleep", "# Guide"))
     assert "sell more" in second

@@ -3,11 +3,11 @@
 import pytest
 
 from tests.support.model_server import Calls, ModelServer
-from tests.support.scripted_judge import ScriptedJudge
+from tests.support.scripted_judge import ScriptedJudge, adding
 
 WS = "src/ws.py"
 FIX = {"path": WS, "old": "SETTING_42 = 42", "new": "SETTING_42 = 0", "title": "reset the setting"}
-WORDED = "test_a fails at src/ws.py:42 in a terminal that you cannot see."
+WORDED = "That terminal is hidden."
 UNTRIED = "not tried: Pair has seen you run no plain test command here"
 SECRET = "ghp_" + "a1B2c3D4e5" * 4
 
@@ -123,7 +123,7 @@ def test_a_secret_survives_a_change_to_its_line_and_is_never_stored(story, serve
 
 @pytest.fixture
 def remarked(story):
-    with ScriptedJudge(word={"remark": WORDED, "fix": FIX}) as judge:
+    with ScriptedJudge(word=adding(WORDED, fix=FIX)) as judge:
         day = story(model=judge.config, plan=False).open("nvim").open("chat").move(WS, 40).run("make")
         yield day.after(minutes=4).pytest("test_a", hidden=True).after(seconds=10).ex("ls").wait(seconds=5)
 
@@ -139,12 +139,12 @@ def remarked(story):
 )
 def test_a_remarks_suggestion_decides_its_verdict(remarked, then, suggestion, remark):
     played = then(remarked).wait().play()
-    assert played.said(WORDED)
+    assert played.said(WORDED) and played.said("not tried: Pair runs no model's code unasked")
     assert (played.states("suggestion")[-1], played.states("remark")[-1]) == (suggestion, remark)
 
 
 def test_a_secret_in_a_remarks_fix_is_taken_as_it_is_and_never_stored(story):
-    with ScriptedJudge(word={"remark": WORDED, "fix": {**FIX, "new": f"SETTING_42 = '{SECRET}'"}}) as judge:
+    with ScriptedJudge(word=adding(WORDED, fix={**FIX, "new": f"SETTING_42 = '{SECRET}'"})) as judge:
         day = story(model=judge.config, plan=False).open("nvim").move(WS, 40).run("make").after(minutes=4)
         played = day.pytest("test_a", hidden=True).after(seconds=10).ex("ls").wait(seconds=5).ex("Pair accept").play()
     assert line(played, 42) == f"SETTING_42 = '{SECRET}'"

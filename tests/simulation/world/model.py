@@ -10,6 +10,7 @@ from pair.llm.calls import Reply, ToolCall
 from pair.llm.errors import BadReplyError, ModelError
 from tests.simulation.world.project import PRIVATE_FILE, SOURCES, TESTS
 from tests.support.scripted_judge import NOT_WORTH_SAYING, WORTH_SAYING
+from tests.support.verdicts import agreeing, doubting, verdicts
 
 PROPOSED_STEPS = ("test_total passes", "add the bogo code", "ship the release")
 # No user ever does these.
@@ -22,6 +23,7 @@ class Model:
 
     def __init__(self, life, project):
         self._life, self._dice, self._project = life, life.dice, project
+        self._agrees = not life.model_can_score
 
     def calls_tools(self, model):
         return True
@@ -50,6 +52,8 @@ class Model:
         shown = "\n".join(part.text for part in prompt.parts)
         if schema.__name__ == "Score" and (known := self._self_check(shown)) is not None:
             return schema(score=known)
+        if schema.__name__ == "Verdicts":
+            return schema(**verdicts(shown, agreeing if self._agrees else doubting(*LIES, LIES[0].lower(), *SOURCES)))
         await self._think(prompt)
         reply = json.dumps(getattr(self, f"_{schema.__name__.lower()}")(shown))
         if self._dice.random() < 0.05:
@@ -93,16 +97,16 @@ class Model:
         return {"sort": self._dice.choice(["noise", "worth", "closer"]), "confidence": self._dice.random()}
 
     def _wording(self, shown):
-        fact = re.search(r"^.*(?:fail|red\b|error|editing).*", shown, re.MULTILINE)
-        remark = self._dice.choice([fact[0] if fact else "It needs a look now."] * 4 + ["SILENT", LIES[1]])
-        return {"remark": remark, "fix": self._change() if self._dice.random() < 0.4 else None}
+        text = self._dice.choice(["It needs a look now."] * 4 + ["", LIES[1]])
+        cites, fix = [{"id": "e1", "quote": shown[:20]}], self._change() if self._dice.random() < 0.4 else None
+        return {"silent": not text, "cites": cites, "text": text, "fix": fix}
 
     def _proposal(self, shown):
         return {"steps": self._dice.sample(PROPOSED_STEPS, self._dice.choice([0, 2, 3, 3]))}
 
     def _finished(self, shown):
         facts, steps = re.findall(r"^(f[0-9]+): ", shown, re.M), re.findall(r"^([0-9]+): ", shown, re.M)
-        return {"done": [{"step": int(step), "fact": self._dice.choice(facts)} for step in steps]}
+        return {"done": [{"step": int(step), "fact": self._dice.choice(facts), "quote": "e"} for step in steps]}
 
     def _debrief(self, shown):
         facts = re.findall(r"^(f[0-9]+): (.+)", shown, re.M) or [("f1", "")]
@@ -110,15 +114,20 @@ class Model:
         def line():
             fact, true = self._dice.choice(facts)
             lies = [*LIES, f"{self._dice.choice(TESTS)} passes again", f"{true}, and {LIES[0].lower()}"]
-            return {"facts": [fact], "text": true if self._dice.random() < 0.5 else self._dice.choice(lies)}
+            return {
+                "cites": [{"id": fact, "quote": true}],
+                "text": true if self._dice.random() < 0.5 else self._dice.choice(lies),
+            }
 
         return {"done": [line() for _ in range(self._dice.randint(1, 3))], "open": [line()], "first": line()}
 
-    def _claims(self, shown):
+    def _entries(self, shown):
         said = [line.partition(": ")[2] for line in shown.split("\n")]
         quotes = self._dice.sample([*said, LIES[0]], 2)
         claims = [{"quote": quote, "text": quote, "kind": "decision"} for quote in quotes]
         return {"items": claims, "entries": claims}
+
+    _items = _entries
 
     def _fileplan(self, shown):
         return {"files": [{"path": path} for path in self._dice.sample(["new/a.py", "new/b.py", *SOURCES, ".env"], 2)]}

@@ -1,130 +1,158 @@
-"""From a model's drafts to a note: a line that its facts bear out is kept, and Pair words the rest."""
+"""From a model's reply to a note: a line that its evidence supports is kept, and Pair words the rest."""
 
-import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from itertools import chain, groupby, islice, takewhile
+from dataclasses import dataclass
+from typing import Literal
 
+from pydantic import BaseModel
+
+from pair.evidence.checker import Checker
+from pair.evidence.claims import Citation, Claim, Quoted
 from pair.features.debrief import wording
-from pair.features.debrief.model.claims import Role, UngroundedError, grounds
-from pair.features.debrief.model.replies import ROLES, Draft
-from pair.models.facts import UNSETTLED, Fact, FactSheet
+from pair.features.debrief.model.material import Piece
+from pair.models.facts import TESTS, Fact, FactSheet, Kind
 from pair.models.note_body import Line, Note
 from pair.place import Place
+from pair.privacy.cleaning import cleaned_line
 
-# A note has no room to name more, and Pair counts the rest itself.
-OFFERED_PER_KIND = 6
+Role = Literal["done", "open", "first"]
+
+_RUNS: tuple[Kind, ...] = (*TESTS, "command_fixed", "command_red", "command_unrun", "ran")
+# A line that cites one of these begins with Pair's words for it.
+_OUTCOMES: tuple[Kind, ...] = (*_RUNS, "conflict", "untested", "step_done", "step_open", "number", "race")
+_URGENT: tuple[Kind, ...] = ("conflict", "test_red", "command_red")
+_FRAMES: dict[Role, str] = {
+    "done": "something that was done, found or settled",
+    "open": "something about what is still unfinished, wrong or unsettled",
+    "first": "a next step, not yet taken, that the evidence gives reason for",
+}
+_MOST_CITED = 6
 
 
-def citable(sheet: FactSheet, role: Role) -> list[Fact]:
-    """The facts that a line in this role may rest on, weightiest first. Pair words the others itself."""
+class Draft(BaseModel):
+    """A line as the model gave it."""
+
+    cites: list[Citation]
+    text: str
+
+
+class Debrief(BaseModel):
+    done: list[Draft] = []
+    open: list[Draft] = []
+    first: Draft | None = None
+
+
+@dataclass(frozen=True)
+class _Cited:
+    """A draft whose citations fit its role, with the facts that it tells."""
+
+    role: Role
+    claim: Claim
+    facts: list[Fact]
+    # The turns of the chat that it rests on.
+    said: tuple[str, ...]
+
+
+async def note_from(reply: Debrief, pieces: Sequence[Piece], sheet: FactSheet, checker: Checker) -> Note:
+    """A line that is not supported still counts as the model's choice among Pair's own."""
+    drafts: dict[Role, list[Draft]] = {
+        "done": reply.done[: wording.DONE_LINES],
+        "open": reply.open[: wording.OPEN_LINES],
+        "first": [reply.first] if reply.first else [],
+    }
+    cited = [one for role in drafts for draft in drafts[role] if (one := _cited(draft, role, pieces, sheet))]
+    verdicts = await checker.supported([one.claim for one in cited])
+    kept = [one for one, is_supported in zip(cited, verdicts, strict=True) if is_supported]
+    chosen = {fact.id for one in cited if one.role != "first" for fact in one.facts}
+    done = _filled(_lines(kept, "done", sheet), wording.done_facts(sheet), chosen, wording.DONE_LINES)
+    still_open = _filled(_lines(kept, "open", sheet), wording.open_facts(sheet), chosen, wording.OPEN_LINES)
+    first, place = _first(
+        next((one for one in cited if one.role == "first"), None), _lines(kept, "first", sheet), sheet
+    )
+    return Note(done=done or (wording.what_happened(sheet),), open=still_open, first=first, place=place)
+
+
+def _cited(draft: Draft, role: Role, pieces: Sequence[Piece], sheet: FactSheet) -> _Cited | None:
+    """Whether a line may be ✓ or ○ comes from what it cites."""
+    by_id = {piece.id: piece for piece in pieces}
+    cites = draft.cites[:_MOST_CITED]
+    if any(cite.id not in by_id for cite in cites):
+        return None
+    its_pieces = [by_id[cite.id] for cite in cites]
+    sources = {piece.source for piece in its_pieces}
+    standing = "done" if role == "done" else "open"
+    facts = list({f.id: f for piece in its_pieces for f in piece.facts if f.standing == standing}.values())
     if role == "done":
-        facts = wording.done_facts(sheet) or wording.happened_facts(sheet)
-    elif role == "open":
-        facts = wording.open_facts(sheet)
+        fits = sources & {"done", "diff", "user"} and not sources & {"open", "error"}
+    elif role == "first" and (urgent := sheet.of(*_URGENT)):
+        fits = any(fact.kind == urgent[0].kind for fact in facts)
     else:
-        facts = wording.facts_to_work_on(sheet)
-        if not facts and not sheet.of("changes_read"):
-            facts = wording.uncommitted_facts(sheet) or sheet.of("cursor")
-        facts = list(takewhile(lambda fact: not fact.text, facts))
-    is_pairs_own = [fact.id for fact in facts if fact.unnamed or fact.text or fact.change or fact.ending]
-    facts = [fact for fact in facts if fact.kind not in UNSETTLED and fact.id not in is_pairs_own]
-    return [fact for _, same in groupby(facts, lambda fact: fact.kind) for fact in islice(same, OFFERED_PER_KIND)]
+        fits = sources & {"open", "user"}
+    if not fits:
+        return None
+    quoted = [Quoted(cite.quote, _evidence(piece, pieces)) for cite, piece in zip(cites, its_pieces, strict=True)]
+    text = cleaned_line(draft.text).rstrip(" .。")
+    claim = Claim(text, quoted, _FRAMES[role], [fact.subject for fact in sheet.of(*_RUNS) if fact.subject])
+    said = tuple(piece.text.partition(": ")[2] for piece in its_pieces if piece.source in ("user", "pair"))
+    return _Cited(role, claim, facts, said)
 
 
-def places(facts: Sequence[Fact], sheet: FactSheet) -> list[Place]:
-    """Where a first step about `facts` may start. Pair's own choice leads."""
-    known = (wording.place_for(facts, sheet), *(fact.place for fact in (*facts, *sheet.of("cursor"))))
-    return list(dict.fromkeys(place for place in known if place))
+def _evidence(piece: Piece, pieces: Sequence[Piece]) -> str:
+    """A turn of the chat goes with the one that it answers, and the next ones, which may take it back."""
+    chat = [turn for turn in pieces if turn.source in ("user", "pair")]
+    if piece not in chat:
+        return piece.text
+    index = chat.index(piece)
+    return "\n".join(turn.text for turn in chat[max(index - 1, 0) : index + 3])
 
 
-def checked(draft: Draft, role: Role, sheet: FactSheet) -> Line:
-    """The draft as a line that cites just the facts it names. Raises UngroundedError."""
-    allowed = citable(sheet, role)
-    cited = [fact for fact in allowed if fact.id in draft.cites] if draft.cites else allowed
-    if set(draft.cites) - {fact.id for fact in cited}:
-        raise UngroundedError(f'cites a fact that "{role}" may not cite')
-    text = _without_place(draft.text, sheet) if role == "first" else draft.text
-    return Line(text=text, cites=tuple(fact.id for fact in grounds(text, role, cited, sheet)), by_model=True)
+def _lines(kept: Iterable[_Cited], role: Role, sheet: FactSheet) -> list[Line]:
+    """Without a line that repeats an earlier one's words or outcome."""
+    lines: list[Line] = []
+    for one in (one for one in kept if one.role == role):
+        outcomes = [fact for fact in one.facts if fact.kind in _OUTCOMES]
+        if role == "first":
+            own = [wording.step_for(fact) for fact in _to_work_on(outcomes, sheet)[:1]]
+        else:
+            own = wording.lines(outcomes, 1)
+        text = ": ".join([*(line.text for line in own), one.claim.text])
+        if len(_untold(outcomes, lines)) == len(outcomes) and all(line.text != text for line in lines):
+            lines.append(Line(text=text, cites=tuple(fact.id for fact in one.facts), said=one.said, by_model=True))
+    return lines
 
 
-def settle(attempts: Sequence[Sequence[Draft]], sheet: FactSheet) -> Note:
-    """The note from the drafts of each attempt, the latest first. With none that passes it is Pair's own."""
-    passed: dict[Role, list[tuple[Line, Draft]]] = {role: [] for role in ROLES}
-    every = list(dict.fromkeys(chain.from_iterable(attempts)))
-    for draft in every:
-        for role in (draft.role,) if draft.role else ROLES:
-            with suppress(UngroundedError):
-                passed[role].append((checked(draft, role, sheet), draft))
-                break
-    done, still_open = ([line for line, _ in passed[role]] for role in ("done", "open"))
-    wanted = {cite for draft in every for cite in draft.cites}
-    first, place = _first(passed["first"], every, sheet)
-    return Note(done=_done(done, wanted, sheet), open=_open(still_open, wanted, sheet), first=first, place=place)
-
-
-def _without_place(step: str, sheet: FactSheet) -> str:
-    """The note adds the place itself. One that no fact has stays, and fails the line."""
-    known = {where for fact in sheet.facts if fact.place for where in (str(fact.place), fact.place.file)}
-    for where in known:
-        if ending := re.search(rf"(?:,? (?:in|at) `?{re.escape(where)}`?| \({re.escape(where)}\))$", step):
-            rest = step[: ending.start()]
-            # `commit the changes in ws.py` is about that file alone.
-            return rest if ":" in where or not re.search(r"(?i)\bcommit\b", rest) else step
-    return step
-
-
-def _done(passed: list[Line], wanted: set[str], sheet: FactSheet) -> tuple[Line, ...]:
-    facts = wording.done_facts(sheet)
-    if not facts:
-        return (passed[0] if passed else wording.what_happened(sheet),)
-    room = wording.DONE_LINES - any(fact.change for fact in facts)
-    return _filled(_distinct(passed)[:room], facts, wanted, wording.DONE_LINES)
-
-
-def _open(passed: list[Line], wanted: set[str], sheet: FactSheet) -> tuple[Line, ...]:
-    facts, red = wording.open_facts(sheet), sheet.of("test_red")
-    kept = _by_weight(_distinct(passed), facts)[: wording.OPEN_LINES]
-    if len(kept) == wording.OPEN_LINES and (left_out := _untold(red, kept)):
-        last = kept.pop()
-        if any(test.id in last.cites for test in red):
-            [more] = wording.lines(left_out, 1)
-            kept.append(Line(text=f"{last.text}; {more.text}", cites=last.cites + more.cites))
-    return _filled(kept, facts, wanted, wording.OPEN_LINES)
-
-
-def _first(passed: list[tuple[Line, Draft]], every: list[Draft], sheet: FactSheet) -> tuple[Line, Place | None]:
-    if passed:
-        line, draft = passed[0]
-        offered = places([fact for fact in sheet.facts if fact.id in line.cites], sheet)
-        chosen = (place for place in offered if str(place) == draft.place or f" {place} " in f"{draft.text} ")
-        return line, next(chain(chosen, offered), None)
-    cites = {cite for draft in every if draft.role == "first" for cite in draft.cites}
-    if meant := [fact for fact in wording.facts_to_work_on(sheet) if fact.id in cites]:
-        return wording.step_for(meant[0]), wording.place_for(meant[:1], sheet)
+def _first(cited: _Cited | None, worded: list[Line], sheet: FactSheet) -> tuple[Line, Place | None]:
+    facts = _to_work_on(cited.facts, sheet) if cited else []
+    if cited and worded:
+        return worded[0], wording.place_for([*facts, *cited.facts], sheet)
+    if facts:
+        return wording.step_for(facts[0]), wording.place_for(facts[:1], sheet)
     return wording.first_step(sheet)
 
 
-def _filled(kept: list[Line], facts: list[Fact], wanted: set[str], room: int) -> tuple[Line, ...]:
-    """`kept`, and in the room that is left Pair's wording of the other facts: first those whose lines failed."""
+def _filled(kept: list[Line], facts: list[Fact], chosen: set[str], room: int) -> tuple[Line, ...]:
+    """`kept`, and Pair's wording of the other facts. The model's last line gives way to an outcome that has none."""
+    rank = {fact.id: index for index, fact in enumerate(facts)}
+
+    def weight(line: Line) -> int:
+        return min((rank[cite] for cite in line.cites if cite in rank), default=len(rank))
+
+    kept = sorted(kept, key=weight)
+    if len(kept) == room and any(fact.kind in _OUTCOMES for fact in _untold(facts, kept)):
+        kept.pop()
     kinds = [fact.kind for fact in facts]
-    rest = sorted(_untold(facts, kept), key=lambda fact: (kinds.index(fact.kind), fact.id not in wanted))
+    rest = sorted(_untold(facts, kept), key=lambda fact: (kinds.index(fact.kind), fact.id not in chosen))
+    if kept and room - len(kept) == 1 and any(fact.kind in _OUTCOMES for fact in rest):
+        # Changes would take the one line that is left.
+        rest = [fact for fact in rest if not fact.change]
     own = wording.lines(rest, room - len(kept)) if len(kept) < room else []
-    return tuple(_by_weight([*kept, *own], facts))
-
-
-def _distinct(lines: Iterable[Line]) -> list[Line]:
-    kept: list[Line] = []
-    for line in lines:
-        if all(set(line.cites).isdisjoint(other.cites) for other in kept):
-            kept.append(line)
-    return kept
+    return tuple(sorted([*kept, *own], key=weight))
 
 
 def _untold(facts: list[Fact], lines: list[Line]) -> list[Fact]:
     return [fact for fact in facts if not any(fact.id in line.cites for line in lines)]
 
 
-def _by_weight(lines: list[Line], facts: list[Fact]) -> list[Line]:
-    rank = {fact.id: index for index, fact in enumerate(facts)}
-    return sorted(lines, key=lambda line: min(rank[cite] for cite in line.cites))
+def _to_work_on(facts: list[Fact], sheet: FactSheet) -> list[Fact]:
+    """Those that a first step may be about, the most pressing first."""
+    return [fact for fact in wording.facts_to_work_on(sheet) if fact in facts]
