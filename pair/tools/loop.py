@@ -101,7 +101,7 @@ class _Conversation:
                 self.said.append(reply.text)
                 self._gap = "\n\n"
             if not reply.calls and (reply.text or may_call):
-                if (objection := await self._review()) and may_call:
+                if objection := await self._review(may_call):
                     # It starts afresh with all that it has seen, since no call is open that this could answer.
                     parts = (*prompt.parts, *as_parts(self._rounds), Part("Pair's check of your work", objection, -2))
                     self._earlier_rounds += len(self._rounds) + 1
@@ -113,9 +113,9 @@ class _Conversation:
             results = tuple([await self._result(call) for call in calls])
             self._rounds.append(Round(reply.text, calls, results, reply.echo))
 
-    async def _review(self) -> str:
-        objections = [await tool.review() for tool in self._tools.values() if tool.review]
-        return "\n\n".join(filter(None, objections))
+    async def _review(self, may_call: bool) -> str:
+        objections = [await tool.review(may_call) for tool in self._tools.values() if tool.review]
+        return "\n\n".join(filter(None, objections)) if may_call else ""
 
     async def _held(self, tool: Tool[Any], prompt: Prompt) -> ToolSpec:
         """The tool's spec for a model without tool calling, with the values that its arguments may take."""

@@ -26,8 +26,8 @@ class Tool(Generic[Arguments]):
     """From all that the model has been shown, the values to offer for an argument, where it has no tool calling."""
     due: Callable[[Prompt], Awaitable[dict[str, list[str]]]] | None = None
     """The arguments with which such a model must call this tool before all else. Empty when it need not."""
-    review: Callable[[], Awaitable[str | None]] | None = None
-    """Called when the model has answered. Any text that it returns goes back to the model, which then works on."""
+    review: Callable[[bool], Awaitable[str | None]] | None = None
+    """Called when the model has answered, with whether it may still work on. If so, any text returned goes to it."""
 
     def spec(self) -> ToolSpec:
         schema = _untitled(self.arguments.model_json_schema())

@@ -122,7 +122,7 @@ class _Driver:
         self.has_untried_edits = True
         return f"Edited {change.place}. It is not saved."
 
-    async def review(self) -> str | None:
+    async def review(self, may_go_on: bool) -> str | None:
         if not self.has_untried_edits:
             return None
         self.has_untried_edits = False
@@ -130,7 +130,7 @@ class _Driver:
         self.trier = self.trier or Trier(await access.user_tests(), access.note_run)
         before, after = replace(now, buffers=now.buffers | self.before), replace(now, buffers=self.after | now.buffers)
         verdict = await self.trier.compare(before, after)
-        goes_back = bool(verdict.breakage) and self.returns < RETURNS
+        goes_back = may_go_on and bool(verdict.breakage) and self.returns < RETURNS
         access.world.report(EditsTried(access.project, access.answer, verdict.words, goes_back))
         if not goes_back:
             return None

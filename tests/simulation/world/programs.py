@@ -13,6 +13,7 @@ from unittest import mock
 from pair.features.changes import jobs as change_jobs
 from pair.git import history, objects, project, runner
 from pair.processes import command_line
+from pair.syntax import child
 from pair.tools import git_reads, masked_commands, programs, trying
 from tests.simulation.world.jobs import running
 from tests.simulation.world.project import SOURCES
@@ -39,6 +40,9 @@ def patches(life):
     async def run_in_copy(files, test, setup):
         return programs.Output(*await execute(test.command, files.root))
 
+    async def git_of(files):
+        return SimpleNamespace(aliases={}, files=files, uncommitted=_giving(list(files.buffers)), ask=_giving(None))
+
     def forbidden(*arguments, **_):
         life.require(False, "every job is simulated", f"a real process, signal or thread: {arguments}")
         raise OSError("not in a simulation")
@@ -55,12 +59,13 @@ def patches(life):
         runner.listed_files: _giving(list(SOURCES)),
         command_line.shell: shell,
         programs.output_of: output_of,
+        child.in_child: lambda call: call(),
         trying.run_in_copy: run_in_copy,
         masked_commands.look: _giving(programs.Output(0, "src\n")),
     }
     for real, stand_in in stand_ins.items():
         yield from (mock.patch.object(module, real.__name__, stand_in) for module in _holders(real))
-    yield mock.patch.object(git_reads.Git, "of", _giving(SimpleNamespace(aliases={})))
+    yield mock.patch.object(git_reads.Git, "of", git_of)
     for owner, name in ((subprocess.Popen, "__init__"), (threading.Thread, "start"), (os, "kill"), (os, "killpg")):
         yield mock.patch.object(owner, name, forbidden)
 
