@@ -251,7 +251,7 @@ def test_cancelling_leaves_no_process_and_no_worktree(home, shop, tmp_path):
             await daemon.until(lambda: pids.exists() and len(pids.read_text().split()) == 2)
             started = [psutil.Process(int(pid)) for pid in pids.read_text().split()]
             await daemon.say("/runs")
-            assert daemon.said("No runs in this session yet")
+            assert daemon.said("No test or build has run in this session yet")
             assert len(git(shop, "worktree", "list").splitlines()) == 2
             await daemon.say("/cancel")
             await daemon.drain()
