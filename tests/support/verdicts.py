@@ -4,8 +4,10 @@ import json
 
 from pair.evidence.exam import CONTROLS, EXAM
 from pair.evidence.judge import REQUEST
+from pair.features.checking.answers import CONTRADICTION
 
 _KNOWN = {claim.text: follows for claim, follows in EXAM} | {claim.text: False for claim in CONTROLS}
+_KNOWN[CONTRADICTION] = False
 
 
 def is_judging(text):

@@ -1,1 +1,1 @@
-"""Which models may word and judge: keeping the result of the checker's exam."""
+"""Which models may word and judge, and the marks under an answer that is wrong."""

@@ -3,4 +3,4 @@
 from pair.engine.feature import Feature
 from pair.features.checking import handlers
 
-FEATURE = Feature(routes=[handlers.routes])
+FEATURE = Feature(routes=[handlers.routes], after=["partner"])

@@ -107,7 +107,7 @@ async def word(
     quoted = [Quoted(cite.quote, evidence[cite.id].render().lstrip("# ")) for cite in reply.cites]
     if quoted and reply.fix and reply.fix.new.strip():
         # The remark may name the code that its fix proposes.
-        quoted.append(Quoted(reply.fix.new, f"Code that is proposed, and has not been tried:\n{reply.fix.new}"))
+        quoted.append(Quoted("Proposed code", f"Proposed code, which has not been tried:\n{reply.fix.new}"))
     [is_supported] = await checker.supported([Claim(text, quoted, f"an addition to: {own_words}", outcomes)])
     if not is_supported:
         return own_words, None
