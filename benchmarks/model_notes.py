@@ -88,7 +88,7 @@ def script_for(session: Session, root: Path, model: dict[str, Any] | None) -> by
     steps: list[dict[str, Any]] = [
         {"do": "open", "client": "chat"},
         *(runs[:1] or ([] if session.chat else [{"do": "run", "command": "make", "exit": 0, "output": ""}])),
-        *({"do": "say", "text": question} for question, _ in session.chat),
+        *({"do": "say", "text": f"/ask {question}"} for question, _ in session.chat),
         *(() if session.is_only_talk else writes),
         *runs[1:],
         {"do": "say", "text": "/end"},

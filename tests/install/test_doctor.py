@@ -186,3 +186,14 @@ def test_the_watchers_self_check_is_shown(home, auc, status):
         connection.execute("INSERT INTO watchercheck VALUES ('qwen at http://127.0.0.1:9/v1', ?, '2026-10-20')", [auc])
     finding = doctor.check_watcher()
     assert (finding.status, f"AUC {auc:.2f}" in finding.text) == (status, True)
+
+
+@pytest.mark.parametrize(("passed", "status", "words"), [(True, "ok", "words and checks"), (False, "warn", "chooses")])
+def test_whether_the_model_may_word_is_shown(home, passed, status, words):
+    configure(model={"baseUrl": "http://127.0.0.1:9/v1", "model": "qwen"})
+    assert "takes a short exam" in doctor.check_wording().text
+
+    with contextlib.closing(database.connect(paths.database_file())) as connection:
+        connection.execute("INSERT INTO standing VALUES ('qwen at http://127.0.0.1:9/v1', 11, 12, ?, '2026')", [passed])
+    finding = doctor.check_wording()
+    assert (finding.status, "11 of 12" in finding.text, words in finding.text) == (status, True, True)

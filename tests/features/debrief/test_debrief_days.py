@@ -207,3 +207,15 @@ def test_the_first_step_is_never_to_commit_a_private_file(story):
     played = day.edit(".env", 1, "MODE=b").save(".env").say("/end").play()
 
     assert note_of(played)[-1] == "Tomorrow, first: go on where you left off."
+
+
+def test_a_line_from_the_chat_is_forgotten_with_the_turn_that_it_rests_on(story):
+    def reply(prompt):
+        return {"done": [citing(prompt, "user: Kein Quokka", "Das Beuteltier bleibt weg")]}
+
+    with Partner(reply) as partner:
+        day = story(**partner.settings()).open("chat").say("Kein Quokka im Logo, das bleibt so.").say("/end")
+        played = day.say("/decide Kein Quokka im Logo, das bleibt so.").say("/forget 1").wait(minutes=1).play()
+
+    assert played.said("✓ Das Beuteltier bleibt weg.")
+    assert not any(word in str(played.rows("SELECT text, body FROM note")) for word in ("Quokka", "Beuteltier"))

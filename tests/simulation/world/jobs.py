@@ -23,7 +23,7 @@ REAL = {
         "UndoPieces",
     ),
     *("ScoreMoment", "WordMoment", "CheckWatcher", "ProposePlan", "CheckPlan", "RunRoutine"),
-    *("Distil", "TakeNotes"),
+    *("Distil", "CheckAnswer", "TakeNotes"),
     *("LookAtTestedCode", "LookAtBranch"),
 }
 HANG_SECONDS = 2 * 3600
