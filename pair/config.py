@@ -1,13 +1,16 @@
 """The config file: its keys, and reading it with errors that name a line."""
 
 import difflib
+import ipaddress
 import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
+from urllib.parse import urlsplit
 
 import json5
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
@@ -18,9 +21,20 @@ from pair.errors import PairError
 
 Agent = Literal["claude", "codex", "aider", "pair"]
 Level = Literal["quiet", "normal", "chatty"]
+# What `/model` calls the config's `model`.
+DEFAULT_MODEL = "default"
+_HOSTED_WINDOW = 128_000
 _BEFORE_ANY_COMMENT = r"^(?:[^/\n]|/(?![/*])|(?<=:)//)*?"
 
 _ADDRESS = re.compile(r"https?://|localhost\b|\d+(\.\d+){3}\b|[\w.-]+:\d{2,5}(/|$)", re.IGNORECASE)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return address.is_loopback or address.is_unspecified
 
 
 class _Section(BaseModel):
@@ -40,9 +54,32 @@ class ModelConfig(_Section):
     model: str = Field(min_length=1, description="The model's name on that server.")
     api_key_env: str | None = Field(None, description="The environment variable that holds the key.")
     api_key_file: str | None = Field(None, description="A file that holds the key.")
-    context_window: int = Field(4096, ge=512, description="The tokens that the server accepts in one request.")
+    context_window: int = Field(
+        4096,
+        ge=512,
+        description="The tokens of one request. Left out: what the server says, or 128,000 at a remote `https://` one.",
+    )
     timeout_seconds: float = Field(120, gt=0, description="The longest that Pair waits for one reply.")
     prices: Prices | None = Field(None, description="What the model costs, in any one currency.")
+
+    def model_post_init(self, context: Any) -> None:
+        # A malformed address is reported at the first call.
+        with suppress(ValueError):
+            address = urlsplit(self.base_url or "https://provider")
+            if not self.has_set_window and address.scheme == "https" and not is_loopback(address.hostname or ""):
+                self.__dict__["context_window"] = _HOSTED_WINDOW
+
+    @property
+    def has_set_window(self) -> bool:
+        return "context_window" in self.model_fields_set
+
+    def with_window(self, tokens: int | None) -> Self:
+        """The model with the window that its server told of. One that the user set stands."""
+        if tokens is None or self.has_set_window:
+            return self
+        sized = self.model_copy(update={"context_window": tokens})
+        sized.model_fields_set.discard("context_window")
+        return sized
 
     @property
     def identity(self) -> str:
@@ -87,8 +124,12 @@ class RacerConfig(_Section):
 
 class Config(_Section):
     model: ModelConfig | None = Field(None, description="The Partner, which writes words. With `null`, rules alone.")
+    models: dict[str, ModelConfig] = Field({}, description="Name → another Partner, which `/model NAME` switches to.")
     watcher_model: ModelConfig | None = Field(None, description="Scores moments. Left out: as `model`. `null`: none.")
     decision_model: ModelConfig | None = Field(None, description="Sorts moments ahead of the Watcher.")
+    unasked_tokens_per_day: int | None = Field(
+        1_000_000, ge=0, description="The tokens that calls you did not ask for may use. `null`: no limit."
+    )
     level: Level = Field("normal", description="How much Pair speaks unasked: `quiet`, `normal` or `chatty`.")
     auto_tune: bool = Field(True, description="Whether verdicts move the bars and the budget.")
     plan: bool = Field(True, description="Whether Pair proposes steps.")
@@ -105,6 +146,14 @@ class Config(_Section):
     drive: DriveConfig = Field(DriveConfig(), description="The bounds of `/drive`.")
     racers: dict[str, RacerConfig] = Field({}, description="Name → a coding agent that `pair race` may start.")
     calendars: tuple[str, ...] = Field((), description="Local `.ics` files, or folders of them, with your meetings.")
+
+    @field_validator("models")
+    @classmethod
+    def _names_can_be_typed(cls, models: dict[str, ModelConfig]) -> dict[str, ModelConfig]:
+        for name in models:
+            if not re.fullmatch(r"[\w.:/-]+", name) or name == DEFAULT_MODEL:
+                raise ValueError(f'each name should be one word, and "{DEFAULT_MODEL}" is that of "model"')
+        return models
 
     @field_validator("calendars")
     @classmethod
@@ -130,6 +179,11 @@ class Config(_Section):
         """Unset means the Partner's model; an explicit `null` means none."""
         return self.watcher_model if "watcher_model" in self.model_fields_set else self.model
 
+    def with_models(self, chosen: str, windows: Mapping[str, int]) -> Self:
+        """The config with the `chosen` one of `models` as its Partner, and the `windows` by each model's identity."""
+        partner = self.models.get(chosen, self.model)
+        return self.model_copy(update={"model": partner and partner.with_window(windows.get(partner.identity))})
+
 
 class Loaded(NamedTuple):
     config: Config
@@ -142,6 +196,7 @@ _SECTIONS: dict[str, type[_Section]] = {
     "recall": RecallConfig,
     "drive": DriveConfig,
 }
+_NAMED_SECTIONS: dict[str, type[_Section]] = {"racers": RacerConfig, "models": ModelConfig}
 
 
 def load(file: Path) -> Loaded:
@@ -231,9 +286,9 @@ def _unknown_keys(
             yield f'{unknown} The nearest is "{difflib.get_close_matches(key, known, n=1, cutoff=0)[0]}".'
         elif key in _SECTIONS and isinstance(value, dict):
             yield from _unknown_keys(value, _SECTIONS[key], [*parents, key], origin, text)
-        elif not parents and key == "racers":
-            for name, racer in value.items():
-                yield from _unknown_keys(racer, RacerConfig, [key, name], origin, text)
+        elif not parents and key in _NAMED_SECTIONS:
+            for name, entry in value.items():
+                yield from _unknown_keys(entry, _NAMED_SECTIONS[key], [key, name], origin, text)
 
 
 def _place(origin: str, text: str, keys: list[str]) -> str:

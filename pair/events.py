@@ -166,6 +166,8 @@ class Asked(Work):
     question: str
     # For this answer alone, in place of the project's.
     role: str | None = None
+    # A file, and its first and last selected lines, in place of what the editor has selected now.
+    selection: tuple[str, int, int] | None = None
 
 
 @dataclass(frozen=True)

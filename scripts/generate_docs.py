@@ -193,7 +193,7 @@ def _config_page() -> str:
         "than\n`baseUrl` counts as a broken file, since its requests would go to the provider.",
         "## Keys",
         _keys(Config),
-        "## model, watcherModel, decisionModel",
+        "## model, models, watcherModel, decisionModel",
         _keys(ModelConfig),
         '`api` is `"openai"` or `"anthropic"`. `timeoutSeconds` includes the retries of a call.\n'
         "[Asking a model](../guide/models.md#set-one-up) has examples.",

@@ -6,6 +6,7 @@ from pair.engine.feature import Features
 
 # Folders in pair/features/. An event's handlers run in this order, except where a feature's `after` says otherwise.
 _NAMES = (
+    "model_use",
     "clients",
     "cards",
     "recall",

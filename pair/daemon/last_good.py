@@ -10,7 +10,7 @@ from pair.config import Config
 from pair.privacy.masking import mask
 
 _SWITCHED_OFF = ("model", "watcherModel", "decisionModel", "board")
-_THINNED = ("testOnSave", "racers")
+_THINNED = ("testOnSave", "racers", "models")
 
 
 def keep(config: Config, file: Path) -> None:

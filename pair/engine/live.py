@@ -4,12 +4,12 @@ None of it is stored. Clients send it again when they reconnect.
 """
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from pair import paths
-from pair.config import Config
+from pair.config import DEFAULT_MODEL, Config
 
 if TYPE_CHECKING:
     from pair.engine.feature import Features
@@ -101,6 +101,11 @@ class Live:
     config: Config = field(default_factory=Config)
     config_problems: list[str] = field(default_factory=list)
     model_down: bool = False
+    # The name that `/model` chose, and the windows that servers told of, by each model's identity.
+    chosen_model: str = DEFAULT_MODEL
+    windows: dict[str, int] = field(default_factory=dict)
+    # The day on which the allowance for unasked calls is used up.
+    allowance_spent_on: date | None = None
     clients: dict[int, Client] = field(default_factory=dict)
     projects: dict[int, ProjectState] = field(default_factory=dict)
     # What features keep across all projects.

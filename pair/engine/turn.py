@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from pair.config import Config
+from pair.config import DEFAULT_MODEL, Config, ModelConfig
 from pair.engine.effects import Cancel, Effect, Job, Resume, Send, Start
 from pair.engine.live import Client, Live
 from pair.events import Event
@@ -30,7 +30,16 @@ class Turn:
 
     @property
     def config(self) -> Config:
-        return self.live.config
+        """The config in force: its `model` is the one that `/model` chose."""
+        live = self.live
+        is_as_written = live.chosen_model == DEFAULT_MODEL and not live.windows
+        return live.config if is_as_written else live.config.with_models(live.chosen_model, live.windows)
+
+    def unasked(self, model: ModelConfig | None) -> ModelConfig | None:
+        """`model` for a call that the user did not ask for, or None once the day's allowance is used up."""
+        spent_on = self.live.allowance_spent_on
+        is_spent = spent_on is not None and spent_on == self.clock.astimezone().date()
+        return None if is_spent or self.live.config.unasked_tokens_per_day == 0 else model
 
     def emit(self, event: Event) -> None:
         """Have `event` handled in this transaction, as soon as the current handler returns."""

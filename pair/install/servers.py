@@ -7,8 +7,8 @@ import urllib.error
 import urllib.request
 from urllib.parse import urlsplit
 
+from pair.config import is_loopback
 from pair.errors import PairError
-from pair.llm.address import is_loopback
 
 # Ollama, llama.cpp and LM Studio.
 USUAL = ("http://127.0.0.1:11434/v1", "http://127.0.0.1:8080/v1", "http://127.0.0.1:1234/v1")

@@ -9,9 +9,10 @@ from typing import Any, TypeVar, cast
 
 from pair.engine.effects import Start
 from pair.errors import PairError
-from pair.events import Event, ModelHeard
+from pair.events import Event, InProject, ModelHeard
 from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError, ModelError
+from pair.llm.usage import ON_USAGE, Usage
 from pair.models.database import is_storage_fault
 from pair.processes.run import USER_ENVIRONMENT
 
@@ -23,6 +24,14 @@ _STORE_WAITS_SECONDS = (1, 5, 15)
 
 # It takes the event and the id of the client that caused it.
 Handle = Callable[[Event, int | None], object]
+
+
+@dataclass(frozen=True)
+class ModelUsed(InProject):
+    """A job's request to a model has ended."""
+
+    job_class: str
+    usage: Usage
 
 
 @dataclass(frozen=True)
@@ -60,6 +69,7 @@ class Runner:
         self._owed: list[_Owed] = []
         self._waits: dict[str, _Wait] = {}
         self._changed = asyncio.Event()
+        self._is_closing = False
 
     @property
     def busy(self) -> bool:
@@ -95,6 +105,7 @@ class Runner:
             await asyncio.sleep(0)
 
     async def close(self) -> None:
+        self._is_closing = True
         self._owed.clear()
         for key in list(self._keyed):
             self.cancel(key)
@@ -106,6 +117,7 @@ class Runner:
             self._handle(event, start.client)
 
         USER_ENVIRONMENT.set(start.environment)
+        ON_USAGE.set(partial(self._report_usage, start))
 
         try:
             result = await start.job.run(_World(self._models, report, partial(self._wait, start.key)))
@@ -120,6 +132,14 @@ class Runner:
             result, heard = start.job.failed("Pair hit a bug of its own, which is in its log."), None
         for event in filter(None, (heard, result)):
             await self._deliver(event, report)
+
+    def _report_usage(self, start: Start, usage: Usage) -> None:
+        """A count that cannot be stored must not cost the job its reply."""
+        try:
+            if not self._is_closing:
+                self._handle(ModelUsed(start.project, type(start.job).__name__, usage), None)
+        except Exception:
+            log.exception("The usage of %s was not stored", start.key)
 
     async def _wait(self, key: str, ask: Callable[[], None], wait: _Wait) -> object:
         self._waits[key] = wait

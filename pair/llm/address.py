@@ -1,13 +1,12 @@
 """Where a configured model lives, and the key that may be sent there."""
 
-import ipaddress
 import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
-from pair.config import ModelConfig
+from pair.config import ModelConfig, is_loopback
 from pair.llm.errors import ModelError
 from pair.privacy.masking import mask
 
@@ -54,14 +53,6 @@ def locate(model: ModelConfig) -> Address:
         is_hosted=parts.scheme == "https" and not local,
         is_provider=parts.scheme == "https" and host == provider,
     )
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
-    return address.is_loopback or address.is_unspecified
 
 
 def read_key(model: ModelConfig) -> str | None:

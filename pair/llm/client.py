@@ -34,14 +34,14 @@ class ModelClient:
     def __init__(self) -> None:
         self._turns = Turns()
         self._connections: dict[ModelConfig, Connection] = {}
-        self._seconds: dict[ModelConfig, deque[float]] = defaultdict(lambda: deque(maxlen=_TIMED_CALLS))
+        self._seconds: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=_TIMED_CALLS))
 
     async def stream(
         self, model: ModelConfig, prompt: Prompt, on_text: Callable[[str], None], *, max_tokens: int = 700
     ) -> Reply:
         """Answer the user, passing each new piece to `on_text`. The result's text replaces the pieces."""
         connection = await self._connect(model)
-        window = model.context_window
+        window = connection.model.context_window
         fitted = await asyncio.to_thread(fit, prompt, window, max_tokens)
         request = Request(fitted.messages(), reply_room(window, max_tokens), stream=True)
         return await self._take_turn(connection, lambda call: connection.send(request, call, on_text), True)
@@ -53,13 +53,19 @@ class ModelClient:
         connection = await self._connect(model)
         return await self._take_turn(connection, lambda call: take(connection, call, step, on_text), asked)
 
+    async def sized(self, model: ModelConfig) -> ModelConfig:
+        """`model` with the window that a call would now be fitted to."""
+        return (await self._connect(model)).model
+
     async def fitted(self, model: ModelConfig, step: Step) -> Step:
         """What `step` would send now."""
-        return (await asyncio.to_thread(step.fitted, model.context_window, self.calls_tools(model)))[0]
+        window = (await self.sized(model)).context_window
+        return (await asyncio.to_thread(step.fitted, window, self.calls_tools(model)))[0]
 
     def calls_tools(self, model: ModelConfig) -> bool | None:
         """Whether the model has tool calling. None until that has shown."""
-        return self._connections[model].calls_tools if model in self._connections else None
+        connection = self._connections.get(_key(model))
+        return connection.calls_tools if connection else None
 
     async def structured(
         self,
@@ -82,7 +88,7 @@ class ModelClient:
 
     def median_seconds(self, model: ModelConfig) -> float | None:
         """How long the model's latest calls took, counting those that got a reply or timed out."""
-        seconds = self._seconds.get(model)
+        seconds = self._seconds.get(model.identity)
         return statistics.median(seconds) if seconds else None
 
     async def close(self) -> None:
@@ -90,10 +96,12 @@ class ModelClient:
             await self._connections.popitem()[1].close()
 
     async def _connect(self, model: ModelConfig) -> "Connection":
-        if model not in self._connections:
+        key = _key(model)
+        if key not in self._connections:
             # Of two first calls at once, one wins. The loser's connection holds no socket yet.
-            self._connections.setdefault(model, await asyncio.to_thread(_build_connection, model))
-        return self._connections[model]
+            self._connections.setdefault(key, await asyncio.to_thread(_build_connection, model))
+        await self._connections[key].learn_window()
+        return self._connections[key]
 
     async def _take_turn(self, connection: "Connection", work: Callable[["Call"], Awaitable[T]], asked: bool) -> T:
         from pair.llm.connection import Call
@@ -114,13 +122,18 @@ class ModelClient:
             async with asyncio.timeout(model.timeout_seconds):
                 result = await work
         except TimeoutError:
-            self._seconds[model].append(model.timeout_seconds)
+            self._seconds[model.identity].append(model.timeout_seconds)
             raise ModelError(f'The model timed out after {model.timeout_seconds:g} s ("timeoutSeconds").') from None
         except BadReplyError:
-            self._seconds[model].append(time.monotonic() - start)
+            self._seconds[model.identity].append(time.monotonic() - start)
             raise
-        self._seconds[model].append(time.monotonic() - start)
+        self._seconds[model.identity].append(time.monotonic() - start)
         return result
+
+
+def _key(model: ModelConfig) -> ModelConfig:
+    """A model keeps its connection whatever window its server tells of."""
+    return model.with_window(0)
 
 
 def _build_connection(model: ModelConfig) -> "Connection":

@@ -4,6 +4,7 @@ import asyncio
 import json
 import logging
 import re
+import time
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field, replace
@@ -20,8 +21,12 @@ from pair.llm.errors import BadReplyError, ModelError
 from pair.llm.reply_reader import ReplyReader
 from pair.llm.request import Piece, Request
 from pair.llm.usage import ON_USAGE, Usage
+from pair.llm.window import told_window
 
 _RETRIES = 2
+# A server may be started again with another window, and some tell of it only once the model is loaded.
+_WINDOW_HOLDS_SECONDS = 60
+_HOSTED_WINDOW_HOLDS_SECONDS = 24 * 3600
 # Reasoning counts against the reply's limit, so a model that reasons is given this much more.
 _REASONING_TOKENS = 8192
 _TOO_MANY_TOKENS = re.compile(r"max_\w*tokens|context[ _](length|size|window|limit)|too large")
@@ -48,8 +53,10 @@ class Connection:
         self.obeys_schema = True
         # None until the model has shown it: a server may drop the tools without a word.
         self.calls_tools: bool | None = True if self.address.is_provider else None
-        # A hosted model may reason unseen, and its window is mostly far larger than the one that Pair is told of.
+        # A hosted model may reason unseen, and its window is often larger than the one that Pair keeps to.
         self._reasons = self._may_pass_window = self.address.is_hosted
+        self._told_window: int | None = None
+        self._window_holds_until = 0.0
         self._http = http_client.build(model, self.address)
         try:
             self.api = _load_api(model, self.address, self._http)
@@ -58,6 +65,15 @@ class Connection:
 
     async def close(self) -> None:
         await self._http.aclose()
+
+    async def learn_window(self) -> None:
+        """Give `model` the window that its server tells of, unless the user set one."""
+        if self.model.has_set_window or self.address.is_provider or time.monotonic() < self._window_holds_until:
+            return
+        self._told_window = await told_window(self._http, self.address, self.model.model) or self._told_window
+        self.model = self.model.with_window(self._told_window)
+        holds = _HOSTED_WINDOW_HOLDS_SECONDS if self.address.is_hosted else _WINDOW_HOLDS_SECONDS
+        self._window_holds_until = time.monotonic() + holds
 
     async def send(self, request: Request, call: Call, on_text: Callable[[str], None] | None = None) -> Reply:
         """A reply that has text, or calls, or both."""
@@ -77,7 +93,7 @@ class Connection:
             raise
         finally:
             if was_taken:
-                ON_USAGE.get()(Usage(self.model, call.asked, reader.tokens()))
+                ON_USAGE.get()(Usage(self.model, call.asked, reader.tokens(), self._told_window))
         self._reasons = self._reasons or reader.shows_reasoning(limit)
         if reader.can_start_again() and self._limit(request) > limit:
             return await self.send(request, call, on_text)

@@ -27,6 +27,8 @@ class Part:
     title: str
     text: str
     rank: int
+    is_stable: bool = False
+    """Whether it seldom changes. It then goes ahead of the history, where a server can cache it."""
 
     def render(self) -> str:
         return f"## {self.title}\n{self.text}\n\n"
@@ -41,8 +43,8 @@ class Prompt:
 
     def messages(self) -> list[dict[str, str]]:
         """The chat messages, exactly as they are sent."""
-        turns: list[tuple[str, str]] = [("system", self.system), *self.history]
-        turns.append(("user", "".join(part.render() for part in self.parts) + self.request))
+        turns: list[tuple[str, str]] = [("system", self.system), ("user", self._rendered(is_stable=True).rstrip())]
+        turns += [*self.history, ("user", self._rendered(is_stable=False) + self.request)]
         messages: list[dict[str, str]] = []
         for role, text in turns:
             # Many chat templates refuse an empty message, or two in a row of one role.
@@ -51,6 +53,9 @@ class Prompt:
             elif text:
                 messages.append({"role": role, "content": text})
         return messages
+
+    def _rendered(self, *, is_stable: bool) -> str:
+        return "".join(part.render() for part in self.parts if part.is_stable == is_stable)
 
 
 def estimate_tokens(text: str) -> int:
@@ -84,7 +89,7 @@ def fit(prompt: Prompt, window_tokens: int, reply_tokens: int) -> Prompt:
     kept: dict[int, Part] = {}
     is_full = False
     for index, given in sorted(enumerate(prompt.parts), key=lambda numbered: numbered[1].rank):
-        part = Part(cleaned(given.title), cleaned(given.text), given.rank)
+        part = replace(given, title=cleaned(given.title), text=cleaned(given.text))
         heading = estimate_tokens(replace(part, text="").render())
         text = _cut(part.text, room - heading, within_line=False)
         if text:

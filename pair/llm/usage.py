@@ -25,6 +25,8 @@ class Usage:
     asked: bool
     """Whether the user asked for the call."""
     tokens: Tokens
+    told_window: int | None = None
+    """The model's window, if its server was asked and told."""
 
     @property
     def cost(self) -> float | None:

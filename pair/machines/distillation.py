@@ -18,7 +18,7 @@ _FIRST_WAIT = timedelta(minutes=10)
 
 
 def may_try(distillation: Distillation, turn: Turn) -> bool:
-    return turn.config.model is not None and distillation.attempts < _ATTEMPTS
+    return turn.unasked(turn.config.model) is not None and distillation.attempts < _ATTEMPTS
 
 
 def overdue(distillation: Distillation, turn: Turn) -> datetime:
@@ -40,7 +40,7 @@ DISTILLATION = Lifecycle(
         "waiting": "It waits for its next try.",
         "reading": "The Partner is reading the chat.",
         "done": "What passed the checks is stored.",
-        "abandoned": "The model failed each time, or there no longer is one. The chat is still searchable.",
+        "abandoned": "The model failed each time, or none may be asked now. The chat is still searchable.",
     },
     edges=[
         Edge("try", ["waiting"], "reading", guard=may_try, then="read"),

@@ -22,7 +22,7 @@ _BUSY = ["proposing", "landed", "checking"]
 
 def may_propose(plan: Plan, turn: Turn) -> bool:
     wanted = turn.config.plan and not settings_of(turn.db, plan.project_id).mutes("plan")
-    return wanted and plan.goal is not None and turn.config.model is not None
+    return wanted and plan.goal is not None and turn.unasked(turn.config.model) is not None
 
 
 def has_open_steps(plan: Plan, turn: Turn) -> bool:

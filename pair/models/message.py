@@ -68,6 +68,10 @@ class Answer(InSession, Stateful, table=True):
     commands: int = 0
     # No model worded it: its text is what recall found.
     only_matches: bool = False
+    # The file, and the first and last of its lines, that were selected when it was asked.
+    selection: tuple[str, int, int] | None = Field(default=None, sa_type=JSON)
+    # Whether it goes along with later questions. `/clear` and `/retry` end that.
+    in_chat: bool = True
 
 
 def last_message_id(db: Db) -> int:
@@ -93,6 +97,11 @@ def answers_of(db: Db, session: int, count: int) -> list[Answer]:
     """The latest ones, oldest first."""
     query = select(Answer).where(Answer.session_id == session).order_by(col(Answer.id).desc())
     return list(db.exec(query.limit(count)))[::-1]
+
+
+def chat_of(db: Db, session: int) -> list[Answer]:
+    """The questions of the session's conversation, oldest first."""
+    return list(db.exec(select(Answer).where(Answer.session_id == session, Answer.in_chat).order_by(col(Answer.id))))
 
 
 def _backlog(db: Db, *conditions: Any) -> list[Message]:

@@ -36,6 +36,8 @@ def _of_config(config: Config) -> Iterator[str]:
     for key, model in models.items():
         if model:
             yield f'"{key}" {_calls(model)}' + (", and may run commands that it asks for" if key == "model" else "")
+    for name, model in config.models.items():
+        yield f'the model "{name}" {_calls(model)}, and may run commands that it asks for'
     if config.recall.meaning:
         yield '"recall" downloads an embedding model'
 

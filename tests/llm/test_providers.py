@@ -300,7 +300,7 @@ def test_a_remote_model_is_reached_through_a_socks_proxy(treat_as, monkeypatch):
             monkeypatch.delenv(name, raising=False)
             monkeypatch.delenv(name.upper(), raising=False)
         monkeypatch.setenv("all_proxy", f"socks5://127.0.0.1:{listener.getsockname()[1]}")
-        assert Pair(server).ask() == "Yes."
+        assert Pair(server, contextWindow=4096).ask() == "Yes."
     assert server.url.endswith(f":{ports[0]}")
 
 

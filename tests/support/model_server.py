@@ -162,7 +162,7 @@ class ModelServer:
         return self.requests
 
     def _next(self, request):
-        if is_judging(request.text):
+        if "messages" in request.body and is_judging(request.text):
             self.judged.append(request.text)
             return Scripted(verdicts(request.text, self.judge))
         if request.tools and self.tools != "native":

@@ -7,6 +7,7 @@ from pair.engine.contract.triggers import Cause, Trigger
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.features.alerts import examples
+from pair.features.editor.diagnostics import Diagnostics
 from pair.features.remarks.events import GateCheck, Offered
 from pair.features.remarks.scorer import watcher_for
 from pair.models.remark import Moment, latest_moment
@@ -26,16 +27,12 @@ _GONE, _WENT_BACK = "the error is gone", "you went back to it"
 routes = Routes()
 
 
-class _Diagnostics(dict[str, list[tuple[int, str]]]):
-    """Each file's errors, as (line, text)."""
-
-
 class _NewError(Cause, frozen=True):
     error: str
 
     def reason_to_drop(self, turn: Turn, moment: Moment) -> str | None:
         assert moment.place
-        errors = turn.live.project_state(moment.project_id, _Diagnostics).get(moment.place.file, [])
+        errors = turn.live.project_state(moment.project_id, Diagnostics).get(moment.place.file, [])
         if not any(_brief(text) == self.error for _, text in errors):
             return _GONE
         return None if _has_left(turn.db.get_one(Session, moment.session_id), moment.place) else _WENT_BACK
@@ -69,24 +66,13 @@ DRIFT = Trigger(
 
 
 @routes.on(events.Diagnosed)
-def hold_diagnostics(turn: Turn, event: events.Diagnosed) -> None:
-    diagnostics = turn.live.project_state(event.project, _Diagnostics)
-    diagnostics.pop(event.file, None)
-    if event.errors:
-        diagnostics[event.file] = event.errors
+def check_gate(turn: Turn, event: events.Diagnosed) -> None:
     turn.emit_last(GateCheck(event.project))
-
-
-@routes.on(events.BufferChanged)
-def follow_text(turn: Turn, event: events.BufferChanged) -> None:
-    diagnostics = turn.live.project_state(event.project, _Diagnostics)
-    if event.file in diagnostics:
-        diagnostics[event.file] = [(event.follow(line), text) for line, text in diagnostics[event.file]]
 
 
 @routes.on(events.Diagnosed, events.CursorMoved)
 def look_behind_cursor(turn: Turn, event: events.InProject) -> None:
-    session, diagnostics = live_session(turn.db, event.project), turn.live.project_state(event.project, _Diagnostics)
+    session, diagnostics = live_session(turn.db, event.project), turn.live.project_state(event.project, Diagnostics)
     recently = turn.now.timestamp() - _NEW_FOR_SECONDS
     if session is None or session.worked_at is None or session.worked_at.timestamp() < recently:
         return

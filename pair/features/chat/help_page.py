@@ -17,7 +17,8 @@ _DAILY = {
 _PURPOSES = {
     "Sessions": "resume back jump new debrief today",
     "Failures": "runs rerun quickfix investigate",
-    "Asking": "ask scout navigate context stop yes no",
+    "Asking": "ask scout navigate context stop retry clear yes no",
+    "Models": "model usage",
     "Writing code": "gen drive accept keep dismiss undo own",
     "Memory": "memory decide reject constraint convention question close correct source proposal forget",
     "Agenda": "promise meeting",
@@ -25,7 +26,7 @@ _PURPOSES = {
     "Remarks": "remarks why useful noise level mute unmute tuning stats",
     "Neovim": "panel start",
 }
-_NEED_A_MODEL = frozenset({"ask", "scout", "navigate", "context", "gen", "drive"})
+_NEED_A_MODEL = frozenset({"ask", "scout", "navigate", "context", "retry", "gen", "drive"})
 
 
 def overview(names: Collection[str], prefix: str) -> str:

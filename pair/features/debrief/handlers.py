@@ -70,7 +70,7 @@ def _word(turn: Turn, session: Session, by_model: bool) -> None:
     turn.cancel(key)
     is_untold = sheet.of("test_red", "command_red", "conflict") and all(one.branch != session.branch for one in left)
     material, trusted = material_of(turn, session), partner_is_trusted(turn)
-    model = turn.config.model if by_model else None
+    model = turn.unasked(turn.config.model) if by_model else None
     may_have_settled_something = model and material.chat and trusted is not False
     if left and not (sheet.standing("done") or is_untold):
         # All the work is in a note that was written when its branch was left.

@@ -57,7 +57,7 @@ def _chat(turn: Turn, project: int, session: int) -> list[Said]:
 
 @routes.on(events.SessionClosed)
 def begin(turn: Turn, event: events.SessionClosed) -> None:
-    is_due = turn.config.model and not distillation_of(turn.db, event.session)
+    is_due = turn.unasked(turn.config.model) and not distillation_of(turn.db, event.session)
     if is_due and any(said.speaker == "you" for said in _chat(turn, event.project, event.session)):
         distillation = DISTILLATION.create(turn, Distillation(project_id=event.project, session_id=event.session))
         DISTILLATION.fire(turn, distillation, "try")

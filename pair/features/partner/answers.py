@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from pair import events
 from pair.engine.contract.tools import AboutAnswer
 from pair.engine.routes import Routes
-from pair.engine.speech import announcing_surface, audience, from_editor, reply, say
+from pair.engine.speech import announce, announcing_surface, audience, command_prefix, from_editor, reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.ledger.handlers import to_ledger
-from pair.features.partner.context_commands import context_of
+from pair.features.partner.context_commands import SeenTexts, context_of, selection_of
 from pair.features.partner.jobs import Answered, AnswerFailed, AnswerGrew, StreamAnswer, job_key
 from pair.features.partner.roles import tools_of
 from pair.machines.answer import ANSWER, drive_bounds
-from pair.models.message import Answer, unanswered
+from pair.models.message import Answer, answers_of, chat_of, unanswered
 from pair.models.session import Session, live_session
 from pair.models.setting import settings_of
 from pair.privacy.cleaning import cleaned
@@ -46,14 +46,15 @@ def stream(answer: Answer, turn: Turn) -> None:
         answer.id,
         turn.config.model,
         answer.question,
-        context_of(turn, session),
+        context_of(turn, session, selection=answer.selection),
         session.edits,
         tools_of(turn.live.features, answer.role),
         [feature.add_to_prompt for feature in turn.live.features if feature.add_to_prompt],
         drive_bounds(answer, turn),
     )
     turn.start(job_key(answer.id), answer.project_id, job)
-    if files := job.context.files_read():
+    turn.live.project_state(answer.project_id, SeenTexts).being_shown = job.context.files.buffers
+    if files := job.context.files_read(answer.question):
         to_ledger(turn, answer.project_id, "read", f"{', '.join(files)}, for a question", session.cursor)
 
 
@@ -101,9 +102,9 @@ def queue(turn: Turn, event: events.Asked) -> None:
         raise PairError(f"{_WAITING} questions are waiting already. /stop drops them.")
     surface = announcing_surface(turn)
     question, role = cleaned(event.question), event.role or settings_of(turn.db, event.project).role
-    ANSWER.create(
-        turn, Answer(project_id=event.project, session_id=session.id, question=question, surface=surface, role=role)
-    )
+    answer = Answer(project_id=event.project, session_id=session.id, question=question, surface=surface, role=role)
+    answer.selection = event.selection or selection_of(turn)
+    ANSWER.create(turn, answer)
     turn.owe("answer")
     start_next(turn, event)
 
@@ -132,6 +133,8 @@ def pass_on(turn: Turn, event: AnswerGrew) -> None:
 def finish(turn: Turn, event: Answered) -> None:
     if answer := _settle(turn, event, event.text, "finish"):
         turn.db.get_one(Session, answer.session_id).edits_told = event.edits
+        seen = turn.live.project_state(event.project, SeenTexts)
+        seen.before |= seen.being_shown
 
 
 @routes.on(AnswerFailed)
@@ -162,6 +165,37 @@ def ask(turn: Turn, project: int, question: str) -> None:
         turn.emit(events.Activity(project))
         turn.emit(events.Spoke(project, question))
     turn.emit(events.Asked(project, question))
+
+
+@routes.command("retry")
+def retry(turn: Turn, project: int, argument: str) -> None:
+    """Ask the last question again, of the model that is the Partner now. It does not see the earlier answer."""
+    if argument:
+        raise PairError("That command takes no argument. To ask something else, just type it.")
+    session = live_session(turn.db, project)
+    last = next(iter(answers_of(turn.db, session.id, 1)), None) if session else None
+    if last is None:
+        raise PairError("You have asked nothing in this session yet.")
+    if last.role == "driver":
+        raise PairError(f"That was a drive, whose edits may stand. Say {command_prefix(turn)}drive to hand over again.")
+    last.in_chat = False
+    ANSWER.fire(turn, last, "stop")
+    announce(turn, project, f"Asking again: {last.question}")
+    turn.emit(events.Activity(project))
+    turn.emit(events.Asked(project, last.question, last.role, last.selection))
+
+
+@routes.command("clear")
+def clear(turn: Turn, project: int, argument: str) -> None:
+    """Start the conversation afresh: earlier questions and answers no longer go along. Nothing is forgotten."""
+    if argument:
+        raise PairError("That command takes no argument.")
+    if session := live_session(turn.db, project):
+        for answer in chat_of(turn.db, session.id):
+            answer.in_chat = False
+        session.edits_told = 0
+    turn.emit(events.StopAsked(project))
+    announce(turn, project, "The conversation starts afresh. Your goal, plan and memory stay.")
 
 
 @routes.command("stop")

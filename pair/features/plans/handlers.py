@@ -51,11 +51,12 @@ def check(plan: Plan, turn: Turn) -> None:
     done, finished = _done_facts(turn, plan), _finish_plainly(turn, plan)
     rest = {step.position: step.text for step in open_steps(turn, plan) if step.id not in finished}
     trusted = partner_is_trusted(turn)
-    if turn.config.model and trusted is not False and rest and done:
+    model = turn.unasked(turn.config.model)
+    if model and trusted is not False and rest and done:
         red, files = unfinished_tests(turn.db, plan.session_id), files_of(turn, plan.project_id)
         start = snapshot_of(turn.db, plan.project_id, "start")
         code = start.code if start and "changes" not in settings_of(turn.db, plan.project_id).sources_off else None
-        job = CheckPlan(_about(plan), turn.config.model, trusted, rest, done[:_FACTS], red[:_FACTS], files, code)
+        job = CheckPlan(_about(plan), model, trusted, rest, done[:_FACTS], red[:_FACTS], files, code)
         turn.start(f"plan:{plan.id}", plan.project_id, job)
     else:
         turn.emit(PlanChecked(**vars(_about(plan))))

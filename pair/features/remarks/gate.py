@@ -38,7 +38,7 @@ routes = Routes()
 def score(moment: Moment, turn: Turn) -> None:
     """A model's score if one can be had, and the rule's until then."""
     trigger, project = _trigger(turn, moment), moment.project_id
-    watcher, sorter = watcher_for(turn, project, moment.trigger), turn.config.decision_model
+    watcher, sorter = watcher_for(turn, project, moment.trigger), turn.unasked(turn.config.decision_model)
     moment.score, moment.scorer = trigger.score(moment.repeats), "rule"
     same = Moment.key == moment.key, Moment.trigger == moment.trigger, Moment.scorer == "watcher"
     cached = latest_moment(turn.db, moment.session_id, *same) if watcher else None
@@ -56,14 +56,13 @@ def score(moment: Moment, turn: Turn) -> None:
 @MOMENT.action
 def word(moment: Moment, turn: Turn) -> None:
     """A model that is not trusted to score is not asked to word either."""
-    if moment.scorer == "rule" or turn.config.model is None:
+    model = turn.unasked(turn.config.model)
+    if moment.scorer == "rule" or model is None:
         turn.emit(Worded(moment.project_id, moment.id, moment.words))
         return
     context = context_of(turn, turn.db.get_one(Session, moment.session_id), unasked=True)
     trusted, outcomes = partner_is_trusted(turn), [check.name for check in checks_of(turn.db, moment.session_id)]
-    job = WordMoment(
-        moment.project_id, moment.id, _case(turn, moment), turn.config.model, context, moment.words, trusted, outcomes
-    )
+    job = WordMoment(moment.project_id, moment.id, _case(turn, moment), model, context, moment.words, trusted, outcomes)
     turn.start(f"moment:{moment.id}", moment.project_id, job)
 
 

@@ -37,7 +37,7 @@ def watcher_for(turn: Turn, project: int, trigger: str) -> ModelConfig | None:
     count = turn.live.feature_state.get(_Watcher).shed_count
     triggers = turn.live.features.triggers.values()
     too_slow = count and trigger in shed(count, tuning_of(turn.db, turn.config, project, turn.now), triggers)
-    return None if too_slow else turn.config.watcher
+    return None if too_slow else turn.unasked(turn.config.watcher)
 
 
 def _self_check(turn: Turn) -> WatcherCheck | None:
@@ -49,10 +49,11 @@ def begin_self_check(turn: Turn, event: events.InProject) -> None:
     """At the first thing that could become a moment, so that a look around calls no model."""
     watcher = turn.live.feature_state.get(_Watcher)
     tried_lately = watcher.tried_at and turn.now - watcher.tried_at < _TRY_AGAIN
-    if turn.config.watcher and not tried_lately and _self_check(turn) is None:
+    model = turn.unasked(turn.config.watcher)
+    if model and not tried_lately and _self_check(turn) is None:
         watcher.tried_at = turn.now
         triggers = tuple(turn.live.features.triggers.values())
-        turn.start("self-check", event.project, CheckWatcher(event.project, turn.config.watcher, triggers))
+        turn.start("self-check", event.project, CheckWatcher(event.project, model, triggers))
 
 
 @routes.on(events.ConfigChanged)

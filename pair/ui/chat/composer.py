@@ -1,9 +1,12 @@
 """The composer: a draft with readline keys, history and completion."""
 
+from pathlib import Path
+
 import urwid
 from urwid_readline import ReadlineEdit
 
 from pair.daemon.client import Json
+from pair.ui.chat.path_completion import path_completions
 from pair.ui.chat.rows import Row, joined
 
 _MOST_HISTORY = 200
@@ -25,6 +28,8 @@ class Composer:
         self._width = 80
         self._top = 0
         self.commands: list[Json] = []
+        self.root: Path | None = None
+        self._is_settled = False
 
     @property
     def text(self) -> str:
@@ -47,11 +52,12 @@ class Composer:
             self._history = [*self._history, line][-_MOST_HISTORY:]
 
     def press(self, key: str) -> None:
-        if key in ("tab", "shift tab") and "\n" in self.text:
+        self._is_settled = False
+        if key in ("tab", "shift tab") and "\n" in self.text and not self._paths(self.text[: self._edit.edit_pos]):
             self.insert("\t")
         elif self._edit.keypress((self._width,), key) is None:
-            if self.text.endswith(" "):
-                # Ends the cycle, so that the next Tab goes on to the command's choices.
+            if self._is_settled:
+                # Ends the cycle, so that the next Tab goes on to the command's choices, or into the folder.
                 self._edit.enable_autocomplete(self._completion)
         elif key in ("up", "ctrl p"):
             self._browse(-1)
@@ -100,12 +106,17 @@ class Composer:
             self._position += step
             self._show(self._browsed[self._position])
 
+    def _paths(self, typed: str) -> list[str]:
+        return path_completions(self.root, typed) if self.root else []
+
     def _completion(self, typed: str, index: int | None) -> str | None:
         """The `index`th way to complete `typed`. Past the last, None brings `typed` back."""
         lines = [f"/{command['name']}" for command in self.commands]
         if " " in typed:
             lines = [f"/{each['name']} {choice}" for each in self.commands for choice in each.get("choices") or []]
         fitting = [line for line in lines if typed and line.lower().startswith(typed.lower())]
+        fitting = self._paths(typed) or fitting
         if len(fitting) == 1 and index is not None:
-            return f"{fitting[0]} "
+            self._is_settled = True
+            return fitting[0] if fitting[0].endswith("/") else f"{fitting[0]} "
         return fitting[index] if index is not None and -len(fitting) <= index < len(fitting) else None

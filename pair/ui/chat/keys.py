@@ -7,7 +7,7 @@ _SECTIONS = {
     "Writing": (
         ("Enter", "send"),
         ("Alt-Enter", "new line"),
-        ("Tab", "complete a /command"),
+        ("Tab", "complete a /command or @path"),
         ("↑ ↓", "history"),
         ("Esc", "stop the answer"),
         ("Ctrl-C", "clear the draft"),

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, ClassVar
 
 import urwid
@@ -76,6 +77,7 @@ class Pane(urwid.Widget):
             case "welcome":
                 self._project = message.get("project") or self._project
                 self._composer.commands = message.get("commands") or []
+                self._composer.root = Path(self._project["root"]) if self._project["root"] else None
                 self._lost, self._must_ask = None, True
             case "view":
                 self._tabs.take(message)

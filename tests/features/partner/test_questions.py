@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.support.partner import Partner
+from tests.support.story import FILES
 
 
 @pytest.fixture
@@ -39,6 +40,53 @@ def test_it_carries_the_lines_changed_since_the_last_turn_as_they_are_now(story,
     assert len(changes(partner.asked("four?"))) == 60
 
 
+def test_deleted_lines_come_beside_what_replaced_them(story, partner):
+    day = story(**partner.settings()).edit("src/ws.py", 20, "new = 2").say("one?")
+    day.edit("src/ws.py", 20, "newer = 3").save("src/ws.py").say("two?").play()
+
+    assert "src/ws.py:20 was: SETTING_20 = 20\nsrc/ws.py:20: new = 2" in partner.asked("one?")
+    assert "src/ws.py:20 was: new = 2\nsrc/ws.py:20: newer = 3" in partner.asked("two?")
+
+
+def test_named_files_errors_and_instructions_go_along_masked_and_private_files_do_not(story, partner):
+    more = {
+        "AGENTS.md": "Use tabs.\nAPI_TOKEN=hunter2hunter2\n",
+        "my notes.md": "Spaced out.\n",
+        ".env": "CLOSED=word\n",
+    }
+    day = story(files=FILES | more, **partner.settings(contextWindow=32_000)).move("src/ws.py", 1)
+    day.do("diagnostic", file="src/ws.py", line=2, text="undefined name")
+    question = 'see @src/billing.py:3, @"my notes.md" (@.env) @../x @./ and @property, me@docs/guide.md?'
+    played = day.say("/context @src/billing.py").say(question).say("and then?").play()
+
+    prompt, card = partner.asked(question), played.said("With each question")[0]
+    for expected in ("   30 RATE_30 = 30", "src/ws.py:2: undefined name", "Use tabs.", "API_TOKEN=[masked]"):
+        assert expected in prompt and expected in card
+    for expected in ("Spaced out.", ".env is private", "../x is outside the project", "./ holds:\nAGENTS.md"):
+        assert expected in prompt
+    assert not re.search("hunter2|CLOSED|Words\\.|property is", prompt)
+    assert partner.asked("and then?").index("Use tabs.") < partner.asked("and then?").index(question)
+
+
+def test_the_whole_chat_goes_along_and_is_summed_up_once_it_outgrows_the_window(story):
+    def respond(body):
+        return "They asked about sleep." if "new summary" in body["messages"][-1]["content"] else "word " * 140
+
+    with Partner() as partner:
+        partner.respond = respond
+        day = story(**partner.settings())
+        for number in range(12):
+            day.say(f"question {number}?")
+        played = day.say("/context").say("/clear").say("afresh?").play()
+
+    [summing] = [request.text for request in partner.requests if "new summary" in request.text]
+    last = partner.asked("question 11?")
+    assert "question 0?" in partner.asked("question 8?")
+    assert all((f"question {number}?" in summing) != (f"question {number}?" in last) for number in range(12))
+    assert "They asked about sleep." in last and played.said("summary: They asked about sleep.")
+    assert "They asked" not in partner.asked("afresh?")
+
+
 def test_unsaved_changes_still_go_along_after_a_restart(story, partner):
     story(**partner.settings()).edit("src/ws.py", 20, "unsaved = 1").restart().ex("Pair ask well?").play()
 
@@ -47,9 +95,9 @@ def test_unsaved_changes_still_go_along_after_a_restart(story, partner):
 
 def test_it_carries_the_last_note_and_nothing_older(story, partner):
     day = story(**partner.settings()).open("chat").commit("Oldest work").say("an old question?").say("/end")
-    day.after(hours=2).move("src/ws.py", 1).commit("Newer work").say("/end").after(hours=2).say("where was I?").play()
+    day.after(hours=2).move("src/ws.py", 1).commit("Newer work").say("/end").after(hours=2).say("what now?").play()
 
-    prompt = partner.asked("where was I?")
+    prompt = partner.asked("what now?")
     assert "Newer work" in prompt
     assert "Oldest work" not in prompt
     assert "an old question?" not in prompt
@@ -96,10 +144,10 @@ def test_a_failing_model_gets_one_clear_line(story):
 def test_without_a_model_pair_says_how_to_set_one_up_and_sorts_lines(story):
     played = story().say("/etc/hosts is wrong").say("/ned").say("  /Help   END ").ex("Pair contxt").play()
 
-    assert played.rows("SELECT question FROM answer") == [("/etc/hosts is wrong",)]
+    assert played.rows("SELECT text FROM thought") == [("/etc/hosts is wrong",)]
     assert len(played.said("`pair setup`")) == 1
     assert played.said("There is no /ned. Did you mean /")
-    assert played.said("/end\n    End the session")
+    assert played.said("/end [STEP]\n    End the session")
     assert played.said("Did you mean :Pair context?", "nvim")
 
 

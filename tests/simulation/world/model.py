@@ -31,6 +31,9 @@ class Model:
     def median_seconds(self, model):
         return self._dice.choice([0.2, 0.2, 0.2, 4])
 
+    async def sized(self, model):
+        return model
+
     async def fitted(self, model, step):
         return step
 

@@ -181,6 +181,19 @@ def test_tab_completes_commands_and_their_choices(seat):
     assert [seat.press("tab") and seat.draft() for _ in range(2)] == ["/level quiet", "/level normal"]
 
 
+def test_tab_completes_a_path_a_folder_at_a_time_and_offers_no_private_file(tmp_path):
+    (tmp_path / "src").mkdir()
+    for name in ("src/ws.py", "src/my notes.md", "src/.env"):
+        (tmp_path / name).touch()
+    seat = Seat(str(tmp_path))
+
+    seat.press(*"see @s")
+    drafts = [seat.press("tab") and seat.draft() for _ in range(3)]
+    assert drafts == ["see @src/", 'see @"src/my notes.md"', "see @src/ws.py"]
+    seat.press(*" @src/.", "tab")
+    assert seat.draft() == "see @src/ws.py @src/."
+
+
 def test_keys_that_depend_on_an_empty_composer(seat):
     assert "Alt-Enter" in seat.press("?")
     assert "Alt-Enter" not in seat.press("esc", "+", "?", "ctrl d")

@@ -1,0 +1,1 @@
+"""Which model is the Partner and what the calls cost: `/model`, `/usage` and the daily allowance."""
