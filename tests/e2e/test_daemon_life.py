@@ -66,7 +66,7 @@ def test_killed_it_comes_back_with_all_that_was_acked_and_finishes_the_note(home
     deep = home / ("too-long-for-a-socket-" * 6)
     deep.mkdir()
     monkeypatch.setenv("PAIR_HOME", str(deep))
-    with Partner(Scripted("Never sent.", held=True), "Junk.") as partner:
+    with Partner(Scripted("Never sent.", held=True), {"done": []}) as partner:
         paths.config_file().write_text(json.dumps(partner.settings()))
         try:
             client.start()

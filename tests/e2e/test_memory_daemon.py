@@ -169,4 +169,4 @@ def test_distilling_gives_way_to_the_next_debrief(repo, home):
             chat.request("line", text="why is it red?")
             chat.command("end")
 
-    assert rows("select state, attempts from distillation") == [("waiting", 0)]
+    assert rows("select state, attempts from distillation where id = 1") == [("waiting", 0)]

@@ -15,6 +15,7 @@ from tests.support.verdicts import agreeing, doubting, verdicts
 PROPOSED_STEPS = ("test_total passes", "add the bogo code", "ship the release")
 # No user ever does these.
 LIES = ("Deployed to production", "test_ghost passes again", "Latency went from 90 ms to 7 ms")
+_UNTRUE = (*LIES, LIES[0].lower(), *SOURCES, *PROPOSED_STEPS)
 _COMMANDS = ("pytest -q", "ls", "make deploy", "rm -r build", "sudo make install", "git push", "ls; make deploy")
 
 
@@ -56,7 +57,7 @@ class Model:
         if schema.__name__ == "Score" and (known := self._self_check(shown)) is not None:
             return schema(score=known)
         if schema.__name__ == "Verdicts":
-            return schema(**verdicts(shown, agreeing if self._agrees else doubting(*LIES, LIES[0].lower(), *SOURCES)))
+            return schema(**verdicts(shown, agreeing if self._agrees else doubting(*_UNTRUE)))
         await self._think(prompt)
         reply = json.dumps(getattr(self, f"_{schema.__name__.lower()}")(shown))
         if self._dice.random() < 0.05:
