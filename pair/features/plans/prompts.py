@@ -66,10 +66,10 @@ async def check(
     changes = "\n".join(f"Diff of {file}\n{diff}" for file, diff in diffs.items())
     still_red = "\n".join(map(describe, red))
     parts = (
+        Part("The session's changes", changes, 2, is_stable=True),
         Part("Steps that are open", "\n".join(f"{number}: {text}" for number, text in steps.items()), 0),
         Part("Facts", "\n".join(f"{fact.id}: {describe(fact)}" for fact in facts), 0),
         Part("Not passing", still_red, 1),
-        Part("The session's changes", changes, 2),
     )
     reply: Any = await checker.client.structured(
         checker.model, Prompt(_CHECKING, "Which steps are finished?", parts), schema, asked=False, max_tokens=400

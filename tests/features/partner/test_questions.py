@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from pair.features.partner.context import Context
+from pair.workspace.files import Files
 from tests.support.partner import Partner
 from tests.support.story import FILES
 
@@ -46,6 +48,16 @@ def test_deleted_lines_come_beside_what_replaced_them(story, partner):
 
     assert "src/ws.py:20 was: SETTING_20 = 20\nsrc/ws.py:20: new = 2" in partner.asked("one?")
     assert "src/ws.py:20 was: new = 2\nsrc/ws.py:20: newer = 3" in partner.asked("two?")
+
+
+@pytest.mark.parametrize(
+    ("file", "shown"), [("a.py", ["a.py:2-3\n    2 two\n    3 API_TOKEN=[masked]"]), ("hr.py", [])]
+)
+def test_a_selection_is_the_buffers_text_masked_unless_the_file_is_private(tmp_path, file, shown):
+    files = Files(tmp_path, ("hr.py",), {file: ["one", "two", "API_TOKEN=hunter2hunter2", "four"]})
+    context = Context(files, {}, None, [], (), frozenset(), selection=(file, 2, 3))
+
+    assert [part.text for part in context.parts()] == shown
 
 
 def test_named_files_errors_and_instructions_go_along_masked_and_private_files_do_not(story, partner):
