@@ -6,6 +6,7 @@ import shutil
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -108,11 +109,28 @@ def repo(tmp_path):
     return make_repo(tmp_path / "hookd", {"ws.py": "TIMEOUT = 5\nRETRIES = 3\n"}, branch="fix/reconnect-after-sleep")
 
 
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    """An empty database of today's format. Copying it is much quicker than migrating for each story."""
+    from pair.models import database
+
+    with closing(database.connect(tmp_path_factory.mktemp("migrated") / "sessions.sqlite")) as connection:
+        yield connection
+
+
 @pytest.fixture
-def story(tmp_path, caplog):
+def story(tmp_path, caplog, migrated, monkeypatch):
     """Makes stories. The engine survives a handler that raises, so a test must look in the log to know of one."""
+    from pair.models import migrations
     from tests.support.story import Story
 
+    def migrate_by_copy(connection, file, *scripts):
+        if not scripts and not file.stat().st_size:
+            migrated.backup(connection)
+        migrate(connection, file, *scripts)
+
+    migrate = migrations.migrate
+    monkeypatch.setattr(migrations, "migrate", migrate_by_copy)
     numbers = itertools.count(1)
     yield lambda **header: Story(tmp_path / f"story-{next(numbers)}", **header)
     faults = [record for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
