@@ -13,7 +13,7 @@ MAX_CHARS = 400_000
 MAX_LINES = 15_000
 
 _MARKDOWN = {".md", ".markdown", ".mdx"}
-_PROSE = _MARKDOWN | {".rst", ".adoc", ".asciidoc", ".org", ".rdoc"}
+_PROSE = _MARKDOWN | {".rst", ".adoc", ".asciidoc", ".org", ".rdoc", ".vtt", ".srt"}
 _PROSE_NAME = re.compile(r"readme|licen[cs]e|copying|notice|authors|contribut\w+|changes|changelog|history|news|todo")
 
 

@@ -71,6 +71,7 @@ _CLAUSES: dict[Kind, tuple[str, str, str]] = {
     "step_done": ("finished the step {}", "finished the steps {}", ""),
     "number": ("{}", "{}", "numbers improved"),
     "commit": ("committed {}", "committed {}", ""),
+    "decision": ("recorded the decision {}", "recorded the decisions {}", ""),
     "change_kept": ("kept Pair's change to {}", "kept Pair's changes to {}", "files"),
     "race": ("a race met the goal {}", "races met the goals {}", ""),
     "test_red": ("{} still fails", "{} still fail", "tests"),
@@ -97,7 +98,7 @@ _ENDINGS: dict[tuple[Kind, str], str] = {
     ("ran", "passed"): ", which passed",
     ("ran", "failed"): ", which failed",
 }
-_QUOTED: frozenset[Kind] = frozenset({"step_done", "step_open", "commit", "race", "goal", "asked"})
+_QUOTED: frozenset[Kind] = frozenset({"step_done", "step_open", "commit", "decision", "race", "goal", "asked"})
 _COMMANDS: frozenset[Kind] = frozenset({"command_fixed", "command_red", "command_unrun", "ran"})
 
 
@@ -284,14 +285,26 @@ def _line(facts: Sequence[Fact]) -> Line:
     alike = groupby(facts, lambda fact: (fact.kind, _ending(fact)))
     text = "; ".join(_clause(list(same)) for _, same in alike)
     # A name keeps its case, and an open line goes on from its `open:`.
-    if facts[0].standing != "open" and not facts[0].text and not _CLAUSES[facts[0].kind][0].startswith("{}"):
+    if facts[0].standing != "open" and not _starts_with_name(facts[0]):
         text = text[0].upper() + text[1:]
     return Line(text=text, cites=tuple(fact.id for fact in facts))
 
 
+def _starts_with_name(fact: Fact) -> bool:
+    if fact.text:
+        return not re.match(r"[A-Z][a-z]+ ", fact.text) or fact.text.startswith(f"{fact.subject} ")
+    return _CLAUSES[fact.kind][0].startswith("{}")
+
+
+def _mid_sentence(fact: Fact) -> str:
+    """A feature's own words for a fact, fit to follow a semicolon."""
+    is_kept = fact.standing == "open" or _starts_with_name(fact)
+    return fact.text if is_kept else fact.text[0].lower() + fact.text[1:]
+
+
 def _clause(facts: Sequence[Fact]) -> str:
     if facts[0].text:
-        told = "; ".join(fact.text for fact in facts[:2])
+        told = "; ".join(map(_mid_sentence, facts[:2]))
         return f"{told}; and {len(facts) - 2} more" if facts[2:] else told
     one, several, noun = _CLAUSES[facts[0].kind]
     return (one if len(facts) + facts[-1].unnamed == 1 else several).format(_listed(facts, noun)) + _ending(facts[0])

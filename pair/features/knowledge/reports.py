@@ -10,10 +10,7 @@ from pair.models.database import Db
 from pair.models.entry import Entry, knowledge
 from pair.models.facts import Fact
 from pair.models.knowledge import family_of, waiting_proposals
-from pair.phrasing import clipped
 from pair.search.store import session_key
-
-_DECISION_CHARS = 120
 
 
 def facts(db: Db, covered: CoveredWork) -> Iterator[Fact]:
@@ -21,8 +18,7 @@ def facts(db: Db, covered: CoveredWork) -> Iterator[Fact]:
     sessions = {session_key(db, family, session) for session in covered.sessions}
     for entry in reversed(standing(db, family, "decision")):
         if entry.session in sessions:
-            text = f"Decided: {clipped(entry.text.rstrip('.!'), _DECISION_CHARS)}"
-            yield Fact(kind="decision", subject=entry.text, text=text)
+            yield Fact(kind="decision", subject=entry.text)
 
 
 def in_working(view: Viewing) -> Iterator[Section]:

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pair.features.debrief.wording import describe, own_note
-from pair.models.facts import Kind
+from pair.models.facts import Fact, FactSheet, Kind
 from tests.support.sheets import RECONNECT, sheet_of
 
 
@@ -45,6 +45,26 @@ def test_a_fixed_and_a_red_test():
 )
 def test_each_kind_of_fact_has_words(row, words):
     assert describe(sheet_of(row).facts[0]) == words
+
+
+def test_decisions_that_share_a_line_read_as_one_sentence():
+    decisions = [("decision", text) for text in ("We decided to retry five times.", "Icons are SVG", "No Redis")]
+    lines = note(("test_fixed", "test_a"), ("command_fixed", "make"), ("commit", "Retry a job"), *decisions)
+    assert lines[2] == '✓ Committed "Retry a job"; recorded the decisions "We decided to retry five times" and 2 more.'
+
+
+def test_only_a_name_keeps_its_capital_after_a_semicolon():
+    facts = (
+        Fact(kind="test_fixed", subject="test_a"),
+        Fact(kind="race", subject="fast"),
+        Fact(kind="step_done", subject="ship"),
+        Fact(kind="loose_end_closed", subject="retry", text="Finished retry()"),
+        Fact(kind="loose_end_closed", subject="Checkout", text="Checkout is no longer skipped"),
+        Fact(kind="finding", subject="It is flaky.", text="Investigated test_b: it is flaky"),
+    )
+    assert own_note(FactSheet(project="hookd", facts=facts)).done[2].text == (
+        'Finished the step "ship"; finished retry(); Checkout is no longer skipped; investigated test_b: it is flaky'
+    )
 
 
 def test_with_nothing_done_the_note_says_what_happened_and_not_the_goal():
