@@ -1,8 +1,11 @@
 """Keeping the lines that the user thinks aloud, and hearing their next step or `where was I?` in the chat."""
 
+from collections.abc import Iterator
+
 from sqlmodel import col, select
 
 from pair import events
+from pair.engine.contract.facts import CoveredWork
 from pair.engine.contract.forget import FORGOTTEN
 from pair.engine.routes import Routes
 from pair.engine.speech import command_prefix, on_wire, reply
@@ -10,9 +13,11 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.partner.answers import MODEL_SET_UP
 from pair.features.thoughts.lines import asks_where_i_was, is_question, next_step_in
+from pair.models.database import Db
+from pair.models.facts import Fact
 from pair.models.message import CardRow
 from pair.models.session import goal_of, live_session
-from pair.models.thought import Thought, last_thoughts
+from pair.models.thought import Thought, last_thoughts, thoughts_of
 from pair.phrasing import clipped, one_line
 from pair.place import Place
 from pair.privacy.cleaning import cleaned
@@ -58,7 +63,20 @@ def keep(turn: Turn, event: events.ThoughtAloud) -> None:
     else:
         words = "Kept. An answer would need a model." if is_question(event.text) else "Kept."
     turn.db.add(thought)
+    if _is_asked(thought):
+        turn.emit(events.Work(event.project))
     reply(turn, event.project, words)
+
+
+def _is_asked(thought: Thought) -> bool:
+    """A question is work, and earns the session a note, though no model is there to answer it."""
+    return not thought.is_note and is_question(thought.text)
+
+
+def facts(db: Db, covered: CoveredWork) -> Iterator[Fact]:
+    asked = [thought for thought in reversed(thoughts_of(db, covered.session.id)) if _is_asked(thought)]
+    for thought in asked[:_LISTED]:
+        yield Fact(kind="asked", subject=thought.text[:_SHOWN_CHARS])
 
 
 def _kept(turn: Turn, project: int, count: int) -> list[tuple[str, Place | None]]:

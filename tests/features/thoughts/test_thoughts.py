@@ -58,6 +58,11 @@ def test_lines_are_kept_masked_recalled_and_forgotten_and_the_set_up_is_told_onc
     assert played.rows("select * from thought") == played.rows("select * from message where text like '%jitter%'") == []
 
 
+def test_a_question_with_no_model_earns_a_note(story):
+    played = story().open("chat").say("is the lock needed?").say("/end").play()
+    assert played.said('✓ Asked "is the lock needed?"')
+
+
 def test_a_step_said_before_any_work_or_note_is_kept(day):
     day.begin().say("tomorrow I'll send Ann the schema")
     assert notes(day)[0][-1].startswith("Tomorrow, first: send Ann the schema")
@@ -78,7 +83,7 @@ def test_a_decision_is_a_line_of_the_note_and_the_plan_and_errors_are_in_recall(
     edited(day.begin()).say("/plan tame the walrus; ship").say("/decide keep one socket for each tab")
     day.pytest("test_reconnect", error="ZeroDivisionError: quota exhausted").next_day()
     played = day.say("/recall walrus").say("/recall quota exhausted").say("/forget 1").play()
-    assert "✓ Decided: keep one socket for each tab." in played.said("'s end: ")[0]
+    assert '✓ Recorded the decision "keep one socket for each tab".' in played.said("'s end: ")[0]
     plan, error = played.said("best matches")
     assert "its plan: → 1 tame the walrus" in plan
     assert "an error: test_reconnect: ZeroDivisionError: quota exhausted" in error

@@ -86,7 +86,8 @@ class Notes:
             case "finding":
                 return bool(life.rows("SELECT 1 FROM task WHERE kind LIKE 'investigat%' AND state = 'completed'"))
             case "asked":
-                return project in self._questions
+                kept = life.rows("SELECT 1 FROM thought WHERE text = ?", subject)
+                return project in self._questions or bool(kept)
             case "searched":
                 return page.has_searched
         return False
