@@ -213,10 +213,8 @@ class Gateway:
             {"name": name, "usage": command.usage, "help": command.help, "choices": command.choices}
             for name, command in sorted(self._live.features.routes.commands.items())
         ]
-        self.send(
-            client.id,
-            {**welcome, "project": {"name": plain(root.name), "root": str(root)}, "commands": commands, "last": last},
-        )
+        about = {"name": plain(root.name), "root": str(root), "private": list(self._live.config.private)}
+        self.send(client.id, {**welcome, "project": about, "commands": commands, "last": last})
         return self._engine.handle(events.Joined(project, resumed=hello.resume is not None), client)
 
     async def _project(self, client: Client, file: Path | None = None) -> int:

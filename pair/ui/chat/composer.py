@@ -29,6 +29,7 @@ class Composer:
         self._top = 0
         self.commands: list[Json] = []
         self.root: Path | None = None
+        self.private: tuple[str, ...] = ()
         self._is_settled = False
 
     @property
@@ -107,7 +108,7 @@ class Composer:
             self._show(self._browsed[self._position])
 
     def _paths(self, typed: str) -> list[str]:
-        return path_completions(self.root, typed) if self.root else []
+        return path_completions(self.root, self.private, typed) if self.root else []
 
     def _completion(self, typed: str, index: int | None) -> str | None:
         """The `index`th way to complete `typed`. Past the last, None brings `typed` back."""

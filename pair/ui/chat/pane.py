@@ -78,6 +78,7 @@ class Pane(urwid.Widget):
                 self._project = message.get("project") or self._project
                 self._composer.commands = message.get("commands") or []
                 self._composer.root = Path(self._project["root"]) if self._project["root"] else None
+                self._composer.private = tuple(self._project.get("private", ()))
                 self._lost, self._must_ask = None, True
             case "view":
                 self._tabs.take(message)

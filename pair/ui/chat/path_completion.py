@@ -9,7 +9,7 @@ from pair.privacy.private import is_private
 _TYPED_PATH = re.compile(r"""(?<![^\s(`])@(?:"([^"\n]*)|(?!")(\S*))\Z""")
 
 
-def path_completions(root: Path, typed: str) -> list[str]:
+def path_completions(root: Path, private: tuple[str, ...], typed: str) -> list[str]:
     """Each way to complete `typed`, if it ends in a path. A name with a space is quoted."""
     found = _TYPED_PATH.search(typed)
     if found is None:
@@ -25,8 +25,13 @@ def path_completions(root: Path, typed: str) -> list[str]:
         ]
     except (OSError, RuntimeError, ValueError):
         return []
-    private, before = patterns_in(root, ()), typed[: found.start()]
-    return [f"{before}@{_written(name)}" for name in names if name.isprintable() and not is_private(name, private)]
+    private, before = patterns_in(root, private), typed[: found.start()]
+    return [f"{before}@{_written(name)}" for name in names if name.isprintable() and not _is_closed(name, private)]
+
+
+def _is_closed(name: str, private: tuple[str, ...]) -> bool:
+    """A pattern such as `keys/` matches what is in the folder, so a folder is judged by a made-up file in it."""
+    return is_private(f"{name}…" if name.endswith("/") else name, private)
 
 
 def _written(name: str) -> str:

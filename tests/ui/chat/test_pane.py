@@ -194,6 +194,19 @@ def test_tab_completes_a_path_a_folder_at_a_time_and_offers_no_private_file(tmp_
     assert seat.draft() == "see @src/ws.py @src/."
 
 
+@pytest.mark.parametrize("pattern", ["salaries/", "salaries", "/sal*"])
+def test_tab_offers_no_name_that_the_config_makes_private(tmp_path, pattern):
+    (tmp_path / "salaries").mkdir()
+    (tmp_path / "salaries/ann.csv").touch()
+    (tmp_path / "setup.py").touch()
+    seat, greeting = Seat(), welcome(tmp_path)
+    greeting["project"]["private"] = [pattern]
+    seat.hear(greeting)
+
+    seat.press(*"@s", "tab", *"@salaries/", "tab")
+    assert seat.draft() == "@setup.py @salaries/"
+
+
 def test_keys_that_depend_on_an_empty_composer(seat):
     assert "Alt-Enter" in seat.press("?")
     assert "Alt-Enter" not in seat.press("esc", "+", "?", "ctrl d")
