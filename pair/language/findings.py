@@ -91,7 +91,8 @@ _NOBODY = _any(
 _CHORE = _any(
     r"(?:send|write|update|review|fix|draft|check|ask|prepare|set up|schedule|investigate|follow up|look into|share|add"
     r"|open|file|create|own|take (?:care|over|on|a look)|handle|talk|email|book|test|document|deploy|rotate|finish"
-    r"|call|reply|answer|tell|ping|merge|push|ship|release|publish|submit|rerun|migrate|remove|rename|refactor|bump|run|do)\b"
+    r"|call|reply|answer|tell|ping|merge|push|ship|release|publish|submit|rerun|migrate|remove|rename|refactor|bump|run|do"
+    r"|size|estimate|measure|profile|benchmark|debug|implement|build|port|upgrade|revert|rebase|triage)\b"
 )
 
 
