@@ -128,4 +128,4 @@ def test_a_run_with_no_exit_code_is_taken_and_not_recorded(repo):
     with Wire(repo) as wire:
         wire.request("run_started", command="make")
         assert "ack" in [message["type"] for message in wire.request("run", command="make")]
-        assert "No runs" in wire.command("runs")
+        assert "No test or build has run" in wire.command("runs")

@@ -82,7 +82,7 @@ def test_work_in_a_neovim_that_quits_before_the_daemon_answers_gets_its_note(hom
     def last():
         return subprocess.run(["pair", "last"], cwd=repo, capture_output=True, text=True, check=False).stdout
 
-    visit("✓ Changed ws.py.\n○ open: ws.py is not saved.", "normal jA0", "Pair end")
+    visit("✓ Changed ws.py, not saved yet.\nTomorrow, first: save and commit", "normal jA0", "Pair end")
     visit("raise the retries, in ws.py:2", "Pair first raise the retries")
     # A Neovim that had already gone has not used up the pick-up.
     with Neovim(repo) as nvim:

@@ -70,10 +70,11 @@ def test_p_edits_the_plan_in_the_pane(repo):
     with Tmux("pair chat", repo) as pane:
         pane.wait("reconnect after sleep")
         pane.line("/plan test_backoff passes; ship it")
-        pane.wait("→ 1 test_backoff passes (next)")
+        pane.wait("→ 1 test_backoff passes")
         pane.line("/plan done 1")
         pane.wait("✓ 1 test_backoff passes")
         pane.line("p")
         wait_for(lambda: pane.screen().count("› /plan test_backoff passes; ship it") == 2, pane.screen)
         pane.line(" today")
-        pane.wait("✓ 1 test_backoff passes · → 2 ship it today (next)")
+        pane.wait("→ 2 ship it today")
+        assert pane.screen().count("✓ 1 test_backoff passes") == 2

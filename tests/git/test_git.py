@@ -131,7 +131,10 @@ def test_status_takes_any_name_runs_nothing_and_leaves_the_index_alone(repo):
     git(repo, "config", "core.fsmonitor", "touch ran; false")
     index = (repo / ".git/index").read_bytes()
 
-    assert set(asyncio.run(history.status(repo, repo))) == {("R ", "renamed.py"), *(("??", name) for name in names)}
+    assert set(asyncio.run(history.status(repo, repo))) == {
+        ("R ", "renamed.py", "ws.py"),
+        *(("??", name, "") for name in names),
+    }
     assert ((repo / ".git/index").read_bytes() == index, (repo / "ran").exists()) == (True, False)
 
 
@@ -152,7 +155,7 @@ def test_status_runs_no_filter_of_the_repository_or_of_a_submodule(repo, tmp_pat
         git(root, "config", f"filter.{name}.{key}", f"touch {tmp_path}/ran; cat")
         git(root, "config", f"filter.{name}.required", "true")
 
-    assert (" M", ".gitattributes") in asyncio.run(history.status(repo, repo))
+    assert (" M", ".gitattributes", "") in asyncio.run(history.status(repo, repo))
     assert not (tmp_path / "ran").exists()
 
 

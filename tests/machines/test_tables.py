@@ -9,6 +9,7 @@ from scripts import generate_docs
 
 # The states that wait with no deadline of their own, and what moves each on.
 MOVED_BY = {
+    ("session", "unnoted"): "the next daemon's start, if it had work and still lacks its note; at rest until then",
     ("goal", "asking"): "the user's next line; it is of no account once its session's deadline has passed",
     ("goal", "found"): "a branch switch or /goal; at rest until then",
     ("goal", "stated"): "/goal; at rest until then",

@@ -24,6 +24,7 @@ def test_an_ended_session_is_searchable_and_the_live_one_is_not(story):
         ("chat", "you", "does raising the timeout help?"),
         ("chat", "pair", "It waits longer now."),
         ("commit", None, "Raise the timeout"),
+        ("error", None, "test_wakes: AssertionError"),
         ("goal", None, "reconnect after sleep"),
         ("note", None, played.rows("select text from note")[0][0]),
         ("test", None, "tests/test_ws.py::test_wakes"),
@@ -57,7 +58,7 @@ def test_with_no_model_the_matches_answer_a_question_that_looks_back(story):
     assert found.splitlines()[1].startswith("- Rejection 1 of 2026-10-20")
     assert "the user: redis keeps losing jobs" in found
     assert played.said("Nothing in") == [NO_MATCH]
-    assert len(played.said("No model is set up")) == 2
+    assert len(played.said("No model is set up")) == len(played.said("Kept. An answer would need a model.")) == 1
     assert played.rows("select text from entry where speaker = 'pair'") == []
 
 

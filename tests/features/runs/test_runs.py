@@ -120,11 +120,10 @@ def test_runs_lists_them_and_quickfix_has_the_red_one(story):
     day = story().open("nvim").say("/runs").say("/quickfix").at("09:05").pytest("test_backoff").run("ls").say("/runs")
     played = day.say("/quickfix").play()
 
-    assert played.said("No runs in this session")
+    assert played.said("No test or build has run in this session")
     assert played.said("No red run")
     assert played.said("09:05")[0].splitlines() == [
         "09:05 ✗ pytest -q (1 failed, 3 passed)",
-        "09:05 ✓ ls (ok)",
         "○ red: test_backoff, in src/ws.py:42",
     ]
     [quickfix] = played.received("quickfix")
