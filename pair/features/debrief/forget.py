@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqlmodel import col, delete, select
+from sqlmodel import JSON, col, delete, select, text, type_coerce
 
 from pair.engine.contract.forget import Forget, Rewording, Strike
 from pair.models.database import Db
@@ -20,11 +20,16 @@ def _entries_gone(db: Db, family: int, gone: Sequence[Entry]) -> list[Strike]:
 
 
 def _rewordings(db: Db, family: int) -> Iterator[Rewording]:
-    query = select(StoredNote.session_id, col(StoredNote.facts), col(StoredNote.body))
-    for session, sheet, note in db.exec(query.where(col(StoredNote.project_id).in_(members_of(db, family)))).all():
+    # A year's notes may hold 100,000 facts, and building each would keep all events waiting for seconds.
+    ids_and_subjects = text(
+        "(SELECT json_group_array(json_extract(value, '$.id', '$.subject')) FROM json_each(note.facts, '$.facts'))"
+    )
+    query = select(StoredNote.session_id, col(StoredNote.body), type_coerce(ids_and_subjects, JSON))
+    for session, note, pairs in db.exec(query.where(col(StoredNote.project_id).in_(members_of(db, family)))).all():
+        subjects = dict(pairs)
         for line in (*note.done, *note.open, note.first):
-            subjects = (fact.subject for fact in sheet.facts if fact.id in line.cites)
-            yield Rewording(session, line.text, (*subjects, *line.said))
+            cited = (subjects[cite] for cite in line.cites if cite in subjects)
+            yield Rewording(session, line.text, (*cited, *line.said))
 
 
 FORGET = Forget(entries_gone=_entries_gone, rewordings=_rewordings)
