@@ -12,7 +12,7 @@ from pair.features.changes.versions import UNKNOWN
 from pair.features.editor.actions import files_of
 from pair.jobs.call import Call
 from pair.models.changes import Code, Fix, Purpose, Snapshot, snapshot_of
-from pair.models.run import Run, checks_of
+from pair.models.run import Run, checks_of, red_checks
 from pair.models.session import Session, last_worked, live_session
 from pair.models.work import touches_of
 from pair.readers.programs import is_trivial
@@ -100,9 +100,9 @@ def store(turn: Turn, event: SnapshotTaken) -> None:
 
 @routes.on(events.BufferChanged, events.Saved)
 def check_file(turn: Turn, event: events.BufferChanged | events.Saved) -> None:
-    """Once a file is stale, only its saves are looked at, in case it has been changed back."""
+    """Once the green is stale, only saves of the file that made it so are looked at, in case it was changed back."""
     tested = snapshot_of(turn.db, event.project, "tested")
-    if tested and (event.file not in tested.stale or isinstance(event, events.Saved)):
+    if tested and (not tested.stale or (event.file == tested.stale[0] and isinstance(event, events.Saved))):
         _check(turn, event.project, event.file)
 
 
@@ -113,7 +113,7 @@ def check_all(turn: Turn, event: events.RepositoryMoved) -> None:
 
 def _check(turn: Turn, project: int, path: str | None) -> None:
     tested, session = snapshot_of(turn.db, project, "tested"), live_session(turn.db, project)
-    if tested and session and tested.session_id == session.id:
+    if tested and session and tested.session_id == session.id and not red_checks(turn.db, session.id):
         files = files_of(turn, project) if path else with_unsaved_buffers(turn, project, [session.id])
         job = Call(partial(check_staleness, project, files, tested.id, tested.code, path))
         turn.start(f"stale:{project}:{path}", project, job)
@@ -123,6 +123,10 @@ def _check(turn: Turn, project: int, path: str | None) -> None:
 def note_staleness(turn: Turn, event: StalenessChecked) -> None:
     tested = snapshot_of(turn.db, event.project, "tested")
     if tested and tested.id == event.snapshot:
+        if event.checked in tested.stale and not event.stale:
+            # It has been changed back, but edits to other files have gone unchecked since.
+            _check(turn, event.project, None)
+            return
         others = [path for path in tested.stale if event.checked not in (None, path)]
         if bool(tested.stale) != bool(others or event.stale):
             turn.emit_last(events.Changed(event.project))

@@ -243,3 +243,11 @@ def test_loose_ends_that_share_a_line_are_each_named(day):
     day.begin().write("src/ws.ts", WS.replace("return tries", "debugger;\n  return tries") + STUB)
     lines = notes(day.edit("src/cart.py", 1, "RATE = 2"))[0]
     assert "○ open: a breakpoint is left in backoff(); src/cart.py is not saved." in lines
+
+
+def test_a_green_is_fresh_again_only_when_every_file_has_been_changed_back(day):
+    day.begin().pytest().edit("src/cart.py", 1, "RATE = 2").edit("src/ws.ts", 10, "  return 1;").save("src/ws.ts")
+    day.edit("src/cart.py", 1, "RATE = 1").save("src/cart.py").say("/goal one back")
+    played = day.edit("src/ws.ts", 10, "  return tries * 2;").save("src/ws.ts").wait(seconds=1).play()
+    statuses = [(status["goal"], status["tests"]) for status in played.received("status") if status["tests"]]
+    assert list(dict.fromkeys(statuses))[1:] == [(None, "stale"), ("one back", "stale"), ("one back", "green")]
