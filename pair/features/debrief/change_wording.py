@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pair.models.code_change import CodeChange, spelled
 from pair.models.facts import Fact
 from pair.models.note_body import Line
-from pair.phrasing import counted
+from pair.phrasing import counted, listed
 from pair.workspace.file_names import is_test_file
 
 _NAMED = 3
@@ -123,7 +123,7 @@ def _listed(names: list[str], unnamed: int, are_definitions: bool) -> str:
     if len(names) + unnamed > _NAMED or (names[1:] and len("".join(names)) > _NAMES_CHARS):
         shown = names[:2] if len("".join(names[:2])) <= _NAMES_CHARS else names[:1]
         names = [*shown, f"{len(names) + unnamed - len(shown):,} more{'' if are_definitions else ' files'}"]
-    return f"{', '.join(names[:-1])} and {names[-1]}" if names[1:] else names[0]
+    return listed(names)
 
 
 def _where(changes: Sequence[CodeChange]) -> str:

@@ -331,7 +331,7 @@ def _listed(facts: Sequence[Fact], noun: str) -> str:
         # A sheet has all that is done or open, but only the latest of the rest, so a count of those could be short.
         rest = "other" if facts[0].standing == "context" else f"{len(facts) - most + 1} more"
         names = [*map(name, facts[: most - 1]), f"{rest} {noun}".rstrip()]
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+    return listed(names)
 
 
 def _one_line(text: str) -> str:
