@@ -2,35 +2,34 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, dataclass_transform
 
 from pair.git.project import Location
 from pair.readers.reading import Reading, TestedCode
 
 
-@dataclass(frozen=True)
+@dataclass_transform(frozen_default=True)
 class Event:
-    """Something that happened. A handler of a class also hears its subclasses."""
+    """Something that happened. Each subclass is a frozen dataclass. A handler of a class also hears its subclasses."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True)(cls)
 
 
-@dataclass(frozen=True)
 class Started(Event):
     """The daemon is up. Work that was under way when it last stopped is taken up again."""
 
 
-@dataclass(frozen=True)
 class ConfigChanged(Event):
     pass
 
 
-@dataclass(frozen=True)
 class Connected(Event):
     """A client said hello, from a place that may be no known project yet."""
 
     location: Location
 
 
-@dataclass(frozen=True)
 class Numbered(Event):
     """A client's message that it sends again until it is acknowledged. `event` happens the first time only."""
 
@@ -38,12 +37,10 @@ class Numbered(Event):
     event: Event
 
 
-@dataclass(frozen=True)
 class InProject(Event):
     project: int
 
 
-@dataclass(frozen=True)
 class Changed(InProject):
     """Something in the project's status may be different. Heard once, at the end of a turn."""
 
@@ -51,49 +48,40 @@ class Changed(InProject):
 # From clients. `turn.client` says which.
 
 
-@dataclass(frozen=True)
 class Joined(InProject):
     resumed: bool
 
 
-@dataclass(frozen=True)
 class Left(InProject):
     pass
 
 
-@dataclass(frozen=True)
 class Activity(InProject):
     """The user did something."""
 
 
-@dataclass(frozen=True)
 class Work(Activity):
     """The user did something that makes the session worth a note."""
 
 
-@dataclass(frozen=True)
 class Pressed(Activity):
     """Keys or a scroll in the editor."""
 
     insert: bool
 
 
-@dataclass(frozen=True)
 class Typed(Pressed, Work):
     pass
 
 
-@dataclass(frozen=True)
 class Searched(Pressed, Work):
     pass
 
 
-@dataclass(frozen=True)
 class Composing(InProject):
     """Keys in the chat, or one of Pair's own commands. It keeps a session active, but starts none."""
 
 
-@dataclass(frozen=True)
 class CursorAt(InProject):
     """`file` is None outside the project and in a private file."""
 
@@ -101,7 +89,6 @@ class CursorAt(InProject):
     line: int
 
 
-@dataclass(frozen=True)
 class CursorMoved(CursorAt, Activity):
     pass
 
@@ -121,7 +108,6 @@ class Hunk(NamedTuple):
         return line if line < self.first else min(line, self.first + max(self.added - 1, 0))
 
 
-@dataclass(frozen=True)
 class BufferChanged(InProject):
     """Anyone's edit."""
 
@@ -134,17 +120,14 @@ class BufferChanged(InProject):
         return line
 
 
-@dataclass(frozen=True)
 class Edited(BufferChanged, Work):
     """The user's edit."""
 
 
-@dataclass(frozen=True)
 class Saved(Work):
     file: str
 
 
-@dataclass(frozen=True)
 class BufferRead(InProject):
     """A buffer's whole text, or None when the editor no longer offers it."""
 
@@ -153,7 +136,6 @@ class BufferRead(InProject):
     modified: bool = False
 
 
-@dataclass(frozen=True)
 class LineSent(InProject):
     """A chat line or, with `is_command`, the text after `:Pair`."""
 
@@ -161,7 +143,6 @@ class LineSent(InProject):
     is_command: bool = False
 
 
-@dataclass(frozen=True)
 class Asked(Work):
     question: str
     # For this answer alone, in place of the project's.
@@ -170,7 +151,6 @@ class Asked(Work):
     selection: tuple[str, int, int] | None = None
 
 
-@dataclass(frozen=True)
 class ThoughtAloud(InProject):
     """A chat line that no model is there to answer or, with `is_note`, the text of a `/note`."""
 
@@ -178,19 +158,16 @@ class ThoughtAloud(InProject):
     is_note: bool = False
 
 
-@dataclass(frozen=True)
 class StopAsked(InProject):
     pass
 
 
-@dataclass(frozen=True)
 class PlacePicked(InProject):
     file: str
     line: int
     remark: int | None = None
 
 
-@dataclass(frozen=True)
 class Diagnosed(InProject):
     """A buffer's errors now, each a line and a text."""
 
@@ -198,7 +175,6 @@ class Diagnosed(InProject):
     errors: list[tuple[int, str]]
 
 
-@dataclass(frozen=True)
 class Rated(InProject):
     remark: int
     verdict: str
@@ -207,12 +183,10 @@ class Rated(InProject):
 # From shells and git.
 
 
-@dataclass(frozen=True)
 class CommandRunning(InProject):
     """A shell has started a command, or is done with one."""
 
 
-@dataclass(frozen=True)
 class Ran(InProject):
     """A command ended. It and its reading are already masked."""
 
@@ -229,7 +203,6 @@ class Ran(InProject):
     code: TestedCode | None = None
 
 
-@dataclass(frozen=True)
 class RepositoryMoved(InProject):
     """HEAD may be somewhere else."""
 
@@ -237,106 +210,87 @@ class RepositoryMoved(InProject):
 # From machines and handlers, to each other.
 
 
-@dataclass(frozen=True)
 class InSession(InProject):
     session: int
 
 
-@dataclass(frozen=True)
 class SessionStarted(InSession):
     pass
 
 
-@dataclass(frozen=True)
 class NewSessionAsked(InProject):
     goal: str
 
 
-@dataclass(frozen=True)
 class SessionEnding(InSession):
     pass
 
 
-@dataclass(frozen=True)
 class DebriefWanted(InSession):
     by_model: bool = True
 
 
-@dataclass(frozen=True)
 class NoteStored(InSession):
     pass
 
 
-@dataclass(frozen=True)
 class SessionClosed(InSession):
     """It has its note, or had no work that would earn one."""
 
 
-@dataclass(frozen=True)
 class Greeting(InSession):
     """The session before has closed, so this one can say how things stand."""
 
 
-@dataclass(frozen=True)
 class BranchSwitched(InSession):
     pass
 
 
-@dataclass(frozen=True)
 class GoalGiven(InSession):
     """The user named the goal, or declined to."""
 
     text: str
 
 
-@dataclass(frozen=True)
 class GoalChanged(InSession):
     pass
 
 
-@dataclass(frozen=True)
 class RunStored(InSession):
     run: int
     ran: Ran
     started_at: datetime
 
 
-@dataclass(frozen=True)
 class Landed(InSession):
     """A failed test or command passes again, or there is a new commit."""
 
 
-@dataclass(frozen=True)
 class Committed(Landed):
     pass
 
 
-@dataclass(frozen=True)
 class Spoke(InProject):
     """The user's own words, for the transcript."""
 
     text: str
 
 
-@dataclass(frozen=True)
 class AnswerClosed(InProject):
     session: int | None = None
 
 
-@dataclass(frozen=True)
 class ModelHeard(Event):
     """A call to the Partner has worked, or has not."""
 
     down: bool
 
 
-@dataclass(frozen=True)
 class Commanded(InProject):
     name: str
     argument: str
 
 
-@dataclass(frozen=True)
 class Refused(InProject):
     """A line or a command was rolled back, for a reason that the user can act on."""
 
@@ -344,18 +298,15 @@ class Refused(InProject):
     reason: str
 
 
-@dataclass(frozen=True)
 class BufferOpened(InProject):
     """An editor has a file open that Pair may read. `path` is spelled as the editor has it."""
 
     path: str
 
 
-@dataclass(frozen=True)
 class EntriesAdded(InProject):
     """The entries that recall searches have changed."""
 
 
-@dataclass(frozen=True)
 class Forgot(InProject):
     """Rows of the project have been forgotten, so whatever waited for one of them need wait no more."""

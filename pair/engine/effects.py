@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar, dataclass_transform
 
 from pair.events import Event
 
@@ -30,13 +30,20 @@ class World(Protocol):
         """
 
 
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
 class Job:
-    """Slow work. It writes no rows, and reports back with the event that `run` returns."""
+    """Slow work. It writes no rows, and reports back with the event that `run` returns.
+
+    Each subclass is a frozen dataclass.
+    """
 
     # A client that is owed a reply from a lane hears `done` once the project has no job left in it.
     lane: str | None = None
     # Whether its fate says if the Partner is up.
     calls_partner: ClassVar[bool] = False
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True)(cls)
 
     async def run(self, world: World) -> Event | None:
         raise NotImplementedError

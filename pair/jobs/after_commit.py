@@ -1,12 +1,9 @@
 """Putting an event off until the current one has been committed and acknowledged."""
 
-from dataclasses import dataclass
-
 from pair.engine.effects import Job, World
 from pair.events import Event
 
 
-@dataclass(frozen=True)
 class AfterCommit(Job):
     lane = "soon"
 

@@ -3,14 +3,12 @@
 import asyncio
 import inspect
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from typing import cast
 
 from pair.engine.effects import Job, World
 from pair.events import Event
 
 
-@dataclass(frozen=True)
 class Call(Job):
     """Calls `work`, on a thread unless it is async, and reports the event that it returns.
 

@@ -26,7 +26,6 @@ _STORE_WAITS_SECONDS = (1, 5, 15)
 Handle = Callable[[Event, int | None], object]
 
 
-@dataclass(frozen=True)
 class ModelUsed(InProject):
     """A job's request to a model has ended."""
 

@@ -4,7 +4,7 @@ import asyncio
 import posixpath
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -93,7 +93,6 @@ def _first_definition(name: str, files: list[str], lines_of: Callable[[str], lis
     return next((Definition(file, count) for file, count in marks if count is not None), None)
 
 
-@dataclass(frozen=True)
 class LookAtTestedCode(Job):
     lane = "session"
 
@@ -108,7 +107,6 @@ class LookAtTestedCode(Job):
         return replace(self.ran, code=TestedCode())
 
 
-@dataclass(frozen=True)
 class BranchSeen(InProject):
     """The branch that is checked out, and which of those asked about it has just taken in."""
 
@@ -118,7 +116,6 @@ class BranchSeen(InProject):
     left: frozenset[str]
 
 
-@dataclass(frozen=True)
 class LookAtBranch(Job):
     lane = "session"
 

@@ -14,46 +14,38 @@ from pair.tools.trying import UserTests
 from pair.workspace.files import Files
 
 
-@dataclass(frozen=True)
 class AboutAnswer(InProject):
     """An event from the job that writes one of the Partner's answers."""
 
     answer: int
 
 
-@dataclass(frozen=True)
 class FilesWanted(AboutAnswer):
     """A tool asks for the project's files, with the editor's unsaved text."""
 
 
-@dataclass(frozen=True)
 class FileRead(AboutAnswer):
     place: Place
 
 
-@dataclass(frozen=True)
 class Pointed(AboutAnswer):
     place: Place
     note: str
 
 
-@dataclass(frozen=True)
 class FilesSearched(AboutAnswer):
     pattern: str
     path: str
 
 
-@dataclass(frozen=True)
 class TestsWanted(AboutAnswer):
     """A tool asks which test commands the user has run, since those need no approval."""
 
 
-@dataclass(frozen=True)
 class ApprovalWanted(AboutAnswer):
     command: str
 
 
-@dataclass(frozen=True)
 class CommandRun(AboutAnswer):
     """The Partner ran a command. Unlike a run of the user's, it turns no test red or green."""
 

@@ -1,7 +1,6 @@
 """Making cards from moments, following what the user does with them, and `/move`."""
 
 import re
-from dataclasses import dataclass
 
 from sqlmodel import col
 
@@ -28,12 +27,10 @@ _USAGE = "Say /move take, decline, change or undo, and a card's number. /now sho
 routes = Routes()
 
 
-@dataclass(frozen=True)
 class MovesShown(InProject):
     moves: tuple[int, ...]
 
 
-@dataclass(frozen=True)
 class _Ran(events.InProject):
     """A card's command is over. A task numbered `first_task` is one that it started."""
 

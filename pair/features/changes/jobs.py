@@ -29,7 +29,6 @@ _UNMERGED = ("UU", "AA", "AU", "UA", "DU", "UD", "DD")
 _CODED_PLACES = 5
 
 
-@dataclass(frozen=True)
 class SnapshotTaken(InSession):
     purposes: tuple[Purpose, ...]
     code: Code
@@ -56,7 +55,6 @@ async def take_snapshot(
     return await asyncio.to_thread(take)
 
 
-@dataclass(frozen=True)
 class ChangesRead(InSession):
     changes: list[CodeChange]
     made: list[Found]
@@ -169,7 +167,6 @@ class ReadChanges:
         return (edits[0], "") if edits else None
 
 
-@dataclass(frozen=True)
 class StalenessChecked(InProject):
     """Which files' code differs from that of a snapshot. `checked` is None when all files were looked at."""
 
@@ -194,7 +191,6 @@ async def check_staleness(
     return StalenessChecked(project, snapshot, path, sorted(stale)[: versions.MOST_FILES])
 
 
-@dataclass(frozen=True)
 class LooseEndsLocated(InProject):
     located: Mapping[tuple[str, str], int | None]
 

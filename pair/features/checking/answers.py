@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
@@ -21,13 +20,11 @@ _PLACE = re.compile(r"(?<![\w./:@~-])(?:\./)?(\w[\w./-]*\.[A-Za-z]\w*):([0-9]{1,
 CONTRADICTION = "The answer says that the tests, or one that is listed as failing, pass as things stand"
 
 
-@dataclass(frozen=True)
 class AnswerMarked(InSession):
     marks: list[str]
     surface: str
 
 
-@dataclass(frozen=True)
 class CheckAnswer(Job):
     project: int
     session: int

@@ -1,14 +1,11 @@
 """The checker as a job uses it."""
 
-from dataclasses import dataclass
-
 from pair.config import ModelConfig
 from pair.engine.effects import World
 from pair.events import Event
 from pair.evidence.checker import Checker, ExamResult
 
 
-@dataclass(frozen=True)
 class ExamTaken(Event):
     model: str
     result: ExamResult

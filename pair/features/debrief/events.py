@@ -1,18 +1,14 @@
 """What the debrief tells the other features."""
 
-from dataclasses import dataclass
-
 from pair.events import InSession
 from pair.features.changes.left_branch import LeftWork
 from pair.models.facts import Fact
 
 
-@dataclass(frozen=True)
 class NoteRewritten(InSession):
     pass
 
 
-@dataclass(frozen=True)
 class LeftWorkRead(InSession):
     """What the session did on a branch that it has left. `facts` are as they stood at that moment."""
 

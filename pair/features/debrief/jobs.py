@@ -1,7 +1,5 @@
 """Having the Partner word the note."""
 
-from dataclasses import dataclass
-
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
 from pair.events import InSession
@@ -12,7 +10,6 @@ from pair.models.facts import FactSheet
 from pair.models.note_body import Note
 
 
-@dataclass(frozen=True)
 class NoteWorded(InSession):
     # None when the model failed, for this reason.
     note: Note | None
@@ -21,7 +18,6 @@ class NoteWorded(InSession):
     stored: int | None = None
 
 
-@dataclass(frozen=True)
 class WordNote(Job):
     lane = "session"
     calls_partner = True

@@ -1,7 +1,6 @@
 """`/forget`: what it names, asking first, and leaving the engine with nothing that points at a row that is gone."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 
@@ -34,7 +33,6 @@ _USAGE = "Say /forget N for an entry, /forget note, /forget session [DATE|ID], o
 routes = Routes()
 
 
-@dataclass(frozen=True)
 class _WorkStopped(events.InProject):
     """What was under way has stopped, so the rows can go. `forget` deletes them, and says what went."""
 

@@ -2,7 +2,6 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +18,6 @@ from pair.search import deleting
 routes = Routes()
 
 
-@dataclass(frozen=True)
 class Scrubbed(InProject):
     forgetting: int
     fault: str = ""

@@ -48,7 +48,6 @@ class Request:
         return zlib.crc32("\n".join(lines[self.first - 1 : self.last]).encode(errors="replace"))
 
 
-@dataclass(frozen=True)
 class Generated(AboutTask):
     """Each change with its title, why any planned file was left out, and what the user's tests showed."""
 
@@ -57,17 +56,14 @@ class Generated(AboutTask):
     tried: str = "not tried"
 
 
-@dataclass(frozen=True)
 class GenerationFailed(AboutTask):
     reason: str
 
 
-@dataclass(frozen=True)
 class BufferWanted(AboutTask):
     """The reply is the project's `Files`, once an editor has sent the text of the request's file."""
 
 
-@dataclass(frozen=True)
 class Generate(TaskJob):
     lane = "gen"
 

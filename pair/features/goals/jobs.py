@@ -1,6 +1,5 @@
 """Looking for the goal on the board, then in the branch's name."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from pair.events import InSession
@@ -9,7 +8,6 @@ from pair.git import history
 from pair.repository import repository_of
 
 
-@dataclass(frozen=True)
 class GoalLookedUp(InSession):
     text: str | None = None
     source: str | None = None

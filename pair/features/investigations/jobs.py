@@ -1,7 +1,7 @@
 """An investigation from start to end."""
 
 import asyncio
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -29,12 +29,10 @@ _RERUN_SECONDS = 180
 _COMPLAINT_CHARS = 120
 
 
-@dataclass(frozen=True)
 class Investigated(AboutTask):
     finding: Finding
 
 
-@dataclass(frozen=True)
 class ClearAway(Job):
     root: Path
     folder: Path
@@ -43,7 +41,6 @@ class ClearAway(Job):
         await clear_away(self.root, self.folder)
 
 
-@dataclass(frozen=True)
 class Investigate(TaskJob):
     root: Path
     folder: Path

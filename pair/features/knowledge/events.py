@@ -1,11 +1,8 @@
 """The events by which a piece of knowledge is proposed and answered."""
 
-from dataclasses import dataclass
-
 from pair.events import InProject
 
 
-@dataclass(frozen=True)
 class EntryProposed(InProject):
     """By another agent. It is no activity of the user's."""
 
@@ -14,7 +11,6 @@ class EntryProposed(InProject):
     reason: str | None
 
 
-@dataclass(frozen=True)
 class EntryFound(InProject):
     """In a meeting's record, at the line that `source` cites. It too waits for the user's yes."""
 
@@ -25,7 +21,6 @@ class EntryFound(InProject):
     quote: str
 
 
-@dataclass(frozen=True)
 class ProposalAnswered(InProject):
     """Only a handler of the user's own command may emit this."""
 

@@ -1,6 +1,6 @@
 """The slow parts of keeping knowledge: the Partner's reading of a chat, and asking git who the user is."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
 from pair.config import ModelConfig
@@ -11,14 +11,12 @@ from pair.features.knowledge.prompts import Finding, Said, distil
 from pair.git import history
 
 
-@dataclass(frozen=True)
 class Distilled(InSession):
     findings: list[Finding] = field(default_factory=list)
     author: str | None = None
     fault: str = ""
 
 
-@dataclass(frozen=True)
 class Distil(Job):
     """It is in no lane, so nobody who waits for the debrief waits for it."""
 
@@ -37,7 +35,6 @@ class Distil(Job):
         return Distilled(self.project, self.session, fault=reason)
 
 
-@dataclass(frozen=True)
 class AuthorFound(InProject):
     entry: str
     author: str | None

@@ -35,7 +35,6 @@ _CARD_ENTRIES = 2
 _ANSWERING_SHARE = 0.6
 
 
-@dataclass(frozen=True)
 class ReadCalendars(Job):
     lane = "calendars"
 
@@ -69,7 +68,6 @@ class TranscriptFile:
         return findings.sentences(transcript.read(self.file, self.root, private))
 
 
-@dataclass(frozen=True)
 class Listened(AboutMeeting):
     """All of the transcript's questions so far, or why it could not be read."""
 
@@ -84,7 +82,6 @@ def read_questions(project: int, meeting: int, source: TranscriptFile) -> Listen
     return Listened(project, meeting, tuple(line for line in source.sentences() if findings.is_question(line.text)))
 
 
-@dataclass(frozen=True)
 class LookedUp(AboutMeeting):
     question: Line
     entries: tuple[str, ...]
@@ -108,13 +105,11 @@ def _answers(entry: Entry, subject: frozenset[str]) -> bool:
     return (is_enough or (held >= 2 and entry.kind in KNOWLEDGE)) and not is_another_question
 
 
-@dataclass(frozen=True)
 class NotesTaken(AboutMeeting):
     found: tuple[Event, ...] = ()
     trouble: str = ""
 
 
-@dataclass(frozen=True)
 class TakeNotes(Job):
     """Finds decisions, questions and commitments in a record. If one source fails, it uses the others."""
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from pair.config import DriveConfig, ModelConfig
 from pair.engine.contract.tools import AboutAnswer, AddToPrompt, RoleTool, ToolAccess
@@ -21,34 +21,28 @@ _SUMMARIES_A_QUESTION = 3
 _USUAL_WINDOW = 4096
 
 
-@dataclass(frozen=True)
 class CallRefused(AboutAnswer):
     line: str
 
 
-@dataclass(frozen=True)
 class AnswerGrew(AboutAnswer):
     text: str
 
 
-@dataclass(frozen=True)
 class Answered(AboutAnswer):
     text: str
     # The number of the latest edit that the Partner was shown.
     edits: int
 
 
-@dataclass(frozen=True)
 class AnswerFailed(AboutAnswer):
     reason: str
 
 
-@dataclass(frozen=True)
 class ChatSummedUp(InProject):
     summary: Summary
 
 
-@dataclass(frozen=True)
 class StreamAnswer(Job):
     lane = "answer"
     calls_partner = True
@@ -99,12 +93,10 @@ class StreamAnswer(Job):
         return AnswerFailed(self.project, self.answer, reason)
 
 
-@dataclass(frozen=True)
 class CardDrawn(InProject):
     text: str
 
 
-@dataclass(frozen=True)
 class DrawContextCard(Job):
     lane = "card"
 

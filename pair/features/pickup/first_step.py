@@ -1,6 +1,5 @@
 """Putting the cursor back on the first step, once, and going to places on request."""
 
-from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 
@@ -27,7 +26,6 @@ _AT_WORK = timedelta(minutes=5)
 routes = Routes()
 
 
-@dataclass(frozen=True)
 class PlaceFound(InProject):
     """`place` is None when the file is gone."""
 

@@ -1,6 +1,5 @@
 """How a session opens in the chat, and what a branch that is switched to says: its last note."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -24,7 +23,6 @@ _GOAL_CHARS = 80
 routes = Routes()
 
 
-@dataclass(frozen=True)
 class BranchRead(events.InSession):
     branch: str | None
 

@@ -30,12 +30,10 @@ class Unfinished:
         return f"Unfinished: {', with the '.join(filter(None, [self.goal, steps]))}"
 
 
-@dataclass(frozen=True)
 class _Resumed(events.InProject):
     work: Unfinished
 
 
-@dataclass(frozen=True)
 class _GoalIsSet(events.InSession):
     steps: tuple[str, ...]
 

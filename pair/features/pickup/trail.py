@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import groupby, islice
@@ -98,7 +98,6 @@ def _new_trail(turn: Turn, session: Session, branch: str | None, edits: list[Tra
     return trail
 
 
-@dataclass(frozen=True)
 class TrailRead(InProject):
     """`trail` is None when the branch has none."""
 

@@ -1,7 +1,5 @@
 """Having the Partner propose steps for the goal, and checking which steps the work has finished."""
 
-from dataclasses import dataclass
-
 from pair import events
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
@@ -31,7 +29,6 @@ _FACTS = 30
 routes = Routes()
 
 
-@dataclass(frozen=True)
 class ProposalWanted(AboutPlan):
     pass
 

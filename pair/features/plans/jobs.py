@@ -1,7 +1,7 @@
 """The Partner's turns about the plan. Each result carries the revision that it was asked about."""
 
 import asyncio
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
@@ -16,18 +16,15 @@ from pair.models.facts import Fact
 from pair.workspace.files import Files
 
 
-@dataclass(frozen=True)
 class AboutPlan(InSession):
     revision: int
 
 
-@dataclass(frozen=True)
 class PlanProposed(AboutPlan):
     steps: tuple[str, ...] = ()
     fault: str = ""
 
 
-@dataclass(frozen=True)
 class ProposePlan(Job):
     calls_partner = True
 
@@ -43,12 +40,10 @@ class ProposePlan(Job):
         return PlanProposed(**vars(self.about), fault=reason)
 
 
-@dataclass(frozen=True)
 class PlanChecked(AboutPlan):
     claims: list[tuple[int, Fact]] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
 class CheckPlan(Job):
     calls_partner = True
 

@@ -1,7 +1,6 @@
 """Setting, finishing and reopening a plan's steps, and `/plan`."""
 
 import re
-from dataclasses import dataclass
 
 from pair import events
 from pair.engine.routes import Routes
@@ -26,19 +25,16 @@ _GUESSED_VERBS = ("show", "list", "status", "next", "help", "on", "clear", "rese
 routes = Routes()
 
 
-@dataclass(frozen=True)
 class PlanEdited(InSession):
     """The user changed the plan."""
 
 
-@dataclass(frozen=True)
 class StepsFinished(InSession):
     """Each step's id, with the fact that finishes it in Pair's words."""
 
     facts: dict[int, str]
 
 
-@dataclass(frozen=True)
 class PlanCommanded(events.InProject):
     argument: str
 

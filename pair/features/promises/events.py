@@ -1,12 +1,9 @@
 """The events by which a promise is found and answered."""
 
-from dataclasses import dataclass
-
 from pair.events import InProject
 from pair.language.times import When
 
 
-@dataclass(frozen=True)
 class PromiseFound(InProject):
     """In the chat or in a meeting. It is only proposed."""
 
@@ -20,7 +17,6 @@ class PromiseFound(InProject):
     meeting: int | None = None
 
 
-@dataclass(frozen=True)
 class PromiseAnswered(InProject):
     """Only a handler of the user's own command may emit this."""
 
@@ -30,7 +26,6 @@ class PromiseAnswered(InProject):
     rest: str = ""
 
 
-@dataclass(frozen=True)
 class TimeGiven(InProject):
     """A chat line that answers Pair's question of when."""
 

@@ -1,6 +1,5 @@
 """Reading a promise's time, and asking git whether the commit that it waits for has been made."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -9,13 +8,11 @@ from pair.git.history import commits_since
 from pair.language import times
 
 
-@dataclass(frozen=True)
 class TimeRead(InProject):
     request: int
     when: times.When
 
 
-@dataclass(frozen=True)
 class CommitFound(InProject):
     promise: int
     since: datetime

@@ -1,7 +1,6 @@
 """The events of the `race` machine: what the user asks of it, and what its jobs report."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +10,6 @@ from pair.features.races.site import Site
 from pair.models.race_rubric import Attempt, Checked
 
 
-@dataclass(frozen=True)
 class RaceStopAsked(InProject):
     race: int
 
@@ -25,33 +23,28 @@ class Measure(NamedTuple):
     litter: list[str]
 
 
-@dataclass(frozen=True)
 class Stepped(Event):
     """A job of the race has ended. `site` says which race, and which of its jobs."""
 
     site: Site
 
 
-@dataclass(frozen=True)
 class Faltered(Stepped):
     reason: str
 
 
-@dataclass(frozen=True)
 class Baselined(Stepped):
     measure: Measure
     protected: str
     warnings: Sequence[str]
 
 
-@dataclass(frozen=True)
 class Overtaken(Stepped):
     """The user's own commits have met the goal."""
 
     measure: Measure
 
 
-@dataclass(frozen=True)
 class Briefed(Stepped):
     ref: str
     base: str
@@ -62,36 +55,30 @@ class Briefed(Stepped):
     measure: Measure | None
 
 
-@dataclass(frozen=True)
 class Raced(Stepped):
     attempts: Sequence[Attempt]
 
 
-@dataclass(frozen=True)
 class HandedOver(Stepped):
     racer: str
     folder: Path
 
 
-@dataclass(frozen=True)
 class Judged(Stepped):
     attempts: Sequence[Attempt]
 
 
-@dataclass(frozen=True)
 class MergeTried(Stepped):
     obstacle: Obstacle | None
     by_pair: bool
 
 
-@dataclass(frozen=True)
 class Proved(Stepped):
     check: Checked
     # The same run, as the session's.
     ran: Ran
 
 
-@dataclass(frozen=True)
 class TornDown(Stepped):
     # The winner's, if one is left.
     branch: str | None

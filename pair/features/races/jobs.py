@@ -32,7 +32,6 @@ _SETUP_HINT = (
 )
 
 
-@dataclass(frozen=True)
 class Step(Job):
     site: Site
 
@@ -72,7 +71,6 @@ def _missing(site: Site, racers: Sequence[Racer], tree: Worktree | None) -> list
     return sentences
 
 
-@dataclass(frozen=True)
 class TakeBaseline(Step):
     lane = "race"
 
@@ -94,7 +92,6 @@ class TakeBaseline(Step):
         return events.Baselined(site, measure, str(await site.protection(measure.commit)), warnings)
 
 
-@dataclass(frozen=True)
 class Brief(Step):
     number: int
     racers: Sequence[Racer]
@@ -124,7 +121,6 @@ class Brief(Step):
         return events.Briefed(site, ref, base, text, len(self.briefing.notes), measure)
 
 
-@dataclass(frozen=True)
 class Run(Step):
     number: int
     base: str
@@ -198,7 +194,6 @@ class Run(Step):
         return reasons.get(ended.fate, "it was killed")
 
 
-@dataclass(frozen=True)
 class HandOver(Step):
     lane = "race"
 
@@ -211,7 +206,6 @@ class HandOver(Step):
         return events.HandedOver(self.site, self.racer, tree.top)
 
 
-@dataclass(frozen=True)
 class Judge(Step):
     number: int
     base: str
@@ -248,7 +242,6 @@ class Win:
         return site.merge(self.ref, self.base, self.commit)
 
 
-@dataclass(frozen=True)
 class MergeWinner(Step):
     win: Win
 
@@ -258,7 +251,6 @@ class MergeWinner(Step):
         return events.MergeTried(self.site, obstacle, by_pair=obstacle is None and merge.was_tried)
 
 
-@dataclass(frozen=True)
 class Prove(Step):
     async def run(self, world: World) -> events.Proved:
         site, root = self.site, self.site.root
@@ -277,7 +269,6 @@ class Prove(Step):
         return events.Proved(site, check, ran)
 
 
-@dataclass(frozen=True)
 class TearDown(Step):
     lane = "race"
 

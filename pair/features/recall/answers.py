@@ -1,6 +1,6 @@
 """Recall within an answer: the Partner's tool, the search that comes with a question, and answering with no model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel
@@ -16,7 +16,6 @@ from pair.tools.tool import Tool
 _TITLE = "A search of the earlier sessions for this question. Say when each thing was, and claim nothing beyond it"
 
 
-@dataclass(frozen=True)
 class ArchiveWanted(AboutAnswer):
     pass
 
@@ -44,7 +43,6 @@ async def grounded(access: ToolAccess, prompt: Prompt) -> Prompt:
     return replace(prompt, parts=(*prompt.parts, Part(_TITLE, await matches(access, prompt.request), -1)))
 
 
-@dataclass(frozen=True)
 class AnswerFromRecall(Job):
     """With no model, the matches are the answer."""
 

@@ -20,7 +20,6 @@ _MATCHES = 5
 _EMBEDDED_AT_ONCE = 128
 
 
-@dataclass(frozen=True)
 class Recalled(InProject):
     """A search is done: for that answer, or with None for `/recall`."""
 
@@ -51,12 +50,10 @@ class Archive:
                 raise PairError(database.explain(error, self.file)) from error
 
 
-@dataclass(frozen=True)
 class SearchFailed(InProject):
     reason: str
 
 
-@dataclass(frozen=True)
 class Embed(Job):
     """Gives new entries their vectors. When it fails, the log says why and search goes on by words."""
 

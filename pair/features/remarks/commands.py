@@ -1,7 +1,5 @@
 """The commands about remarks: rating, listing, explaining and jumping to them."""
 
-from dataclasses import dataclass
-
 from sqlmodel import col, select
 
 from pair import events
@@ -26,7 +24,6 @@ _SCORERS = {"rule": "by rule", "watcher": "by the Watcher", "decision": "on the 
 routes = Routes()
 
 
-@dataclass(frozen=True)
 class JumpAsked(events.InProject):
     pass
 

@@ -1,13 +1,10 @@
 """The events by which features talk to the gate."""
 
-from dataclasses import dataclass
-
 from pair.engine.contract.triggers import Cause, Trigger
 from pair.events import InProject, InSession
 from pair.place import Place
 
 
-@dataclass(frozen=True)
 class Offered(InSession):
     """Something wants to speak. This is the only way to; see `Moment` for the fields."""
 
@@ -26,45 +23,37 @@ class Offered(InSession):
     quiet: bool = False
 
 
-@dataclass(frozen=True)
 class GateCheck(InProject):
     """Something has changed that may let a moment be said, or take its cause away."""
 
 
-@dataclass(frozen=True)
 class Unmuted(InProject):
     """What was dropped for being muted, and must not be lost, can be offered again."""
 
 
-@dataclass(frozen=True)
 class AboutMoment(InProject):
     moment: int
 
 
-@dataclass(frozen=True)
 class Admitted(AboutMoment):
     """A new moment has an action, and so makes a card whether or not it is ever said."""
 
     card_text: str
 
 
-@dataclass(frozen=True)
 class Withdrawn(AboutMoment):
     reason: str
 
 
-@dataclass(frozen=True)
 class MomentSaid(AboutMoment):
     pass
 
 
-@dataclass(frozen=True)
 class RemarkShown(AboutMoment):
     """The moment has become this remark, and the clients have it."""
 
     remark: int
 
 
-@dataclass(frozen=True)
 class FirstStepWanted(InProject):
     """`/jump` asks for the last note's first step, or has no remark to go to."""

@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass
 
 from pair.config import ModelConfig
 from pair.engine.contract.triggers import Trigger
@@ -23,12 +22,10 @@ _SORT_SECONDS = 1.5
 _SURE = 0.8
 
 
-@dataclass(frozen=True)
 class WatcherTimed(Event):
     median_seconds: float | None
 
 
-@dataclass(frozen=True)
 class Scored(AboutMoment):
     """With neither a sure sort nor a score, the rule's score stands."""
 
@@ -37,7 +34,6 @@ class Scored(AboutMoment):
     score: int | None = None
 
 
-@dataclass(frozen=True)
 class ScoreMoment(Job):
     project: int
     moment: int
@@ -65,7 +61,6 @@ class ScoreMoment(Job):
         return Scored(self.project, self.moment)
 
 
-@dataclass(frozen=True)
 class Worded(AboutMoment):
     """`text` is None when the Partner chose silence."""
 
@@ -74,7 +69,6 @@ class Worded(AboutMoment):
     fix: tuple[Change, str] | None = None
 
 
-@dataclass(frozen=True)
 class WordMoment(Job):
     calls_partner = True
 
@@ -103,14 +97,12 @@ class WordMoment(Job):
         return Worded(self.project, self.moment, self.own_words)
 
 
-@dataclass(frozen=True)
 class WatcherChecked(Event):
     project: int
     model: str
     auc: float
 
 
-@dataclass(frozen=True)
 class CheckWatcher(Job):
     project: int
     watcher: ModelConfig

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from pair.engine.effects import World
@@ -21,7 +21,6 @@ ROUTINE_SECONDS = 3600
 _OF_ROUTINE = "PAIR_ROUTINE"
 
 
-@dataclass(frozen=True)
 class RunsMined(InSession):
     found: sequences.Recurring | None
     # The commands that could complete a sequence in this session.
@@ -41,7 +40,6 @@ def end_leftovers(mark: str) -> None:
     end_marked(_OF_ROUTINE, mark)
 
 
-@dataclass(frozen=True)
 class RunRoutine(TaskJob):
     root: Path
     steps: list[Invocation]

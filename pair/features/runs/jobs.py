@@ -1,7 +1,6 @@
 """Running the tests on save."""
 
 import asyncio
-from dataclasses import dataclass
 from pathlib import Path
 
 from pair.engine.effects import Job, World
@@ -15,12 +14,10 @@ from pair.processes.command_line import shell
 _SAVE_RUN_SECONDS = 300
 
 
-@dataclass(frozen=True)
 class SaveRunFailed(InProject):
     reason: str
 
 
-@dataclass(frozen=True)
 class RunOnSave(Job):
     project: int
     root: Path

@@ -1,7 +1,6 @@
 """`/rerun`: running a failing command again, on the user's word, in the shell and the folder that it was typed in."""
 
 import asyncio
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -25,7 +24,6 @@ _NOT_STARTED = (126, 127)
 routes = Routes()
 
 
-@dataclass(frozen=True)
 class RerunFailed(events.InProject):
     reason: str
 

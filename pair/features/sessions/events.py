@@ -1,17 +1,14 @@
 """What a session tells the other features."""
 
-from dataclasses import dataclass
 from datetime import timedelta
 
 from pair.events import InProject, InSession
 
 
-@dataclass(frozen=True)
 class Rested(InSession):
     """There has been no activity for 5 minutes."""
 
 
-@dataclass(frozen=True)
 class Woke(InSession):
     """The first activity of a session, or the first after a rest."""
 
@@ -19,14 +16,12 @@ class Woke(InSession):
     away: timedelta
 
 
-@dataclass(frozen=True)
 class BranchLeft(InSession):
     """It comes before `BranchSwitched`, while the goal and the plan are still those of `branch`."""
 
     branch: str
 
 
-@dataclass(frozen=True)
 class StepGiven(InProject):
     """The user said what comes first next time. With `is_ending`, the debrief that shows it follows at once."""
 

@@ -1,6 +1,5 @@
 """Starting a session, counting its active time and ending it, with `/end` and `/new`."""
 
-from dataclasses import dataclass
 from datetime import timedelta
 
 from sqlmodel import col, select
@@ -163,7 +162,6 @@ def noted(turn: Turn, event: events.NoteStored) -> None:
     SESSION.fire(turn, turn.db.get_one(Session, event.session), "note")
 
 
-@dataclass(frozen=True)
 class _EndAsked(events.InSession):
     pass
 

@@ -1,7 +1,7 @@
 """Asking git how things stand: during a session, and once more for its debrief."""
 
 import asyncio
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from pathlib import Path
 
@@ -16,7 +16,6 @@ from pair.repository import repository_of
 from pair.workspace.files import Files
 
 
-@dataclass(frozen=True)
 class Surveyed(InSession):
     branch: str | None
     history: History
@@ -24,7 +23,6 @@ class Surveyed(InSession):
     refusal: str | None = None
 
 
-@dataclass(frozen=True)
 class Survey(Job):
     lane = "session"
 
@@ -45,7 +43,6 @@ class Survey(Job):
         return Surveyed(self.project, self.session, branch, made, refusal)
 
 
-@dataclass(frozen=True)
 class Gathered(InSession):
     by_model: bool
     status: list[StatusLine] = field(default_factory=list)
@@ -53,7 +50,6 @@ class Gathered(InSession):
     moved: dict[Place, Place] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
 class Gather(Job):
     """The facts that are not rows: the last commits, what is uncommitted, and the code at the places."""
 

@@ -1,6 +1,5 @@
 """Following the commits of earlier sessions through a rebase, an amend or a reset."""
 
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -21,7 +20,6 @@ from pair.search.store import amend
 routes = Routes()
 
 
-@dataclass(frozen=True)
 class CommitsTraced(InProject):
     successors: dict[str, str]
 

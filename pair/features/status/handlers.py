@@ -1,6 +1,5 @@
 """The status that the chat's header and Neovim's statusline draw."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from pair import events
@@ -25,7 +24,6 @@ def note_model(turn: Turn, event: events.ModelHeard) -> None:
         turn.emit_last(events.Changed(project))
 
 
-@dataclass(frozen=True)
 class _StatusDue(events.InProject):
     pass
 

@@ -51,7 +51,6 @@ class _Keyboard:
     drive: _Drive | None = None
 
 
-@dataclass(frozen=True)
 class _HandedOver(events.InProject):
     """The Driver's answer has been asked for, so its turn at the keyboard can be announced."""
 

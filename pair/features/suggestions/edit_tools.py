@@ -15,25 +15,21 @@ from pair.workspace.change import Change
 _EDITOR_SECONDS = 30
 
 
-@dataclass(frozen=True)
 class AboutChange(AboutAnswer):
     change: Change
     title: str
 
 
-@dataclass(frozen=True)
 class SuggestionWanted(AboutChange):
     """Without `tried` it only asks whether the change may be offered, which is settled before any test runs."""
 
     tried: str | None = None
 
 
-@dataclass(frozen=True)
 class EditWanted(AboutChange):
     pass
 
 
-@dataclass(frozen=True)
 class EditsTried(AboutAnswer):
     """The user's tests have run on all the edits so far. With `goes_back`, the Driver is asked to mend them."""
 
@@ -41,7 +37,6 @@ class EditsTried(AboutAnswer):
     goes_back: bool
 
 
-@dataclass(frozen=True)
 class SuggestionReturned(AboutAnswer):
     """A suggestion broke something, and goes back to the model unseen."""
 

@@ -1,6 +1,5 @@
 """The events by which features offer changes to the user's code, and hear what became of them."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from pair.events import BufferChanged, InProject
@@ -9,7 +8,6 @@ from pair.workspace.change import Change
 Origin = Literal["answer", "remark", "task", "drive", "here", "file", "scaffold"]
 
 
-@dataclass(frozen=True)
 class Suggested(InProject):
     """Show `change` as a diff, for the user to take. This is the only way to change their code.
 
@@ -29,41 +27,34 @@ class Suggested(InProject):
     tried: str = "not tried"
 
 
-@dataclass(frozen=True)
 class AboutSuggestion(InProject):
     suggestion: int
 
 
-@dataclass(frozen=True)
 class SuggestionMoved(AboutSuggestion):
     """It has been offered, or has reached another state."""
 
 
-@dataclass(frozen=True)
 class SuggestionTaken(AboutSuggestion):
     pass
 
 
-@dataclass(frozen=True)
 class SuggestionDeclined(AboutSuggestion):
     pass
 
 
-@dataclass(frozen=True)
 class ChangeMade(BufferChanged):
     """The editor has applied a suggestion."""
 
     suggestion: int
 
 
-@dataclass(frozen=True)
 class ChangeRefused(AboutSuggestion):
     """Its lines have `changed`, its buffer is `locked`, or the user `interrupted` it."""
 
     reason: str
 
 
-@dataclass(frozen=True)
 class ScratchWritten(AboutSuggestion):
     """The user wrote the scratch buffer of a proposed file, which holds `lines`."""
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from pair.engine.effects import Job, World
@@ -20,14 +20,12 @@ class _ChangedError(PairError):
     """The lines are no longer what the model read."""
 
 
-@dataclass(frozen=True)
 class ChangeReady(AboutSuggestion):
     """`change` is unmasked: it goes to the editor and nowhere else."""
 
     change: Change
 
 
-@dataclass(frozen=True)
 class FileKept(AboutSuggestion):
     lines: list[str]
     folders_made: int
@@ -35,12 +33,10 @@ class FileKept(AboutSuggestion):
     typed: frozenset[int]
 
 
-@dataclass(frozen=True)
 class ChangeFailed(AboutSuggestion):
     reason: str
 
 
-@dataclass(frozen=True)
 class _Take(Job):
     lane = "change"
 
@@ -62,13 +58,11 @@ class _Take(Job):
         raise NotImplementedError
 
 
-@dataclass(frozen=True)
 class ReadyChange(_Take):
     def _take(self) -> ChangeReady:
         return ChangeReady(self.project, self.suggestion, _for_editor(self.files, self.change))
 
 
-@dataclass(frozen=True)
 class KeepFile(_Take):
     # What the user made of the proposed file, if they wrote it from its scratch buffer.
     lines: list[str] | None
@@ -88,7 +82,6 @@ class Piece(NamedTuple):
     folders_made: int
 
 
-@dataclass(frozen=True)
 class PiecesUndone(InProject):
     """By suggestion: the files put back, and the unmasked changes for the editor. `left` says what stays, and why."""
 
@@ -98,7 +91,6 @@ class PiecesUndone(InProject):
     left: list[str]
 
 
-@dataclass(frozen=True)
 class UndoPieces(Job):
     lane = "change"
 

@@ -1,7 +1,6 @@
 """Finding the marks of generated lines again, in files that were changed, deleted or renamed outside the editor."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 from pair.events import InProject
@@ -9,13 +8,11 @@ from pair.workspace.files import Files
 from pair.workspace.marks import Mark, after_reload, share_in
 
 
-@dataclass(frozen=True)
 class MarksReread(InProject):
     # By file: the marks that the job was given, and what they are now.
     found: dict[str, tuple[list[Mark], list[Mark]]]
 
 
-@dataclass(frozen=True)
 class FileRenamed(InProject):
     file: str
     former: str

@@ -1,7 +1,6 @@
 """Marking generated lines as not the user's yet, until they edit them, delete them or run `/own`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from pair import events
@@ -24,7 +23,6 @@ from pair.workspace.marks import Mark
 routes = Routes()
 
 
-@dataclass(frozen=True)
 class _EditFollowed(AboutSuggestion):
     """Emitted last: the file's other marks have followed a piece's edit, so `then` may change the piece's own."""
 

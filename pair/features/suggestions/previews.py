@@ -1,7 +1,5 @@
 """Putting what is on offer before the user: a diff in the chat, and in Neovim a diff in place or a scratch buffer."""
 
-from dataclasses import dataclass
-
 from pair import events
 from pair.engine.live import Client
 from pair.engine.routes import Routes
@@ -17,7 +15,6 @@ _NEAR_LINES = 10
 routes = Routes()
 
 
-@dataclass(frozen=True)
 class OffersChanged(events.InProject):
     pass
 

@@ -1,7 +1,5 @@
 """The events between the `task` machine and the features whose work it runs."""
 
-from dataclasses import dataclass
-
 from pair.events import InProject
 from pair.place import Place
 
@@ -11,7 +9,6 @@ def job_key(task: int) -> str:
     return f"task:{task}"
 
 
-@dataclass(frozen=True)
 class TaskAsked(InProject):
     """Only the user's own command or yes, or a missing note, may emit this. See `Task` for the fields."""
 
@@ -21,18 +18,15 @@ class TaskAsked(InProject):
     params: object
 
 
-@dataclass(frozen=True)
 class AboutTask(InProject):
     task: int
 
 
-@dataclass(frozen=True)
 class TaskMoved(AboutTask):
     progress: str
     evidence: str | None = None
 
 
-@dataclass(frozen=True)
 class TaskBlocked(AboutTask):
     """The user hears of it through the gate, unless the feature has `told` them itself."""
 
@@ -40,17 +34,14 @@ class TaskBlocked(AboutTask):
     told: bool = False
 
 
-@dataclass(frozen=True)
 class TaskApproved(AboutTask):
     """The user's own command lets a blocked task go on."""
 
 
-@dataclass(frozen=True)
 class TaskCancelled(AboutTask):
     pass
 
 
-@dataclass(frozen=True)
 class TaskFinished(AboutTask):
     """The result comes back through the gate, unless the feature has `told` the user itself."""
 

@@ -1,6 +1,5 @@
 """Queues, starts, blocks and ends background tasks, and tells the user their results. Also `/cancel` and `/approve`."""
 
-from dataclasses import dataclass
 from datetime import timedelta
 
 from sqlmodel import col
@@ -28,7 +27,6 @@ _STILL_WAITING = timedelta(minutes=1)
 routes = Routes()
 
 
-@dataclass(frozen=True)
 class _HookDue(events.AboutTask):
     """Runs a hook of the task's kind once the table has finished its move, since the hook may move other machines."""
 
@@ -103,7 +101,6 @@ def end(task: Task, turn: Turn) -> None:
         _offer(turn, task)
 
 
-@dataclass(frozen=True)
 class _SlotFreed(InProject):
     """A task has stopped running, so one that is queued may start."""
 

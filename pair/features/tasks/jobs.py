@@ -1,12 +1,9 @@
 """What the jobs of all tasks share."""
 
-from dataclasses import dataclass
-
 from pair.engine.effects import Job, World
 from pair.features.tasks.events import AboutTask, TaskFinished, TaskMoved
 
 
-@dataclass(frozen=True)
 class TaskJob(Job):
     project: int
     task: int

@@ -1,7 +1,5 @@
 """Showing the three views: once as a card, or fresh for as long as a client watches one."""
 
-from dataclasses import dataclass
-
 from pair import events
 from pair.engine.contract.views import Viewing
 from pair.engine.routes import Routes
@@ -19,14 +17,12 @@ _ITEMS_A_SECTION = 100
 routes = Routes()
 
 
-@dataclass(frozen=True)
 class ViewWatched(InProject):
     """The client shows this view from now on, or none."""
 
     name: str | None
 
 
-@dataclass(frozen=True)
 class _Stale(events.InProject):
     pass
 

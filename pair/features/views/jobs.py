@@ -1,6 +1,5 @@
 """Asking git what is uncommitted now, for the Now view."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from pair.events import InProject
@@ -9,7 +8,6 @@ from pair.git.history import StatusLine
 from pair.jobs.call import Call
 
 
-@dataclass(frozen=True)
 class StatusRead(InProject):
     status: list[StatusLine]
     # Whether the user waits for the Now view.

@@ -14,7 +14,6 @@ from pair.processes.run import run
 from tests.support.service import InProcess
 
 
-@dataclass(frozen=True)
 class Shell(TaskJob):
     command: str
 

@@ -3,7 +3,6 @@
 import asyncio
 from contextvars import ContextVar
 
-from pair.engine.effects import Job
 from pair.errors import PairError
 from pair.events import Ran
 from pair.llm.errors import ModelError
@@ -31,7 +30,7 @@ HANG_SECONDS = 2 * 3600
 running = ContextVar("the job whose code this is")
 
 
-class Fated(Job):
+class Fated:
     """A job as the runner gets it."""
 
     def __init__(self, life, start):
