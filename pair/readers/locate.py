@@ -1,9 +1,12 @@
 """Which printed frames are files of the project. This is the only I/O in reading a run."""
 
+import json
 import os
 import posixpath
+import re
 from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -17,36 +20,62 @@ _LIBRARIES = frozenset(
     {"node_modules", "site-packages", "dist-packages", "vendor", "_deps", "lua_modules", "CMakeFiles"}
     | {".venv", ".tox", ".nox", ".git", ".cargo", ".rustup", ".bundle", ".luarocks", ".yarn", ".pixi", ".direnv"}
 )
+_MANIFESTS = ("package.json", "project.json", "pyproject.toml", "Cargo.toml", "go.mod", "Gemfile", "Dockerfile")
+_MOUNTED_AT = re.compile(r"^/(?:app|code|src|srv|work|workspace|project|usr/src/[\w-]++|opt/app|var/www(?:/html)?)/")
 _NOT_WALKED = _LIBRARIES | {"venv", "target", "__pycache__"}
 
 
 class Locator:
     """Looks frames up from the folders a command worked in, the likeliest first."""
 
-    def __init__(self, root: Path, folders: Sequence[Path]) -> None:
+    def __init__(self, root: Path, folders: Sequence[Path], in_container: bool = False) -> None:
+        self._in_container = in_container
         self._root = os.path.realpath(root)
         self._roots = [name.rstrip("/") + "/" for name in (self._root, str(root))]
         above = [parent for parent in folders[0].parents if parent.is_relative_to(root)]
         self._folders = list(dict.fromkeys(str(folder) for folder in (*folders, *above, root)))
-        self._known: dict[Frame, str | None] = {}
+        self._known: dict[tuple[Frame, str], str | None] = {}
         self._look_ups = 0
 
-    def place(self, frame: Frame) -> Place | None:
-        key = frame._replace(line=0)
+    def place(self, frame: Frame, within: str = "") -> Place | None:
+        """The project's file and line for a frame that was printed `within` a package, if one is known."""
+        key = frame._replace(line=0), within
         if key not in self._known:
-            self._known[key] = self._file(frame) if self._look_ups < _LOOK_UPS else None
+            self._known[key] = self._file(frame, within) if self._look_ups < _LOOK_UPS else None
         file = self._known[key]
         return Place(file, frame.line) if file and frame.line > 0 else None
 
-    def _file(self, frame: Frame) -> str | None:
+    def _file(self, frame: Frame, within: str) -> str | None:
         if not _LIBRARIES.isdisjoint(frame.path.split("/")):
             return None
-        for candidate in self._candidates(frame):
+        if self._in_container and not self._inside(frame.path):
+            frame = frame._replace(path=_MOUNTED_AT.sub("", frame.path), spaced="")
+        for candidate in self._candidates(frame, [*self._folders_of(within), *self._folders]):
             if file := self._inside(candidate):
                 return file
         return None if frame.path.startswith(("/", "<")) else self._only_match(frame)
 
-    def _candidates(self, frame: Frame) -> Iterator[str]:
+    def _folders_of(self, package: str) -> list[str]:
+        """The folder that a package's path stands for, or else the one that its name does."""
+        if not package:
+            return []
+        if there := [path for folder in self._folders if os.path.isdir(path := posixpath.join(folder, package))]:  # noqa: PTH112
+            return there[:1]
+        # Compose numbers a service's containers.
+        names = (package, posixpath.basename(package), package.rstrip("0123456789").rstrip("-_."))
+        return [self._root + self._packages[name] for name in names if name in self._packages][:1]
+
+    @cached_property
+    def _packages(self) -> dict[str, str]:
+        """The folders that hold a manifest, by their own name and by the one that a `package.json` gives them."""
+        manifests = [file for name in _MANIFESTS for file in self._by_name.get(name, ())]
+        found = {posixpath.basename(posixpath.dirname(file)): posixpath.dirname(file) for file in manifests}
+        for file in self._by_name.get("package.json", ()):
+            with suppress(OSError, ValueError, KeyError, TypeError):
+                found[json.loads(Path(self._root + file).read_bytes())["name"]] = posixpath.dirname(file)
+        return found
+
+    def _candidates(self, frame: Frame, folders: list[str]) -> Iterator[str]:
         # A package's name ends with its folder, after a module name of unknown length.
         parts = frame.package.split("/")[-8:] if frame.package else []
         paths = [posixpath.join(*parts[start:], frame.path) for start in range(len(parts) + 1)]
@@ -54,7 +83,7 @@ class Locator:
             if path.startswith("/"):
                 yield path
             else:
-                yield from (f"{folder}/{path}" for folder in self._folders)
+                yield from (f"{folder}/{path}" for folder in folders)
 
     def _inside(self, path: str) -> str | None:
         self._look_ups += 1

@@ -5,14 +5,16 @@ from dataclasses import replace
 from pair.readers import programs, unknown_tool
 from pair.readers.report import Output, Report
 from pair.readers.tools import crash, reports_on
+from pair.readers.wrappers import Part
 
 NOT_STARTED = frozenset({126, 127})
 
 
-def report_on(command: str, exit_code: int, shown: Output) -> Report:
+def report_on(command: str, exit_code: int, shown: Output, parts: list[Part]) -> Report:
     """The one report on a command's output. Its `at` is negative when no reader knew the output."""
     promised, program = programs.kind_of(command)
-    reports = reports_on(shown)
+    by_part = [(part, reports_on(part.output)) for part in parts]
+    reports = [_in_the_whole(report, part) for part, found in by_part for report in found]
     tests, builds, crashes = ([r for r in reports if r.kind == kind] for kind in ("tests", "build", "other"))
     # A sanitizer reports a fault and may let the program go on.
     sanitized = crash.sanitizer_reports(shown)
@@ -24,11 +26,19 @@ def report_on(command: str, exit_code: int, shown: Output) -> Report:
     elif hidden and not crashes:
         crashes = unknown_tool.gave_up(shown)
     broken = [report for report in builds if report.red]
-    if not tests and (found := unknown_tool.read_tests(shown, promised == "tests")):
+    # The lines with no label come last. A count among them is the wrapper's own, once a task has been understood.
+    is_understood = any(part.package and found for part, found in by_part)
+    for part, found in by_part:
+        if any(report.kind == "tests" for report in found) or (not part.package and (tests or is_understood)):
+            continue
+        unknown = unknown_tool.read_tests(part.output, promised == "tests" and not (part.package and found))
         # A runner may print its failed checks as compilers print errors, but then it counts tests too.
-        tests = [replace(found, tool=program)] if found.passed or found.failures or not broken else []
+        if unknown and (unknown.passed or unknown.failures or not broken):
+            tests.append(_in_the_whole(replace(unknown, tool=program), part))
     if any(report.red for report in tests):
-        return _merged(tests, broken)
+        # A failed assertion prints a traceback, or in Rust a panic, and is no crash.
+        died = [one for one in crashes if one.crash and one.crash.message.startswith(("panic: ", "Fatal Python"))]
+        return replace(_merged(tests, broken), crash=next((one.crash for one in (*sanitized, *died)), None))
     if broken:
         return replace(_merged(broken, []), passing=[id_ for report in tests for id_ in report.passing])
     if tests:
@@ -48,6 +58,13 @@ def report_on(command: str, exit_code: int, shown: Output) -> Report:
     return Report(program, promised, -1, complete=promised != "tests" or exit_code == 0 or not shown.text)
 
 
+def _in_the_whole(report: Report, part: Part) -> Report:
+    """A report on one part, with its lines counted from the start of the whole output."""
+    for found in {id(one): one for one in (*report.failures, *report.errors, report.crash) if one}.values():
+        found.at += part.start
+    return replace(report, at=report.at + part.start)
+
+
 def _merged(reports: list[Report], beside: list[Report]) -> Report:
     return replace(
         reports[0],
@@ -59,6 +76,7 @@ def _merged(reports: list[Report], beside: list[Report]) -> Report:
         broken=any(report.red for report in (*reports, *beside)),
         complete=all(report.complete for report in reports) and not beside,
         interrupted=any(report.interrupted for report in reports),
+        crash=next((report.crash for report in (*reports, *beside) if report.crash), None),
     )
 
 

@@ -26,14 +26,18 @@ _LAYOUTS = tuple(
         rf"[^\s:]++:\d++:(?P<name>\w++):{_VERDICT}(?::.*)?$",
         r"(?:\[ERROR\] )?(?!Tests run)(?P<name>\S++) .*<<< (?P<red>FAILURE|ERROR)!$",
         r"[\s=]*+(?:\d++/\d++ )?(?P<name>\w.*?)(?<![ .])"
-        rf"(?:[ .]{{2,}}+|: | (?=[A-Z\[])){_VERDICT}(?: ++\d[\d.]*+s .*)?$",
+        rf"(?:[ .]{{2,}}+|: | (?=[A-Z\[])){_VERDICT}(?: ++\d[\d.]*+s .*| \(\w++\))?$",
+        r"error: '(?P<name>.+)' (?P<red>failed|terminated)\b",
     )
 )
 _SIGN = re.compile(r"[✗✘✖✕×❌✓✔√✅]|FAIL|PASS|[Ff]ail|pass|ok|OK|Success|<<<")
 _NOT_A_NAME = frozenset({"build", "result", "status", "test", "tests", "assert"})
 _PLACE_FIRST = re.compile(r"^[^\s:]+\.\w++(?::\d++)++(?::| ›|) *+(?=\S)")
 _PLACE_LAST = re.compile(r" (?:at |\(|\[|# )[^\s:]+\.\w++:\d.*")
-_HEADING = re.compile(r"\s{0,4}(?:\d{1,4}\)|Failure:|Error:(?= \S++$)) (\S.*)")
+_HEADING = re.compile(r"\s{0,4}(?:\d{1,4}\) |Failure: |Error: (?=\S++$)|JUnit \w++:)(\S.*)")
+# What a test prints can come between its name and its verdict.
+_BEGUN = re.compile(r"(\d++/\d++ .+?\.\.\.)(?!OK|FAIL|SKIP)(.*)")
+_LONE_VERDICT = re.compile(r"(?:OK|FAIL)(?: \(\w++\))?$")
 _LIST = re.compile(r"\s*+Fail(?:ed|ing) \w++:$")
 _LIST_END = re.compile(r"\S|$")
 
@@ -49,7 +53,11 @@ def listed(output: Output, failed: int) -> list[Finding]:
 
 def _marks(output: Output) -> list[tuple[int, str, bool]]:
     marks = []
-    signs = [(at, line) for at, line in enumerate(output.lines) if len(line) < _MARK_CHARS and _SIGN.search(line)]
+    lines = list(output.lines)
+    for at, begun, body in output.sections(_BEGUN):
+        if ends := [line for line, text in enumerate(body[:_BODY_LINES], at + 1) if _LONE_VERDICT.match(text)]:
+            lines[at], lines[ends[0]] = begun[1] + lines[ends[0]], ""
+    signs = [(at, line) for at, line in enumerate(lines) if len(line) < _MARK_CHARS and _SIGN.search(line)]
     for at, line in signs[-_MARKS:]:
         plain = untimed(line)
         found = next(filter(None, (layout.match(plain) for layout in _LAYOUTS)), None)
@@ -73,6 +81,7 @@ def marked(output: Output) -> tuple[list[Finding], list[str]]:
         name, message = _name_and_message(text)
         if name not in failures or not failures[name].frames:
             body = gaps[index if above else index + 1]
+            message = message or (begun[2] if (begun := _BEGUN.match(output.lines[at])) else "")
             failures[name] = finding(name, name, at, [output.lines[at], *body], message or gist(body))
     _explain_from_recap(output, failures)
     return list(failures.values()), [_name_and_message(text)[0] for _, text, red in marks if not red]

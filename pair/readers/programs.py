@@ -45,7 +45,8 @@ _BUILDERS = _words(
 )
 _TASK_RUNNERS = _words(
     "make just task npm pnpm yarn bun deno cargo go mvn gradle sbt dotnet mix rake rails swift zig dart flutter stack "
-    "cabal dune lein bazel meson ninja composer playwright vite next"
+    "cabal dune lein bazel meson ninja composer playwright vite next turbo nx lerna moon mise rush run-s run-p "
+    "npm-run-all"
 )
 _TEST_TASK = re.compile(r"(?:\w++[:_-])?(?:tests?|specs?|nextest|runtest)(?:[:_-].*)?|:.*:test|t")
 _BUILD_TASK = re.compile(r"(?:build|compile|lint|vet|clippy|type-?check|tsc|all|assemble|analyze)(?:[:_-].*)?")

@@ -1,6 +1,8 @@
 """From a command, its exit code and its output to a reading."""
 
+import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -15,11 +17,16 @@ from pair.readers.excerpt import ending_of, excerpt_from
 from pair.readers.locate import Locator
 from pair.readers.merge import NOT_STARTED, report_on
 from pair.readers.numbers import measures_in
-from pair.readers.reading import Failure, Reading
+from pair.readers.packages import Packages
+from pair.readers.reading import Crash, Failure, Reading
 from pair.readers.report import Finding, Output, Report
 from pair.readers.signature import signature_of
 from pair.readers.summary import skipped_in
-from pair.readers.terminal import render
+from pair.readers.tools import crash
+from pair.readers.wrappers import joined, unwrapped
+
+# The place in the project of each of a finding's frames.
+Locate = Callable[[Finding], list[Place | None]]
 
 _MESSAGE_CHARS = 300
 _FAILURES = 1_000
@@ -29,9 +36,7 @@ _FRAMES_PER_FAILURE = 200
 # Hang-up, Ctrl-C, termination and Ctrl-Z (macOS, Linux), as a shell and as a parent process report them.
 _INTERRUPTED = frozenset({129, 130, 143, 146, 148, -1, -2, -15})
 _CLOSED_PIPE = frozenset({141, -13})
-_MOVED_TO = re.compile(
-    r"(?:g?make(?:\[\d++\])?|ninja): Entering directory [`'](.+)'|rootdir: ([^,]++)| RUN  v\S++ (/.*)"
-)
+_CONTAINERS = frozenset({"docker", "docker-compose", "podman", "podman-compose"})
 _CTRL_C = re.compile(r"KeyboardInterrupt$|(?:\^C)?(?:g?make(?:\[\d++\])?: \*\*\* .*Interrupt|signal: interrupt)")
 _NOTHING_FOR_GIT = re.compile(
     r"Aborting commit|(?:nothing|nothing added|no changes added) to commit|error: nothing to do"
@@ -62,8 +67,8 @@ def read_run(
         # Text that a reader took out of XML or JSON was escaped, and so in disguise, when all was masked.
         return mask(plain(text.replace(f"{root}/", "")))
 
-    shown = Output(mask(render(head_and_tail(output or b""))))
-    report = report_on(command, exit_code, shown)
+    shown, parts = joined([(mask(label), mask(text)) for label, text in unwrapped(head_and_tail(output or b""))])
+    report = report_on(command, exit_code, shown, parts)
     failing = {failure.id for failure in report.failures}
     passing = tidy("\n".join(id_ for id_ in dict.fromkeys(report.passing) if id_ not in failing)).splitlines()
     reading = Reading(report.kind, report.tool, passed=report.passed, passing=tuple(passing), excerpt=ending_of(shown))
@@ -78,7 +83,18 @@ def read_run(
     if not red:
         return replace(reading, measures=measures_in(shown.lines, plain_times=report.kind == "other"))
     reading = replace(reading, idle=_is_typo(command, exit_code, shown) or _git_had_nothing_to_do(command, shown))
-    return _explained(reading, report, shown, Locator(root, _folders(command, shown, cwd)), tidy, exit_code)
+    packages = Packages(shown, parts)
+    in_container = any(step.program in _CONTAINERS for step in steps_of(command))
+    locator = Locator(root, packages.folders(command, cwd), in_container)
+
+    def locate(found: Finding) -> list[Place | None]:
+        return [locator.place(frame, packages.at(found.at)) for frame in found.frames[:_FRAMES_PER_FAILURE]]
+
+    if died := report.crash or crash.by_signal(exit_code):
+        depth, place = next(((depth, place) for depth, place in enumerate(locate(died)) if place), (0, None))
+        reading = replace(reading, crash=Crash(_headline(tidy(died.message)), place, depth))
+    report.failures = _distinct(report.failures, locate)
+    return _explained(reading, report, shown, locate, tidy, exit_code)
 
 
 def _was_stopped(report: Report, shown: Output, exit_code: int) -> bool:
@@ -107,23 +123,27 @@ def _git_had_nothing_to_do(command: str, shown: Output) -> bool:
     return is_git and any(map(_NOTHING_FOR_GIT.match, shown.lines[-3:]))
 
 
-def _folders(command: str, shown: Output, cwd: Path) -> list[Path]:
-    """Where relative paths may start from, the likeliest first."""
-    typed = [cwd / step.folder for step in reversed(steps_of(command))]
-    announced = [(bool(found[2]), cwd / (found[1] or found[2] or found[3])) for _, found in shown.find(_MOVED_TO)]
-    entered = [folder for is_root, folder in reversed(announced) if not is_root]
-    roots = [folder for is_root, folder in announced if is_root]
-    return [*entered[:3], *list(dict.fromkeys(typed))[:3], cwd, *roots[:1]]
+def _distinct(failures: list[Finding], locate: Locate) -> list[Finding]:
+    """Each failed test once. Namesakes in two packages are told apart by their files."""
+    by_id: defaultdict[str, list[Finding]] = defaultdict(list)
+    for found in failures[: _FAILURES * 2]:
+        by_id[found.id].append(found)
+    distinct = []
+    for namesakes in by_id.values():
+        by_file: dict[str, Finding] = {}
+        for found in namesakes if len(namesakes) > 1 else ():
+            for outermost in list(filter(None, locate(found)))[-1:]:
+                by_file.setdefault(outermost.file, found)
+        apart = len(by_file) > 1 and len({posixpath.basename(file) for file in by_file}) == 1
+        distinct += [replace(one, id=f"{one.id} ({file})") for file, one in by_file.items()] if apart else namesakes[:1]
+    return distinct[:_FAILURES]
 
 
 def _explained(
-    reading: Reading, report: Report, shown: Output, locator: Locator, tidy: Callable[[str], str], exit_code: int
+    reading: Reading, report: Report, shown: Output, locate: Locate, tidy: Callable[[str], str], exit_code: int
 ) -> Reading:
     """Add what failed and where to a red reading."""
-    first: dict[str, Finding] = {}
-    for found in report.failures:
-        first.setdefault(found.id, found)
-    tests = list(first.values())[:_FAILURES]
+    tests = report.failures
     findings = [*tests, *report.errors[:_FAILURES]]
     if findings:
         reading = replace(reading, excerpt=excerpt_from(shown, findings[0].at))
@@ -135,7 +155,7 @@ def _explained(
     problems: dict[Place, Failure] = {}
     located = []
     for found in findings:
-        places = [place for frame in found.frames[:_FRAMES_PER_FAILURE] if (place := locator.place(frame))]
+        places = list(filter(None, locate(found)))
         failure = Failure(tidy(found.id), tidy(found.name), next(iter(places), None), _headline(tidy(found.message)))
         located.append(failure)
         for place in places:

@@ -21,6 +21,15 @@ class Failure:
 
 
 @dataclass(frozen=True)
+class Crash:
+    """How a program died. `place` is the root cause's innermost frame in the project, under `depth` other frames."""
+
+    what: str
+    place: Place | None = None
+    depth: int = 0
+
+
+@dataclass(frozen=True)
 class Measure:
     """A labelled number whose words say which way is better."""
 
@@ -58,6 +67,7 @@ class Reading:
     idle: bool = False
     # What a red run that names no test and no place said was wrong.
     complaint: str = ""
+    crash: Crash | None = None
 
     @property
     def failing(self) -> tuple[str, ...]:

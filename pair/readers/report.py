@@ -16,7 +16,9 @@ _COUNT_AFTER = re.compile(r"\b([A-Za-z]++)[:=] *+(\d{1,9})\b")
 _DURATION = re.compile(r" [(\[]?\d[\d.]*+ ?(?:[mµn]?s|sec)[)\]]?$")
 _COMPARED = re.compile(r"\s*+(?:[Ee]xpected|Received|Actual|got|left|right): ++\S")
 # Quoted source, a bare place, or a bare heading.
-_NO_WORDS = re.compile(r"\s*+(?:>?\s*+\d++ ?[|│]|\d++: |\S+:\d++(?:: Failure)?$|Message:$|Failure/Error:)")
+_NO_WORDS = re.compile(
+    r"\s*+(?:>?\s*+\d++ ?[|│]|\d++: |\S+:\d++(?:: Failure)?$|Message:$|\w++Source \[|Failure/Error:)"
+)
 _LETTER = re.compile(r"[^\W_]")
 
 Hit = tuple[int, re.Match[str]]
@@ -49,6 +51,7 @@ class Report:
     complete: bool = True
     interrupted: bool = False
     quotes: range = range(0)
+    crash: Finding | None = None
 
     @property
     def red(self) -> bool:

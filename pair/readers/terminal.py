@@ -18,8 +18,13 @@ _INVISIBLE = re.compile(
 _MOVE = re.compile(r"\x1b\[([0-?]*+)[ -/]*+([@-~])|\x1b([78cM])|(\r++|\x08++)")
 
 
+def uncoloured(output: str) -> str:
+    """The output without the escape sequences that move nothing."""
+    return _INVISIBLE.sub("", output).replace("\r\n", "\n")
+
+
 def render(output: str) -> str:
-    text = _INVISIBLE.sub("", output).replace("\r\n", "\n")
+    text = uncoloured(output)
     screen, done = _Screen(), 0
     for move in _MOVE.finditer(text):
         if move.start() > done:

@@ -167,6 +167,7 @@ def test_inspect_run_reads_a_real_pytest_from_a_subfolder_and_stores_nothing(rep
         "failed": 1,
         "failing": ["test_a.py::test_no"],
         "places": ["api/test_a.py:2"],
+        "crash": None,
     }
     summary = inspect(repo / "api", *arguments, output=output).stdout.decode()
     assert summary.startswith(

@@ -40,6 +40,9 @@ def test_a_recording_reads_as_labelled(name, tmp_path):
     assert all(any(part in id_ for id_ in got.failing) for part in want["failing"])
     assert set(map(str, got.places)) <= set(want["places"])
     assert bool(got.places) == bool(want["places"])
+    if crash := want.get("crash"):
+        assert crash["what"] in got.crash.what
+        assert crash["place"] == (got.crash.place and str(got.crash.place))
     assert bool(got.signature) == got.red
     assert [problem.place for problem in got.problems] == list(got.places)
     assert len(got.excerpt) <= 2_000
@@ -55,7 +58,9 @@ def test_every_reader_has_a_recording(reader):
     "prefixes",
     [
         ("cart-01", "cart-02", "cart-04", "cart-05", "cart-06", "cart-07"),
-        ("ledger-01", "ledger-02", "ledger-05", "ledger-06"),
+        ("ledger-01-pytest", "ledger-02-pytest", "ledger-05", "ledger-06"),
+        ("bakery-01", "bakery-04", "bakery-10"),
+        ("orchard-01", "orchard-02", "orchard-03"),
         ("slugs-01", "slugs-02"),
         ("duration-01", "duration-02"),
         ("limiter-01", "limiter-02"),

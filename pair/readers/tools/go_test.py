@@ -81,16 +81,15 @@ def _read_package(package: str, lines: list[str], start: int, report: Report) ->
             report.passing.append(id_)
             report.passed = (report.passed or 0) + (name not in parents)
         elif outcome == "FAIL" and name not in excused:
-            report.failures.append(
-                _explained(Finding(id_, name, at=at), package, said[name], crash * (name == current))
-            )
+            report.failures.append(explained(Finding(id_, name, at=at), package, said[name], crash * (name == current)))
     if crash:
         report.complete = False
         if current not in failed:
-            report.errors.append(_explained(Finding("", package, at=start + panic), package, [], crash))
+            report.errors.append(explained(Finding("", package, at=start + panic), package, [], crash))
 
 
-def _explained(failure: Finding, package: str, said: list[str], crash: list[str]) -> Finding:
+def explained(failure: Finding, package: str, said: list[str], crash: list[str]) -> Finding:
+    """The failure with its message and frames, from the panic that ended it or else from what it logged."""
     if crash:
         failure.message = crash[0].partition(" [recovered")[0]
         failure.frames = [frame for line in crash if indent(line) for frame in frames_on(line)]

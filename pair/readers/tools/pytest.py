@@ -33,9 +33,26 @@ _PROGRESS = re.compile(r"(?:\S+\.py )?([.FEsxXRu,]++) ++\[ *+\d++%\]$")
 _STOPPED = re.compile(r"!++ (.+) !++$")
 _CONFTEST = re.compile(r"\w++ while loading conftest '(.+)'")
 _EXCEPTION = re.compile(r"[\w.]++(?:: |$)")
+_NOT_INDENTED = re.compile(r"\S")
+
+
+_SUGAR_RESULTS = re.compile(r"Results \(.*\):$")
+_SUGAR_COUNT = re.compile(r" ++\d++ \w++$")
+
+
+def _without_sugar(output: Output) -> Output:
+    """pytest-sugar's headings and summary as pytest itself prints them, each on the line that it had."""
+    lines = ["= FAILURES =" if line.startswith("Test session starts (") else line for line in output.lines]
+    lines = [line.replace("―", "_") if line.startswith("―") else line for line in lines]
+    for at, _, body in output.sections(_SUGAR_RESULTS):
+        counts = [line.strip() for line in until(_NOT_INDENTED, body) if _SUGAR_COUNT.match(line)]
+        lines[at] = f"= {', '.join(counts) or 'no tests ran'} in 0s ="
+    return Output.of(lines)
 
 
 def read(output: Output) -> Report | None:
+    if "Test session starts (" in output.text or ("\nResults (" in output.text and ".py" in output.text):
+        output = _without_sugar(output)
     summaries, starts = _summaries(output), output.find(_START)
     named, progress = _named(output), output.find(_PROGRESS)
     if not (summaries or starts or progress or any(".py::" in id_ for _, _, id_, _ in named)):

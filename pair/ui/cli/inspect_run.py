@@ -31,6 +31,7 @@ def inspect_run(command: str, exit_code: int, as_json: bool) -> None:
     root = repository.top if repository else cwd
     reading = read_run(command, exit_code, _piped_output(), cwd, root, mask_for_output(command))
     if as_json:
+        crash = reading.crash
         echo_json(
             {
                 "kind": reading.kind,
@@ -39,6 +40,7 @@ def inspect_run(command: str, exit_code: int, as_json: bool) -> None:
                 "failed": reading.failed,
                 "failing": reading.failing,
                 "places": [str(place) for place in reading.places],
+                "crash": crash and {"what": crash.what, "place": crash.place and str(crash.place)},
             }
         )
     else:
@@ -61,6 +63,8 @@ def _summary(reading: Reading) -> Iterator[str]:
     yield f"{verdict}: " + ", ".join([what + (f" ({reading.tool})" if reading.tool else ""), *counts]) + "."
     if not (reading.complete or reading.red or reading.interrupted):
         yield "It ran no tests, stopped early or hid its result, so it clears only the tests that it names."
+    if crash := reading.crash:
+        yield f"It crashed{f' at {crash.place}' if crash.place else ''}: {crash.what}"
     for failure in reading.failures:
         yield f"✗ {failure.id}"
         if detail := ": ".join(str(part) for part in (failure.place, failure.message) if part):
