@@ -127,6 +127,10 @@ class Connection:
             replies.append(reply)
         return replies
 
+    def command(self, text: str) -> list[Json]:
+        """Give a chat command, without its slash, and return the messages that answer it."""
+        return [reply for reply in self.request({"type": "command", "text": text}) if reply["type"] == "message"]
+
 
 def status() -> Json | None:
     """The running daemon's `welcome`, or None when there is none. A frozen one raises."""
@@ -146,6 +150,14 @@ def start() -> Json:
     while lock.is_delivering() and time.monotonic() < give_up:
         time.sleep(_POLL_SECONDS)
     return running
+
+
+def greeted(cwd: object, env: dict[str, str] | None = None) -> Connection:
+    """A connection for the project of `cwd`, with no time limit, to a daemon that is started if need be."""
+    start()
+    connection = Connection(timeout_seconds=None)
+    connection.hello(str(cwd), env)
+    return connection
 
 
 def deliver(lines: bytes) -> None:

@@ -10,6 +10,7 @@ from pair.install import servers
 from pair.install.finding import Finding, fail, ok
 from pair.llm.address import locate
 from pair.llm.client import ModelClient
+from pair.llm.errors import MissingKeyError
 from pair.llm.prompt import Prompt
 
 _NAMES_SHOWN = 5
@@ -19,8 +20,10 @@ _REPLY_TOKENS = 16
 def check(model: ModelConfig) -> Finding:
     try:
         asyncio.run(_call(model))
+    except MissingKeyError as error:
+        return fail(str(MissingKeyError(error.variable, "is not set")), _advice(model))
     except PairError as error:
-        return fail(str(error).replace("was not set when the daemon started", "is not set"), _advice(model))
+        return fail(str(error), _advice(model))
     return ok(f"{model.model} answers, at {locate(model).label}.")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 from pair.config import ModelConfig, is_loopback
-from pair.llm.errors import ModelError
+from pair.llm.errors import MissingKeyError, ModelError
 from pair.privacy.masking import mask
 
 _PROVIDERS = {
@@ -66,7 +66,7 @@ def read_key(model: ModelConfig) -> str | None:
     if not key and variable:
         # Someone may have put the key itself where its variable's name belongs.
         name = variable if re.fullmatch(r"[A-Z_][A-Z0-9_]*", variable) else 'the variable that "apiKeyEnv" names'
-        raise ModelError(f'No key for the model: {name} was not set when the daemon started. "apiKeyFile" also works.')
+        raise MissingKeyError(name)
     if not re.fullmatch(r"[!-~]*", key):
         raise ModelError("The model's key should be one word of ASCII, with nothing else in its file or variable.")
     return key or None

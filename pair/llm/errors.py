@@ -7,6 +7,14 @@ class ModelError(PairError):
     """The model gave nothing: it is unreachable, late or refusing, or its reply was empty."""
 
 
+class MissingKeyError(ModelError):
+    """The environment lacks `variable`, which was to hold the key."""
+
+    def __init__(self, variable: str, lack: str = "was not set when the daemon started") -> None:
+        super().__init__(f'No key for the model: {variable} {lack}. "apiKeyFile" also works.')
+        self.variable = variable
+
+
 class EmptyReplyError(ModelError):
     """The model ended its turn without a word."""
 

@@ -49,6 +49,8 @@ class Proposal(Stateful, table=True):
     meeting_id: int | None = Field(default=None, foreign_key="meeting.id", ondelete="CASCADE", index=True)
     source: str = ""
     quote: str = ""
+    # The entry that it became.
+    slot: int | None = Field(default=None, foreign_key="entry.slot", ondelete="SET NULL", index=True)
 
 
 class Forgetting(Stateful, table=True):

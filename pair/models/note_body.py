@@ -26,12 +26,10 @@ class Note(BaseModel):
     first: Line
     place: Place | None
 
+    @property
+    def last_line(self) -> str:
+        return f"Tomorrow, first: {self.first.text}{f', in {self.place}' if self.place else ''}."
+
     def __str__(self) -> str:
-        where = f", in {self.place}" if self.place else ""
-        return "\n".join(
-            [
-                *(f"✓ {line.text}." for line in self.done),
-                *(f"○ open: {line.text}." for line in self.open),
-                f"Tomorrow, first: {self.first.text}{where}.",
-            ]
-        )
+        done, open_ = (f"✓ {line.text}." for line in self.done), (f"○ open: {line.text}." for line in self.open)
+        return "\n".join([*done, *open_, self.last_line])

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import Column, Index
@@ -25,6 +26,14 @@ class Fix:
 
     change: Change
     title: str
+
+
+class Wait(StrEnum):
+    """What the gate itself has a moment wait for. A feature's rule may name something else."""
+
+    CLIENT = "a client"
+    BUDGET = "the budget"
+    BREAK = "a break"
 
 
 class Moment(InSession, Stateful, Placed, table=True):

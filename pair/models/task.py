@@ -36,6 +36,8 @@ class Task(Stateful, Placed, table=True):
     starts: int = 0
     progress: str = ""
     evidence: str = ""
+    # What the Working view has in place of `evidence`, if that repeats the result.
+    detail: str | None = None
     # While it is blocked: what it needs from the user.
     needs: str = ""
     result: str = ""

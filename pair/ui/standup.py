@@ -14,11 +14,11 @@ from pair.models.run import red_checks
 from pair.models.session import Session, goal_of
 from pair.models.work import commits_of
 from pair.phrasing import listed
+from pair.privacy.cleaning import cleaned
 from pair.privacy.plain import plain
 
 # Code that is quoted already, or a word that Markdown would take for emphasis, a tag or a link.
 _MARKUP = re.compile(r"`[^`]*`|[^\s`]*(?:[*<\[~]|\b_)[^\s`]*")
-_STILL_RED = re.compile(r"[^;]* still fails?")
 
 
 @dataclass
@@ -46,6 +46,8 @@ def last_working_day(db: Db, today: date) -> date:
 
 def work_since(db: Db, day: date) -> list[BranchWork]:
     found: dict[tuple[int, str | None], BranchWork] = {}
+    # The open lines that only list what was red, which a running session knows better.
+    red_lines: set[str] = set()
 
     def work_of(session: Session, branch: str | None) -> BranchWork:
         project = db.get_one(Project, session.project_id)
@@ -58,27 +60,27 @@ def work_since(db: Db, day: date) -> list[BranchWork]:
     for session in db.exec(worked).all():
         for note in db.exec(select(StoredNote).where(StoredNote.session_id == session.id)).all():
             _add_note(work_of(session, note.branch), note)
+            red = {fact.id for fact in note.facts.of("test_red", "command_red")}
+            red_lines.update(cleaned(line.text) for line in note.body.open if line.cites and red.issuperset(line.cites))
         if session.state != "noted":
-            _add_unnoted(db, work_of(session, session.branch), session)
+            _add_unnoted(db, work_of(session, session.branch), session, red_lines)
     for work in found.values():
         work.done = list(dict.fromkeys(line for line in work.done if FORGOTTEN not in line))
     return sorted(found.values(), key=lambda work: (work.project, work.root))
 
 
 def _add_note(work: BranchWork, note: StoredNote) -> None:
-    def lines_after(mark: str) -> list[str]:
-        return [line.removeprefix(mark).removesuffix(".") for line in note.text.split("\n") if line.startswith(mark)]
-
     work.goal = work.goal if note.goal in (None, FORGOTTEN) else note.goal
-    work.done += lines_after("✓ ")
-    work.open, work.next = lines_after("○ open: "), None if note.step == FORGOTTEN else note.step
+    work.done += [cleaned(line.text) for line in note.body.done]
+    work.open = [cleaned(line.text) for line in note.body.open if line.text != FORGOTTEN]
+    work.next = None if note.step == FORGOTTEN else note.step
 
 
-def _add_unnoted(db: Db, work: BranchWork, session: Session) -> None:
+def _add_unnoted(db: Db, work: BranchWork, session: Session, red_lines: set[str]) -> None:
     """A session that is still running has no note, but its commits, its red tests and the user's step are known."""
     work.done += [f'Committed "{commit.subject}"' for commit in reversed(commits_of(db, [session.id]))]
     if red := [check.name for check in red_checks(db, session.id)]:
-        others = [line for line in work.open if not _STILL_RED.fullmatch(line)]
+        others = [line for line in work.open if line not in red_lines]
         work.open = [*others, f"{listed(red)} still {'fail' if red[1:] else 'fails'}"]
     work.next = session.first_step or work.next
 

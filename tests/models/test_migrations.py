@@ -110,6 +110,22 @@ def test_what_hid_in_fields_moves_to_rows_and_columns_of_its_own(file):
         assert teardowns == [(2, "running", "stop")]
 
 
+def test_what_only_pairs_own_words_said_moves_to_columns(file):
+    slot = project_slots(1)[0]
+    with closing(sqlite3.connect(file, isolation_level=None)) as connection:
+        migrations.migrate(connection, file, migrations.SCRIPTS[:2])
+        insert(connection, "project", id=1)
+        for number, quote in enumerate(["Use tabs. (Sync, line 3)", "Use Go. (Sync, line 30)"], 1):
+            insert(connection, "entry", slot=slot + number, id=str(number), kind="decision", quote=quote)
+        insert(connection, "proposal", kind="decision", state="accepted", source="Sync, line 3")
+        insert(connection, "proposal", kind="decision", state="declined", source="Sync, line 30")
+        insert(connection, "race", reason="Two rounds in a row kept nothing. /race note TEXT tells the racers more.")
+        migrations.migrate(connection, file)
+
+        assert connection.execute("SELECT slot FROM proposal ORDER BY id").fetchall() == [(slot + 1,), (None,)]
+        assert connection.execute("SELECT reason FROM race").fetchone() == ("Two rounds in a row kept nothing.",)
+
+
 def migrate(file, *texts):
     scripts = [file.with_name(f"{number}.sql") for number in range(len(texts))]
     for script, text in zip(scripts, texts, strict=True):

@@ -68,7 +68,7 @@ def keep_step(turn: Turn, event: StepGiven) -> None:
         # The debrief that a chat still shows is no longer the note.
         stored.debrief_id, stored.picked_up_at = None, None
         turn.emit(NoteRewritten(project, stored.session_id))
-        reply(turn, project, stored.text.rpartition("\n")[2])
+        reply(turn, project, stored.body.last_line)
         return
     elif session:
         # With no note to hold it, the step earns one.

@@ -25,6 +25,7 @@ from pair.models.setting import settings_of
 from pair.models.task import Task, latest_tasks, next_task_number, unfinished_tasks
 from pair.models.typed_json import to_stored
 from pair.place import Place
+from pair.privacy.cleaning import cleaned
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
 from pair.privacy.stored_commands import why_altered
@@ -48,7 +49,7 @@ routes = Routes()
 
 
 @dataclass(frozen=True)
-class _Params:
+class Params:
     command: str
     folder: str
     # The failed test's key, name, place and message, if it is about a test.
@@ -56,6 +57,8 @@ class _Params:
     # Whether the user typed the command, and whether it needs their approval before it runs.
     typed: bool
     asks: bool
+    # The test's name, or the command in backticks.
+    subject: str = ""
     fix: Change | None = None
     fix_title: str = ""
 
@@ -67,10 +70,10 @@ class _Subject:
     check: Check | None = None
 
     @property
-    def title(self) -> str:
+    def name(self) -> str:
         is_test = self.check and self.check.kind == "test"
         name = " ".join((self.check.name if self.check else self.invocation.command).split())[:_TITLE_CHARS]
-        return f"investigate {name}" if is_test else f"investigate `{name}`"
+        return cleaned(name if is_test else f"`{name}`")
 
 
 @routes.command("investigate", '[--setup "CMD"] [WHAT] | --show [N]', choices=("--setup", "--show"))
@@ -116,7 +119,7 @@ def _of_check(check: Check) -> _Subject:
 def _latest(turn: Turn, project: int, again: bool) -> _Subject | None:
     """The latest failure. With `again`, after a new set-up, the typed command whose investigation just failed."""
     for task in latest_tasks(turn.db, project, 1, Task.kind == _KIND) if again else []:
-        params = task.read(_Params)
+        params = task.read(Params)
         if task.state == "failed" and params.typed:
             return _Subject(Invocation(params.command, params.folder))
     return next(map(_of_check, _failures(turn, project)), None)
@@ -153,19 +156,20 @@ def _ask(turn: Turn, project: int, subject: _Subject, authority: str) -> None:
         raise PairError(f"Its command {reason}")
     test = (check.key, check.name, check.place, check.message) if check and check.kind == "test" else None
     for task in unfinished_tasks(turn.db, project):
-        if task.kind == _KIND and (task.title, task.read(_Params).command) == (subject.title, command):
+        other = task.read(Params) if task.kind == _KIND else None
+        if other and (other.subject, other.command) == (subject.name, command):
             raise PairError(f"Task {task.number} is on that already. /cancel {task.number} stops it.")
     asks = check is not None and not only_checks(command, was_read_as_tests=bool(test))
-    params = _Params(command, folder, test, typed=check is None, asks=asks)
+    params = Params(command, folder, test, typed=check is None, asks=asks, subject=subject.name)
     number = next_task_number(turn.db, project)
     turn.emit(events.Activity(project))
     if not asks:
         reply(turn, project, f"Task {number} runs `{command}` in a scratch worktree. /cancel {number} stops it.")
-    turn.emit(TaskAsked(project, subject.title, authority, params))
+    turn.emit(TaskAsked(project, f"investigate {subject.name}", authority, params))
 
 
 def _start(turn: Turn, task: Task) -> None:
-    project, params = task.project_id, task.read(_Params)
+    project, params = task.project_id, task.read(Params)
     root, command = root_of(turn, project), params.command
     if params.asks and not task.approved_at:
         needs = f"It would run `{command}` many times, on older commits too, and that may do more than test."
@@ -204,9 +208,10 @@ def finish(turn: Turn, event: Investigated) -> None:
         return
     if finding.fix:
         fix = for_storing(turn, f"task:{task.id}", finding.fix)
-        task.params = to_stored(replace(task.read(_Params), fix=fix, fix_title=finding.fix_title))
+        task.params = to_stored(replace(task.read(Params), fix=fix, fix_title=finding.fix_title))
     card, action = "\n".join(finding.card), f"investigate --show {task.number}"
-    turn.emit(TaskFinished(event.project, task.id, finding.succeeded, finding.result, card, finding.place, action))
+    finished = TaskFinished(event.project, task.id, finding.succeeded, finding.result, card, finding.place, action)
+    turn.emit(replace(finished, detail=finding.detail))
 
 
 def _clear_away(turn: Turn, task: Task) -> None:
@@ -237,7 +242,7 @@ def _show_again(turn: Turn, project: int, number: str) -> None:
 
 def _show(turn: Turn, task: Task, card: str) -> None:
     announce(turn, task.project_id, card, "card", place=on_wire(turn, task.project_id, task.place))
-    params = task.read(_Params)
+    params = task.read(Params)
     if params.fix:
         change = as_written(turn, f"task:{task.id}", params.fix)
         suggested = Suggested(task.project_id, change, params.fix_title, "task", task=task.id, mends_regression=True)
@@ -246,7 +251,7 @@ def _show(turn: Turn, task: Task, card: str) -> None:
 
 INVESTIGATION = TaskKind(
     name=_KIND,
-    params=_Params,
+    params=Params,
     recovery="repeat",
     limit_seconds=_LIMIT_SECONDS,
     start=_start,

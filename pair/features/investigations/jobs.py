@@ -72,6 +72,7 @@ class Investigate(TaskJob):
                     await try_a_fix(world.models, self.model, finding, probe, found, failed, self.constraints)
             finding.card.append(f"Runs in all: {probe.runs}.")
         except PairError as error:
+            finding.detail = "\n".join(finding.card)
             finding.conclude(str(error), f"○ {error}", succeeded=False)
         finally:
             await asyncio.shield(clear_away(self.root, self.folder))

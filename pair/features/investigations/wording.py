@@ -27,6 +27,8 @@ class Finding:
     place: Place | None = None
     fix: Change | None = None
     fix_title: str = ""
+    # The card without its last line, if that only repeats the result.
+    detail: str | None = None
 
     def conclude(self, result: str, *card: str, succeeded: bool = True) -> None:
         self.result, self.succeeded = result, succeeded

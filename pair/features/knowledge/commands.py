@@ -103,7 +103,7 @@ def correct(turn: Turn, project: int, argument: str) -> None:
 
 def keep_stated(
     turn: Turn, project: int, kind: str, text: str, quote: str, reason: str | None, replaces: Entry | None = None
-) -> None:
+) -> Entry:
     """Keep a piece of knowledge that the user typed or said yes to. `quote` is where it came from."""
     family, session = family_of(turn.db, project), latest_session(turn.db, project)
     if replaces and replaces.kind != kind:
@@ -121,6 +121,7 @@ def keep_stated(
         turn.emit_last(EntriesAdded(project))
     if session and session.state not in (*LIVE, "ending"):
         cite_work(turn.db, session)
+    return kept.entry
 
 
 def _named(entry: Entry) -> str:

@@ -33,7 +33,7 @@ def keep(proposal: Proposal, turn: Turn) -> None:
     quote = f"/proposal yes {proposal.number}, to an agent's proposal: {proposal.text}"
     if proposal.source:
         quote = f"{proposal.quote} ({proposal.source})"
-    keep_stated(turn, proposal.project_id, proposal.kind, proposal.text, quote, proposal.reason)
+    proposal.slot = keep_stated(turn, proposal.project_id, proposal.kind, proposal.text, quote, proposal.reason).slot
     let_go(proposal, turn)
 
 
@@ -66,12 +66,17 @@ def _is_known(turn: Turn, project: int, kind: str, text: str) -> bool:
 @routes.on(EntryFound)
 def admit_finding(turn: Turn, event: EntryFound) -> None:
     if not _is_known(turn, event.project, event.kind, event.text):
-        number, found = next_proposal_number(turn.db, event.project), vars(event)
-        words = {name: found[name] for name in ("kind", "text", "source", "quote")}
-        PROPOSAL.create(
-            turn,
-            Proposal(project_id=event.project, meeting_id=event.meeting, number=number, proposed_at=turn.now, **words),
+        proposal = Proposal(
+            project_id=event.project,
+            number=next_proposal_number(turn.db, event.project),
+            kind=event.kind,
+            text=event.text,
+            proposed_at=turn.now,
+            meeting_id=event.meeting,
+            source=event.source,
+            quote=event.quote,
         )
+        PROPOSAL.create(turn, proposal)
 
 
 @routes.on(ProposalAnswered)

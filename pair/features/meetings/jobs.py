@@ -162,8 +162,8 @@ class TakeNotes(Job):
         return []
 
     def _proposal(self, found: Finding) -> Event:
-        source = f"{self.title}, {found.source.citation}".removeprefix(f"{found.source.origin}, ")
-        quote = found.source.text
+        citation, quote = found.source.citation, found.source.text
+        source = citation if found.source.origin == self.title else f"{self.title}, {citation}"
         if found.kind != "commitment":
             return EntryFound(self.project, found.kind, found.text, self.meeting, source, quote)
         text, phrase = time_phrases.split(found.text)

@@ -88,9 +88,9 @@ def brief_of(
         return Brief(title, starts_at, since, last is not None, [], [], [], [])
     about = set(terms(title)) - _GENERIC
     decided = standing(db, family_of(db, project), "decision")[::-1]
-    shared = {
-        one.slot: len(about.intersection(one.terms.split())) + (f"({title}, " in (one.quote or "")) for one in decided
-    }
+    made_in = db.exec(select(Proposal.slot, Meeting.title).join(Meeting).where(col(Proposal.slot).is_not(None)))
+    its_own = {slot for slot, held_as in made_in if name_of(held_as) == name_of(title)}
+    shared = {one.slot: len(about.intersection(one.terms.split())) + (one.slot in its_own) for one in decided}
     matching = sorted((one for one in decided if shared[one.slot]), key=lambda one: -shared[one.slot])
     return Brief(
         title,

@@ -3,7 +3,7 @@
 from pair.engine.speech import announce, say
 from pair.engine.turn import Turn
 from pair.features.races.next_job import Environments
-from pair.features.races.wording import round_digest, standing
+from pair.features.races.wording import halt_text, round_digest, standing
 from pair.features.tasks.events import TaskBlocked, TaskCancelled, TaskFinished, TaskMoved
 from pair.machines.race import RACE
 from pair.models.knowledge import family_of
@@ -29,7 +29,7 @@ def close_round(turn: Turn, race: Race, one: RaceRound) -> None:
 @RACE.action
 def halt(race: Race, turn: Turn) -> None:
     race.asked_at = turn.now
-    needs = f"{standing(turn.db, race)}\n/race resume goes on, and /race stop ends it."
+    needs = halt_text(turn.db, race)
     tell(turn, race, needs)
     if race.task_id:
         turn.emit(TaskBlocked(race.project_id, race.task_id, " ".join(needs.split()), _is_watched(turn, race)))

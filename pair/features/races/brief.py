@@ -28,7 +28,7 @@ class Briefing:
         ]
         rules = [
             *self.constraints,
-            f"Leave these as they are, or your work is thrown away: {protected}." if protected != "nothing" else "",
+            f"Leave these as they are, or your work is thrown away: {protected}." if protected else "",
             "Work in the current folder only, and leave your changes there. You need not commit.",
             "Between two attempts that are equally good, the smaller diff is kept.",
         ]

@@ -15,7 +15,7 @@ from pair.features.races.events import HandedOver, RaceStopAsked
 from pair.features.races.handlers import ask_for_task
 from pair.features.races.jobs import HandOver
 from pair.features.races.next_job import Environments, agreed, go_on, remember_environment, site_of
-from pair.features.races.wording import NO_RACE, standing, status_text
+from pair.features.races.wording import NO_RACE, Spelling, in_chat, in_shell, standing, status_text
 from pair.features.tasks.events import TaskApproved
 from pair.machines.race import RACE
 from pair.models.race import (
@@ -43,6 +43,10 @@ def how_to_answer(turn: Turn, project: int) -> str | None:
     return "Say /race yes to start the race, or /race stop." if waits else None
 
 
+def _spelling(turn: Turn) -> Spelling:
+    return in_shell if turn.client and turn.client.kind == "cli" else in_chat
+
+
 def _current(turn: Turn, project: int) -> Race:
     race = next(iter(undecided_races(turn.db, project)), None)
     if race is None:
@@ -58,7 +62,7 @@ def _start(turn: Turn, project: int, rest: str) -> None:
 
     terms = terms_in(rest)
     for race in undecided_races(turn.db, project):
-        raise PairError(f'The race for "{race.terms.title}" is still {race.state}. /race stop ends it.')
+        raise PairError(f'The race for "{race.terms.title}" is still {race.state}. {_spelling(turn)("stop")} ends it.')
     racers = agreed(turn, terms.racers)
     if terms.setup is None:
         terms = terms.model_copy(update={"setup": settings_of(turn.db, project).setup})
@@ -74,7 +78,7 @@ def _start(turn: Turn, project: int, rest: str) -> None:
 def _yes(turn: Turn, project: int, rest: str) -> None:
     race = _current(turn, project)
     if not race.waits_for_yes:
-        raise PairError(f"There is nothing to agree to. {standing(turn.db, race)}")
+        raise PairError(f"There is nothing to agree to. {standing(turn.db, race, _spelling(turn))}")
     ask_for_task(turn, race)
 
 
@@ -107,7 +111,7 @@ def _takeover(turn: Turn, project: int, rest: str) -> None:
     if name not in race.racers:
         raise PairError(f"Name the racer to take over: {' or '.join(race.racers)}.")
     if race.state != "racing" or teardown_of(turn.db, race) or one is None:
-        raise PairError(f"A racer can be taken over only while it races. {standing(turn.db, race)}")
+        raise PairError(f"A racer can be taken over only while it races. {standing(turn.db, race, _spelling(turn))}")
     site = site_of(turn, race)
     one.taken = {**one.taken, name: str(site.lane(one.number, name).top)}
     turn.start(f"race:{race.id}:{name}", project, HandOver(site, one.number, name))
@@ -124,7 +128,8 @@ def _resume(turn: Turn, project: int, rest: str) -> None:
     race, more = _current(turn, project), rounds_in(rest)
     task = turn.db.get(Task, race.task_id) if race.task_id else None
     if race.state not in HALTED or task is None or task.state != "blocked":
-        raise PairError(f"Only a race that is held or blocked can be resumed. {standing(turn.db, race)}")
+        how = standing(turn.db, race, _spelling(turn))
+        raise PairError(f"Only a race that is held or blocked can be resumed. {how}")
     agreed(turn, race.terms.racers)
     if more:
         race.cap = rounds_run(turn.db, race) + more

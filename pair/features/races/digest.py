@@ -20,7 +20,7 @@ def question(
         f"Metric: `{terms.metric}`, to end {terms.threshold}" if terms.metric else "",
         f"Guard: `{terms.guard}`" if terms.guard else "",
         f"Setup: `{terms.setup}`" if terms.setup else "",
-        f"Protected: {protected}",
+        f"Protected: {protected or 'nothing'}",
         f"At most {counted(terms.rounds, 'round')} of {number(terms.minutes)} min. Winners are merged for you.",
         *warnings,
     ]

@@ -56,7 +56,7 @@ def hold_at_cap(race: Race, turn: Turn) -> None:
 
 @RACE.action
 def hold_barren(race: Race, turn: Turn) -> None:
-    race.reason = "Two rounds in a row kept nothing. /race note TEXT tells the racers more."
+    race.reason = "Two rounds in a row kept nothing."
     halt(race, turn)
 
 

@@ -57,8 +57,8 @@ class Protection:
     def __str__(self) -> str:
         tests = sorted(filter(self.covers, self.tests - self.scripts))
         named = tests if len(tests) <= 3 else [f"the {len(tests)} existing test files, such as {tests[0]}"]
-        listed = ", ".join([*sorted(filter(self.covers, self.scripts)), *named, *self.globs]) or "nothing"
-        return f"{listed} (allowed: {', '.join(self.allowed)})" if self.allowed else listed
+        listed = ", ".join([*sorted(filter(self.covers, self.scripts)), *named, *self.globs])
+        return f"{listed or 'nothing'} (allowed: {', '.join(self.allowed)})" if self.allowed else listed
 
 
 def protection(terms: Terms, files: Collection[str], constraints: Iterable[str]) -> Protection:

@@ -13,7 +13,7 @@ from pair.features.remarks.events import FirstStepWanted, GateCheck
 from pair.features.remarks.gate import reveal
 from pair.features.remarks.handlers import mark_seen
 from pair.models.message import CardRow, Message
-from pair.models.remark import Moment, Remark, latest_remarks, pending_moments, recent_remarks
+from pair.models.remark import Moment, Remark, Wait, latest_remarks, pending_moments, recent_remarks
 from pair.place import Place
 from pair.times import clock
 
@@ -31,7 +31,7 @@ class JumpAsked(events.InProject):
 def revealable(turn: Turn, project: int) -> list[Moment]:
     """The held remarks that wait only for a break. Each shows as a sign."""
     pending = pending_moments(turn.db, project)
-    return [moment for moment in pending if moment.state == "held" and moment.waits_for == "a break" and moment.place]
+    return [one for one in pending if one.state == "held" and one.waits_for == Wait.BREAK and one.place]
 
 
 def awaiting_verdict(turn: Turn, project: int) -> list[Remark]:

@@ -18,7 +18,7 @@ from pair.features.remarks.scorer import watcher_for
 from pair.features.remarks.tuning import Tuning
 from pair.features.remarks.verdicts import tuning_of
 from pair.machines.moment import MOMENT
-from pair.models.remark import PENDING, Moment, latest_moment, pending_moments, recent_remarks, repeats_of
+from pair.models.remark import PENDING, Moment, Wait, latest_moment, pending_moments, recent_remarks, repeats_of
 from pair.models.run import checks_of
 from pair.models.session import LIVE, Session, goal_of, sessions_in
 from pair.models.setting import settings_of
@@ -259,10 +259,10 @@ def _say_or_wait(turn: Turn, project: int, held: list[Moment]) -> None:
         if has_client and due <= turn.now:
             MOMENT.fire(turn, moment, "say")
             return
-        waits_for = "a client" if not has_client else "the budget" if budget_at > turn.now else "a break"
+        waits_for = Wait.CLIENT if not has_client else Wait.BUDGET if budget_at > turn.now else Wait.BREAK
         if waits_for != moment.waits_for:
             turn.emit_last(events.Changed(project))
-            if waits_for == "the budget":
+            if waits_for == Wait.BUDGET:
                 to_ledger(turn, project, "held", f"{moment.trigger}, for the budget: {moment.headline}", moment.place)
         moment.waits_for, moment.look_at = waits_for, due if has_client else None
         MOMENT.schedule(turn, moment)

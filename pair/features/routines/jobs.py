@@ -70,13 +70,12 @@ class RunRoutine(TaskJob):
             world.report(replace(ran, seconds=time.monotonic() - began))
             # Red output stops it even where a pipe hid the exit code.
             if code or ran.reading.red:
-                lines += [f"✗ {spelled(step)}", *(f"· {spelled(rest)} did not run" for rest in self.steps[number:])]
+                after = [*(f"· {spelled(rest)} did not run" for rest in self.steps[number:]), ran.reading.excerpt]
                 why = f"{ran.reading.failures[0].name} fails" if ran.reading.failures else f"exit {code}"
                 result = f"It stopped at {where}, {spelled(step)}: {why}."
-                evidence = "\n".join([*lines, ran.reading.excerpt]).strip()
-                return TaskFinished(
-                    self.project, self.task, False, result, evidence, next(iter(ran.reading.places), None)
-                )
+                evidence, detail = "\n".join([*lines, f"✗ {spelled(step)}", *after]).strip(), "\n".join(lines + after)
+                place = next(iter(ran.reading.places), None)
+                return TaskFinished(self.project, self.task, False, result, evidence, place, detail=detail)
             lines.append(f"✓ {spelled(step)}")
         result = f"All {len(lines)} steps passed." if lines[1:] else "Its one step passed."
         return TaskFinished(self.project, self.task, True, result, "\n".join(lines))

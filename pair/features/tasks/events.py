@@ -51,3 +51,5 @@ class TaskFinished(AboutTask):
     place: Place | None = None
     action: str = ""
     told: bool = False
+    # The evidence without what repeats the result, if anything does.
+    detail: str | None = None

@@ -205,6 +205,7 @@ def call_off(turn: Turn, event: events.TaskCancelled) -> None:
 def finish(turn: Turn, event: events.TaskFinished) -> None:
     if (task := _unfinished(turn, event)) and task.state != "queued":
         task.result, task.evidence = cleaned(event.result), cleaned(event.evidence or task.evidence)
+        task.detail = event.detail and cleaned(event.detail)
         task.action, task.told_at = event.action, turn.now if event.told else None
         TASK.fire(turn, task.point_at(event.place), "complete" if event.succeeded else "fail")
 

@@ -26,7 +26,7 @@ def in_working(view: Viewing) -> Iterator[Section]:
 def _task(task: Task, view: Viewing) -> Item:
     progress = f", {task.progress}" if task.progress else ""
     when = f" at {clock(task.ended_at, view.now)}" if task.ended_at else progress
-    lines = [line for line in task.evidence.splitlines() if line.strip("✓✗○ ") not in task.result]
+    lines = [line for line in (task.evidence if task.detail is None else task.detail).splitlines() if line.strip()]
     evidence = [task.needs or task.result, *lines[:_EVIDENCE_LINES]]
     if lines[_EVIDENCE_LINES:]:
         evidence.append("…")

@@ -24,23 +24,15 @@ def forget(what: tuple[str, ...], yes: bool) -> None:
     is_elsewhere = what[0].lower() == "project" and len(what) == 2
     if is_elsewhere and not what[1].isdecimal():
         what = (what[0], os.path.realpath(what[1]))
-    client.start()
-    # Rewriting a large file takes a while.
-    with client.Connection(timeout_seconds=None) as connection:
-        # A project that is named can be forgotten from any folder, even one that could be no project.
-        connection.hello(str(paths.data_folder() if is_elsewhere else Path.cwd()))
-
-        def obey(command: str) -> client.Json:
-            replies = connection.request({"type": "command", "text": command})
-            return [reply for reply in replies if reply["type"] == "message"][-1]
-
-        reply = obey(" ".join(["forget", *what, *["--yes"] * yes]))
+    # A project that is named can be forgotten from any folder, even one that could be no project.
+    with client.greeted(paths.data_folder() if is_elsewhere else Path.cwd()) as connection:
+        reply = connection.command(" ".join(["forget", *what, *["--yes"] * yes]))[-1]
         if confirmation := reply.get("actions"):
             if not sys.stdin.isatty():
                 raise PairError(f"{reply['text']} Add --yes to go ahead.")
             if not click.confirm(f"{reply['text']} Go ahead?"):
                 raise PairError("Nothing was forgotten.")
-            reply = obey(confirmation)
+            reply = connection.command(confirmation)[-1]
     if reply["kind"] == "error":
         raise PairError(reply["text"])
     click.echo(reply["text"])

@@ -156,11 +156,8 @@ def drop(numbers: tuple[str, ...]) -> None:
 def _tell_daemon(argument: str) -> str:
     from pair.daemon import client
 
-    client.start()
-    with client.Connection(timeout_seconds=None) as connection:
-        connection.hello(str(Path.cwd()))
-        replies = connection.request({"type": "command", "text": f"meeting {argument}"})
-    messages = [reply for reply in replies if reply["type"] == "message"]
+    with client.greeted(Path.cwd()) as connection:
+        messages = connection.command(f"meeting {argument}")
     if errors := [message["text"] for message in messages if message["kind"] == "error"]:
         raise PairError(errors[0])
     return "\n".join(message["text"] for message in messages)

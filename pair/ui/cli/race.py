@@ -1,7 +1,6 @@
 """`pair race`. Orders go to the daemon as `/race`, and how the race stands is read from the database."""
 
 import contextlib
-import re
 import shlex
 import sys
 import time
@@ -69,7 +68,7 @@ def _ask(follower: "_Follower") -> None:
 @json_option
 def status(as_json: bool) -> None:
     """Show how the latest race stands, round by round."""
-    from pair.features.races.wording import NO_RACE, status_text
+    from pair.features.races.wording import NO_RACE, in_shell, status_text
     from pair.models.race import WORKING, latest_race
     from pair.ui.cli.race_json import status_data
     from pair.ui.project_data import project_data
@@ -79,7 +78,7 @@ def status(as_json: bool) -> None:
         if as_json:
             echo_json(found and status_data(db, found))
         else:
-            _print(status_text(db, found) if found else NO_RACE)
+            click.echo(status_text(db, found, in_shell) if found else NO_RACE)
             if found and found.state in WORKING and lock.holder() is None:
                 click.echo("The daemon is not running. `pair race watch` starts it, and the race goes on.")
 
@@ -127,16 +126,7 @@ def resume(rounds: int | None, wait: bool) -> None:
 def _order(text: str) -> None:
     with _Follower() as follower:
         for said in follower.order(text):
-            _print(said)
-
-
-def _print(text: str) -> None:
-    click.echo(_for_the_shell(text))
-
-
-def _for_the_shell(text: str) -> str:
-    """The daemon's words name the chat's commands."""
-    return re.sub(r"(?<!\S)/(race (?:resume|stop|yes|note TEXT))", r"`pair \1`", text)
+            click.echo(said)
 
 
 def _last_write() -> int:
@@ -164,13 +154,7 @@ class _Follower:
 
     def order(self, text: str) -> list[str]:
         """What the daemon says until it is done with the order."""
-        try:
-            replies = self._connection.request({"type": "command", "text": f"race {text}"})
-        except client.NoDaemonError:
-            raise
-        except PairError as error:
-            raise PairError(_for_the_shell(str(error))) from error
-        return [reply["text"] for reply in replies if reply["type"] == "message"]
+        return [message["text"] for message in self._connection.command(f"race {text}")]
 
     def skip_what_was_said(self) -> None:
         self._look()
@@ -180,7 +164,7 @@ class _Follower:
             written = _last_write()
             found, news = self._look()
             for text in news:
-                _print(text)
+                click.echo(text)
             if is_enough(found):
                 return found
             # Opening the database costs far more than asking whether it has changed.
@@ -200,9 +184,7 @@ class _Follower:
         sys.exit(0 if found.state == "met" else 1)
 
     def _connect(self) -> None:
-        client.start()
-        self._connection = client.Connection(None)
-        self._connection.hello(str(Path.cwd()), client.environment())
+        self._connection = client.greeted(Path.cwd(), client.environment())
 
     def _reconnect(self) -> None:
         self._connection.close()
@@ -214,9 +196,9 @@ class _Follower:
             self.order("watch")
 
     def _look(self) -> tuple["Race", list[str]]:
-        from pair.features.races.wording import NO_RACE
+        from pair.features.races.wording import NO_RACE, halt_text, in_shell
         from pair.models.message import Message
-        from pair.models.race import Race, latest_race
+        from pair.models.race import HALTED, Race, latest_race
         from pair.models.task import Task
         from pair.ui.project_data import project_data
 
@@ -229,4 +211,8 @@ class _Follower:
             self._race, self._is_blocked = found.id, task is not None and task.state == "blocked"
             new = [db.get(Message, number) for number in found.said if number > self._last_message]
             self._last_message = max(found.said, default=0)
-            return found, [message.text for message in new if message and message.kind != "error"]
+            news = {message.id: message.text for message in new if message and message.kind != "error"}
+            if found.state in HALTED and self._last_message in news:
+                # A race's last words before it halts name commands, which are others in a shell.
+                news[self._last_message] = halt_text(db, found, in_shell)
+            return found, list(news.values())

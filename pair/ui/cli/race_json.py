@@ -1,7 +1,8 @@
 """What `pair race status --json` prints."""
 
+from pair.features.races.wording import reason_of
 from pair.models.database import Db
-from pair.models.race import Race, RaceRound, rounds_of, teardown_of
+from pair.models.race import Race, RaceRound, rounds_of
 from pair.models.race_rubric import Attempt, Checked
 from pair.times import json_time
 
@@ -11,7 +12,7 @@ def status_data(db: Db, race: Race) -> dict[str, object]:
     return {
         "id": race.id,
         "state": race.state,
-        "reason": None if teardown_of(db, race) else race.reason or None,
+        "reason": reason_of(db, race) or None,
         "goal": race.terms.goal,
         "check": race.terms.check,
         "racers": [{"name": name, "label": label} for name, (label, _) in race.racers.items()],

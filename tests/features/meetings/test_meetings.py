@@ -62,6 +62,13 @@ def test_a_typed_question_gets_a_card_or_is_noted_and_ask_still_asks(story):
     assert played.rows("select text from proposal") == [("Who pays for the GPUs?",)]
 
 
+def test_a_brief_has_the_decisions_of_earlier_meetings_of_its_name_and_none_that_only_quotes_the_name(story):
+    day = story().say("/decide Icons are SVG (Weekly sync, or so they say)").say("/meeting start Weekly sync")
+    day.say("We decided to retry a job five times.").say("/meeting end").say("/meeting accept all")
+    [brief] = day.after(minutes=5).say("/meeting brief Weekly sync").play().said("Since the last one")
+    assert "retry a job five times" in brief and "Icons" not in brief
+
+
 def test_a_cancelled_meeting_is_not_read(story):
     played = story().say("/meeting start").say("We decided to ship it.").say("/meeting cancel").wait(hours=3).play()
     assert played.states("meeting") == ["scheduled", "running", "cancelled"]
