@@ -142,7 +142,9 @@ class Config(_Section):
     private: tuple[str, ...] = Field((), description="Paths and gitignore-style patterns that Pair never reads.")
     test_on_save: dict[str, str] = Field({}, description="Project folder → the command to run on each save.")
     recall: RecallConfig = Field(RecallConfig(), description='`{"meaning": true}` also searches by meaning.')
-    try_changes: bool = Field(True, description="Whether your tests are run on the model's changes, in a scratch copy.")
+    try_changes: bool | Literal["ask"] = Field(
+        "ask", description="Whether your tests run on a model's changes. With `true`, before you have read them."
+    )
     drive: DriveConfig = Field(DriveConfig(), description="The bounds of `/drive`.")
     racers: dict[str, RacerConfig] = Field({}, description="Name → a coding agent that `pair race` may start.")
     calendars: tuple[str, ...] = Field((), description="Local `.ics` files, or folders of them, with your meetings.")

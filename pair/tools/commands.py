@@ -25,6 +25,7 @@ from pair.workspace.files import Files
 from pair.workspace.scratch_copy import unsaved
 
 COMMANDS = 4
+_NOT_ALLOWED = "The user did not allow this command, and it did not run. Do not try it another way."
 _IN_A_COPY = "[It ran in a scratch copy, which has no private or ignored files.]"
 
 
@@ -36,6 +37,9 @@ class Overseer(Protocol):
     async def user_tests(self) -> UserTests: ...
 
     async def approves(self, command: str) -> bool: ...
+
+    async def approves_on_edits(self, command: str) -> bool:
+        """Whether a test command may run the model's edits. True when there are none since the user's last yes."""
 
     def note_run(self, command: str, folder: str) -> None:
         """Hears of each command: a listed one once it has run, and any other before it starts."""
@@ -60,10 +64,12 @@ def run_tool(overseer: Overseer, most_calls: int = COMMANDS) -> Tool[Run]:
                 overseer.note_run(command, ".")
                 return f"exit {output.code}\n{output.text}"
             case KnownTest(_, folder):
+                if tests.tries_changes is not True and not await overseer.approves_on_edits(command):
+                    return _NOT_ALLOWED
                 is_test = True
             case Unlisted():
                 if not await overseer.approves(command):
-                    return "The user did not allow this command, and it did not run. Do not try it another way."
+                    return _NOT_ALLOWED
                 is_test, folder, files = runs_tests(command), ".", await overseer.files()
         invocation, note = Invocation(command, folder), ""
         if is_test and repository_of(files.root):

@@ -1,11 +1,11 @@
 """Running the user's tests on code as it is proposed, in a scratch copy, and saying what that shows."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pair.errors import PairError
 from pair.phrasing import counted, first_few
@@ -24,6 +24,7 @@ from pair.workspace.scratch_copy import copy_of
 RUN_SECONDS = 180
 # How often a change that broke something goes back to the model, before the user gets it as it is.
 RETURNS = 2
+ON_REQUEST = "/try runs your tests on it"
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class UserTests:
 
     commands: Sequence[Invocation] = ()
     setup: str = ""
-    tries_changes: bool = True
+    tries_changes: bool | Literal["ask"] = "ask"
 
 
 class Verdict(NamedTuple):
@@ -77,10 +78,16 @@ async def run_in_copy(files: Files, test: Invocation, setup: str) -> Output:
 
 @dataclass
 class Trier:
-    """Tries the changes of one request. `on_run` hears the command and its folder before each trial."""
+    """Tries the changes of one request. `on_run` hears the command and its folder before each trial.
+
+    A trial runs a model's code, which text in the repository can steer. So unless the user has allowed all trials, each
+    needs their yes, which `allows` gets for the command. Without that, `otherwise` is why the change was not tried.
+    """
 
     tests: UserTests
     on_run: Callable[[str, str], None]
+    allows: Callable[[str], Awaitable[bool]] | None = None
+    otherwise: str = ON_REQUEST
     _before: tuple[Files, Invocation, RunReport] | None = field(default=None, init=False)
 
     async def try_changes(self, files: Files, changes: Sequence[Change]) -> Verdict:
@@ -94,6 +101,8 @@ class Trier:
         changed = [name for name, lines in after.buffers.items() if lines != before.buffers.get(name)]
         try:
             test = await asyncio.to_thread(self._test_for, after, changed)
+            if self.tests.tries_changes == "ask" and not (self.allows and await self.allows(test.command)):
+                return not_tried(self.otherwise)
             self.on_run(*test)
             if self._before is None or self._before[:2] != (before, test):
                 self._before = before, test, await self._run(before, test)
@@ -159,7 +168,8 @@ def _verdict(command: str, without: RunReport, with_it: RunReport, old_text: str
     mended = list(filter(now_passes, before.failures))
     facts = [f"{_named(mended, 'passes', 'pass')} with this"] if mended else []
     if with_it.code == 0 and not mended:
-        return Verdict(f"{command} passes with this" + (f" ({counted(after.passed, 'test')})" if after.passed else ""))
+        count = f" ({counted(after.passed, 'test')})" if after.passed else ""
+        return Verdict(f"{command} passes with this{count}" + ("" if without.code else ", and without it"))
     if still := [failure for failure in after.failures if failure not in new]:
         facts.append(_named(still, "still fails", "still fail"))
     if new:

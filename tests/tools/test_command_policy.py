@@ -276,6 +276,9 @@ class User:
     async def user_tests(self):
         return UserTests(TESTS)
 
+    async def approves_on_edits(self, command):
+        return True
+
     async def approves(self, command):
         self.asked.append(command)
         return self.says

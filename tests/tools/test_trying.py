@@ -14,7 +14,7 @@ RED, GREEN = "def test_a():\n    assert 0\n", "def test_b():\n    pass\n"
 
 
 def words(root, changed, *commands):
-    trier = Trier(UserTests([Invocation(command, ".") for command in commands]), lambda *_: None)
+    trier = Trier(UserTests([Invocation(command, ".") for command in commands], tries_changes=True), lambda *_: None)
     buffers = {name: text.splitlines() for name, text in changed.items()}
     return asyncio.run(trier.compare(Files(root, (), {}), Files(root, (), buffers))).words
 

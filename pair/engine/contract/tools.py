@@ -8,6 +8,7 @@ from pair.config import DriveConfig
 from pair.engine.effects import World
 from pair.events import InProject
 from pair.llm.prompt import Prompt
+from pair.phrasing import first_few
 from pair.place import Place
 from pair.tools.tool import Tool
 from pair.tools.trying import UserTests
@@ -44,6 +45,9 @@ class TestsWanted(AboutAnswer):
 
 class ApprovalWanted(AboutAnswer):
     command: str
+    # The model's code that the command would run, in words, and its diff if the user has not been shown that.
+    code: str = ""
+    diff: str = ""
 
 
 class CommandRun(AboutAnswer):
@@ -66,6 +70,8 @@ class ToolAccess:
     """The bounds of this answer, if it is a Driver's."""
     read: dict[str, list[str]] = field(default_factory=dict)
     """Each file that the model has read since, as it last saw it: masked."""
+    unapproved_edits: set[str] = field(default_factory=set)
+    """The files that the Driver has edited since the user last let tests run its code."""
 
     async def files(self) -> Files:
         """With the buffers as they are at this moment."""
@@ -90,8 +96,14 @@ class ToolAccess:
     async def user_tests(self) -> UserTests:
         return await self.world.ask(TestsWanted(self.project, self.answer), UserTests)
 
-    async def approves(self, command: str) -> bool:
-        return await self.world.ask(ApprovalWanted(self.project, self.answer, command), bool, of_user=True)
+    async def approves(self, command: str, code: str = "", diff: str = "") -> bool:
+        return await self.world.ask(ApprovalWanted(self.project, self.answer, command, code, diff), bool, of_user=True)
+
+    async def approves_on_edits(self, command: str) -> bool:
+        edited = first_few(sorted(self.unapproved_edits))
+        if edited and await self.approves(command, f"the model's edits to {edited}"):
+            self.unapproved_edits.clear()
+        return not self.unapproved_edits
 
 
 @dataclass(frozen=True)

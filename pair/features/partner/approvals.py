@@ -39,7 +39,10 @@ def ask(turn: Turn, event: ApprovalWanted) -> None:
         turn, Approval(project_id=event.project, answer_id=event.answer, command=event.command, asked_at=turn.now)
     )
     prefix = "/" if turn.db.get_one(Answer, event.answer).surface == "chat" else ":Pair "
-    question = f"May I run this in {root_of(turn, event.project).name}?\n$ {event.command}"
+    where = f"on {event.code}" if event.code else f"in {root_of(turn, event.project).name}"
+    question = f"May I run this {where}?\n$ {event.command}"
+    if event.diff:
+        say_during(turn, event.answer, event.diff, "diff")
     actions = f"{prefix}yes runs it · {prefix}no does not"
     say_during(turn, event.answer, question, "command", actions=actions, seconds=APPROVAL_SECONDS)
 

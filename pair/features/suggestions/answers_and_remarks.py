@@ -20,6 +20,7 @@ from pair.models.remark import Fix, Moment, latest_moment
 from pair.models.run import red_checks
 from pair.models.suggestion import fixes_kept
 from pair.privacy.masking import mask
+from pair.tools.trying import ON_REQUEST, not_tried
 
 _ASKS_TO_REVERT = re.compile(r"\b(revert|undo|restore|(roll|take|put|change) (\w+ ){0,3}back)\b", re.IGNORECASE)
 
@@ -71,5 +72,5 @@ def offer_with_remark(turn: Turn, event: RemarkShown) -> None:
     if moment.fix:
         change, title = as_written(turn, f"moment:{moment.id}", moment.fix.change), moment.fix.title
         mends = _has_regression(turn, moment.session_id)
-        tried = "not tried: Pair runs no model's code unasked"
+        tried = not_tried(ON_REQUEST).words
         turn.emit(Suggested(event.project, change, title, "remark", event.remark, mends_regression=mends, tried=tried))

@@ -27,13 +27,13 @@ def ready(turn: Turn, suggestion: Suggestion) -> None:
     turn.start(f"suggestion:{suggestion.id}", project, job)
 
 
-def _on_screen(turn: Turn, project: int) -> Suggestion | None:
+def on_screen(turn: Turn, project: int) -> Suggestion | None:
     """The one that the editor showed as the command was given. A newer one must not be taken in its place."""
     return suggestion_in(turn.db, project, turn.client.pointing.suggestion) if turn.client else None
 
 
 def _to_take(turn: Turn, project: int, whole_file: bool) -> Suggestion:
-    offered, shown = on_offer(turn.db, project, whole_file), _on_screen(turn, project)
+    offered, shown = on_offer(turn.db, project, whole_file), on_screen(turn, project)
     if shown in offered or (offered and shown is None):
         return shown or offered[0]
     if shown is None and on_offer(turn.db, project):
@@ -115,7 +115,7 @@ def tell_kept(turn: Turn, event: FileKept) -> None:
 @routes.command("dismiss")
 def dismiss(turn: Turn, project: int, argument: str) -> None:
     """Decline the suggestion or skip the proposed file that is shown. With neither, rate the last remark noise."""
-    offered, shown = on_offer(turn.db, project), _on_screen(turn, project)
+    offered, shown = on_offer(turn.db, project), on_screen(turn, project)
     suggestion = shown if shown in offered else next(iter(offered), None)
     newer = [
         remark

@@ -2,10 +2,12 @@
 
 import asyncio
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from pair.config import DriveConfig
 from pair.engine.contract.tools import AboutAnswer, ToolAccess
 from pair.errors import PairError
+from pair.privacy.cleaning import cleaned
 from pair.tools.reading import path_choices
 from pair.tools.replacements import EXPLAINED, Replacement, change_of
 from pair.tools.tool import Tool
@@ -84,6 +86,7 @@ class _Suggester:
         verdict = next((verdict for earlier, verdict in self.returned if earlier == change), None)
         if verdict is None:
             self.trier = self.trier or Trier(await access.user_tests(), access.note_run)
+            self.trier.allows = partial(self._is_allowed, change)
             verdict = await self.trier.try_changes(files, [change])
             if verdict.breakage and len(self.returned) < RETURNS:
                 self.returned.append((change, verdict))
@@ -93,6 +96,11 @@ class _Suggester:
         await _put(access, replace(wanted, tried=verdict.words))
         self.has_offered = True
         return f"It is shown to the user as a diff ({verdict.words}). The file changes only if they take it."
+
+    async def _is_allowed(self, change: Change, command: str) -> bool:
+        """A yes counts only for code that the user can read whole, so none is asked for what the chat would mask."""
+        diff = "\n".join([str(change.place), *change.diff()])
+        return cleaned(diff).split() == diff.split() and await self.access.approves(command, "that change", diff)
 
 
 @dataclass
@@ -115,6 +123,7 @@ class _Driver:
         self.before.setdefault(change.file, before)
         self.after[change.file] = change.restored(before).applied_to(before)
         self.has_untried_edits = True
+        access.unapproved_edits.add(change.file)
         return f"Edited {change.place}. It is not saved."
 
     async def review(self, may_go_on: bool) -> str | None:
@@ -122,7 +131,9 @@ class _Driver:
             return None
         self.has_untried_edits = False
         access, now = self.access, await self.access.files()
-        self.trier = self.trier or Trier(await access.user_tests(), access.note_run)
+        self.trier = self.trier or Trier(
+            await access.user_tests(), access.note_run, access.approves_on_edits, "you did not say yes"
+        )
         before, after = replace(now, buffers=now.buffers | self.before), replace(now, buffers=self.after | now.buffers)
         verdict = await self.trier.compare(before, after)
         goes_back = may_go_on and bool(verdict.breakage) and self.returns < RETURNS

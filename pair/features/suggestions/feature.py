@@ -11,6 +11,7 @@ from pair.features.suggestions import (
     ownership,
     previews,
     reports,
+    trying_on_request,
 )
 from pair.features.suggestions.edit_tools import edit_tool, suggest_tool
 from pair.features.suggestions.forget import FORGET
@@ -25,6 +26,7 @@ FEATURE = Feature(
         previews.routes,
         answers_and_remarks.routes,
         driving.routes,
+        trying_on_request.routes,
     ],
     machines=[SUGGESTION],
     after=["editor"],

@@ -76,7 +76,7 @@ def publish(turn: Turn, event: events.Changed) -> None:
 
 
 def _publish(turn: Turn, client: Client, kind: str, suggestion: Suggestion | None) -> None:
-    view = (suggestion.id, suggestion.first, suggestion.shown_at) if suggestion else (None,)
+    view = (suggestion.id, suggestion.first, suggestion.shown_at, suggestion.tried) if suggestion else (None,)
     if client.showing.get(kind, (None,)) == view:
         return
     client.showing[kind] = view

@@ -139,7 +139,7 @@ def remarked(story):
 )
 def test_a_remarks_suggestion_decides_its_verdict(remarked, then, suggestion, remark):
     played = then(remarked).wait().play()
-    assert played.said(WORDED) and played.said("not tried: Pair runs no model's code unasked")
+    assert played.said(WORDED) and played.said("not tried: /try runs your tests on it")
     assert (played.states("suggestion")[-1], played.states("remark")[-1]) == (suggestion, remark)
 
 

@@ -53,7 +53,7 @@ def begin(story, server):
 
 def test_a_suggestion_that_breaks_a_test_goes_back_and_the_next_is_offered(begin, server):
     server.add(Calls(("suggest", BREAK)), Calls(("suggest", FIX)), "There.")
-    played = begin().say("Why is it red?").play()
+    played = begin(tryChanges=True).say("Why is it red?").play()
     assert "assert 6 == 5" in server.requests[1].results[0]
     assert played.said("goes back") == [f"A suggestion goes back to the model: {BROKEN}."]
     assert played.rows("SELECT title, tried FROM suggestion") == [("double it", MENDED)]
@@ -65,14 +65,46 @@ def test_a_suggestion_that_breaks_a_test_goes_back_and_the_next_is_offered(begin
 
 def test_a_break_that_the_model_insists_on_is_offered_as_one(begin, server):
     server.add(Calls(("suggest", BREAK)), Calls(("suggest", BREAK)), "As you asked.")
-    assert begin().say("Allow six tries").play().said(f"one more · {BROKEN}\n")
+    played = begin().say("Allow six tries").say("/yes").play()
+    assert played.said(f"one more · {BROKEN}\n")
+    assert played.said("May I") == [f"May I run this on that change?\n$ {COMMAND}"]
+    assert played.chat.index("+LIMIT = 6") < played.chat.index("May I")
+
+
+@pytest.mark.parametrize("way", ["suggest", "hidden", "edit", "edit and run", "gen"])
+def test_a_models_code_runs_only_on_the_users_word(begin, server, tmp_path, way):
+    ran = tmp_path / "ran"
+    code = f"open({str(ran)!r}, 'w').close()" + (f"  # ghp_{'a1B2c3D4e5' * 4}" if way == "hidden" else "")
+    change = BREAK | {"new": f"LIMIT = 5\n{code}"}
+    replies, lines = {
+        "suggest": ([Calls(("suggest", change))], ["Why?", "/no"]),
+        "hidden": ([Calls(("suggest", change))], ["Why?", "/yes"]),
+        "edit": ([Calls(("edit", change))], ["/drive it", "/no"]),
+        "edit and run": ([Calls(("edit", change), ("run", {"command": COMMAND}))], ["/drive it", "/no", "/no"]),
+        "gen": ([f"```\n{code}\n```"], ["/gen here one"]),
+    }[way]
+    server.add(*replies, "Done.")
+    day = begin().move("retry.py", 2)
+    for line in lines:
+        day.say(line)
+    assert day.play().said("not tried: " + ("you did not say yes" if "edit" in way else "/try runs your tests on it"))
+    assert not ran.exists()
+
+
+def test_try_runs_the_tests_on_what_is_on_offer(begin, server):
+    server.add(Calls(("suggest", FIX)), "There.")
+    played = begin(tryChanges=False).say("/try").say("Why?").say("/try").play()
+    assert played.said("Nothing is on offer to try.")
+    assert played.said(f"retry.py:5: {MENDED}.")
+    assert played.received("preview")[-1]["tried"] == MENDED
 
 
 def test_the_tests_that_a_driver_runs_see_its_edits_and_a_break_goes_back(begin, server):
     undo = BREAK | {"old": BREAK["new"], "new": BREAK["old"]}
     server.add(Calls(("edit", FIX), ("edit", BREAK), ("run", {"command": COMMAND})), "All pass.")
     server.add(Calls(("edit", undo)), "Mended.")
-    played = begin().say("/drive mend it").play()
+    played = begin().say("/drive mend it").say("/yes").say("/yes").play()
+    assert played.said("May I") == [f"May I run this on the model's edits to retry.py?\n$ {COMMAND}"] * 2
     assert "failed: test_retry.py::test_limit assert 6 == 5" in server.requests[1].results[2]
     assert "1 failed, 2 passed" in server.requests[1].results[2]
     assert BROKEN in server.requests[2].text
@@ -82,10 +114,10 @@ def test_the_tests_that_a_driver_runs_see_its_edits_and_a_break_goes_back(begin,
 
 def test_gen_writes_again_after_a_break_and_the_users_unsaved_lines_count(begin, server):
     server.add("```\nLIMIT = 6\n```", "```\nSPARE = 6\n```")
-    day = begin().edit("retry.py", 5, "    return 2**tries").move("retry.py", 1)
+    day = begin(tryChanges=True).edit("retry.py", 5, "    return 2**tries").move("retry.py", 1)
     played = day.say("/gen here a spare limit").play()
     assert "assert 6 == 5" in server.requests[1].text
-    assert played.rows("SELECT tried FROM suggestion") == [(f"`{COMMAND}` passes with this (3 tests)",)]
+    assert played.rows("SELECT tried FROM suggestion") == [(f"`{COMMAND}` passes with this (3 tests), and without it",)]
     assert played.said("+SPARE = 6")
 
 
