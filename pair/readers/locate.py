@@ -53,7 +53,7 @@ class Locator:
         for candidate in self._candidates(frame, [*self._folders_of(within), *self._folders]):
             if file := self._inside(candidate):
                 return file
-        return None if frame.path.startswith(("/", "<")) else self._only_match(frame)
+        return None if frame.path.startswith(("/", "<")) else self._only_match(frame, within)
 
     def _folders_of(self, package: str) -> list[str]:
         """The folder that a package's path stands for, or else the one that its name does."""
@@ -97,15 +97,15 @@ class Locator:
                     return file if _LIBRARIES.isdisjoint(file.split("/")) else None
         return None
 
-    def _only_match(self, frame: Frame) -> str | None:
+    def _only_match(self, frame: Frame, within: str) -> str | None:
         """The one file whose path ends like this, for tools that print paths from a folder they do not name."""
         parts = [part for part in frame.path.split("/") if part not in ("", ".", "..")]
         if not parts or parts[-1] == "__init__.py" == frame.path:
             return None
         ending = "/" + "/".join(parts)
         found = [file for file in self._by_name.get(parts[-1], ()) if file.endswith(ending)]
-        if len(found) > 1 and frame.package:
-            found = [file for file in found if file.endswith(f"/{posixpath.basename(frame.package)}{ending}")]
+        if len(found) > 1 and (package := frame.package or within):
+            found = [file for file in found if file.endswith(f"/{posixpath.basename(package)}{ending}")]
         return found[0][1:] if len(found) == 1 else None
 
     @cached_property

@@ -15,6 +15,7 @@ _ENTERED = re.compile(
     r"|([\w./@-]++) [\w:.-]++\$ "  # pnpm -r
     r"|just ([\w./-]+)/[\w-]++$"
 )
+_FAILED_IN = re.compile(r"npm (?:error|ERR!) path (/.*)")
 _ROOT = re.compile(r"rootdir: ([^,]++)")
 
 
@@ -27,10 +28,16 @@ class Packages:
         self._starts = sorted([*labels, *announced], key=lambda start: start[0])
         self._lines = [at for at, _ in self._starts]
         self._entered = [name for _, name in reversed(announced) if name][:3]
+        # npm says where a package is when its script fails.
+        self._paths = {self._named_at(at): found[1] for at, found in shown.find(_FAILED_IN)}
         self._roots = [found[1] for _, found in shown.find(_ROOT)[:1]]
 
     def at(self, line: int) -> str:
         """The package that was named last before this line, or nothing."""
+        name = self._named_at(line)
+        return self._paths.get(name, name) if name else ""
+
+    def _named_at(self, line: int) -> str:
         return self._starts[max(0, bisect_right(self._lines, line) - 1)][1]
 
     def folders(self, command: str, cwd: Path) -> list[Path]:
