@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from pair.engine.live import Live
@@ -13,19 +13,8 @@ from pair.git.project import locate
 from pair.jobs.command_output import read_as_event
 from pair.jobs.tested_code import unsettled_in, with_tested_code
 from pair.readers.programs import is_own
+from pair.shells.spool import CommandEnded
 from pair.workspace.files import Files
-
-
-@dataclass(frozen=True)
-class Ending:
-    command: str
-    cwd: Path
-    exit: int
-    output: str | None
-    route: str
-    seconds: float | None
-    hidden: bool
-    typed_in: str
 
 
 class CommandTracker:
@@ -39,33 +28,23 @@ class CommandTracker:
         if not is_own(command) and (project := self._project_of(cwd)):
             self._mark(project, shell, running=True)
 
-    async def ended(self, shell: str, ending: Ending, store: Callable[[Ran], object]) -> None:
-        """Stored or not, the command no longer runs."""
+    async def ended(self, run: CommandEnded, route: str, store: Callable[[Ran], object]) -> None:
+        """Stored or not, the command no longer runs. One without an exit code is not stored."""
         try:
-            await self._read(shell, ending, store)
+            project = self._project_of(run.cwd) if run.command.strip() and not is_own(run.command) else None
+            if project and run.exit is not None:
+                root, private = self._live.projects[project].root, self._live.config.private
+                cwd = Path(os.path.realpath(run.cwd))
+                ran = await asyncio.to_thread(
+                    read_as_event, project, root, cwd, run.command, run.exit, run.output, route, private
+                )
+                with self._engine.reading() as db:
+                    unsettled = unsettled_in(db, project)
+                ran = await with_tested_code(ran, Files(root, private, {}), unsettled)
+                store(replace(ran, seconds=run.seconds, hidden=run.hidden, shell=run.shell))
+                self._mark(project, run.key, running=False)
         finally:
-            self.gone(shell)
-
-    async def _read(self, shell: str, ending: Ending, store: Callable[[Ran], object]) -> None:
-        project = self._project_of(ending.cwd)
-        if project and ending.command.strip() and not is_own(ending.command):
-            root, cwd = self._live.projects[project].root, Path(os.path.realpath(ending.cwd))
-            ran: Ran = await asyncio.to_thread(
-                read_as_event,
-                project,
-                root,
-                cwd,
-                ending.command,
-                ending.exit,
-                ending.output,
-                ending.route,
-                self._live.config.private,
-            )
-            with self._engine.reading() as db:
-                unsettled = unsettled_in(db, project)
-            ran = await with_tested_code(ran, Files(root, self._live.config.private, {}), unsettled)
-            store(replace(ran, seconds=ending.seconds, hidden=ending.hidden, shell=ending.typed_in))
-            self._mark(project, shell, running=False)
+            self.gone(run.key)
 
     def gone(self, shell: str) -> None:
         """Whatever that shell was running, it no longer holds a session."""

@@ -14,7 +14,7 @@ from pathlib import Path
 from pair import __version__, events, limits
 from pair.daemon import protocol, translate
 from pair.daemon.client import PROTOCOL, Json
-from pair.daemon.command_tracker import CommandTracker, Ending
+from pair.daemon.command_tracker import CommandTracker
 from pair.daemon.poller import Poller
 from pair.engine.live import Client, Live
 from pair.engine.loop import Engine
@@ -27,6 +27,7 @@ from pair.jobs.runner import Runner
 from pair.models.database import explain, is_storage_fault
 from pair.models.message import last_message_id
 from pair.privacy.plain import plain
+from pair.shells.spool import CommandEnded
 
 log = logging.getLogger(__name__)
 
@@ -145,19 +146,12 @@ class Gateway:
                 self._tracker.started(shell, message.command, self._folder(client, message.cwd))
             case protocol.Run(exit=int(code)):
                 cwd = self._folder(client, message.cwd)
-                ending = Ending(
-                    message.command,
-                    cwd,
-                    code,
-                    message.output,
-                    message.route,
-                    message.seconds,
-                    message.hidden,
-                    message.shell,
+                ended = CommandEnded(
+                    shell, message.command, cwd, code, message.output, message.seconds, message.hidden, message.shell
                 )
                 store = partial(self._handle, client, message) if client.project else self._engine.handle
                 try:
-                    await self._tracker.ended(shell, ending, store)
+                    await self._tracker.ended(ended, message.route, store)
                 except Exception as error:
                     # `pair run` shows nothing of Pair's.
                     if client.kind == "cli" and is_storage_fault(error):

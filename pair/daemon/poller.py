@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pair import config, events
 from pair.daemon import last_good
-from pair.daemon.command_tracker import CommandTracker, Ending
+from pair.daemon.command_tracker import CommandTracker
 from pair.engine.live import Live
 from pair.engine.loop import Engine
 from pair.errors import PairError
@@ -19,7 +19,6 @@ from pair.shells.spool import CommandEnded, CommandStarted, Spool
 log = logging.getLogger(__name__)
 
 _SHELLS_BUSY_SECONDS = 60
-_GIT_FILES = ("HEAD", "logs/HEAD", "reftable/tables.list", "index")
 
 # A file's inode, time and size, or None if it does not exist.
 Stamp = tuple[int, int, int] | None
@@ -68,20 +67,10 @@ class Poller:
                 if isinstance(record, CommandStarted):
                     self._tracker.started(record.key, record.command, record.cwd)
                 # Each would wait for the lock in its turn, while no client is answered.
-                elif record.exit is None or fault:
+                elif fault:
                     self._tracker.gone(record.key)
                 else:
-                    ending = Ending(
-                        record.command,
-                        record.cwd,
-                        record.exit,
-                        record.output,
-                        "hook",
-                        record.seconds,
-                        record.hidden,
-                        record.shell,
-                    )
-                    await self._tracker.ended(record.key, ending, self._engine.handle)
+                    await self._tracker.ended(record, "hook", self._engine.handle)
             except Exception as error:
                 if is_storage_fault(error):
                     fault = error

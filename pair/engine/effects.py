@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar, dataclass_transform
+from typing import TYPE_CHECKING, ClassVar, Protocol, TypeVar, dataclass_transform
 
 from pair.events import Event
 
@@ -56,7 +56,7 @@ class Job:
 @dataclass(frozen=True)
 class Send:
     client: int
-    message: dict[str, Any]
+    message: dict[str, object]
 
 
 @dataclass(frozen=True)

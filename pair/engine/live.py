@@ -46,10 +46,10 @@ class Client:
     last: int = 0
     cursor: tuple[str | None, int] | None = None
     active_at: datetime | None = None
-    status: dict[str, Any] | None = None
+    status: dict[str, object] | None = None
     # The view that it shows, and what it was last sent of it.
     watching: str | None = None
-    view: dict[str, Any] | None = None
+    view: dict[str, object] | None = None
     # What it was last sent as its `preview` and its `scratch`.
     showing: dict[str, tuple[Any, ...]] = field(default_factory=dict)
     pointing: Pointing = field(default_factory=Pointing)

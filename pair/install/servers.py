@@ -18,11 +18,7 @@ _ANSWER_BYTES = 4 * 1024 * 1024
 _NOT_OFFERED = re.compile(r"embed|rerank|whisper|minilm|\bbge-|[:-]cloud$", re.IGNORECASE)
 
 
-class RefusedError(PairError):
-    """The server answered, but not with a list of models."""
-
-    def __init__(self, url: str, status: int) -> None:
-        super().__init__(f"{shown(url)} answered HTTP {status}, and no list of models.")
+_NO_LIST = "{} answered HTTP {}, and no list of models."
 
 
 class _NoRedirect(urllib.request.HTTPRedirectHandler):
@@ -59,14 +55,14 @@ def models(url: str) -> list[str]:
             body = reply.read(_ANSWER_BYTES)
     except urllib.error.HTTPError as error:
         error.close()
-        raise RefusedError(url, error.code) from error
+        raise PairError(_NO_LIST.format(shown(url), error.code)) from error
     except (OSError, ValueError, http.client.HTTPException) as error:
         raise PairError(f"Nothing answers at {shown(url)}.") from error
     try:
         # Ollama with no model says `"data": null`.
         return [entry["id"] for entry in json.loads(body)["data"] or [] if entry["id"].isprintable()]
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise RefusedError(url, reply.status) from error
+        raise PairError(_NO_LIST.format(shown(url), reply.status)) from error
 
 
 def chat_models(base: str) -> list[str]:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 from sqlalchemy import Column
-from sqlmodel import Field, col, select
+from sqlmodel import Field, SQLModel, col, select
 
 from pair.models.code_change import CodeChange
 from pair.models.database import Db
@@ -68,10 +68,11 @@ class Fix(InSession, table=True):
     changes: list[CodeChange] = Field(sa_column=Column(TypedJson(list[CodeChange]), nullable=False))
 
 
-class LooseEnd(InSession, table=True):
-    """Something that its session left unfinished. It is kept until a later note has said that it is gone."""
+class FoundEnd(SQLModel):
+    """A loose end as a job finds it."""
 
-    branch: str | None = None
+    model_config = {"defer_build": True}
+
     # `pair.syntax`'s kind and key, or `stash` and the stash's commit.
     kind: str
     key: str
@@ -81,6 +82,12 @@ class LooseEnd(InSession, table=True):
     # The definition that it is in, as a sentence names it.
     definition: str = ""
     words: str = ""
+
+
+class LooseEnd(InSession, FoundEnd, table=True):
+    """Something that its session left unfinished. It is kept until a later note has said that it is gone."""
+
+    branch: str | None = None
     # The session whose note says that it is gone.
     closed_in: int | None = None
 

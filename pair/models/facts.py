@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from pair.models.code_change import CodeChange
 from pair.place import Place
@@ -69,7 +69,7 @@ LOOSE_ENDS: tuple[Kind, ...] = ("conflict", "unfinished", "loose_end")
 _OPEN: frozenset[Kind] = frozenset({"test_red", "command_red", "step_open", *UNSETTLED, *LOOSE_ENDS, "untested"})
 
 
-class Fact(BaseModel):
+class Fact(BaseModel, frozen=True):
     """One thing that code has established. What `subject` and `detail` hold depends on the kind:
 
     | kind | subject | detail |
@@ -99,8 +99,6 @@ class Fact(BaseModel):
     | finding | what an investigation found | the test or the command |
     """
 
-    model_config = ConfigDict(frozen=True)
-
     # Given by the sheet.
     id: str = ""
     kind: Kind
@@ -121,10 +119,8 @@ class Fact(BaseModel):
         return "done" if self.kind in _DONE else "open" if self.kind in _OPEN else "context"
 
 
-class FactSheet(BaseModel):
+class FactSheet(BaseModel, frozen=True):
     """Within a kind, facts stand in order of weight: the latest commit first, the next step first."""
-
-    model_config = ConfigDict(frozen=True)
 
     project: str
     facts: tuple[Fact, ...]

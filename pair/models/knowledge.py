@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlmodel import JSON, Field, col, func, or_, select
+from sqlmodel import JSON, Field, col, or_, select
 
 from pair.models.database import Db
 from pair.models.entry import Entry
-from pair.models.machine import Row, Stateful
+from pair.models.machine import NumberedRow, Row, Stateful
 from pair.models.project import Project
 from pair.models.session import InSession
 
@@ -36,11 +36,9 @@ class Distillation(InSession, Stateful, table=True):
     attempted_at: datetime | None = None
 
 
-class Proposal(Stateful, table=True):
+class Proposal(NumberedRow, table=True):
     """A piece of knowledge that another agent would like kept, or that was found in a meeting."""
 
-    # What the user calls it by, counted per project.
-    number: int
     kind: str
     text: str
     reason: str | None = None
@@ -95,10 +93,6 @@ def pending_distillations(db: Db, project: int | None = None) -> list[Distillati
 def waiting_proposals(db: Db, project: int) -> list[Proposal]:
     query = select(Proposal).where(Proposal.project_id == project, Proposal.state == "waiting")
     return list(db.exec(query.order_by(col(Proposal.number))))
-
-
-def next_proposal_number(db: Db, project: int) -> int:
-    return (db.exec(select(func.max(Proposal.number)).where(Proposal.project_id == project)).one() or 0) + 1
 
 
 def pending_forgettings(db: Db, project: int | None = None) -> list[Forgetting]:

@@ -1,14 +1,15 @@
 """What every machine's rows share: a state, a deadline, and a bounded trace of transitions."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple, Self, cast
 
 from sqlalchemy import Table, event
 from sqlalchemy.orm import Mapper
-from sqlmodel import Field, SQLModel, col, select
+from sqlmodel import Field, SQLModel, col, func, select
 
 from pair.models.database import Db
+from pair.models.entry import stored_time
 from pair.place import Place
 
 _TRACE_ROWS = 5000
@@ -40,6 +41,15 @@ class Stateful(Row):
     """A row whose `state` only its machine's table assigns."""
 
     state: str = ""
+
+
+class NumberedRow(Stateful):
+    # What the user calls it by, counted per project.
+    number: int
+
+    @classmethod
+    def next_number(cls, db: Db, project: int) -> int:
+        return (db.exec(select(func.max(cls.number)).where(cls.project_id == project)).one() or 0) + 1
 
 
 class Placed(SQLModel):
@@ -98,17 +108,13 @@ class Journal:
 
     def write(self, db: Db) -> None:
         deadlines, transitions, self.deadlines, self.transitions = self.deadlines, self.transitions, {}, []
-        if armed := [(*key, _as_stored(due[0]), due[1]) for key, due in deadlines.items() if due]:
+        if armed := [(*key, stored_time(due[0]), due[1]) for key, due in deadlines.items() if due]:
             db.connection().exec_driver_sql(_SET_DEADLINE, armed)
         if cleared := [key for key, due in deadlines.items() if not due]:
             db.connection().exec_driver_sql(_CLEAR_DEADLINE, cleared)
         if transitions:
-            db.connection().exec_driver_sql(_TRACE, [(_as_stored(at), *rest) for at, *rest in transitions])
+            db.connection().exec_driver_sql(_TRACE, [(stored_time(at), *rest) for at, *rest in transitions])
             db.connection().exec_driver_sql(_PRUNE_TRACE)
-
-
-def _as_stored(at: datetime) -> str:
-    return at.astimezone(UTC).replace(tzinfo=None).isoformat(" ", "microseconds")
 
 
 def deadline_of(db: Db, machine: str, row_id: int) -> Deadline | None:

@@ -4,21 +4,19 @@ from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Index
-from sqlmodel import JSON, Field, col, func, select
+from sqlmodel import JSON, Field, col, select
 
 from pair.models.database import Db
-from pair.models.machine import Placed, Stateful
+from pair.models.machine import NumberedRow, Placed
 from pair.models.query_cache import cached_rows
 from pair.models.session import InSession
 
 UNDER_WAY = ("taken", "changed")
 
 
-class Move(InSession, Stateful, Placed, table=True):
+class Move(InSession, NumberedRow, Placed, table=True):
     __table_args__ = (Index("ix_move_standing", "project_id", "until"), Index("ix_move_number", "project_id", "number"))
 
-    # What the user calls it by, counted per project.
-    number: int
     # The latest moment that made it, the name of its `CardKind`, and its first moment's trigger and stored `Cause`.
     moment_id: int
     kind: str
@@ -57,7 +55,3 @@ def standing_moves(db: Db, project: int, now: datetime) -> list[Move]:
 def _moves_at_hand(db: Db, project: int, now: datetime) -> list[Move]:
     query = select(Move).where(Move.project_id == project, Move.until > now)
     return sorted(db.exec(query), key=lambda move: move.number)
-
-
-def next_move_number(db: Db, project: int) -> int:
-    return (db.exec(select(func.max(Move.number)).where(Move.project_id == project)).one() or 0) + 1

@@ -1,14 +1,12 @@
 """The note: the part of a debrief that is kept, and shown again next time."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from pair.place import Place
 
 
-class Line(BaseModel):
+class Line(BaseModel, frozen=True):
     """One line's words, without its mark or its full stop, and the facts that they rest on."""
-
-    model_config = ConfigDict(frozen=True)
 
     text: str
     cites: tuple[str, ...] = ()
@@ -18,9 +16,7 @@ class Line(BaseModel):
     by_user: bool = False
 
 
-class Note(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Note(BaseModel, frozen=True):
     done: tuple[Line, ...] = Field(min_length=1, max_length=3)
     open: tuple[Line, ...] = Field(max_length=2)
     first: Line

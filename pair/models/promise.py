@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 from typing import Any, cast
 
 from sqlalchemy.orm import object_session
-from sqlmodel import JSON, Field, col, func, select
+from sqlmodel import JSON, Field, col, select
 
 from pair.models.database import Db
-from pair.models.machine import Stateful
+from pair.models.machine import NumberedRow, Stateful
 
 WAITING = ("pending", "deferred", "corrected")
 OPEN = ("proposed", *WAITING, "due")
@@ -27,13 +27,11 @@ class TimeRequest(Stateful, table=True):
     at: datetime
 
 
-class Promise(Stateful, table=True):
+class Promise(NumberedRow, table=True):
     state: str = Field(default="", index=True)
     # The session that it was made in, with which it is forgotten.
     session_id: int | None = Field(default=None, foreign_key="session.id", ondelete="CASCADE", index=True)
     meeting_id: int | None = Field(default=None, foreign_key="meeting.id", ondelete="CASCADE", index=True)
-    # What the user calls it by, counted per project.
-    number: int
     text: str
     # Who made it, when that may be someone else.
     owner: str = ""
@@ -91,7 +89,3 @@ def open_promises(db: Db, project: int) -> list[Promise]:
 
 def promises_where(db: Db, *conditions: Any) -> list[Promise]:
     return list(db.exec(select(Promise).where(*conditions).order_by(col(Promise.id))))
-
-
-def next_promise_number(db: Db, project: int) -> int:
-    return (db.exec(select(func.max(Promise.number)).where(Promise.project_id == project)).one() or 0) + 1

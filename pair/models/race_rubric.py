@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from pair.models.race_terms import Terms, number
 from pair.phrasing import counted
@@ -20,10 +20,8 @@ _CANNOT_START = re.compile(
 )
 
 
-class Checked(BaseModel):
+class Checked(BaseModel, frozen=True):
     """One run of the check or the guard. `code` is None when it did not end by itself."""
-
-    model_config = ConfigDict(frozen=True)
 
     code: int | None
     output: str = ""
@@ -50,9 +48,7 @@ class Checked(BaseModel):
         return found[0][:200] if found else ""
 
 
-class Attempt(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Attempt(BaseModel, frozen=True):
     racer: str
     # What the racer printed.
     output: str = ""

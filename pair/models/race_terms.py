@@ -5,7 +5,7 @@ import re
 import shlex
 
 from pathspec import GitIgnoreSpec
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from pair import limits
 from pair.errors import PairError
@@ -15,9 +15,7 @@ from pair.privacy.masking import mask
 from pair.privacy.plain import plain
 
 
-class Terms(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Terms(BaseModel, frozen=True):
     goal: str
     check: str
     racers: tuple[str, ...]

@@ -3,10 +3,10 @@
 from datetime import datetime
 from typing import Any, TypeVar
 
-from sqlmodel import JSON, Field, col, func, select
+from sqlmodel import JSON, Field, col, select
 
 from pair.models.database import Db
-from pair.models.machine import Placed, Stateful
+from pair.models.machine import NumberedRow, Placed
 from pair.models.typed_json import from_stored
 
 P = TypeVar("P")
@@ -15,10 +15,8 @@ UNFINISHED = ("queued", "running", "blocked")
 _MOST_UNFINISHED = 20
 
 
-class Task(Stateful, Placed, table=True):
+class Task(NumberedRow, Placed, table=True):
     state: str = Field(default="", index=True)
-    # What the user calls it by, counted per project.
-    number: int
     kind: str
     title: str
     # The user's own command or yes. It authorises this task and nothing else.
@@ -48,10 +46,6 @@ class Task(Stateful, Placed, table=True):
     def read(self, params: type[P]) -> P:
         """Its params, as an instance of its kind's class."""
         return from_stored(self.params, params)
-
-
-def next_task_number(db: Db, project: int) -> int:
-    return (db.exec(select(func.max(Task.number)).where(Task.project_id == project)).one() or 0) + 1
 
 
 def unfinished_tasks(db: Db, project: int | None = None) -> list[Task]:

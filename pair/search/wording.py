@@ -1,7 +1,6 @@
 """Entries as Pair shows them: to the user, to a model and as JSON."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from pair.models.entry import KNOWLEDGE, Entry
 from pair.search.search import Hit
@@ -46,7 +45,7 @@ def describe(entry: Entry, successor: int | None = None) -> str:
     return "- " + item.replace("\n", "\n  ")
 
 
-def as_json(entry: Entry) -> dict[str, Any]:
+def as_json(entry: Entry) -> dict[str, object]:
     """`id`, `kind`, `session`, `at`, `text` and `cites`, and those other fields that the entry has."""
     optional = {
         "speaker": entry.speaker,

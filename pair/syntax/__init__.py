@@ -6,7 +6,7 @@ records are as they were written, and never cut short. Lines count from 1.
 
 from pair.syntax.changes import Action, Change, FileVersions, compare
 from pair.syntax.outline import Kind, Name
-from pair.syntax.reading import code_digest, definition_at, definition_spans
+from pair.syntax.reading import definition_at, definition_spans
 from pair.syntax.unfinished import LooseEnd, LooseEndKind, locate_loose_ends, loose_ends
 
 __all__ = [
@@ -17,7 +17,6 @@ __all__ = [
     "LooseEnd",
     "LooseEndKind",
     "Name",
-    "code_digest",
     "compare",
     "definition_at",
     "definition_spans",

@@ -57,15 +57,5 @@ def definition_spans(path: str, text: str) -> list[tuple[int, int]]:
     return [] if is_unreadable(text) else [(each.line, each.last_line) for each in read(path, text).definitions]
 
 
-def code_digest(path: str, text: str) -> str | None:
-    """A hash that comments, docstrings and layout do not affect, or None for a file of docs.
-
-    Where there is no grammar to tell a comment from code, or the text is unreadable, comments do affect it.
-    """
-    if is_docs(path):
-        return None
-    return digest(text if is_unreadable(text) else "\1".join(read(path, text).tokens))
-
-
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

@@ -119,6 +119,7 @@ def test_editing_the_exam_or_failing_the_guard_keeps_nothing(track):
     assert "A: out, since it touched the protected tests/test_answer.txt" in first
     assert "B: out, since it touched the protected check.sh" in first
     assert "A: the check passes; the guard fails" in second
+    assert daemon.said("kept nothing. /race note TEXT tells the racers more.\n/race resume goes on")
     assert (track.head, track.leftovers()) == (track.base, [])
 
 

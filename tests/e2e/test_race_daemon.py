@@ -123,7 +123,8 @@ def test_the_command_line_asks_waits_and_exits_by_the_goal(track, tmp_path):
 
     held = pair(track.repo, *track.arguments("--wait", "--rounds", "1"), typed="y\n")
     assert held.returncode == 1 and "Round 1 of 1: no winner." in held.stdout and "`pair race resume`" in held.stdout
-    assert pair(track.repo, "note", "-O2", "is", "fine").returncode == 0
+    assert pair(track.repo, "note", "-O2", "is", "fine", "/race stop").returncode == 0
+    assert "-O2 is fine /race stop\n" in pair(track.repo, "status").stdout
     resumed = pair(track.repo, "resume", "--wait")
     assert resumed.returncode == 0 and "Round 2 of 2: A wins." in resumed.stdout and "Round 1" not in resumed.stdout
     assert "-O2 is fine" in track.brief("A", 2) and track.leftovers() == []

@@ -1,9 +1,10 @@
-"""The definition at a line, the digest of a file's code, and what importing the package costs."""
+"""The definition at a line, which files are docs, and what importing the package costs."""
 
 import subprocess
 import sys
 
-from pair.syntax import Name, code_digest, definition_at
+from pair.syntax import Name, definition_at
+from pair.syntax.reading import is_docs, read
 
 
 def test_the_definition_at_a_line_is_the_innermost():
@@ -13,17 +14,16 @@ def test_the_definition_at_a_line_is_the_innermost():
     assert names == [None, owner, method, method, method, owner, owner, None, None]
 
 
-def test_the_digest_follows_the_code_alone():
-    digest = code_digest("a.py", "def f():\n  return 'a'\n")
-    assert digest == code_digest("a.py", '# Why.\ndef f():\r\n    """Docs."""\r\n    return "a"')
-    assert digest != code_digest("a.py", "def f():\n  return 'b'\n")
-    assert digest != code_digest("a.py", "import a\ndef f():\n  return 'a'\n")
-    assert code_digest("a.go", "//go:build linux\npackage a\n") != code_digest("a.go", "package a\n")
+def test_the_tokens_follow_the_code_alone():
+    tokens = read("a.py", "def f():\n  return 'a'\n").tokens
+    assert tokens == read("a.py", '# Why.\ndef f():\r\n    """Docs."""\r\n    return "a"').tokens
+    assert tokens != read("a.py", "def f():\n  return 'b'\n").tokens
+    assert read("a.go", "//go:build linux\npackage a\n").tokens != read("a.go", "package a\n").tokens
 
 
-def test_docs_have_no_digest():
-    assert [code_digest(path, "a") for path in ("README.md", "LICENSE", "doc/pair.txt")] == [None] * 3
-    assert None not in [code_digest(path, "a") for path in ("requirements.txt", "CMakeLists.txt", "history.py")]
+def test_requirements_and_build_files_are_no_docs():
+    assert all(map(is_docs, ("README.md", "LICENSE", "doc/pair.txt")))
+    assert not any(map(is_docs, ("requirements.txt", "CMakeLists.txt", "history.py")))
 
 
 def test_no_parser_is_loaded_until_a_file_needs_it():

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from pydantic import JsonValue
-
 from pair.config import Config
 from pair.events import Event
 from pair.git.history import StatusLine
@@ -45,7 +43,7 @@ class Section:
     # Emitted when a client is shown the view.
     shown: Event | None = None
     # The `goal` of the Now view's JSON.
-    goal: JsonValue = None
+    goal: dict[str, object] | None = None
     # Of the sections that tell of one topic, a view has only the first that has items.
     topic: str = ""
 

@@ -14,9 +14,9 @@ from pair.features.ledger.handlers import to_ledger
 from pair.features.remarks.events import Admitted, MomentSaid, Withdrawn
 from pair.features.tasks.events import TaskCancelled
 from pair.machines.move import MOVE, still_stands, task_of
-from pair.models.move import UNDER_WAY, Move, moves_of, next_move_number, standing_moves
+from pair.models.move import UNDER_WAY, Move, moves_of, standing_moves
 from pair.models.remark import Moment, pending_moments
-from pair.models.task import UNFINISHED, Task, latest_tasks, next_task_number
+from pair.models.task import UNFINISHED, Task, latest_tasks
 from pair.privacy.cleaning import cleaned_line
 
 _MARKS = "✓✗○ "
@@ -59,7 +59,7 @@ def answer(move: Move, turn: Turn) -> None:
 def run(move: Move, turn: Turn) -> None:
     move.task_id = turn.live.features.cause_of(move).blocked_task()
     # Ahead of the check of causes, which must know of the task.
-    turn.closing = {_Ran(move.project_id, move.id, next_task_number(turn.db, move.project_id)): None, **turn.closing}
+    turn.closing = {_Ran(move.project_id, move.id, Task.next_number(turn.db, move.project_id)): None, **turn.closing}
     answer(move, turn)
 
 
@@ -92,7 +92,7 @@ def make_card(turn: Turn, event: Admitted) -> None:
     move = Move(
         project_id=event.project,
         session_id=moment.session_id,
-        number=next_move_number(turn.db, event.project),
+        number=Move.next_number(turn.db, event.project),
         moment_id=moment.id,
         kind=kind.name,
         trigger=moment.trigger,

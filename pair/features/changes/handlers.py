@@ -11,13 +11,12 @@ from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.features.changes.diffs import SessionDiffs
 from pair.features.changes.jobs import ChangesRead, LooseEndsLocated, ReadChanges, locate_loose_ends
-from pair.features.changes.loose_ends import Found
 from pair.features.changes.ranking import ranked
 from pair.features.changes.snapshots import with_unsaved_buffers
 from pair.features.changes.wording import closed_facts, open_facts
 from pair.features.editor.actions import files_of
 from pair.jobs.call import Call
-from pair.models.changes import Fix, LooseEnd, Reading, loose_ends_of, snapshot_of
+from pair.models.changes import Fix, FoundEnd, LooseEnd, Reading, loose_ends_of, snapshot_of
 from pair.models.code_change import CodeChange
 from pair.models.facts import Fact
 from pair.models.note import notes_of
@@ -162,7 +161,7 @@ def _loose_ends(turn: Turn, session: Session, covered: list[int], event: Changes
     """Bring the rows up to date, and word those that are open here and those that this session has closed."""
     renamed = {change.old_file: change.file for change in event.changes if change.old_file and not change.name}
     stashes = [
-        Found("stash", commit, line=1, words=cleaned_line(message))
+        FoundEnd(kind="stash", key=commit, line=1, words=cleaned_line(message))
         for commit, message in event.stashes.items()
         if commit not in event.old_stashes
     ]
@@ -192,7 +191,7 @@ def _loose_ends(turn: Turn, session: Session, covered: list[int], event: Changes
             end.closed_in = None if end.line or is_away else end.closed_in or session.id
             ends.append(end)
     for found in made.values():
-        ends.append(LooseEnd(project_id=event.project, session_id=session.id, branch=session.branch, **found._asdict()))
+        ends.append(LooseEnd(project_id=event.project, session_id=session.id, branch=session.branch, **vars(found)))
         turn.db.add(ends[-1])
     removed = {(change.file, change.label) for change in event.changes if change.action == "removed"}
     return [

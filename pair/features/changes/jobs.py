@@ -13,12 +13,11 @@ from pair.events import InProject, InSession
 from pair.features.changes import loose_ends, versions
 from pair.features.changes.comparing import Pair, between, changes_in, safe_name
 from pair.features.changes.diffs import diffs_of
-from pair.features.changes.loose_ends import Found
 from pair.features.changes.own_changes import own_changes
 from pair.git import lineage, objects
 from pair.git.history import StatusLine, commits_since
 from pair.git.runner import GitError
-from pair.models.changes import Code, Purpose
+from pair.models.changes import Code, FoundEnd, Purpose
 from pair.models.code_change import CodeChange, spelled
 from pair.place import Place
 from pair.repository import repository_of
@@ -57,7 +56,7 @@ async def take_snapshot(
 
 class ChangesRead(InSession):
     changes: list[CodeChange]
-    made: list[Found]
+    made: list[FoundEnd]
     # Where the loose ends of earlier sessions are now.
     located: Mapping[tuple[str, str], int | None]
     # Each stash's message, by its commit, and those that the session found.
@@ -65,7 +64,7 @@ class ChangesRead(InSession):
     old_stashes: Sequence[str]
     # A rebase, merge or the like that is under way.
     operation: str | None
-    conflicts: list[Found]
+    conflicts: list[FoundEnd]
     since_tested: list[CodeChange]
     # The latest edit that stands, and the definition that it is in.
     last_edit: tuple[Place, str] | None

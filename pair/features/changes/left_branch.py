@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pair.features.changes import loose_ends
-from pair.features.changes.loose_ends import Found
 from pair.features.changes.own_changes import own_changes
 from pair.features.changes.versions import in_git
 from pair.git import objects
-from pair.models.changes import Code
+from pair.models.changes import Code, FoundEnd
 from pair.models.code_change import CodeChange
 from pair.workspace.files import Files, shown, split
 
@@ -19,7 +18,7 @@ class LeftWork:
     # The session's commits that the branch has.
     commits: list[str]
     changes: list[CodeChange]
-    made: list[Found]
+    made: list[FoundEnd]
     is_stashed: bool
     # The masked lines of each changed file, as it was left.
     lines: dict[str, list[str]]

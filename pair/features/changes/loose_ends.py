@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
 
 from pair import syntax
 from pair.features.changes.comparing import Pair, safe_name
 from pair.features.changes.own_changes import OwnChanges
 from pair.features.changes.versions import current
+from pair.models.changes import FoundEnd
 from pair.models.code_change import spelled
 from pair.privacy.masking import mask
 from pair.syntax.child import ParserFailedError, in_child
@@ -19,19 +19,8 @@ _MOST = 50
 _WORDS_CHARS = 100
 
 
-class Found(NamedTuple):
-    """A loose end, with the fields of its row."""
-
-    kind: str
-    key: str
-    file: str = ""
-    line: int | None = None
-    definition: str = ""
-    words: str = ""
-
-
-def made_in(own: OwnChanges) -> list[Found]:
-    found: list[Found] = []
+def made_in(own: OwnChanges) -> list[FoundEnd]:
+    found: list[FoundEnd] = []
     for path, pair in own.net.items():
         ends = _new_in(pair) if len(found) < _MOST else []
         if ends and path in own.parts:
@@ -41,7 +30,7 @@ def made_in(own: OwnChanges) -> list[Found]:
     return found[:_MOST]
 
 
-def conflicts_in(pairs: Iterable[Pair]) -> list[Found]:
+def conflicts_in(pairs: Iterable[Pair]) -> list[FoundEnd]:
     """The first conflict marker that each file has gained."""
     return [
         found
@@ -57,14 +46,15 @@ def _new_in(pair: Pair) -> list[syntax.LooseEnd]:
     return []
 
 
-def described(pair: Pair, ends: Sequence[syntax.LooseEnd]) -> Iterator[Found]:
+def described(pair: Pair, ends: Sequence[syntax.LooseEnd]) -> Iterator[FoundEnd]:
     masked = mask(pair.new.text or "") if ends else ""
     for end in ends:
         definition = spelled(end.definition.kind, safe_name(end.definition.label)) if end.definition else ""
         # Words that hold a secret may look harmless without the lines around them.
         is_safe = all(word in masked for word in end.words.split()) or mask(end.words) != end.words
         words = safe_name(end.words, _WORDS_CHARS) if is_safe else ""
-        yield Found(end.kind, end.key, safe_name(pair.path, None), end.line, definition, words)
+        file = safe_name(pair.path, None)
+        yield FoundEnd(kind=end.kind, key=end.key, file=file, line=end.line, definition=definition, words=words)
 
 
 def locate(files: Files, wanted: Iterable[tuple[str, str]]) -> dict[tuple[str, str], int | None]:

@@ -91,7 +91,7 @@ def _loose_ends(turn: Turn, session: Session, branch: str, work: LeftWork) -> li
     for found in work.made:
         if known := ends.get((found.file, found.key)):
             turn.db.delete(known)
-        made = LooseEnd(project_id=session.project_id, session_id=session.id, branch=branch, **found._asdict())
+        made = LooseEnd(project_id=session.project_id, session_id=session.id, branch=branch, **vars(found))
         ends[found.file, found.key] = made
         turn.db.add(made)
     return [end for end in ends.values() if end.line and end.file]

@@ -3,7 +3,6 @@
 from collections import Counter
 from datetime import datetime
 from fractions import Fraction
-from typing import Any
 
 from sqlmodel import col, select
 
@@ -32,7 +31,7 @@ class Generated:
         self._lines = sum(row.taken for row in rows)
         self._yours, self._not_yet, self._gone = self._lines - gone.total(), gone[False], gone[True]
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, object]:
         return {
             "requests": {shape: self._shapes[shape] for shape in SHAPES},
             "pieces": {"taken": self._taken, "dropped": self._dropped},

@@ -5,7 +5,7 @@ A guess is worked out each time it is shown and is in no goal row, so no debrief
 
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
-from typing import Any, Literal
+from typing import Literal
 
 from sqlmodel import col
 
@@ -37,7 +37,7 @@ class Belief:
     expires_at: datetime | None
     superseded: tuple[ReplacedGoal, ...] = ()
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, object]:
         return {
             "text": self.text,
             "basis": self.basis,

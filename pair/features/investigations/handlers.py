@@ -22,7 +22,7 @@ from pair.git.worktrees import folder_for
 from pair.models.run import Check, checks_of, shell_of
 from pair.models.session import latest_session
 from pair.models.setting import settings_of
-from pair.models.task import Task, latest_tasks, next_task_number, unfinished_tasks
+from pair.models.task import Task, latest_tasks, unfinished_tasks
 from pair.models.typed_json import to_stored
 from pair.place import Place
 from pair.privacy.cleaning import cleaned
@@ -161,7 +161,7 @@ def _ask(turn: Turn, project: int, subject: _Subject, authority: str) -> None:
             raise PairError(f"Task {task.number} is on that already. /cancel {task.number} stops it.")
     asks = check is not None and not only_checks(command, was_read_as_tests=bool(test))
     params = Params(command, folder, test, typed=check is None, asks=asks, subject=subject.name)
-    number = next_task_number(turn.db, project)
+    number = Task.next_number(turn.db, project)
     turn.emit(events.Activity(project))
     if not asks:
         reply(turn, project, f"Task {number} runs `{command}` in a scratch worktree. /cancel {number} stops it.")

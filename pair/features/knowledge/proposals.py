@@ -14,7 +14,7 @@ from pair.features.knowledge.events import EntryFound, EntryProposed, ProposalAn
 from pair.features.knowledge.statements import reason_in
 from pair.features.remarks.events import Offered, Withdrawn
 from pair.machines.proposal import PROPOSAL
-from pair.models.knowledge import Proposal, family_of, next_proposal_number, waiting_proposals
+from pair.models.knowledge import Proposal, family_of, waiting_proposals
 from pair.models.remark import pending_moments
 from pair.models.session import live_session
 from pair.phrasing import folded
@@ -68,7 +68,7 @@ def admit_finding(turn: Turn, event: EntryFound) -> None:
     if not _is_known(turn, event.project, event.kind, event.text):
         proposal = Proposal(
             project_id=event.project,
-            number=next_proposal_number(turn.db, event.project),
+            number=Proposal.next_number(turn.db, event.project),
             kind=event.kind,
             text=event.text,
             proposed_at=turn.now,
@@ -96,7 +96,7 @@ def admit(turn: Turn, event: EntryProposed) -> None:
         raise PairError("That is kept already, or waits for the user's yes.")
     if sum(not other.meeting_id for other in waiting) >= _WAITING:
         raise PairError(f"{_WAITING} proposals wait for the user already.")
-    number = next_proposal_number(turn.db, event.project)
+    number = Proposal.next_number(turn.db, event.project)
     proposal = PROPOSAL.create(
         turn,
         Proposal(

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from typing import Any
 
 from sqlmodel import select
 
@@ -44,7 +43,7 @@ class UsageReport:
             self._estimated += call.is_estimate
             self._unpriced += call.cost is None
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, object]:
         return {
             "jobs": {job: asdict(each) for job, each in self._jobs.items()},
             "total": asdict(self._total),

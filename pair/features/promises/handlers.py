@@ -31,7 +31,6 @@ from pair.models.promise import (
     WAITING,
     Promise,
     TimeRequest,
-    next_promise_number,
     open_promises,
     open_time_requests,
     promises_of,
@@ -211,7 +210,7 @@ def _create(turn: Turn, project: int, text: str, source: str, quote: str) -> Pro
     promise = Promise(
         project_id=project,
         session_id=session.id if session else None,
-        number=next_promise_number(turn.db, project),
+        number=Promise.next_number(turn.db, project),
         text=text,
         source=source,
         quote=quote,

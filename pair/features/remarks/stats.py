@@ -45,7 +45,7 @@ class Stats:
         self._seconds = round(sum(hour.seconds for hour in self._hours))
         self._tuning: Tuning = tuning_of(db, config, project.id if project else None, now)
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, object]:
         budget = self._tuning.budget
         return {
             "days": self._days,
@@ -96,7 +96,7 @@ class Stats:
     def _rate(self, count: int) -> Fraction | None:
         return Fraction(count * 3600, self._seconds) if self._seconds >= _RATES_FROM_SECONDS else None
 
-    def _counts(self, remarks: Sequence[Remark]) -> dict[str, Any]:
+    def _counts(self, remarks: Sequence[Remark]) -> dict[str, object]:
         states = Counter(remark.state for remark in remarks)
         counts = {name: states[name] for name in ("useful", "ignored", "seen", "waiting")} | {
             "dismissed": states["noise"]

@@ -20,7 +20,7 @@ from pair.machines.routine import ROUTINE
 from pair.models.database import Db
 from pair.models.routine import Routine, routines_of
 from pair.models.run import shell_of
-from pair.models.task import Task, next_task_number, unfinished_tasks
+from pair.models.task import Task, unfinished_tasks
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
 from pair.readers.command import split_at_semicolons
@@ -163,7 +163,7 @@ def _run(turn: Turn, routine: Routine) -> None:
         raise PairError(
             f"Routine {name} is {runs[0].state} as task {runs[0].number}. /cancel {runs[0].number} stops it."
         )
-    number = next_task_number(turn.db, project)
+    number = Task.next_number(turn.db, project)
     turn.emit(events.Activity(project))
     reply(turn, project, f"Running routine {name} as task {number}. /cancel {number} stops it.")
     turn.emit(TaskAsked(project, f"routine {name}", f"/routine run {name}", RoutineRun(routine.id, routine.seal)))

@@ -1,7 +1,5 @@
 """The status that the chat's header and Neovim's statusline draw."""
 
-from typing import Any
-
 from pair import events
 from pair.engine.contract.status import Status
 from pair.engine.routes import Routes
@@ -57,7 +55,7 @@ def _status(turn: Turn, project: int) -> Status:
     return status
 
 
-def _as_json(turn: Turn, project: int, status: Status) -> dict[str, Any]:
+def _as_json(turn: Turn, project: int, status: Status) -> dict[str, object]:
     model = turn.config.model
     usable = {"useful": status.can_rate, "noise": status.can_rate, "jump": status.can_jump, "back": status.can_go_back}
     return {

@@ -17,7 +17,7 @@ from pair.features.tasks.triggers import TASK_NEWS, TaskInState
 from pair.machines.task import AT_ONCE, BLOCKED_FOR, TASK
 from pair.models.remark import Moment
 from pair.models.session import live_session
-from pair.models.task import UNFINISHED, Task, latest_tasks, next_task_number, unfinished_tasks, why_no_room
+from pair.models.task import UNFINISHED, Task, latest_tasks, unfinished_tasks, why_no_room
 from pair.models.typed_json import to_stored
 from pair.privacy.cleaning import cleaned
 
@@ -142,7 +142,7 @@ def queue(turn: Turn, event: events.TaskAsked) -> None:
     kind = next(kind for kind in turn.live.features.tasks.values() if kind.params is type(event.params))
     task = Task(
         project_id=event.project,
-        number=next_task_number(turn.db, event.project),
+        number=Task.next_number(turn.db, event.project),
         kind=kind.name,
         title=cleaned(event.title),
         authority=cleaned(event.authority),

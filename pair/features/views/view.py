@@ -3,9 +3,6 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 from textwrap import dedent
-from typing import Any
-
-from pydantic import JsonValue
 
 from pair.engine.contract.views import Item, Viewing
 from pair.events import Event
@@ -25,7 +22,7 @@ class View:
     name: str
     # By title. Those with no item are not shown.
     sections: dict[str, list[Item]]
-    goal: JsonValue = None
+    goal: dict[str, object] | None = None
     # To be emitted when a client is shown it.
     shown: tuple[Event, ...] = ()
 
@@ -49,7 +46,7 @@ class View:
                 lines += [(f"{item.mark} {one_line(item.text)}", item), *((f"  {line}", None) for line in under)]
         return lines or [(_EMPTY[self.name], None)]
 
-    def as_json(self, root: Path) -> dict[str, Any]:
+    def as_json(self, root: Path) -> dict[str, object]:
         sections = [
             {"title": title, "items": [_item_json(item, root) for item in items]}
             for title, items in self.sections.items()
@@ -74,7 +71,7 @@ def view_of(name: str, viewing: Viewing) -> View:
     return View(name, sections, goal, tuple(section.shown for section in found if section.shown))
 
 
-def _item_json(item: Item, root: Path) -> dict[str, Any]:
+def _item_json(item: Item, root: Path) -> dict[str, object]:
     return {
         "mark": item.mark,
         "text": one_line(item.text),

@@ -122,8 +122,11 @@ def test_a_masked_or_clipped_command_never_runs(habit, ran, flawed):
 
 def test_a_run_stops_at_the_first_failure_and_is_read_but_is_no_work(habit, ran):
     day = habit().say("/routine edit lint-ship +2 sh red.sh | tail -20").say("/routine accept lint-ship")
-    played = day.close("chat").after(days=1).open("chat").say("/routine run lint-ship").wait(seconds=20).play()
+    played = day.close("chat").after(days=1).open("chat").say("/routine run lint-ship").wait(seconds=20)
+    played = played.say("/working").play()
     assert ran() == ["lint"]
+    [working] = played.said("did not run")
+    assert working.count("sh red.sh") == 1 and "✓ `" in working
     assert played.said("failed: It stopped at step 2 of 3, `sh red.sh | tail -20`: test_wakes fails.")
     assert played.rows("select name, result from 'check'") == [("test_wakes", "red")]
     assert played.rows("select worked_at from session where id = 4") == [(None,)]
