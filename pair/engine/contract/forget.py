@@ -13,6 +13,7 @@ from pair.models.database import Db
 from pair.models.entry import Entry
 from pair.models.machine import Row
 from pair.models.session import Session
+from pair.models.strike import Strike
 
 # What stands in a row in place of words that were struck.
 FORGOTTEN = "[forgotten]"
@@ -43,17 +44,6 @@ class Copies:
 
 
 @dataclass(frozen=True)
-class Strike:
-    """Texts to strike from Pair's copies."""
-
-    texts: Sequence[str]
-    # Also from what the user did or said in these sessions, or with None in all.
-    sessions: Sequence[int] | None = None
-    # A line that only contains one of them is then no copy of it.
-    whole: bool = False
-
-
-@dataclass(frozen=True)
 class Rewording:
     """A text that a model may have worded anew, so that it is struck when any of its `sources` is."""
 
@@ -76,8 +66,8 @@ class Forget:
     # Given a family (a project with its worktrees) and its entries that were forgotten, alone or with a session:
     # deletes what was made from them. An entry that the user named comes first.
     entries_gone: Callable[[Db, int, Sequence[Entry]], Iterable[Strike]] = lambda db, family, gone: ()
-    # Given a family of projects, as the database has them now. It is asked before words are struck, and after.
-    rewordings: Callable[[Db, int], Iterable[Rewording]] = lambda db, family: ()
+    # Those in one row, given its table's name and its id. It is asked before words are struck from the row, and after.
+    rewordings: Callable[[Db, str, int], Iterable[Rewording]] = lambda db, table, row: ()
     # Its tables whose rows can exist without any session. A project that has such a row counts as remembered.
     without_session: Sequence[type[Row]] = ()
     # The events that stop what is under way in a project that is forgotten whole.

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqlmodel import JSON, col, delete, select, text, type_coerce
+from sqlmodel import col, delete
 
-from pair.engine.contract.forget import Forget, Rewording, Strike
+from pair.engine.contract.forget import Forget, Rewording
 from pair.models.database import Db
 from pair.models.entry import Entry
-from pair.models.knowledge import members_of
 from pair.models.note import StoredNote
+from pair.models.strike import Strike
 from pair.search import store
 
 
@@ -19,17 +19,12 @@ def _entries_gone(db: Db, family: int, gone: Sequence[Entry]) -> list[Strike]:
     return []
 
 
-def _rewordings(db: Db, family: int) -> Iterator[Rewording]:
-    # A year's notes may hold 100,000 facts, and building each would keep all events waiting for seconds.
-    ids_and_subjects = text(
-        "(SELECT json_group_array(json_extract(value, '$.id', '$.subject')) FROM json_each(note.facts, '$.facts'))"
-    )
-    query = select(StoredNote.session_id, col(StoredNote.body), type_coerce(ids_and_subjects, JSON))
-    for session, note, pairs in db.exec(query.where(col(StoredNote.project_id).in_(members_of(db, family)))).all():
-        subjects = dict(pairs)
-        for line in (*note.done, *note.open, note.first):
+def _rewordings(db: Db, table: str, row: int) -> Iterator[Rewording]:
+    if table == StoredNote.__tablename__ and (note := db.get(StoredNote, row)):
+        subjects = {fact.id: fact.subject for fact in note.facts.facts}
+        for line in (*note.body.done, *note.body.open, note.body.first):
             cited = (subjects[cite] for cite in line.cites if cite in subjects)
-            yield Rewording(session, line.text, (*cited, *line.said))
+            yield Rewording(note.session_id, line.text, (*cited, *line.said))
 
 
 FORGET = Forget(entries_gone=_entries_gone, rewordings=_rewordings)

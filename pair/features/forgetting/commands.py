@@ -1,6 +1,7 @@
 """`/forget`: what it names, asking first, and leaving the engine with nothing that points at a row that is gone."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 
@@ -22,6 +23,7 @@ from pair.models.knowledge import Forgetting, family_of, members_of
 from pair.models.project import Project
 from pair.models.query_cache import clear_query_cache
 from pair.models.session import LIVE, Session, latest_session, sessions_in
+from pair.models.strike import PendingStrike, Strike
 from pair.models.thought import Thought, last_thoughts
 from pair.phrasing import counted
 from pair.privacy.plain import plain
@@ -33,11 +35,17 @@ _USAGE = "Say /forget N for an entry, /forget note, /forget session [DATE|ID], o
 routes = Routes()
 
 
+@dataclass(frozen=True)
+class _Deleted:
+    summary: str
+    strikes: list[Strike]
+
+
 class _WorkStopped(events.InProject):
     """What was under way has stopped, so the rows can go. `forget` deletes them, and says what went."""
 
     family: int
-    forget: Callable[[], str]
+    forget: Callable[[], _Deleted]
 
 
 @routes.command(
@@ -69,7 +77,7 @@ def forget(turn: Turn, project: int, argument: str) -> None:
         target, action = f"session {key}", partial(_forget_session, turn, family, key, name)
     elif first.lower() == "note" and not rest:
         target, warning = "", ""
-        action = partial(_forget_thought, turn, family, _last_thought(turn, project))
+        action = partial(_forget_thought, turn, _last_thought(turn, project))
     else:
         target, warning = "", ""
         action = partial(_forget_entry, turn, _entry_named(turn, family, " ".join([first, *rest])))
@@ -126,26 +134,27 @@ def _session_named(turn: Turn, project: int, name: str) -> tuple[str, datetime]:
     return found[0], began[found[0]]
 
 
-def _forget_entry(turn: Turn, entry: Entry) -> str:
+def _forget_entry(turn: Turn, entry: Entry) -> _Deleted:
     name = f"{entry.kind.capitalize()} {entry.number}" if entry.number else f"That {entry.kind} entry"
-    alike = ", ".join(str(other.number) for other in erasing.forget_entry(turn.live.features, turn.db, entry, turn.now))
-    return f"{name} is forgotten." + (f" Its words are also in these entries, which stay: {alike}." if alike else "")
+    strikes, alike = erasing.forget_entry(turn.live.features, turn.db, entry, turn.now)
+    numbers = ", ".join(str(other.number) for other in alike)
+    staying = f" Its words are also in these entries, which stay: {numbers}." if alike else ""
+    return _Deleted(f"{name} is forgotten.{staying}", strikes)
 
 
-def _forget_thought(turn: Turn, family: int, thought: Thought) -> str:
-    name = f"Your line of {clock(thought.at, turn.now)}"
-    erasing.forget_thought(turn.db, family, thought)
-    return f"{name} is forgotten."
+def _forget_thought(turn: Turn, thought: Thought) -> _Deleted:
+    summary = f"Your line of {clock(thought.at, turn.now)} is forgotten."
+    return _Deleted(summary, erasing.forget_thought(turn.db, thought))
 
 
-def _forget_session(turn: Turn, family: int, key: str, name: str) -> str:
+def _forget_session(turn: Turn, family: int, key: str, name: str) -> _Deleted:
     if own := own_session_id(turn.db, family, key):
         turn.cancel(f"debrief:{own}")
-    erasing.forget_session(turn.live.features, turn.db, family, key)
-    return f"{name.capitalize()} is forgotten."
+    strikes = erasing.forget_session(turn.live.features, turn.db, family, key)
+    return _Deleted(f"{name.capitalize()} is forgotten.", strikes)
 
 
-def _forget_project(turn: Turn, family: int, name: str) -> str:
+def _forget_project(turn: Turn, family: int, name: str) -> _Deleted:
     members = members_of(turn.db, family)
     for session in sessions_in(turn.db, "ending", "unnoted"):
         if session.project_id in members:
@@ -157,7 +166,7 @@ def _forget_project(turn: Turn, family: int, name: str) -> str:
         for other in remembered(turn.live.features, turn.db)
         if other.root == root
     ]
-    return f"{name[0].upper()}{name[1:]} is forgotten.{''.join(others)}"
+    return _Deleted(f"{name[0].upper()}{name[1:]} is forgotten.{''.join(others)}", [])
 
 
 @routes.on(_WorkStopped)
@@ -167,14 +176,17 @@ def erase(turn: Turn, event: _WorkStopped) -> None:
         turn.emit_last(event)
         return
     turn.journal.write(turn.db)
-    summary = event.forget()
+    deleted = event.forget()
     turn.db.flush()
     clear_query_cache(turn.db)
     _drop_orphans(turn)
     for member in members_of(turn.db, event.family):
         turn.emit_last(events.Changed(member))
         turn.emit(events.Forgot(member))
-    FORGETTING.fire(turn, FORGETTING.create(turn, Forgetting(project_id=event.project, summary=summary)), "scrub")
+    forgetting = FORGETTING.create(turn, Forgetting(project_id=event.project, summary=deleted.summary))
+    for strike in deleted.strikes:
+        turn.db.add(PendingStrike(project_id=event.project, forgetting_id=forgetting.id, strike=strike))
+    FORGETTING.fire(turn, forgetting, "scrub")
 
 
 def _drop_orphans(turn: Turn) -> None:

@@ -1,23 +1,24 @@
-"""Forgetting an entry, a session or a project: its own rows, and every copy in the other tables.
+"""Forgetting an entry, a session or a project: its own rows go, and the words to strike elsewhere are returned.
 
 Rows are changed behind the ORM's back, so the caller must drop what it has loaded.
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 
 from sqlmodel import col, delete, select, update
 
-from pair.engine.contract.forget import FORGOTTEN, Copies, Rewording, SessionRows
+from pair.engine.contract.forget import Copies, SessionRows
 from pair.engine.feature import Features
-from pair.features.forgetting.striking import Words, project_tables, strike
+from pair.features.forgetting.striking import Words, project_tables
 from pair.models.database import Db
-from pair.models.entry import KNOWLEDGE, Entry, connection_of, knowledge, lines_of, project_slots
+from pair.models.entry import KNOWLEDGE, Entry, connection_of, knowledge, lines_of
 from pair.models.knowledge import members_of, wordings_of
 from pair.models.message import Message
 from pair.models.session import Session
 from pair.models.setting import Settings
+from pair.models.strike import Strike
 from pair.models.thought import Thought
 from pair.search import deleting, store
 from pair.search.search import search
@@ -27,8 +28,8 @@ _ALIKE = 200
 _KEPT_TABLES = ("settings", "forgetting")
 
 
-def forget_entry(features: Features, db: Db, entry: Entry, now: datetime) -> list[Entry]:
-    """Returns the knowledge that stays and has the same words: another entry is the user's to forget."""
+def forget_entry(features: Features, db: Db, entry: Entry, now: datetime) -> tuple[list[Strike], list[Entry]]:
+    """Also returns the knowledge that stays and has the same words: another entry is the user's to forget."""
     family, own = entry.project_id, store.own_session_id(db, entry.project_id, entry.session)
     earlier = wordings_of(db, [entry])
     versions, quotes = [entry.text, *(one.text for one in earlier)], [one.quote for one in earlier]
@@ -39,18 +40,15 @@ def forget_entry(features: Features, db: Db, entry: Entry, now: datetime) -> lis
     originals_of = None if is_said else _with_sequels(db, own)
     test_name = entry.text.rpartition("::")[2] if entry.kind == "test" else None
     named = versions if is_said else []
-    rewordings = _rewordings(features, db, family)
-    _strike(db, family, Words([*_texts(gone), *quotes, test_name], named=named), originals_of, alike)
-    _strike_derived(features, db, family, gone, rewordings)
+    texts = list(filter(None, [*_texts(gone), *quotes, test_name]))
+    strikes = [Strike(texts, originals_of, named=named, slots=alike), *_derived(features, db, family, gone)]
     words = Words([entry.text], named=named)
-    return [other for other in knowledge(db, family) if words.struck(other.paragraph) != other.paragraph]
+    return strikes, [other for other in knowledge(db, family) if words.struck(other.paragraph) != other.paragraph]
 
 
-def forget_thought(db: Db, family: int, thought: Thought) -> None:
-    words = Words([thought.text])
+def forget_thought(db: Db, thought: Thought) -> list[Strike]:
     db.delete(thought)
-    db.flush()
-    _strike(db, family, words, [thought.session_id])
+    return [Strike([thought.text], [thought.session_id])]
 
 
 def rows_of_session(features: Features, db: Db, session: Session) -> SessionRows:
@@ -67,7 +65,7 @@ def _delete_session(features: Features, db: Db, session: Session) -> list[Copies
     return copies
 
 
-def forget_session(features: Features, db: Db, family: int, key: str) -> None:
+def forget_session(features: Features, db: Db, family: int, key: str) -> list[Strike]:
     own = store.own_session_id(db, family, key)
     before = [*lines_of(db, family, key), *knowledge(db, family)]
     typed = (
@@ -80,16 +78,17 @@ def forget_session(features: Features, db: Db, family: int, key: str) -> None:
     gone = [entry for entry in before if entry.id not in staying]
     session = db.get(Session, own) if own else None
     copies = _delete_session(features, db, session) if session else []
-    rewordings = _rewordings(features, db, family)
-    _strike(db, family, Words(text for one in copies for text in one.everywhere), None)
     said = _texts([entry for entry in gone if not (own and entry.kind == "goal")])
     arguments = [re.sub(r"^/\w+", "", text) for text in typed]
     named = [entry.text for entry in gone if entry.kind in KNOWLEDGE]
     slots = {entry.slot for entry in gone}
     named += [text for slot, text in earlier if slot in slots]
-    quoted = [text for one in copies for text in one.words]
-    _strike(db, family, Words([*said, *arguments, *quoted], named=named), sequels)
-    _strike_derived(features, db, family, gone, rewordings)
+    quoted = [text for one in copies for text in one.words if text]
+    return [
+        Strike([text for one in copies for text in one.everywhere if text]),
+        Strike([*said, *arguments, *quoted], sequels, named=named),
+        *_derived(features, db, family, gone),
+    ]
 
 
 def forget_project(db: Db, family: int) -> None:
@@ -103,8 +102,8 @@ def forget_project(db: Db, family: int) -> None:
             connection.executemany(f'DELETE FROM "{table}" WHERE project_id = ?', members)
 
 
-def _texts(entries: Sequence[Entry]) -> list[str | None]:
-    return [text for entry in entries for text in (entry.text, entry.quote, entry.reason, entry.answer)]
+def _texts(entries: Sequence[Entry]) -> list[str]:
+    return [text for entry in entries for text in (entry.text, entry.quote, entry.reason, entry.answer) if text]
 
 
 def _with_sequels(db: Db, session: int | None) -> list[int]:
@@ -115,44 +114,6 @@ def _with_sequels(db: Db, session: int | None) -> list[int]:
     return [session, *db.exec(later)]
 
 
-def _strike(db: Db, family: int, words: Words, originals_of: Collection[int] | None, also: Sequence[int] = ()) -> None:
-    """In the other tables, and in the lines that were indexed from them or whose slots are in `also`."""
-    if not words:
-        return
-    connection = connection_of(db)
-    strike(connection, members_of(db, family), words, originals_of)
-    origin = store.own_prefix(db, family)
-    keys = None if originals_of is None else {f"{origin}{session}" for session in originals_of}
-    own = col(Entry.slot).between(*project_slots(family)) & col(Entry.id).between(origin, f"{origin}~")
-    columns = select(Entry.slot, Entry.text, Entry.goal, Entry.quote)
-    rows = [
-        *db.exec(columns.where(own, Entry.project_id == family)),
-        *db.exec(columns.where(col(Entry.slot).in_(also))),
-    ]
-    likely = [(slot, texts) for slot, *texts in rows if words.may_be_in("\n".join(filter(None, texts)))]
-    for slot in {slot for slot, texts in likely if any(text and words.struck(text) != text for text in texts)}:
-        entry = db.get_one(Entry, slot)
-        if keys is not None and entry.session not in keys and entry.speaker != "pair":
-            continue
-        goal, quote = (text if text and words.struck(text) == text else None for text in (entry.goal, entry.quote))
-        left = [line for line in words.struck(entry.text).split("\n") if line != FORGOTTEN]
-        if entry.kind in KNOWLEDGE:
-            store.amend(db, entry, goal=goal, quote=quote)
-        elif left:
-            store.amend(db, entry, goal=goal, text="\n".join(left))
-        else:
-            db.delete(entry)
-    db.flush()
-
-
-def _rewordings(features: Features, db: Db, family: int) -> set[Rewording]:
-    return {rewording for feature in features for rewording in feature.forget.rewordings(db, family)}
-
-
-def _strike_derived(features: Features, db: Db, family: int, gone: Sequence[Entry], before: set[Rewording]) -> None:
-    """Strike what was made from the entries, and each rewording whose sources have been struck since `before`."""
-    for feature in features:
-        for one in feature.forget.entries_gone(db, family, gone):
-            _strike(db, family, Words(one.texts, whole=one.whole), one.sessions)
-    for rewording in _rewordings(features, db, family) - before:
-        _strike(db, family, Words([rewording.text]), [rewording.session])
+def _derived(features: Features, db: Db, family: int, gone: Sequence[Entry]) -> list[Strike]:
+    """Delete what was made from the entries."""
+    return [strike for feature in features for strike in feature.forget.entries_gone(db, family, gone)]

@@ -6,10 +6,11 @@ The tables are read from the schema, so one that a later feature adds is covered
 import json
 import re
 import sqlite3
-from collections.abc import Collection, Iterable
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from pair.engine.contract.forget import FORGOTTEN
+from pair.models.strike import PendingStrike, Strike
 from pair.phrasing import folded
 from pair.search.terms import UNSPACED, terms
 
@@ -39,10 +40,7 @@ _ORIGINAL_TABLES = (
 
 
 class Words:
-    """Some forgotten texts. With `whole`, a line that only contains one of them is no copy of it.
-
-    `named` are the very things that the user asked to forget, which are looked for inside sentences even when short.
-    """
+    """Some forgotten texts, prepared for finding their copies. `named` and `whole` are as in a `Strike`."""
 
     def __init__(self, texts: Iterable[str | None], *, named: Collection[str] = (), whole: bool = False) -> None:
         telling = _HEAD_CHARS if whole else _TELLING_CHARS
@@ -118,29 +116,58 @@ def project_tables(connection: sqlite3.Connection) -> list[str]:
     return [name for (name,) in connection.execute(query)]
 
 
-def strike(
-    connection: sqlite3.Connection, projects: Collection[int], words: Words, originals_of: Collection[int] | None = None
-) -> None:
-    """Strike `words` from every copy, and from the originals of the sessions `originals_of`, or with None of all."""
-    for table in project_tables(connection) if words else ():
+class Target(NamedTuple):
+    """A strike, and its texts prepared for the search."""
+
+    words: Words
+    strike: Strike
+
+    @classmethod
+    def of(cls, strike: Strike) -> "Target":
+        return cls(Words(strike.texts, named=strike.named, whole=strike.whole), strike)
+
+
+class RowCopy(NamedTuple):
+    """A row that repeats forgotten words: the columns that do, as they are and as they are to be."""
+
+    table: str
+    rowid: int
+    before: dict[str, str]
+    after: dict[str, str]
+
+    def strike(self, connection: sqlite3.Connection) -> None:
+        """It leaves a row that has changed since it was read."""
+        cells = [f'"{column}" = ?' for column in self.before]
+        query = f'UPDATE "{self.table}" SET {", ".join(cells)} WHERE {" AND ".join(cells)} AND rowid = ?'
+        connection.execute(query, (*self.after.values(), *self.before.values(), self.rowid))
+
+
+def copies_in_tables(
+    connection: sqlite3.Connection, projects: Collection[int], targets: Sequence[Target]
+) -> Iterator[RowCopy]:
+    """Pending strikes keep their words, which they need to find their own copies."""
+    for table in (table for table in project_tables(connection) if targets and table != PendingStrike.__tablename__):
         types = dict(connection.execute("SELECT name, type FROM pragma_table_info(?)", (table,)))
         query = f'SELECT rowid, * FROM "{table}" WHERE project_id IN (SELECT value FROM json_each(?))'
-        changes = []
         for rowid, *values in connection.execute(query, (json.dumps(list(projects)),)):
-            if not words.may_be_in("\n".join([value for value in values if isinstance(value, str)])):
-                continue
-            row = dict(zip(types, values, strict=True))
-            spares = (
-                originals_of is not None and row.get("id" if table == "session" else "session_id") not in originals_of
-            )
-            for column, value in row.items():
-                is_original = table in _ORIGINAL_TABLES or row.get("speaker") == "you" or column == "question"
-                if isinstance(value, str) and not (spares and is_original):
-                    struck = _struck_cell(words, column, types[column], value)
-                    if struck != value:
-                        changes.append((column, struck, rowid))
-        for column, struck, rowid in changes:
-            connection.execute(f'UPDATE "{table}" SET "{column}" = ? WHERE rowid = ?', (struck, rowid))
+            stored = "\n".join([value for value in values if isinstance(value, str)])
+            if likely := [target for target in targets if target.words.may_be_in(stored)]:
+                row = dict(zip(types, values, strict=True))
+                if after := _struck_cells(table, types, row, likely):
+                    yield RowCopy(table, rowid, {column: row[column] for column in after}, after)
+
+
+def _struck_cells(table: str, types: dict[str, str], row: dict[str, Any], targets: Sequence[Target]) -> dict[str, str]:
+    """Those that change."""
+    cells = {column: value for column, value in row.items() if isinstance(value, str)}
+    session = row.get("id" if table == "session" else "session_id")
+    for words, strike in targets:
+        spares_originals = strike.sessions is not None and session not in strike.sessions
+        for column, value in cells.items():
+            is_original = table in _ORIGINAL_TABLES or row.get("speaker") == "you" or column == "question"
+            if not (spares_originals and is_original):
+                cells[column] = _struck_cell(words, column, types[column], value)
+    return {column: value for column, value in cells.items() if value != row[column]}
 
 
 def _struck_cell(words: Words, column: str, type_name: str, value: str) -> str:

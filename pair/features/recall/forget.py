@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from sqlmodel import col, delete, select
 
-from pair.engine.contract.forget import FORGOTTEN, Forget, Strike
+from pair.engine.contract.forget import FORGOTTEN, Forget
 from pair.models.database import Db
 from pair.models.entry import Entry
 from pair.models.knowledge import Recollection, members_of
 from pair.models.message import Answer, Message
+from pair.models.strike import Strike
 
 
 def _entries_gone(db: Db, family: int, gone: Sequence[Entry]) -> list[Strike]:

@@ -9,6 +9,7 @@ import pytest
 
 from pair.daemon.features import FEATURES
 from pair.daemon.gateway import Gateway
+from pair.features.forgetting.copies import StrikeCopies
 from pair.features.forgetting.striking import Words
 from pair.models import background_writes, database
 from pair.search.deleting import scrub
@@ -166,6 +167,30 @@ def test_the_rewrite_gives_way_to_what_the_user_says_and_then_finishes(story, mo
     played = story().open("chat").say("/decide zanzibar").say("/forget 1").meanwhile("/decide quokka").play()
 
     assert played.rows("select text from entry where kind = 'decision'") == [("quokka",)]
+    assert holding(played.player.data, "zanzibar") == []
+
+
+def test_the_next_daemon_strikes_the_copies_that_were_left(story):
+    day = story().open("chat").say("/decide zanzibar fronts the queue").say("/recall zanzibar").say("/end")
+    played = day.say("/forget 1").after().restart().say("/first rest").play()
+
+    assert played.states("forgetting") == ["deleted", "scrubbed"]
+    assert holding(played.player.data, "zanzibar") == []
+
+
+def test_a_row_that_changes_during_the_search_keeps_its_change_and_loses_its_copy(story, monkeypatch):
+    def search_then_change(job):
+        found = search(job)
+        with closing(database.connect(job.file)) as connection:
+            connection.execute("UPDATE thought SET text = 'quokka' || char(10) || text WHERE text LIKE 'so %'")
+        return found
+
+    search = StrikeCopies._search
+    monkeypatch.setattr(StrikeCopies, "_search", search_then_change)
+    day = story().open("chat").say("/decide zanzibar fronts the queue").say("so zanzibar fronts the queue, yes?")
+    played = day.say("/forget 1").play()
+
+    assert played.rows("select text from thought") == [("quokka\n[forgotten]",)]
     assert holding(played.player.data, "zanzibar") == []
 
 
