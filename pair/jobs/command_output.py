@@ -1,6 +1,8 @@
 """Turning a finished command into a `Ran` event: its output read, and its secrets masked."""
 
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from pair import limits
@@ -9,7 +11,11 @@ from pair.privacy.cleaning import cleaned, mask_for_output
 from pair.privacy.patterns import patterns_in
 from pair.privacy.plain import plain
 from pair.privacy.quoting import may_quote_private
+from pair.processes.child import ChildFailedError, in_child
 from pair.readers.read import read_run
+
+# One regular expression over this many characters holds the interpreter's lock for about a millisecond.
+_LONG_OUTPUT = 32 * 1024
 
 
 def read_as_event(
@@ -23,6 +29,24 @@ def read_as_event(
     private: tuple[str, ...],
 ) -> Ran:
     """It reads the disk and may take a moment, so call it in a thread."""
+    read = partial(_read, project, root, cwd, command, code, output, route, private)
+    if output and len(output) > _LONG_OUTPUT:
+        # Should the child fail, holding events up is better than losing the run.
+        with suppress(ChildFailedError):
+            return in_child(read)
+    return read()
+
+
+def _read(
+    project: int,
+    root: Path,
+    cwd: Path,
+    command: str,
+    code: int,
+    output: str | bytes | None,
+    route: str,
+    private: tuple[str, ...],
+) -> Ran:
     mask, command = mask_for_output(command), cleaned(command).strip()[: limits.COMMAND_CHARS]
     reading = read_run(command, code, output, cwd, root, mask)
     text = output.decode(errors="replace") if isinstance(output, bytes) else output

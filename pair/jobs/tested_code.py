@@ -50,8 +50,8 @@ def unsettled_in(db: Db, project: int) -> list[Unsettled]:
 async def with_tested_code(ran: Ran, files: Files, unsettled: Sequence[Unsettled]) -> Ran:
     if is_trivial(ran.command) or not (unsettled or ran.reading.red):
         return replace(ran, code=TestedCode())
-    definitions = await asyncio.to_thread(_definitions, ran, files, unsettled)
-    code = TestedCode(definitions, await asyncio.to_thread(files.codes, list(ran.reading.places)))
+    places = list(ran.reading.places)
+    code = await asyncio.to_thread(lambda: TestedCode(_definitions(ran, files, unsettled), files.codes(places)))
     root = files.root
     if (repository := repository_of(root)) is None:
         return replace(ran, code=code)

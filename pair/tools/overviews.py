@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from pair import limits, syntax
 from pair.errors import PairError
 from pair.place import Place
-from pair.syntax.child import ParserFailedError, in_child
+from pair.processes.child import ChildFailedError, in_child
 from pair.tools.git_reads import Git
 from pair.tools.paths import inside
 from pair.tools.reading import lines_of, path_choices
@@ -74,7 +74,7 @@ def outline_tool(
         text = "\n".join(unmasked or [])
         try:
             spans = await asyncio.to_thread(in_child, partial(syntax.definition_spans, file, text))
-        except ParserFailedError:
+        except ChildFailedError:
             raise PairError(f"{file} cannot be parsed.") from None
         if on_read:
             on_read(Place(file, 1), lines)

@@ -13,7 +13,7 @@ from pair.phrasing import clipped
 from pair.privacy.cleaning import cleaned_line
 from pair.privacy.masking import MASK, mask
 from pair.privacy.plain import plain
-from pair.syntax.child import ParserFailedError, in_child
+from pair.processes.child import ChildFailedError, in_child
 from pair.syntax.reading import is_docs
 from pair.workspace.files import Files
 
@@ -59,7 +59,7 @@ def changes_in(pairs: Iterable[Pair]) -> list[CodeChange]:
             only_named.append(pair)
     try:
         found = in_child(partial(syntax.compare, list(readable.values()))) if readable else []
-    except ParserFailedError:
+    except ChildFailedError:
         found = []
         only_named += [Pair(path, UNKNOWN, UNKNOWN) for path in readable]
 

@@ -20,8 +20,8 @@ from pair.git.runner import GitError
 from pair.models.changes import Code, FoundEnd, Purpose
 from pair.models.code_change import CodeChange, spelled
 from pair.place import Place
+from pair.processes.child import ChildFailedError, in_child
 from pair.repository import repository_of
-from pair.syntax.child import ParserFailedError, in_child
 from pair.workspace.files import Files
 
 _UNMERGED = ("UU", "AA", "AU", "UA", "DU", "UD", "DD")
@@ -148,7 +148,7 @@ class ReadChanges:
         standing = [change for change in changes if change.file in net and net[change.file].new.text is not None]
         edits = [place for place in self.edited if any(change.file == place.file for change in standing)]
         for place in edits[:_CODED_PLACES]:
-            with suppress(ParserFailedError):
+            with suppress(ChildFailedError):
                 name = in_child(partial(syntax.definition_at, place.file, net[place.file].new.text or "", place.line))
                 if name and any(
                     change.file == place.file and change.name in (safe_name(name.label), *name.within)

@@ -12,7 +12,7 @@ from pair.features.changes.versions import current
 from pair.models.changes import FoundEnd
 from pair.models.code_change import spelled
 from pair.privacy.masking import mask
-from pair.syntax.child import ParserFailedError, in_child
+from pair.processes.child import ChildFailedError, in_child
 from pair.workspace.files import Files
 
 _MOST = 50
@@ -41,7 +41,7 @@ def conflicts_in(pairs: Iterable[Pair]) -> list[FoundEnd]:
 
 def _new_in(pair: Pair) -> list[syntax.LooseEnd]:
     if pair.differs and (texts := pair.texts()):
-        with suppress(ParserFailedError):
+        with suppress(ChildFailedError):
             return in_child(partial(syntax.loose_ends, pair.path, texts.old, texts.new))
     return []
 
@@ -66,7 +66,7 @@ def locate(files: Files, wanted: Iterable[tuple[str, str]]) -> dict[tuple[str, s
     for path in keys:
         version = current(files, path)
         if version.text is not None or not version.exists:
-            with suppress(ParserFailedError):
+            with suppress(ChildFailedError):
                 lines = in_child(partial(syntax.locate_loose_ends, path, version.text, keys[path]))
                 if len(lines) < len(keys[path]) and version.text and (masked := mask(version.text)) != version.text:
                     # It may have been found in the masked text.

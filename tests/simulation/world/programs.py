@@ -12,8 +12,7 @@ from unittest import mock
 
 from pair.features.changes import jobs as change_jobs
 from pair.git import history, objects, project, runner
-from pair.processes import command_line
-from pair.syntax import child
+from pair.processes import child, command_line
 from pair.tools import git_reads, masked_commands, programs, trying
 from tests.simulation.world.jobs import running
 from tests.simulation.world.project import SOURCES
