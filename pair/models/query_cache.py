@@ -1,17 +1,17 @@
 """Answers that nearly every event asks for, kept between events for as long as the rows behind them stand.
 
 A query through the ORM costs about half a millisecond, and an event has five. Nobody has to say that an answer is out
-of date: the database session's own events drop it. Deleting anything and a bulk update drop all answers,
-since cascades change rows that the session does not hear of.
+of date: the database session's own events drop it. A deletion or a bulk update drops the answers from its table,
+and from those that refer to it, since cascades change rows that the session does not hear of.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import event
-from sqlalchemy.orm import ORMExecuteState, object_session
+from sqlalchemy import Table, UpdateBase, event
+from sqlalchemy.orm import ORMExecuteState, Session, object_session
 
 from pair.models.database import Db
 
@@ -21,6 +21,8 @@ T = TypeVar("T")
 _MOST_ANSWERS = 64
 # By table: what to do when a row of it is added.
 _on_add: dict[type, list[Callable[[Db, Any], None]]] = defaultdict(list)
+# By table: the queries that read it.
+_readers: dict[Table, set[object]] = defaultdict(set)
 
 
 def cached_query(*columns: Any) -> Callable[[Callable[Concatenate[Db, P], T]], Callable[Concatenate[Db, P], T]]:
@@ -40,6 +42,7 @@ def cached_query(*columns: Any) -> Callable[[Callable[Concatenate[Db, P], T]], C
         for column in columns:
             event.listen(column, "set", on_set)
             _on_add[column.class_].append(drop)
+            _readers[column.class_.__table__].add(query)
 
         @wraps(query)
         def ask(db: Db, /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -62,6 +65,7 @@ def cached_rows(owner: Any) -> Callable[[Callable[..., Iterable[T]]], Callable[.
                 rows.append(row)
 
         _on_add[owner.class_].append(join)
+        _readers[owner.class_.__table__].add(query)
 
         @wraps(query)
         def ask(db: Db, key: int, *args: object) -> list[T]:
@@ -103,11 +107,29 @@ def _added(db: Db, row: object) -> None:
 
 
 @event.listens_for(Db, "persistent_to_deleted")
-def _drop_all(db: Db, _: object) -> None:
-    db.info.clear()
+def _deleted(db: Db, row: Any) -> None:
+    _drop_answers(db, row.__table__)
 
 
 @event.listens_for(Db, "do_orm_execute")
-def _executed(statement: ORMExecuteState) -> None:
-    if not statement.is_select:
-        statement.session.info.clear()
+def _executed(execution: ORMExecuteState) -> None:
+    statement = execution.statement
+    if isinstance(statement, UpdateBase):
+        _drop_answers(execution.session, statement.entity_description["table"])
+    elif not execution.is_select:
+        execution.session.info.clear()
+
+
+def _drop_answers(db: Session, changed: Table) -> None:
+    for table, queries in _readers.items():
+        for query in queries if changed in _with_parents(table) else ():
+            db.info.pop(query, None)
+
+
+@cache
+def _with_parents(table: Table) -> list[Table]:
+    """It, and the tables from which a cascade can reach it."""
+    found = [table]
+    for one in found:
+        found += {key.column.table for key in one.foreign_keys}.difference(found)
+    return found

@@ -102,18 +102,18 @@ class ActiveHour(SQLModel, table=True):
 
 
 def live_session(db: Db, project: int) -> Session | None:
-    newest = _newest_session(db, project)
+    newest = newest_session(db, project)
     return newest if newest and newest.state in LIVE else None
 
 
 def current_branch(db: Db, project: int) -> str | None:
     """The branch that Pair last saw checked out."""
-    newest = _newest_session(db, project)
+    newest = newest_session(db, project)
     return newest.branch if newest else None
 
 
 @cached_query(Session.project_id)
-def _newest_session(db: Db, project: int) -> Session | None:
+def newest_session(db: Db, project: int) -> Session | None:
     return latest_session(db, project)
 
 

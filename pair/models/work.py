@@ -57,8 +57,8 @@ def _touches_at_hand(db: Db, session: int) -> Iterable[Touch]:
 
 def touches_of(db: Db, sessions: Iterable[int]) -> list[Touch]:
     """The latest edited first."""
-    query = select(Touch).where(col(Touch.session_id).in_(list(sessions)))
-    return list(db.exec(query.order_by(col(Touch.edited_at).desc(), col(Touch.id).desc())))
+    touches = (touch for session in set(sessions) for touch in _touches_at_hand(db, session))
+    return sorted(touches, key=lambda touch: (bool(touch.edited_at), touch.edited_at, touch.id), reverse=True)
 
 
 def recent_subjects(db: Db, project: int) -> dict[str, str]:
@@ -69,5 +69,10 @@ def recent_subjects(db: Db, project: int) -> dict[str, str]:
 
 def commits_of(db: Db, sessions: Iterable[int]) -> list[Commit]:
     """Newest first."""
-    query = select(Commit).where(col(Commit.session_id).in_(list(sessions)))
-    return list(db.exec(query.order_by(col(Commit.id).desc())))
+    commits = (commit for session in set(sessions) for commit in _commits_at_hand(db, session))
+    return sorted(commits, key=lambda commit: commit.id, reverse=True)
+
+
+@cached_rows(Commit.session_id)
+def _commits_at_hand(db: Db, session: int) -> Iterable[Commit]:
+    return db.exec(select(Commit).where(Commit.session_id == session))

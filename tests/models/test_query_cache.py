@@ -94,6 +94,17 @@ def test_a_deleted_row_is_gone(db, remove):
     assert checks_of(db, 1) == []
 
 
+@pytest.mark.parametrize("remove", [lambda db, check: db.delete(check), lambda db, check: db.exec(delete(Check))])
+def test_a_deletion_leaves_the_answers_from_other_tables(db, remove):
+    session, statements = add_session(db), []
+    check = add_check(db, session, "a")
+    assert (live_session(db, 1), keys(db, session)) == (session, ["a"])
+    remove(db, check)
+    event.listen(db.get_bind(), "before_cursor_execute", lambda *call: statements.append(call[2].split()[0]))
+    assert live_session(db, 1) == session
+    assert "SELECT" not in statements
+
+
 def test_a_row_that_was_rolled_back_is_gone(db):
     session = add_session(db)
     db.commit()

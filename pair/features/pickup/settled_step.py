@@ -5,12 +5,12 @@ from pair.models.database import Db
 from pair.models.facts import Fact
 from pair.models.note import StoredNote
 from pair.models.run import Run, checks_of, latest_runs
-from pair.models.session import latest_session
+from pair.models.session import newest_session
 from pair.models.work import commits_of, touches_of
 
 
 def is_settled(db: Db, note: StoredNote) -> bool:
-    session = latest_session(db, note.project_id)
+    session = newest_session(db, note.project_id)
     if session is None or session.id == note.session_id:
         return False
     facts = [fact for fact in note.facts.facts if fact.id in note.body.first.cites]
