@@ -14,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from recall import generate
-from workday import editor_in, histories
+from workday import editor_in, histories, milliseconds_to_commit
 
 from pair import paths
 from pair.daemon import client
@@ -28,9 +28,8 @@ def measure(name: str, editor: client.Connection, root: Path, work: Callable[[],
     worker, waits, began = threading.Thread(target=work), [], time.perf_counter()
     worker.start()
     while worker.is_alive():
-        sent = time.perf_counter()
-        editor.request({"type": "edit", "file": str(root / "src/part_0.py"), "hunks": [_HUNK]})
-        waits.append(1000 * (time.perf_counter() - sent))
+        edit = {"type": "edit", "file": str(root / "src/part_0.py"), "hunks": [_HUNK]}
+        waits.append(milliseconds_to_commit(editor, edit))
         worker.join(0.05 if len(waits) % BURST_EDITS else PAUSE_SECONDS)
     slow = sum(wait > 50 for wait in waits)
     seconds = time.perf_counter() - began
@@ -66,6 +65,7 @@ def main() -> None:
         measure(f"importing {lines:,} lines", editor, root, import_history)
         command("decide Keep the queue in SQLite")()
         measure("forgetting an entry", editor, root, command("forget 1"))
+        measure("forgetting a session", editor, root, command("forget session --yes"))
 
 
 if __name__ == "__main__":

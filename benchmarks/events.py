@@ -1,18 +1,10 @@
 """What an event costs, from the client's write to the `ack` that follows its commit."""
 
 import statistics
-import time
 from collections import defaultdict
 from pathlib import Path
 
-from workday import DAY_EVENTS, editor_in, histories, messages
-
-from pair.daemon import client
-
-
-def _read_until(editor: client.Connection, kind: str) -> None:
-    while editor.receive()["type"] != kind:
-        pass
+from workday import DAY_EVENTS, editor_in, histories, messages, milliseconds_to_commit
 
 
 def _p99(found: list[float]) -> float:
@@ -23,11 +15,7 @@ def time_events(root: Path, history: str) -> None:
     times = defaultdict(list)
     with editor_in(root) as (editor, _):
         for message in messages(root, DAY_EVENTS):
-            began = time.perf_counter()
-            editor.send(message)
-            _read_until(editor, "ack")
-            times[message["type"]].append(1000 * (time.perf_counter() - began))
-            _read_until(editor, "done")
+            times[message["type"]].append(milliseconds_to_commit(editor, message))
     every = [milliseconds for kind in times.values() for milliseconds in kind]
     slow = sum(milliseconds > 5 for milliseconds in every)
     print(f"with {history}: p99 {_p99(every):.1f} ms (target 5); {slow} of {len(every)} events took more than 5 ms")

@@ -6,6 +6,7 @@ import os
 import random
 import sqlite3
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
@@ -131,6 +132,18 @@ def editor_in(root: Path) -> Iterator[tuple[client.Connection, psutil.Process]]:
             editor.request({"type": "command", "text": "end"})
     finally:
         client.stop()
+
+
+def milliseconds_to_commit(editor: client.Connection, message: client.Json) -> float:
+    """Until the `ack` that follows the commit. The `done` after it also waits for the jobs that the message started."""
+    began = time.perf_counter()
+    editor.send(message)
+    while editor.receive()["type"] != "ack":
+        pass
+    waited = 1000 * (time.perf_counter() - began)
+    while editor.receive()["type"] != "done":
+        pass
+    return waited
 
 
 def messages(root: Path, steps: int) -> Iterator[client.Json]:
