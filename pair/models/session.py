@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import Column
@@ -81,9 +82,15 @@ class ReplacedGoal:
     by: str
 
 
+class GoalSource(StrEnum):
+    YOU = "you"
+    LAST_SESSION = "the last session"
+    BRANCH = "the branch"
+
+
 class Goal(InSession, Stateful, table=True):
     text: str | None = None
-    # `the branch`, `the board task HKD-7`, `you` or `the last session`.
+    # A `GoalSource`, or a task such as `the board task HKD-7`.
     source: str | None = None
     set_at: datetime | None = None
     # The goals and guesses that it replaced, oldest first.
@@ -92,7 +99,7 @@ class Goal(InSession, Stateful, table=True):
     )
 
     def __str__(self) -> str:
-        return f"Goal: {self.text}" if self.source == "you" else f"Goal, from {self.source}: {self.text}"
+        return f"Goal: {self.text}" if self.source == GoalSource.YOU else f"Goal, from {self.source}: {self.text}"
 
 
 class ActiveHour(SQLModel, table=True):

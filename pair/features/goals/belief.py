@@ -14,7 +14,7 @@ from pair.engine.contract.forget import FORGOTTEN
 from pair.models.database import Db
 from pair.models.meeting import takeover_ends
 from pair.models.run import red_checks
-from pair.models.session import Goal, ReplacedGoal, Session, chain, goal_of, last_worked, latest_session
+from pair.models.session import Goal, GoalSource, ReplacedGoal, Session, chain, goal_of, last_worked, latest_session
 from pair.models.task import unfinished_tasks
 from pair.models.work import commits_of, touches_of
 from pair.phrasing import first_few
@@ -49,7 +49,7 @@ class Belief:
 
 
 def basis_of(goal: Goal) -> Basis:
-    return "stated" if goal.source in ("you", "the last session") else "observed"
+    return "stated" if goal.source in (GoalSource.YOU, GoalSource.LAST_SESSION) else "observed"
 
 
 def belief_of(db: Db, config: Config, project: int, now: datetime) -> Belief | None:
@@ -68,12 +68,13 @@ def _held(db: Db, config: Config, session: Session, goal: Goal, now: datetime) -
         ends_at = takeover_ends(db, session.project_id, ends_at, now)
     if not goal.text or now >= ends_at:
         return None
-    why = {
-        "you": f"You said so at {clock(goal.set_at or now, now)}",
-        "the last session": "You said so in the last session",
-        "the branch": f"From the branch {session.branch or ''}".rstrip(),
-    }.get(goal.source or "", f"From {goal.source}")
-    confidence = 1.0 if is_stated else 0.7 if goal.source == "the branch" else 0.9
+    reasons: dict[str | None, str] = {
+        GoalSource.YOU: f"You said so at {clock(goal.set_at or now, now)}",
+        GoalSource.LAST_SESSION: "You said so in the last session",
+        GoalSource.BRANCH: f"From the branch {session.branch or ''}".rstrip(),
+    }
+    why = reasons.get(goal.source, f"From {goal.source}")
+    confidence = 1.0 if is_stated else 0.7 if goal.source == GoalSource.BRANCH else 0.9
     return Belief(goal.text, basis_of(goal), confidence, (why,), ends_at, tuple(goal.superseded))
 
 

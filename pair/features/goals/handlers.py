@@ -11,7 +11,7 @@ from pair.features.goals.belief import basis_of, guess_of
 from pair.features.goals.jobs import GoalLookedUp, find_goal
 from pair.jobs.call import Call
 from pair.machines.goal import GOAL
-from pair.models.session import LIVE, Goal, ReplacedGoal, Session, chain, goal_of, live_session, sessions_in
+from pair.models.session import LIVE, Goal, GoalSource, ReplacedGoal, Session, chain, goal_of, live_session, sessions_in
 from pair.phrasing import sentence
 from pair.privacy.cleaning import cleaned_line
 
@@ -48,7 +48,11 @@ def _set(goal: Goal, turn: Turn, text: str | None, source: str | None) -> None:
     changed = text != goal.text
     if changed and goal.text:
         _supersede(
-            goal, turn, goal.text, basis_of(goal), source or ("you" if goal.state == "declined" else "the branch")
+            goal,
+            turn,
+            goal.text,
+            basis_of(goal),
+            source or (GoalSource.YOU if goal.state == "declined" else GoalSource.BRANCH),
         )
     goal.text, goal.source, goal.set_at = text, source, turn.now
     if changed:
@@ -64,7 +68,7 @@ def _correct_guess(goal: Goal, turn: Turn, text: str) -> None:
     session = turn.db.get_one(Session, goal.session_id)
     guess = guess_of(turn.db, turn.config, session, turn.now) if not goal.text else None
     if guess and guess.text != text:
-        _supersede(goal, turn, guess.text, guess.basis, "you")
+        _supersede(goal, turn, guess.text, guess.basis, GoalSource.YOU)
         turn.emit_last(events.Changed(goal.project_id))
 
 
@@ -80,7 +84,7 @@ def begin(turn: Turn, event: events.SessionStarted) -> None:
     earlier = chain(turn.db, turn.db.get_one(Session, event.session))[:-1]
     if earlier and (before := goal_of(turn.db, earlier[-1])).state == "stated":
         GOAL.fire(turn, goal, "name")
-        _set(goal, turn, before.text, "the last session")
+        _set(goal, turn, before.text, GoalSource.LAST_SESSION)
         goal.superseded = before.superseded
 
 
@@ -88,7 +92,7 @@ def begin(turn: Turn, event: events.SessionStarted) -> None:
 def greet(turn: Turn, event: events.Greeting) -> None:
     session = turn.db.get_one(Session, event.session)
     goal = goal_of(turn.db, session)
-    if goal.source == "the last session":
+    if goal.source == GoalSource.LAST_SESSION:
         say(turn, event.project, str(goal), "goal")
     elif session.fresh:
         # Last, so that a goal given with `/new` is in before the chat would ask for one.
@@ -139,7 +143,7 @@ def given(turn: Turn, event: events.GoalGiven) -> None:
         announce(turn, event.project, "No goal for now. /goal TEXT sets one.", "goal")
     else:
         GOAL.fire(turn, goal, "name")
-        _set(goal, turn, text, "you")
+        _set(goal, turn, text, GoalSource.YOU)
         announce(turn, event.project, str(goal), "goal")
 
 

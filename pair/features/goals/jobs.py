@@ -5,6 +5,7 @@ from pathlib import Path
 from pair.events import InSession
 from pair.features.goals import board, branch_names
 from pair.git import history
+from pair.models.session import GoalSource
 from pair.repository import repository_of
 
 
@@ -21,4 +22,4 @@ async def find_goal(project: int, session: int, root: Path, board_program: str |
     checkout = repository.main_checkout
     if board_program and (task := await board.find_task(board_program, checkout, checkout.name, branch)):
         return GoalLookedUp(project, session, task.title, f"the board task {task.id}")
-    return GoalLookedUp(project, session, branch_names.goal_of(branch), "the branch")
+    return GoalLookedUp(project, session, branch_names.goal_of(branch), GoalSource.BRANCH)
