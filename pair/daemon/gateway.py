@@ -27,12 +27,13 @@ from pair.jobs.runner import Runner
 from pair.models.database import explain, is_storage_fault
 from pair.models.message import last_message_id
 from pair.privacy.plain import plain
+from pair.shells.running_panes import OutputSoFar
 from pair.shells.spool import CommandEnded
 
 log = logging.getLogger(__name__)
 
 _TELL_AGAIN_SECONDS = 600
-_IN_ORDER = (protocol.Hello, protocol.Line, protocol.Run, protocol.RunStarted)
+_IN_ORDER = (protocol.Hello, protocol.Line, protocol.Run, protocol.RunStarted, protocol.Output)
 _LONG_RUN_BYTES = 16 * 1024
 # More than this, and a client that sends outputs faster than they are read has to wait.
 _MOST_READINGS = 8
@@ -100,7 +101,8 @@ class Gateway:
             if client.kind and error.request is not None:
                 self.send(client.id, {"type": "done", "id": error.request})
             return bool(client.kind)
-        if may_return_early and client.kind and isinstance(message, protocol.Run) and len(raw) > _LONG_RUN_BYTES:
+        is_long = isinstance(message, protocol.Run | protocol.Output) and len(raw) > _LONG_RUN_BYTES
+        if may_return_early and client.kind and is_long:
             reading = asyncio.create_task(self._answer(client, message))
             self._reading.add(reading)
             reading.add_done_callback(self._reading.discard)
@@ -144,6 +146,11 @@ class Gateway:
                 return await self._hello(client, message)
             case protocol.RunStarted():
                 self._tracker.started(shell, message.command, self._folder(client, message.cwd))
+            case protocol.Output():
+                cwd = self._folder(client, message.cwd)
+                await self._tracker.printed(
+                    OutputSoFar(message.command, cwd, message.text, message.hidden, message.in_shell)
+                )
             case protocol.Run(exit=int(code)):
                 cwd = self._folder(client, message.cwd)
                 ended = CommandEnded(

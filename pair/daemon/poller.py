@@ -14,6 +14,7 @@ from pair.engine.live import Live
 from pair.engine.loop import Engine
 from pair.errors import PairError
 from pair.models.database import is_storage_fault
+from pair.shells.running_panes import RunningPanes
 from pair.shells.spool import CommandEnded, CommandStarted, Spool
 
 log = logging.getLogger(__name__)
@@ -40,6 +41,7 @@ class Poller:
         self._config_file = config_file
         self._last_good = fallback
         self._spool = spool
+        self._panes = RunningPanes()
         self._shells_busy_until = 0.0
         self._has_read_config = False
         self._config_stamp: Stamp = None
@@ -48,6 +50,8 @@ class Poller:
     @property
     def pause_seconds(self) -> float:
         """Waking is most of what an idle daemon costs, so it looks less often while no shell is in use."""
+        if self._panes.is_following:
+            return 0.4
         return 0.5 if time.monotonic() < self._shells_busy_until else 1.0
 
     async def look(self) -> None:
@@ -56,6 +60,8 @@ class Poller:
             self._engine.handle(events.ConfigChanged())
         if self._spool:
             await self._pass_on(await self._spool.drain())
+            for output in await self._panes.changed(self._spool.running):
+                await self._tracker.printed(output)
         self._poll_sources()
 
     async def _pass_on(self, records: Sequence[CommandStarted | CommandEnded]) -> None:

@@ -130,6 +130,15 @@ class RunStarted(Request):
     cwd: AbsolutePath | None = None
 
 
+class Output(Request):
+    type: Literal["output"]
+    command: str
+    cwd: AbsolutePath | None = None
+    text: str
+    hidden: bool = False
+    in_shell: bool = False
+
+
 class Run(Request):
     type: Literal["run"]
     command: str
@@ -175,6 +184,7 @@ Message = (
     | Goto
     | Diagnostics
     | RunStarted
+    | Output
     | Run
     | Rate
     | View

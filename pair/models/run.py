@@ -17,6 +17,8 @@ from pair.readers.reading import Measure
 
 # The routes of the commands that Pair starts. They are read like any other, but are not the user's activity.
 OWN_ROUTES = ("save", "race", "routine", "rerun")
+# A watcher's cycle is the user's run, but they did not type it just now, and its command would never end.
+UNTYPED_ROUTES = (*OWN_ROUTES, "watch")
 # Of one run, the failures that are kept by name. The rest are counted.
 KEPT_FAILURES = 200
 _TEST_RUNS = 500
@@ -113,7 +115,7 @@ def _runs_at_hand(db: Db, session: int) -> list[Run]:
 
 def shell_of(db: Db, project: int, command: str) -> str | None:
     """The shell in which the user last ran `command`. Empty when that is not known, and None if they never did."""
-    theirs = Run.project_id == project, Run.command == command, col(Run.route).not_in(OWN_ROUTES)
+    theirs = Run.project_id == project, Run.command == command, col(Run.route).not_in(UNTYPED_ROUTES)
     run = db.exec(select(Run).where(*theirs).order_by(col(Run.id).desc()).limit(1)).first()
     if run is None:
         return None
@@ -124,7 +126,7 @@ def shell_of(db: Db, project: int, command: str) -> str | None:
 def user_test_commands(db: Db, project: int) -> list[tuple[str, str]]:
     """The latest different ones, each with its folder."""
     query = select(Run.command, Run.folder).where(
-        Run.project_id == project, Run.kind == "tests", col(Run.route).not_in(OWN_ROUTES)
+        Run.project_id == project, Run.kind == "tests", col(Run.route).not_in(UNTYPED_ROUTES)
     )
     return list(
         dict.fromkeys(

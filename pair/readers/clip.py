@@ -30,6 +30,11 @@ class Clip:
         head_end, tail_start = head.rfind(b"\n"), tail.find(b"\n", 0, -1) + 1
         return _Bytes((head[:head_end] if head_end >= 0 else head) + GAP + tail[tail_start:])
 
+    def ending(self, size: int) -> str:
+        """The last whole lines that fit in `size` bytes."""
+        kept = self.bytes()
+        return (kept if len(kept) <= size else kept[-size:].partition(b"\n")[2]).decode(errors="replace")
+
     def text(self) -> str:
         return self.bytes().decode(errors="replace")
 

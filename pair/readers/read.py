@@ -34,7 +34,7 @@ _PLACES = 200
 _FRAMES_PER_FAILURE = 200
 
 # Hang-up, Ctrl-C, termination and Ctrl-Z (macOS, Linux), as a shell and as a parent process report them.
-_INTERRUPTED = frozenset({129, 130, 143, 146, 148, -1, -2, -15})
+INTERRUPTED = frozenset({129, 130, 143, 146, 148, -1, -2, -15})
 _CLOSED_PIPE = frozenset({141, -13})
 _CONTAINERS = frozenset({"docker", "docker-compose", "podman", "podman-compose"})
 _CTRL_C = re.compile(r"KeyboardInterrupt$|(?:\^C)?(?:g?make(?:\[\d++\])?: \*\*\* .*Interrupt|signal: interrupt)")
@@ -55,7 +55,7 @@ def read_run(
 ) -> Reading:
     """Read one run. `output` is None when it was not seen. All text in the reading has been through `mask`."""
     command = mask(plain(command))
-    stopped = exit_code in _INTERRUPTED
+    stopped = exit_code in INTERRUPTED
     red_exit = exit_code != 0 and exit_code not in _CLOSED_PIPE and not programs.answers_no(command, exit_code)
     if programs.is_trivial(command):
         # What `cat` or `git log` shows is not a run, however red it looks.

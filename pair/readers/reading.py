@@ -68,6 +68,8 @@ class Reading:
     # What a red run that names no test and no place said was wrong.
     complaint: str = ""
     crash: Crash | None = None
+    # For a watcher's cycle that left tests out, the files that it ran in full.
+    only_files: tuple[str, ...] | None = None
 
     @property
     def failing(self) -> tuple[str, ...]:

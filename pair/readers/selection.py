@@ -30,7 +30,7 @@ class _Options(NamedTuple):
 _DISPLAY = "--verbose --quiet --silent --color --colors --no-color --no-colors"
 _JAVASCRIPT = _Options(
     "--reporter|-R= --reporters= --bail|-b --runInBand|-i --maxWorkers= --coverage --no-coverage --ci --run --no-cache "
-    "--watchAll --json --noStackTrace --full-trace --exit --forceExit --detectOpenHandles --parallel --tap -s "
+    "--watchAll|--watch --json --noStackTrace --full-trace --exit --forceExit --detectOpenHandles --parallel --tap -s "
     "--test-reporter= --test-concurrency= --expand --outputFile= --fail-fast",
     "-t|--testNamePattern= -g|--grep= -f|--fgrep= --testPathPattern|--testPathPatterns= --testPathIgnorePatterns= "
     "-o|--onlyChanged --onlyFailures --changed --shard= --project= --selectProjects= --exclude= --ignore= "

@@ -18,11 +18,13 @@ _LABELS = tuple(
         rf"{_PACKAGE}:[A-Za-z][\w:.-]*+(?:(?<=:)| ++\|)",  # turbo, moon
         rf"{_PACKAGE} [a-z][\w:.-]*+(?<=:)",  # pnpm, bun
         rf"(?:[\d:]{{8}} )?(?!\d){_PACKAGE} *+\|",  # compose, foreman
-        rf"(?:➤ YN0000: )?\[{_PACKAGE}(?::[\w:.-]++)? *+\]:?",  # concurrently, npm-run-all, yarn, task, mise
+        rf"(?:➤ YN0000: )?\[{_PACKAGE}(?::[A-Za-z][\w:.-]*+)? *+\]:?",  # concurrently, npm-run-all, yarn, task, mise
         rf"(?!\d){_PACKAGE}:",  # lerna, nx
     )
 )
-_NOT_A_TASK = re.compile(r"(?i:info|warn(?:ing)?|error|debug|trace|note|fatal|help|fail(?:ed)?|pass(?:ed)?|ok)|gw\d++")
+_NOT_A_TASK = re.compile(
+    r"(?i:info|warn(?:ing)?|error|debug|trace|note|fatal|help|fail(?:ed)?|pass(?:ed)?|ok)|gw\d++|nodemon|ptw|mocha"
+)
 _LINES_OF_A_TASK = 3
 _TASKS = 500
 _SAMPLED_LINES = 400

@@ -13,7 +13,7 @@ _HISTORY_ROWS = 5000
 _TMUX_SECONDS = 1.0
 _STATE = (
     "#{pane_pid} #{cursor_x} #{cursor_y} #{history_size} #{history_limit} #{alternate_on} "
-    "#{&&:#{window_active_clients},#{||:#{pane_active},#{==:#{window_zoomed_flag},0}}}"
+    "#{&&:#{window_active_clients},#{||:#{pane_active},#{==:#{window_zoomed_flag},0}}} #{pane_tty}"
 )
 
 
@@ -28,6 +28,8 @@ class Screen:
     at_margin: bool
     overflowed: bool
     full_screen: bool
+    terminal: str = ""
+    """The pane's device file."""
 
 
 @dataclass(frozen=True)
@@ -36,15 +38,15 @@ class Seen:
     hidden: bool = False
 
 
-async def look(pane: Pane) -> Screen | None:
+async def look(pane: Pane, rows: int = _HISTORY_ROWS) -> Screen | None:
     """What `pane` holds now. None when tmux does not say."""
     ask_state = ["display-message", "-p", "-t", pane.id, _STATE]
     first = await _tmux(pane, ask_state)
-    state = first[0].split() if first else []
+    *state, terminal = first[0].split(" ") if first else [""]
     if len(state) != 7 or not all(number.isdigit() for number in state):
         return None
     process, column, row, history, history_limit, alternate, visible = map(int, state)
-    ask_text = ["capture-pane", "-p", "-J", "-t", pane.id, "-S", f"-{_HISTORY_ROWS}", "-E", str(row)]
+    ask_text = ["capture-pane", "-p", "-J", "-t", pane.id, "-S", f"-{rows}", "-E", str(row)]
     second = await _tmux(pane, [*ask_text, ";", *ask_state])
     if not second:
         return None
@@ -57,6 +59,7 @@ async def look(pane: Pane) -> Screen | None:
         # tmux drops a tenth of a full history at a time.
         overflowed=history >= min(_HISTORY_ROWS, history_limit * 0.9),
         full_screen=bool(alternate),
+        terminal=terminal,
     )
 
 
@@ -70,8 +73,7 @@ async def _tmux(pane: Pane, arguments: list[str]) -> list[str]:
 
 def read(screen: Screen, written: list[Record]) -> dict[Record, Seen] | None:
     """What can be told about each `end` among the records `written` in a pane. None means: look again."""
-    # Every program started in a pane inherits $TMUX_PANE, also one that is a terminal of its own.
-    written = [record for record in written if _session(record.pid) == screen.process]
+    written = [record for record in written if is_in(screen, record)]
     if not any(record.kind == "end" for record in written):
         return {}
     turns = _turns(written)
@@ -99,8 +101,9 @@ def _turns(written: list[Record]) -> list[Record]:
     return turns
 
 
-def _session(pid: int) -> int | None:
+def is_in(screen: Screen, record: Record) -> bool:
+    """Whether the record's shell prints to this screen. A terminal that was started there inherits $TMUX_PANE too."""
     try:
-        return os.getsid(pid)
+        return os.getsid(record.pid) == screen.process
     except OSError:
-        return None
+        return False

@@ -52,6 +52,13 @@ def outputs(lines: list[str], commands: list[str | None], running: bool, overflo
     return found
 
 
+def since_typed(text: str, command: str) -> str:
+    """What a command that still runs has printed. That is all of `text` once the typed line is cleared or has left."""
+    ending = re.escape(command.rpartition("\n")[2].strip())
+    # A prompt on the right may follow it.
+    return re.split(rf"(?m) {ending}(?: *+|  .*+)$", text)[-1]
+
+
 def _find(lines: list[str], end: int, command: str, next_prompt: str) -> _Typed | None:
     letters = [letter for letter in command if letter not in _LAYOUT]
     for last in range(end - 1, -1, -1):

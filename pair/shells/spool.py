@@ -94,6 +94,11 @@ class Spool:
             replaced.file.close()
         self._replaced, self._batch, self._running = [], [], {}
 
+    @property
+    def running(self) -> list[Record]:
+        """The `start` of each command that had not ended at the last `drain`."""
+        return list(self._running.values())
+
     async def drain(self) -> list[CommandStarted | CommandEnded]:
         """What the shells did since the last call, in order. Hooks fall silent a minute after the last call."""
         async with self._draining:

@@ -40,6 +40,8 @@ end
 local function topic_of(message)
   if message.type == "activity" then
     return message.kind
+  elseif message.type == "output" then
+    return message.type .. message.cwd .. message.command
   elseif message.type == "cursor" or message.type == "diagnostics" then
     return message.type .. tostring(message.moved) .. message.file
   end

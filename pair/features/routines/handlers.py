@@ -16,7 +16,7 @@ from pair.features.routines.triggers import ROUTINE_FOUND, ProposedRoutine
 from pair.jobs.call import Call
 from pair.machines.routine import ROUTINE, is_whole
 from pair.models.routine import Routine, digest, routines_of
-from pair.models.run import OWN_ROUTES
+from pair.models.run import UNTYPED_ROUTES
 from pair.models.session import Session, live_session
 from pair.readers.programs import is_trivial
 from pair.readers.scope import Invocation
@@ -74,7 +74,7 @@ def _mine(turn: Turn, event: events.InSession, is_over: bool) -> None:
 def mine_after_run(turn: Turn, event: events.RunStored) -> None:
     """Look for a routine again, but only after a command that could complete a sequence. Most runs cost nothing."""
     ran = event.ran
-    if ran.route in OWN_ROUTES or ran.reading.red or is_trivial(ran.command):
+    if ran.route in UNTYPED_ROUTES or ran.reading.red or is_trivial(ran.command):
         return
     awaited = turn.live.project_state(event.project, _Awaited)
     if awaited.session != event.session or Invocation(ran.command, ran.folder) in awaited.commands:

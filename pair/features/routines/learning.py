@@ -10,7 +10,7 @@ from pair.features.routines import sequences
 from pair.features.routines.sequences import Recurring, Streak
 from pair.models.database import Db
 from pair.models.routine import KEPT, Routine, digest, routines_of
-from pair.models.run import OWN_ROUTES, Run
+from pair.models.run import UNTYPED_ROUTES, Run
 from pair.privacy.masking import MASK
 from pair.privacy.stored_commands import why_altered
 from pair.readers.programs import is_trivial, working_steps
@@ -37,7 +37,7 @@ def new_sequence(db: Db, project: int, streaks: list[Streak], live_session: int 
 
 def recent_streaks(db: Db, project: int) -> list[Streak]:
     """The user's latest runs, as streaks. A failure ends one, but an `ls` or a mistyped name does not."""
-    theirs = col(Run.project_id) == project, col(Run.route).not_in(OWN_ROUTES), col(Run.exit) != _NOT_FOUND
+    theirs = col(Run.project_id) == project, col(Run.route).not_in(UNTYPED_ROUTES), col(Run.exit) != _NOT_FOUND
     # Whole rows, with their excerpts and problems, would take megabytes that the daemon never gives back.
     columns = col(Run.session_id), col(Run.at), col(Run.command), col(Run.folder), col(Run.result)
     latest = db.connection().execute(select(*columns).where(*theirs).order_by(col(Run.id).desc()).limit(_RUNS))

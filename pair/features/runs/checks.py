@@ -131,21 +131,26 @@ def _judged(turn: Turn, tests: list[Check], failed: Run | None, run: Run, ran: e
     this, there = Invocation(run.command, run.folder), Invocation(red.command, red.folder)
     is_as_wide = same_command(this, there) or covers(this, there)
     is_unclear = _may_have_run_them(turn, failed, run, there)
+    is_part = reading.only_files is not None
     judged, silent = [], []
     for check in tests:
         covered = is_as_wide or covers(this, there, check.key) or (is_unclear and _ran_all(check, failed, run, code))
+        if reading.only_files is not None:
+            covered = (covered or is_unclear) and check.key.partition(" ")[0] in reading.only_files
         if check.key in passing and not in_other_packages(this, there):
             judged.append((check, "green"))
         elif (covered or is_unclear) and (absence := _absence(check, code)):
             judged.append((check, absence))
         elif covered and reading.complete and (reading.failing or not reading.red):
             silent.append(check)
-        elif is_unclear and check.result == "red":
+        elif is_unclear and check.result == "red" and not is_part:
             judged.append((check, "unrun"))
     is_cut_short = len(reading.failing) < min(KEPT_FAILURES, run.failed or 0)
     if is_cut_short and (failed is None or (run.failed or 0) >= (failed.failed or 0)):
         return judged
-    by_counts = failed and _by_counts(silent, failed, run, code, sum(result == "skipped" for _, result in judged))
+    skipped = sum(result == "skipped" for _, result in judged)
+    # A cycle of a few files has fewer tests than the run in which they failed.
+    by_counts = _by_counts(silent, failed, run, code, skipped) if failed and not is_part else None
     return [*judged, *((check, by_counts or ("unlisted" if reading.red else "green")) for check in silent)]
 
 

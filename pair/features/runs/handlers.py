@@ -10,7 +10,16 @@ from pair.features.editor.actions import editor_for, fill_quickfix
 from pair.features.runs.checks import update_checks
 from pair.jobs.tested_code import LookAtTestedCode, unsettled_in
 from pair.models.message import CardRow
-from pair.models.run import KEPT_FAILURES, OWN_ROUTES, Run, latest_runs, recent_runs, red_checks, unnamed_red_tests
+from pair.models.run import (
+    KEPT_FAILURES,
+    OWN_ROUTES,
+    UNTYPED_ROUTES,
+    Run,
+    latest_runs,
+    recent_runs,
+    red_checks,
+    unnamed_red_tests,
+)
 from pair.models.session import Session, live_session
 from pair.place import Place
 from pair.readers.programs import is_trivial, working_steps
@@ -62,7 +71,7 @@ def record(turn: Turn, ran: events.Ran) -> None:
     turn.db.flush()
     started_at = turn.now - timedelta(seconds=ran.seconds or 0)
     # A command from before the session, such as the `git commit` that opened this Neovim, is not its work.
-    if ran.route not in OWN_ROUTES and started_at >= session.started_at:
+    if ran.route not in UNTYPED_ROUTES and started_at >= session.started_at:
         turn.emit(events.Work(ran.project))
     turn.emit(events.RunStored(ran.project, session.id, run.id, ran, started_at))
     if run.result != "stopped" and not (reading.idle or is_trivial(run.command)):

@@ -7,7 +7,7 @@ from pair.readers.report import Finding, Outline, Output, Report, finding, inden
 CLUES = (" Test Files ", "⎯ Failed ", "No test files found")
 
 _SUMMARY = re.compile(r" ++Tests  (no tests|\d.*\((\d{1,9})\))$")
-_FAILURE = re.compile(r" FAIL  (?:\|[^|]++\| )?(.+)")
+_FAILURE = re.compile(r" FAIL  (?!Tests failed\. )(?:\|[^|]++\| )?(.+)")
 _UNHANDLED = re.compile(r"⎯++ (?:Unhandled Rejection|Uncaught Exception|Unhandled Error) ⎯")
 _END = re.compile(r"⎯| Test Files ")
 _ROW = re.compile(r" ++([✓×❯↓]) (?:\|[^|]++\| )?(.+)")
@@ -26,6 +26,9 @@ def read(output: Output) -> Report | None:
     if summaries:
         counts = tally(found[0] for _, found in summaries)
         report.passed, report.failed = counts["passed"], counts["failed"] + broken
+    if " RERUN " in output.text:
+        # A watcher also lists, and counts, the old failures of files that it did not run again.
+        report.failed = len(failures)
     report.complete = bool(summaries) and not broken
     return report
 

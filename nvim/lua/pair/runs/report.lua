@@ -57,6 +57,19 @@ function M.started(run)
   require("pair.link").send({ type = "run_started", command = run.command:sub(1, COMMAND_BYTES), cwd = run.cwd })
 end
 
+---@param run pair.Run
+---@param text string The end of what its terminal holds.
+function M.so_far(run, text)
+  require("pair.link").send({
+    type = "output",
+    command = run.command:sub(1, COMMAND_BYTES),
+    cwd = run.cwd,
+    text = #text <= TAIL_BYTES and text or text:sub(-TAIL_BYTES):match("\n(.*)") or "",
+    hidden = run.hidden or false,
+    in_shell = true,
+  })
+end
+
 ---With no exit code, as when its terminal was closed, the daemon only learns that it no longer runs.
 ---@param run pair.Run
 function M.ended(run)

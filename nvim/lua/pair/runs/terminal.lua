@@ -254,6 +254,13 @@ local function on_open(event)
   local terminal, command, shell, private = terminal_of(event.buf), opened_for(event.buf)
   terminal.shell, terminal.hooked = shell, private
   measure(event.buf, terminal)
+  require("pair.runs.still_running").follow(event.buf, function()
+    local run = terminals[event.buf] == terminal and (terminal.open or terminal.job)
+    if run and run.announced then
+      run.hidden = not measure(event.buf, terminal)
+      return run, terminal.width
+    end
+  end)
   if command and not require("pair.runs.shell_command").private() then
     terminal.job = { route = "terminal", command = command, shell = shell, cwd = terminal.cwd, began = vim.uv.hrtime() }
     -- Whoever opened the buffer sets its variables after this event.
