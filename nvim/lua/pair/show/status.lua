@@ -33,13 +33,20 @@ end
 function M.update(status, reply)
   borrowed_keys.offer(status.keys or {})
   when_idle.hold({
-    topic = "status",
+    topic = "signs",
     reply = reply,
     draw = function()
       if not vim.deep_equal(signs, status.signs or {}) then
         signs = status.signs or {}
         draw_signs()
       end
+    end,
+  })
+  when_idle.hold({
+    topic = "status",
+    -- It moves no text, and someone who has just saved is waiting to see red or green.
+    reply = true,
+    draw = function()
       local text = (status.text or ""):gsub("%c", " "):gsub("%%", "%%%%")
       if text ~= segment then
         segment = text
