@@ -92,9 +92,13 @@ class LooseEnd(InSession, FoundEnd, table=True):
     closed_in: int | None = None
 
 
-@cached_query(Snapshot.purpose)
 def snapshot_of(db: Db, project: int, purpose: Purpose) -> Snapshot | None:
-    return db.exec(select(Snapshot).where(Snapshot.project_id == project, Snapshot.purpose == purpose)).first()
+    return next((snapshot for snapshot in _snapshots_of(db, project) if snapshot.purpose == purpose), None)
+
+
+@cached_query(Snapshot.project_id)
+def _snapshots_of(db: Db, project: int) -> list[Snapshot]:
+    return list(db.exec(select(Snapshot).where(Snapshot.project_id == project)))
 
 
 @cached_query(LooseEnd.key)

@@ -3,8 +3,11 @@
 import asyncio
 import threading
 
+import pytest
+
 from pair.daemon import command_tracker
 from pair.daemon.client import encode
+from pair.jobs import command_output
 from tests.support.service import InProcess
 from tests.support.story import pytest_output
 
@@ -31,3 +34,18 @@ def test_an_edit_is_stored_while_the_same_editors_long_output_is_read(home, repo
             return [message["id"] for message in received if message["type"] == "ack"]
 
     assert asyncio.run(acknowledged()) == [2, 1, 3]
+
+
+@pytest.mark.parametrize("child_fails", [False, True])
+def test_a_long_output_is_read_in_a_child_or_else_here_with_the_same_result(repo, monkeypatch, child_fails):
+    output = "log\n" * 9000 + pytest_output(["test_a"], place="ws.py:2")
+    given = 1, repo, repo, "pytest", 1, output, "shell", ()
+    expected = command_output._read(*given)
+    if child_fails:
+        monkeypatch.setattr("pair.processes.child._free", [])
+        monkeypatch.setattr("sys.executable", "false")
+    else:
+        monkeypatch.setattr(command_output, "read_run", None)
+
+    assert expected.reading.failures
+    assert command_output.read_as_event(*given) == expected

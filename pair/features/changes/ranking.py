@@ -1,8 +1,10 @@
 """Which of a session's changes matter most: by their kind and size, the goal, and where the user spent their time."""
 
 import math
-from collections import Counter
+from bisect import bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from pair.features.changes.versions import is_generated
 from pair.models.code_change import CodeChange
@@ -28,9 +30,13 @@ def ranked(changes: Sequence[CodeChange], goal: str, touches: Iterable[Touch]) -
     """The weightiest first. Code comes before its tests, docs and generated files, and layout comes last."""
     goal_terms, edits = set(terms(goal)), _edits_at(changes, touches)
 
+    @cache
+    def shared_with_goal(name: str) -> set[str]:
+        return goal_terms.intersection(terms(name))
+
     def weight(change: CodeChange) -> tuple[int, float]:
         points = _BY_KIND[change.kind] + math.log2(1 + min(change.size, 60)) / 2 + 2 * math.log2(1 + edits[change])
-        points += 4 * min(2, len(goal_terms.intersection(terms(f"{change.name} {change.file}"))))
+        points += 4 * min(2, len(shared_with_goal(change.name) | shared_with_goal(change.file)))
         points += 3 * (change.old_value is not None) + (change.action == "added")
         return _tier(change), -points
 
@@ -51,10 +57,13 @@ def _tier(change: CodeChange) -> int:
 
 def _edits_at(changes: Sequence[CodeChange], touches: Iterable[Touch]) -> Counter[CodeChange]:
     """How many of the user's edits each has had. An edit counts for the nearest change that begins at or above it."""
+    by_file: dict[str, dict[int, CodeChange]] = defaultdict(dict)
+    for change in changes:
+        by_file[change.file].setdefault(change.line, change)
     counts: Counter[CodeChange] = Counter()
     for touch in touches:
-        in_file = [change for change in changes if change.file == touch.file]
-        for edited in touch.changed_lines():
-            above = [change for change in in_file if change.line <= edited.line]
-            counts.update([max(above, key=lambda change: change.line)] if above else [])
+        by_line = by_file[touch.file]
+        starts = sorted(by_line)
+        above = (bisect_right(starts, edited.line) for edited in touch.changed_lines())
+        counts.update(by_line[starts[count - 1]] for count in above if count)
     return counts
