@@ -55,8 +55,17 @@ def pytest_sessionfinish():
     gc.freeze()
 
 
+@pytest.fixture(scope="session")
+def closed_homes():
+    """The files that stand where the folders of finished tests were."""
+    closed = []
+    yield closed
+    for path in filter(Path.is_file, closed):
+        path.unlink()
+
+
 @pytest.fixture(autouse=True)
-def home(monkeypatch):
+def home(monkeypatch, closed_homes):
     """A scratch PAIR_HOME and HOME for every test. A daemon that the test started is stopped afterwards."""
     scratch = Path(tempfile.mkdtemp(prefix="pair-test-")).resolve()
     for name in [name for name in os.environ if name.startswith(_INHERITED)]:
@@ -74,6 +83,9 @@ def home(monkeypatch):
     monkeypatch.setenv("PAIR_HOME", str(scratch / "pair"))
     client.stop()
     shutil.rmtree(scratch, ignore_errors=True)
+    # A daemon that a client was just starting would make the folder anew, and stay. It cannot where a file is.
+    scratch.touch()
+    closed_homes.append(scratch)
 
 
 class _InOneFolder(AmberSnapshotExtension):
