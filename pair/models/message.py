@@ -8,6 +8,7 @@ from sqlmodel import JSON, Field, col, func, select
 
 from pair.models.database import Db
 from pair.models.machine import Row, Stateful
+from pair.models.query_cache import cached_query
 from pair.models.session import InSession
 from pair.place import PlaceJson
 
@@ -89,8 +90,12 @@ def messages_of(db: Db, session: int) -> list[Message]:
 
 
 def unanswered(db: Db, project: int | None = None) -> list[Answer]:
-    query = select(Answer).where(col(Answer.state).in_(("queued", "streaming"))).order_by(col(Answer.id))
-    return [answer for answer in db.exec(query) if project in (None, answer.project_id)]
+    return [answer for answer in _all_unanswered(db) if project in (None, answer.project_id)]
+
+
+@cached_query(Answer.state)
+def _all_unanswered(db: Db) -> list[Answer]:
+    return list(db.exec(select(Answer).where(col(Answer.state).in_(("queued", "streaming"))).order_by(col(Answer.id))))
 
 
 def answers_of(db: Db, session: int, count: int) -> list[Answer]:

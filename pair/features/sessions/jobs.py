@@ -67,12 +67,13 @@ class Gather(Job):
         surveyed, status, moved = await asyncio.gather(
             self.survey.run(world), lineage.uncommitted(self.files.root), asyncio.to_thread(self._moved)
         )
-        codes = await asyncio.to_thread(self.files.codes, [*self.places, *moved.values()])
         if surveyed:
             world.report(surveyed)
             git = GitState(status, [commit.hash for commit in surveyed.history.commits])
             for found in filter(None, [await look(git) for look in self.looks]):
                 world.report(found)
+        # Read last, so that other events get in between the two long handlers.
+        codes = await asyncio.to_thread(self.files.codes, [*self.places, *moved.values()])
         return Gathered(self.survey.project, self.survey.session, self.by_model, status, codes, moved)
 
     def _moved(self) -> dict[Place, Place]:
