@@ -57,7 +57,7 @@ class Words:
         ]
         lone = (text.strip().rstrip(_STOPS) for text in named if folded(text).rstrip(_STOPS) in phrases)
         self._lone = [
-            re.compile(rf"(?<![\w\[]){re.escape(word)}(?!\w)", re.IGNORECASE)
+            re.compile(rf"(?<![\w\[])(?!{re.escape(FORGOTTEN)}){re.escape(word)}(?!\w)", re.IGNORECASE)
             for word in lone
             if terms(word) and not re.fullmatch("[0-9]{1,3}", word)
         ]

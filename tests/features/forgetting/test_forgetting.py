@@ -279,5 +279,12 @@ def test_the_quick_test_for_copies_misses_none(text):
     assert words.may_be_in(json.dumps({"text": copy}))
 
 
+@pytest.mark.parametrize("word", ["forgotten", "[forgotten", "forgotten]"])
+def test_striking_again_changes_nothing_so_the_search_ends(word):
+    words = Words([], named=[word])
+    once = words.struck(f"it is {word} now")
+    assert words.struck(once) == once == "it is [forgotten] now"
+
+
 def test_the_quick_test_for_copies_passes_over_other_text():
     assert not Words(["Use Zürich time"]).may_be_in(json.dumps({"text": "Use Bern’s time"}))

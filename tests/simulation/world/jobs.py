@@ -23,7 +23,7 @@ REAL = {
     ),
     *("ScoreMoment", "WordMoment", "CheckWatcher", "ProposePlan", "CheckPlan", "RunRoutine"),
     *("Distil", "CheckAnswer", "TakeNotes"),
-    *("LookAtTestedCode", "LookAtBranch"),
+    *("LookAtTestedCode", "LookAtBranch", "StrikeCopies"),
 }
 HANG_SECONDS = 2 * 3600
 
