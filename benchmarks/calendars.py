@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pair.features.meetings import calendars, transcript
 from pair.language import findings
+from pair.language.sentences import sentences
 
 NOW = datetime(2026, 10, 20, tzinfo=UTC)
 
@@ -42,7 +43,7 @@ def main() -> None:
         cue = "00:00:01.000 --> 00:00:04.000\n<v Host>The retry count was off by one, so I'll fix it today.</v>\n\n"
         talk.write_text("WEBVTT\n\n" + cue * 1000)
         began = time.process_time()
-        findings.find(findings.sentences(transcript.read(talk, talk.parent, ())))
+        findings.find(sentences(transcript.read(talk, talk.parent, ())))
         print(f"A transcript of 1,000 cues: {time.process_time() - began:.2f} s")
 
 

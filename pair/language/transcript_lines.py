@@ -29,6 +29,10 @@ class Line:
     more_lines: int = 0
 
     @property
+    def is_question(self) -> bool:
+        return self.text.endswith(("?", "？"))
+
+    @property
     def citation(self) -> str:
         place = f"chat line {self.number}" if self.origin == "chat" else f"{self.origin}:{self.number}"
         return ", ".join(filter(None, (place, self.time, self.speaker)))

@@ -15,6 +15,7 @@ from pair.errors import PairError
 from pair.features.meetings import calendars, transcript
 from pair.features.meetings.occurrence import Agenda
 from pair.language import findings
+from pair.language.sentences import sentences
 from pair.privacy.plain import plain
 from pair.privacy.private import is_private
 from pair.replay import script
@@ -99,7 +100,7 @@ def test_a_transcript_gives_lines_and_findings(raw, name, tmp_path):
     with result_or_reason():
         lines = transcript.read(tmp_path / name, tmp_path, ())
         assert all(plain(text) == text for line in lines for text in (line.text, line.citation))
-        findings.find(findings.sentences(lines))
+        findings.find(sentences(lines))
 
 
 MODEL = {"api": "openai", "baseUrl": "http://127.0.0.1:9/v1", "model": "m", "contextWindow": 4096, "timeoutSeconds": 9}

@@ -2,7 +2,7 @@ import pytest
 
 from pair.config import ModelConfig
 from pair.features.meetings import prompts as meeting
-from pair.language import findings
+from pair.language.sentences import sentences
 from pair.language.transcript_lines import Line
 from tests.support.checking import with_checker
 
@@ -19,7 +19,7 @@ TALK = [
 
 
 def test_a_real_model_can_only_point_at_sentences_that_were_said(live_model):
-    said = findings.sentences([Line("talk.txt", number, text, who) for number, (who, text) in enumerate(TALK, 1)])
+    said = sentences([Line("talk.txt", number, text, who) for number, (who, text) in enumerate(TALK, 1)])
 
     async def read(checker):
         return [one async for one in meeting.read(checker, said)]

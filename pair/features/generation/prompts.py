@@ -15,7 +15,6 @@ from pair.config import ModelConfig
 from pair.errors import PairError
 from pair.llm.calls import Reply
 from pair.llm.client import ModelClient
-from pair.llm.declining import declines
 from pair.llm.prompt import CUT, Part, Prompt, fit
 from pair.privacy.plain import plain
 from pair.tools.trying import Verdict
@@ -46,8 +45,9 @@ _SHELL = re.compile(r"[`~.] *(?:(?:ba|z|k|fi)?sh|shell|console)\s*$")
 _DEMONSTRATION = re.compile(r"(?:#|//|--) *(?:example usage|usage example|test the \w+|test cases?):?", re.IGNORECASE)
 _WANTS_DEMONSTRATION = re.compile(r"example|usage|demo|test", re.IGNORECASE)
 _DEFINITION = re.compile(r"@|(?:async|def|class|fn|func|function|pub|export|import|from|struct|impl|type)\b")
+# Words that end as a sentence does, four words and nothing else, or words with an apostrophe inside one.
 _SENTENCE = re.compile(
-    r"[A-Z](?![A-Z]+ )[^=(){};]* [^=(){};]*[.:!?]|(?:Which|What|Could you|Please) [\w ,']+|[^=(){};#/]+[。？！]"
+    r"[A-Z](?![A-Z]+ )(?:[^=(){};]* [^=(){};]*[.:!?]|\w*(?:,? \w+){3,})|[\w ,]+[a-zI]'[a-z]+ .*|[^=(){};#/]+[。？！]"
 )
 _HANDING_OVER = re.compile(r"(?:(?:Sure|Certainly|Of course)\W+)?Here(?: is|'s) [^\n]*:\s*```\n")
 _ELISION = re.compile(
@@ -147,8 +147,8 @@ def code_in(reply: Reply, file: str) -> list[str]:
 
 def _is_talk(text: str, *, is_prose_file: bool) -> bool:
     """Whether a reply without a fence speaks to the user, and is not the file."""
-    first = text.strip().partition("\n")[0].replace("’", "'")
-    return declines(first) or (not is_prose_file and _SENTENCE.fullmatch(first) is not None)
+    first, _, rest = text.strip().replace("’", "'").partition("\n")
+    return not (is_prose_file and rest) and _SENTENCE.fullmatch(first) is not None
 
 
 def _check_whole(file: str, old: list[str], new: list[str]) -> None:

@@ -21,6 +21,7 @@ from pair.features.promises.events import PromiseFound
 from pair.features.recall.jobs import Archive
 from pair.language import findings, time_phrases, times
 from pair.language.findings import Finding
+from pair.language.sentences import sentences
 from pair.language.transcript_lines import Line
 from pair.models.entry import KNOWLEDGE, Entry
 from pair.privacy.patterns import patterns_in
@@ -65,7 +66,7 @@ class TranscriptFile:
     def sentences(self) -> list[Line]:
         # A file outside the project is named from `/`, so a pattern that is a full path counts for it too.
         private = (*map(os.path.expanduser, self.private), *patterns_in(self.root, self.private))
-        return findings.sentences(transcript.read(self.file, self.root, private))
+        return sentences(transcript.read(self.file, self.root, private))
 
 
 class Listened(AboutMeeting):
@@ -79,7 +80,7 @@ def read_questions(project: int, meeting: int, source: TranscriptFile) -> Listen
     if not source.file.exists():
         fault = f"{plain(source.file.name)} is not there yet. Pair will read it once it is."
         return Listened(project, meeting, fault=fault)
-    return Listened(project, meeting, tuple(line for line in source.sentences() if findings.is_question(line.text)))
+    return Listened(project, meeting, tuple(line for line in source.sentences() if line.is_question))
 
 
 class LookedUp(AboutMeeting):
@@ -127,7 +128,7 @@ class TakeNotes(Job):
     asked: bool
 
     async def run(self, world: World) -> NotesTaken:
-        troubles, records = [], [findings.sentences(self.typed)]
+        troubles, records = [], [sentences(self.typed)]
         try:
             records += [await asyncio.to_thread(self.transcript.sentences)] if self.transcript else []
         except PairError as error:

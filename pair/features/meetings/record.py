@@ -20,7 +20,7 @@ from pair.features.recall.handlers import archive_of, note_shown
 from pair.features.remarks.events import Offered
 from pair.features.sessions.hearing import hearing_session
 from pair.jobs.call import Call
-from pair.language import findings
+from pair.language.sentences import sentences
 from pair.language.transcript_lines import Line
 from pair.models.meeting import Meeting, meetings_in, running_meeting
 from pair.models.message import Message
@@ -58,7 +58,7 @@ def record_line(turn: Turn, event: LineRecorded) -> None:
     own = select(func.max(Message.id)).where(Message.project_id == event.project, col(Message.speaker) == "you")
     message = turn.db.get_one(Message, turn.db.exec(own).one())
     meeting.typed, meeting.session_id = [*meeting.typed, message.id], meeting.session_id or message.session_id
-    said = findings.sentences(transcript.typed(len(meeting.typed), message.text[:_SEARCHED_CHARS], ""))
+    said = sentences(transcript.typed(len(meeting.typed), message.text[:_SEARCHED_CHARS], ""))
     if questions := [line for line in said if line.text.endswith(("?", "？"))]:
         _look_up(turn, meeting, questions[-1])
     elif len(meeting.typed) == 1 and meeting.origin == "calendar":

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
 from pair.errors import PairError
+from pair.features.checking.jobs import checker_in
 from pair.features.races import digest, events, merging, prompts, submission
 from pair.features.races.brief import Briefing
 from pair.features.races.merging import Merge
@@ -100,6 +101,7 @@ class Brief(Step):
     commit: str
     best: Checked
     partner: ModelConfig | None
+    trusted: bool | None
 
     async def run(self, world: World) -> events.Briefed | events.Overtaken:
         site, best = self.site, self.best
@@ -117,7 +119,8 @@ class Brief(Step):
         protected = str(await site.protection(base))
         text = self.briefing.text(protected, best)
         if self.partner:
-            text = self.briefing.text(protected, best, await prompts.sum_up(world.models, self.partner, text))
+            summary = await prompts.sum_up(checker_in(world, self.partner, self.trusted), text)
+            text = self.briefing.text(protected, best, summary)
         return events.Briefed(site, ref, base, text, len(self.briefing.notes), measure)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from pair.engine.effects import Job
 from pair.engine.turn import Turn
 from pair.errors import PairError
+from pair.features.checking.handlers import partner_is_trusted
 from pair.features.races import environment, jobs
 from pair.features.races.brief import Briefing, shortfalls
 from pair.features.races.events import Faltered
@@ -115,7 +116,9 @@ def _brief(turn: Turn, race: Race, site: Site, latest: RaceRound | None) -> jobs
         short = shortfalls(site.terms, latest.attempts, race.best, latest.proof)
     briefing = Briefing(site.terms, site.constraints, [text for text, told in race.notes if told is None], short)
     number = latest.number + 1 if latest else 1
-    return jobs.Brief(site, number, racers, briefing, race.commit, race.best, turn.config.model)
+    return jobs.Brief(
+        site, number, racers, briefing, race.commit, race.best, turn.config.model, partner_is_trusted(turn)
+    )
 
 
 def _unchanged(turn: Turn, race: Race) -> dict[str, Racer]:

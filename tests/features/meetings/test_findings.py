@@ -6,6 +6,7 @@ import pytest
 from pair.errors import PairError
 from pair.features.meetings import prompts, transcript
 from pair.language import findings
+from pair.language.sentences import sentences
 from tests.support.agenda import SAVED_AS
 from tests.support.checking import with_checker
 from tests.support.model_server import ModelServer
@@ -15,7 +16,7 @@ SAMPLES = sorted((Path(__file__).parent / "transcripts").iterdir())
 
 
 def said_in(file, private=()):
-    return findings.sentences(transcript.read(file, file.parent, private))
+    return sentences(transcript.read(file, file.parent, private))
 
 
 def found_in(tmp_path, text):
@@ -33,7 +34,6 @@ def test_one_talk_gives_the_same_notes_in_each_shape(tmp_path, sample, saved_as)
     assert len(said) == 12
     assert [(one.kind, one.text, one.source.speaker) for one in found] == [
         ("decision", "We decided to keep the queue in Postgres & drop Redis.", "Host"),
-        ("question", "Who owns the refund migration?", "Reviewer"),
         ("commitment", "send the schema to review by Friday", "Reviewer"),
     ]
     rows = (SAVED_AS[saved_as] if "blank" in saved_as else str.encode)(text).decode().split("\n")
@@ -158,18 +158,9 @@ def test_a_placeholder_or_a_ticked_box_is_no_item(tmp_path):
     assert found_in(tmp_path, notes) == [("commitment", "renew the cert", "")]
 
 
-def test_a_request_is_a_commitment_only_when_it_is_taken_up(tmp_path):
-    asked = "Host: Reviewer, can you update the runbook by Thursday?\nReviewer: "
-    assert found_in(tmp_path, asked + "Sure.") == [("commitment", "update the runbook by Thursday", "Reviewer")]
-    assert found_in(tmp_path, asked + "No, I am away.") == []
-
-
-def test_a_question_of_what_to_do_is_open_unless_someone_takes_it_up(tmp_path):
-    asked = "Host: Should we shard the database?\nReviewer: "
-    assert found_in(tmp_path, asked + "My laptop needs a charger.") == [
-        ("question", "Should we shard the database?", "")
-    ]
-    assert found_in(tmp_path, asked + "The database is far too small for that.") == []
+def test_a_spoken_question_is_open_only_when_somebody_says_so(tmp_path):
+    talk = "Host: Should we shard the database?\nReviewer: We still need to decide on sharding."
+    assert found_in(tmp_path, talk) == [("question", "We still need to decide on sharding.", "")]
 
 
 @pytest.mark.parametrize(
