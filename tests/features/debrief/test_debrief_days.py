@@ -179,6 +179,7 @@ def test_a_model_that_fails_costs_no_note_and_rewords_it_later(story, fault):
     assert own == [*RED_NOTE[:-1], "Tomorrow, first: call Ann, in src/ws.py:42."]
     assert "○ open: test_backoff still fails: one wait is wrong." in later
     assert (later[-1], again, len(partner.debriefs)) == (own[-1], later, 2)
+    assert "+SETTING_10 = 30" in partner.debriefs[1]
     assert played.rows("SELECT text FROM entry WHERE kind = 'note'") == [("\n".join(later),)]
 
 
