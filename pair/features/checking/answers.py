@@ -37,18 +37,20 @@ class CheckAnswer(Job):
     red: list[str]
 
     async def run(self, world: World) -> AnswerMarked | None:
-        marks: list[str] = []
+        """The places are marked first, since the judge may be slow."""
         if _PLACE.search(self.text):
             with suppress(GitError):
                 paths = await listed_files(self.files.root, "ls-files", "-co", "--exclude-standard")
-                marks += await asyncio.to_thread(list, missing_places(self.text, self.files, paths))
+                if marks := await asyncio.to_thread(list, missing_places(self.text, self.files, paths)):
+                    world.report(AnswerMarked(self.project, self.session, marks, self.surface))
         if self.red:
             evidence = f"Result of the latest runs, still failing: {listed(self.red)}\nThe answer: {self.text}"
             claim = Claim(CONTRADICTION, [Quoted("The answer:", evidence)])
             with suppress(ModelError):
                 if all(await checker_in(world, self.model, self.trusted).supported([claim])):
-                    marks.append(f"{listed(self.red)} failed when last run here")
-        return AnswerMarked(self.project, self.session, marks, self.surface) if marks else None
+                    mark = f"{listed(self.red)} failed when last run here"
+                    return AnswerMarked(self.project, self.session, [mark], self.surface)
+        return None
 
 
 def missing_places(text: str, files: Files, paths: Collection[str]) -> Iterator[str]:

@@ -22,3 +22,13 @@ def test_a_word_on_the_tests_that_the_runs_contradict_is_marked(story, contradic
         played = story(**partner.settings()).open("chat").pytest("test_a").say("und?").wait(seconds=5).play()
     assert "Alles ist grün." in partner.judged[-1]
     assert played.said("Pair checked") == ["Pair checked: test_a failed when last run here."] * contradicts
+
+
+def test_a_place_is_marked_before_the_judge_is_heard(story):
+    with Partner(answer="Green, see src/gone.py:3.") as partner:
+        partner.judge = lambda claim: claim == CONTRADICTION or doubting()(claim)
+        played = story(**partner.settings()).open("chat").pytest("test_a").say("and?").wait(seconds=5).play()
+    assert played.said("Pair checked") == [
+        "Pair checked: this project has no src/gone.py.",
+        "Pair checked: test_a failed when last run here.",
+    ]
