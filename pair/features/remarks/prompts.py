@@ -90,7 +90,11 @@ async def word(
     checker: Checker, case: Case, context: tuple[Part, ...], own_words: str, outcomes: Collection[str]
 ) -> tuple[str | None, Replacement | None]:
     """Pair's words and what the model adds to them, with its fix. None if it chose silence."""
-    given = (Part("Pair's words", own_words, 0), *case.parts(), *(replace(one, rank=one.rank + 4) for one in context))
+    # The context may repeat the detail, such as a failing run's output.
+    repeat = case.detail if "\n" in case.detail else None
+    lesser = [replace(one, rank=one.rank + 4) for one in context]
+    lesser = [replace(one, text=one.text.replace(repeat, "(under Detail)")) for one in lesser] if repeat else lesser
+    given = (Part("Pair's words", own_words, 0), *case.parts(), *lesser)
     evidence = {f"e{number}": part for number, part in enumerate(given, 1)}
     parts = tuple(replace(part, title=f"{name}: {part.title}") for name, part in evidence.items())
     try:
