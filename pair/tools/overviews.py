@@ -35,7 +35,10 @@ def diff_tool(files: Callable[[], Awaitable[Files]], on_diff: Callable[[str], No
 
     async def run(call: Diff) -> str:
         git = await Git.of(await files())
-        names, text = await git.uncommitted(inside(git.files, call.path or ".")), ""
+        path = inside(git.files, call.path or ".")
+        names, text = await git.uncommitted(path), ""
+        if not names and not (git.files.root / path).exists():
+            raise PairError(f"there is no {path}. Leave `path` out for all changes.")
         for count, name in enumerate(names):
             if count == _DIFF_FILES or len(text) > _DIFF_CHARS:
                 return f"{text}[Ask for these by `path`: {', '.join(names[count : count + _DIFF_FILES])}]"
@@ -44,7 +47,7 @@ def diff_tool(files: Callable[[], Awaitable[Files]], on_diff: Callable[[str], No
                 text += f"{changes}\n"
                 if on_diff:
                     on_diff(name)
-        return text or "Nothing has changed since the last commit."
+        return text or f"Nothing {'' if path == '.' else f'under {path} '}has changed since the last commit."
 
     return Tool("diff", "Show the changes since the last commit, unsaved ones too, under `path`.", Diff, run)
 

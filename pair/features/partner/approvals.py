@@ -41,8 +41,11 @@ def ask(turn: Turn, event: ApprovalWanted) -> None:
     prefix = "/" if turn.db.get_one(Answer, event.answer).surface == "chat" else ":Pair "
     where = f"on {event.code}" if event.code else f"in {root_of(turn, event.project).name}"
     question = f"May I run this {where}?\n$ {event.command}"
-    if event.diff:
+    if event.diff and prefix == "/":
         say_during(turn, event.answer, event.diff, "diff")
+    elif event.diff:
+        # Neovim shows one message of an answer at a time.
+        question = f"{event.diff}\n{question}"
     actions = f"{prefix}yes runs it · {prefix}no does not"
     say_during(turn, event.answer, question, "command", actions=actions, seconds=APPROVAL_SECONDS)
 

@@ -91,6 +91,12 @@ def test_a_models_code_runs_only_on_the_users_word(begin, server, tmp_path, way)
     assert not ran.exists()
 
 
+def test_a_question_from_neovim_gets_the_diff_in_the_message_that_asks(begin, server):
+    server.add(Calls(("suggest", FIX)), "There.")
+    [question] = begin().ex("Pair ask Why?").ex("Pair no").play().said("May I")
+    assert "+    return 2**tries\nMay I run this on that change?" in question
+
+
 def test_try_runs_the_tests_on_what_is_on_offer(begin, server):
     server.add(Calls(("suggest", FIX)), "There.")
     played = begin(tryChanges=False).say("/try").say("Why?").say("/try").play()
@@ -156,3 +162,10 @@ def test_a_navigator_and_gen_search_outline_and_diff_without_a_command(begin, se
         assert "4-5 def backoff(tries):" in request.text
         assert "-LIMIT = 5\n+TOKEN = '[masked]'" in request.text and "+NEW = 1" in request.text
         assert secret not in request.text and "zebrafish" not in request.text and "KEY=1" not in request.text
+
+
+def test_a_diff_of_a_wrong_path_does_not_say_that_nothing_changed(begin, server):
+    server.add(Calls(("diff", {"path": "my_file.py"}), ("diff", {"path": "test_retry.py"})), "Seen.")
+    begin().edit("retry.py", 1, "LIMIT = 6").say("What changed?").play()
+    missing, unchanged = server.requests[1].results
+    assert "there is no my_file.py" in missing and unchanged.startswith("Nothing under test_retry.py has changed")
