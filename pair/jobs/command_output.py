@@ -56,5 +56,6 @@ def _read(
         failures = tuple(replace(failure, message="") for failure in reading.failures)
         problems = tuple(replace(problem, message="") for problem in reading.problems)
         reading = replace(reading, excerpt="", complaint="", failures=failures, problems=problems, measures=())
+        reading = replace(reading, crash=reading.crash and replace(reading.crash, what="a crash"))
     folder = plain(str(cwd.relative_to(root))) if cwd.is_relative_to(root) else "."
     return Ran(project, command, folder, code, reading, route, has_output=output is not None)

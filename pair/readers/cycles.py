@@ -34,8 +34,12 @@ _SERVES = re.compile(
 )
 _FAILED = re.compile(r"app crashed|^Failed running|Process failed|Found [1-9]|(?:Exit status:|exited with) [1-9]")
 _SUCCEEDED = re.compile(r"clean exit|^Completed running|Process finished|Found 0 |Exit status: 0|was successful")
-_SAYS_WATCH = re.compile(r"(?i)watch|\b(?:entr|ptw|nodemon|guard|looponfail|continuous)\b")
-_SAYS_SERVE = re.compile(r"\b(?:dev|serve|server|runserver|start|up|reload|watch|nodemon|[ug]\w*corn|flask|air)\b")
+_SAYS_WATCH = re.compile(
+    r"(?:^|[\s:./-])(?:watch(?:All|exec)?|pytest-watcher|entr|ptw|nodemon|guard|looponfail|continuous)(?=\s|$)"
+)
+_SAYS_SERVE = re.compile(
+    r"(?:^|[\s:/-])(?:dev|serve|server|runserver|start|up|reload|watch|nodemon|[ug]\w*corn|flask|air)(?=[\s:.]|$)"
+)
 # What these print is another's output, or the answer to what the user types.
 _INTERACTIVE = ("ssh", "mosh", "su", "ipython", "irb", "gdb", "lldb", "claude", "codex", "gemini", "aider", "opencode")
 _REPLS = ("python", "node", "sh", "bash", "zsh", "fish")

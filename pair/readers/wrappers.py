@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from pair.readers.report import Output
 from pair.readers.terminal import render, uncoloured
+from pair.readers.tools import reports_on
 
 _PACKAGE = r"(?P<package>[\w@./-]{1,80}+)"
 _LABELS = tuple(
@@ -19,7 +20,7 @@ _LABELS = tuple(
         rf"{_PACKAGE} [a-z][\w:.-]*+(?<=:)",  # pnpm, bun
         rf"(?:[\d:]{{8}} )?(?!\d){_PACKAGE} *+\|",  # compose, foreman
         rf"(?:➤ YN0000: )?\[{_PACKAGE}(?::[A-Za-z][\w:.-]*+)? *+\]:?",  # concurrently, npm-run-all, yarn, task, mise
-        rf"(?!\d){_PACKAGE}:",  # lerna, nx
+        rf"(?![\dA-Z]){_PACKAGE}:",  # lerna, nx
     )
 )
 _NOT_A_TASK = re.compile(
@@ -57,6 +58,10 @@ def unwrapped(output: str) -> list[tuple[str, str]]:
     fewest = 2 if label is _LABELS[-1] else 1
     if len(counts) > _TASKS or max(counts.values(), default=0) < _LINES_OF_A_TASK:
         return _blocks(render(output))
+    # What looked like a label may be a runner's own, as in `test result: ok`.
+    shown = Output(render(output))
+    if any(report.passed or report.failed for report in reports_on(shown)):
+        return [("", shown.text)]
     tasks: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     rest = []
     for line, found in zip(lines, labels, strict=True):

@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 import pytest
 
 from pair.readers.read import read_run
+from pair.readers.wrappers import unwrapped
 from tests.readers.test_recordings import RUNS, named, read
 
 LABELS = {
@@ -75,6 +76,13 @@ def test_the_box_that_pnpm_draws_in_a_terminal_is_taken_off(tmp_path):
     lines = make_package(tmp_path, "web", RUNS[named("slugs-03")] | {"output": RUNS[named("slugs-02")]["output"]})
     output = "\n".join(["packages/web test$ jest", *(f"│ {line}" for line in lines), "└─ Failed in 1s at /x"])
     assert read_run("pnpm -r test", 1, output, tmp_path, tmp_path).failing == read(named("slugs-02"), tmp_path).failing
+
+
+def test_a_runners_own_words_are_no_labels(tmp_path):
+    results = "test result: ok. 2 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.00s\n" * 4
+    assert read_run("cargo test | grep result", 0, results, tmp_path, tmp_path).passed == 8
+    redrawn = "Tests:       0 total\nSnapshots:   0 total\nTime:        0 s\n\x1b[3A" * 50
+    assert unwrapped(redrawn) == [("", "Tests:       0 total\nSnapshots:   0 total\nTime:        0 s")]
 
 
 def test_a_path_inside_a_container_is_found_in_the_project(tmp_path):
