@@ -28,3 +28,4 @@ TRANSCRIPT_BYTES = 4 * 1024 * 1024
 MEETING_FINDINGS = 50
 # A model gets this many of its own timeouts for one meeting.
 MEETING_MODEL_WAITS = 5
+HISTORY_COMMITS = 100_000

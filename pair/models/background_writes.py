@@ -6,8 +6,10 @@ SQLite has one writer at a time. So such a statement is broken off, and run agai
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+
+Values = tuple[object, ...] | Mapping[str, object]
 
 # A statement may keep the engine waiting this long, so that in a small database it finishes at the first try.
 _GRACE_SECONDS = 0.02
@@ -27,21 +29,21 @@ def ahead_of_background() -> Iterator[None]:
         yield
 
 
-def execute(connection: sqlite3.Connection, statement: str) -> list[tuple[int, ...]]:
+def execute(connection: sqlite3.Connection, statement: str, values: Values = ()) -> list[tuple[int, ...]]:
     """Run `statement` to its end, however often it has to give way. Call it from a thread."""
-    while (rows := _try(connection, statement)) is None:
+    while (rows := _try(connection, statement, values)) is None:
         time.sleep(_PAUSE_SECONDS)
     return rows
 
 
-def _try(connection: sqlite3.Connection, statement: str) -> list[tuple[int, ...]] | None:
+def _try(connection: sqlite3.Connection, statement: str, values: Values) -> list[tuple[int, ...]] | None:
     with _statement_runs:
         grace_ends = time.monotonic() + _GRACE_SECONDS
         connection.set_progress_handler(
             lambda: _engine_waits.is_set() and time.monotonic() > grace_ends, _STEPS_BETWEEN_LOOKS
         )
         try:
-            return connection.execute(statement).fetchall()
+            return connection.execute(statement, values).fetchall()
         except sqlite3.OperationalError as error:
             if error.sqlite_errorname != "SQLITE_INTERRUPT":
                 raise

@@ -8,6 +8,7 @@ import sqlite3
 import threading
 from collections.abc import Collection
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 
 from sqlmodel import col, delete, update
@@ -15,7 +16,19 @@ from sqlmodel import col, delete, update
 from pair.errors import PairError
 from pair.models import background_writes, database, migrations
 from pair.models.database import Db
-from pair.models.entry import KNOWLEDGE, Entry, cited_by, knowledge, lines_of, project_slots, shelf_of, shelf_slots
+from pair.models.entry import (
+    KNOWLEDGE,
+    Entry,
+    cited_by,
+    connection_of,
+    knowledge,
+    lines_of,
+    project_slots,
+    shelf_of,
+    shelf_slots,
+)
+from pair.search.commit_index import forget_commits, forget_history
+from pair.search.commit_search import HISTORY
 from pair.search.store import amend
 
 _SCRUB_BUSY_SECONDS = 30.0
@@ -26,6 +39,9 @@ _REWRITE = (
     "INSERT INTO entry_index (rowid, terms) VALUES (0, '0')",
     "INSERT INTO entry_index (entry_index, rowid, terms) VALUES ('delete', 0, '0')",
     "INSERT INTO entry_index (entry_index) VALUES ('optimize')",
+    "INSERT INTO recall_commit_index (rowid, subject_terms) VALUES (0, '0')",
+    "INSERT INTO recall_commit_index (recall_commit_index, rowid, subject_terms) VALUES ('delete', 0, '0')",
+    "INSERT INTO recall_commit_index (recall_commit_index) VALUES ('optimize')",
     # `secure_delete` misses the copies that a row leaves behind when it moves between pages.
     "VACUUM",
 )
@@ -47,7 +63,10 @@ def forget_entry(db: Db, entry: Entry) -> list[Entry]:
     else:
         gone = _with_dependants(db, entry.project_id, [entry])
         _unlink(db, entry.project_id, gone, [entry.text])
-    _delete(db, gone)
+    _delete(db, [one for one in gone if one.session != HISTORY])
+    # A word or two are in many a commit that has nothing to do with the entry.
+    words = [entry.text] if entry.kind in (*KNOWLEDGE, "chat") and len(entry.text.split()) > 2 else []
+    forget_commits(connection_of(db), entry.project_id, [one.text for one in gone if one.kind == "commit"], words)
     if entry.kind == "goal":
         headed = (col(Entry.project_id) == entry.project_id) & (col(Entry.goal) == entry.text)
         db.exec(update(Entry).where(headed, col(Entry.session) == entry.session).values(goal=None))
@@ -59,14 +78,16 @@ def forget_session(db: Db, family: int, session: str) -> int:
     lines = lines_of(db, family, session)
     gone = _with_dependants(db, family, lines + [entry for entry in knowledge(db, family) if entry.session == session])
     _unlink(db, family, gone, [entry.text for entry in gone])
+    forget_commits(connection_of(db), family, [entry.text for entry in gone if entry.kind == "commit"], [])
     if shelf := shelf_of(db, family, session):
         db.exec(delete(Entry).where(col(Entry.slot).between(*shelf_slots(shelf))))
     _delete(db, gone[len(lines) :])
     return len(gone)
 
 
-def forget_project(db: Db, family: int) -> int:
+def forget_project(db: Db, family: int, now: datetime) -> int:
     """Forget all that the project and its worktrees recall. Returns how many entries went."""
+    forget_history(connection_of(db), family, now)
     return db.exec(delete(Entry).where(col(Entry.slot).between(*project_slots(family)))).rowcount
 
 

@@ -9,6 +9,7 @@ from datetime import datetime
 from pair.models.database import Db
 from pair.models.entry import KNOWLEDGE, Entry, connection_of, entries_at
 from pair.search.candidates import ProjectIndex, Term, best_candidates
+from pair.search.commit_search import CommitMatch, matching_commits
 from pair.search.meaning import likeness
 from pair.search.query import Query, understand
 from pair.search.ranking import Ranked, rank
@@ -41,20 +42,52 @@ def search(
     connection.execute("SAVEPOINT search")
     try:
         index = ProjectIndex(connection, family)
-        if not index.size.entries or limit < 1:
+        if limit < 1:
             return []
-        hits: dict[int, Hit] = {}
-        for entry in entries_at(connection, _best(index, understand(query, now), limit, meaning)):
+        asked = understand(query, now)
+        spans, dated = index.dated(asked)
+        hits: dict[str, Hit] = {}
+        for entry in entries_at(connection, _best(index, asked, spans, dated, limit, meaning)):
             if len(hits) < limit:
-                hits.update((hit.entry.slot, hit) for hit in _with_related(index, entry))
-        return list(hits.values())[:limit]
+                hits.update((hit.entry.id, hit) for hit in _with_related(index, entry))
+        commits = matching_commits(connection, family, asked, spans, limit)
+        return _with_commits(list(hits.values())[:limit], commits, asked, limit)
     finally:
         if connection.in_transaction:
             connection.execute("RELEASE search")
 
 
-def _best(index: ProjectIndex, query: Query, limit: int, meaning: bool) -> list[int]:
-    spans, dated = index.dated(query)
+def _with_commits(hits: list[Hit], commits: list[CommitMatch], query: Query, limit: int) -> list[Hit]:
+    """Commits from git's history take the room that Pair's own memory leaves, so that they never bury it.
+
+    The best one always has a place if it holds the whole subject. It comes first if nothing in the memory does.
+    """
+    own = {hit.entry.text: hit.entry for hit in hits if hit.entry.kind == "commit"}
+    groups: list[list[Hit]] = []
+    for match in commits:
+        groups.append([])
+        for entry in match.entries:
+            if twin := own.get(entry.text.partition("\n")[0]):
+                # A session's own commit gains the body.
+                twin.text = entry.text
+            else:
+                groups[-1].append(Hit(entry))
+    found = list({hit.entry.id: hit for group in groups for hit in group}.values())
+    if not (commits and query.subject and query.subject <= commits[0].held):
+        return [*hits, *found][:limit]
+    best, rest = groups[0][:2], found[len(groups[0][:2]) :]
+    held = [(hit.entry, query.subject.intersection(hit.entry.terms.split())) for hit in hits]
+    leads = [terms == query.subject or (entry.kind in (*KNOWLEDGE, "note") and terms) for entry, terms in held]
+    place = max((at + 1 for at, does in enumerate(leads) if does), default=0)
+    place = min(place, max(1, limit - 1))
+    return [*hits[:place], *best, *hits[place:], *rest][:limit]
+
+
+def _best(
+    index: ProjectIndex, query: Query, spans: list[tuple[str, str]], dated: set[int], limit: int, meaning: bool
+) -> list[int]:
+    if not index.size.entries:
+        return []
     browsed = index.browse(query.kinds, spans, dated, limit) if query.browses else []
     if not query.subject:
         return browsed

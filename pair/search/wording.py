@@ -1,15 +1,18 @@
 """Entries as Pair shows them: to the user, to a model and as JSON."""
 
+import re
 from collections.abc import Sequence
 
 from pair.models.entry import KNOWLEDGE, Entry
+from pair.phrasing import clipped
+from pair.search.commit_search import HISTORY
 from pair.search.search import Hit
 from pair.times import json_time
 
 HEADING = "From the earlier sessions of this project, best matches first:"
 NO_MATCH = "Nothing in the earlier sessions of this project matches."
 
-_SHOWN_CHARS = 1200
+_SHOWN_CHARS, _COMMIT_CHARS, _FILES_CHARS = 1200, 600, 100
 _SPEAKERS = {"you": "the user", "pair": "Pair"}
 _LINES = {
     "goal": "its goal",
@@ -38,6 +41,12 @@ def describe(entry: Entry, successor: int | None = None) -> str:
         author = f", by {entry.author}" if entry.author else ""
         head = f"{entry.kind.capitalize()} {entry.number} of {day}{goal}{author}{_standing(entry, successor)}"
         item = "\n".join([f"{head}: {text}", *_citation(entry)])
+    elif entry.session == HISTORY:
+        links = [*(("a revert of", cite) for cite in entry.cites), ("reverted by", entry.superseded_by)]
+        linked = "".join(f", {how} {other.partition(':')[2][:7]}" for how, other in links if other)
+        files = f"\nIn {clipped(entry.section, _FILES_CHARS)}" if entry.section else ""
+        message = clipped(re.sub(r"\n\s*\n", "\n", entry.text), _COMMIT_CHARS)
+        item = f"Commit {(entry.commit or '')[:7]} of {day}, by {entry.author}{linked}: {message}{files}"
     elif entry.kind == "chat":
         item = f"{day} {local:%H:%M}{goal}, {_SPEAKERS.get(entry.speaker or '', 'someone')}: {text}"
     else:

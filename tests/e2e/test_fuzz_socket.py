@@ -40,6 +40,7 @@ def sound_messages(repo):
         "goto": {"line": 1, "remark": 1, **file},
         "diagnostics": {"errors": [{"line": 1, "text": "no"}], **file},
         "run_started": run,
+        "output": {"text": "Found 1 error. Watching for file changes.", "in_shell": True, **run, "command": "tsc -w"},
         "run": {"exit": 1, "output": pytest_output(["test_backoff"], place="ws.py:2"), "seconds": 1.5, **run},
         "rate": {"remark": 1, "verdict": "noise"},
         "propose": {"kind": "rejection", "text": "Redis", "reason": "a server"},

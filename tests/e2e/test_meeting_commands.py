@@ -15,7 +15,7 @@ def test_notes_are_accepted_and_reach_the_brief_with_the_daemon_down(home, repo,
     def pair(*arguments):
         return subprocess.run(["pair", "meeting", *arguments], cwd=repo, capture_output=True, text=True)
 
-    (repo / "talk.txt").write_text("Host: Hello.\nHost: We decided to retry the queue.\nI'll size it in 2 hours.\n")
+    (repo / "talk.txt").write_text("Host: Hello.\nHost: We decided to retry the queue.\nI'll review it in 2 hours.\n")
     found = json.loads(pair("notes", "talk.txt", "--json").stdout)["findings"]
     assert [(one["kind"], one["source"]) for one in found] == [
         ("decision", "talk.txt:2, Host"),
@@ -31,7 +31,7 @@ def test_notes_are_accepted_and_reach_the_brief_with_the_daemon_down(home, repo,
     brief = json.loads(done.stdout)
     assert (brief["title"], brief["metBefore"]) == ("Queue review", True)
     assert brief["decisions"] == ["Decision 1: We decided to retry the queue."]
-    assert brief["promises"][0].startswith("Promise 1: size it")
+    assert brief["promises"][0].startswith("Promise 1: review it")
     assert done.stderr == f"pair: {tmp_path}/x: No such file or directory.\n"
     assert client.status() is None
 

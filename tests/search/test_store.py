@@ -125,7 +125,7 @@ def test_forgotten_text_is_in_no_byte_of_the_data_folder(db, project, home, what
         case "session":
             assert forget_session(db, project.family, "s") == 2
         case "project":
-            assert forget_project(db, project.family) == 2 + 10 * others
+            assert forget_project(db, project.family, NOW) == 2 + 10 * others
     db.commit()
     scrub(paths.database_file())
 

@@ -27,6 +27,7 @@ from pair.models.strike import PendingStrike, Strike
 from pair.models.thought import Thought, last_thoughts
 from pair.phrasing import counted
 from pair.privacy.plain import plain
+from pair.search.commit_search import commit_named
 from pair.search.store import own_prefix, own_session_id, session_key
 from pair.times import clock
 
@@ -99,7 +100,7 @@ def forget(turn: Turn, project: int, argument: str) -> None:
 def _entry_named(turn: Turn, family: int, name: str) -> Entry:
     number = name.lstrip("#")
     entry = entry_by_number(turn.db, family, int(number)) if number.isdecimal() and len(number) < 10 else None
-    if entry := entry or entry_by_id(turn.db, family, name):
+    if entry := entry or entry_by_id(turn.db, family, name) or commit_named(connection_of(turn.db), family, name):
         return entry
     raise PairError(f"There is no such entry. {_USAGE}" if name else _USAGE)
 
@@ -159,7 +160,7 @@ def _forget_project(turn: Turn, family: int, name: str) -> _Deleted:
     for session in sessions_in(turn.db, "ending", "unnoted"):
         if session.project_id in members:
             turn.cancel(f"debrief:{session.id}")
-    erasing.forget_project(turn.db, family)
+    erasing.forget_project(turn.db, family, turn.now)
     root = turn.db.get_one(Project, family).root
     others = [
         f" Another repository that was in its folder is still remembered: /forget project {other.id} forgets that."

@@ -33,7 +33,7 @@ def forget_entry(features: Features, db: Db, entry: Entry, now: datetime) -> tup
     family, own = entry.project_id, store.own_session_id(db, entry.project_id, entry.session)
     earlier = wordings_of(db, [entry])
     versions, quotes = [entry.text, *(one.text for one in earlier)], [one.quote for one in earlier]
-    alike = [hit.entry.slot for text in versions for hit in search(db, family, text, _ALIKE, now)]
+    alike = [hit.entry.slot for text in versions for hit in search(db, family, text, _ALIKE, now) if hit.entry.slot]
     gone = deleting.forget_entry(db, entry)
     is_said = entry.kind in (*KNOWLEDGE, "chat")
     # Other sessions have goals, notes and tests of their own that read just the same.
@@ -91,8 +91,8 @@ def forget_session(features: Features, db: Db, family: int, key: str) -> list[St
     ]
 
 
-def forget_project(db: Db, family: int) -> None:
-    deleting.forget_project(db, family)
+def forget_project(db: Db, family: int, now: datetime) -> None:
+    deleting.forget_project(db, family, now)
     db.exec(update(Settings).where(col(Settings.project_id).in_(members_of(db, family))).values(setup=""))
     connection = connection_of(db)
     connection.execute("PRAGMA defer_foreign_keys = on")

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from sqlmodel import col, delete, select
 
-from pair.engine.contract.forget import FORGOTTEN, Forget
+from pair.engine.contract.forget import FORGOTTEN, Copies, Forget, SessionRows
 from pair.models.database import Db
-from pair.models.entry import Entry
-from pair.models.knowledge import Recollection, members_of
+from pair.models.entry import Entry, connection_of
+from pair.models.knowledge import Recollection, family_of, members_of
 from pair.models.message import Answer, Message
 from pair.models.strike import Strike
+from pair.models.work import commits_of
+from pair.search.commit_index import forget_commits
 
 
 def _entries_gone(db: Db, family: int, gone: Sequence[Entry]) -> list[Strike]:
@@ -36,4 +38,11 @@ def _entries_gone(db: Db, family: int, gone: Sequence[Entry]) -> list[Strike]:
     return [Strike(searched, whole=True), Strike(asked), Strike(reworded, sessions=[])]
 
 
-FORGET = Forget(entries_gone=_entries_gone)
+def _erase(db: Db, going: SessionRows) -> Copies:
+    """The session's commits leave the history that recall has read, also if the session was never indexed."""
+    subjects = [commit.subject for commit in commits_of(db, [going.session.id])]
+    forget_commits(connection_of(db), family_of(db, going.session.project_id), subjects, [])
+    return Copies()
+
+
+FORGET = Forget(entries_gone=_entries_gone, erase=_erase)

@@ -4,7 +4,7 @@ from functools import partial
 
 from pair import events, paths
 from pair.engine.routes import Routes
-from pair.engine.speech import reply
+from pair.engine.speech import reply, root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import EntriesAdded
@@ -13,7 +13,7 @@ from pair.features.ledger.handlers import to_ledger
 from pair.features.partner.jobs import job_key
 from pair.features.recall.answers import AnswerFromRecall, ArchiveWanted
 from pair.features.recall.indexing import index
-from pair.features.recall.jobs import Archive, Embed, Recalled, SearchFailed
+from pair.features.recall.jobs import Archive, Embed, ReadHistory, Recalled, SearchFailed
 from pair.jobs.call import Call
 from pair.machines.answer import ANSWER
 from pair.models.entry import connection_of
@@ -21,6 +21,7 @@ from pair.models.knowledge import Recollection, family_of
 from pair.models.message import Answer, Message
 from pair.models.session import LIVE, Session
 from pair.privacy.cleaning import cleaned
+from pair.search.commit_search import commit_named
 from pair.search.store import rows_with_ids
 
 routes = Routes()
@@ -61,6 +62,12 @@ def embed(turn: Turn, event: events.InProject) -> None:
         turn.start(f"embed:{archive.family}", event.project, Embed(archive))
 
 
+@routes.on(events.SessionStarted, events.RepositoryMoved)
+def read_history(turn: Turn, event: events.InProject) -> None:
+    archive = archive_of(turn, event.project)
+    turn.start(f"history:{archive.family}", event.project, ReadHistory(archive, root_of(turn, event.project)))
+
+
 @routes.on(events.ConfigChanged)
 def embed_when_switched_on(turn: Turn, event: events.ConfigChanged) -> None:
     for project in turn.live.projects:
@@ -81,7 +88,9 @@ def recall(turn: Turn, project: int, words: str) -> None:
 @routes.on(Recalled)
 def record(turn: Turn, event: Recalled) -> None:
     query, count = cleaned(event.query), len(event.entries)
-    if len(rows_with_ids(connection_of(turn.db), family_of(turn.db, event.project), event.entries)) < count:
+    connection, family = connection_of(turn.db), family_of(turn.db, event.project)
+    stored = rows_with_ids(connection, family, event.entries)
+    if not all(name in stored or commit_named(connection, family, name) for name in event.entries):
         # A match was forgotten while the search ran.
         if event.answer is None:
             recall(turn, event.project, query)

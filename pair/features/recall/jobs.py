@@ -12,6 +12,7 @@ from pair.errors import PairError
 from pair.events import InProject
 from pair.models import database
 from pair.search import wording
+from pair.search.commit_index import catch_up
 from pair.search.meaning import embed_pending
 from pair.search.search import Hit, search
 
@@ -61,4 +62,16 @@ class Embed(Job):
 
     async def run(self, world: World) -> None:
         while await asyncio.to_thread(embed_pending, self.archive.file, self.archive.family, _EMBEDDED_AT_ONCE):
+            pass
+
+
+class ReadHistory(Job):
+    """Brings the index of git's history up to date. When it fails, the log says why and the next commit tries again."""
+
+    archive: Archive
+    root: Path
+
+    async def run(self, world: World) -> None:
+        batches = catch_up(self.archive.file, self.archive.family, self.root)
+        while await asyncio.to_thread(next, batches, 0):
             pass

@@ -5,6 +5,7 @@ import itertools
 import shutil
 import sys
 from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -90,6 +91,26 @@ def import_(file: io.BufferedReader) -> None:
     click.echo(_summary(outcome))
     if current_config().recall.meaning:
         _embed(family)
+
+
+@memory.command()
+def history() -> None:
+    """Read git's history into recall now. A session does so by itself, unless the project has been forgotten."""
+    from pair.git.project import identify
+    from pair.models import database
+    from pair.search.commit_index import allow_history, catch_up
+    from pair.ui.memory_data import settled_family
+    from pair.ui.project_data import current_config
+
+    family, root = settled_family(), identify(Path.cwd(), current_config().session_roots).root
+    with closing(database.connect(paths.database_file())) as connection, database.explained(paths.database_file()):
+        allow_history(connection, family)
+    count = 0
+    with _progress("Reading") as bar:
+        for read in catch_up(paths.database_file(), family, root):
+            bar.update(read)
+            count += read
+    click.echo(f"Commits read: {count:,}.")
 
 
 def _embed(family: int) -> None:

@@ -93,3 +93,14 @@ def test_search_goes_on_by_words_when_the_embedding_model_cannot_be_had(story, m
 
     assert "The job embed:1 failed: No embedding model." in caplog.text
     assert "use SQLite" in played.said(HEADING)[0]
+
+
+def test_the_first_session_recalls_gits_history_and_a_forgotten_commit_stays_forgotten(story):
+    day = story().open("nvim").open("chat").edit("src/ws.py", 42, "X = 1").save("src/ws.py")
+    day.commit("Drop redis\n\nOps will not run another server.").after(minutes=1).say("why did we drop redis?")
+    day.say("/forget session --yes").after(minutes=1).restart().say("/new").after(minutes=1).say("/recall redis")
+    played = day.play()
+
+    assert "Drop redis\n  Ops will not run another server.\n  In src/ws.py" in played.said(HEADING)[0]
+    assert played.said(NO_MATCH)
+    assert played.rows("select subject from recall_commit where subject like '%redis%'") == []
