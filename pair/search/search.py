@@ -3,7 +3,7 @@
 import heapq
 import sqlite3
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from pair.models.database import Db
@@ -13,6 +13,7 @@ from pair.search.commit_search import CommitMatch, matching_commits
 from pair.search.meaning import likeness
 from pair.search.query import Query, understand
 from pair.search.ranking import Ranked, rank
+from pair.search.spelling import respelled
 
 _SEEDS = 16
 # There is a match when some entry has this share of the query's subject, or this many words of a long one.
@@ -44,7 +45,9 @@ def search(
         index = ProjectIndex(connection, family)
         if limit < 1:
             return []
-        asked = understand(query, now)
+        typed = understand(query, now).text
+        # The embedding model knows the words as typed better than the stems that respelling goes by.
+        asked = replace(understand(respelled(connection, family, typed), now), text=typed)
         spans, dated = index.dated(asked)
         hits: dict[str, Hit] = {}
         for entry in entries_at(connection, _best(index, asked, spans, dated, limit, meaning)):

@@ -30,6 +30,8 @@ SPELLINGS = {
     "see src/ws.ts:42": ["src/ws.ts", "ws.ts", "NEAR(ws"],
     "we don't flush Maria’s queue": ["don't flush", "maria", "queue*", "-queue"],
     "reverted 9f3c2ab41d77e0": ["9f3c2ab", "9f3c2ab41d77e0"],
+    "the websocket will reconnect": ["web socket", "reconect", "reconnnect", "reocnnect"],
+    "its load balancer needs authentication": ["loadbalancer", "authenticaton"],
     "we bought a licence and rewrote it": ["what did we buy?", "rewrite"],
 }
 
@@ -39,6 +41,13 @@ def test_a_line_is_found_by_every_spelling_of_its_words(project):
         project.chat(text)
     found = {query: project.find(query, 1) for queries in SPELLINGS.values() for query in queries}
     assert found == {query: [text] for text, queries in SPELLINGS.items() for query in queries}
+
+
+def test_a_word_is_not_respelled_as_another_real_one(db, project):
+    project.chat("we moved to mssql and postgis", "the planner is slow", "the planer is sharp")
+    Recalled(db, "/other").chat("kubernetes")
+    assert [project.find(query) for query in ("mysql", "postgres", "kuberntes")] == [[], [], []]
+    assert project.find("planner", 1) == ["the planner is slow"]
 
 
 def test_any_text_is_a_query_and_stays_in_its_project(db, project):
