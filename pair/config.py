@@ -140,7 +140,10 @@ class Config(_Section):
     )
     session_roots: tuple[str, ...] = Field((), description="Folders that are projects of their own.")
     private: tuple[str, ...] = Field((), description="Paths and gitignore-style patterns that Pair never reads.")
-    test_on_save: dict[str, str] = Field({}, description="Project folder → the command to run on each save.")
+    test_on_save: dict[str, str] = Field(
+        {},
+        description="Project folder → the command to run on each save. `{tests}` is those touched.",
+    )
     recall: RecallConfig = Field(RecallConfig(), description='`{"meaning": true}` also searches by meaning.')
     try_changes: bool | Literal["ask"] = Field(
         "ask", description="Whether your tests run on a model's changes. With `true`, before you have read them."

@@ -17,6 +17,7 @@ _NAMES = (
     "goals",
     "editor",
     "runs",
+    "marks",
     "changes",
     "ledger",
     "suggestions",

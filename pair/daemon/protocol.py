@@ -146,7 +146,7 @@ class Run(Request):
     cwd: AbsolutePath | None = None
     output: str | None = None
     seconds: float | None = Field(None, ge=0, lt=10**9)
-    route: Literal["run", "terminal", "make", "bang"] = "run"
+    route: Literal["run", "terminal", "make", "bang", "task", "neotest"] = "run"
     shell: str = Field("", pattern=r"^[\w.-]*$", max_length=255)
     hidden: bool = False
 

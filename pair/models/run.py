@@ -18,7 +18,8 @@ from pair.readers.reading import Measure
 # The routes of the commands that Pair starts. They are read like any other, but are not the user's activity.
 OWN_ROUTES = ("save", "race", "routine", "rerun")
 # A watcher's cycle is the user's run, but they did not type it just now, and its command would never end.
-UNTYPED_ROUTES = (*OWN_ROUTES, "watch")
+# neotest does not say what command it ran.
+UNTYPED_ROUTES = (*OWN_ROUTES, "watch", "neotest")
 # Of one run, the failures that are kept by name. The rest are counted.
 KEPT_FAILURES = 200
 _TEST_RUNS = 500
@@ -133,6 +134,14 @@ def user_test_commands(db: Db, project: int) -> list[tuple[str, str]]:
             (command, folder) for command, folder in db.exec(query.order_by(col(Run.id).desc()).limit(_TEST_RUNS))
         )
     )
+
+
+def user_test_runs(db: Db, project: int) -> list[Run]:
+    """The latest run of each test command that the user has started, a watcher's too. Newest first."""
+    theirs = Run.project_id == project, Run.kind == "tests", col(Run.route).not_in((*OWN_ROUTES, "neotest"))
+    latest = select(Run.id, Run.command, Run.folder).where(*theirs, Run.tool != "").order_by(col(Run.id).desc())
+    ids = {(command, folder): id_ for id_, command, folder in db.exec(latest.limit(_TEST_RUNS)).all()[::-1]}
+    return [db.get_one(Run, id_) for id_ in sorted(ids.values(), reverse=True)[:_RECENT_RUNS]]
 
 
 def measured_runs(db: Db, sessions: Iterable[int]) -> list[Run]:

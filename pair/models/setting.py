@@ -8,6 +8,7 @@ from sqlmodel import JSON, Field, SQLModel
 from pair.config import Config, Level
 from pair.models.database import Db
 from pair.models.query_cache import cached_query
+from pair.models.run import Run
 
 
 class Settings(SQLModel, table=True):
@@ -23,9 +24,15 @@ class Settings(SQLModel, table=True):
     tuning_reset_at: datetime | None = None
     # The last `--setup`, which prepares each scratch worktree.
     setup: str = ""
+    # `/test on-save`: the run whose command is used. And whether Pair need not offer that any more.
+    on_save_run_id: int | None = Field(default=None, foreign_key="run.id", ondelete="SET NULL")
+    on_save_offered: bool = False
 
     def talk_level(self, config: Config) -> Level:
         return cast(Level, self.level) if self.level and self.level_in_config == config.level else config.level
+
+    def on_save_run(self, db: Db) -> Run | None:
+        return db.get(Run, self.on_save_run_id) if self.on_save_run_id else None
 
     def mutes(self, trigger: str) -> bool:
         return bool({trigger, "all"} & set(self.muted))

@@ -80,6 +80,10 @@ def may_keep_running(command: str) -> bool:
     return bool(steps) and not is_interactive and not programs.is_own(command)
 
 
+def says_watch(command: str) -> bool:
+    return bool(_SAYS_WATCH.search(command))
+
+
 def files_run(cycle: str) -> tuple[str, ...] | None:
     """The test files that a cycle ran in full, if it says that it left some tests out."""
     output = Output(cycle)
@@ -92,7 +96,7 @@ class Watcher:
     """Follows one command for as long as it runs, in bounded memory."""
 
     def __init__(self, command: str) -> None:
-        self._watches = bool(_SAYS_WATCH.search(command))
+        self._watches = says_watch(command)
         self._may_serve = programs.kind_of(command)[0] == "other"
         self._says_serve = self._serves = self._may_serve and bool(_SAYS_SERVE.search(command))
         self._has_tasks = False

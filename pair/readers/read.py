@@ -23,6 +23,7 @@ from pair.readers.report import Finding, Output, Report
 from pair.readers.signature import signature_of
 from pair.readers.summary import skipped_in
 from pair.readers.tools import crash
+from pair.readers.whole_files import whole_files
 from pair.readers.wrappers import joined, unwrapped
 
 # The place in the project of each of a finding's frames.
@@ -80,6 +81,8 @@ def read_run(
     complete = report.complete and not (unsure or cut_short) and (report.passed, report.failed) != (0, 0)
     reading = replace(reading, red=red, failed=report.failed, complete=complete)
     reading = replace(reading, skipped=skipped_in(shown) if report.kind == "tests" else 0)
+    if report.kind == "tests":
+        reading = replace(reading, whole_files=whole_files(report.tool, shown, reading.skipped))
     if not red:
         return replace(reading, measures=measures_in(shown.lines, plain_times=report.kind == "other"))
     reading = replace(reading, idle=_is_typo(command, exit_code, shown) or _git_had_nothing_to_do(command, shown))

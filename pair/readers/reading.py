@@ -70,6 +70,8 @@ class Reading:
     crash: Crash | None = None
     # For a watcher's cycle that left tests out, the files that it ran in full.
     only_files: tuple[str, ...] | None = None
+    # The files in which the output shows that no test was skipped. None if it speaks of neither files nor skips.
+    whole_files: tuple[str, ...] | None = None
 
     @property
     def failing(self) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from pair.readers.selection import Selection, is_understood, selection_of
 _FILE_FIRST = re.compile(r"([^\s:]++)(?:(::.*+)| [>›] .*+)?")
 _IDS_START_WITH = {"pytest": (".py",), **dict.fromkeys(("jest", "vitest"), (".js", ".jsx", ".ts", ".tsx", ".mjs"))}
 # These start a runner with options that cannot be seen.
-_OPAQUE = frozenset({"make", "just", "task", "npm test"})
+_OPAQUE = frozenset({"make", "just", "task", "npm test", "neotest"})
 _TEST_ALIAS = re.compile(r"\w?t\w?|pyt|\S*(?:test|spec|check)\S*")
 
 
@@ -46,6 +46,19 @@ def runs_whole_file(invocation: Invocation, file: str) -> bool:
         is_understood(one) and not one.filters and any(_holds(target, file) for target in one.targets)
         for one in _selections(invocation)
     )
+
+
+def may_pick_single_tests(invocation: Invocation) -> bool:
+    """Whether its words may choose some tests of a file and leave others."""
+    return any(
+        one.filters or any(re.search(r"::|:\d", word) for word in (*one.targets, *one.rest))
+        for one in _selections(invocation)
+    )
+
+
+def folder_of(invocation: Invocation) -> str:
+    """Where its last step worked."""
+    return next((one.folder for one in _selections(invocation)[::-1]), invocation.folder)
 
 
 def is_opaque(invocation: Invocation) -> bool:

@@ -89,6 +89,7 @@ _RUNNERS = {
 _UNKNOWN = _Options("-v -q", "--gtest_filter=", "", "unknown")
 # Words that change nothing about what is run.
 _IDLE = {"vitest": "run", "unittest": "discover"}
+_PATH = re.compile(r"^(?:\.|tests?|specs?|src)(?:/|$)|\.(?:py|[cm]?[jt]sx?|rb|lua)\b|/$")
 _SELECTING_VARIABLE = re.compile(r"(?:\w*ADDOPTS|GOFLAGS|TESTS?|TESTOPTS|SPEC|\w*(?:SKIP|ONLY|FILTER)\w*)=")
 
 
@@ -115,6 +116,24 @@ def selection_of(step: Step, folder: str) -> Selection:
         filters[variable] = []
     narrowing = frozenset((name, tuple(values)) for name, values in filters.items())
     return Selection(runner, folder, frozenset(targets), narrowing, tuple(rest))
+
+
+def without_selection(runner: str, arguments: list[str]) -> list[str]:
+    """The arguments of an understood runner, but for its targets and filters."""
+    known, kept = _spellings(_RUNNERS[runner]), []
+    waiting = arguments[::-1]
+    while waiting:
+        word = waiting.pop()
+        spelling = word.partition("=")[0]
+        role, _, takes_value = known.get(spelling) or known.get(word[:2]) or ("unknown", "", False)
+        has_next = bool(waiting) and not waiting[-1].startswith("-") and word == spelling
+        # What follows an unknown option is its value, unless that looks like a target.
+        may_be_valued = role == "unknown" and has_next and not _PATH.search(waiting[-1])
+        is_valued = (takes_value and word in known) or may_be_valued
+        value = [waiting.pop()] if word.startswith("-") and has_next and is_valued else []
+        if word.startswith("-") and role != "filter":
+            kept += [word, *value]
+    return kept
 
 
 def is_understood(selection: Selection) -> bool:

@@ -8,7 +8,7 @@ from pair.config import Config, ModelConfig
 from pair.replay.script import Script, Words
 
 # Wider than the chat's own reading of a command. `/move` can stand for any of the others.
-_STARTS_PROGRAMS = re.compile(r"(?:\W*/|\W*pair\b)\W*(?:race|investigate|move|routine\s+run)\b", re.IGNORECASE)
+_STARTS_PROGRAMS = re.compile(r"(?:\W*/|\W*pair\b)\W*(?:race|investigate|rerun|test|move|routine\s+run)\b", re.I)
 
 
 def outside_effects(script: Script, config: Config) -> list[str]:

@@ -7,11 +7,13 @@ records are as they were written, and never cut short. Lines count from 1.
 from pair.syntax.changes import Action, Change, FileVersions, compare
 from pair.syntax.outline import Kind, Name
 from pair.syntax.reading import definition_at, definition_spans
+from pair.syntax.tests import DefinedTest, tests_in
 from pair.syntax.unfinished import LooseEnd, LooseEndKind, locate_loose_ends, loose_ends
 
 __all__ = [
     "Action",
     "Change",
+    "DefinedTest",
     "FileVersions",
     "Kind",
     "LooseEnd",
@@ -22,4 +24,5 @@ __all__ = [
     "definition_spans",
     "locate_loose_ends",
     "loose_ends",
+    "tests_in",
 ]

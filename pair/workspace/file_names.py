@@ -15,6 +15,16 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[0-9]+")
 _TEST_FILE = re.compile(r"(^|[/_.-])(tests?|specs?|testdata|fixtures)([/_.-])|[a-z]Tests?\.")
 
 
+_NAMED_AS_TESTS = re.compile(
+    r"(?:^|/)(?:test_[^/]*|tests?\.\w+|__tests__/.*)$|(?:[_.-](?:test|spec)|[a-z]Tests?)\.\w+$"
+)
+# Suffixes whose files can use one another.
+_KINDRED = (
+    (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte"),
+    (".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp"),
+)
+
+
 def words(text: str) -> list[str]:
     """The words of `text` in lower case, with `snake_case` and `camelCase` taken apart."""
     return [word.lower() for word in _WORD.findall(text)]
@@ -39,3 +49,14 @@ def is_named(file: str, named: Iterable[str]) -> bool:
 
 def is_test_file(file: str) -> bool:
     return bool(_TEST_FILE.search(file))
+
+
+def is_named_as_tests(file: str) -> bool:
+    """Whether runners take it for a file of tests, unlike the helpers and the data beside it."""
+    return bool(_NAMED_AS_TESTS.search(file))
+
+
+def kindred_suffixes(file: str) -> tuple[str, ...]:
+    """Those of the files in the same language as `file`."""
+    suffix = PurePosixPath(file).suffix
+    return next((suffixes for suffixes in _KINDRED if suffix in suffixes), (suffix,))

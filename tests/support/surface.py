@@ -37,7 +37,7 @@ _BY_NAME = ("triggers", "sorts")
 _NEOVIM = """
 local found = {}
 for name, value in pairs(require("pair")) do found["require('pair')." .. name] = type(value) end
-for name, value in pairs(require("pair.options").DEFAULTS) do found["option " .. name] = value end
+for name, value in pairs(require("pair.options").DEFAULTS) do found["option " .. name] = tostring(value) end
 for _, name in ipairs(require("pair.command").complete("", "Pair ")) do found[":Pair " .. name] = "" end
 require("pair.show.panel").show({ text = "A line." })
 require("pair.show.panel").enter()

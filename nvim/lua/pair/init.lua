@@ -8,6 +8,12 @@ function M.setup(options)
   require("pair.options").set(options)
 end
 
+---A neotest consumer: `consumers = { pair = require("pair").neotest }`.
+---@param client table
+function M.neotest(client)
+  require("pair.runs.neotest").listen(client)
+end
+
 ---A statusline segment with `%` escaped, or "" when there is nothing to say.
 ---@return string
 function M.status()

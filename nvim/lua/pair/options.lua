@@ -6,6 +6,7 @@
 ---@field jump_key? string|false
 ---@field back_key? string|false
 ---@field accept_key? string|false
+---@field marks? boolean Whether tests have marks, and their failures diagnostics.
 ---@field cmd? string The path of the `pair` executable.
 
 local M = {}
@@ -16,6 +17,7 @@ M.DEFAULTS = {
   jump_key = "<M-j>",
   back_key = "<M-b>",
   accept_key = "<M-y>",
+  marks = true,
   cmd = "pair",
 }
 
@@ -26,6 +28,9 @@ local given = {}
 ---@param value any
 ---@return boolean
 local function fits(name, value)
+  if name == "marks" then
+    return type(value) == "boolean" or value == 1
+  end
   return (type(value) == "string" and value ~= "") or (value == false and name ~= "cmd")
 end
 
@@ -43,7 +48,7 @@ function M.set(options)
 end
 
 ---@param name string
----@return string|false
+---@return string|boolean
 function M.get(name)
   local value = chosen()[name]
   -- Vimscript has no `false` of the everyday kind.
@@ -62,11 +67,12 @@ function M.problems()
   local found = {}
   for name, value in pairs(chosen()) do
     if not M.DEFAULTS[name] then
-      found[#found + 1] = ("Unknown option `%s`. Known: useful_key, noise_key, jump_key, back_key, accept_key, cmd."):format(
+      found[#found + 1] = ("Unknown option `%s`. Known: useful_key, noise_key, jump_key, back_key, accept_key, marks, cmd."):format(
         name
       )
     elseif not fits(name, value ~= 0 and value) then
-      local wanted = name == "cmd" and "the path of an executable" or 'a key such as "<M-u>", or false'
+      local wanted = ({ cmd = "the path of an executable", marks = "true or false" })[name]
+        or 'a key such as "<M-u>", or false'
       found[#found + 1] = ("The option `%s` must be %s."):format(name, wanted)
     end
   end

@@ -16,7 +16,7 @@ _DAILY = {
 }
 _PURPOSES = {
     "Sessions": "resume back jump new debrief today",
-    "Failures": "runs rerun quickfix investigate",
+    "Failures": "test runs rerun quickfix investigate",
     "Asking": "ask scout navigate context stop retry clear yes no",
     "Models": "model usage",
     "Writing code": "gen drive try accept keep dismiss undo own",

@@ -137,7 +137,8 @@ def _judged(turn: Turn, tests: list[Check], failed: Run | None, run: Run, ran: e
         covered = is_as_wide or covers(this, there, check.key) or (is_unclear and _ran_all(check, failed, run, code))
         if reading.only_files is not None:
             covered = (covered or is_unclear) and check.key.partition(" ")[0] in reading.only_files
-        if check.key in passing and not in_other_packages(this, there):
+        # neotest gives one result for all the cases of a parametrized test.
+        if passing & {check.key, check.key.partition("[")[0]} and not in_other_packages(this, there):
             judged.append((check, "green"))
         elif (covered or is_unclear) and (absence := _absence(check, code)):
             judged.append((check, absence))

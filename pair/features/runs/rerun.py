@@ -1,6 +1,8 @@
 """`/rerun`: running a failing command again, on the user's word, in the shell and the folder that it was typed in."""
 
 import asyncio
+import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +18,7 @@ from pair.models.run import Check, Run, red_checks, shell_of
 from pair.models.session import last_worked, live_session
 from pair.privacy.stored_commands import why_altered
 from pair.processes.command_line import shell
+from pair.readers.scope import Invocation
 
 _SECONDS = 900
 # A shell's exit codes for a program that it cannot find or start.
@@ -32,12 +35,15 @@ async def run_again(
     project: int, root: Path, folder: str, command: str, typed_in: str, private: tuple[str, ...], editor: Client | None
 ) -> events.Ran:
     """In the editor's environment, since a chat in another terminal lacks the virtual environment that it has."""
+    began = time.monotonic()
     code, output = await shell(command, root / folder, _SECONDS, editor.env if editor else None, typed_in)
     if code is None:
         raise PairError(f"`{command}` was stopped after {_SECONDS // 60} minutes.")
     if code in _NOT_STARTED:
         raise PairError(f"`{command}` did not start. Pair has Neovim's environment, without your shell's aliases.")
-    return await asyncio.to_thread(read_as_event, project, root, root / folder, command, code, output, "rerun", private)
+    seconds = time.monotonic() - began
+    ran = await asyncio.to_thread(read_as_event, project, root, root / folder, command, code, output, "rerun", private)
+    return replace(ran, seconds=seconds, shell=typed_in)
 
 
 def _chosen(turn: Turn, project: int, argument: str) -> Check:
@@ -53,14 +59,23 @@ def rerun(turn: Turn, project: int, argument: str) -> None:
     """Run the command that fails again, in the shell and the folder that you typed it in."""
     check = _chosen(turn, project, argument)
     typed_in = shell_of(turn.db, project, check.command)
+    run = turn.db.get(Run, check.run_id) if check.run_id else None
+    if typed_in is None and run and run.route in ("rerun", "save"):
+        # Pair ran it on the user's word, by `/test` or on save.
+        typed_in = run.shell or "sh"
     if typed_in is None and check.command not in turn.config.test_on_save.values():
         raise PairError(f"You never typed `{check.command}` here, so Pair does not run it.")
     if reason := why_altered(check.command):
         raise PairError(f"`{check.command}` {reason}")
-    root, private, typed_in = root_of(turn, project), turn.config.private, "sh" if typed_in is None else typed_in
-    work = partial(run_again, project, root, check.folder, check.command, typed_in, private, turn.live.editor(project))
+    start_run(turn, project, Invocation(check.command, check.folder), "sh" if typed_in is None else typed_in)
+
+
+def start_run(turn: Turn, project: int, line: Invocation, typed_in: str, why: str = "") -> None:
+    """Say that it runs, and later how it went."""
+    root, private = root_of(turn, project), turn.config.private
+    work = partial(run_again, project, root, line.folder, line.command, typed_in, private, turn.live.editor(project))
     turn.emit(events.Work(project))
-    announce(turn, project, f"Running `{check.command}`{'' if check.folder == '.' else f' in {check.folder}'}.")
+    announce(turn, project, f"{why}Running `{line.command}`{'' if line.folder == '.' else f' in {line.folder}'}.")
     turn.start(f"rerun:{project}", project, Call(work, on_failure=partial(RerunFailed, project)))
 
 

@@ -104,5 +104,5 @@ STAND_INS = {
     "TearDown": _tear_down,
     "Investigate": _investigate,
     "ReadCalendars": _read_calendars,
-    **dict.fromkeys(("ClearAway", "Embed", "ReadHistory"), _nothing),
+    **dict.fromkeys(("ClearAway", "Embed", "LookAtTests", "ReadHistory"), _nothing),
 }

@@ -1,4 +1,4 @@
--- Watching the commands that run inside Neovim: in :terminal, by :make and by :!.
+-- Watching the commands that run inside Neovim: in :terminal, by :make and :!, and by other plugins.
 
 local M = {}
 
@@ -8,6 +8,14 @@ function M.attach()
   require("pair.runs.terminal").attach(group)
   require("pair.runs.make").attach(group)
   require("pair.runs.shell_command").attach(group)
+  require("pair.runs.dispatch").attach(group)
+  vim.api.nvim_create_autocmd("User", {
+    group = group,
+    pattern = "OverseerListUpdate",
+    callback = function()
+      require("pair.runs.overseer").follow_new_tasks()
+    end,
+  })
 end
 
 return M

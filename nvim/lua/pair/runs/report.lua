@@ -3,7 +3,7 @@
 ---@class pair.Run
 ---@field command string
 ---@field cwd string
----@field route "terminal"|"make"|"bang"
+---@field route "terminal"|"make"|"bang"|"task"|"neotest"
 ---@field shell? string The shell that read the command, if that is not 'shell'.
 ---@field began integer From `vim.uv.hrtime()`.
 ---@field ended? integer
@@ -16,6 +16,7 @@ local M = {}
 
 -- Less than the daemon keeps: encoding it takes the editor's time.
 local HEAD_BYTES, TAIL_BYTES = 48 * 1024, 144 * 1024
+M.KEPT_BYTES = HEAD_BYTES + TAIL_BYTES
 local COMMAND_BYTES = 4000
 local GAP = "\n[... output left out ...]\n"
 
@@ -25,6 +26,23 @@ local GAP = "\n[... output left out ...]\n"
 ---@return string
 local function join(head, tail)
   return (head:match("^(.*)\n") or head) .. GAP .. (tail:match("^[^\n]*\n(.+)") or tail)
+end
+
+---The start and the end of a text of any size.
+---@param text string
+---@return string
+function M.clipped(text)
+  return #text > M.KEPT_BYTES and join(text:sub(1, HEAD_BYTES), text:sub(-TAIL_BYTES)) or text
+end
+
+---A program and its arguments as a line for `sh`.
+---@param argv string[]
+---@return string
+function M.as_line(argv)
+  local words = vim.tbl_map(function(word)
+    return word:match("^[%w_@%%+=:,./-]+$") or "'" .. word:gsub("'", [['\'']]) .. "'"
+  end, { vim.fn.exepath(vim.fs.basename(argv[1])) == argv[1] and vim.fs.basename(argv[1]) or argv[1], unpack(argv, 2) })
+  return table.concat(words, " ")
 end
 
 ---The start and the end of a file of any size.
@@ -73,10 +91,6 @@ end
 ---With no exit code, as when its terminal was closed, the daemon only learns that it no longer runs.
 ---@param run pair.Run
 function M.ended(run)
-  local output = run.output
-  if output and #output > HEAD_BYTES + TAIL_BYTES then
-    output = join(output:sub(1, HEAD_BYTES), output:sub(-TAIL_BYTES))
-  end
   require("pair.link").send({
     type = "run",
     route = run.route,
@@ -84,7 +98,7 @@ function M.ended(run)
     command = run.command:sub(1, COMMAND_BYTES),
     cwd = run.cwd,
     exit = run.exit,
-    output = output,
+    output = run.output and M.clipped(run.output),
     seconds = ((run.ended or vim.uv.hrtime()) - run.began) / 1e9,
     hidden = run.hidden or false,
   })

@@ -8,10 +8,9 @@ local M = {}
 local STILL_MS, LONGEST_MS = 150, 750
 local ROWS = 1000
 
----Follow a terminal's buffer for as long as it lasts.
----@param buffer integer
----@param running fun(): pair.Run?, integer? The command that runs there now, and the terminal's width.
-function M.follow(buffer, running)
+---@param send fun()
+---@return fun() changed To be called at each change of the text.
+function M.when_still(send)
   ---@type integer?, integer
   local first_change, last_change = nil, 0
 
@@ -22,6 +21,23 @@ function M.follow(buffer, running)
       return
     end
     first_change = nil
+    send()
+  end
+
+  return function()
+    last_change = vim.uv.now()
+    if not first_change then
+      first_change = last_change
+      vim.defer_fn(send_when_still, STILL_MS)
+    end
+  end
+end
+
+---Follow a terminal's buffer for as long as it lasts.
+---@param buffer integer
+---@param running fun(): pair.Run?, integer? The command that runs there now, and the terminal's width.
+function M.follow(buffer, running)
+  local function send()
     local run, width = running()
     if run and width and run.command ~= "" and vim.api.nvim_buf_is_loaded(buffer) then
       local bottom = screen.bottom(buffer)
@@ -30,15 +46,7 @@ function M.follow(buffer, running)
     end
   end
 
-  vim.api.nvim_buf_attach(buffer, false, {
-    on_lines = function()
-      last_change = vim.uv.now()
-      if not first_change then
-        first_change = last_change
-        vim.defer_fn(send_when_still, STILL_MS)
-      end
-    end,
-  })
+  vim.api.nvim_buf_attach(buffer, false, { on_lines = M.when_still(send) })
 end
 
 return M

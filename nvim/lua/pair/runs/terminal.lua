@@ -54,16 +54,6 @@ local function measure(buffer, terminal)
   return shown
 end
 
----A program and its arguments as a line for `sh`.
----@param argv string[]
----@return string
-local function as_line(argv)
-  local words = vim.tbl_map(function(word)
-    return word:match("^[%w_@%%+=:,./-]+$") or "'" .. word:gsub("'", [['\'']]) .. "'"
-  end, { vim.fs.basename(argv[1]), unpack(argv, 2) })
-  return table.concat(words, " ")
-end
-
 ---What a terminal was opened for: a command, unless that is a shell to type in, and the shell that reads it.
 ---@param buffer integer
 ---@return string? command
@@ -75,9 +65,9 @@ local function opened_for(buffer)
     return nil
   end
   local by_shell = argv[#argv - 1] == "-c" and vim.list_contains(SHELLS, vim.fs.basename(argv[1]))
-  local command = by_shell and argv[#argv] or as_line(argv)
   -- Some plugins add `;#name` to tell their terminals apart.
-  local program, rest = command:gsub(";#.*", ""):match("^(%S+)(.*)")
+  local command = by_shell and argv[#argv]:gsub(";#%S*$", "") or report.as_line(argv)
+  local program, rest = command:match("^(%S+)(.*)")
   if program and vim.list_contains(SHELLS, vim.fs.basename(program)) and not rest:find("%s[^-%s]") then
     return nil, program, vim.endswith(program, "fish") and (rest:find("%s%-%-priv") or rest:find("%s%-%a*P")) ~= nil
   end
@@ -241,11 +231,13 @@ local function on_request(event)
   settle_soon(event.buf, terminal)
 end
 
----Pickers and other plugins' tools run in unlisted buffers. Those are not commands of the user's.
+---Pickers and other plugins' tools run in unlisted buffers. Those are not commands of the user's, but toggleterm's are.
 ---@param buffer integer
 ---@return boolean
 local function users_own(buffer)
-  return api.nvim_buf_is_loaded(buffer) and vim.bo[buffer].buflisted and not vim.b[buffer].pair_chat
+  return api.nvim_buf_is_loaded(buffer)
+    and (vim.bo[buffer].buflisted or api.nvim_buf_get_name(buffer):find("#toggleterm#", 1, true) ~= nil)
+    and not vim.b[buffer].pair_chat
 end
 
 ---@param event {buf: integer}

@@ -5,6 +5,7 @@ local edits = require("pair.edits")
 local inline = require("pair.show.inline")
 local jump = require("pair.show.jump")
 local link = require("pair.link")
+local marks = require("pair.show.marks")
 local borrowed_keys = require("pair.show.borrowed_keys")
 local panel = require("pair.show.panel")
 local when_idle = require("pair.show.when_idle")
@@ -87,6 +88,7 @@ end
 function M.disconnected()
   streams = {}
   status.update({})
+  marks.clear()
   edits.disconnected()
   -- A refusal ends the connection just before it is read, and it is still a reply.
   vim.schedule(function()
@@ -102,7 +104,7 @@ function M.clear()
 end
 
 ---@type table<string, fun(message: table)>
-local HANDLERS = {}
+local HANDLERS = { marks = marks.show_tests, failures = marks.show_failures }
 
 function HANDLERS.welcome()
   awaited.welcome = nil

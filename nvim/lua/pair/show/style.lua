@@ -16,6 +16,9 @@ local LINKS = {
   PairAdded = "DiffAdd",
   PairRemoved = "DiffDelete",
   PairUnowned = "DiagnosticSignHint",
+  PairPassed = "DiagnosticOk",
+  PairFailed = "DiagnosticError",
+  PairStale = "Comment",
 }
 local OPENINGS = { ["✓"] = "PairDone", ["○"] = "PairOpen", ["Tomorrow"] = "PairNext" }
 

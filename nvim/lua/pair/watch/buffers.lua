@@ -255,6 +255,16 @@ function M.watched_file(buffer)
   return entry and entry.watched and entry.file or nil
 end
 
+---The buffers of a file whose text is as the daemon has it, so that the lines it names are theirs.
+---@param file string
+---@return integer[]
+function M.in_step(file)
+  return vim.tbl_filter(function(buffer)
+    local entry = tracked[buffer]
+    return entry.watched and not entry.unsent.by and (entry.file == file or vim.uv.fs_realpath(entry.file) == file)
+  end, vim.tbl_keys(tracked))
+end
+
 ---@return table[] messages
 function M.restate()
   return vim.tbl_map(function(entry)

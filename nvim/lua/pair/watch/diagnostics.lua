@@ -17,9 +17,13 @@ local reported = {}
 ---@param buffer integer
 ---@return {line: integer, text: string}[]
 local function errors_in(buffer)
-  local errors = vim.tbl_map(function(found)
-    return { line = found.lnum + 1, text = found.message:sub(1, MAX_ERROR_BYTES) }
-  end, vim.diagnostic.get(buffer, { severity = vim.diagnostic.severity.ERROR }))
+  local namespaces, errors = vim.api.nvim_get_namespaces(), {}
+  for _, found in ipairs(vim.diagnostic.get(buffer, { severity = vim.diagnostic.severity.ERROR })) do
+    -- A failed test is no error in the code as typed.
+    if found.namespace ~= namespaces["pair.tests"] and found.namespace ~= namespaces.neotest then
+      errors[#errors + 1] = { line = found.lnum + 1, text = found.message:sub(1, MAX_ERROR_BYTES) }
+    end
+  end
   table.sort(errors, function(a, b)
     return a.line < b.line or (a.line == b.line and a.text < b.text)
   end)

@@ -1,0 +1,1 @@
+"""Each test's last result beside it in the buffer, and each failure as a diagnostic on its line."""
