@@ -1,5 +1,6 @@
-"""What it costs to be seen: each shell's hook per command, and `pair run` per start."""
+"""What it costs to be seen: each shell's hook per command, `pair run` per start, and an agent's hook per call."""
 
+import json
 import os
 import pty
 import shutil
@@ -149,6 +150,46 @@ def report_starts(state: str) -> None:
         print(f"  daemon {state:6}  {ratio:.1f} ({seconds * 1e3:3.0f} ms)  {name}", flush=True)
 
 
+def report_agent_hook(state: str) -> None:
+    """Claude Code's payloads around a red run, in a project that the daemon has, if there is one."""
+    call = {
+        "cwd": str(Path("shop").absolute()),
+        "session_id": "1",
+        "tool_name": "Bash",
+        "tool_input": {"command": "make"},
+    }
+    payloads = {"before a command": {**call, "hook_event_name": "PreToolUse"}}
+    for lines in (OUTPUT_LINES * scale for scale in SCALES):
+        error = "Exit code 1\n" + f"{'x' * 79}\n" * lines
+        payloads[f"after {lines:,} lines of output"] = {**call, "hook_event_name": "PostToolUseFailure", "error": error}
+    Path("shop").mkdir(exist_ok=True)
+
+    def once(arguments: list[str], payload: object) -> float:
+        # An agent's model takes far longer between two calls, so the daemon is not still busy with the last.
+        time.sleep(0.05)
+        began = time.perf_counter()
+        subprocess.run(arguments, input=json.dumps(payload).encode(), check=True)
+        return time.perf_counter() - began
+
+    hook = [str(Path(sys.executable).with_name("pair")), "agent-hook", "claude"]
+    for name, payload in payloads.items():
+        rounds = [(once([sys.executable, "-c", "pass"], payload), once(hook, payload)) for _ in range(STARTS)]
+        ratio = statistics.median(hooked / bare for bare, hooked in rounds)
+        seconds = statistics.median(hooked for _, hooked in rounds)
+        print(f"  daemon {state:6}  {ratio:.1f} ({seconds * 1e3:3.0f} ms)  {name}", flush=True)
+
+
+def report_agent_hooks() -> None:
+    print("An agent's hook ÷ python -c pass (target 5):")
+    pid = client.start()["pid"]
+    report_agent_hook("up")
+    os.kill(pid, signal.SIGSTOP)
+    report_agent_hook("frozen")
+    os.kill(pid, signal.SIGKILL)
+    os.waitpid(pid, 0)
+    report_agent_hook("killed")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory(prefix="pair-bench-") as scratch:
         for name in ("TMUX", "TMUX_PANE", "NVIM", "PYTHONDONTWRITEBYTECODE"):
@@ -168,6 +209,7 @@ def main() -> None:
             report_starts("killed")
             client.start()
             report_starts("up")
+            report_agent_hooks()
         finally:
             client.stop()
 

@@ -29,3 +29,7 @@ MEETING_FINDINGS = 50
 # A model gets this many of its own timeouts for one meeting.
 MEETING_MODEL_WAITS = 5
 HISTORY_COMMITS = 100_000
+AGENT_PAYLOAD_BYTES = 32 * 1024 * 1024
+# The files of one tool's call.
+AGENT_EDITS = 200
+AGENT_BRIEF_CHARS = 1_500

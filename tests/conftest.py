@@ -29,6 +29,9 @@ _INHERITED = (
     "TMUX",
     "OPENAI_",
     "ANTHROPIC_",
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "GEMINI_CLI_HOME",
     "ZDOTDIR",
     "NO_COLOR",
 )

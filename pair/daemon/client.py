@@ -58,6 +58,9 @@ class Connection:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def wait_up_to(self, seconds: float) -> None:
+        self._socket.settimeout(seconds)
+
     def close(self) -> None:
         self._lines.close()
         self._socket.close()

@@ -4,11 +4,8 @@ import json
 import re
 
 from pair.install import changes
+from pair.install.json_text import TOKEN
 from pair.install.receipt import ModelEntry
-
-_TOKEN = re.compile(
-    r"""//[^\r\n]*|/\*.*?\*/|(?P<code>"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[\w$.+-]+|[^\s\ufeff])""", re.DOTALL
-)
 
 
 def add(text: str, base_url: str, model: str) -> tuple[str, ModelEntry]:
@@ -51,7 +48,7 @@ def remove(text: str, entry: ModelEntry) -> str | None:
 
 
 def _code(text: str) -> list[re.Match[str]]:
-    return [token for token in _TOKEN.finditer(text) if token["code"]]
+    return [token for token in TOKEN.finditer(text) if token["code"]]
 
 
 def _model_value(tokens: list[re.Match[str]]) -> re.Match[str] | None:

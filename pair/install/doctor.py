@@ -18,7 +18,7 @@ from pair.daemon import client, lock
 from pair.errors import PairError
 from pair.features.remarks.self_check import PASSING_AUC
 from pair.git.runner import why_refused
-from pair.install import embedded_neovim, model_check, neovim, plugin, program, rc_file
+from pair.install import agents, embedded_neovim, model_check, neovim, plugin, program, rc_file
 from pair.install.finding import Finding, fail, ok, warn
 from pair.models.standing import Standing, standing_in_words
 from pair.processes.run import capture_blocking
@@ -167,6 +167,14 @@ def check_shell_hook() -> Finding:
     return warn(f"Not in {rc_file.of(shell)}, so commands outside Neovim go unseen.", "Run `pair setup`.")
 
 
+def check_agents() -> Finding | None:
+    found = {agent.title: agents.check(agent) for agent in agents.installed()}
+    if wrong := {title: finding for title, finding in found.items() if finding.status != "ok"}:
+        mends = dict.fromkeys(finding.mend or "" for finding in wrong.values())
+        return warn(" ".join(f"{title}: {finding.text}" for title, finding in wrong.items()), " ".join(mends))
+    return ok(f"The hook and the MCP server are set up for {', '.join(found)}.") if found else None
+
+
 def check_model() -> Finding:
     model = _config().model
     if model is None:
@@ -227,6 +235,7 @@ CHECKS: list[Callable[[], Finding | None]] = [
     check_database,
     check_daemon,
     check_shell_hook,
+    check_agents,
     check_model,
     check_wording,
     check_watcher,

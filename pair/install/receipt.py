@@ -15,6 +15,17 @@ class ModelEntry(BaseModel):
     replaced: str
 
 
+class AgentFile(BaseModel):
+    """How a JSON file of an agent's was, as far as taking Pair's entries out does not bring that back."""
+
+    # What was put at the end of a file that held no object.
+    root: str = ""
+    # By their keys, the objects and arrays that were there and empty, with the blanks in them.
+    empty: dict[str, str] = {}
+    # Whether the MCP server is one that Pair added.
+    has_server: bool = False
+
+
 class Receipt(BaseModel):
     created: set[Path] = set()
     # Where they were, since $ZDOTDIR or $NVIM_APPNAME may differ when they are taken back.
@@ -23,6 +34,7 @@ class Receipt(BaseModel):
     # Files whose last line had no line ending until the hook was put after it.
     unended: set[Path] = set()
     model: ModelEntry | None = None
+    agent_files: dict[Path, AgentFile] = {}
 
     @classmethod
     def load(cls) -> Self:

@@ -1,13 +1,16 @@
-"""`pair setup`: the plugin, the shell hook and a model, each shown and agreed to before it is changed."""
+"""`pair setup`: the plugin, the shell hook, agents and a model, each shown and agreed to before it is changed."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 from typing import Protocol
 
 from pair import config, paths
+from pair.agents.agent import Agent
 from pair.errors import PairError
-from pair.install import changes, config_entry, plugin, program, rc_file, servers
+from pair.install import agents, changes, config_entry, plugin, program, rc_file, servers
 from pair.install.changes import Change, TextChange
-from pair.install.receipt import Receipt
+from pair.install.receipt import AgentFile, Receipt
 from pair.shells import hooks
 
 
@@ -39,7 +42,8 @@ def run_each(steps: Sequence[Callable[[], None]], user: User, receipt: Receipt) 
 def set_up(user: User, server: str | None, find_model: bool) -> None:
     """Offer each part of the set-up. `server` is a base URL to ask for models in place of the usual ones."""
     receipt = Receipt.load()
-    steps = [lambda: _plugin(user, receipt), lambda: _hook(user, receipt)]
+    steps: list[Callable[[], None]] = [lambda: _plugin(user, receipt), lambda: _hook(user, receipt)]
+    steps += [partial(_agent, user, receipt, one, file) for one in agents.installed() for file in agents.files_of(one)]
     if find_model:
         steps.append(lambda: _model(user, receipt, server))
     run_each(steps, user, receipt)
@@ -88,6 +92,21 @@ def _hook(user: User, receipt: Receipt) -> None:
         if rc_file.is_unended(change.old):
             receipt.unended.add(change.path)
         user.tell("Shell hook: added. It works in shells started from now on.")
+
+
+def _agent(user: User, receipt: Receipt, agent: Agent, file: Path) -> None:
+    record = receipt.agent_files.get(file, AgentFile()).model_copy(deep=True)
+    change, has_hooks = agents.adding(agent, file, record), file == agent.hooks_file()
+    wishes = [f"let Pair see what {agent.title} runs and edits"] if has_hooks else []
+    wishes += [f"let {agent.title} search Pair's memory"] if file == agents.files_of(agent)[-1] else []
+    if change.new == change.old:
+        user.tell(f"{agent.title}: already in {file}.")
+    elif _offer(user, receipt, f"L{', and '.join(wishes)[1:]}?", change):
+        receipt.agent_files[file] = record
+        if change.old is None:
+            # The agent may come to keep its keys there.
+            file.chmod(0o600)
+        user.tell(f"{agent.title}: added. {agent.after_setup if has_hooks else ''}".rstrip())
 
 
 def _model(user: User, receipt: Receipt, server: str | None) -> None:

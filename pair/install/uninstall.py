@@ -5,10 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from pair import paths
+from pair.agents import AGENTS
 from pair.daemon import client
-from pair.install import changes, config_entry, plugin, rc_file
+from pair.install import agents, changes, config_entry, plugin, rc_file
 from pair.install.changes import Change, TextChange
-from pair.install.receipt import Receipt
+from pair.install.receipt import AgentFile, Receipt
 from pair.install.setup import User, run_each
 from pair.shells import hooks
 
@@ -16,9 +17,11 @@ from pair.shells import hooks
 def uninstall(user: User) -> None:
     receipt = Receipt.load()
     rc_files = receipt.rc_files | {rc_file.of(shell) for shell in hooks.SHELLS}
+    agent_files = {*receipt.agent_files, *(file for agent in AGENTS.values() for file in agents.files_of(agent))}
     steps = [
         *(partial(_link, user, receipt, link) for link in sorted(receipt.links | {plugin.link()})),
         *(partial(_hook, user, receipt, file) for file in sorted(rc_files)),
+        *(partial(_agent, user, receipt, file) for file in sorted(agent_files)),
         partial(_model, user, receipt),
         partial(_empty_folders, receipt),
         partial(_finish, user),
@@ -44,6 +47,13 @@ def _hook(user: User, receipt: Receipt, file: Path) -> None:
     if _is_gone(user, "Remove the shell hook?", rc_file.removing(file, receipt)):
         for files in (receipt.rc_files, receipt.unended, receipt.created):
             files.discard(file)
+
+
+def _agent(user: User, receipt: Receipt, file: Path) -> None:
+    change = agents.removing(file, receipt.agent_files.get(file, AgentFile()), file in receipt.created)
+    if _is_gone(user, "Take Pair out of this agent's settings?", change):
+        receipt.agent_files.pop(file, None)
+        receipt.created.discard(file)
 
 
 def _model(user: User, receipt: Receipt) -> None:

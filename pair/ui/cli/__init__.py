@@ -33,11 +33,12 @@ COMMANDS = {
     "states": ("states:states", "Show each live machine, its deadline and its latest transitions."),
     "inspect-run": ("inspect_run:inspect_run", "Show how Pair reads a command's output."),
     "replay": ("replay:replay", "Play a scripted day and print the chat."),
-    "setup": ("setup:setup", "Set up the plugin, the shell hook and a model."),
+    "setup": ("setup:setup", "Set up the plugin, the shell hook, your agents and a model."),
     "uninstall": ("setup:uninstall", "Take back what `pair setup` added."),
     "doctor": ("doctor:doctor", "Check each part and say how to mend it."),
     "daemon": ("daemon:daemon", "Start, stop or ask after the daemon."),
     "nvim-path": ("nvim_path:nvim_path", "Print the folder to put on Neovim's runtimepath."),
+    "agent-hook": ("agent_hook:agent_hook", "Read one payload of a coding agent's hook."),
     "shell-hook": ("shell_hook:shell_hook", "Print the hook for bash, zsh or fish."),
 }
 

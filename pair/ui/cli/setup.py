@@ -57,7 +57,7 @@ class _Terminal:
 @click.option("--server", metavar="URL", help="Ask this server for a model, in place of the usual local addresses.")
 @click.option("--no-model", is_flag=True, help="Do not look for a model.")
 def setup(yes: bool, server: str | None, no_model: bool) -> None:
-    """Set up the plugin, the shell hook and a model from a local Ollama, llama.cpp or LM Studio.
+    """Set up the plugin, the shell hook, your coding agents, and a model from a local Ollama, llama.cpp or LM Studio.
 
     Each change to a file of yours is shown first, and made only if you agree. It is safe to run twice.
     """
