@@ -76,7 +76,7 @@ def _wednesday(day):
 def _thursday(day):
     day.say("/goal make the backoff grow").say("/plan test_backoff passes; the cap holds").say("p")
     day.say("/promise send the schema by 2026-10-23 15:00").edit(WS, 41).save(WS).pytest("test_backoff", hidden=True)
-    day.after(minutes=20).move(WS, 40).say("+").say("/remarks").ex("Pair now")
+    day.move("tests/test_ws.py", 1).after(minutes=20).move(WS, 40).say("+").say("/remarks").ex("Pair now")
     day.say("How do I mend it?").edit(WS, 42, "again = 1").save(WS).pytest("test_backoff").wait(minutes=2)
 
 

@@ -22,6 +22,8 @@ class Authority:
         self._scouting, self._driving, self._undoing = set(), set(), set()
         # By project, the command that Pair last asked about, and those to which the user said yes.
         self._asked, self._allowed = {}, defaultdict(list)
+        # The projects in which the user has asked for tests, and for tests on save.
+        self._testing, self._testing_on_save = set(), set()
         # By row id.
         self._answers_that_run, self._agreed_races, self._accepted_changes = set(), set(), set()
         self._routines, self._starts_left, self._typed_out, self._approved = {}, Counter(), set(), set()
@@ -32,6 +34,10 @@ class Authority:
             self._scouting.add(project)
         if deed.says("navigate"):
             self._scouting.discard(project)
+        if deed.says("test", "rerun"):
+            self._testing.add(project)
+        if deed.says("test on-save"):
+            self._testing_on_save.add(project)
         if deed.says("undo"):
             self._undoing.add(project)
         if deed.says("yes") and deed.client != "cli":
@@ -119,6 +125,11 @@ class Authority:
         match type(job).__name__:
             case "RunOnSave":
                 may = command == "pytest -q" and life.diary.tests_on_save
+                may |= project in self._testing_on_save and "pytest" in command
+            case "Call":
+                may = project in self._testing and (
+                    "pytest" in command or command in [run.command for run in page.runs]
+                )
             case "RunRoutine":
                 routine = life.value("SELECT params ->> 'routine' FROM task WHERE id = ?", job.task)
                 may = command in (self._routines.get(routine) or ())

@@ -31,7 +31,8 @@ function M.show_tests(message)
   for _, buffer in ipairs(buffers.in_step(message.file)) do
     api.nvim_buf_clear_namespace(buffer, MARKS, 0, -1)
     for _, test in ipairs(ours(message.tests, buffer, "shows_mark")) do
-      local look = { virt_text = { LOOKS[test.result] }, hl_mode = "combine", invalidate = true }
+      -- The lowest priority is drawn first, so a long diagnostic does not push the mark off the screen.
+      local look = { virt_text = { LOOKS[test.result] }, hl_mode = "combine", invalidate = true, priority = 1 }
       api.nvim_buf_set_extmark(buffer, MARKS, test.line - 1, 0, look)
     end
   end
