@@ -9,9 +9,12 @@ from pathlib import Path
 from pair.engine.live import Live
 from pair.engine.loop import Engine
 from pair.events import CommandRunning, Ran
+from pair.git.nested import is_nested
 from pair.git.project import locate
 from pair.jobs.command_output import read_as_event
 from pair.jobs.tested_code import unsettled_in, with_tested_code
+from pair.models.run import recent_runs
+from pair.models.session import live_session
 from pair.readers.cycles import Cycle, Watcher, files_run, may_keep_running
 from pair.readers.programs import is_own
 from pair.readers.read import INTERRUPTED
@@ -50,6 +53,7 @@ class CommandTracker:
         if project is None:
             return
         key = output.command, output.cwd
+        is_taken_over = key not in self._followed and self._has_cycles(project, output.command)
         # Put last again, so that the one that has been silent longest makes room.
         followed = self._followed.pop(key) if key in self._followed else _Followed(Watcher(output.command))
         self._followed[key] = followed
@@ -61,11 +65,20 @@ class CommandTracker:
             text = since_typed(output.text, output.command) if output.in_shell else output.text
             cwd = Path(os.path.realpath(output.cwd))
             cycles = followed.watcher.new_cycles(text)
+            if is_taken_over:
+                # An earlier daemon has stored the older ones, and they would pass for news.
+                cycles = list({cycle.task: cycle for cycle in cycles}.values())
             return [_read_cycle(project, root, cwd, output.command, cycle, private) for cycle in cycles]
 
         for ran in filter(None, await asyncio.to_thread(read)):
             followed.last = ran
             self._engine.handle(await self._with_code(replace(ran, hidden=output.hidden)))
+
+    def _has_cycles(self, project: int, command: str) -> bool:
+        with self._engine.reading() as db:
+            session = live_session(db, project)
+            runs = recent_runs(db, session.id) if session else []
+            return any(run.route == "watch" and run.command.startswith(command) for run in runs)
 
     async def ended(self, run: CommandEnded, route: str, store: Callable[[Ran], object]) -> None:
         """Stored or not, the command no longer runs. One without an exit code is not stored."""
@@ -119,6 +132,12 @@ class CommandTracker:
             (len(state.root.parts), project)
             for project, state in self._live.projects.items()
             if state.root == location.root or (not location.marked and location.root.is_relative_to(state.root))
+        ]
+        # One in a submodule or a nested repository belongs to the project around that, unless it is open itself.
+        holding = holding or [
+            (len(state.root.parts), project)
+            for project, state in self._live.projects.items()
+            if location.root.is_relative_to(state.root) and is_nested(location.root, state.root)
         ]
         return max(holding)[1] if holding else None
 

@@ -31,6 +31,7 @@ _NAMES = (
     "meetings",
     "thoughts",
     "alerts",
+    "noticing",
     "tasks",
     "remarks",
     "investigations",

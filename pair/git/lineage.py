@@ -8,33 +8,24 @@ from pathlib import Path
 
 from pair.git import history
 from pair.git.history import StatusLine
-from pair.git.runner import GitError, git_blocking, read_git
+from pair.git.nested import repositories_in
+from pair.git.runner import read_git
 from pair.repository import Repository, repository_of
 
 _SEARCHED_COMMITS = 2_000
 
 
 async def uncommitted(root: Path) -> list[StatusLine]:
-    """What is uncommitted under `root`, and in the submodules that it lists."""
+    """What is uncommitted under `root`, and in the repositories within it."""
     if (repository := repository_of(root)) is None:
         return []
-    changes = await history.status(root, repository.top)
-    for name in await asyncio.to_thread(submodules_of, root) if (root / ".gitmodules").is_file() else ():
-        for code, file, renamed_from in await uncommitted(root / name):
+    changes, nested = await asyncio.gather(
+        history.status(root, repository.top), asyncio.to_thread(repositories_in, root)
+    )
+    for name in nested:
+        for code, file, renamed_from in await history.status(root / name, root / name):
             changes.append(StatusLine(code, f"{name}/{file}", renamed_from and f"{name}/{renamed_from}"))
-    return changes
-
-
-def submodules_of(root: Path) -> list[str]:
-    """The folders of the submodules that are checked out. It blocks."""
-    if not (root / ".gitmodules").is_file():
-        return []
-    try:
-        listed = git_blocking(root, "config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$")
-    except GitError:
-        return []
-    names = [entry.partition("\n")[2] for entry in listed.split("\0") if entry]
-    return [name for name in names if root in (root / name).resolve().parents and (root / name / ".git").exists()]
+    return [line for line in changes if not (line.code == "??" and line.file.removesuffix("/") in nested)]
 
 
 async def lacks(root: Path, branches: Iterable[str]) -> frozenset[str]:

@@ -85,6 +85,11 @@ def edits_between(folder: Path, old: str, new: str) -> list[Edit]:
     return _edits(git_blocking(folder, "diff-tree", "-r", *_RAW, old, new, "--")) if old and new and old != new else []
 
 
+def staged_edits(folder: Path) -> list[Edit]:
+    """What the index has that HEAD has not, or before the first commit all that it has."""
+    return _edits(git_blocking(folder, "diff", "--cached", *_RAW, "--"))
+
+
 def reachable(folder: Path, commits: Sequence[str], head: str) -> list[str]:
     """Those of `commits` that `head` is built on."""
     others = [commit for commit in commits if commit != head]

@@ -51,11 +51,12 @@ def _read(
     reading = read_run(command, code, output, cwd, root, mask)
     text = output.decode(errors="replace") if isinstance(output, bytes) else output
     private = patterns_in(root, private)
-    if text and may_quote_private(command, text, (place.file for place in reading.places), root, cwd, private):
+    places = (*reading.places, *(warning.place for warning in reading.warnings))
+    if text and may_quote_private(command, text, (place.file for place in places), root, cwd, private):
         # Output that may quote a private file is judged, but none of its text is kept.
         failures = tuple(replace(failure, message="") for failure in reading.failures)
         problems = tuple(replace(problem, message="") for problem in reading.problems)
         reading = replace(reading, excerpt="", complaint="", failures=failures, problems=problems, measures=())
-        reading = replace(reading, crash=reading.crash and replace(reading.crash, what="a crash"))
+        reading = replace(reading, warnings=(), crash=reading.crash and replace(reading.crash, what="a crash"))
     folder = plain(str(cwd.relative_to(root))) if cwd.is_relative_to(root) else "."
     return Ran(project, command, folder, code, reading, route, has_output=output is not None)

@@ -2,6 +2,7 @@
 
 Invariants:
 - A red run fires `failed_command` and `stall` at most once each.
+- No `stall` is told of a time for part of which no daemon ran.
 - Nothing fires once the session has ended or the failure is gone.
 """
 
@@ -71,6 +72,7 @@ FAILURE = Lifecycle(
         Edge("stand", ["fresh"], "standing"),
         Edge("pass_by", ["standing"], "past", guard=nothing_happened, then="offer_stall"),
         Edge("pass_by", ["standing"], "past"),
+        Edge("restart", ["standing"], "past"),
     ],
     timeouts=[Timeout("stand", ["fresh"], could_be_noticed), Timeout("pass_by", ["standing"], stalled)],
     current=_current,

@@ -44,6 +44,8 @@ class Commit(InSession, table=True):
     hash: str
     subject: str
     noticed_at: datetime
+    # That of the submodule or nested repository in which it was made. Empty for the project's own.
+    folder: str = ""
 
 
 def touch_of(db: Db, session: int, file: str) -> Touch | None:

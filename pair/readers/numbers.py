@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from pair.readers.reading import Direction, Measure
@@ -44,6 +45,9 @@ class Move(NamedTuple):
     label: str
     better: bool
     text: str
+    # As a share of the earlier value, and for a time also in seconds.
+    size: float
+    seconds: float
 
 
 def moved(before: Sequence[Measure], after: Sequence[Measure]) -> list[Move]:
@@ -57,8 +61,9 @@ def moved(before: Sequence[Measure], after: Sequence[Measure]) -> list[Move]:
             continue
         if (change := round(abs(value - base) / abs(base), 9)) >= _NEWS:
             better = (value < base) == (new.better == "lower")
-            moves.append((change, Move(new.label, better, f"{new.label} went from {shown(old)} to {shown(new)}")))
-    return [move for _, move in sorted(moves, key=lambda pair: -pair[0])]
+            text = f"{new.label} went from {shown(old)} to {shown(new)}"
+            moves.append(Move(new.label, better, text, change, abs(value - base) if dimension == "time" else 0))
+    return sorted(moves, key=lambda move: -move.size)
 
 
 def shown(measure: Measure) -> str:
@@ -124,7 +129,7 @@ def _from_benchmarks(lines: Sequence[str]) -> Iterator[Measure]:
 
 def _from_words(line: str, plain_times: bool) -> Iterator[Measure]:
     if plain_times and (found := _SHELL_TIME.match(line)):
-        yield Measure("the real time", int(found[1]) * 60 + float(found[2].replace(",", "")), "s", "lower")
+        yield Measure("the real time", int(found[1]) * 60 + float(found[2].replace(",", "")), "s", "lower", True)
         return
     if not plain_times and not (_LOWER.search(lowered := line.lower()) or _HIGHER.search(lowered)):
         return
@@ -141,7 +146,8 @@ def _from_words(line: str, plain_times: bool) -> Iterator[Measure]:
         if label.lower() in _LINKING or (not label and _RATE.search(unit)):
             label = "the rate" if _RATE.search(unit) else "the time"
         if label and (better := _direction(label.lower(), unit, plain_times)):
-            yield _measure(label, found[1], unit, better)
+            is_named = _LOWER.search(label.lower()) or _HIGHER.search(label.lower()) or unit in _BYTES
+            yield replace(_measure(label, found[1], unit, better), is_casual=not is_named)
 
 
 def _direction(label: str, unit: str, plain_times: bool) -> Direction | None:

@@ -2,9 +2,10 @@
 
 import posixpath
 import re
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 
 from pair.phrasing import clipped, one_line
@@ -18,11 +19,12 @@ from pair.readers.locate import Locator
 from pair.readers.merge import NOT_STARTED, report_on
 from pair.readers.numbers import measures_in
 from pair.readers.packages import Packages
-from pair.readers.reading import Crash, Failure, Reading
+from pair.readers.reading import Crash, Failure, Reading, Warned
 from pair.readers.report import Finding, Output, Report
 from pair.readers.signature import signature_of
 from pair.readers.summary import skipped_in
 from pair.readers.tools import crash
+from pair.readers.warnings import warnings_in
 from pair.readers.whole_files import whole_files
 from pair.readers.wrappers import joined, unwrapped
 
@@ -83,9 +85,14 @@ def read_run(
     reading = replace(reading, skipped=skipped_in(shown) if report.kind == "tests" else 0)
     if report.kind == "tests":
         reading = replace(reading, whole_files=whole_files(report.tool, shown, reading.skipped))
-    if not red:
-        return replace(reading, measures=measures_in(shown.lines, plain_times=report.kind == "other"))
-    reading = replace(reading, idle=_is_typo(command, exit_code, shown) or _git_had_nothing_to_do(command, shown))
+    reading = replace(reading, digest=_digest(report, shown))
+    if red:
+        reading = replace(reading, idle=_is_typo(command, exit_code, shown) or _git_had_nothing_to_do(command, shown))
+    else:
+        reading = replace(reading, measures=measures_in(shown.lines, plain_times=report.kind == "other"))
+    warnings = warnings_in(shown)
+    if not (red or warnings):
+        return reading
     packages = Packages(shown, parts)
     in_container = any(step.program in _CONTAINERS for step in steps_of(command))
     locator = Locator(root, packages.folders(command, cwd), in_container)
@@ -93,11 +100,31 @@ def read_run(
     def locate(found: Finding) -> list[Place | None]:
         return [locator.place(frame, packages.at(found.at)) for frame in found.frames[:_FRAMES_PER_FAILURE]]
 
+    reading = replace(reading, warnings=tuple(_located(warnings, locate, tidy)))
+    if not red:
+        return reading
     if died := report.crash or crash.by_signal(exit_code):
         depth, place = next(((depth, place) for depth, place in enumerate(locate(died)) if place), (0, None))
         reading = replace(reading, crash=Crash(_headline(tidy(died.message)), place, depth))
     report.failures = _distinct(report.failures, locate)
     return _explained(reading, report, shown, locate, tidy, exit_code)
+
+
+def _digest(report: Report, shown: Output) -> str:
+    if report.kind == "tests":
+        return signature_of([shown.text]) if report.red else ""
+    return sha256(shown.text.encode(errors="replace")).hexdigest()[:16] if shown.text.strip() else ""
+
+
+def _located(warnings: list[tuple[Finding, bool]], locate: Locate, tidy: Callable[[str], str]) -> Iterator[Warned]:
+    """Those in the project, each once. Like ones in a file are told apart by their order."""
+    places = {(locate(found)[0], _headline(tidy(found.message))): is_repeated for found, is_repeated in warnings}
+    earlier: Counter[str] = Counter()
+    for (place, message), is_repeated in places.items():
+        if place:
+            key = signature_of([f"{place.file} {message}"])
+            earlier[key] += 1
+            yield Warned(place, message, f"{key}:{earlier[key]}", is_repeated)
 
 
 def _was_stopped(report: Report, shown: Output, exit_code: int) -> bool:

@@ -37,6 +37,20 @@ class Measure:
     value: float
     unit: str
     better: Direction
+    # A time or a rate among a program's words, which nothing marks as a measurement.
+    is_casual: bool = False
+
+
+@dataclass(frozen=True)
+class Warned:
+    """A compiler's or a linter's warning."""
+
+    place: Place
+    message: str
+    # The same from run to run, wherever its line moves.
+    key: str
+    # Whether its tool gives it at every run, and not only when it compiles the file.
+    is_repeated: bool
 
 
 @dataclass(frozen=True)
@@ -68,6 +82,9 @@ class Reading:
     # What a red run that names no test and no place said was wrong.
     complaint: str = ""
     crash: Crash | None = None
+    warnings: tuple[Warned, ...] = ()
+    # The same for the same output, which for a test runner leaves its times aside. Empty for none, and green tests.
+    digest: str = ""
     # For a watcher's cycle that left tests out, the files that it ran in full.
     only_files: tuple[str, ...] | None = None
     # The files in which the output shows that no test was skipped. None if it speaks of neither files nor skips.

@@ -122,7 +122,8 @@ class Player:
             case "save":
                 await (await self._editor()).save(step.file)
             case "run":
-                await self._shell.send("run", **step.model_dump(exclude={"at", "do"}))
+                cwd = str(self.root / (step.folder or "."))
+                await self._shell.send("run", cwd=cwd, **step.model_dump(exclude={"at", "do", "folder"}))
             case "start":
                 await self._shell.send("run_started", command=step.command)
             case "commit":

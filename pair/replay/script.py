@@ -93,6 +93,7 @@ class Run(_Step):
     hidden: bool = False
     seconds: float = Field(0, ge=0, le=10**6)
     route: Literal["run", "terminal", "make", "bang"] = "run"
+    folder: File | None = None
     shell: Literal["", "sh", "bash", "zsh", "fish"] = ""
 
 

@@ -10,6 +10,8 @@ from pair.models.move import Move
 from pair.models.remark import Moment
 from pair.models.run import Check, red_checks_like
 from pair.models.session import Session
+from pair.models.work import touches_of
+from pair.workspace.file_names import is_source
 
 
 class RedChecks(Cause, frozen=True):
@@ -29,6 +31,8 @@ class RedChecks(Cause, frozen=True):
             return "it no longer fails"
         if moment.trigger == REPEATED_ERROR.name and not red_checks_like(turn.db, moment.session_id, moment.failure):
             return "it fails in another way now"
+        if moment.trigger == REPEATED_ERROR.name and _has_saved_since(turn.db, moment):
+            return "you have changed the code since that run"
         if moment.trigger == STALL.name and turn.db.get_one(Session, moment.session_id).active_at > moment.offered_at:
             return "you went on"
         return None
@@ -40,6 +44,11 @@ class RedChecks(Cause, frozen=True):
         """One investigation is enough, unless the test has broken once more."""
         was_investigated = card.state == "carried_through" and card.task_id is not None
         return super().is_answered_by(card, moment) or (was_investigated and moment.trigger != REGRESSION.name)
+
+
+def _has_saved_since(db: Db, moment: Moment) -> bool:
+    sources = (touch for touch in touches_of(db, [moment.session_id]) if touch.edited_at and is_source(touch.file))
+    return any(touch.saved_at and touch.saved_at > moment.offered_at for touch in sources)
 
 
 REGRESSION = Trigger(
@@ -89,4 +98,12 @@ STALL = Trigger(
     sheddable=True,
     examples=examples.STALL,
 )
-ALL = (REGRESSION, REPEATED_ERROR, FAILED_COMMAND, EDIT_WHILE_RED, STALL)
+CRASH = Trigger(
+    "crash",
+    "a program crashed while the user looked elsewhere, or far down its stack from their own code",
+    [RedChecks],
+    lasts=timedelta(minutes=10),
+    rule_score=7,
+    urgent=True,
+)
+ALL = (REGRESSION, CRASH, REPEATED_ERROR, FAILED_COMMAND, EDIT_WHILE_RED, STALL)

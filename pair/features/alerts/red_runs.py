@@ -6,11 +6,13 @@ from datetime import datetime, timedelta
 
 from sqlmodel import col, select
 
-from pair import events
+from pair import events, phrasing
 from pair.engine.contract.triggers import Trigger
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.features.alerts.failure_triggers import (
+    ALL,
+    CRASH,
     EDIT_WHILE_RED,
     FAILED_COMMAND,
     REGRESSION,
@@ -18,30 +20,28 @@ from pair.features.alerts.failure_triggers import (
     STALL,
     RedChecks,
 )
-from pair.features.remarks.events import Offered
+from pair.features.alerts.watchers import brief, has_spoken_lately, has_spoken_while_red, is_on_each_save, quoted
+from pair.features.remarks.events import Offered, Withdrawn
 from pair.features.remarks.presence import presence_in
 from pair.machines.failure import FAILURE
-from pair.models.remark import Failure, was_offered
+from pair.models.remark import Failure, Moment, latest_moment, pending_moments, was_offered
 from pair.models.run import OWN_ROUTES, Check, Run, recent_runs, red_checks, red_checks_like
-from pair.models.session import live_session
+from pair.models.session import LIVE, live_session, sessions_in
 from pair.models.work import touches_of
+from pair.place import Place
 from pair.readers.definitions import begins_a_test
-from pair.readers.programs import is_trivial, name_of
+from pair.readers.programs import hides_exit_code, is_trivial
+from pair.readers.reading import Crash
 from pair.readers.scope import Invocation, covers, same_command
 from pair.workspace.file_names import is_named, is_source
 
 _RED_FOR = timedelta(minutes=10)
+_QUICK_RESTART = timedelta(seconds=20)
 _TIMES_RUNNING = 3
-_NAME_WORDS = 6
+_BURIED_FRAMES = 2
+_CRASH_CHARS = 100
 
 routes = Routes()
-
-
-def _brief(text: str) -> str:
-    """Short enough that a remark with two such names stays within 30 words."""
-    words = text.split()
-    kept = " ".join(words[:_NAME_WORDS])[:80]
-    return kept if kept == " ".join(words) else f"{kept}…"
 
 
 def offer_about(
@@ -51,19 +51,21 @@ def offer_about(
     sentence: str,
     checks: Sequence[Check] = (),
     key: str = "",
-    file: str = "",
+    place: Place | None = None,
+    **texts: str,
 ) -> None:
-    """Offer a moment about `run`. `sentence` may use `{what}` failed, `{where}`, its `{command}`, and `{file}`."""
+    """Offer a moment about `run`. `sentence` may use `{what}` failed, `{where}`, its `{command}`, and `texts`."""
     checks = checks or red_checks_like(turn.db, run.session_id, run.signature)
-    if not checks:
+    if not checks or _would_nag(turn, run, trigger):
         return
-    first, command = checks[0], f"`{_brief(name_of(run.command))}`"
-    what = _brief(first.name) if first.kind == "test" else command
+    first, command = checks[0], quoted(run)
+    what = brief(first.name) if first.kind == "test" else command
     if first.kind == "command" and "{command}" in sentence:
-        what = _brief(first.message) or f"exit {run.exit}"
+        what = brief(first.message) or f"exit {run.exit}"
     elif len(checks) > 1:
         what += f" (and {len(checks) - 1} more)"
-    words = sentence.format(what=what, where=f", in {first.place}" if first.place else "", command=command, file=file)
+    place = place or first.place
+    words = sentence.format(what=what, where=f", in {place}" if place else "", command=command, **texts)
     evidence = f"{words}\nThe run, at {run.at.astimezone():%H:%M:%S}: {run}"
     turn.emit(
         Offered(
@@ -74,7 +76,7 @@ def offer_about(
             key or f"failure:{run.signature}",
             words,
             evidence,
-            first.place,
+            place,
             detail=run.excerpt,
             failure=run.signature,
             card_text=f"Find what broke {first.name}",
@@ -82,6 +84,14 @@ def offer_about(
             action=f"investigate #{first.id}",
         )
     )
+
+
+def _would_nag(turn: Turn, run: Run, trigger: Trigger) -> bool:
+    """Runs at each save earn one remark for as long as they stay red. Another test that breaks is news all the same."""
+    # Nobody saves under a watcher in order to see it fail again, and code that is half written fails often.
+    if run.route == "watch" and (trigger in (REPEATED_ERROR, EDIT_WHILE_RED) or has_spoken_lately(turn, run, ALL)):
+        return True
+    return trigger is not REGRESSION and has_spoken_while_red(turn, run, ALL)
 
 
 @routes.on(events.RunStored)
@@ -105,8 +115,27 @@ def read_red_run(turn: Turn, event: events.RunStored) -> None:
     _offer_repeat(turn, run)
     went_on = presence_in(turn, event.project).in_editor_at > event.started_at
     unseen = run.route not in OWN_ROUTES and (event.ran.hidden or went_on)
+    if event.ran.reading.crash:
+        _offer_crash(turn, run, event.ran.reading.crash, unseen or run.route == "save")
     failure = Failure(project_id=event.project, session_id=event.session, run_id=run.id, at=turn.now, unseen=unseen)
     FAILURE.create(turn, failure)
+
+
+def _offer_crash(turn: Turn, run: Run, crash: Crash, unseen: bool) -> None:
+    """Once for each crash. A sanitizer's report under an exit code of 0 is as good as unseen."""
+    told = latest_moment(turn.db, run.session_id, Moment.trigger == CRASH.name, Moment.failure == run.signature)
+    if told and (told.state != "dropped" or is_on_each_save(run)):
+        return
+    if run.exit == 0 and not hides_exit_code(run.command):
+        sentence = "{command} exited with 0, but reported a fault{where}: {cause}"
+    elif unseen:
+        sentence = "{command} crashed while you looked elsewhere{where}: {cause}"
+    elif crash.place and crash.depth >= _BURIED_FRAMES:
+        sentence = "{command} crashed {depth} frames below your own code{where}: {cause}"
+    else:
+        return
+    cause = phrasing.sentence(phrasing.clipped(crash.what, _CRASH_CHARS))
+    offer_about(turn, run, CRASH, sentence, place=crash.place, cause=cause, depth=str(crash.depth))
 
 
 def _offer_regression(turn: Turn, run: Run, baseline: Run) -> None:
@@ -194,6 +223,18 @@ def read_edit(turn: Turn, event: events.Edited) -> None:
     if named and not is_named(event.file, named) and not was_offered(turn.db, run.session_id, key):
         sentence = "{what} is still red{where}, and that run does not name {file}."
         offer_about(turn, run, EDIT_WHILE_RED, sentence, file=event.file, key=key)
+
+
+@routes.on(events.Started)
+def withdraw_what_may_be_over(turn: Turn, event: events.Started) -> None:
+    """Runs and saves went unseen while no daemon ran, so nothing is known to fail still."""
+    for session in sessions_in(turn.db, *LIVE):
+        for failure in FAILURE.current(turn.db, session.project_id):
+            FAILURE.fire(turn, failure, "restart")
+        for moment in pending_moments(turn.db, session.project_id):
+            says_still = moment.trigger in (REPEATED_ERROR.name, EDIT_WHILE_RED.name, STALL.name)
+            if says_still and turn.now - moment.offered_at > _QUICK_RESTART:
+                turn.emit(Withdrawn(session.project_id, moment.id, "it may have passed while Pair was not running"))
 
 
 @FAILURE.action

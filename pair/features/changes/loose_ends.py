@@ -22,9 +22,9 @@ _WORDS_CHARS = 100
 def made_in(own: OwnChanges) -> list[FoundEnd]:
     found: list[FoundEnd] = []
     for path, pair in own.net.items():
-        ends = _new_in(pair) if len(found) < _MOST else []
+        ends = new_in(pair) if len(found) < _MOST else []
         if ends and path in own.parts:
-            keys = {end.key for part in own.parts[path] for end in _new_in(part)}
+            keys = {end.key for part in own.parts[path] for end in new_in(part)}
             ends = [end for end in ends if end.key in keys]
         found += described(pair, ends)
     return found[:_MOST]
@@ -35,11 +35,12 @@ def conflicts_in(pairs: Iterable[Pair]) -> list[FoundEnd]:
     return [
         found
         for pair in pairs
-        for found in described(pair, [end for end in _new_in(pair) if end.kind == "conflict"][:1])
+        for found in described(pair, [end for end in new_in(pair) if end.kind == "conflict"][:1])
     ]
 
 
-def _new_in(pair: Pair) -> list[syntax.LooseEnd]:
+def new_in(pair: Pair) -> list[syntax.LooseEnd]:
+    """The loose ends that a file has gained."""
     if pair.differs and (texts := pair.texts()):
         with suppress(ChildFailedError):
             return in_child(partial(syntax.loose_ends, pair.path, texts.old, texts.new))

@@ -11,7 +11,7 @@ from hashlib import sha256
 
 from pair.git import objects
 from pair.git.history import StatusLine
-from pair.git.lineage import submodules_of
+from pair.git.nested import repositories_in
 from pair.models.changes import Code, Version
 from pair.privacy.masking import mask
 from pair.privacy.private import is_private
@@ -109,7 +109,7 @@ def versions_in(files: Files, code: Code, paths: Collection[str]) -> dict[str, V
 def code_now(files: Files, status: Sequence[StatusLine], first: Collection[str] = ()) -> Code:
     """The project as it is, unmasked. If there are too many files to read, those in `first` are read first."""
     heads, stashes = {}, dict[str, str]()
-    for folder in ("", *(f"{name}/" for name in submodules_of(files.root))):
+    for folder in ("", *(f"{name}/" for name in repositories_in(files.root))):
         heads[folder], its_stashes = objects.head_and_stashes(files.root / folder)
         stashes |= its_stashes
     paths, untracked_folders = dict.fromkeys(files.buffers), defaultdict(list)

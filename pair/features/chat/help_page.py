@@ -19,7 +19,7 @@ _PURPOSES = {
     "Failures": "test runs rerun quickfix investigate",
     "Asking": "ask scout navigate context stop retry clear yes no",
     "Models": "model usage",
-    "Writing code": "gen drive try accept keep dismiss undo own",
+    "Writing code": "gen drive try accept keep dismiss undo own leftover",
     "Memory": "memory decide reject constraint convention question close correct source proposal forget",
     "Agenda": "promise meeting",
     "Background": "working move routine race approve cancel",

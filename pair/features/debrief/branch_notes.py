@@ -40,7 +40,7 @@ def read_work(turn: Turn, event: BranchLeft) -> None:
     covered, start = [one.id for one in chain(turn.db, session)], snapshot_of(turn.db, event.project, "start")
     if start is None or start.session_id != covered[0]:
         return
-    commits = [commit.hash for commit in commits_of(turn.db, covered)]
+    commits = [commit.hash for commit in commits_of(turn.db, covered) if not commit.folder]
     work = partial(read_left_work, with_unsaved_buffers(turn, event.project, []), start.code, event.branch, commits)
     read = partial(LeftWorkRead, event.project, session.id, event.branch, tuple(_facts_on(turn, session, event.branch)))
     turn.start(f"left:{session.id}:{event.branch}", event.project, Call(lambda: read(work()), "session"))

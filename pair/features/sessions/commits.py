@@ -18,6 +18,9 @@ from pair.models.work import Commit, commits_of
 from pair.privacy.cleaning import cleaned
 from pair.repository import repository_of
 
+# The files that change when HEAD moves.
+_HEAD = ("HEAD", "logs/HEAD", "reftable/tables.list")
+
 routes = Routes()
 
 
@@ -39,6 +42,7 @@ def record(turn: Turn, event: Surveyed) -> None:
     session = turn.db.get(Session, event.session)
     if session is None:
         return
+    turn.live.project_state(event.project, _GitFolders).nested = event.nested_git_folders
     is_first = session.git_mark is None
     if is_first:
         session.git_mark = event.history.mark
@@ -64,34 +68,43 @@ def record(turn: Turn, event: Surveyed) -> None:
 def _replace_commits(turn: Turn, session: Session, event: Surveyed) -> bool:
     """Keep the commits that still stand. True when one of them is new."""
     known = {commit.hash: commit for commit in commits_of(turn.db, [earlier.id for earlier in chain(turn.db, session)])}
-    new = [commit for commit in event.history.commits if known.pop(commit.hash, None) is None]
+    made = [(folder, one) for folder, commits in {**event.nested, "": event.history.commits}.items() for one in commits]
+    new = [(folder, commit) for folder, commit in made if known.pop(commit.hash, None) is None]
     for undone in known.values():
         turn.db.delete(undone)
-    for commit in reversed(new):
-        subject = cleaned(commit.subject)
+    for folder, commit in reversed(new):
         turn.db.add(
             Commit(
-                project_id=event.project, session_id=session.id, hash=commit.hash, subject=subject, noticed_at=turn.now
+                project_id=event.project,
+                session_id=session.id,
+                hash=commit.hash,
+                subject=cleaned(commit.subject),
+                folder=cleaned(folder),
+                noticed_at=turn.now,
             )
         )
     return bool(new)
 
 
 @dataclass
-class _HeadFiles:
-    """The files that change when HEAD moves, and the project root that they were found for."""
+class _GitFolders:
+    """Git's own folders: that of the project at `root`, and those of the repositories within it."""
 
     root: Path | None = None
-    paths: tuple[str, ...] = ()
+    own: Path | None = None
+    nested: tuple[Path, ...] = ()
+
+
+def git_files(live: Live, project: int, *names: str) -> list[str]:
+    """The paths of these files in git's folder for an open project."""
+    root, folders = live.projects[project].root, live.project_state(project, _GitFolders)
+    # A project may be moved, or become a repository, while it is open.
+    if folders.root != root and (repository := repository_of(root)):
+        folders.root, folders.own = root, repository.git_folder
+    return [f"{folders.own}/{name}" for name in names] if folders.own else []
 
 
 def git_heads(live: Live) -> Iterator[Watch]:
-    for project, state in live.projects.items():
-        files = state.feature_state.get(_HeadFiles)
-        # A project may be moved, or become a repository, while it is open.
-        if files.root != state.root and (repository := repository_of(state.root)):
-            files.root = state.root
-            files.paths = tuple(
-                f"{repository.git_folder}/{name}" for name in ("HEAD", "logs/HEAD", "reftable/tables.list")
-            )
-        yield Watch(RepositoryMoved(project), files.paths, fires_when_new=True)
+    for project in live.projects:
+        nested = [f"{folder}/{name}" for folder in live.project_state(project, _GitFolders).nested for name in _HEAD]
+        yield Watch(RepositoryMoved(project), [*git_files(live, project, *_HEAD), *nested], fires_when_new=True)

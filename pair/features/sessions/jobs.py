@@ -9,7 +9,8 @@ from pair.engine.contract.facts import GitState, LookOutside
 from pair.engine.effects import Job, World
 from pair.events import InSession
 from pair.git import history, lineage
-from pair.git.history import History, StatusLine, commits_since
+from pair.git.history import Commit, History, StatusLine, commits_since
+from pair.git.nested import repositories_in
 from pair.git.runner import why_refused
 from pair.place import Place
 from pair.repository import repository_of
@@ -21,6 +22,9 @@ class Surveyed(InSession):
     history: History
     # Why git would not say, when it is first asked.
     refusal: str | None = None
+    # The commits made in each repository within the project, by its folder, and the folders that git keeps for them.
+    nested: dict[str, list[Commit]] = field(default_factory=dict)
+    nested_git_folders: tuple[Path, ...] = ()
 
 
 class Survey(Job):
@@ -40,7 +44,12 @@ class Survey(Job):
             history.branch(self.root), commits_since(self.root, self.mark, self.since, self.until)
         )
         refusal = await why_refused(self.root) if self.mark is None and not made.mark else None
-        return Surveyed(self.project, self.session, branch, made, refusal)
+        nested = {
+            name: (await commits_since(self.root / name, None, self.since, self.until)).commits
+            for name in await asyncio.to_thread(repositories_in, self.root)
+        }
+        folders = tuple(found.git_folder for name in nested if (found := repository_of(self.root / name)))
+        return Surveyed(self.project, self.session, branch, made, refusal, nested, folders)
 
 
 class Gathered(InSession):

@@ -13,6 +13,7 @@ _STATUS_LINES = 20
 
 def facts(db: Db, covered: CoveredWork) -> Iterator[Fact]:
     for commit in commits_of(db, covered.sessions):
-        yield Fact(kind="commit", subject=commit.subject, detail=commit.hash[:7])
+        subject = f"{commit.folder}: {commit.subject}" if commit.folder else commit.subject
+        yield Fact(kind="commit", subject=subject, detail=commit.hash[:7])
     for change in covered.status[:_STATUS_LINES]:
         yield Fact(kind="status", subject=cleaned(f"{change.code} {change.file}"))

@@ -5,7 +5,7 @@ from typing import Literal
 from pair.events import BufferChanged, InProject
 from pair.workspace.change import Change
 
-Origin = Literal["answer", "remark", "task", "drive", "here", "file", "scaffold"]
+Origin = Literal["answer", "remark", "task", "drive", "here", "file", "scaffold", "leftover"]
 
 
 class Suggested(InProject):

@@ -86,7 +86,7 @@ def test_six_an_hour_three_minutes_apart_and_the_hour_slides(story):
 
 def test_a_moment_that_the_budget_held_back_competes_again_and_the_best_goes_first(story):
     day = fail_unseen(working(story).at("09:00:30"), 1)
-    leave_an_error(day).pytest("test_b").pytest("test_b").pytest("test_b")
+    leave_an_error(day).save("src/ws.py").pytest("test_b").pytest("test_b").pytest("test_b")
     played = day.wait(minutes=10).say("/today").play()
     assert played.rows("SELECT trigger FROM remark") == [
         ("failed_command",),

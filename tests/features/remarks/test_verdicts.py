@@ -127,7 +127,8 @@ def test_without_auto_tune_verdicts_are_recorded_and_move_nothing(story):
 def test_a_morning_of_remarks(story, snapshot):
     day = remarked(story).edit("src/ws.py", 42).save("src/ws.py").after(minutes=3).pytest("test_a")
     day.after(seconds=5).say("/why").say("-").after(minutes=1).edit("src/billing.py", 3)
-    another(day.edit("src/ws.py", 42).pytest(), "test_b").after(minutes=11)
+    day.edit("src/ws.py", 42).after(seconds=0).save("src/billing.py").after(seconds=0).save("src/ws.py")
+    another(day.pytest(), "test_b").after(minutes=11)
     played = day.say("/remarks").say("/tuning").say("/today").say("/stats").say("/end").play()
     assert played.said("1 of my 3 remarks was noise, about repeated_error: I'll keep quieter there; 1 got no answer.")
     assert played.timeline == snapshot

@@ -58,6 +58,8 @@ class Project:
             "status": "".join(f" M {file}\0" for file in sorted(self.uncommitted)),
             "log": "".join(self._moves),
             "rev-list": "",
+            "rev-parse": "",
+            "worktree": "",
             "ls-files": "",
             "grep": f"{len(TESTS) + 1}\n",
         }[verb]
