@@ -18,3 +18,12 @@ def clock(at: datetime, now: datetime) -> str:
 def json_time(at: datetime | None) -> str | None:
     """A time as `--json` spells it: local, to the second, with its offset."""
     return at.astimezone().isoformat(timespec="seconds") if at else None
+
+
+def when(at: datetime, now: datetime) -> str:
+    """`at 14:05`, `yesterday`, `on 3 May`, or `on 3 May 2025` for another year."""
+    local, today = at.astimezone(), now.astimezone().date()
+    days = {0: f"at {local:%H:%M}", 1: "yesterday"}
+    return days.get(
+        (today - local.date()).days, f"on {local.day} {local:%b}" + f" {local.year}" * (local.year != today.year)
+    )

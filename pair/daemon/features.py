@@ -19,6 +19,7 @@ _NAMES = (
     "runs",
     "marks",
     "changes",
+    "hindsight",
     "ledger",
     "suggestions",
     "pickup",

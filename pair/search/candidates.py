@@ -128,6 +128,10 @@ class ProjectIndex:
         """Entries of these kinds or of these days, newest first. A day's knowledge, notes and goals lead its chat."""
         query = "SELECT at, kind, slot FROM entry WHERE slot BETWEEN ? AND ? ORDER BY slot DESC LIMIT ?"
         found = []
+        if "attempt" in kinds and not spans:
+            shelves = set(
+                range(max(self._last_shelf() - _FEW, self.knowledge[0] >> SHELF_BITS) + 1, self._last_shelf() + 1)
+            )
         for slots in (self.knowledge, *map(shelf_slots, heapq.nlargest(_FEW, shelves))):
             for at, kind, slot in self.connection.execute(query, (*slots, _BROWSED)):
                 if (kind in kinds or not kinds) and (within(at, spans) or not spans):

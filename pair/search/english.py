@@ -50,4 +50,5 @@ KIND_WORDS = {
     "goal": "goal",
     "note": "note",
     "commit": "commit",
+    "attempt": "attempt try",
 }

@@ -92,6 +92,9 @@ def _best(
     if not index.size.entries:
         return []
     browsed = index.browse(query.kinds, spans, dated, limit) if query.browses else []
+    if query.browses and "attempt" in query.kinds and not browsed:
+        # With no attempt on record, all that was done then is the best answer to what was tried.
+        browsed = index.browse(frozenset(), spans, dated, limit) if spans else []
     if not query.subject:
         return browsed
     terms = [index.term(text, weight) for text, weight in query.weights.items()]

@@ -23,6 +23,7 @@ _LINES = {
     "error": "an error",
     "plan": "its plan",
     "finding": "what an investigation found",
+    "attempt": "an attempt",
 }
 
 

@@ -63,6 +63,9 @@ class Cause(BaseModel, frozen=True, extra="forbid", defer_build=True):
     def on_said(self, turn: Turn, moment: Moment) -> None:
         """The gate has let the moment through."""
 
+    def on_visited(self, turn: Turn, moment: Moment) -> None:
+        """The user has jumped to the remark's place."""
+
     def words_in_editor(self, moment: Moment) -> str:
         """The remark as Neovim shows it, where `/` would search: `/promise done 1` is `:Pair promise done 1`."""
         return re.sub(rf"(?<!\S)/({moment.trigger})\b(?!/)", r":Pair \1", moment.words)

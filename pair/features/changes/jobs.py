@@ -36,6 +36,7 @@ class SnapshotTaken(InSession):
     # The tests and commands that the run has turned green, and what has changed since they were red.
     mended: tuple[str, ...] = ()
     since_red: list[CodeChange] = field(default_factory=list)
+    red: Code | None = None
 
 
 async def take_snapshot(
@@ -49,7 +50,7 @@ async def take_snapshot(
     def take() -> SnapshotTaken:
         now = versions.code_now(files, status)
         since_red = [change for change in between(files, red, now) if change.is_code] if red else []
-        return replace(blank, code=versions.for_storing(now, earlier), since_red=since_red)
+        return replace(blank, code=versions.for_storing(now, earlier), since_red=since_red, red=red)
 
     return await asyncio.to_thread(take)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import get_args
 
 from pair import events
 from pair.engine.contract.status import Status
@@ -12,6 +13,7 @@ from pair.features.changes.versions import UNKNOWN
 from pair.features.editor.actions import files_of
 from pair.jobs.call import Call
 from pair.models.changes import Code, Fix, Purpose, Snapshot, snapshot_of
+from pair.models.code_change import CodeChange
 from pair.models.run import Run, checks_of, red_checks
 from pair.models.session import Session, last_worked, live_session
 from pair.models.work import touches_of
@@ -22,6 +24,18 @@ _NOT_TAKEN_YET = Code(heads={}, dirty={})
 _CHANGES_IN_A_FIX = 20
 
 routes = Routes()
+
+
+class RunSnapshotted(events.InSession):
+    """The code that a test run or a red build saw, with the states to compare it with."""
+
+    run: int
+    before: Code | None
+    after: Code
+    # The tests (by key) and commands (by name) that it turned green, the code that they failed on, and what changed.
+    mended: tuple[str, ...]
+    red: Code | None
+    since_red: list[CodeChange]
 
 
 def with_unsaved_buffers(turn: Turn, project: int, sessions: list[int]) -> Files:
@@ -75,6 +89,12 @@ def store(turn: Turn, event: SnapshotTaken) -> None:
     touches, since = touches_of(turn.db, [session.id]), event.run_began
     unsure = {touch.file: UNKNOWN for touch in touches if touch.saved_at and (since is None or touch.saved_at > since)}
     code = event.code.model_copy(update={"dirty": event.code.dirty | unsure})
+    if run:
+        kept = [one for purpose in get_args(Purpose) if (one := snapshot_of(turn.db, event.project, purpose))]
+        before = max(kept, key=lambda one: (one.session_id, one.run_id or 0)).code if kept else None
+        turn.emit(
+            RunSnapshotted(event.project, session.id, run.id, before, code, event.mended, event.red, event.since_red)
+        )
     for purpose in event.purposes:
         if old := snapshot_of(turn.db, event.project, purpose):
             if (old.session_id, old.run_id or 0) >= (session.id, event.run or 0):

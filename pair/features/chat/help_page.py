@@ -16,11 +16,11 @@ _DAILY = {
 }
 _PURPOSES = {
     "Sessions": "resume back jump new debrief today",
-    "Failures": "test runs rerun quickfix investigate",
+    "Failures": "test runs rerun quickfix fixed investigate",
     "Asking": "ask scout navigate context stop retry clear yes no",
     "Models": "model usage",
     "Writing code": "gen drive try accept keep dismiss undo own leftover",
-    "Memory": "memory decide reject constraint convention question close correct source proposal forget",
+    "Memory": "memory history decide reject constraint convention question close correct source proposal forget",
     "Agenda": "promise meeting",
     "Background": "working move routine race approve cancel",
     "Remarks": "remarks why useful noise level mute unmute tuning stats",
