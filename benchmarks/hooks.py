@@ -159,6 +159,8 @@ def report_agent_hook(state: str) -> None:
         "tool_input": {"command": "make"},
     }
     payloads = {"before a command": {**call, "hook_event_name": "PreToolUse"}}
+    edit = {"tool_name": "Write", "tool_input": {"file_path": "ws.py"}}
+    payloads["before an edit"] = {**payloads["before a command"], **edit}
     for lines in (OUTPUT_LINES * scale for scale in SCALES):
         error = "Exit code 1\n" + f"{'x' * 79}\n" * lines
         payloads[f"after {lines:,} lines of output"] = {**call, "hook_event_name": "PostToolUseFailure", "error": error}

@@ -199,8 +199,16 @@ class Ran(InProject):
     seconds: float | None = None
     hidden: bool = False
     shell: str = ""
+    # The coding agent that ran it. Empty for the user and for Pair.
+    author: str = ""
     # None until it has been looked at.
     code: TestedCode | None = None
+
+
+class FileWritten(InProject):
+    """A coding agent has changed a file on disk."""
+
+    file: str
 
 
 class RepositoryMoved(InProject):

@@ -62,6 +62,12 @@ LIMITS: dict[str, list[tuple[str, str, str]]] = {
         ("Failures that a session names of one run", str(KEPT_FAILURES), "The rest are counted as the runner does"),
         ("The search for a bare file name", "60,000 entries", "It is a place only if one file among those fits"),
     ],
+    "Coding agents": [
+        ("A hook's payload", _size(limits.AGENT_PAYLOAD_BYTES), "Logged and passed over"),
+        ("The files of one edit", str(limits.AGENT_EDITS), "The rest are not marked"),
+        ("The brief", f"{limits.AGENT_BRIEF_CHARS:,} characters", "What does not fit is counted"),
+        ("The marks on an agent's lines", f"{limits.AGENT_MARK_DAYS} days", "They lapse"),
+    ],
     "Models and tasks": [
         ("A line of code shown to a model", f"{CODE_CHARS} characters", "Cut"),
         ("A model's reply", f"{REPLY_CHARS:,} characters", "Treated as truncated"),

@@ -109,6 +109,15 @@ def test_the_clock_and_the_disk_are_noticed(line):
     assert outside_calls(f"def handle(turn, event):\n    return {line}")
 
 
+def test_no_two_parts_of_the_plugin_handle_one_type_of_message():
+    named = re.compile(r"function (?:M\.)?HANDLERS\.(\w+)|(?<=[{,] )(\w+) = \w+\.\w+")
+    lines = [line for file in PLUGIN.rglob("*.lua") for line in file.read_text().splitlines() if "HANDLERS" in line]
+    handled = Counter("".join(found) for line in lines for found in named.findall(line))
+
+    assert {"marks", "wrote", "status"} <= handled.keys()
+    assert [kind for kind, count in handled.items() if count > 1] == []
+
+
 def test_the_plugin_has_the_daemons_protocol_and_limits():
     assert f"local PROTOCOL = {PROTOCOL}\n" in (PLUGIN / "link.lua").read_text()
     for name in ("SOCKET_MESSAGE_BYTES", "BUFFER_BYTES"):

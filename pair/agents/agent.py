@@ -1,6 +1,7 @@
 """What each agent's file gives Pair: where its settings are, and what its hook's payloads mean."""
 
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -47,6 +48,12 @@ class Agent(NamedTuple):
     timeout_unit: int = 1
     # What the user has to do before a new hook runs.
     after_setup: str = "It works from the agent's next start."
+
+
+def may_write(command: str) -> bool:
+    """Whether a shell command has a here-document, a redirection to a file, `tee`, `sed -i` or `perl -i`."""
+    in_place = r"\b(?:sed|perl)\b[^|;\n]{0,200}\s(?:-[a-zA-Z]*i|--in-place)"
+    return bool(re.search(rf"<<|(?<![\d&=-])>(?!&|\s*/dev/)|\btee\b|{in_place}", command))
 
 
 def folder_from(variable: str, in_home: str) -> Path:

@@ -44,12 +44,12 @@ class CommandTracker:
         self.gone(shell)
         self._followed.pop((command, cwd), None)
         # `pair run` announces the command that it wraps, and an editor is a client in its own right.
-        if not is_own(command) and (project := self._project_of(cwd)):
+        if not is_own(command) and (project := self.project_of(cwd)):
             self._mark(project, shell, running=True)
 
     async def printed(self, output: OutputSoFar) -> None:
         """Store each cycle that has ended in the output of a command that is still running."""
-        project = self._project_of(output.cwd) if may_keep_running(output.command) else None
+        project = self.project_of(output.cwd) if may_keep_running(output.command) else None
         if project is None:
             return
         key = output.command, output.cwd
@@ -81,15 +81,24 @@ class CommandTracker:
             return any(run.route == "watch" and run.command.startswith(command) for run in runs)
 
     async def ended(self, run: CommandEnded, route: str, store: Callable[[Ran], object]) -> None:
-        """Stored or not, the command no longer runs. One without an exit code is not stored."""
+        """Stored or not, the command no longer runs. One without an exit code is not stored.
+
+        An agent's is, if its output tells how it went. So is its `pair run`, which a sandbox may have cut off.
+        """
         try:
-            project = self._project_of(run.cwd) if run.command.strip() and not is_own(run.command) else None
-            if project and run.exit is not None and not await self._was_told_in_cycles(run):
+            is_work = run.command.strip() and (run.author or not is_own(run.command))
+            project = self.project_of(run.cwd) if is_work else None
+            if project and (run.exit is not None or run.author) and not await self._was_told_in_cycles(run):
                 root, private = self._live.projects[project].root, self._live.config.private
                 cwd = Path(os.path.realpath(run.cwd))
                 ran = await asyncio.to_thread(
-                    read_as_event, project, root, cwd, run.command, run.exit, run.output, route, private
+                    read_as_event, project, root, cwd, run.command, run.exit or 0, run.output, route, private
                 )
+                if run.exit is None and not (ran.reading.red or ran.reading.passed):
+                    return
+                if run.author:
+                    code = int(ran.reading.red) if run.exit is None else run.exit
+                    ran = replace(ran, exit=code, route="agent", author=run.author)
                 store(await self._with_code(replace(ran, seconds=run.seconds, hidden=run.hidden, shell=run.shell)))
                 self._mark(project, run.key, running=False)
         finally:
@@ -123,7 +132,7 @@ class CommandTracker:
             if not self._live.attached(project):
                 self._engine.handle(CommandRunning(project))
 
-    def _project_of(self, cwd: Path) -> int | None:
+    def project_of(self, cwd: Path) -> int | None:
         """Among the projects in use. A folder in no repository belongs to the deepest of them that holds it."""
         location = locate(cwd, self._live.config.session_roots)
         if location is None:

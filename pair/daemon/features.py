@@ -22,6 +22,7 @@ _NAMES = (
     "hindsight",
     "ledger",
     "suggestions",
+    "agents",
     "pickup",
     "chat",
     "partner",

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from pair import __version__, events, limits
 from pair.daemon import protocol, translate
+from pair.daemon.agent_tracker import AgentTracker
 from pair.daemon.client import PROTOCOL, Json
 from pair.daemon.command_tracker import CommandTracker
 from pair.daemon.poller import Poller
@@ -33,7 +34,7 @@ from pair.shells.spool import CommandEnded
 log = logging.getLogger(__name__)
 
 _TELL_AGAIN_SECONDS = 600
-_IN_ORDER = (protocol.Hello, protocol.Line, protocol.Run, protocol.RunStarted, protocol.Output)
+_IN_ORDER = (protocol.Hello, protocol.Line, protocol.Run, protocol.RunStarted, protocol.Output, protocol.Agent)
 _LONG_RUN_BYTES = 16 * 1024
 # More than this, and a client that sends outputs faster than they are read has to wait.
 _MOST_READINGS = 8
@@ -55,6 +56,7 @@ class Gateway:
         self._live = live
         self._runner = runner
         self._tracker = tracker
+        self._agents = AgentTracker(engine, live, tracker)
         self._poller = poller
         self._database = database
         self._ids = itertools.count(1)
@@ -158,7 +160,7 @@ class Gateway:
                 )
                 store = partial(self._handle, client, message) if client.project else self._engine.handle
                 try:
-                    await self._tracker.ended(ended, message.route, store)
+                    await self._tracker.ended(self._agents.claimed(ended), message.route, store)
                 except Exception as error:
                     # `pair run` shows nothing of Pair's.
                     if client.kind == "cli" and is_storage_fault(error):
@@ -166,6 +168,10 @@ class Gateway:
                     raise
             case protocol.Run():
                 self._tracker.gone(shell)
+            case protocol.Agent():
+                # Finding a project anew asks git, which is too slow for every tool call.
+                client.project = client.project or self._tracker.project_of(Path(message.cwd))
+                await self._agents.heard(client, await self._project(client), message)
             case protocol.Line():
                 # What the user has just run, committed or configured comes before what they now say.
                 await self._look()

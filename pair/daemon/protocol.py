@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationError
 from pydantic_core import from_json
 
+from pair import limits
 from pair.errors import PairError
 
 Number = Annotated[int, Field(ge=0, lt=2**53)]
@@ -151,6 +152,25 @@ class Run(Request):
     hidden: bool = False
 
 
+class AgentEdit(BaseModel):
+    file: str = Field(max_length=4096)
+    original: str | None = None
+    replaced: list[tuple[str, str]] = []
+
+
+class Agent(Request):
+    type: Literal["agent"]
+    agent: str = Field(pattern=re.compile(r"^[a-z][a-z0-9-]{0,19}\Z"))
+    session: str = Field("", max_length=100)
+    stage: Literal["start", "prompt", "before", "after", "stop"]
+    cwd: AbsolutePath
+    command: str = Field("", max_length=limits.CHAT_LINE_CHARS)
+    exit: int | None = Field(None, gt=-(2**31), lt=2**31)
+    output: str | None = None
+    seconds: float | None = Field(None, ge=0, lt=10**9)
+    edits: list[AgentEdit] = Field([], max_length=limits.AGENT_EDITS)
+
+
 class Rate(Request):
     type: Literal["rate"]
     remark: Number
@@ -186,6 +206,7 @@ Message = (
     | RunStarted
     | Output
     | Run
+    | Agent
     | Rate
     | View
 )

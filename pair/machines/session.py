@@ -33,12 +33,12 @@ def at_rest(session: Session, turn: Turn) -> datetime:
 
 
 def lapsed(session: Session, turn: Turn) -> datetime:
-    """`idleMinutes` after the last activity"""
-    return session.active_at + timedelta(minutes=turn.config.idle_minutes)
+    """`idleMinutes` after the last activity, the user's or a coding agent's"""
+    return max(session.active_at, session.agent_at or session.active_at) + timedelta(minutes=turn.config.idle_minutes)
 
 
 def abandoned(session: Session, turn: Turn) -> datetime | None:
-    """1 minute after the last client closed and the last shell command ended"""
+    """1 minute after the last client closed and the last shell command or agent's turn ended"""
     return session.alone_since and session.alone_since + GRACE
 
 
@@ -60,7 +60,7 @@ SESSION = Lifecycle(
     "session",
     Session,
     states={
-        "open": "A Neovim or a chat opened here.",
+        "open": "A Neovim or a chat opened here, or a coding agent set to work.",
         "active": "There was activity in the last 5 minutes.",
         "idle": "There was no activity for 5 minutes.",
         "ending": "The debrief is being written.",

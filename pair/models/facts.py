@@ -111,6 +111,9 @@ class Fact(BaseModel, frozen=True):
     # For a fact that its feature words: its clause in a note, and the first step that it asks for, if any.
     text: str = ""
     step: str = ""
+    # The coding agent that made the change or the run, and whether lines of that change are not the user's yet.
+    author: str = ""
+    is_unread: bool = False
     # What the debrief adds to its clause, from other facts.
     ending: str = ""
 

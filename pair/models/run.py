@@ -19,7 +19,8 @@ from pair.readers.reading import Measure
 OWN_ROUTES = ("save", "race", "routine", "rerun")
 # A watcher's cycle is the user's run, but they did not type it just now, and its command would never end.
 # neotest does not say what command it ran.
-UNTYPED_ROUTES = (*OWN_ROUTES, "watch", "neotest")
+# The user neither typed nor agreed to what a coding agent ran.
+UNTYPED_ROUTES = (*OWN_ROUTES, "watch", "neotest", "agent")
 # Of one run, the failures that are kept by name. The rest are counted.
 KEPT_FAILURES = 200
 _TEST_RUNS = 500
@@ -36,6 +37,8 @@ class Run(InSession, table=True):
     route: str
     # The name of the shell that read the command. Empty when that is not known.
     shell: str = ""
+    # The coding agent that ran it. Empty for the user and for Pair.
+    author: str = ""
     kind: str
     # `red`, `green`, or `stopped` for one that was interrupted.
     result: str
@@ -58,13 +61,19 @@ class Run(InSession, table=True):
         """The first that it names."""
         return Place(*self.problems[0][:2]) if self.problems else None
 
-    def __str__(self) -> str:
+    @property
+    def mark(self) -> str:
+        is_green = self.result == "green" and self.complete and not self.exit
+        return "✗" if self.result == "red" else "✓" if is_green else "·"
+
+    @property
+    def outcome(self) -> str:
         counts = [f"{count} {word}" for count, word in ((self.failed, "failed"), (self.passed, "passed")) if count]
         green = "no result" if not self.complete else f"exit {self.exit}" if self.exit else "ok"
-        outcome = (
-            ", ".join(counts) or {"red": f"exit {self.exit}", "green": green, "stopped": "interrupted"}[self.result]
-        )
-        return f"{' '.join(self.command.split())} ({outcome})"
+        return ", ".join(counts) or {"red": f"exit {self.exit}", "green": green, "stopped": "interrupted"}[self.result]
+
+    def __str__(self) -> str:
+        return f"{' '.join(self.command.split())} ({self.outcome}{self.author and f', by {self.author}'})"
 
 
 class Check(InSession, Placed, table=True):
@@ -161,6 +170,12 @@ def _checks_at_hand(db: Db, session: int) -> Iterable[Check]:
 
 def red_checks(db: Db, session: int) -> list[Check]:
     return [check for check in checks_of(db, session) if check.result == "red"]
+
+
+def author_of(db: Db, check: Check) -> str:
+    """The agent in whose run it last failed, if any."""
+    run = db.get(Run, check.run_id) if check.run_id else None
+    return run.author if run else ""
 
 
 def unnamed_red_tests(db: Db, session: int) -> int:

@@ -31,6 +31,8 @@ class Session(Stateful, table=True):
     active_at: datetime
     worked_at: datetime | None = None
     searched_at: datetime | None = None
+    # When a coding agent was last heard from.
+    agent_at: datetime | None = None
     # When the last client or running command left.
     alone_since: datetime | None = None
     active_seconds: float = 0

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from typing import NamedTuple
 
 from sqlmodel import JSON, Field, col, select
 
+from pair.models.agent_turn import AgentTurn
 from pair.models.database import Db
 from pair.models.machine import Row, Stateful
 from pair.models.query_cache import cached_query, cached_rows
@@ -61,6 +63,11 @@ class Ownership(Row, table=True):
     # The `/gen` request that wrote them, or else the edit of a `/drive`.
     task_id: int | None = None
     edit_id: int | None = Field(default=None, foreign_key="suggestion.id", ondelete="CASCADE", index=True)
+    # Or the coding agent that did, and its turn.
+    author: str = ""
+    turn_id: int | None = Field(
+        default=None, foreign_key=f"{AgentTurn.__tablename__}.id", ondelete="CASCADE", index=True
+    )
     taken: int
     # Those that are not the user's: still marked, or gone. The rest of `taken` are theirs.
     marks: list[Mark] = Field(sa_type=JSON)
@@ -120,6 +127,23 @@ def _latest_outcomes(db: Db, project: int) -> list[tuple[str | None, str]]:
         col(Suggestion.state).not_in(("offered", "stale")),
     )
     return list(db.exec(query.order_by(col(Suggestion.id).desc()).limit(_LATEST_OUTCOMES)))
+
+
+class Unread(NamedTuple):
+    """The lines of a file that an agent wrote in one turn, and that are not the user's yet. Blank ones do not count."""
+
+    author: str
+    file: str
+    line: int
+    size: int
+
+
+def unread_lines(db: Db, project: int) -> list[Unread]:
+    return [
+        Unread(row.author, row.file, min(lines), len(lines))
+        for row in ownerships_in(db, project)
+        if row.author and (lines := [first for first, _, length, _, gone in row.marks if length and not gone])
+    ]
 
 
 def ownerships_of(db: Db, project: int, file: str) -> list[Ownership]:

@@ -11,7 +11,10 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_EDITORS = _words("pair nvim vim vi view nvim-qt neovide $EDITOR ${EDITOR} $VISUAL ${VISUAL}")
+# A coding agent's screen shows runs that its hook has reported already.
+_EDITORS = _words(
+    "pair nvim vim vi view nvim-qt neovide $EDITOR ${EDITOR} $VISUAL ${VISUAL} aider claude codex gemini opencode"
+)
 _SET_UP = _words("cd pushd popd clear reset export unset set source . exit")
 # Exit 1 from these is an answer: no match, a difference, false.
 _QUESTIONS = _words(
@@ -67,7 +70,7 @@ def name_of(command: str) -> str:
 
 
 def is_own(command: str) -> bool:
-    """Whether the line only starts Pair itself or an editor."""
+    """Whether the line only starts Pair itself, an editor or a coding agent."""
     steps = [step for step in steps_of(command) if step.program not in _SET_UP]
     # `pair run` reports its command by itself, so the line around it must not count as well.
     return bool(steps) and all(_is_editor(step) or step.through_pair for step in steps)

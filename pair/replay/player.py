@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import time_machine
@@ -14,7 +15,7 @@ from pair.errors import PairError
 from pair.replay.clients import ScriptedClient, ScriptedEditor
 from pair.replay.clock import VirtualLoop
 from pair.replay.project import ScratchProject
-from pair.replay.script import Script, Step, Words
+from pair.replay.script import AgentStep, Script, Step, Words
 from pair.replay.transcript import Transcript
 
 _EX = re.compile(r"\s*:*\s*(\w*)!?\s*(.*)", re.DOTALL)
@@ -126,6 +127,8 @@ class Player:
                 await self._shell.send("run", cwd=cwd, **step.model_dump(exclude={"at", "do", "folder"}))
             case "start":
                 await self._shell.send("run_started", command=step.command)
+            case "agent":
+                await self._play_agent(step)
             case "commit":
                 self._project.commit(step.message, step.at, step.amend)
                 await self._service.gateway.look()
@@ -152,6 +155,20 @@ class Player:
             case "restart":
                 await self._service.close()
                 await self._start_daemon()
+
+    async def _play_agent(self, step: AgentStep) -> None:
+        hook = ScriptedClient("cli", self.root, lambda *_: None)
+        self.clients.append(hook)
+        await hook.connect(self._service.gateway)
+        edits = [] if step.command else [{"file": file} for file in step.files]
+        tell = partial(hook.send, "agent", agent=step.agent, cwd=str(self.root), command=step.command, edits=edits)
+        await tell(stage="before" if step.stage == "call" else step.stage)
+        if step.stage == "call":
+            await self._settle()
+            for file, text in step.files.items():
+                self._project.write(file, text)
+            await tell(stage="after", exit=step.exit, output=step.output)
+        await hook.close()
 
     async def _ex(self, text: str) -> None:
         editor, found = await self._editor(), _EX.fullmatch(text)

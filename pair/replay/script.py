@@ -104,6 +104,18 @@ class Start(_Step):
     command: str
 
 
+class AgentStep(_Step):
+    """What a coding agent does. A `call` runs a command, or edits `files`, or runs one that writes them."""
+
+    do: Literal["agent"]
+    agent: Literal["claude", "codex", "gemini", "opencode"] = "claude"
+    stage: Literal["start", "prompt", "call", "stop"] = "call"
+    command: str = ""
+    exit: int = Field(0, ge=-255, le=255)
+    output: str = ""
+    files: dict[File, str | None] = {}
+
+
 class Commit(_Step):
     do: Literal["commit"]
     message: str = Field(pattern=r"^[^\x00]+$")
@@ -143,7 +155,23 @@ class Pause(_Step):
     do: Literal["restart", "wait", "sleep"]
 
 
-Step = Open | Close | Move | Edit | Save | Start | Run | Commit | Uncommit | Words | Switch | Write | Diagnose | Pause
+Step = (
+    Open
+    | Close
+    | Move
+    | Edit
+    | Save
+    | Start
+    | Run
+    | AgentStep
+    | Commit
+    | Uncommit
+    | Words
+    | Switch
+    | Write
+    | Diagnose
+    | Pause
+)
 _STEP: TypeAdapter[Step] = TypeAdapter(Annotated[Step, Field(discriminator="do")])
 
 

@@ -49,6 +49,8 @@ class CommandEnded:
     seconds: float | None
     hidden: bool
     shell: str = ""
+    # The coding agent that ran it.
+    author: str = ""
 
 
 @dataclass

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pair import limits, paths
 from pair.agents import AGENTS
-from pair.agents.agent import Agent, Call, Edit, Payload
+from pair.agents.agent import Agent, Call, Edit, Payload, may_write
 from pair.daemon import client
 from pair.errors import PairError
 from pair.readers.clip import head_and_tail
@@ -19,7 +19,7 @@ _MOST_SECONDS = 10
 # For a daemon to take a message, and to hand over the brief. Past that it counts as frozen.
 _PATIENCE_SECONDS = 0.5
 # For it to look at the files that a tool is about to change.
-_LOOK_SECONDS = 0.1
+_LOOK_SECONDS = 0.05
 _LOG_BYTES = 1024 * 1024
 
 
@@ -77,8 +77,9 @@ def _within(edit: Edit, chars: int) -> Edit:
 
 def _pass_on(agent: Agent, payload: Payload) -> None:
     message = message_for(agent, payload)
-    # Pair's own racers work there, and their race has the record of them.
-    if Path(message["cwd"]).resolve().is_relative_to(paths.data_folder()):
+    cwd = Path(message["cwd"]).resolve()
+    # The home folder is no project. Pair's own racers work in its data folder, and their race has the record of them.
+    if cwd == Path.home().resolve() or cwd.is_relative_to(paths.data_folder()):
         return
     try:
         brief = _send(message)
@@ -104,15 +105,18 @@ def _leave_to_a_child() -> bool:
 
 def _send(message: client.Json) -> str:
     """Returns the brief, for an agent that starts. The daemon reads the other messages after the hook has gone."""
-    stage = message["stage"]
-    with client.Connection(_LOOK_SECONDS if stage == "before" else _PATIENCE_SECONDS) as connection:
+    is_start = message["stage"] == "start"
+    is_about_to_write = message["stage"] == "before" and (message["edits"] or may_write(message["command"]))
+    with client.Connection(_PATIENCE_SECONDS) as connection:
         connection.send({"type": "hello", "protocol": client.PROTOCOL, "client": "cli", "cwd": message["cwd"]})
         connection.send({**message, "id": 1})
-        if stage == "start":
+        if is_about_to_write:
+            connection.wait_up_to(_LOOK_SECONDS)
+        elif is_start:
             connection.receive()
             # One that has greeted is awake, but may have a new project to ask git about.
             connection.wait_up_to(_MOST_SECONDS / 2)
-        while stage in ("start", "before") and (reply := connection.receive())["type"] != "ack":
+        while (is_start or is_about_to_write) and (reply := connection.receive())["type"] != "ack":
             if reply["type"] == "brief":
                 return str(reply["text"])
     return ""

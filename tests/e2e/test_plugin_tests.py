@@ -89,7 +89,7 @@ def test_neotest_reports_a_run_once_and_keeps_what_it_draws(tmp_path):
         daemon.wait("text")
         tests = [{"line": 1, "result": "failed", "neotest": True}, {"line": 2, "result": "passed", "neotest": False}]
         daemon.send("failures", file=str(file), failures=[{"line": 2, "text": "assert 4 == 3", "neotest": True}])
-        daemon.send("marks", file=str(file), tests=tests)
+        daemon.send("test_marks", file=str(file), tests=tests)
         assert "✗" not in nvim.wait("two ✓")
         assert nvim.lua(DIAGNOSTICS) == [[2, "assert 4 == 3"]]
         assert len(daemon.all("run")) == 1

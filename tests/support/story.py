@@ -81,6 +81,9 @@ class Story:
     def pytest(self, *failing, command="pytest -q", hidden=False, **shape):
         return self.run(command, int(bool(failing)), pytest_output(failing, **shape), hidden=hidden)
 
+    def agent(self, stage="call", **fields):
+        return self.do("agent", stage=stage, **fields)
+
     def commit(self, message):
         return self.do("commit", message=message)
 

@@ -69,6 +69,7 @@ def _wednesday(day):
     day.say("/drive zero the ninth").move(WS, 20).say("/gen here an average").ex("Pair accept").save(WS)
     day.say("/gen file mean.py an average").say("/keep").commit("Add a mean")
     day.say(f"/race start 'Cut the cost' {_RACE}").say("/race note keep it small").say("/race yes")
+    day.agent("start").agent(files={"cap.py": "CAP = 30\n"}).agent("stop")
     day.say("/meeting notes talk.txt").say("/meeting accept 2").say("/recall queue")
     day.after(minutes=1).say("/end").close("chat").close("nvim").after(days=1)
 
@@ -85,4 +86,5 @@ def every_step(scratch):
     day = Story(scratch).open("nvim", file=WS).open("chat").move(WS, 1).edit(WS, 1).save(WS)
     day.do("start", command="pytest -q").pytest("test_backoff").commit("Try").do("uncommit").do("switch", branch="try")
     day.do("write", file="notes.txt", text="one\n").do("diagnostic", file=WS, line=1, text="unused").restart()
+    day.agent(command="make")
     return day.ex("Pair goal grow it").say("/runs").close("nvim").wait(minutes=1).after(hours=1).do("sleep").wait()

@@ -20,6 +20,10 @@ class Status:
     # `stale` is a green whose code has changed since.
     tests: Literal["red", "green", "stale"] | None = None
     failing: int = 0
+    # The coding agents in whose runs they failed, those that are at work, and how many of their lines are unread.
+    red_by: list[str] = field(default_factory=list)
+    agents: list[str] = field(default_factory=list)
+    unread: int = 0
     busy: Literal["debriefing", "asking", "answering"] | None = None
     # Whether the keys for a verdict, and the key for a jump, would do something now.
     can_rate: bool = False

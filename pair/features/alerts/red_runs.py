@@ -97,7 +97,8 @@ def _would_nag(turn: Turn, run: Run, trigger: Trigger) -> bool:
 @routes.on(events.RunStored)
 def read_red_run(turn: Turn, event: events.RunStored) -> None:
     run = turn.db.get_one(Run, event.run)
-    if run.result != "red" or event.ran.reading.idle or is_trivial(run.command):
+    # An agent reads its own red runs, and its card tells the user.
+    if run.result != "red" or run.author or event.ran.reading.idle or is_trivial(run.command):
         return
     if run.route == "save":
         on_save = (
@@ -181,7 +182,7 @@ def _lines_typed_since(turn: Turn, run: Run, since: datetime) -> list[str]:
 def _offer_repeat(turn: Turn, run: Run) -> None:
     this, same = Invocation(run.command, run.folder), []
     for earlier in recent_runs(turn.db, run.session_id):
-        if earlier.id >= run.id or earlier.result == "stopped":
+        if earlier.id >= run.id or earlier.result == "stopped" or (earlier.author and earlier.result == "red"):
             continue
         there = Invocation(earlier.command, earlier.folder)
         if earlier.signature == run.signature:

@@ -200,12 +200,12 @@ def _loose_ends(turn: Turn, session: Session, covered: list[int], event: Changes
     ]
 
 
-@routes.on(events.Saved, events.Greeting, events.RunStored, events.BranchSwitched, events.Committed)
+@routes.on(events.Saved, events.FileWritten, events.Greeting, events.RunStored, events.BranchSwitched, events.Committed)
 def look_for_loose_ends(turn: Turn, event: events.InProject) -> None:
     """So that Now drops one as soon as it is gone."""
     session = live_session(turn.db, event.project)
     wanted = _in_the_code(loose_ends_of(turn.db, event.project), session) if session else []
-    if isinstance(event, events.Saved) and all(path != event.file for path, _ in wanted):
+    if isinstance(event, events.Saved | events.FileWritten) and all(path != event.file for path, _ in wanted):
         return
     if session and wanted and not (isinstance(event, events.RunStored) and is_trivial(event.ran.command)):
         files = with_unsaved_buffers(turn, event.project, [session.id])

@@ -24,13 +24,18 @@ def facts(db: Db, covered: CoveredWork) -> list[Fact]:
     return [Fact(kind="changes_read", subject=""), *reading.facts] if reading else []
 
 
-def in_now(view: Viewing) -> Iterator[Section]:
+def loose_ends_here(view: Viewing) -> list[Fact]:
+    """Those that are open on this branch."""
     branch = view.session().branch
     ends = [
         end for end in loose_ends_of(view.db, view.project) if end.line and end.file and end.branch in (None, branch)
     ]
     private = patterns_in(Path(view.db.get_one(Project, view.project).root), view.config.private) if ends else ()
-    found = open_facts([end for end in ends if not is_private(end.file, private)])
+    return open_facts([end for end in ends if not is_private(end.file, private)])
+
+
+def in_now(view: Viewing) -> Iterator[Section]:
+    found = loose_ends_here(view)
     yield Section("Unfinished", 520, [Item(fact.text, place=fact.place, mark="○") for fact in found[:_SHOWN]])
 
 

@@ -126,8 +126,8 @@ def check_file(turn: Turn, event: events.BufferChanged | events.Saved) -> None:
         _check(turn, event.project, event.file)
 
 
-@routes.on(events.RepositoryMoved)
-def check_all(turn: Turn, event: events.RepositoryMoved) -> None:
+@routes.on(events.RepositoryMoved, events.FileWritten)
+def check_all(turn: Turn, event: events.InProject) -> None:
     _check(turn, event.project, None)
 
 

@@ -45,7 +45,7 @@ def _may_read(files: Files, path: str) -> bool:
     return not (is_generated(path) or is_private(path, files.private) or (files.root / path).is_symlink())
 
 
-def _version(lines: list[str] | None, stamp: str = "") -> Version:
+def version_of(lines: list[str] | None, stamp: str = "") -> Version:
     if lines is None:
         return Version(stamp=stamp)
     text = "\n".join(lines) + "\n"
@@ -63,7 +63,7 @@ def current(files: Files, path: str, *, read: bool = True) -> Version:
         except OSError:
             return ABSENT
         stamp = f"{found.st_size}:{found.st_mtime_ns}"
-    return _version(files.unmasked(path) if read and _may_read(files, path) else None, stamp)
+    return version_of(files.unmasked(path) if read and _may_read(files, path) else None, stamp)
 
 
 def repository_holding(path: str, folders: Iterable[str]) -> str:
@@ -85,7 +85,7 @@ def in_git(
         contents = objects.read_blobs(files.root / folder, list({blob for _, blob in readable}))
         for path, name, blob in there:
             is_text = (path, blob) in readable and b"\0" not in contents[blob.id]
-            found[path, name] = _version(
+            found[path, name] = version_of(
                 split(contents[blob.id].decode(errors="replace")) if is_text else None, blob.id
             )
     return found
@@ -126,6 +126,10 @@ def code_now(files: Files, status: Sequence[StatusLine], first: Collection[str] 
     )[:_MOST_DIRTY]
     dirty = {path: current(files, path, read=rank < MOST_FILES) for rank, path in enumerate(ordered)}
     return Code(heads=heads, dirty=dirty, stashes=tuple(stashes))
+
+
+def masked_version(version: Version) -> Version:
+    return for_storing(Code(heads={}, dirty={"": version}), None).dirty[""]
 
 
 def for_storing(code: Code, earlier: Code | None) -> Code:

@@ -39,7 +39,7 @@ def change_lines(facts: Sequence[Fact], room: int) -> list[Line]:
         text = "; ".join(_clause(group) for group in row)
         if left_out and row is rows[room - 1]:
             text += f"; and {counted(sum(1 + fact.unnamed for fact in left_out), 'more change')}"
-        starts_with_name = _has_value(_change(row[0][0])) and not row[0][1:]
+        starts_with_name = row[0][0].author or (_has_value(_change(row[0][0])) and not row[0][1:])
         cites = tuple(fact.id for group in row for fact in group)
         lines.append(Line(text=text if starts_with_name else text[0].upper() + text[1:], cites=cites))
     return lines
@@ -83,6 +83,8 @@ def _grouped(facts: Sequence[Fact], room: int) -> list[list[Fact]]:
             singles_left -= 1
         else:
             groups[
+                fact.author,
+                fact.is_unread,
                 change.action,
                 is_test,
                 is_test and change.has_run,
@@ -94,6 +96,17 @@ def _grouped(facts: Sequence[Fact], room: int) -> list[list[Fact]]:
 
 
 def _clause(group: Sequence[Fact]) -> str:
+    """The user's own changes have no subject, and an agent's have its name."""
+    author, what = group[0].author, _what(group)
+    if not author:
+        return what
+    if _has_value(change := _change(group[0])) and not group[1:]:
+        was = f" (was {change.old_value})" if change.old_value else ""
+        what = f"set {change.label} in {change.file} to {change.value}{was}"
+    return f"{author} {what}{', which you have not read yet' if group[0].is_unread else ''}"
+
+
+def _what(group: Sequence[Fact]) -> str:
     changes = [_change(fact) for fact in group]
     first, is_alone = changes[0], len(changes) == 1
     if is_alone and _has_value(first):

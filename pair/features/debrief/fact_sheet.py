@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pair.engine.contract.facts import CoveredWork
 from pair.engine.feature import Features
 from pair.git.history import StatusLine
+from pair.models.authorship import with_authors
 from pair.models.database import Db
 from pair.models.facts import Fact, FactSheet, Kind
 from pair.models.project import Project
@@ -39,7 +40,10 @@ def fact_sheet(
 
 
 def numbered(db: Db, session: Session, found: Sequence[Fact]) -> FactSheet:
-    found = sorted(found, key=lambda fact: _ORDER.index(fact.kind if fact.kind in _ORDER else "test_red"))
+    found = sorted(
+        with_authors(db, session, found),
+        key=lambda fact: _ORDER.index(fact.kind if fact.kind in _ORDER else "test_red"),
+    )
     facts = tuple(fact.model_copy(update={"id": f"f{number}"}) for number, fact in enumerate(found, 1))
     return FactSheet(project=db.get_one(Project, session.project_id).name, facts=facts)
 

@@ -165,7 +165,7 @@ def done_facts(sheet: FactSheet) -> list[Fact]:
             change.label in credited and change.action == "changed" and not change.value
         )
 
-    facts = [fact for fact in sheet.of(*_DONE_KINDS) if not (fact.change and is_told(fact.change))]
+    facts = [fact for fact in sheet.of(*_DONE_KINDS) if fact.author or not (fact.change and is_told(fact.change))]
     if any(fact.change and fact.change.commits for fact in facts):
         facts = [fact for fact in facts if fact.kind != "commit" or fact.detail in telling]
     return facts or sheet.of("change")
@@ -282,7 +282,7 @@ def name(fact: Fact) -> str:
 
 
 def _line(facts: Sequence[Fact]) -> Line:
-    alike = groupby(facts, lambda fact: (fact.kind, _ending(fact)))
+    alike = groupby(facts, lambda fact: (fact.kind, _ending(fact), fact.author))
     text = "; ".join(_clause(list(same)) for _, same in alike)
     # A name keeps its case, and an open line goes on from its `open:`.
     if facts[0].standing != "open" and not _starts_with_name(facts[0]):
@@ -291,6 +291,8 @@ def _line(facts: Sequence[Fact]) -> Line:
 
 
 def _starts_with_name(fact: Fact) -> bool:
+    if fact.author and fact.kind == "ran":
+        return True
     if fact.text:
         return not re.match(r"[A-Z][a-z]+ ", fact.text) or fact.text.startswith(f"{fact.subject} ")
     return _CLAUSES[fact.kind][0].startswith("{}")
@@ -307,7 +309,10 @@ def _clause(facts: Sequence[Fact]) -> str:
         told = "; ".join(map(_mid_sentence, facts[:2]))
         return f"{told}; and {len(facts) - 2} more" if facts[2:] else told
     one, several, noun = _CLAUSES[facts[0].kind]
-    return (one if len(facts) + facts[-1].unnamed == 1 else several).format(_listed(facts, noun)) + _ending(facts[0])
+    told = (one if len(facts) + facts[-1].unnamed == 1 else several).format(_listed(facts, noun)) + _ending(facts[0])
+    if author := facts[0].author:
+        return f"{author} {told}" if facts[0].kind == "ran" else f"{told}, in {author}'s run"
+    return told
 
 
 def _ending(fact: Fact) -> str:

@@ -134,4 +134,4 @@ def draw(turn: Turn, event: TestsLookedAt) -> None:
             if marks.marks or before.name in drawn.marked:
                 drawn.marked.add(before.name)
                 tests = [mark._asdict() for mark in marks.marks]
-                turn.send(client, "marks", file=str(state.root / before.name), tests=tests)
+                turn.send(client, "test_marks", file=str(state.root / before.name), tests=tests)

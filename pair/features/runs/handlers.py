@@ -53,6 +53,7 @@ def record(turn: Turn, ran: events.Ran) -> None:
         exit=ran.exit,
         route=ran.route,
         shell=ran.shell,
+        author=ran.author,
         kind=reading.kind,
         result="stopped" if reading.interrupted else "red" if reading.red else "green",
         complete=reading.complete,
@@ -79,12 +80,12 @@ def record(turn: Turn, ran: events.Ran) -> None:
 
 
 def _is_new_sighting(turn: Turn, session: Session, ran: events.Ran) -> bool:
-    """One command seen by two routes counts once, as the route that saw its output has it."""
+    """One command seen by two routes counts once, as the agent's, or else as the route that saw its output has it."""
     just_now = (run for run in recent_runs(turn.db, session.id) if run.at >= turn.now - _SAME_SIGHTING)
     for twin in [run for run in just_now if run.route != ran.route][:3]:
         is_twin = twin.exit == ran.exit and twin.route not in OWN_ROUTES and ran.route not in OWN_ROUTES
         if is_twin and same_command(Invocation(twin.command, twin.folder), Invocation(ran.command, ran.folder)):
-            if twin.excerpt or not ran.has_output:
+            if twin.author or (not ran.author and (twin.excerpt or not ran.has_output)):
                 return False
             turn.db.delete(twin)
     return True
@@ -98,7 +99,7 @@ def runs(turn: Turn, project: int, argument: str) -> None:
     listed = [run for run in latest if _checks_something(run)][:_LISTED][::-1]
     red = red_checks(turn.db, session.id)[:_LISTED] if session else []
     rows: list[tuple[str, Place | None]] = [
-        (f"{clock(run.at, turn.now)} {_mark(run)} {run}", run.place) for run in listed
+        (f"{clock(run.at, turn.now)} {run.mark} {run}", run.place) for run in listed
     ] or [("No test or build has run in this session yet. `pair run -- CMD` shows me one from any terminal.", None)]
     rows += [(f"○ red: {check.name}{f', in {check.place}' if check.place else ''}", check.place) for check in red]
     if session and (more := len(red_checks(turn.db, session.id)) + unnamed_red_tests(turn.db, session.id) - len(red)):
@@ -112,10 +113,6 @@ def _checks_something(run: Run) -> bool:
     return run.kind != "other" or any(
         step.program != "git" or run.result == "red" for step in working_steps(run.command)
     )
-
-
-def _mark(run: Run) -> str:
-    return "✗" if run.result == "red" else "✓" if run.result == "green" and run.complete and not run.exit else "·"
 
 
 @routes.command("quickfix")

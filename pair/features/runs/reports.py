@@ -9,7 +9,7 @@ from pair.engine.contract.views import Item, Section, Viewing
 from pair.engine.turn import Turn
 from pair.models.database import Db
 from pair.models.facts import Fact, Kind
-from pair.models.run import Check, Run, checks_of, latest_runs, measured_runs, red_checks, unnamed_red_tests
+from pair.models.run import Check, Run, author_of, checks_of, latest_runs, measured_runs, red_checks, unnamed_red_tests
 from pair.models.session import Session, chain, live_session
 from pair.privacy.plain import plain
 from pair.readers.numbers import moved
@@ -57,6 +57,7 @@ def _checks(db: Db, session: Session) -> Iterator[Fact]:
                 detail=check.key if check.kind == "test" else "",
                 place=check.place,
                 unnamed=more,
+                author=author_of(db, check) if check.result == "red" else "",
             )
     # Tests that dropped off a red run's list have not been shown to pass. That there are fewer is known.
     left_out = {check.run_id for check in tests if check.result in ("skipped", "removed", "missing")}
@@ -98,6 +99,7 @@ def _commands(db: Db, session: Session) -> Iterator[Fact]:
         yield Fact(
             kind="ran",
             subject=name_of(run.command),
+            author=run.author,
             detail="failed" if run.result == "red" else "passed" if passed else "",
         )
 
@@ -107,6 +109,7 @@ def fill_status(turn: Turn, project: int, status: Status) -> None:
         status.failing = len(red_checks(turn.db, session.id)) + unnamed_red_tests(turn.db, session.id)
         if status.failing:
             status.tests = "red"
+            status.red_by = sorted({author_of(turn.db, check) for check in red_checks(turn.db, session.id)} - {""})
         elif latest_runs(turn.db, session.id, 1, Run.kind != "other", Run.result == "green", Run.complete):
             status.tests = "green"
 
@@ -116,6 +119,7 @@ def in_now(view: Viewing) -> Iterator[Section]:
     red, items = red_checks(view.db, session.id), []
     for check in red[:_RED]:
         text = f"{check.name} fails, in {check.place}" if check.place else f"{check.name} fails"
+        text += (author := author_of(view.db, check)) and f", when {author} ran it"
         items.append(Item(plain(text), check.message, (f"investigate #{check.id}",), check.place, "✗"))
     if more := len(red[_RED:]) + unnamed_red_tests(view.db, session.id):
         items.append(Item(f"{more} more fail", actions=("quickfix",), mark="✗"))

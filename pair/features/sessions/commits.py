@@ -13,6 +13,7 @@ from pair.engine.turn import Turn
 from pair.events import RepositoryMoved
 from pair.features.sessions.events import BranchLeft
 from pair.features.sessions.jobs import Survey, Surveyed
+from pair.models.agent_turn import working_turns
 from pair.models.session import LIVE, Session, chain, live_session
 from pair.models.work import Commit, commits_of
 from pair.privacy.cleaning import cleaned
@@ -60,7 +61,9 @@ def record(turn: Turn, event: Surveyed) -> None:
             turn.emit(events.BranchSwitched(event.project, session.id))
     if is_news:
         # When git opened the only Neovim, the commit that follows is not work done with Pair.
-        if any(client.purpose == "edit" for client in turn.live.attached(event.project)):
+        is_editing = any(client.purpose == "edit" for client in turn.live.attached(event.project))
+        # One that comes while an agent is at work may be the agent's, and so shows nothing of the user.
+        if is_editing and not working_turns(turn.db, event.project):
             turn.emit(events.Work(event.project))
         turn.emit(events.Committed(event.project, session.id))
 

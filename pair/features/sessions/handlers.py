@@ -80,6 +80,14 @@ def _open(turn: Turn, project: int, fresh: bool = False) -> Session:
     return session
 
 
+def session_for_agent(turn: Turn, project: int) -> Session:
+    """A coding agent starts a session and keeps it from lapsing, but does not make it active."""
+    session = live_session(turn.db, project) or _open(turn, project)
+    session.agent_at = turn.now
+    SESSION.schedule(turn, session)
+    return session
+
+
 def _note_company(turn: Turn, session: Session) -> None:
     state = turn.live.projects.get(session.project_id)
     attended = turn.live.attached(session.project_id) or (state and state.running)

@@ -70,6 +70,9 @@ def _as_json(turn: Turn, project: int, status: Status) -> dict[str, object]:
         "model": model and {"name": model.model, "state": "down" if turn.live.model_down else "ready"},
         "tests": status.tests,
         "failing": status.failing,
+        "redBy": status.red_by,
+        "agents": status.agents,
+        "unread": status.unread,
         "busy": status.busy,
         "text": _segment(status, has_model=model is not None),
     }
@@ -77,10 +80,13 @@ def _as_json(turn: Turn, project: int, status: Status) -> dict[str, object]:
 
 def _segment(status: Status, has_model: bool) -> str:
     """The text for a statusline."""
+    red = f"✗ {status.failing} red" + (f" ({', '.join(status.red_by)})" if status.red_by else "")
     parts = [
         "Pair",
         status.role.capitalize() if has_model else None,
-        {"red": f"✗ {status.failing} red", "green": "✓ green", "stale": "○ stale", None: None}[status.tests],
+        {"red": red, "green": "✓ green", "stale": "○ stale", None: None}[status.tests],
+        f"{', '.join(status.agents)} at work" if status.agents else None,
+        f"{status.unread} unread" if status.unread else None,
         clipped(status.step or status.goal or "", _SEGMENT_CHARS),
         status.busy and f"{status.busy}…",
     ]

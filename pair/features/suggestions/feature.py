@@ -11,6 +11,7 @@ from pair.features.suggestions import (
     ownership,
     previews,
     reports,
+    review,
     trying_on_request,
 )
 from pair.features.suggestions.edit_tools import edit_tool, suggest_tool
@@ -22,6 +23,7 @@ FEATURE = Feature(
         objections.routes,
         handlers.routes,
         ownership.routes,
+        review.routes,
         commands.routes,
         previews.routes,
         answers_and_remarks.routes,

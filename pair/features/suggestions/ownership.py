@@ -14,8 +14,11 @@ from pair.features.suggestions.jobs import FileKept
 from pair.features.suggestions.marks_on_disk import FileRenamed, MarksReread, find_former_name, reread_marks
 from pair.features.suggestions.withheld_secrets import change_of
 from pair.jobs.call import Call
+from pair.models.agent_turn import AgentTurn
 from pair.models.suggestion import SHAPES, Ownership, Suggestion, ownerships_in, ownerships_of
+from pair.models.work import touch_of
 from pair.phrasing import counted
+from pair.readers.programs import is_trivial
 from pair.workspace import marks
 from pair.workspace.change import Change
 from pair.workspace.marks import Mark
@@ -47,6 +50,8 @@ def _store(turn: Turn, project: int, file: str, changed: Sequence[Mark | None]) 
         own, start = changed[start : start + len(row.marks)], start + len(row.marks)
         if own != row.marks:
             row.marks = [mark for mark in own if mark]
+            if row.author:
+                turn.emit_last(events.Changed(project))
     _draw(turn, project, file)
 
 
@@ -76,11 +81,40 @@ def follow_reload(turn: Turn, event: events.BufferRead) -> None:
         _store(turn, event.project, event.file, marks.after_reload(before, event.lines))
 
 
-@routes.on(events.Committed, events.SessionEnding)
+def mark_written(turn: Turn, work: AgentTurn, file: str, lines: list[str], written: list[Mark]) -> None:
+    """An agent has left `lines` in a file on disk, and wrote those of `written`. An editor may have an older text."""
+    project, start = work.project_id, 0
+    taken = {mark.first for mark in written}
+    found = marks.after_reload(_marks_in(turn, project, file), lines)
+    found = [mark._replace(gone=True) if mark.first in taken else mark for mark in found]
+    rows = ownerships_of(turn.db, project, file)
+    for row in rows:
+        own, start = found[start : start + len(row.marks)], start + len(row.marks)
+        # What an agent has written over does not come back.
+        row.marks = [mark for mark in own if not (mark.gone and row.author)]
+    if written:
+        blank = Ownership(project_id=project, file=file, author=work.agent, turn_id=work.id, taken=0, marks=[])
+        row = next((row for row in rows if row.turn_id == work.id), blank)
+        row.taken, row.marks = row.taken + len(written), sorted([*row.all_marks(), *written])
+        turn.db.add(row)
+        turn.db.flush()
+    in_editor, touch = lines_in_editor(turn, project, file), touch_of(turn.db, work.session_id, file)
+    if in_editor is not None and (in_editor == lines or (touch and touch.unsaved)):
+        # No reload will come, so the marks go by the text that the user sees.
+        _store(turn, project, file, marks.after_reload(_marks_in(turn, project, file), in_editor))
+
+
+def marks_of_closed_files(turn: Turn, project: int) -> dict[str, list[Mark]]:
+    files = {row.file for row in ownerships_in(turn.db, project) if lines_in_editor(turn, project, row.file) is None}
+    return {file: _marks_in(turn, project, file) for file in sorted(files)}
+
+
+@routes.on(events.Committed, events.SessionEnding, events.Greeting, events.BranchSwitched, events.RunStored)
 def reread_closed_files(turn: Turn, event: events.InSession) -> None:
     project = event.project
-    files = {row.file for row in ownerships_in(turn.db, project) if lines_in_editor(turn, project, row.file) is None}
-    if marked := {file: _marks_in(turn, project, file) for file in sorted(files)}:
+    if isinstance(event, events.RunStored) and (event.ran.reading.kind != "other" or is_trivial(event.ran.command)):
+        return
+    if marked := marks_of_closed_files(turn, project):
         turn.start(
             f"marks:{project}", project, Call(partial(reread_marks, project, files_of(turn, project), marked), "change")
         )
@@ -170,18 +204,27 @@ def _mark_redone(turn: Turn, piece: Suggestion) -> None:
         row.marks = marks.brought_back(row.all_marks(), _marks_for(change_of(turn, piece)))
 
 
-@routes.command("own", "[FILE]")
+@routes.command("own", "[FILE|all]", choices=["all"])
 def own(turn: Turn, project: int, name: str) -> None:
     """Say that you have read a file's generated lines, and make them yours. In Neovim it also takes a range."""
+    if name == "all" and not _marks_in(turn, project, name):
+        files = list(dict.fromkeys(row.file for row in ownerships_in(turn.db, project)))
+        if not (count := sum(_own(turn, project, file, None) for file in files)):
+            raise PairError("No line is marked as generated.")
+        reply(turn, project, f"{counted(count, 'line')} {'is' if count == 1 else 'are'} yours now.")
+        return
     editor, pointing = turn.live.editor(project), turn.client.pointing if turn.client else None
     file = name.removeprefix("./") or (pointing and pointing.file) or (editor and editor.cursor and editor.cursor[0])
     if not file:
         raise PairError("Own which file? Name it, or run :Pair own in its buffer.")
     span = pointing.lines if pointing and not name else None
+    if not (count := _own(turn, project, file, span)):
+        raise PairError(f"No line {'in that range' if span else f'of {file[:200]}'} is marked as generated.")
+    reply(turn, project, f"{counted(count, 'line')} of {file} {'is' if count == 1 else 'are'} yours now.")
+
+
+def _own(turn: Turn, project: int, file: str, span: tuple[int, int] | None) -> int:
     before = _marks_in(turn, project, file)
     after = [mark if mark.gone or (span and (mark.last < span[0] or mark.first > span[1])) else None for mark in before]
-    count = after.count(None)
-    if not count:
-        raise PairError(f"No line {'in that range' if span else f'of {file[:200]}'} is marked as generated.")
     _store(turn, project, file, after)
-    reply(turn, project, f"{counted(count, 'line')} of {file} {'is' if count == 1 else 'are'} yours now.")
+    return after.count(None)

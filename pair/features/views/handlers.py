@@ -60,7 +60,7 @@ def now(turn: Turn, project: int, argument: str) -> None:
     turn.start(f"now:{turn.client and turn.client.id}:{turn.now.timestamp()}", project, job)
 
 
-@routes.on(ViewWatched, events.RepositoryMoved, events.Saved, events.RunStored)
+@routes.on(ViewWatched, events.RepositoryMoved, events.Saved, events.FileWritten, events.RunStored)
 def read_status(turn: Turn, event: events.InProject) -> None:
     watched = [client.watching for client in turn.live.attached(event.project, "chat", "nvim", "cli")]
     if (event.name == "now") if isinstance(event, ViewWatched) else "now" in watched:

@@ -30,7 +30,7 @@ def day(story, files):
 
 
 def marks(played):
-    return {test["line"]: test["result"] for sent in played.received("marks")[-1:] for test in sent["tests"]}
+    return {test["line"]: test["result"] for sent in played.received("test_marks")[-1:] for test in sent["tests"]}
 
 
 @pytest.mark.parametrize(

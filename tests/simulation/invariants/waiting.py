@@ -13,6 +13,7 @@ _HOURS = {
     "session": {"open": 2, "active": _DAY, "idle": 2, "ending": 2},
     "goal": {"looking": 3},
     "answer": {"queued": 12, "streaming": 2},
+    "agent_turn": {"working": _DAY},
     "approval": {"asking": 0.1},
     "distillation": {"waiting": 25, "reading": 2},
     "proposal": {"waiting": 15 * _DAY},

@@ -104,7 +104,7 @@ function M.clear()
 end
 
 ---@type table<string, fun(message: table)>
-local HANDLERS = { marks = marks.show_tests, failures = marks.show_failures }
+local HANDLERS = { test_marks = marks.show_tests, failures = marks.show_failures }
 
 function HANDLERS.welcome()
   awaited.welcome = nil

@@ -110,7 +110,8 @@ def _lines(kept: Iterable[_Cited], role: Role, sheet: FactSheet) -> list[Line]:
     """Without a line that repeats an earlier one's words or outcome."""
     lines: list[Line] = []
     for one in (one for one in kept if one.role == role):
-        outcomes = [fact for fact in one.facts if fact.kind in _OUTCOMES]
+        # Who made a change is no more the model's to say than how a test went.
+        outcomes = [fact for fact in one.facts if fact.kind in _OUTCOMES or fact.author]
         if role == "first":
             own = [wording.step_for(fact) for fact in _to_work_on(outcomes, sheet)[:1]]
         else:
