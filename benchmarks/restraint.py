@@ -160,12 +160,12 @@ class Work(Player):
             await self.wait(0.1)
             earlier = len(self.remarks())
             trigger, place = await plant()
-            await self.wait(4)
+            await self.wait(9)
             planted[trigger] += 1
             if any(name == trigger and place in text for name, text in self.remarks()[earlier:]):
                 noticed[trigger] += 1
             else:
-                print(f"  missed: {trigger} at {place}")
+                print(f"  missed: {trigger} at {place}, and said {self.remarks()[earlier:]}")
         print("Noticed, at its place:", ", ".join(f"{name} {noticed[name]} of {planted[name]}" for name in TRIGGERS))
 
     async def plant_leftover(self, file: str, lines: list[str], at: int) -> tuple[str, str]:

@@ -23,7 +23,7 @@ from pair.jobs.call import Call
 from pair.models.changes import FoundEnd, LooseEnd, loose_ends_of, snapshot_of
 from pair.models.database import Db
 from pair.models.move import standing_moves
-from pair.models.remark import was_offered
+from pair.models.remark import recent_remarks, was_offered
 from pair.models.session import Session, chain, live_session
 from pair.models.suggestion import on_offer
 from pair.phrasing import clipped
@@ -68,6 +68,8 @@ class _IndexRead(InSession):
 
 class _RemovalReady(InProject):
     change: Change
+    # The one that told of it, which has then proved useful.
+    remark: int | None
 
 
 class _RemovalOffered(InProject):
@@ -162,13 +164,14 @@ def remove(turn: Turn, project: int, place: str) -> None:
         raise PairError(f"I know of no leftover at {place}. /now shows those that stand.")
     editor_for(turn, project)
     removal = partial(removal_of, files_of(turn, project), card.place, _Left.of(card).digest)
-    job = Call(lambda: _RemovalReady(project, removal()), "change", partial(events.Refused, project, None))
+    told = next((one.id for one in recent_remarks(turn.db, project, turn.now) if one.moment_id == card.moment_id), None)
+    job = Call(lambda: _RemovalReady(project, removal(), told), "change", partial(events.Refused, project, None))
     turn.start(f"leftover:{project}:{place}", project, job)
 
 
 @routes.on(_RemovalReady)
 def suggest(turn: Turn, event: _RemovalReady) -> None:
-    turn.emit(Suggested(event.project, event.change, "take out a leftover", "leftover"))
+    turn.emit(Suggested(event.project, event.change, "take out a leftover", "leftover", event.remark))
     turn.emit(_RemovalOffered(event.project))
 
 

@@ -64,7 +64,8 @@ def hand_to_editor(turn: Turn, event: ChangeReady) -> None:
 @routes.on(ChangeMade)
 def confirm(turn: Turn, event: ChangeMade) -> None:
     if (suggestion := suggestion_in(turn.db, event.project, event.suggestion)) and suggestion.origin != "drive":
-        announce(turn, event.project, f"Taken into {suggestion.change.place}, not saved. `u` undoes it.")
+        how = "out of" if suggestion.origin == "leftover" else "into"
+        announce(turn, event.project, f"Taken {how} {suggestion.change.place}, not saved. `u` undoes it.")
 
 
 @routes.on(ChangeRefused, ChangeFailed)

@@ -31,6 +31,8 @@ def test_a_staged_print_is_told_once_and_its_action_takes_only_that_line(day):
     ]
     assert (played.player.root / "src/cart.py").read_text() == CART.replace("1\n", "1\nTAX = 2\n")
     assert played.states("move") == ["open", "taken", "carried_through"]
+    assert played.said("Taken out of src/cart.py:6, not saved.")
+    assert played.states("remark")[-1] == "useful"
 
 
 def test_several_in_a_commit_make_one_remark_and_a_card_each(day):

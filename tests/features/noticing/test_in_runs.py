@@ -146,5 +146,11 @@ def test_what_varies_by_itself_is_not_told(day, command, outputs):
     assert numbers(day, command, outputs) == []
 
 
+def test_a_number_that_has_swung_both_ways_must_then_double(day):
+    told = numbers(day, "./bench", [f"p95 {value} ms" for value in (40, 60, 30, 55, 80, 35, 200)])
+    assert len(told) == 3
+    assert "from 35 ms to 200 ms" in told[-1]
+
+
 def test_a_number_that_moves_with_no_change_to_the_code_is_not_told(day):
     assert numbers(day, "./bench", ["p95 40 ms", "p95 90 ms"], edits=False) == []
