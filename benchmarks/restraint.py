@@ -4,7 +4,8 @@
 
 In a scratch clone and on a virtual clock, each commit takes 20 minutes: its hunks are typed, its files are saved, each
 COMMAND really runs, and it is staged, committed and pushed. A run that is red is left out. A second worktree stays at
-the first commit. Pair is at the level `chatty`, so that the budget hides nothing. The plants need `cc`.
+the first commit. Pair is at the level `chatty`, so that the budget hides nothing. The plants need `cc`, and
+the first COMMAND should be the tests.
 """
 
 import argparse

@@ -44,6 +44,7 @@ _WORDS: dict[Why, str] = {
     "no_effect": "Your change at {place} made no difference: {command} gave the very same output as before.",
 }
 _FILES = 5
+_INTERPRETERS = ("python", "node", "ruby", "lua", "java", "php", "perl")
 
 routes = Routes()
 
@@ -117,6 +118,8 @@ def look(turn: Turn, event: events.RunStored) -> None:
         return
     touches = touches_of(turn.db, [event.session]) if run.kind != "other" or _is_program(run) else []
     unsaved = [one for one in touches if one.unsaved and one.edited_at and one.edited_at <= began]
+    if run.kind == "other":
+        unsaved = [one for one in unsaved if not is_test_file(one.file) or one.file in run.command]
     since_built = saved_between(turn, event.session, _built_at(turn, event.session), began)
     case = _Case(
         files_of(turn, event.project),
@@ -133,7 +136,10 @@ def look(turn: Turn, event: events.RunStored) -> None:
 
 def _is_program(run: Run) -> bool:
     """Whether the line starts some of the project's code, unlike `curl` or `npm install`."""
-    starts_project = any(step.arguments[:1] in (("run",), ("start",)) for step in steps_of(run.command))
+    steps = steps_of(run.command)
+    starts_project = any(
+        step.program in _INTERPRETERS or step.arguments[:1] in (("run",), ("start",)) for step in steps
+    )
     files = [word for word in words_of(run.command)[:2] if "://" not in word]
     return starts_project or any(is_source(word) or word.startswith("./") for word in files)
 

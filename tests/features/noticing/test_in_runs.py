@@ -60,6 +60,10 @@ def test_tools_that_repeat_their_warnings_need_only_an_earlier_run(day, command,
     assert f"new warning, in {file}:2: " in told
 
 
+def test_a_module_that_an_interpreter_runs_misses_an_unsaved_change_too(day):
+    assert len(remarks(day.edit("report.py", 3, "        return 1").run("python -m report"))) == 1
+
+
 def test_a_run_without_an_unsaved_change_is_told_once(day):
     day.edit("report.py", 3, "        return 1").pytest().wait(minutes=4).pytest()
     assert remarks(day) == ["`pytest -q` ran without your change at report.py:3: that buffer is not saved."]
@@ -69,6 +73,7 @@ def test_a_run_without_an_unsaved_change_is_told_once(day):
     ("file", "text", "command"),
     [
         ("report.py", "        return 0  # None would break", "pytest"),
+        ("test_report.py", "x = 1", "python report.py"),
         ("notes.md", "More.", "pytest"),
         ("report.py", "        return 1", "curl https://example.com/a.html"),
         ("report.py", "        return 1", "git push"),

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from datetime import timedelta
 
+from pair.daemon.features import FEATURES
+
 # Remarks in an hour, and the seconds between two.
 _BUDGETS = {"quiet": (2, 900), "normal": (6, 180), "chatty": (15, 90)}
 _PAUSE_SECONDS = 2
@@ -63,6 +65,9 @@ class Remarks:
         self._shown[project][remark] = now
         per_hour, gap = max(self._budgets(project))
         in_hour = sum(now - at < timedelta(hours=1) - _LATE for at in earlier)
+        [(trigger,)] = life.rows("SELECT trigger FROM remark WHERE id = ?", remark)
+        if not FEATURES.triggers[trigger].waits_for_budget:
+            in_hour, earlier = 0, []
         life.require(in_hour < per_hour, "the budget holds", f"{in_hour + 1} remarks in an hour, of {per_hour}")
         since = now - earlier[-1] if earlier else timedelta.max - _LATE
         life.require(
