@@ -5,6 +5,7 @@ buffer, a build that is older than its source, a debug print that printed nothin
 """
 
 import posixpath
+import re
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -44,7 +45,7 @@ _WORDS: dict[Why, str] = {
     "no_effect": "Your change at {place} made no difference: {command} gave the very same output as before.",
 }
 _FILES = 5
-_INTERPRETERS = ("python", "node", "ruby", "lua", "java", "php", "perl")
+_INTERPRETED = re.compile(r"(?<![\w-])(?:python[\d.]*|node|ruby|lua|java|php|perl) (?!-[ce] |-m (?:pip|venv)\b)")
 
 routes = Routes()
 
@@ -136,12 +137,9 @@ def look(turn: Turn, event: events.RunStored) -> None:
 
 def _is_program(run: Run) -> bool:
     """Whether the line starts some of the project's code, unlike `curl` or `npm install`."""
-    steps = steps_of(run.command)
-    starts_project = any(
-        step.program in _INTERPRETERS or step.arguments[:1] in (("run",), ("start",)) for step in steps
-    )
-    files = [word for word in words_of(run.command)[:2] if "://" not in word]
-    return starts_project or any(is_source(word) or word.startswith("./") for word in files)
+    is_task = any(step.arguments[:1] in (("run",), ("start",)) for step in steps_of(run.command))
+    words = [word for word in words_of(run.command)[:2] if "://" not in word]
+    return is_task or bool(_INTERPRETED.search(run.command)) or any(is_source(one) or one[:2] == "./" for one in words)
 
 
 def _without_effect(turn: Turn, run: Run, event: events.RunStored) -> dict[Place, list[str]]:
