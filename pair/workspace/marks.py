@@ -41,6 +41,11 @@ def _checksum(code: str) -> int:
     return zlib.crc32(code.encode(errors="replace"))
 
 
+def _are_neighbours(mark: Mark, other: Mark | None) -> bool:
+    """The next mark may be of another hunk, far away. One that is gone, or has not moved, gives no reason to doubt."""
+    return other is None or mark.gone or other.gone or max(other.first - mark.last, mark.first - other.last) <= 1
+
+
 class Stretch:
     """Some of a file's lines, in which each mark can be found once."""
 
@@ -67,7 +72,10 @@ class Stretch:
                 found[key] = moved
         short = [key for key, mark in marks.items() if mark.length < _TELLING_CHARS]
         for key in (*short, *reversed(short)):
-            before, after = (found.get(near) or settled.get(near) for near in (key - 1, key + 1))
+            before, after = (
+                (found.get(near) or settled.get(near)) if _are_neighbours(marks[key], marks.get(near)) else None
+                for near in (key - 1, key + 1)
+            )
             expected = before.last + 1 if before else after.first - 1 if after else marks[key].first
             is_placed = before or after or not marks[key].gone
             if key not in found and is_placed and (moved := self._claim(marks[key], expected, _BESIDE_LINES)):

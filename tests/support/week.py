@@ -18,6 +18,7 @@ _CALLS = {
 }
 _FILES = {
     **FILES,
+    "tests/test_cap.py": "def test_cap():\n    assert False\n",
     "lint.sh": "true\n",
     "ship.sh": "true\n",
     "cost.txt": "100\n",
@@ -69,6 +70,7 @@ def _wednesday(day):
     day.say("/drive zero the ninth").move(WS, 20).say("/gen here an average").ex("Pair accept").save(WS)
     day.say("/gen file mean.py an average").say("/keep").commit("Add a mean")
     day.say(f"/race start 'Cut the cost' {_RACE}").say("/race note keep it small").say("/race yes")
+    day.move("tests/test_cap.py", 1).pytest("tests/test_cap.py::test_cap").pytest()
     day.agent("start").agent(files={"cap.py": "CAP = 30\n"}).agent("stop")
     day.say("/meeting notes talk.txt").say("/meeting accept 2").say("/recall queue")
     day.after(minutes=1).say("/end").close("chat").close("nvim").after(days=1)

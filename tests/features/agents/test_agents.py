@@ -64,6 +64,12 @@ def test_an_open_buffer_gets_the_marks_and_a_line_that_the_user_edits_is_theirs(
     assert [message["lines"] for message in played.received("marks")][-2:] == [[(6, 11)], [(6, 10)]]
 
 
+def test_short_lines_keep_their_marks_when_a_later_edit_is_far_above(day):
+    day.move("ws.py", 1).agent(**ADDS_RETRY).agent(files={"ws.py": WS.replace("3", "5") + RETRY})
+
+    assert day.play().received("marks")[-1]["lines"] == [(1, 1), (6, 11)]
+
+
 def test_the_note_tells_whose_each_change_is_and_what_is_unread(day):
     mine = WS.replace("2**", "3**")
     day.open("chat").edit("ws.py", 5, "    return 3**attempt").save("ws.py").agent(files={"ws.py": mine + RETRY})
