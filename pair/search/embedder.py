@@ -8,7 +8,7 @@ import numpy as np
 import onnxruntime
 from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
-from tokenizers import Tokenizer, Truncation
+from tokenizers import Tokenizer
 
 from pair.errors import PairError
 
@@ -52,15 +52,17 @@ class Embedder:
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
         try:
-            self._tokenizer = Tokenizer.from_file(tokenizer).compile()
+            self._tokenizer = Tokenizer.from_file(str(tokenizer))
             self._model = onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
         # Both libraries raise plain Exceptions.
         except Exception as error:
             raise PairError(f"The embedding model is damaged. Delete {tokenizer.parents[2]} to get it anew.") from error
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_TOKENS)
 
     def embed(self, text: str) -> NDArray[np.float32]:
         """A unit vector. Texts go one at a time: in a batch, a quantized model's result depends on the others."""
-        encoding = self._tokenizer.encode(text[:_CHARS], padding=None, truncation=Truncation(_TOKENS))
+        encoding = self._tokenizer.encode(text[:_CHARS])
         ids = np.array([encoding.ids], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         mean: NDArray[np.float32] = self._model.run(None, inputs)[0][0].mean(axis=0)
