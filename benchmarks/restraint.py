@@ -65,7 +65,8 @@ class Work(Player):
 
     async def measure(self) -> None:
         self._make_project()
-        git(self.root, "fetch", "-q", "--update-shallow", str(self.options.repository), "HEAD")
+        depth = f"--depth={self.options.commits + self.options.skip + 1}"
+        git(self.root, "fetch", "-q", depth, str(self.options.repository), "HEAD")
         span = f"-n{self.options.commits + 1}", f"--skip={self.options.skip}"
         first, *commits = git(self.root, "rev-list", "--first-parent", *span, "FETCH_HEAD").split()[::-1]
         self._project.git("reset", "-q", "--hard", first)
@@ -92,6 +93,8 @@ class Work(Player):
 
     async def type(self, file: str, text: str, *, save: bool = True) -> None:
         editor = await self._editor()
+        # The daemon holds only so many buffers, and Neovim would send this one again.
+        await editor.reload(file)
         lines, new = await editor._load(file), text.removesuffix("\n").split("\n")
         for tag, start, end, first, last in difflib.SequenceMatcher(None, list(lines), new).get_opcodes():
             if tag != "equal":
