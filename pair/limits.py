@@ -34,3 +34,7 @@ AGENT_PAYLOAD_BYTES = 32 * 1024 * 1024
 AGENT_EDITS = 200
 AGENT_BRIEF_CHARS = 1_500
 AGENT_MARK_DAYS = 14
+
+# An agent's transcript: a line of it, and what recall keeps of one turn.
+TRANSCRIPT_LINE_BYTES = 32 * 1024 * 1024
+TRANSCRIPT_TURN_CHARS = 4000

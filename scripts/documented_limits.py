@@ -94,6 +94,9 @@ LIMITS: dict[str, list[tuple[str, str, str]]] = {
             f"{export_format.LINE_CHARS:,} characters, nested {export_format.NESTING} deep",
             "The import is refused",
         ),
+        ("A line of an agent's transcript", _size(limits.TRANSCRIPT_LINE_BYTES), "Passed over"),
+        ("One turn in it", f"{limits.TRANSCRIPT_TURN_CHARS:,} characters", "Cut"),
+        ("Git's history", f"The newest {limits.HISTORY_COMMITS:,} commits", "Older ones are not found"),
     ],
     "Promises and meetings": [
         ("Open promises in a project", f"{limits.OPEN_PROMISES}, of {limits.PROMISE_CHARS} characters", "Refused"),

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 Payload = dict[str, Any]
 # `start` and `prompt` are the agent's session and the user's request. `before` and `after` enclose a tool's call.
 Stage = Literal["start", "prompt", "before", "after", "stop"]
+_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-?\s*['"\\]?(\w+)['"]?[^\n]*\n""")
 
 
 class Edit(NamedTuple):
@@ -54,6 +55,15 @@ def may_write(command: str) -> bool:
     """Whether a shell command has a here-document, a redirection to a file, `tee`, `sed -i` or `perl -i`."""
     in_place = r"\b(?:sed|perl)\b[^|;\n]{0,200}\s(?:-[a-zA-Z]*i|--in-place)"
     return bool(re.search(rf"<<|(?<![\d&=-])>(?!&|\s*/dev/)|\btee\b|{in_place}", command))
+
+
+def without_documents(command: str) -> str:
+    """A here-document is the text of a file, which may be a private one, and no part of what was run."""
+    kept = ""
+    while found := _HERE_DOCUMENT.search(command):
+        end = re.compile(rf"^\t*{found[1]}$\n?", re.MULTILINE).search(command, found.end())
+        kept, command = kept + command[: found.end()], command[end.end() :] if end else ""
+    return kept + command
 
 
 def folder_from(variable: str, in_home: str) -> Path:

@@ -10,8 +10,11 @@ _INTERRUPTED = 130
 
 
 def _shell(payload: Payload) -> Call:
+    return shell_call(payload["tool_input"], payload.get("tool_response", {}).get("llmContent", ""))
+
+
+def shell_call(given: Payload, told: str) -> Call:
     """The model is told `Output: …`, and under it a few labelled lines. An exit code of 0 is left out."""
-    given, told = payload["tool_input"], payload.get("tool_response", {}).get("llmContent", "")
     call = Call(given["command"], given.get("dir_path") or ".")
     told = told.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
     if not told.startswith("Output: "):

@@ -1,13 +1,13 @@
 """From the messages of agents' hooks to events. Private text goes no further."""
 
 import asyncio
-import re
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
+from pair.agents.agent import without_documents
 from pair.daemon import protocol
 from pair.daemon.command_tracker import CommandTracker
 from pair.daemon.translate import readable
@@ -23,7 +23,6 @@ from pair.shells.spool import CommandEnded
 from pair.workspace.files import Files
 
 _MOST_CALLS = 32
-_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-?\s*['"\\]?(\w+)['"]?[^\n]*\n""")
 
 
 @dataclass
@@ -76,7 +75,7 @@ class AgentTracker:
                 handle(AgentEdited(*about, edit, call.at if call and not told else None))
         if message.command and message.output is not None and not (call and call.is_reported):
             # Claude Code gives the folder that a command has moved to, once it has run.
-            cwd, command = call.cwd if call else Path(message.cwd), _without_documents(message.command)
+            cwd, command = call.cwd if call else Path(message.cwd), without_documents(message.command)
             run = CommandEnded(key, command, cwd, message.exit, message.output, message.seconds, False)
             await self._commands.ended(replace(run, author=message.agent), "agent", handle)
 
@@ -103,12 +102,3 @@ def _begun(files: Files, message: protocol.Agent) -> _Call:
     names = filter(None, (_open_name(files, message.cwd, file) for file in named))
     seen = {name: current(files, name) for name in names if not (files.root / name).is_dir()}
     return _Call(message.agent, message.command, Path(message.cwd), datetime.now(UTC), seen)
-
-
-def _without_documents(command: str) -> str:
-    """A here-document is the text of a file, which may be a private one, and no part of what was run."""
-    kept = ""
-    while found := _HERE_DOCUMENT.search(command):
-        end = re.compile(rf"^\t*{found[1]}$\n?", re.MULTILINE).search(command, found.end())
-        kept, command = kept + command[: found.end()], command[end.end() :] if end else ""
-    return kept + command

@@ -15,7 +15,7 @@ from sqlmodel import JSON, Field, SQLModel, col, select
 
 from pair.models.database import Db
 
-LineKind = Literal["chat", "goal", "note", "commit", "test", "change", "error", "plan", "finding", "attempt"]
+LineKind = Literal["chat", "goal", "note", "commit", "test", "change", "error", "plan", "finding", "attempt", "run"]
 KnowledgeKind = Literal["decision", "rejection", "constraint", "convention", "question"]
 KNOWLEDGE: tuple[str, ...] = get_args(KnowledgeKind)
 

@@ -24,6 +24,7 @@ _LINES = {
     "plan": "its plan",
     "finding": "what an investigation found",
     "attempt": "an attempt",
+    "run": "a command",
 }
 
 
@@ -49,9 +50,10 @@ def describe(entry: Entry, successor: int | None = None) -> str:
         message = clipped(re.sub(r"\n\s*\n", "\n", entry.text), _COMMIT_CHARS)
         item = f"Commit {(entry.commit or '')[:7]} of {day}, by {entry.author}{linked}: {message}{files}"
     elif entry.kind == "chat":
-        item = f"{day} {local:%H:%M}{goal}, {_SPEAKERS.get(entry.speaker or '', 'someone')}: {text}"
+        item = f"{day} {local:%H:%M}{goal}, {entry.author or _SPEAKERS.get(entry.speaker or '', 'someone')}: {text}"
     else:
-        item = f"Session of {day}{goal}, {_LINES[entry.kind]}:{chr(10) if entry.kind == 'note' else ' '}{text}"
+        by = f" that {entry.author} ran" if entry.kind == "run" and entry.author else ""
+        item = f"Session of {day}{goal}, {_LINES[entry.kind]}{by}:{chr(10) if entry.kind == 'note' else ' '}{text}"
     return "- " + item.replace("\n", "\n  ")
 
 

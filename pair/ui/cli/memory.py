@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from tqdm import tqdm
 
     from pair.search.importing import Outcome
+    from pair.search.store import Draft
 
 
 @click.group(invoke_without_command=True)
@@ -73,18 +74,50 @@ def export(file: str, everything: bool) -> None:
 
 
 @memory.command("import")
-@click.argument("file", type=click.File("rb"))
-def import_(file: io.BufferedReader) -> None:
+@click.argument("file", required=False, type=click.Path(exists=True, allow_dash=True, path_type=Path))
+@click.option(
+    "--agent", type=click.Choice(["claude", "codex", "gemini", "aider"]), help="Read that agent's transcripts."
+)
+def import_(file: Path | None, agent: str | None) -> None:
     """Read JSON Lines from FILE, or standard input with `-`, into this project.
 
     Importing twice adds nothing. If a line is bad, nothing is imported.
+
+    With --agent, it reads what it can of that agent's transcripts of this project: those in the file or folder
+    FILE, or else those where the agent keeps them.
     """
-    from pair.search import export_format, importing
+    from pair.search import export_format
+
+    if agent:
+        _import_transcripts(agent, file)
+    elif file is None or file.is_dir():
+        raise click.UsageError("Name a FILE, or `-` for standard input, or an --agent.")
+    else:
+        origin = "Standard input" if str(file) == "-" else click.format_filename(file)
+        with click.open_file(file, "rb") as stream:
+            _import(export_format.read(cast(io.BufferedReader, stream), origin), origin)
+
+
+def _import_transcripts(agent: str, path: Path | None) -> None:
+    from pair.git.project import identify
+    from pair.transcripts.entries import FORMATS, Transcripts
+    from pair.ui.project_data import current_config
+
+    config = current_config()
+    found = Transcripts(agent, identify(Path.cwd(), config.session_roots), config)
+    if not (files := found.files(path)):
+        raise PairError(f"There is no transcript of {agent}'s in {path or FORMATS[agent].kept_in(found.project.root)}.")
+    _import(enumerate(found.entries(files)), "the transcripts")
+    if passed_over := found.report():
+        click.echo(passed_over)
+
+
+def _import(drafts: Iterable[tuple[int, "Draft"]], origin: str) -> None:
+    from pair.search import importing
     from pair.ui.memory_data import settled_family
     from pair.ui.project_data import current_config
 
-    origin = "Standard input" if file is sys.stdin.buffer else click.format_filename(file.name)
-    with _progress("Checking", export_format.read(file, origin)) as lines, importing.checked(lines, origin) as entries:
+    with _progress("Checking", drafts) as lines, importing.checked(lines, origin) as entries:
         family = settled_family()
         with _progress("Importing", total=entries.count) as bar:
             outcome = importing.write(paths.database_file(), family, entries, bar.update)

@@ -1,0 +1,1 @@
+"""Coding agents' transcripts, one format a file, read into entries for recall."""
