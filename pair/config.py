@@ -23,6 +23,7 @@ Agent = Literal["claude", "codex", "aider", "pair"]
 Level = Literal["quiet", "normal", "chatty"]
 # What `/model` calls the config's `model`.
 DEFAULT_MODEL = "default"
+DEFAULT_SPEECH_MODEL = "Systran/faster-whisper-small.en"
 _HOSTED_WINDOW = 128_000
 _BEFORE_ANY_COMMENT = r"^(?:[^/\n]|/(?![/*])|(?<=:)//)*?"
 
@@ -105,6 +106,23 @@ class DriveConfig(_Section):
     reply_tokens: int = Field(4000, ge=100, description="One reply with its edits: a sixth of the window at most.")
 
 
+class VoiceConfig(_Section):
+    model: str = Field(DEFAULT_SPEECH_MODEL, description="A Whisper model in CTranslate2's format: hub name or folder.")
+    language: str | None = Field("en", description="The code of the spoken language. `null`: the model guesses.")
+    record: str | None = Field(
+        None, description="A command that writes the microphone's audio. Left out: the system's."
+    )
+    speak: str | None = Field(None, description="A command that reads its input aloud. It is given each answer.")
+
+    @field_validator("model")
+    @classmethod
+    def _is_name_or_folder(cls, written: str) -> str:
+        model = os.path.expanduser(written)  # noqa: PTH111
+        if not re.fullmatch(r"/[^\0]*|\w[\w.-]*(/\w[\w.-]*)?", model):
+            raise ValueError("it should be a hub's name, or a folder that starts with / or ~")
+        return model
+
+
 class RacerConfig(_Section):
     agent: Agent | None = Field(None, description="`claude`, `codex`, `aider`, or `pair` for Pair's own tool loop.")
     model: ModelConfig | str | None = Field(
@@ -151,6 +169,7 @@ class Config(_Section):
     drive: DriveConfig = Field(DriveConfig(), description="The bounds of `/drive`.")
     racers: dict[str, RacerConfig] = Field({}, description="Name → a coding agent that `pair race` may start.")
     calendars: tuple[str, ...] = Field((), description="Local `.ics` files, or folders of them, with your meetings.")
+    voice: VoiceConfig = Field(VoiceConfig(), description="Asking aloud, and meeting audio.")
 
     @field_validator("models")
     @classmethod
@@ -200,6 +219,7 @@ _SECTIONS: dict[str, type[_Section]] = {
     "prices": Prices,
     "recall": RecallConfig,
     "drive": DriveConfig,
+    "voice": VoiceConfig,
 }
 _NAMED_SECTIONS: dict[str, type[_Section]] = {"racers": RacerConfig, "models": ModelConfig}
 

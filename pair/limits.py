@@ -28,6 +28,12 @@ TRANSCRIPT_BYTES = 4 * 1024 * 1024
 MEETING_FINDINGS = 50
 # A model gets this many of its own timeouts for one meeting.
 MEETING_MODEL_WAITS = 5
+# A spoken question; the microphone in a meeting, or transcribing one recording.
+QUESTION_SECONDS = 60
+RECORDING_SECONDS = 12 * 3600
+# The microphone's audio that the model has not come to: 35 minutes at 16 kHz.
+WAITING_AUDIO_BYTES = 64 * 1024 * 1024
+SPOKEN_CHARS = 20_000
 HISTORY_COMMITS = 100_000
 AGENT_PAYLOAD_BYTES = 32 * 1024 * 1024
 # The files of one tool's call.

@@ -120,4 +120,10 @@ LIMITS: dict[str, list[tuple[str, str, str]]] = {
         ("The title and path after `/meeting start`", "1,000 characters", "Refused"),
         ("One meeting's notes", f"{limits.MEETING_FINDINGS} findings", "The rest are left out"),
     ],
+    "Speech": [
+        ("A spoken question", f"{limits.QUESTION_SECONDS} s, and 3 minutes to transcribe it", "Asked so far; dropped"),
+        ("Listening to a meeting, or transcribing a recording", f"{limits.RECORDING_SECONDS // 3600} hours", "Stopped"),
+        ("Audio that waits for the model", _size(limits.WAITING_AUDIO_BYTES), "The microphone goes off"),
+        ("An answer that is read aloud", f"{limits.SPOKEN_CHARS:,} characters", "Cut"),
+    ],
 }

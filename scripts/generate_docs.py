@@ -15,7 +15,7 @@ import click
 from pydantic import BaseModel
 
 from pair import limits
-from pair.config import Config, DriveConfig, ModelConfig, Prices, RecallConfig
+from pair.config import Config, DriveConfig, ModelConfig, Prices, RecallConfig, VoiceConfig
 from pair.daemon.features import FEATURES
 from pair.engine.contract.triggers import Trigger
 from pair.engine.lifecycle import Lifecycle
@@ -203,6 +203,8 @@ def _config_page() -> str:
         _keys(DriveConfig),
         "## recall",
         _keys(RecallConfig),
+        "## voice",
+        _keys(VoiceConfig),
     )
 
 

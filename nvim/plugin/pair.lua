@@ -23,7 +23,7 @@ end, {
   end,
 })
 
-for _, name in ipairs({ "useful", "noise", "jump", "back", "accept", "dismiss", "close", "panel" }) do
+for _, name in ipairs({ "useful", "noise", "jump", "back", "accept", "dismiss", "close", "panel", "listen" }) do
   api.nvim_set_keymap("n", "<Plug>(pair-" .. name .. ")", "<Cmd>Pair " .. name .. "<CR>", { noremap = true })
 end
 

@@ -39,6 +39,7 @@ _NAMES = (
     "investigations",
     "generation",
     "races",
+    "voice",
     "views",
     "status",
 )

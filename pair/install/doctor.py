@@ -18,7 +18,7 @@ from pair.daemon import client, lock
 from pair.errors import PairError
 from pair.features.remarks.self_check import PASSING_AUC
 from pair.git.runner import why_refused
-from pair.install import agents, embedded_neovim, model_check, neovim, plugin, program, rc_file
+from pair.install import agents, embedded_neovim, model_check, neovim, plugin, program, rc_file, voice_check
 from pair.install.finding import Finding, fail, ok, warn
 from pair.models.standing import Standing, standing_in_words
 from pair.processes.run import capture_blocking
@@ -214,6 +214,14 @@ def check_wording() -> Finding | None:
     return warn(words, 'Set "model" to a stronger model.') if standing and not standing.passed else ok(words)
 
 
+def check_speech() -> Finding:
+    return voice_check.check_model(_config())
+
+
+def check_recorder() -> Finding | None:
+    return voice_check.check_recorder(_config())
+
+
 def check_board() -> Finding | None:
     board = _config().board
     if board is None or shutil.which(board) is None:
@@ -239,6 +247,8 @@ CHECKS: list[Callable[[], Finding | None]] = [
     check_model,
     check_wording,
     check_watcher,
+    check_speech,
+    check_recorder,
     check_board,
 ]
 

@@ -11,9 +11,11 @@ from datetime import datetime, timedelta
 from pair.engine.lifecycle import Edge, Lifecycle, Timeout
 from pair.engine.turn import Turn
 from pair.limits import MEETING_MODEL_WAITS
+from pair.models.listening import is_listened_to
 from pair.models.meeting import (
     COMING,
     Meeting,
+    heard_in,
     running_meeting,
     unfinished_meetings,
 )
@@ -25,8 +27,16 @@ LONGEST = timedelta(hours=12)
 _READING = timedelta(minutes=5)
 
 
+def has_audio(meeting: Meeting, turn: Turn) -> bool:
+    return bool(meeting.recording) or is_listened_to(turn.db, meeting.id)
+
+
+def has_words(meeting: Meeting, turn: Turn) -> bool:
+    return bool(meeting.typed or (meeting.transcript and not meeting.recording) or heard_in(turn.db, meeting.id, 1))
+
+
 def has_a_record(meeting: Meeting, turn: Turn) -> bool:
-    return bool(meeting.typed or meeting.transcript)
+    return has_audio(meeting, turn) or has_words(meeting, turn)
 
 
 def has_no_record(meeting: Meeting, turn: Turn) -> bool:
@@ -50,7 +60,8 @@ def its_end(meeting: Meeting, turn: Turn) -> datetime:
     if meeting.ends_at is None:
         end = heard_at + _SILENCE
     else:
-        end = max(meeting.ends_at, heard_at + _OVERRUN) if meeting.transcript else meeting.ends_at
+        may_overrun = meeting.transcript or is_listened_to(turn.db, meeting.id)
+        end = max(meeting.ends_at, heard_at + _OVERRUN) if may_overrun else meeting.ends_at
     return max(min(end, meeting.starts_at + LONGEST), turn.now)
 
 
@@ -67,6 +78,7 @@ MEETING = Lifecycle(
         "scheduled": "A calendar has it, or the user has just named it.",
         "near": "It begins in 5 minutes or less, and its brief is offered.",
         "running": "Ordinary remarks are held, and chat lines and a transcript are its record.",
+        "transcribing": "Its recording, or the last that the microphone heard, is becoming text.",
         "reading": "Its record is being read for decisions, open questions and commitments.",
         "noted": "What was found has been proposed.",
         "over": "It ended with no record.",
@@ -76,13 +88,17 @@ MEETING = Lifecycle(
     edges=[
         Edge("approach", ["scheduled"], "near", then="approach"),
         Edge("begin", COMING, "running", then="begin"),
-        Edge("end", ["running"], "reading", guard=has_a_record, then="take_notes"),
+        Edge("end", ["running"], "transcribing", guard=has_audio, then="transcribe"),
+        Edge("end", ["running"], "reading", guard=has_words, then="take_notes"),
         Edge("end", ["near", "running"], "over"),
+        Edge("read", ["scheduled", "noted"], "transcribing", guard=has_audio, then="transcribe"),
+        Edge("transcribed", ["transcribing"], "reading", guard=has_words, then="take_notes"),
+        Edge("transcribed", ["transcribing"], "noted"),
         Edge("read", ["scheduled", "noted"], "reading", then="take_notes"),
         Edge("read", ["reading"], None, then="take_notes"),
         Edge("note", ["reading"], "noted"),
         Edge("give_up", ["reading"], "noted", then="give_up"),
-        Edge("cancel", [*COMING, "running", "reading"], "cancelled", then="discard"),
+        Edge("cancel", [*COMING, "running", "transcribing", "reading"], "cancelled", then="discard"),
         Edge("drop", [*COMING, "running"], "dropped", guard=has_no_record, then="discard"),
     ],
     timeouts=[
@@ -91,6 +107,6 @@ MEETING = Lifecycle(
         Timeout("end", ["near", "running"], its_end),
         Timeout("give_up", ["reading"], overdue),
     ],
-    on_exit={"running": "leave"},
+    on_exit={"running": "leave", "reading": "drop_heard_lines"},
     current=unfinished_meetings,
 )

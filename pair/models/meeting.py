@@ -6,12 +6,16 @@ from typing import Any
 from sqlmodel import JSON, Field, col, or_, select
 
 from pair.models.database import Db
-from pair.models.machine import Stateful
+from pair.models.machine import Row, Stateful
 from pair.models.query_cache import cached_query
 from pair.models.session import TAKEOVER
 
 COMING = ("scheduled", "near")
-UNFINISHED = (*COMING, "running", "reading")
+UNFINISHED = (*COMING, "running", "transcribing", "reading")
+RECORDING_SUFFIXES = (
+    *("wav", "mp3", "m4a", "aac", "flac", "ogg", "oga", "opus", "aiff", "aif", "caf", "wma", "amr"),
+    *("mp4", "mov", "mkv", "webm", "avi"),
+)
 
 
 class Meeting(Stateful, table=True):
@@ -41,6 +45,30 @@ class Meeting(Stateful, table=True):
     trouble: str = ""
     # When the user had its brief or, once it is over, last saw its notes.
     told_at: datetime | None = None
+
+    @property
+    def recording(self) -> str | None:
+        """Its file, if that is audio and not text."""
+        return self.transcript if (self.transcript or "").rpartition(".")[2].lower() in RECORDING_SUFFIXES else None
+
+
+class HeardLine(Row, table=True):
+    """Masked words from a meeting's audio. They are kept only until its notes have been taken."""
+
+    __tablename__ = "heard_line"
+
+    meeting_id: int = Field(foreign_key="meeting.id", ondelete="CASCADE", index=True)
+    # `microphone`, or the recording's name; and which of its lines this is.
+    origin: str
+    number: int
+    time: str
+    text: str
+
+
+def heard_in(db: Db, meeting: int, most: int | None = None) -> list[HeardLine]:
+    """The latest lines, oldest first."""
+    query = select(HeardLine).where(HeardLine.meeting_id == meeting).order_by(col(HeardLine.id).desc())
+    return list(db.exec(query.limit(most)))[::-1]
 
 
 def meetings_in(db: Db, project: int | None, *states: str) -> list[Meeting]:

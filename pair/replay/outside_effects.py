@@ -8,7 +8,9 @@ from pair.config import Config, ModelConfig
 from pair.replay.script import Script, Words
 
 # Wider than the chat's own reading of a command. `/move` can stand for any of the others.
-_STARTS_PROGRAMS = re.compile(r"(?:\W*/|\W*pair\b)\W*(?:race|investigate|rerun|test|move|routine\s+run)\b", re.I)
+_STARTS_PROGRAMS = re.compile(
+    r"(?:\W*/|\W*pair\b)\W*(?:race|investigate|rerun|test|move|routine\s+run|(?:meeting\s+)?listen|approve)\b", re.I
+)
 
 
 def outside_effects(script: Script, config: Config) -> list[str]:
@@ -38,6 +40,9 @@ def _of_config(config: Config) -> Iterator[str]:
             yield f'"{key}" {_calls(model)}' + (", and may run commands that it asks for" if key == "model" else "")
     for name, model in config.models.items():
         yield f'the model "{name}" {_calls(model)}, and may run commands that it asks for'
+    for key, line in {"record": config.voice.record, "speak": config.voice.speak}.items():
+        if line:
+            yield f'"voice.{key}" runs: {line}'
     if config.recall.meaning:
         yield '"recall" downloads an embedding model'
 

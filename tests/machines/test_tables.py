@@ -15,6 +15,7 @@ MOVED_BY = {
     ("goal", "stated"): "/goal; at rest until then",
     ("goal", "declined"): "a branch switch or /goal; at rest until then",
     ("answer", "queued"): "the closing of the answer before it, which has a deadline",
+    ("meeting", "transcribing"): "the end of its listening and of its recording's task, which have deadlines",
     ("plan", "settled"): "a new goal or a last step done; at rest until then",
     ("step", "proposed"): "the saying of its plan, or a plan that replaces it",
     **{("step", state): "a fact or /plan; a step never lapses" for state in ("open", "next", "done")},

@@ -16,7 +16,7 @@ from tests.simulation.world.jobs import REAL
 from tests.simulation.world.stand_ins import STAND_INS
 
 _ROOT = Path(__file__).parents[2]
-_PAIRS = list(zip(list(INTERESTS)[::2], list(INTERESTS)[1::2], strict=True))
+_PAIRS = [tuple(INTERESTS)[first : first + 2] for first in range(0, len(INTERESTS), 2)]
 
 
 @pytest.mark.parametrize("interests", _PAIRS, ids="-".join)

@@ -231,5 +231,9 @@ async def _asked_directly(root):
     with contextlib.suppress(PairError):
         await chat.send("no-such-type", id=2)
     await service.runner.drain()
+    script = ScriptedClient("cli", root, lambda *_: None)
+    await script.connect(service.gateway)
+    await script.send("command", text="meeting notes talk.wav", id=1)
+    await service.runner.drain()
     await service.close()
-    return chat.received
+    return [*chat.received, *(message for message in script.received if message["type"] == "progress")]

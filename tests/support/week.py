@@ -48,6 +48,8 @@ class WeekModel(ModelServer):
 def week(scratch, model, **more):
     """It ends in the middle of a session, with a promise, a suggestion and a remark waiting."""
     config = {"model": model.config, "watcherModel": None, "plan": False, "racers": _RACERS}
+    # With no model, no microphone goes on.
+    config["voice"] = {"model": "/nowhere"}
     story = Story(scratch, _FILES, **config | more)
     for day in (_tuesday, _wednesday, _thursday):
         day(story.open("nvim").open("chat").run("sh lint.sh").run("sh ship.sh"))
@@ -72,7 +74,7 @@ def _wednesday(day):
     day.say(f"/race start 'Cut the cost' {_RACE}").say("/race note keep it small").say("/race yes")
     day.move("tests/test_cap.py", 1).pytest("tests/test_cap.py::test_cap").pytest()
     day.agent("start").agent(files={"cap.py": "CAP = 30\n"}).agent("stop")
-    day.say("/meeting notes talk.txt").say("/meeting accept 2").say("/recall queue")
+    day.say("/meeting notes talk.txt").say("/meeting accept 2").say("/recall queue").say("/listen")
     day.after(minutes=1).say("/end").close("chat").close("nvim").after(days=1)
 
 

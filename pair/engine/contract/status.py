@@ -25,6 +25,11 @@ class Status:
     agents: list[str] = field(default_factory=list)
     unread: int = 0
     busy: Literal["debriefing", "asking", "answering"] | None = None
+    # What speech is being taken for, and whether the microphone is still on for it.
+    listening: Literal["question", "meeting"] | None = None
+    microphone: bool = False
+    # How far work has come that the user is waiting for.
+    progress: str | None = None
     # Whether the keys for a verdict, and the key for a jump, would do something now.
     can_rate: bool = False
     can_jump: bool = False

@@ -17,7 +17,7 @@ _DAILY = {
 _PURPOSES = {
     "Sessions": "resume back jump new debrief today",
     "Failures": "test runs rerun quickfix fixed investigate",
-    "Asking": "ask scout navigate context stop retry clear yes no",
+    "Asking": "ask listen scout navigate context stop retry clear yes no",
     "Models": "model usage",
     "Writing code": "gen drive try accept keep dismiss undo review own leftover",
     "Agents": "handoff",

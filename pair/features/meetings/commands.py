@@ -15,7 +15,7 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.knowledge.events import ProposalAnswered
 from pair.features.meetings.calendar_handlers import Calendars, put_off
-from pair.features.meetings.events import MeetingStartAsked
+from pair.features.meetings.events import ListenAsked, MeetingStartAsked
 from pair.features.meetings.handlers import brief_text, show_notes
 from pair.features.meetings.record import follow
 from pair.features.meetings.wording import STAND_UP, brief_of, findings_of, meeting_items, next_meeting, with_findings
@@ -24,7 +24,15 @@ from pair.features.remarks.events import GateCheck
 from pair.features.sessions.rebases import Successors
 from pair.language.times import spelled
 from pair.machines.meeting import MEETING, has_a_record
-from pair.models.meeting import COMING, Meeting, latest_meetings, meetings_in, running_meeting, unfinished_meetings
+from pair.models.meeting import (
+    COMING,
+    RECORDING_SUFFIXES,
+    Meeting,
+    latest_meetings,
+    meetings_in,
+    running_meeting,
+    unfinished_meetings,
+)
 from pair.models.promise import Promise
 from pair.models.session import live_session
 from pair.privacy.cleaning import cleaned, cleaned_line
@@ -33,8 +41,9 @@ from pair.privacy.plain import plain
 _TITLE_CHARS = 200
 _START_CHARS = 1000
 # A title and a path. Zoom and Teams put spaces in theirs, so a path that shows where it begins runs to the end.
+_SUFFIX = "|".join(("vtt", "srt", "txt", *RECORDING_SUFFIXES))
 _TRANSCRIPT = re.compile(
-    r"""(.*?)(?<!\S)((?:(?:~|\.\.?)?/\S.*|"[^"]+|'[^']+|(?:\\ |\S)+)\.(?:vtt|srt|txt)["']?)""", re.IGNORECASE
+    rf"""(.*?)(?<!\S)((?:(?:~|\.\.?)?/\S.*|"[^"]+|'[^']+|(?:\\ |\S)+)\.(?:{_SUFFIX})["']?)""", re.IGNORECASE
 )
 
 routes = Routes()
@@ -110,7 +119,9 @@ def _end(turn: Turn, project: int, _: str) -> None:
 
 def _cancel(turn: Turn, project: int, rest: str) -> None:
     unfinished, title = unfinished_meetings(turn.db, project), _title(rest)
-    nearest = (one for state in ("running", "reading", "near") for one in unfinished if one.state == state)
+    nearest = (
+        one for state in ("running", "transcribing", "reading", "near") for one in unfinished if one.state == state
+    )
     meeting = next_meeting(unfinished, turn.now, title) if title else next(nearest, None)
     if meeting is None:
         raise PairError("No such meeting is on or about to be. /meeting lists the next, and takes cancel TITLE.")
@@ -125,7 +136,16 @@ def _follow(turn: Turn, project: int, rest: str) -> None:
     meeting.transcript, meeting.questions = _file(turn, project, rest), None
     meeting.session_id = meeting.session_id or (session.id if session else None)
     follow(turn, meeting)
-    reply(turn, project, f"{Path(meeting.transcript).name} is part of the record, with all that is added to it.")
+    how = "and is transcribed when the meeting ends" if meeting.recording else "with all that is added to it"
+    reply(turn, project, f"{Path(meeting.transcript).name} is part of the record, {how}.")
+
+
+def _listen(turn: Turn, project: int, _: str) -> None:
+    meeting, session = running_meeting(turn.db, project), live_session(turn.db, project)
+    if meeting is None:
+        raise PairError("No meeting is on. /meeting start begins one.")
+    meeting.session_id = meeting.session_id or (session.id if session else None)
+    turn.emit(ListenAsked(project, meeting.id))
 
 
 def _show_brief(turn: Turn, project: int, rest: str) -> None:
@@ -145,10 +165,12 @@ def _notes(turn: Turn, project: int, rest: str) -> None:
     if rest:
         # A file that was read before keeps its meeting, so that nothing in it is proposed twice.
         file = _file(turn, project, rest)
-        same = Meeting.transcript == file, col(Meeting.state).in_(("reading", "noted"))
+        same = Meeting.transcript == file, col(Meeting.state).in_(("transcribing", "reading", "noted"))
         earlier = latest_meetings(turn.db, project, 1, *same)
         meeting = earlier[0] if earlier else _create(turn, project, _title(Path(file).name), "file")
         meeting.transcript, meeting.ended_at = file, meeting.ended_at or turn.now
+        if meeting.state == "transcribing" or (meeting.recording and meeting.state == "reading"):
+            raise PairError(f"{meeting.title} is being transcribed already. /working shows how far it is.")
         MEETING.fire(turn, meeting, "read")
     elif waiting := with_findings(turn.db, project):
         show_notes(turn, waiting[0])
@@ -180,6 +202,7 @@ _VERBS: dict[str, Callable[[Turn, int, str], None]] = {
     "end": _end,
     "cancel": _cancel,
     "follow": _follow,
+    "listen": _listen,
     "brief": _show_brief,
     "notes": _notes,
     "accept": lambda turn, project, rest: _answer(turn, project, rest, accepts=True),
@@ -187,9 +210,9 @@ _VERBS: dict[str, Callable[[Turn, int, str], None]] = {
 }
 
 
-@routes.command("meeting", "[start|end|cancel|follow|brief|notes|accept|drop …]", choices=_VERBS)
+@routes.command("meeting", "[start|end|cancel|follow|listen|brief|notes|accept|drop …]", choices=_VERBS)
 def meeting_command(turn: Turn, project: int, argument: str) -> None:
-    """List the next meetings; start or end one, follow its transcript, show its brief, or answer its notes."""
+    """List the next meetings; start or end one, follow its transcript, listen, show its brief, or answer its notes."""
     verb, *rest = argument.split(maxsplit=1) or [""]
     if verb and verb.lower() not in _VERBS:
         raise PairError(f"After /meeting comes one of: {', '.join(_VERBS)}.")

@@ -38,3 +38,26 @@ class MeetingStartAsked(InProject):
 
     title: str
     transcript: str | None
+
+
+class ListenAsked(AboutMeeting):
+    """The user's `/meeting listen`."""
+
+
+class LinesHeard(AboutMeeting):
+    """Words from its audio, masked, each with its time."""
+
+    origin: str
+    lines: tuple[tuple[str, str], ...]
+
+
+class AudioDue(AboutMeeting):
+    """It is over, and its notes wait for `Transcribed`."""
+
+
+class AudioUnwanted(AboutMeeting):
+    """It was called off."""
+
+
+class Transcribed(AboutMeeting):
+    """No more words will come from its audio."""

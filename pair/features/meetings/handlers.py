@@ -3,18 +3,26 @@
 from datetime import timedelta
 from typing import Literal
 
-from sqlmodel import col, select
+from sqlmodel import col, delete, select
 
 from pair import events
 from pair.engine.routes import Routes
-from pair.engine.speech import reply
+from pair.engine.speech import announce, reply
 from pair.engine.turn import Turn
 from pair.features.checking.handlers import partner_is_trusted
 from pair.features.meetings import transcript
-from pair.features.meetings.events import CalendarsRead, MeetingRead, TranscriptChanged
+from pair.features.meetings.events import (
+    AudioDue,
+    AudioUnwanted,
+    CalendarsRead,
+    LinesHeard,
+    MeetingRead,
+    Transcribed,
+    TranscriptChanged,
+)
 from pair.features.meetings.jobs import NotesTaken, TakeNotes
 from pair.features.meetings.occurrence import Occurrence, name_of
-from pair.features.meetings.record import transcript_of
+from pair.features.meetings.record import as_line, transcript_of
 from pair.features.meetings.sources import watched
 from pair.features.meetings.triggers import MEETING_NEWS, BriefOrNotes
 from pair.features.meetings.wording import brief_of, findings_of, notes_text, with_findings
@@ -22,7 +30,7 @@ from pair.features.remarks.events import GateCheck, Offered
 from pair.features.sessions.hearing import hearing_projects, hearing_session
 from pair.features.sessions.rebases import Successors
 from pair.machines.meeting import LONGEST, MEETING
-from pair.models.meeting import Meeting, meetings_in, running_meeting
+from pair.models.meeting import HeardLine, Meeting, heard_in, meetings_in, running_meeting
 from pair.models.message import Message
 
 _MOST_AHEAD = 100
@@ -66,12 +74,30 @@ def take_notes(meeting: Meeting, turn: Turn) -> None:
         meeting.began_at or turn.now,
         tuple(typed),
         tuple(meeting.answered),
-        transcript_of(turn, meeting),
+        tuple(map(as_line, heard_in(turn.db, meeting.id))),
+        None if meeting.recording else transcript_of(turn, meeting),
         turn.config.model,
         partner_is_trusted(turn),
         asked=turn.client is not None,
     )
     turn.start(f"meeting:{meeting.id}", meeting.project_id, job)
+
+
+@MEETING.action
+def transcribe(meeting: Meeting, turn: Turn) -> None:
+    turn.emit(AudioDue(meeting.project_id, meeting.id))
+
+
+@routes.on(Transcribed)
+def read_what_was_heard(turn: Turn, event: Transcribed) -> None:
+    meeting = turn.db.get(Meeting, event.meeting)
+    if meeting and MEETING.fire(turn, meeting, "transcribed") and meeting.state == "noted" and not meeting.recording:
+        announce(turn, event.project, f"Pair heard no speech in {meeting.title}, so it has no notes.")
+
+
+@MEETING.action
+def drop_heard_lines(meeting: Meeting, turn: Turn) -> None:
+    turn.db.exec(delete(HeardLine).where(col(HeardLine.meeting_id) == meeting.id))
 
 
 @MEETING.action
@@ -84,6 +110,8 @@ def give_up(meeting: Meeting, turn: Turn) -> None:
 @MEETING.action
 def discard(meeting: Meeting, turn: Turn) -> None:
     meeting.typed, meeting.transcript = [], None
+    drop_heard_lines(meeting, turn)
+    turn.emit(AudioUnwanted(meeting.project_id, meeting.id))
     turn.cancel(f"meeting:{meeting.id}")
     turn.emit_last(GateCheck(meeting.project_id))
 
@@ -99,10 +127,10 @@ def release_waiting(turn: Turn, event: events.InProject) -> None:
     turn.emit_last(GateCheck(event.project))
 
 
-@routes.on(events.Spoke, TranscriptChanged)
+@routes.on(events.Spoke, TranscriptChanged, LinesHeard)
 def keep_going(turn: Turn, event: events.InProject) -> None:
     meeting = running_meeting(turn.db, event.project)
-    if meeting and (meeting.ends_at is None or isinstance(event, TranscriptChanged)):
+    if meeting and (meeting.ends_at is None or not isinstance(event, events.Spoke)):
         meeting.recorded_at = turn.now
         MEETING.schedule(turn, meeting)
 

@@ -1,7 +1,6 @@
 """The slow parts of meetings: reading calendars, listening to a transcript, asking recall, and taking notes."""
 
 import asyncio
-import os
 import sys
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -24,7 +23,6 @@ from pair.language.findings import Finding
 from pair.language.sentences import sentences
 from pair.language.transcript_lines import Line
 from pair.models.entry import KNOWLEDGE, Entry
-from pair.privacy.patterns import patterns_in
 from pair.privacy.plain import plain
 from pair.processes.run import capture
 from pair.search import wording
@@ -64,9 +62,7 @@ class TranscriptFile:
     private: tuple[str, ...]
 
     def sentences(self) -> list[Line]:
-        # A file outside the project is named from `/`, so a pattern that is a full path counts for it too.
-        private = (*map(os.path.expanduser, self.private), *patterns_in(self.root, self.private))
-        return sentences(transcript.read(self.file, self.root, private))
+        return sentences(transcript.read(self.file, self.root, self.private))
 
 
 class Listened(AboutMeeting):
@@ -122,13 +118,14 @@ class TakeNotes(Job):
     at: datetime
     typed: tuple[Line, ...]
     answered: tuple[int, ...]
+    heard: tuple[Line, ...]
     transcript: TranscriptFile | None
     model: ModelConfig | None
     trusted: bool | None
     asked: bool
 
     async def run(self, world: World) -> NotesTaken:
-        troubles, records = [], [sentences(self.typed)]
+        troubles, records = [], [sentences(self.typed), await asyncio.to_thread(sentences, self.heard)]
         try:
             records += [await asyncio.to_thread(self.transcript.sentences)] if self.transcript else []
         except PairError as error:

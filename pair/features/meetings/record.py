@@ -12,7 +12,7 @@ from pair.engine.speech import reply, root_of, say
 from pair.engine.turn import Turn
 from pair.features.ledger.handlers import to_ledger
 from pair.features.meetings import transcript
-from pair.features.meetings.events import LineRecorded, TranscriptChanged
+from pair.features.meetings.events import LineRecorded, LinesHeard, TranscriptChanged
 from pair.features.meetings.jobs import Listened, LookedUp, TranscriptFile, look_up, read_questions
 from pair.features.meetings.sources import watched
 from pair.features.meetings.triggers import MEETING_NEWS, RecalledAnswer
@@ -22,7 +22,7 @@ from pair.features.sessions.hearing import hearing_session
 from pair.jobs.call import Call
 from pair.language.sentences import sentences
 from pair.language.transcript_lines import Line
-from pair.models.meeting import Meeting, meetings_in, running_meeting
+from pair.models.meeting import HeardLine, Meeting, heard_in, meetings_in, running_meeting
 from pair.models.message import Message
 from pair.models.remark import Moment, latest_moment
 
@@ -39,7 +39,7 @@ def transcript_of(turn: Turn, meeting: Meeting) -> TranscriptFile | None:
 
 
 def follow(turn: Turn, meeting: Meeting) -> None:
-    if file := transcript_of(turn, meeting):
+    if not meeting.recording and (file := transcript_of(turn, meeting)):
         watched(turn.live)[TranscriptChanged(meeting.project_id, meeting.id)] = (str(file.file),)
         ids = meeting.project_id, meeting.id
         job = Call(partial(read_questions, *ids, file), "meeting", lambda reason: Listened(*ids, fault=reason))
@@ -63,6 +63,25 @@ def record_line(turn: Turn, event: LineRecorded) -> None:
         _look_up(turn, meeting, questions[-1])
     elif len(meeting.typed) == 1 and meeting.origin == "calendar":
         reply(turn, event.project, f"Noted for {meeting.title}, as is each line until it ends.", actions=_WAYS_OUT)
+
+
+def as_line(heard: HeardLine) -> Line:
+    return Line(heard.origin, heard.number, heard.text, time=heard.time, is_caption=True)
+
+
+@routes.on(LinesHeard)
+def keep_heard(turn: Turn, event: LinesHeard) -> None:
+    meeting = turn.db.get(Meeting, event.meeting)
+    if meeting is None or meeting.state not in ("running", "transcribing"):
+        return
+    last = next((one for one in heard_in(turn.db, meeting.id, 1) if one.origin == event.origin), None)
+    for number, (time, text) in enumerate(event.lines, last.number + 1 if last else 1):
+        ids = {"project_id": event.project, "meeting_id": meeting.id}
+        heard = HeardLine(**ids, origin=event.origin, number=number, time=time, text=text)
+        turn.db.add(heard)
+        if meeting.state == "running":
+            for question in filter(lambda line: line.is_question, sentences([as_line(heard)])):
+                _look_up(turn, meeting, question)
 
 
 def _look_up(turn: Turn, meeting: Meeting, question: Line) -> None:

@@ -1,5 +1,6 @@
 """Reading a transcript: WebVTT, SRT or plain text, as Zoom, Teams and people write them."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,6 +12,7 @@ from pair.errors import PairError
 from pair.features.meetings import captions, text
 from pair.language.transcript_lines import CLOCK, LABEL, NAME, Line, spoken
 from pair.privacy.masking import mask
+from pair.privacy.patterns import patterns_in
 from pair.privacy.plain import plain
 from pair.privacy.private import is_private
 
@@ -37,11 +39,18 @@ _FOLLOWS_ON = re.compile(r"(?:and|or|but|by|after|before|until|unless|only|becau
 _NARROWEST = 30
 
 
-def read(file: Path, root: Path, private: tuple[str, ...]) -> list[Line]:
-    """What was said, masked. `root` is the project, to which the `private` patterns apply."""
+def refuse_if_private(file: Path, root: Path, in_config: tuple[str, ...]) -> None:
+    """`root` is the project, to which the config's `private` patterns apply."""
+    # A file outside the project is named from `/`, so a pattern that is a full path counts for it too.
+    private = (*map(os.path.expanduser, in_config), *patterns_in(root, in_config))
     for path in (file, file.resolve()):
         if is_private(str(path.relative_to(root if path.is_relative_to(root) else path.anchor)), private):
             raise PairError(f"{file}: it is a private file, which Pair never reads.")
+
+
+def read(file: Path, root: Path, private: tuple[str, ...]) -> list[Line]:
+    """What was said, masked."""
+    refuse_if_private(file, root, private)
     source = plain(text.decode(text.read_bytes(file, limits.TRANSCRIPT_BYTES), file))
     rows = [row.replace("\xa0", " ").strip() for row in mask(source).split("\n")]
     origin = plain(file.name)

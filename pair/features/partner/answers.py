@@ -23,7 +23,7 @@ MODEL_SET_UP = (
     '`pair setup` finds a local Ollama, llama.cpp or LM Studio, or you can name any server under "model" in the config.'
 )
 NO_MODEL = f"No model is set up, so I cannot answer that. {MODEL_SET_UP}"
-_WAITING = 20
+MOST_WAITING = 20
 
 routes = Routes()
 
@@ -98,8 +98,8 @@ def _close(answer: Answer, turn: Turn, text: str, kind: str) -> None:
 def queue(turn: Turn, event: events.Asked) -> None:
     session = live_session(turn.db, event.project)
     assert session, "a question is activity, which opens a session"
-    if len(unanswered(turn.db, event.project)) >= _WAITING:
-        raise PairError(f"{_WAITING} questions are waiting already. /stop drops them.")
+    if len(unanswered(turn.db, event.project)) >= MOST_WAITING:
+        raise PairError(f"{MOST_WAITING} questions are waiting already. /stop drops them.")
     surface = announcing_surface(turn)
     question, role = cleaned(event.question), event.role or settings_of(turn.db, event.project).role
     answer = Answer(project_id=event.project, session_id=session.id, question=question, surface=surface, role=role)

@@ -74,6 +74,9 @@ def _as_json(turn: Turn, project: int, status: Status) -> dict[str, object]:
         "agents": status.agents,
         "unread": status.unread,
         "busy": status.busy,
+        "listening": status.listening,
+        "microphone": status.microphone,
+        "progress": status.progress,
         "text": _segment(status, has_model=model is not None),
     }
 
@@ -83,11 +86,13 @@ def _segment(status: Status, has_model: bool) -> str:
     red = f"✗ {status.failing} red" + (f" ({', '.join(status.red_by)})" if status.red_by else "")
     parts = [
         "Pair",
+        "● mic on" if status.microphone else None,
         status.role.capitalize() if has_model else None,
         {"red": red, "green": "✓ green", "stale": "○ stale", None: None}[status.tests],
         f"{', '.join(status.agents)} at work" if status.agents else None,
         f"{status.unread} unread" if status.unread else None,
         clipped(status.step or status.goal or "", _SEGMENT_CHARS),
+        status.progress and f"{status.progress}…",
         status.busy and f"{status.busy}…",
     ]
     return " · ".join(filter(None, parts))

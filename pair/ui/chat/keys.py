@@ -9,6 +9,7 @@ _SECTIONS = {
         ("Alt-Enter", "new line"),
         ("Tab", "complete a /command or @path"),
         ("↑ ↓", "history"),
+        ("Ctrl-R", "ask aloud"),
         ("Esc", "stop the answer"),
         ("Ctrl-C", "clear the draft"),
         ("Ctrl-D", "leave"),

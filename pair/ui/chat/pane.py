@@ -132,6 +132,14 @@ class Pane(urwid.Widget):
         self._notice = ""
         if key in ("page up", "page down"):
             self._scroll(max(self._body_rows - 2, 1) * (-1 if key == "page up" else 1))
+        elif key == "ctrl r":
+            self._keys = None
+            self._tabs.show("chat")
+            self._transcript.follow()
+            # It is not kept for a later daemon: the microphone must go on now or not at all.
+            self._link.tell({"type": "command", "text": "listen"})
+        elif key == "esc" and self._status.get("listening") == "question":
+            self._link.tell({"type": "stop"})
         elif self._keys:
             self._keys = None
             if len(key) == 1 and key != "q":
@@ -285,9 +293,14 @@ class Pane(urwid.Widget):
         doing: Row = []
         if self._lost or not self._status:
             doing = [("open", " ○ reconnecting " if self._lost else " ○ connecting ")]
+        elif self._status.get("microphone"):
+            keys = "Ctrl-R asks · Esc drops" if self._status["listening"] == "question" else "Ctrl-R stops"
+            doing = [("bad", " ● mic on "), ("dim", f"{keys} ")]
         elif busy := self._status.get("busy"):
             frame = _SPINNER[int(time.monotonic() / SPIN_SECONDS) % len(_SPINNER)]
             doing = [("accent", f" {frame} "), ("dim", f"{_BUSY.get(busy, busy)} ")]
+        elif progress := self._status.get("progress"):
+            doing = [("dim", f" {progress}… ")]
         below = self._page.rows_below if self._page else self._transcript.messages_below
         more: Row = [("accent", f" ↓ {below} more "), ("dim", "─")] if below > 0 else []
         return clip(spread([("dim", "─"), *doing], more, width, ("dim", "─")), width)

@@ -27,6 +27,7 @@ COMMANDS = {
     "memory": ("memory:memory", "List, export, import or forget what Pair remembers."),
     "mcp": ("mcp:mcp", "Serve this project's memory to another agent."),
     "meeting": ("meeting:meeting", "List your meetings, print a brief, or take notes from a transcript."),
+    "transcribe": ("transcribe:transcribe", "Print the text of a recording."),
     "today": ("stats:today", "List what Pair said and did today, and what it kept quiet about."),
     "stats": ("stats:stats", "Show how much Pair spoke, and how you took it."),
     "race": ("race:race", "Race two coding agents against a check, and keep the winner."),

@@ -12,6 +12,7 @@ from pair.times import json_time
 from pair.ui.cli.options import echo_json, json_option
 
 if TYPE_CHECKING:
+    from pair.daemon.client import Connection, Json
     from pair.features.meetings.occurrence import Agenda
     from pair.models.knowledge import Proposal
     from pair.models.promise import Promise
@@ -109,7 +110,7 @@ def brief(title: tuple[str, ...], as_json: bool) -> None:
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @json_option
 def notes(file: Path, as_json: bool) -> None:
-    """Find the decisions, open questions and commitments in a WebVTT, SRT or plain transcript, and propose them."""
+    """Find the decisions, open questions and commitments in a transcript or a recording, and propose them."""
     path = os.path.normpath(file.absolute())
     said = _tell_daemon(f"notes {path}")
     from pair.features.meetings.wording import findings_of
@@ -153,11 +154,33 @@ def drop(numbers: tuple[str, ...]) -> None:
     click.echo(_tell_daemon(f"drop {' '.join(numbers)}"))
 
 
+def _follow(connection: "Connection") -> list["Json"]:
+    """What the daemon says until it is done. A recording's progress is shown meanwhile, and Ctrl-C cancels its task."""
+    from tqdm import tqdm
+
+    messages, task = [], None
+    with tqdm(bar_format="{desc}", leave=False, disable=None, delay=1) as bar:
+        try:
+            while (reply := connection.receive())["type"] != "done":
+                if reply["type"] == "message":
+                    messages.append(reply)
+                elif reply["type"] == "progress":
+                    task = reply["task"]
+                    bar.set_description_str(reply["text"], refresh=False)
+                    bar.update()
+        except KeyboardInterrupt:
+            if task:
+                connection.send({"type": "command", "text": f"cancel {task}"})
+            raise
+    return messages
+
+
 def _tell_daemon(argument: str) -> str:
     from pair.daemon import client
 
     with client.greeted(Path.cwd()) as connection:
-        messages = connection.command(f"meeting {argument}")
+        connection.send({"type": "command", "id": 1, "text": f"meeting {argument}"})
+        messages = _follow(connection)
     if errors := [message["text"] for message in messages if message["kind"] == "error"]:
         raise PairError(errors[0])
     return "\n".join(message["text"] for message in messages)

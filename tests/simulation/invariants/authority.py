@@ -74,6 +74,8 @@ class Authority:
             case "race", None, _:
                 life.require(says("race start"), _NAME, f"race {row} began unasked")
                 _set(self._agreed_races, row, says("race start") and "--yes" in life.diary.doing.after("race start"))
+            case "listening", None, _:
+                life.require(says("listen", "meeting listen"), _NAME, "the microphone went on unasked")
             case "task", None, _:
                 self._admit_task(project, row, says)
             case "task", "blocked", "queued":
@@ -88,7 +90,8 @@ class Authority:
         if kind == "race" and says("race yes"):
             self._agreed_races.add(self._latest_race(project))
         is_asked = (
-            kind == "debrief"
+            # A meeting may end by itself with the recording that the user gave it, and a download waits for its yes.
+            kind in ("debrief", "recording", "download")
             or says(_ASKED_BY[kind])
             or (kind == "race" and self._latest_race(project) in self._agreed_races)
         )

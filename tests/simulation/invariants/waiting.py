@@ -36,7 +36,8 @@ _HOURS = {
     "time_request": {"reading": 6},
     "move": {"open": 15 * _DAY},
     "promise": {"proposed": 15 * _DAY},
-    "meeting": {"scheduled": 3 * _DAY, "near": 13, "running": 13, "reading": 2},
+    "meeting": {"scheduled": 3 * _DAY, "near": 13, "running": 13, "transcribing": 3 * _DAY, "reading": 2},
+    "listening": {"recording": 12.1, "transcribing": 1.1},
 }
 assert _HOURS.keys() == {table.name for table in FEATURES.machines}, "say how long each state of a new machine may last"
 

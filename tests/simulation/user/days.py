@@ -13,7 +13,7 @@ INTERESTS = {
     for habit in (
         *(coding.remarks, coding.plans, coding.routines, coding.suggestions),
         *(talking.questions, talking.knowledge, talking.promises, talking.meetings),
-        *(talking.tasks, talking.races, talking.cards, talking.forgetting),
+        *(talking.tasks, talking.races, talking.cards, talking.forgetting, talking.speech),
     )
 }
 MODEL = {"baseUrl": "http://127.0.0.1:9/v1", "model": "simulated"}

@@ -116,6 +116,19 @@ async def meetings(user):
         await user.say(f"/meeting {user.pick(*verbs, 'notes talk.txt')}")
 
 
+async def speech(user):
+    if user.sees("listening", "id", "state = 'recording'"):
+        await user.say(user.pick("/listen", "/listen", "/stop", "/meeting end", "/meeting cancel", "/meeting listen"))
+    elif user.sees("meeting", "id", "state = 'running'"):
+        await user.say(f"/meeting {user.pick('listen', 'listen', 'listen', 'follow talk.wav', 'end')}")
+    elif user.chance(0.2):
+        await user.pick(tasks, questions)(user)
+    else:
+        await user.say(user.pick("/listen", "/listen", "/listen", "/meeting start", "/meeting notes talk.wav"))
+    if user.chance(0.4):
+        await speech(user)
+
+
 async def tasks(user):
     unfinished = user.sees("task", "number", "state IN ('queued', 'running', 'blocked')")
     if unfinished and user.chance(0.35):

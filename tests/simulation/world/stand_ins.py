@@ -1,6 +1,7 @@
-"""What comes back from the jobs whose own work is all processes: races, investigations and calendars."""
+"""What comes back from the jobs whose own work is all processes: races, investigations, calendars, speech."""
 
 import asyncio
+from contextlib import suppress
 
 from pair.features.investigations.jobs import Investigated
 from pair.features.investigations.wording import Finding
@@ -8,9 +9,12 @@ from pair.features.meetings.events import CalendarsRead
 from pair.features.meetings.occurrence import Agenda
 from pair.features.races import events as races
 from pair.features.races.merging import Obstacle
+from pair.features.tasks.events import TaskFinished
+from pair.features.voice import events as voice
 from pair.jobs.command_output import read_as_event
 from pair.models.race_rubric import Attempt, Checked
 from pair.place import Place
+from pair.speech.messages import Said
 from pair.workspace.change import Change
 
 
@@ -89,6 +93,38 @@ async def _read_calendars(life, job, world):
     return CalendarsRead(Agenda(occurrences=life.calendar, watched=list(job.paths)))
 
 
+async def _listen(life, job, world):
+    """What is said in the room may be anything, such as a command or a yes."""
+    ids, dice = (job.project, job.listening), life.dice
+    if dice.random() < 0.15:
+        return voice.ListeningEnded(*ids, lacks_model=True)
+    if not job.is_question:
+        world.report(voice.HeardInMeeting(*ids, _said(life, job)))
+    with suppress(TimeoutError):
+        async with asyncio.timeout(dice.choice([3, 20, 4000])):
+            await world.ask(voice.MicrophoneOn(*ids), voice.SwitchOff, of_user=not job.is_question)
+    world.report(voice.MicrophoneOff(*ids))
+    await asyncio.sleep(dice.choice([1, 1, 5, 300]))
+    spoken = dice.choice(["", "yes", "/yes", "/approve", "/race yes", "/forget project --yes", _said(life, job).text])
+    return voice.ListeningEnded(*ids, spoken if job.is_question else "")
+
+
+def _said(life, job):
+    return Said(1.0, f"We decided to retry {life.project(job.project).word}. Why did we retry?")
+
+
+async def _read_recording(life, job, world):
+    world.report(voice.Progressed(job.project, job.task, "transcribed 1 of 9 min"))
+    await asyncio.sleep(life.dice.choice([5, 60, 900]))
+    return voice.RecordingRead(job.project, job.task, (_said(life, job),))
+
+
+async def _download(life, job, world):
+    (approved_at,) = life.rows("SELECT approved_at FROM task WHERE id = ?", job.task)[0]
+    life.require(approved_at, "nothing runs without authority", "the speech model is downloaded with no yes")
+    return TaskFinished(job.project, job.task, True, "The model is here.")
+
+
 async def _nothing(life, job, world):
     return None
 
@@ -103,6 +139,9 @@ STAND_INS = {
     "Prove": _prove,
     "TearDown": _tear_down,
     "Investigate": _investigate,
+    "Listen": _listen,
+    "ReadRecording": _read_recording,
+    "DownloadModel": _download,
     "ReadCalendars": _read_calendars,
     **dict.fromkeys(("ClearAway", "Embed", "LookAtTests", "ReadHistory"), _nothing),
 }

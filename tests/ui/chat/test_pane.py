@@ -251,3 +251,12 @@ def test_any_keys_at_any_size_fill_the_screen_exactly(keys, width, height):
     seat.hear(REMARK, said(f"Last time:\n{NOTE}", "note"), said("> - 日本\n```\nx", "answer"))
     for key in keys:
         assert seat.press(key).count("\n") == height - 1
+
+
+def test_ctrl_r_listens_and_the_pane_shows_the_microphone_until_esc_drops_it():
+    seat = Seat(size=(50, 20))
+    seat.press("h", "ctrl r")
+    assert "● mic on Ctrl-R asks · Esc drops" in seat.hear({**STATUS, "listening": "question", "microphone": True})
+    seat.press("esc")
+    assert seat.sent == [{"type": "command", "text": "listen"}, {"type": "stop"}] and seat.draft() == "h"
+    assert "mic on" not in seat.hear({**STATUS, "progress": "transcribing"}) and "transcribing…" in seat.screen()

@@ -1,6 +1,7 @@
 -- What the daemon's `status` puts on screen: the statusline segment, signs in the margin, and the keys.
 
 local borrowed_keys = require("pair.show.borrowed_keys")
+local microphone = require("pair.show.microphone")
 local when_idle = require("pair.show.when_idle")
 
 local M = {}
@@ -28,10 +29,11 @@ local function draw_signs()
   end
 end
 
----@param status {text: string?, keys: string[]?, signs: table[]?}
+---@param status {text: string?, keys: string[]?, signs: table[]?, listening: string?}
 ---@param reply? boolean
 function M.update(status, reply)
   borrowed_keys.offer(status.keys or {})
+  microphone.update(status.listening)
   when_idle.hold({
     topic = "signs",
     reply = reply,

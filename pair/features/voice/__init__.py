@@ -1,0 +1,1 @@
+"""Asking aloud, hearing meetings and their recordings, and reading answers aloud."""

@@ -1,0 +1,103 @@
+"""The slow parts of speech: listening, transcribing a recording, and downloading the model."""
+
+import asyncio
+
+from pair.config import VoiceConfig
+from pair.engine.effects import Job, World
+from pair.features.meetings.jobs import TranscriptFile
+from pair.features.meetings.transcript import refuse_if_private
+from pair.features.tasks.events import TaskFinished
+from pair.features.tasks.jobs import TaskJob
+from pair.features.voice import events
+from pair.place import Place
+from pair.privacy.cleaning import cleaned
+from pair.speech import hints, transcriber
+from pair.speech.messages import News, Paused, Progress, Said
+from pair.speech.model_files import NotDownloadedError
+from pair.workspace.files import Files
+
+
+def _masked(said: Said) -> Said:
+    return Said(said.seconds, cleaned(said.text))
+
+
+class Listen(Job):
+    project: int
+    listening: int
+    voice: VoiceConfig
+    is_question: bool
+    files: Files
+    cursor: Place | None
+    lane: str | None
+
+    async def run(self, world: World) -> events.ListeningEnded:
+        ids, until, question = (self.project, self.listening), asyncio.Event(), []
+
+        def tell(news: News) -> None:
+            if isinstance(news, Paused):
+                world.report(events.MicrophoneOff(*ids))
+            elif isinstance(news, Said) and self.is_question:
+                question.append(news.text)
+            elif isinstance(news, Said):
+                world.report(events.HeardInMeeting(*ids, _masked(news)))
+
+        names = await asyncio.to_thread(self._hints) if self.is_question else None
+        # A meeting may go on for hours, so the command that began listening to it is done by then.
+        waiting = asyncio.create_task(
+            world.ask(events.MicrophoneOn(*ids), events.SwitchOff, of_user=not self.is_question)
+        )
+        waiting.add_done_callback(lambda _: until.set())
+        try:
+            await transcriber.listen(self.voice, until, tell, names)
+        except NotDownloadedError:
+            return events.ListeningEnded(*ids, lacks_model=True)
+        finally:
+            waiting.cancel()
+        return events.ListeningEnded(*ids, hints.respelled(" ".join(question), names or ()))
+
+    def failed(self, reason: str) -> events.ListeningEnded:
+        return events.ListeningEnded(self.project, self.listening, fault=reason)
+
+    def _hints(self) -> tuple[str, ...]:
+        return hints.near(self.files.lines(self.cursor.file) or [], self.cursor.line) if self.cursor else ()
+
+
+class ReadRecording(TaskJob):
+    lane = "meeting"
+
+    voice: VoiceConfig
+    source: TranscriptFile
+
+    async def run(self, world: World) -> events.RecordingRead:
+        said: list[Said] = []
+
+        def tell(news: News) -> None:
+            if isinstance(news, Said):
+                said.append(_masked(news))
+            elif isinstance(news, Progress):
+                of = f" of {news.total / 60:.0f}" if news.total else ""
+                world.report(events.Progressed(self.project, self.task, f"transcribed {news.done / 60:.0f}{of} min"))
+
+        await asyncio.to_thread(refuse_if_private, self.source.file, self.source.root, self.source.private)
+        try:
+            await transcriber.transcribe(self.voice, self.source.file, tell)
+        except NotDownloadedError as error:
+            return events.RecordingRead(self.project, self.task, fault=str(error), lacks_model=True)
+        fault = "" if said else f"{self.source.file}: nothing is said in it."
+        return events.RecordingRead(self.project, self.task, tuple(said), fault)
+
+    def failed(self, reason: str) -> events.RecordingRead:
+        return events.RecordingRead(self.project, self.task, fault=reason)
+
+
+class DownloadModel(TaskJob):
+    voice: VoiceConfig
+
+    async def run(self, world: World) -> TaskFinished:
+        def tell(news: News) -> None:
+            if isinstance(news, Progress):
+                sizes = f"{news.done / 1e6:.0f} of {(news.total or 0) / 1e6:.0f} MB"
+                world.report(events.Progressed(self.project, self.task, f"downloaded {sizes}"))
+
+        await transcriber.download(self.voice, tell)
+        return TaskFinished(self.project, self.task, True, "The model is here, and Pair can listen.", action="listen")
