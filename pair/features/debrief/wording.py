@@ -16,6 +16,8 @@ from pair.privacy.private import is_private
 
 DONE_LINES = 3
 OPEN_LINES = 2
+# Git's codes for a file that is there under the name that it gives.
+_IN_PLACE = re.compile(r" ?[AM]{1,2} +\S")
 _SUBJECT_CHARS = 80
 
 # Weightiest first.
@@ -236,7 +238,10 @@ def first_step(sheet: FactSheet) -> tuple[Line, Place | None]:
     if not sheet.of(*LOOSE_ENDS) and (files := uncommitted_facts(sheet)):
         verb = "save and commit" if any(file.detail == "unsaved" for file in files) else "commit"
         step = Line(text=f"{verb} the changes to {_listed(files, 'files')}", cites=tuple(file.id for file in files))
-        return step, place_for([*sheet.of("last_edit"), *files], sheet)
+        # Where the editor saw none of them change, a place elsewhere would read as that of the changes.
+        tops = [Place(_file(one), 1) for one in files if one.kind == "status" and _IN_PLACE.match(one.subject)]
+        place = place_for([*sheet.of("last_edit"), *files], sheet)
+        return step, tops[0] if tops and not (place and place.file in map(_file, files)) else place
     if last := sheet.of("last_edit"):
         text = f"go on with {last[0].subject}" if last[0].subject else "go on from the last edit"
         return Line(text=text, cites=(last[0].id,)), last[0].place

@@ -37,6 +37,12 @@ routes = Routes()
 @routes.on(events.Ran)
 def record(turn: Turn, ran: events.Ran) -> None:
     session = live_session(turn.db, ran.project)
+    is_a_check = ran.reading.kind != "other" and ran.route not in UNTYPED_ROUTES
+    if session is None and is_a_check and turn.live.attached(ran.project):
+        # Back from a break, with Neovim still open, the first thing may well be to run the tests.
+        turn.emit(events.Activity(ran.project))
+        turn.emit(ran)
+        return
     if session and ran.code is None and ((unsettled := unsettled_in(turn.db, ran.project)) or ran.reading.red):
         job = LookAtTestedCode(ran, Files(root_of(turn, ran.project), turn.config.private, {}), unsettled)
         turn.start(f"tested:{ran.project}:{turn.now.timestamp()}:{ran.command}", ran.project, job)

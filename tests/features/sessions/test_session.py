@@ -231,3 +231,16 @@ def test_a_note_holds_no_escape_sequence_from_a_files_name(story):
     played = story().open("nvim").edit(file, 1).save(file).commit("Add it").say("/end").play()
 
     assert played.rows("SELECT text FROM note")[0][0].endswith("in a.py:1.")
+
+
+def test_running_the_tests_after_a_break_starts_a_session_that_knows_the_result(story):
+    day = story().open("nvim").open("chat").edit("src/ws.py", 1).after(hours=2).run("ls").pytest("test_wake")
+    played = day.say("/runs").play()
+    assert played.when("session", "open", id=2) == "11:00:03"
+    assert played.said("○ red: test_wake")
+
+
+def test_the_step_to_commit_starts_in_a_file_that_is_to_be_committed(story):
+    day = story().do("write", file="src/billing.py", text="RATE = 2\n").open("nvim").open("chat")
+    played = day.pytest("test_wake").pytest().say("/end").play()
+    assert played.said("commit the changes to src/billing.py, in src/billing.py:1.")
