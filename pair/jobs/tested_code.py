@@ -18,9 +18,10 @@ from pair.models.session import live_session
 from pair.privacy.cleaning import cleaned
 from pair.readers.command import steps_of
 from pair.readers.definitions import BEGINS_A_TEST, skip_marks
+from pair.readers.locate import is_in_other_package
 from pair.readers.programs import is_trivial
 from pair.readers.reading import Definition, Failure, TestedCode
-from pair.readers.scope import Invocation, is_opaque
+from pair.readers.scope import Invocation, folder_of, is_opaque
 from pair.repository import repository_of
 from pair.workspace.files import Files
 
@@ -50,8 +51,7 @@ def unsettled_in(db: Db, project: int) -> list[Unsettled]:
 async def with_tested_code(ran: Ran, files: Files, unsettled: Sequence[Unsettled]) -> Ran:
     if is_trivial(ran.command) or not (unsettled or ran.reading.red):
         return replace(ran, code=TestedCode())
-    places = list(ran.reading.places)
-    code = await asyncio.to_thread(lambda: TestedCode(_definitions(ran, files, unsettled), files.codes(places)))
+    code = await asyncio.to_thread(_on_disk, ran, files, unsettled)
     root = files.root
     if (repository := repository_of(root)) is None:
         return replace(ran, code=code)
@@ -67,6 +67,18 @@ async def with_tested_code(ran: Ran, files: Files, unsettled: Sequence[Unsettled
         not_rerun = frozenset(one.key for one in unsettled if any(f'"{one.key}"' in line for line in lists))
         code = replace(code, tests=await lineage.count_lines(root, BEGINS_A_TEST, suffix), not_rerun=not_rerun)
     return replace(ran, code=code)
+
+
+def folders_entered(ran: Ran) -> tuple[str, ...]:
+    """Those of the packages that its output names, or else the one that it was started in."""
+    return ran.reading.packages or (folder_of(Invocation(ran.command, ran.folder)),)
+
+
+def _on_disk(ran: Ran, files: Files, unsettled: Sequence[Unsettled]) -> TestedCode:
+    is_apart = cache(lambda file: is_in_other_package(files.root, file, folders_entered(ran)))
+    apart = frozenset(one.key for one in unsettled if one.defined_in and is_apart(one.defined_in))
+    codes = files.codes(list(ran.reading.places))
+    return TestedCode(_definitions(ran, files, unsettled), codes, in_other_packages=apart)
 
 
 def _definitions(ran: Ran, files: Files, unsettled: Sequence[Unsettled]) -> dict[str, Definition | None]:

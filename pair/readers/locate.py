@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from pair.place import Place
 from pair.readers.frames import Frame
@@ -25,6 +25,18 @@ _MOUNTED_AT = re.compile(r"^/(?:app|code|src|srv|work|workspace|project|usr/src/
 _NOT_WALKED = _LIBRARIES | {"venv", "target", "__pycache__"}
 
 
+def is_in_other_package(root: Path, file: str, folders: Sequence[str]) -> bool:
+    """Whether the package that holds `file` lies beside each of `folders`, and neither in one nor around it."""
+    above = PurePosixPath(file).parents
+    package = next((one for one in above if any((root / one / name).is_file() for name in _MANIFESTS)), above[-1])
+    return not any(
+        folder.startswith(("..", "/", "~", "$"))
+        or package.is_relative_to(folder)
+        or PurePosixPath(folder).is_relative_to(package)
+        for folder in folders
+    )
+
+
 class Locator:
     """Looks frames up from the folders a command worked in, the likeliest first."""
 
@@ -34,6 +46,8 @@ class Locator:
         self._roots = [name.rstrip("/") + "/" for name in (self._root, str(root))]
         above = [parent for parent in folders[0].parents if parent.is_relative_to(root)]
         self._folders = list(dict.fromkeys(str(folder) for folder in (*folders, *above, root)))
+        # A folder such as `vendor` holds the user's own code when that is where they work.
+        self._libraries = _LIBRARIES - {part for one in (folders[0], *above) if one != root for part in one.parts[-1:]}
         self._known: dict[tuple[Frame, str], str | None] = {}
         self._look_ups = 0
 
@@ -45,8 +59,13 @@ class Locator:
         file = self._known[key]
         return Place(file, frame.line) if file and frame.line > 0 else None
 
+    def folders(self, packages: Sequence[str]) -> tuple[str, ...]:
+        """Where these packages are, from the root. Empty unless all of them are found."""
+        found = [self._folders_of(package) for package in packages]
+        return tuple(os.path.relpath(os.path.realpath(one[0]), self._root) for one in found) if all(found) else ()
+
     def _file(self, frame: Frame, within: str) -> str | None:
-        if not _LIBRARIES.isdisjoint(frame.path.split("/")):
+        if not self._libraries.isdisjoint(frame.path.split("/")):
             return None
         if self._in_container and not self._inside(frame.path):
             frame = frame._replace(path=_MOUNTED_AT.sub("", frame.path), spaced="")
@@ -94,7 +113,7 @@ class Locator:
             for root in self._roots:
                 if spelling.startswith(root):
                     file = spelling.removeprefix(root)
-                    return file if _LIBRARIES.isdisjoint(file.split("/")) else None
+                    return file if self._libraries.isdisjoint(file.split("/")) else None
         return None
 
     def _only_match(self, frame: Frame, within: str) -> str | None:

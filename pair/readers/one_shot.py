@@ -25,6 +25,8 @@ _SHORT_WATCH = {"vitest": "-w", "mocha": "-w", "ava": "-w", "pytest": "-f"}
 _PYTEST_WATCHERS = ("ptw", "pytest-watch", "pytest-watcher")
 _WATCHERS_OWN = re.compile(r"--(?:now|clear|delay|runner|(?:ignore-)?patterns|ext|poll|wait|nobeep)(?:=.*)?|-[cn]")
 _RUN_ONCE = {"vitest": ["--run"], "jest": ["--watch=false", "--watchAll=false"]}
+# With these a script runs in other folders, where paths from this one name nothing.
+_IN_PACKAGES = re.compile(r"(?:-[rFCw]|-ws|--(?:recursive|filter|dir|cwd|prefix)|(?:--)?workspaces?)(?:=.*)?")
 _SET_UP = re.compile(r"(?:cd|source|\.|export) |clear$")
 # What a shell would expand or redirect, outside single quotes.
 _SHELL_SYNTAX = re.compile(r"""(?:'[^']*+'|[^'$`<>~\\])*+[$`<>~\\]""")
@@ -120,9 +122,13 @@ def _script(words: list[str], tool: str, watched: bool) -> str | None:
     if tool not in _RUN_ONCE or name is None:
         return None if watched or any(map(_NOT_UNATTENDED.fullmatch, words)) else _joined(words)
     script, after = words[: name + 1], words[name + 1 :]
+    if "pnpm" in script and "run" not in script:
+        # `pnpm test` takes the options after it for its own.
+        script[-1:] = ["run", "test" if script[-1] == "t" else script[-1]]
     if "npm" in script:
         # The words before `--` are npm's own, such as the workspace.
         own = after.index("--") if "--" in after else len(after)
         script, after = [*script, *after[:own], "--"], after[own + 1 :]
     options = without_selection(tool, [word for word in after if word != "--" and not _NOT_UNATTENDED.fullmatch(word)])
-    return f"{_joined(script)} {TESTS} {_joined(dict.fromkeys([*options, *_RUN_ONCE[tool]]))}"
+    tests = "" if any(map(_IN_PACKAGES.fullmatch, script)) else f" {TESTS}"
+    return f"{_joined(script)}{tests} {_joined(dict.fromkeys([*options, *_RUN_ONCE[tool]]))}"

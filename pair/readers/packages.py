@@ -16,6 +16,7 @@ _ENTERED = re.compile(
     r"|just ([\w./-]+)/[\w-]++$"
 )
 _FAILED_IN = re.compile(r"npm (?:error|ERR!) path (/.*)")
+_NAMED = 500
 _ROOT = re.compile(r"rootdir: ([^,]++)")
 
 
@@ -26,6 +27,7 @@ class Packages:
         labels = [(part.start, part.package) for part in parts]
         announced = [(at, next(filter(None, found.groups()), "")) for at, found in shown.find(_ENTERED)]
         self._starts = sorted([*labels, *announced], key=lambda start: start[0])
+        self.named = list(dict.fromkeys(name for _, name in self._starts if name))[:_NAMED]
         self._lines = [at for at, _ in self._starts]
         self._entered = [name for _, name in reversed(announced) if name][:3]
         # npm says where a package is when its script fails.

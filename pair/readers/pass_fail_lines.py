@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from pair.readers.frames import frames_in
-from pair.readers.report import Finding, Output, finding, gist, untimed
+from pair.readers.report import Finding, Output, finding, gist, until, untimed
 from pair.readers.summary import sums_up
 
 _BODY_LINES = 40
@@ -34,10 +34,14 @@ _SIGN = re.compile(r"[✗✘✖✕×❌✓✔√✅]|FAIL|PASS|[Ff]ail|pass|ok|O
 _NOT_A_NAME = frozenset({"build", "result", "status", "test", "tests", "assert"})
 _PLACE_FIRST = re.compile(r"^[^\s:]+\.\w++(?::\d++)++(?::| ›|) *+(?=\S)")
 _PLACE_LAST = re.compile(r" (?:at |\(|\[|# )[^\s:]+\.\w++:\d.*")
+# ava says this after the name, with only a space between them.
+_WHY_AVA = re.compile(r" (Error thrown in test|Rejected promise returned by test|Test finished without .*)$")
 _HEADING = re.compile(r"\s{0,4}(?:\d{1,4}\) |Failure: |Error: (?=\S++$)|JUnit \w++:)(\S.*)")
 # What a test prints can come between its name and its verdict.
 _BEGUN = re.compile(r"(\d++/\d++ .+?\.\.\.)(?!OK|FAIL|SKIP)(.*)")
 _LONE_VERDICT = re.compile(r"(?:OK|FAIL)(?: \(\w++\))?$")
+_TOTALS = re.compile(r"(?:Ok|Pass(?:ed)?): ++\d++$")
+_KILLED = re.compile(r"killed by signal .*")
 _LIST = re.compile(r"\s*+Fail(?:ed|ing) \w++:$")
 _LIST_END = re.compile(r"\S|$")
 
@@ -78,11 +82,13 @@ def marked(output: Output) -> tuple[list[Finding], list[str]]:
     failures: dict[str, Finding] = {}
     for index in reds:
         at, text, _ = marks[index]
-        name, message = _name_and_message(text)
+        name, message = _name_and_message(_WHY_AVA.sub(r": \1", text))
         if name not in failures or not failures[name].frames:
-            body = gaps[index if above else index + 1]
+            body = until(_TOTALS, gaps[index if above else index + 1])
             message = message or (begun[2] if (begun := _BEGUN.match(output.lines[at])) else "")
-            failures[name] = finding(name, name, at, [output.lines[at], *body], message or gist(body))
+            killed = _KILLED.search(output.lines[at])
+            message = message or gist(body) or (killed[0] if killed else "")
+            failures[name] = finding(name, name, at, [output.lines[at], *body], message)
     _explain_from_recap(output, failures)
     return list(failures.values()), [_name_and_message(text)[0] for _, text, red in marks if not red]
 

@@ -91,7 +91,7 @@ def read_run(
     else:
         reading = replace(reading, measures=measures_in(shown.lines, plain_times=report.kind == "other"))
     warnings = warnings_in(shown)
-    if not (red or warnings):
+    if not (red or warnings or report.kind == "tests"):
         return reading
     packages = Packages(shown, parts)
     in_container = any(step.program in _CONTAINERS for step in steps_of(command))
@@ -101,6 +101,7 @@ def read_run(
         return [locator.place(frame, packages.at(found.at)) for frame in found.frames[:_FRAMES_PER_FAILURE]]
 
     reading = replace(reading, warnings=tuple(_located(warnings, locate, tidy)))
+    reading = replace(reading, packages=locator.folders(packages.named) if report.kind == "tests" else ())
     if not red:
         return reading
     if died := report.crash or crash.by_signal(exit_code):

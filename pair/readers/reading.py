@@ -89,6 +89,8 @@ class Reading:
     only_files: tuple[str, ...] | None = None
     # The files in which the output shows that no test was skipped. None if it speaks of neither files nor skips.
     whole_files: tuple[str, ...] | None = None
+    # The folders of the packages that a test run says it went through. Empty if it names none.
+    packages: tuple[str, ...] = ()
 
     @property
     def failing(self) -> tuple[str, ...]:
@@ -122,3 +124,5 @@ class TestedCode:
     # For a run whose command hides what it chose: how many tests the project defines, and those it surely left out.
     tests: int = 0
     not_rerun: frozenset[str] = frozenset()
+    # Tests of packages that the run did not enter, where a test with the same id is another test.
+    in_other_packages: frozenset[str] = frozenset()

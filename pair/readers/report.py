@@ -15,9 +15,9 @@ _COUNT = re.compile(r"(?<![\w.])(\d{1,9}) ([a-z]++)")
 _COUNT_AFTER = re.compile(r"\b([A-Za-z]++)[:=] *+(\d{1,9})\b")
 _DURATION = re.compile(r" [(\[]?\d[\d.]*+ ?(?:[mµn]?s|sec)[)\]]?$")
 _COMPARED = re.compile(r"\s*+(?:[Ee]xpected|Received|Actual|got|left|right): ++\S")
-# Quoted source, a bare place, or a bare heading.
+# Quoted source, a bare place, a bare heading, or the command that Meson ran.
 _NO_WORDS = re.compile(
-    r"\s*+(?:>?\s*+\d++ ?[|│]|\d++: |\S+:\d++(?:: Failure)?$|Message:$|\w++Source \[|Failure/Error:)"
+    r"\s*+(?:>?\s*+\d++ ?[|│]|\d++:(?: |$)|\S+:\d++(?:: Failure)?$|Message:$|\w++Source \[|Failure/Error:|>>> \w++=)"
 )
 _LETTER = re.compile(r"[^\W_]")
 

@@ -48,6 +48,13 @@ def runs_whole_file(invocation: Invocation, file: str) -> bool:
     )
 
 
+def leaves_out(invocation: Invocation, file: str) -> bool:
+    """Whether it names the tests that it runs, and none of them is in `file`."""
+    selections, module = _selections(invocation), posixpath.splitext(file)[0]
+    targets = [posixpath.normpath(target) for one in selections for target in one.targets or ["."]]
+    return bool(targets) and not any(target == "." or target in file or module in target for target in targets)
+
+
 def may_pick_single_tests(invocation: Invocation) -> bool:
     """Whether its words may choose some tests of a file and leave others."""
     return any(
@@ -124,7 +131,9 @@ def _ran(green: Selection, red: Selection, test_id: str) -> bool:
         return False
     path, separator, name = test.partition("::")
     target = posixpath.normpath(posixpath.join(red.folder, path)) + separator + name
-    return any(_holds(wide, target) for wide in green.targets)
+    # These take a word for any part of a path.
+    words = [posixpath.relpath(wide, green.folder) for wide in green.targets if green.runner in ("jest", "vitest")]
+    return any(_holds(wide, target) for wide in green.targets) or any(word in path for word in words)
 
 
 def _holds(wide: str, narrow: str) -> bool:

@@ -23,6 +23,9 @@ _KINDRED = (
     (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte"),
     (".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp"),
 )
+SUFFIX_OF_TOOL = {"go": ".go", "cargo": ".rs", "rspec": ".rb", "busted": ".lua"}
+SUFFIX_OF_TOOL |= dict.fromkeys(("pytest", "unittest", "python", "python3"), ".py")
+SUFFIX_OF_TOOL |= dict.fromkeys(("jest", "vitest", "mocha", "ava", "node", "tsc"), ".js")
 
 
 def words(text: str) -> list[str]:
@@ -60,3 +63,9 @@ def kindred_suffixes(file: str) -> tuple[str, ...]:
     """Those of the files in the same language as `file`."""
     suffix = PurePosixPath(file).suffix
     return next((suffixes for suffixes in _KINDRED if suffix in suffixes), (suffix,))
+
+
+def is_in_other_language(file: str, tool: str) -> bool:
+    """Whether `tool` runs one language and `file` is in that of another tool, unlike a template or a query."""
+    own = set(SUFFIX_OF_TOOL.values()).intersection(kindred_suffixes(file))
+    return tool in SUFFIX_OF_TOOL and bool(own) and SUFFIX_OF_TOOL[tool] not in own

@@ -262,3 +262,28 @@ def test_each_dotnet_project_counts(read, command, exit_code):
     (failure,) = reading.failures
     assert (failure.id, failure.message) == ("Shop.CartTests.Adds(n: 2)", "want 3")
     assert failure.place == Place("A/CartTests.cs", 14)
+
+
+def test_a_folder_of_libraries_holds_the_users_code_when_they_work_in_it(read):
+    files = ["vendor/sub/m.py", "vendor/sub/node_modules/y.py"]
+    assert read("python m.py", 1, traceback("m.py"), files, "vendor/sub").places == (Place(files[0], 3),)
+    assert read("python m.py", 1, traceback("node_modules/y.py"), files, "vendor/sub").places == ()
+    assert read("python x.py", 1, traceback(files[0]), files).places == ()
+
+
+def test_a_test_that_throws_under_ava_has_its_own_name_and_place(read):
+    output = (
+        "  ✔ zero\n  ✘ [fail]: adds\n  ✘ [fail]: booms Error thrown in test\n  ─\n\n  adds\n\n  test/a.js:3\n\n"
+        "  Difference (- actual, + expected):\n\n  - -1\n  + 3\n\n  booms\n\n  TypeError: no\n"
+        "      at boom (lib.js:1:49)\n\n  ─\n\n  2 tests failed\n"
+    )
+    thrown = read("ava", 1, output, ["test/a.js", "lib.js"]).failures[1]
+    assert (thrown.id, thrown.place, thrown.message) == ("booms", Place("lib.js", 1), "TypeError: no")
+
+
+def test_the_command_that_meson_ran_is_not_why_it_failed(read):
+    output = (
+        "1/2 x:good   OK     0.00s\n2/2 x:evil   FAIL   0.00s   killed by signal 6 SIGABRT\n"
+        ">>> MALLOC_PERTURB_=249 /b/bad\n\nOk:     1\nFail:   1\n"
+    )
+    assert [one.message for one in read("meson test", 1, output).failures] == ["killed by signal 6 SIGABRT"]

@@ -85,6 +85,8 @@ def test_when_unsure_neither_covers(a, b):
         ("pytest tests/test_a.py", "pytest", "tests/test_a.py", True),
         ("pytest tests/test_a.py", "make test", "tests/test_a.py::test_x", True),
         ("npx jest test/a.test.js", "npx jest", "test/a.test.js › a › b", True),
+        ("vitest query base", "vitest", "test/query.test.ts > a > b", True),
+        ("vitest base", "vitest", "test/query.test.ts > base", False),
         ("python -m unittest test_a", "python -m unittest", "test_a.A.test_x", True),
         ("pytest tests/test_b.py", "pytest", "tests/test_a.py::test_x", False),
         ("pytest tests/test_a.py::test_x", "pytest", "tests/test_a.py::test_xy", False),

@@ -218,7 +218,7 @@ def read_edit(turn: Turn, event: events.Edited) -> None:
     session = live_session(turn.db, event.project)
     latest = red_checks(turn.db, session.id)[:1] if session and is_source(event.file) else []
     run = turn.db.get(Run, latest[0].run_id) if latest and latest[0].run_id else None
-    if run is None or turn.now - run.at > _RED_FOR:
+    if run is None or run.session_id != latest[0].session_id or turn.now - run.at > _RED_FOR:
         return
     named, key = _files_named(run), f"edit:{run.id}:{event.file}"
     if named and not is_named(event.file, named) and not was_offered(turn.db, run.session_id, key):

@@ -25,15 +25,17 @@ from pair.features.noticing.earlier_runs import EarlierRuns, last_edit, runs_the
 from pair.features.noticing.stale_builds import is_compiled, runs_older_build, words_of
 from pair.features.remarks.events import Offered
 from pair.jobs.call import Call
+from pair.jobs.tested_code import folders_entered
 from pair.models.remark import Moment, was_offered
 from pair.models.run import Run, recent_runs
 from pair.models.session import Session
 from pair.models.work import touch_of, touches_of
 from pair.place import Place
 from pair.readers.command import steps_of
+from pair.readers.locate import is_in_other_package
 from pair.readers.programs import kind_of, working_steps
-from pair.readers.scope import Invocation
-from pair.workspace.file_names import is_source, is_test_file
+from pair.readers.scope import Invocation, leaves_out
+from pair.workspace.file_names import is_in_other_language, is_named_as_tests, is_source, is_test_file
 from pair.workspace.files import Files
 
 Why = Literal["unsaved", "not_built", "not_reached", "no_effect"]
@@ -92,6 +94,7 @@ class _Case:
 
     files: Files
     run: Invocation
+    folders: tuple[str, ...]
     is_script: bool
     unsaved: list[Place]
     # Saved since the last build.
@@ -119,20 +122,28 @@ def look(turn: Turn, event: events.RunStored) -> None:
         return
     touches = touches_of(turn.db, [event.session]) if run.kind != "other" or _is_program(run) else []
     unsaved = [one for one in touches if one.unsaved and one.edited_at and one.edited_at <= began]
-    if run.kind == "other":
-        unsaved = [one for one in unsaved if not is_test_file(one.file) or one.file in run.command]
     since_built = saved_between(turn, event.session, _built_at(turn, event.session), began)
     case = _Case(
         files_of(turn, event.project),
         Invocation(run.command, run.folder),
+        folders_entered(event.ran),
         run.kind == "other" and run.result == "green",
-        [last_edit(touch) for touch in unsaved if is_source(touch.file)][:_FILES],
+        [last_edit(touch) for touch in unsaved if _may_use(run, touch.file)][:_FILES],
         [last_edit(touch) for touch in since_built if is_compiled(touch.file)][:_FILES],
         _without_effect(turn, run, event),
     )
     if case.unsaved or case.unbuilt or case.without_effect:
         missed = partial(_Missed, event.project, event.session, run.id, event.ran.reading.digest)
         turn.start(f"same:{event.project}", event.project, Call(lambda: (why := _why(case)) and missed(*why)))
+
+
+def _may_use(run: Run, file: str) -> bool:
+    """Whether, going by its name, the run would have read the file."""
+    if not is_source(file) or is_in_other_language(file, run.tool):
+        return False
+    if run.kind == "other":
+        return not is_test_file(file) or file in run.command
+    return not (is_named_as_tests(file) and leaves_out(Invocation(run.command, run.folder), file))
 
 
 def _is_program(run: Run) -> bool:
@@ -158,7 +169,7 @@ def _why(case: _Case) -> tuple[Why, Place] | None:
     def changes_code(pair: Pair) -> bool:
         return any(change.is_code for change in changes_in([pair]))
 
-    for place in case.unsaved:
+    for place in (one for one in case.unsaved if not is_in_other_package(on_disk.root, one.file, case.folders)):
         if changes_code(Pair(place.file, current(on_disk, place.file), current(case.files, place.file))):
             return "unsaved", place
     for place in case.unbuilt:

@@ -137,14 +137,15 @@ def _judged(turn: Turn, tests: list[Check], failed: Run | None, run: Run, ran: e
         covered = is_as_wide or covers(this, there, check.key) or (is_unclear and _ran_all(check, failed, run, code))
         if reading.only_files is not None:
             covered = (covered or is_unclear) and check.key.partition(" ")[0] in reading.only_files
+        is_apart = in_other_packages(this, there) or check.key in code.in_other_packages
         # neotest gives one result for all the cases of a parametrized test.
-        if passing & {check.key, check.key.partition("[")[0]} and not in_other_packages(this, there):
+        if passing & {check.key, check.key.partition("[")[0]} and not is_apart:
             judged.append((check, "green"))
         elif (covered or is_unclear) and (absence := _absence(check, code)):
             judged.append((check, absence))
         elif covered and reading.complete and (reading.failing or not reading.red):
             silent.append(check)
-        elif is_unclear and check.result == "red" and not is_part:
+        elif is_unclear and check.result == "red" and not (is_part or is_apart):
             judged.append((check, "unrun"))
     is_cut_short = len(reading.failing) < min(KEPT_FAILURES, run.failed or 0)
     if is_cut_short and (failed is None or (run.failed or 0) >= (failed.failed or 0)):

@@ -15,11 +15,9 @@ from pair.models.work import touches_of
 from pair.privacy.private import is_private
 from pair.privacy.stored_commands import why_altered
 from pair.readers.one_shot import TestCommand, one_shot
-from pair.workspace.file_names import is_named_as_tests, is_source, kindred_suffixes, subject
+from pair.workspace.file_names import SUFFIX_OF_TOOL, is_named_as_tests, is_source, kindred_suffixes, subject
 from pair.workspace.files import Files
 
-_SUFFIX_OF_TOOL = {"pytest": ".py", "unittest": ".py", "go": ".go", "cargo": ".rs", "rspec": ".rb", "busted": ".lua"}
-_SUFFIX_OF_TOOL |= dict.fromkeys(("jest", "vitest", "mocha", "node"), ".js")
 # For `git grep -E`. The last two are a line of Go's imports, and one of a list of Python's.
 _IMPORTS = r"""^\s*(from|import)\b|\b(from|import|require|require_relative) ?\(?["']|^\s(\w+ )?"[^ ]+"$|^    \w+,$"""
 _NAME = re.compile(r"[\w-]+")
@@ -54,7 +52,7 @@ async def changed_files(root: Path, saved: list[str]) -> list[str]:
 
 def is_for(command: TestCommand, file: str) -> bool:
     """Whether the file is in the command's folder, and in its runner's language if that is known."""
-    suffix = _SUFFIX_OF_TOOL.get(command.tool)
+    suffix = SUFFIX_OF_TOOL.get(command.tool)
     is_kindred = suffix is None or suffix in kindred_suffixes(file)
     return is_kindred and PurePosixPath(file).is_relative_to(command.works_in)
 

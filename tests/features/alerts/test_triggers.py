@@ -118,6 +118,11 @@ def test_edit_while_red_once_for_each_run_and_file_that_it_does_not_name(story):
     assert named == ["src/billing.py.", "src/early.py.", "src/billing.py."]
 
 
+def test_an_edit_is_not_held_against_a_run_of_the_session_before(story):
+    day = chatty(story).edit("src/ws.py", 1).save("src/ws.py").pytest("test_a").say("/end").wait(seconds=30)
+    assert fired(day.edit("src/billing.py", 1).play(), "edit_while_red") == []
+
+
 def test_stall_after_90_s_of_nothing(story):
     played = chatty(story).pytest("test_a").wait(minutes=10).play()
     assert [(entry["at"][11:], entry["text"]) for entry in played.messages("test_a")] == [

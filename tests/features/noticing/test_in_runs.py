@@ -84,6 +84,22 @@ def test_an_unsaved_buffer_that_cannot_matter_is_not_told(day, file, text, comma
 
 
 @pytest.mark.parametrize(
+    ("file", "command", "is_told"),
+    [
+        ("api/a.py", "cd api && pytest", True),
+        ("api/a.py", "cd jobs && pytest", False),
+        ("api/a.js", "cd api && pytest", False),
+        ("api/test_a.py", "pytest api/test_a.py::test_x", True),
+        ("api/test_a.py", "pytest api/test_b.py", False),
+    ],
+)
+def test_an_unsaved_buffer_is_told_only_if_the_run_could_have_used_it(story, file, command, is_told):
+    files = {"api/pyproject.toml": "", "jobs/pyproject.toml": "", file: "x = 1\n"}
+    day = story(files=files).open("nvim").open("chat").after(minutes=1).edit(file, 1, "x = 2")
+    assert len(remarks(day.pytest(command=command))) == is_told
+
+
+@pytest.mark.parametrize(
     ("built", "command"),
     [("build/ring", "./build/ring --demo"), ("build/CMakeFiles/r.dir/ring.c.o", "ctest --test-dir build")],
 )

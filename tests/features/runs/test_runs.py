@@ -261,3 +261,22 @@ def test_a_namesake_that_passes_in_another_package_clears_nothing(story, red, gr
     day = story().open("nvim").run(red, 101, shown.format("FAILED", 0, 1)).run(green, 0, shown.format("ok", 1, 0))
 
     assert f"it_works {'passes again' if is_mended else 'still fails'}" in note(day.say("/end").play())
+
+
+@pytest.mark.parametrize(
+    ("green", "heading", "is_mended"),
+    [
+        ("cd api && jest", "", False),
+        ("pnpm --filter api test", "> api@1.0.0 test\n", False),
+        ("pnpm --filter web test", "> web@1.0.0 test\n", True),
+        ("cd web && jest", "", True),
+    ],
+)
+def test_what_failed_under_a_wrapper_passes_only_in_its_own_package(story, green, heading, is_mended):
+    files = {f"{package}/package.json": "{}" for package in ("api", "web")}
+    files |= {f"{package}/a.test.js": 'it("adds", () => {});\n' for package in ("api", "web")}
+    red = "> web@1.0.0 test\nFAIL a.test.js\n  ● adds\n    at f (a.test.js:1:1)\nTests:  1 failed, 1 total\n"
+    passed = f"{heading}PASS a.test.js\n  ✓ adds\n\nTest Suites: 1 passed, 1 total\nTests:  1 passed, 1 total\n"
+    day = story(files=files).open("nvim").run("pnpm -r test", 1, red).run(green, 0, passed)
+
+    assert f"adds {'passes again' if is_mended else 'still fails'}" in note(day.say("/end").play())
