@@ -11,13 +11,20 @@ from pair.readers.wrappers import Part
 _ENTERED = re.compile(
     r"(?:g?make(?:\[\d++\])?|ninja): (?:Entering directory [`'](.+)'|Leaving directory)"
     r"| (?:RUN|DEV|RERUN)  v\S++ (/.*)"  # vitest
-    r"|> (?:nx run (\S[^:\s]*+):|\S[^@\s]*+@\d\S*+ \S++ (/.*)|(\S[^@\s]*+)@\d\S*+ \S++$)"  # nx, pnpm, npm
+    r"|> (?:nx run (\S[^:\s]*+):|\S[^@\s]*+@\S*+ \S++ (/.*)|(\S[^@\s]*+)@\d\S*+ \S++$)"  # nx, pnpm, npm
     r"|([\w./@-]++) [\w:.-]++\$ "  # pnpm -r
     r"|just ([\w./-]+)/[\w-]++$"
 )
 _FAILED_IN = re.compile(r"npm (?:error|ERR!) path (/.*)")
+_ASKED_FOR = re.compile(r" (?:-[FCw]|--(?:filter|dir|cwd|prefix)|(?:--)?workspace)[ =]([\w@./-]++)(?!\S)")
+_MANAGER = re.compile(r"\b(?:p?npm|yarn)\b")
 _NAMED = 500
 _ROOT = re.compile(r"rootdir: ([^,]++)")
+
+
+def packages_asked_for(command: str) -> list[str]:
+    """The names or folders to which a package manager's command is confined, as in `pnpm --filter api test`."""
+    return _ASKED_FOR.findall(command.partition(" -- ")[0]) if _MANAGER.search(command) else []
 
 
 class Packages:

@@ -40,7 +40,7 @@ _HEADING = re.compile(r"\s{0,4}(?:\d{1,4}\) |Failure: |Error: (?=\S++$)|JUnit \w
 # What a test prints can come between its name and its verdict.
 _BEGUN = re.compile(r"(\d++/\d++ .+?\.\.\.)(?!OK|FAIL|SKIP)(.*)")
 _LONE_VERDICT = re.compile(r"(?:OK|FAIL)(?: \(\w++\))?$")
-_TOTALS = re.compile(r"(?:Ok|Pass(?:ed)?): ++\d++$")
+_NEXT_OR_TOTALS = re.compile(r" *+\d++/\d++ \S|(?:Ok|Pass(?:ed)?): ++\d++$")
 _KILLED = re.compile(r"killed by signal .*")
 _LIST = re.compile(r"\s*+Fail(?:ed|ing) \w++:$")
 _LIST_END = re.compile(r"\S|$")
@@ -84,7 +84,7 @@ def marked(output: Output) -> tuple[list[Finding], list[str]]:
         at, text, _ = marks[index]
         name, message = _name_and_message(_WHY_AVA.sub(r": \1", text))
         if name not in failures or not failures[name].frames:
-            body = until(_TOTALS, gaps[index if above else index + 1])
+            body = until(_NEXT_OR_TOTALS, gaps[index if above else index + 1])
             message = message or (begun[2] if (begun := _BEGUN.match(output.lines[at])) else "")
             killed = _KILLED.search(output.lines[at])
             message = message or gist(body) or (killed[0] if killed else "")

@@ -18,7 +18,7 @@ from pair.readers.excerpt import ending_of, excerpt_from
 from pair.readers.locate import Locator
 from pair.readers.merge import NOT_STARTED, report_on
 from pair.readers.numbers import measures_in
-from pair.readers.packages import Packages
+from pair.readers.packages import Packages, packages_asked_for
 from pair.readers.reading import Crash, Failure, Reading, Warned
 from pair.readers.report import Finding, Output, Report
 from pair.readers.signature import signature_of
@@ -101,7 +101,8 @@ def read_run(
         return [locator.place(frame, packages.at(found.at)) for frame in found.frames[:_FRAMES_PER_FAILURE]]
 
     reading = replace(reading, warnings=tuple(_located(warnings, locate, tidy)))
-    reading = replace(reading, packages=locator.folders(packages.named) if report.kind == "tests" else ())
+    if report.kind == "tests":
+        reading = replace(reading, packages=locator.folders(packages.named or packages_asked_for(command)))
     if not red:
         return reading
     if died := report.crash or crash.by_signal(exit_code):

@@ -283,7 +283,7 @@ def test_a_test_that_throws_under_ava_has_its_own_name_and_place(read):
 
 def test_the_command_that_meson_ran_is_not_why_it_failed(read):
     output = (
-        "1/2 x:good   OK     0.00s\n2/2 x:evil   FAIL   0.00s   killed by signal 6 SIGABRT\n"
-        ">>> MALLOC_PERTURB_=249 /b/bad\n\nOk:     1\nFail:   1\n"
+        "1/3 x:good   OK     0.00s\n2/3 x:evil   FAIL   0.00s   killed by signal 6 SIGABRT\n"
+        ">>> MALLOC_PERTURB_=249 /b/bad\n\n3/3 x:known   EXPECTEDFAIL   0.00s\n\nOk:     1\nFail:   1\n"
     )
     assert [one.message for one in read("meson test", 1, output).failures] == ["killed by signal 6 SIGABRT"]

@@ -15,6 +15,7 @@ from pair.models.work import touches_of
 from pair.privacy.private import is_private
 from pair.privacy.stored_commands import why_altered
 from pair.readers.one_shot import TestCommand, one_shot
+from pair.readers.packages import packages_asked_for
 from pair.workspace.file_names import SUFFIX_OF_TOOL, is_named_as_tests, is_source, kindred_suffixes, subject
 from pair.workspace.files import Files
 
@@ -51,10 +52,11 @@ async def changed_files(root: Path, saved: list[str]) -> list[str]:
 
 
 def is_for(command: TestCommand, file: str) -> bool:
-    """Whether the file is in the command's folder, and in its runner's language if that is known."""
+    """Whether the file is in the command's folder and packages, and in its runner's language if that is known."""
     suffix = SUFFIX_OF_TOOL.get(command.tool)
     is_kindred = suffix is None or suffix in kindred_suffixes(file)
-    return is_kindred and PurePosixPath(file).is_relative_to(command.works_in)
+    path, packages = PurePosixPath(file), {PurePosixPath(name).name for name in packages_asked_for(command.line)}
+    return is_kindred and path.is_relative_to(command.works_in) and bool(not packages or packages & set(path.parts))
 
 
 async def touched_tests(files: Files, changed: list[str], command: TestCommand) -> list[str]:

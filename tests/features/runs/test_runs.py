@@ -269,6 +269,7 @@ def test_a_namesake_that_passes_in_another_package_clears_nothing(story, red, gr
         ("cd api && jest", "", False),
         ("pnpm --filter api test", "> api@1.0.0 test\n", False),
         ("pnpm --filter web test", "> web@1.0.0 test\n", True),
+        ("npm test -w api", "> test\n", False),
         ("cd web && jest", "", True),
     ],
 )

@@ -80,3 +80,11 @@ def test_a_command_that_keeps_passing_is_offered(story, failing, passes, offers)
     for _ in range(passes):
         work.edit("cart.py", 1).save("cart.py").pytest(*failing)
     assert len(work.wait(minutes=3).play().said("/test on-save")) == offers
+
+
+def test_it_passes_over_a_command_for_another_package(story):
+    passed = "Test Suites: 1 passed, 1 total\nTests:  1 passed, 1 total\n"
+    day = story(files={"web/a.js": "let a;\n"}).open("nvim").open("chat")
+    day.run("yarn workspace @shop/web test", 0, passed).run("pnpm --filter api test", 0, passed)
+    [told] = day.edit("web/a.js", 1).save("web/a.js").say("/test").play().said("Running")
+    assert "`yarn workspace @shop/web test --watch=false" in told
