@@ -1,6 +1,7 @@
 """Real speech and real Whisper models, for the tests and the benchmark of `voice`. Both are kept in `.tools/speech`."""
 
 import json
+import os
 import shutil
 import tempfile
 import wave
@@ -10,9 +11,13 @@ from pathlib import Path
 import numpy as np
 from ctranslate2.specs.whisper_spec import WhisperSpec
 from huggingface_hub import hf_hub_download
-from piper import PiperVoice, SynthesisConfig
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
+
+# Piper runs on ONNX Runtime, which would report to Microsoft.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+from piper import PiperVoice, SynthesisConfig
 
 _KEPT = Path(__file__).parents[2] / ".tools/speech"
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
