@@ -6,7 +6,7 @@ The copy holds what the local branches and HEAD reach. So a commit that a rebase
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from datetime import datetime
 from functools import partial
@@ -33,7 +33,8 @@ _VALUES = ", ".join(f"json_extract(value, '$[{at}]')" for at in range(len(Commit
 _INSERT = f"""INSERT OR IGNORE INTO recall_commit (slot, project_id, {", ".join(CommitRow._fields)})
     SELECT last + 1 + key, :family, {_VALUES} FROM json_each(:rows),
         (SELECT coalesce(max(slot), :first) AS last FROM recall_commit WHERE slot BETWEEN :first AND :last)
-    WHERE json_extract(value, '$[1]') NOT IN (SELECT identity FROM recall_forgotten_commit WHERE project_id = :family)
+    WHERE NOT EXISTS (SELECT 1 FROM recall_forgotten_commit
+        WHERE project_id = :family AND identity IN (json_extract(value, '$[0]'), json_extract(value, '$[1]')))
     AND json_extract(value, '$[2]') > (SELECT history_from FROM recall_project WHERE project_id = :family)"""
 _DELETE = "DELETE FROM recall_commit WHERE project_id = :family AND hash IN (SELECT value FROM json_each(:rows))"
 
@@ -92,9 +93,17 @@ def _batches(items: list[T], size: int) -> Iterator[list[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-def forget_commits(connection: sqlite3.Connection, family: int, messages: Sequence[str], words: Sequence[str]) -> None:
-    """Forget for good the commits with the subject of one of `messages`, and those whose message holds `words`."""
-    subjects = json.dumps([message.partition("\n")[0] for message in messages])
+def forget_commits(
+    connection: sqlite3.Connection, family: int, messages: Mapping[str, str], words: Sequence[str]
+) -> None:
+    """Forget for good the commits with the subject of one of `messages`, and those whose message holds `words`.
+
+    `messages` are by hash, which keeps out a commit that has not been read yet.
+    """
+    connection.executemany(
+        "INSERT OR IGNORE INTO recall_forgotten_commit VALUES (?, ?)", [(family, one) for one in messages]
+    )
+    subjects = json.dumps([message.partition("\n")[0] for message in messages.values()])
     chosen = "project_id = ? AND (subject IN (SELECT value FROM json_each(?))"
     chosen += " OR instr(lower(subject || ' ' || replace(body, char(10), ' ')), lower(?))" * len(words) + ")"
     values = (family, subjects, *(" ".join(one.split()) for one in words))

@@ -66,7 +66,7 @@ def forget_entry(db: Db, entry: Entry) -> list[Entry]:
     _delete(db, [one for one in gone if one.session != HISTORY])
     # A word or two are in many a commit that has nothing to do with the entry.
     words = [entry.text] if entry.kind in (*KNOWLEDGE, "chat") and len(entry.text.split()) > 2 else []
-    forget_commits(connection_of(db), entry.project_id, [one.text for one in gone if one.kind == "commit"], words)
+    forget_commits(connection_of(db), entry.project_id, _commits_among(gone), words)
     if entry.kind == "goal":
         headed = (col(Entry.project_id) == entry.project_id) & (col(Entry.goal) == entry.text)
         db.exec(update(Entry).where(headed, col(Entry.session) == entry.session).values(goal=None))
@@ -78,7 +78,7 @@ def forget_session(db: Db, family: int, session: str) -> int:
     lines = lines_of(db, family, session)
     gone = _with_dependants(db, family, lines + [entry for entry in knowledge(db, family) if entry.session == session])
     _unlink(db, family, gone, [entry.text for entry in gone])
-    forget_commits(connection_of(db), family, [entry.text for entry in gone if entry.kind == "commit"], [])
+    forget_commits(connection_of(db), family, _commits_among(gone), [])
     if shelf := shelf_of(db, family, session):
         db.exec(delete(Entry).where(col(Entry.slot).between(*shelf_slots(shelf))))
     _delete(db, gone[len(lines) :])
@@ -145,3 +145,8 @@ def _delete(db: Db, entries: list[Entry]) -> None:
     for entry in entries:
         db.delete(entry)
     db.flush()
+
+
+def _commits_among(entries: list[Entry]) -> dict[str, str]:
+    """Their messages, by hash. One that was imported may have none."""
+    return {entry.commit or str(entry.slot): entry.text for entry in entries if entry.kind == "commit"}

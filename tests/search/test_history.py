@@ -119,6 +119,14 @@ def test_what_is_forgotten_leaves_the_file_and_does_not_come_back(history, proje
     assert b"zebra" not in stored
 
 
+def test_a_commit_that_is_forgotten_before_it_is_read_stays_out(history, project):
+    commit = history.commit("Mention aardvarks")
+    commit_index.forget_commits(connection_of(project.db), project.family, {commit: "Mention aardvarks"}, [])
+    project.db.commit()
+    history.read()
+    assert project.find("aardvarks") == []
+
+
 def test_a_forgotten_project_keeps_its_old_commits_out_until_they_are_asked_for(history, project):
     history.commit("Old pricing")
     history.read()

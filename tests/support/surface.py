@@ -214,6 +214,8 @@ class _Surface(defaultdict):
         for parameter in command.params:
             is_option = isinstance(parameter, click.Option)
             kinds = {*map(json.dumps, getattr(parameter.type, "choices", ()))} or {parameter.type.name.split()[0]}
+            # A path that may be `-` takes all that a file does.
+            kinds |= {"filename"} if kinds == {"path"} and parameter.type.allow_dash else set()
             for spelling in parameter.opts if is_option else [parameter.name.upper()]:
                 self[f"{name} {spelling}"] = kinds | ({REQUIRED} if parameter.required else set())
         context = click.Context(command)

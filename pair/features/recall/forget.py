@@ -40,7 +40,7 @@ def _entries_gone(db: Db, family: int, gone: Sequence[Entry]) -> list[Strike]:
 
 def _erase(db: Db, going: SessionRows) -> Copies:
     """The session's commits leave the history that recall has read, also if the session was never indexed."""
-    subjects = [commit.subject for commit in commits_of(db, [going.session.id])]
+    subjects = {commit.hash: commit.subject for commit in commits_of(db, [going.session.id])}
     forget_commits(connection_of(db), family_of(db, going.session.project_id), subjects, [])
     return Copies()
 
