@@ -2,7 +2,7 @@
 
 from pair import events
 from pair.engine.routes import Routes
-from pair.engine.speech import announcing_surface, command_prefix, from_editor, reply, root_of, say
+from pair.engine.speech import announcing_surface, from_editor, reply, root_of, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.meetings.events import AudioUnwanted
@@ -27,6 +27,9 @@ from pair.models.message import unanswered
 from pair.models.session import live_session
 from pair.workspace.files import Files
 
+# In Neovim, each line about a listening takes the place of the one before.
+_TOPIC = "listen"
+
 routes = Routes()
 
 
@@ -50,7 +53,7 @@ def time_out(listening: Listening, turn: Turn) -> None:
 
 
 def _tell(turn: Turn, listening: Listening, text: str, kind: str = "say") -> None:
-    say(turn, listening.project_id, text, kind, listening.surface)
+    say(turn, listening.project_id, text, kind, listening.surface, topic=_TOPIC)
 
 
 def switch_on(turn: Turn, project: int, meeting: int | None) -> None:
@@ -78,7 +81,7 @@ def listen(turn: Turn, project: int, argument: str) -> None:
     if not any(LISTENING.fire(turn, listening, "stop") for listening in listenings_of(turn.db, project)):
         switch_on(turn, project, None)
         if from_editor(turn):
-            reply(turn, project, f"Listening. A pause or {command_prefix(turn)}listen asks it, and Esc drops it.")
+            reply(turn, project, "Listening. A pause or :Pair listen asks it, and Esc drops it.", topic=_TOPIC)
 
 
 def still_open(turn: Turn, event: AboutListening) -> Listening | None:
@@ -124,7 +127,7 @@ def _ask(turn: Turn, project: int, question: str) -> None:
         )
         return
     if from_editor(turn):
-        reply(turn, project, f"Heard: {question}")
+        reply(turn, project, f"Heard: {question}", topic=_TOPIC)
     turn.emit(events.Activity(project))
     turn.emit(events.Spoke(project, question))
     turn.emit(events.Asked(project, question))
