@@ -8,11 +8,14 @@ from pair.engine.contract.forget import Copies, Forget, SessionRows
 from pair.events import Event
 from pair.features.races.events import RaceStopAsked
 from pair.models.database import Db
+from pair.models.entry import connection_of
+from pair.models.knowledge import family_of
 from pair.models.machine import Row
 from pair.models.race import Race
 from pair.models.session import Session
 from pair.models.setting import Settings
 from pair.models.task import Task
+from pair.search.commit_index import forget_commits
 
 
 def _rows(db: Db, session: Session) -> list[Row]:
@@ -33,6 +36,9 @@ def _erase(db: Db, going: SessionRows) -> Copies:
     races = going.of(Race)
     setups = col(Settings.setup).in_([race.terms.setup for race in races])
     db.exec(update(Settings).where(col(Settings.project_id) == going.session.project_id, setups).values(setup=""))
+    # A winner's commit has the race's title, and need not be among the session's own.
+    titles = {race.commit: race.terms.title for race in races if race.commit}
+    forget_commits(connection_of(db), family_of(db, going.session.project_id), titles, [])
     return Copies([text for race in races for text in (race.terms.goal, f"Check: `{race.terms.check}`")])
 
 
