@@ -6,8 +6,10 @@ class Sessions:
         self._life = life
         self._worked, self._edited = set(), set()
         self._last_message = {}
+        self._just_heard = False
 
     def stepped(self):
+        self._just_heard = False
         crowded = self._life.rows(
             "SELECT project_id, group_concat(id) FROM session WHERE state IN ('open', 'active', 'idle')"
             " GROUP BY project_id HAVING count(*) > 1"
@@ -25,6 +27,10 @@ class Sessions:
     def moved(self, project, move):
         # The user's yes to these may take effect some time after they gave it.
         if (move.machine, move.dest) in (("suggestion", "accepted"), ("race", "briefing"), ("race", "merging")):
+            self._worked.add(self._life.live_session(project))
+        # A spoken question is asked in the step in which its words come.
+        self._just_heard |= (move.machine, move.dest) == ("listening", "heard")
+        if self._just_heard and (move.machine, move.source) == ("answer", None):
             self._worked.add(self._life.live_session(project))
         if (move.machine, move.dest) == ("session", "noted"):
             committed = self._life.value('SELECT count(*) FROM "commit" WHERE session_id = ?', move.row_id)
