@@ -124,6 +124,16 @@ def _touches(hunk: Hunk, line: int) -> bool:
     return hunk.first - _NEAR_LINES <= line <= hunk.first + max(hunk.removed - 1, 0) + _NEAR_LINES
 
 
+@routes.on(events.Landed)
+def take_down_outdated(turn: Turn, event: events.Landed) -> None:
+    """A remark on a failure that has passed since leaves the buffer, and counts for nothing."""
+    for remark in recent_remarks(turn.db, event.project, turn.now):
+        if remark.state == "waiting":
+            cause = turn.live.features.cause_of(turn.db.get_one(Moment, remark.moment_id))
+            if not cause.still_holds(turn.db, event.project):
+                REMARK.fire(turn, remark, "see")
+
+
 @routes.on(events.Rated)
 def take_verdict(turn: Turn, event: events.Rated) -> None:
     REMARK.fire(turn, _remark(turn, event.project, event.remark), event.verdict)

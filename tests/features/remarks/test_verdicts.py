@@ -132,3 +132,10 @@ def test_a_morning_of_remarks(story, snapshot):
     played = day.say("/remarks").say("/tuning").say("/today").say("/stats").say("/end").play()
     assert played.said("1 of my 3 remarks was noise, about repeated_error: I'll keep quieter there; 1 got no answer.")
     assert played.timeline == snapshot
+
+
+def test_a_remark_on_a_failure_leaves_the_buffer_when_the_test_passes(story):
+    day = story().open("nvim").open("chat").move("src/ws.py", 1).pytest("test_wake", hidden=True).wait(seconds=20)
+    played = day.pytest().play()
+    assert played.said("failed while you looked elsewhere", "nvim")
+    assert [verdict["state"] for verdict in played.received("verdict")] == ["seen"]
