@@ -13,8 +13,6 @@ from pair.git.nested import is_nested
 from pair.git.project import locate
 from pair.jobs.command_output import read_as_event
 from pair.jobs.tested_code import unsettled_in, with_tested_code
-from pair.models.run import recent_runs
-from pair.models.session import live_session
 from pair.readers.cycles import Cycle, Watcher, files_run, may_keep_running
 from pair.readers.programs import is_own
 from pair.readers.read import INTERRUPTED
@@ -39,21 +37,26 @@ class CommandTracker:
         self._engine = engine
         self._live = live
         self._followed: dict[tuple[str, Path], _Followed] = {}
+        # By shell, the command that began there in a project that is in use, and whose output has not been seen yet.
+        self._just_begun: dict[str, tuple[str, Path]] = {}
 
     def started(self, shell: str, command: str, cwd: Path) -> None:
         self.gone(shell)
         self._followed.pop((command, cwd), None)
         # `pair run` announces the command that it wraps, and an editor is a client in its own right.
         if not is_own(command) and (project := self.project_of(cwd)):
+            self._just_begun[shell] = command, cwd
             self._mark(project, shell, running=True)
 
     async def printed(self, output: OutputSoFar) -> None:
         """Store each cycle that has ended in the output of a command that is still running."""
+        key = output.command, output.cwd
+        has_past = key not in self._followed and key not in self._just_begun.values()
+        self._just_begun = {shell: begun for shell, begun in self._just_begun.items() if begun != key}
         project = self.project_of(output.cwd) if may_keep_running(output.command) else None
         if project is None:
+            self._followed.pop(key, None)
             return
-        key = output.command, output.cwd
-        is_taken_over = key not in self._followed and self._has_cycles(project, output.command)
         # Put last again, so that the one that has been silent longest makes room.
         followed = self._followed.pop(key) if key in self._followed else _Followed(Watcher(output.command))
         self._followed[key] = followed
@@ -65,20 +68,14 @@ class CommandTracker:
             text = since_typed(output.text, output.command) if output.in_shell else output.text
             cwd = Path(os.path.realpath(output.cwd))
             cycles = followed.watcher.new_cycles(text)
-            if is_taken_over:
-                # An earlier daemon has stored the older ones, and they would pass for news.
+            if has_past:
+                # The older ones came under an earlier daemon or between sessions, and would pass for news.
                 cycles = list({cycle.task: cycle for cycle in cycles}.values())
             return [_read_cycle(project, root, cwd, output.command, cycle, private) for cycle in cycles]
 
         for ran in filter(None, await asyncio.to_thread(read)):
             followed.last = ran
             self._engine.handle(await self._with_code(replace(ran, hidden=output.hidden)))
-
-    def _has_cycles(self, project: int, command: str) -> bool:
-        with self._engine.reading() as db:
-            session = live_session(db, project)
-            runs = recent_runs(db, session.id) if session else []
-            return any(run.route == "watch" and run.command.startswith(command) for run in runs)
 
     async def ended(self, run: CommandEnded, route: str, store: Callable[[Ran], object]) -> None:
         """Stored or not, the command no longer runs. One without an exit code is not stored.
@@ -121,6 +118,7 @@ class CommandTracker:
 
     def gone(self, shell: str) -> None:
         """Whatever that shell was running, it no longer holds a session."""
+        self._just_begun.pop(shell, None)
         for project in [project for project, state in self._live.projects.items() if shell in state.running]:
             self._mark(project, shell, running=False)
 

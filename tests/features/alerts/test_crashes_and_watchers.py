@@ -117,3 +117,11 @@ def test_a_new_daemon_does_not_take_a_watchers_old_cycles_for_new(day):
     day.edit("src/ws.py", 3).cycle(pytest_output(["test_a"])).cycle(pytest_output(["test_a"])).cycle(pytest_output())
     played = day.restart().wait(seconds=30).cycle(pytest_output()).wait(minutes=3).play()
     assert played.rows("SELECT result FROM run") == [("red",), ("red",), ("green",), ("green",)]
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_what_a_watcher_printed_between_sessions_is_no_news_in_the_next(day, restarts):
+    day.edit("src/ws.py", 3).cycle(pytest_output()).close("nvim").close("chat").wait(minutes=5)
+    day.cycle(pytest_output(["test_a"])).cycle(pytest_output(["test_b"]))
+    played = (day.restart() if restarts else day).open("nvim").cycle(pytest_output()).wait(minutes=1).play()
+    assert played.rows("SELECT session_id, result FROM run") == [(1, "green"), (2, "green")]
