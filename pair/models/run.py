@@ -147,7 +147,7 @@ def user_test_commands(db: Db, project: int) -> list[tuple[str, str]]:
 
 def user_test_runs(db: Db, project: int) -> list[Run]:
     """The latest run of each test command that the user has started, a watcher's too. Newest first."""
-    theirs = Run.project_id == project, Run.kind == "tests", col(Run.route).not_in((*OWN_ROUTES, "neotest"))
+    theirs = Run.project_id == project, Run.kind == "tests", col(Run.route).not_in((*OWN_ROUTES, "neotest", "agent"))
     latest = select(Run.id, Run.command, Run.folder).where(*theirs, Run.tool != "").order_by(col(Run.id).desc())
     ids = {(command, folder): id_ for id_, command, folder in db.exec(latest.limit(_TEST_RUNS)).all()[::-1]}
     return [db.get_one(Run, id_) for id_ in sorted(ids.values(), reverse=True)[:_RECENT_RUNS]]

@@ -15,11 +15,12 @@ from pair.errors import PairError
 from pair.features.investigations.jobs import ClearAway, Investigate, Investigated
 from pair.features.investigations.rerunning import only_checks, reads_as_command
 from pair.features.remarks.events import GateCheck
+from pair.features.runs.rerun import without_watcher
 from pair.features.suggestions.events import Suggested
 from pair.features.suggestions.withheld_secrets import as_written, for_storing
 from pair.features.tasks.events import TaskAsked, TaskBlocked, TaskFinished, job_key
 from pair.git.worktrees import folder_for
-from pair.models.run import Check, checks_of, shell_of
+from pair.models.run import Check, Run, checks_of, shell_of
 from pair.models.session import latest_session
 from pair.models.setting import settings_of
 from pair.models.task import Task, latest_tasks, unfinished_tasks
@@ -152,6 +153,8 @@ def _subject(turn: Turn, project: int, what: str) -> _Subject:
 
 def _ask(turn: Turn, project: int, subject: _Subject, authority: str) -> None:
     (command, folder), check = subject.invocation, subject.check
+    if check and (once := without_watcher(turn.db, check)):
+        command = once.on([])
     if reason := why_altered(command):
         raise PairError(f"Its command {reason}")
     test = (check.key, check.name, check.place, check.message) if check and check.kind == "test" else None
@@ -159,7 +162,9 @@ def _ask(turn: Turn, project: int, subject: _Subject, authority: str) -> None:
         other = task.read(Params) if task.kind == _KIND else None
         if other and (other.subject, other.command) == (subject.name, command):
             raise PairError(f"Task {task.number} is on that already. /cancel {task.number} stops it.")
-    asks = check is not None and not only_checks(command, was_read_as_tests=bool(test))
+    run = turn.db.get(Run, check.run_id) if check and check.run_id else None
+    is_only_an_agents = run is not None and bool(run.author) and shell_of(turn.db, project, command) is None
+    asks = check is not None and (is_only_an_agents or not only_checks(command, was_read_as_tests=bool(test)))
     params = Params(command, folder, test, typed=check is None, asks=asks, subject=subject.name)
     number = Task.next_number(turn.db, project)
     turn.emit(events.Activity(project))

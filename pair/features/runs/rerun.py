@@ -12,12 +12,15 @@ from pair.engine.routes import Routes
 from pair.engine.speech import announce, on_wire, root_of, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
+from pair.features.runs.touched_tests import command_of
 from pair.jobs.call import Call
 from pair.jobs.command_output import read_as_event
+from pair.models.database import Db
 from pair.models.run import Check, Run, red_checks, shell_of
 from pair.models.session import last_worked, live_session
 from pair.privacy.stored_commands import why_altered
 from pair.processes.command_line import shell
+from pair.readers.one_shot import TestCommand
 from pair.readers.scope import Invocation
 
 _SECONDS = 900
@@ -54,10 +57,23 @@ def _chosen(turn: Turn, project: int, argument: str) -> Check:
     raise PairError("Say /rerun alone, for the latest command that fails." if red else "Nothing is red.")
 
 
+def without_watcher(db: Db, check: Check) -> TestCommand | None:
+    """If it failed under a watcher, which never ends, the command that runs its tests once."""
+    run = db.get(Run, check.run_id) if check.run_id else None
+    if run is None or run.route != "watch":
+        return None
+    if command := command_of(run):
+        return command
+    raise PairError(f"`{check.command}` keeps running, and Pair cannot make it run just once.")
+
+
 @routes.command("rerun")
 def rerun(turn: Turn, project: int, argument: str) -> None:
     """Run the command that fails again, in the shell and the folder that you typed it in."""
     check = _chosen(turn, project, argument)
+    if once := without_watcher(turn.db, check):
+        start_run(turn, project, Invocation(once.on([]), once.folder), once.shell)
+        return
     typed_in = shell_of(turn.db, project, check.command)
     run = turn.db.get(Run, check.run_id) if check.run_id else None
     if typed_in is None and run and run.route in ("rerun", "save"):
