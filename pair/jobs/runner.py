@@ -75,6 +75,9 @@ class Runner:
         return bool(self._working())
 
     def start(self, start: Start) -> None:
+        # A timer that was already due may still fire. The next daemon takes up the work, as after a kill.
+        if self._is_closing:
+            return
         self.cancel(start.key)
         task = asyncio.create_task(self._run(start), name=start.key)
         self._keyed[start.key], self._tasks[task] = task, start

@@ -175,8 +175,8 @@ def _key(remedy: Remedy) -> str:
 
 @routes.on(Compared)
 def offer(turn: Turn, event: Compared) -> None:
-    cause = Returned(check=event.check, remedy=event.remedy)
-    if turn.db.get_one(Session, event.session).state not in LIVE or not cause.still_holds(turn.db, event.project):
+    cause, session = Returned(check=event.check, remedy=event.remedy), turn.db.get(Session, event.session)
+    if session is None or session.state not in LIVE or not cause.still_holds(turn.db, event.project):
         return
     check, remedy = turn.db.get_one(Check, event.check), turn.db.get_one(Remedy, event.remedy)
     # A compiler has the same words for many slips. With the old fix in place, this is another one.

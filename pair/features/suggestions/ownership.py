@@ -115,9 +115,8 @@ def reread_closed_files(turn: Turn, event: events.InSession) -> None:
     if isinstance(event, events.RunStored) and (event.ran.reading.kind != "other" or is_trivial(event.ran.command)):
         return
     if marked := marks_of_closed_files(turn, project):
-        turn.start(
-            f"marks:{project}", project, Call(partial(reread_marks, project, files_of(turn, project), marked), "change")
-        )
+        job = Call(partial(reread_marks, project, files_of(turn, project), marked), "change")
+        turn.start(f"reread:{project}", project, job)
 
 
 @routes.on(MarksReread)
