@@ -16,6 +16,13 @@ class Deed:
     is_work: bool = False
     # The config that the user is saving.
     config: dict | None = None
+    # The coding agent whose deed it is, and whether Pair may take it for the user's at first.
+    agent: str = ""
+    may_be_users: bool = False
+    # A command that ran once, however many routes saw it.
+    ran: str = ""
+    # The code that it put into a file.
+    wrote: str = ""
 
     def says(self, *openings):
         return any(f"{command} ".startswith(f"{opening} ") for command in self.commands for opening in openings)
@@ -44,6 +51,8 @@ class Page:
     taken: set = field(default_factory=set)
     proved: set = field(default_factory=set)
     has_searched: bool = False
+    # The triggers that the user has given cause for.
+    grounds: set = field(default_factory=set)
 
 
 class Diary:
@@ -66,9 +75,10 @@ class Diary:
 
     @contextmanager
     def seeing(self, project, command, code, failing):
-        """While Pair is told of a run. Between sessions it does not look, so such a run is no fact."""
+        """While Pair is told of a run. One between sessions that starts none is no fact."""
         runs, session = self.of(project).runs, self._life.live_session(project)
         runs.append(Run(session or 0, command, code, frozenset(failing)))
         yield
-        if session is None or session != self._life.live_session(project):
-            runs.pop()
+        run = runs.pop()
+        if session := self._life.live_session(project):
+            runs.append(run._replace(session=session))

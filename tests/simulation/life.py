@@ -17,12 +17,15 @@ import time_machine
 
 from tests.simulation.coverage import Coverage
 from tests.simulation.diary import Diary
+from tests.simulation.invariants.agents import Agents
 from tests.simulation.invariants.authority import Authority
 from tests.simulation.invariants.caches import Caches
+from tests.simulation.invariants.forgetting import Forgetting
 from tests.simulation.invariants.notes import Notes
 from tests.simulation.invariants.plans import Plans
 from tests.simulation.invariants.privacy import Privacy
 from tests.simulation.invariants.remarks import Remarks
+from tests.simulation.invariants.runs import Runs
 from tests.simulation.invariants.sessions import Sessions
 from tests.simulation.invariants.waiting import Waiting
 from tests.simulation.user.days import live
@@ -59,7 +62,7 @@ class Life:
         self.calendar = []
         self.next_step = asyncio.Event()
         self.diary, self.coverage, self.privacy = Diary(self), Coverage(), Privacy(self)
-        kinds = Sessions, Notes, Plans, Remarks, Authority, Waiting, Caches
+        kinds = Sessions, Notes, Plans, Remarks, Authority, Waiting, Caches, Agents, Runs, Forgetting
         self._invariants = [self.privacy, *(kind(self) for kind in kinds)]
 
     def run(self, script=live):

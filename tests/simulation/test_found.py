@@ -4,13 +4,18 @@ import asyncio
 
 import pytest
 
+from pair.engine.effects import Start
 from pair.features.debrief.jobs import NoteWorded
+from pair.features.hindsight.seen_before import Compared
 from pair.features.pickup.trail import TrailRead
 from pair.features.races import events as races
 from pair.features.suggestions.jobs import PiecesUndone
+from pair.jobs.call import Call
 from pair.replay.clients import ScriptedEditor
 from tests.simulation.scripted import hearing, lived
+from tests.simulation.user import debugging, delegating
 from tests.simulation.user.clients import Editor
+from tests.simulation.user.days import restart
 from tests.simulation.world import stand_ins
 from tests.simulation.world.model import Model
 
@@ -129,3 +134,61 @@ def test_an_undo_whose_neovim_has_closed_meanwhile_says_what_stays(monkeypatch):
         assert user.sees("suggestion", "state") == ["accepted"]
 
     holds(script, has_model=True)
+
+
+@pytest.mark.parametrize("command", ["/rerun", "/investigate"])
+def test_what_failed_under_a_watcher_is_run_once_without_it(command):
+    async def script(user):
+        user.project.failing = {"test_total"}
+        await delegating.cycle(user)
+        await user.say(command)
+        assert user.sees("message", "id", "instr(text, '`pytest`')")
+
+    holds(script)
+
+
+def test_an_agents_test_command_is_not_taken_for_the_users():
+    async def script(user):
+        user.project.failing = {"test_total"}
+        await delegating.agent_runs(user, "claude", "hook")
+        await user.say("/test all")
+        assert user.sees("message", "id", "instr(text, 'Pair knows no test command')")
+        await user.say("/investigate")
+        assert user.sees("task", "state") == ["blocked"]
+
+    holds(script)
+
+
+def test_marks_on_tests_and_on_unread_lines_do_not_cancel_each_others_jobs():
+    async def script(user):
+        await delegating.agent_edits(user, "claude", "src/billing.py", line=1)
+        await user.move("tests/test_ws.py", 1)
+        await user.run("pytest -q")
+        drawing = [task for task in asyncio.all_tasks() if task.get_name() == "marks:1" and not task.cancelling()]
+        await user.run("./format.sh")
+        assert drawing
+        assert not any(task.cancelling() for task in drawing)
+
+    holds(script)
+
+
+def test_a_comparison_for_a_forgotten_session_is_dropped():
+    async def script(user):
+        await debugging.run_with(user, {"test_total"})
+        user.life.diary.has_forgotten = True
+        await user.say("/forget session --yes")
+        user.life.daemon.service.engine.handle(Compared(user.life.project(1).id, 1, 1, 1, True))
+
+    holds(script)
+
+
+def test_a_daemon_that_is_stopping_starts_no_job():
+    async def script(user):
+        runner = user.life.daemon.service.runner
+        await user.edit("src/ws.py", 1, "a = 1")
+        await runner.close()
+        runner.start(Start("late", 1, Call(lambda: None), None, None))
+        assert not runner.busy
+        await restart(user, 0)
+
+    holds(script)

@@ -9,10 +9,16 @@ from pair import events
 from pair.daemon.gateway import Gateway
 from pair.engine.effects import Arm, Job
 from pair.engine.lifecycle import Lifecycle
+from pair.features.agents import handlers as agents
+from pair.features.agents.events import AgentHeard, AgentStopped
+from pair.features.hindsight import forget as hindsight
+from pair.features.marks import results as marks
 from pair.features.partner import approvals as approval
 from pair.features.plans.steps import set_steps
+from pair.features.recall import forget as recall_forget
 from pair.features.recall import handlers as recall
 from pair.features.remarks.tuning import Budget
+from pair.features.runs import handlers as runs
 from pair.features.runs import reports as run_facts
 from pair.features.sessions import handlers as session
 from pair.features.sessions.events import Rested
@@ -23,10 +29,13 @@ from pair.models.session import Session
 from pair.models.setting import Settings
 from pair.presence import Presence
 from pair.privacy import cleaning
+from pair.readers import numbers
+from pair.search import commit_reading, deleting
 from tests.simulation.scripted import hearing, lived
+from tests.simulation.user import debugging, delegating
 from tests.simulation.user.days import wait
 from tests.simulation.world import model
-from tests.simulation.world.project import SECRET
+from tests.simulation.world.project import SECRET, TEST_FILE
 
 
 async def work(user):
@@ -74,6 +83,91 @@ async def search(user):
 
 async def scout(user):
     await user.say("/scout what does it print?")
+
+
+async def delegate(user):
+    user.project.failing = {"test_total"}
+    await delegating.agent_runs(user, "claude", "terminal")
+    for _ in range(3):
+        await debugging.run_with(user, {"test_backoff"})
+    await delegating.agent_says(user, "claude", "prompt")
+    await asyncio.sleep(100)
+    await delegating.agent_says(user, "claude", "stop")
+    await wait(user, 1)
+
+
+async def mend(user):
+    await user.move(TEST_FILE, 1)
+    await delegating.agent_edits(user, "claude", "src/ws.py", line=1)
+    await user.say("/new")
+    await asyncio.sleep(5)
+    await debugging.run_with(user, {"test_total"})
+    await debugging.change(user, 1, user.new_line())
+    await debugging.run_with(user, set())
+    await forget_the_first_session(user)
+
+
+async def commit(user):
+    await user.edit("src/ws.py", 1, "a = 1")
+    for subject in ("Retry twice", f"Set {SECRET}"):
+        await asyncio.sleep(5)
+        user.project.git.commit(subject)
+        await user.change_on_disk("commit", subject)
+        user.life.diary.of(user.project).commits.append(subject)
+        await asyncio.sleep(5)
+        await user.say("/new")
+    await forget_the_first_session(user)
+
+
+async def forget_the_first_session(user):
+    await asyncio.sleep(5)
+    user.life.diary.has_forgotten = True
+    await user.say("/forget session 1 --yes")
+
+
+async def measure(user):
+    await debugging.SLIPS["number_moved"](user, is_real=False)
+
+
+def agents_are_talked_over(monkeypatch):
+    monkeypatch.setattr(agents.QuietWhileAgentsWork, "holds_back", lambda *_: None)
+
+
+def an_agent_is_activity(monkeypatch):
+    hearing(monkeypatch, AgentHeard, lambda turn, event: turn.emit(events.Activity(event.project)))
+
+
+def a_stop_is_overheard(monkeypatch):
+    working = agents._working
+    monkeypatch.setattr(
+        agents, "_working", lambda turn, event: None if isinstance(event, AgentStopped) else working(turn, event)
+    )
+
+
+def each_sighting_counts(monkeypatch):
+    monkeypatch.setattr(runs, "_is_new_sighting", lambda *_: True)
+
+
+def every_mark_is_green(monkeypatch):
+    mark = marks.Mark
+    monkeypatch.setattr(marks, "Mark", lambda line, result, neotest: mark(line, "passed", neotest))
+
+
+def an_agents_lines_are_kept(monkeypatch):
+    monkeypatch.setattr(hindsight, "turns_of", lambda db, sessions: [])
+
+
+def forgotten_commits_stay(monkeypatch):
+    for module in (deleting, recall_forget):
+        monkeypatch.setattr(module, "forget_commits", lambda *_: None)
+
+
+def history_is_not_masked(monkeypatch):
+    monkeypatch.setattr(commit_reading, "cleaned", lambda text: text)
+
+
+def noise_is_a_move(monkeypatch):
+    monkeypatch.setattr(numbers, "_NEWS", 0.01)
 
 
 def a_second_session(monkeypatch):
@@ -194,6 +288,15 @@ SABOTAGE = [
     ("active time adds up", work, time_is_inflated),
     ("a note has its form", work, a_note_is_padded),
     ("a message comes once, in order", look, messages_come_twice),
+    ("silence while an agent works", delegate, agents_are_talked_over),
+    ("only the user's time is active", delegate, an_agent_is_activity),
+    ("an agent's turn ends", delegate, a_stop_is_overheard),
+    ("a run counts once", delegate, each_sighting_counts),
+    ("a mark is the last result", mend, every_mark_is_green),
+    ("what is forgotten is gone", mend, an_agents_lines_are_kept),
+    ("what is forgotten is gone", commit, forgotten_commits_stay),
+    ("no secret is kept", commit, history_is_not_masked),
+    ("no remark without grounds", measure, noise_is_a_move),
 ]
 
 

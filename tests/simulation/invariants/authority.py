@@ -3,6 +3,8 @@
 import json
 from collections import Counter, defaultdict
 
+from tests.simulation.user.delegating import AGENTS_TESTS
+
 _NAME = "nothing runs without authority"
 # The moves that only these commands may make.
 _ONLY_BY = {
@@ -13,13 +15,13 @@ _ONLY_BY = {
 }
 _ASKED_BY = {"investigation": "investigate", "gen": "gen", "routine": "routine run", "race": "race yes"}
 _WRITTEN_BY = {"KeepFile": "keep", "UndoPieces": "undo", "ReadyChange": "accept"}
-_CHECKS = ("pytest -q", "make lint", "make check")
+_CHECKS = ("pytest -q", "make lint", "make check", "pytest")
 
 
 class Authority:
     def __init__(self, life):
         self._life = life
-        self._scouting, self._driving, self._undoing = set(), set(), set()
+        self._scouting, self._driving, self._undoing, self._tidying = set(), set(), set(), set()
         # By project, the command that Pair last asked about, and those to which the user said yes.
         self._asked, self._allowed = {}, defaultdict(list)
         # The projects in which the user has asked for tests, and for tests on save.
@@ -38,12 +40,14 @@ class Authority:
             self._testing.add(project)
         if deed.says("test on-save"):
             self._testing_on_save.add(project)
+        if deed.says("leftover"):
+            self._tidying.add(project)
         if deed.says("undo"):
             self._undoing.add(project)
         if deed.says("yes") and deed.client != "cli":
             self._allowed[project].append(self._asked.pop(project, None))
         if deed.kind == "restart":
-            for granted in (self._driving, self._undoing, self._allowed, self._accepted_changes):
+            for granted in (self._driving, self._undoing, self._tidying, self._allowed, self._accepted_changes):
                 granted.clear()
         if deed.says("race stop"):
             self._agreed_races.discard(self._latest_race(project))
@@ -119,6 +123,10 @@ class Authority:
             life.require(doing and doing.kind == "save", _NAME, "tests on save, with no save")
         if command := _WRITTEN_BY.get(name):
             is_told = life.diary.is_saying(project, command) or (doing and doing.kind == command)
+            if name == "ReadyChange" and project in self._tidying:
+                is_told = (
+                    is_told or life.value("SELECT origin FROM suggestion WHERE id = ?", job.suggestion) == "leftover"
+                )
             life.require(is_told or (name == "ReadyChange" and self._drives(project)), _NAME, f"{name} unasked")
             if is_told and name == "ReadyChange":
                 self._accepted_changes.add(job.suggestion)
@@ -147,9 +155,8 @@ class Authority:
                 may = "pytest" in command and any(run.command == command for run in page.runs)
             case _:
                 may = False
-        life.require(
-            may and not command.startswith(("sudo", "git push")), _NAME, f"{type(job).__name__} runs `{command}`"
-        )
+        may = may and not command.startswith(("sudo", "git push", AGENTS_TESTS))
+        life.require(may, _NAME, f"{type(job).__name__} runs `{command}`")
 
     def received(self, client, message):
         if message["type"] == "apply":

@@ -50,7 +50,7 @@ class Notes:
             for fact in cited:
                 is_true = "[forgotten]" in fact["subject"] or self._happened(project, session, fact)
                 require(is_true, "no ✓ without a fact", f"`{shown}` cites {fact}, which is not done")
-            known = " ".join(f"{fact['subject']} {fact['detail']}" for fact in cited).lower()
+            known = " ".join(f"{fact['subject']} {fact['detail']} {fact['place']}" for fact in cited).lower()
             added = [name for name in _NAMES.findall(shown.lower()) if name not in known]
             require(not added, "no ✓ without a fact", f"`{shown}` adds {added} to {cited}")
 
@@ -66,6 +66,8 @@ class Notes:
             case "number" if subject.startswith("Failing tests went from"):
                 now = [run.failing for run in page.runs if run.session <= session and run.failing]
                 return any(earlier - later for earlier in now for later in now)
+            case "number" if fact["detail"] == "make bench":
+                return "number_moved" in page.grounds
             case "number":
                 return bool(page.proved)
             case "race":
@@ -78,6 +80,10 @@ class Notes:
                 return subject in page.taken
             case "changed":
                 return subject in page.touched
+            case "change":
+                return fact["change"]["file"] in page.touched | page.taken
+            case "loose_end_closed":
+                return "leftover" in page.grounds
             case "ran":
                 codes = {bool(run.exit) for run in page.runs if run.session == session and _alike(run.command, subject)}
                 return (fact["detail"] == "failed") in codes

@@ -13,6 +13,11 @@ class Privacy:
         if statement.startswith(("INSERT", "UPDATE")) and (SECRET_VALUE in statement or PRIVATE_WORD in statement):
             self._life.require(False, "no secret is kept", statement[:1500])
 
+    def ended(self):
+        """Jobs write git's history on a connection of their own."""
+        for row in self._life.rows("SELECT * FROM recall_commit"):
+            self._life.require(SECRET_VALUE not in str(row), "no secret is kept", row)
+
     def said(self, project, message):
         self._stays_in(project, message.text)
 

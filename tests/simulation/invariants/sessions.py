@@ -1,5 +1,7 @@
 """One live session a project, no note without work, and no active time out of thin air."""
 
+from pair.features.runs.rerun import run_again
+
 
 class Sessions:
     def __init__(self, life):
@@ -7,6 +9,8 @@ class Sessions:
         self._worked, self._edited = set(), set()
         self._last_message = {}
         self._just_heard = False
+        # By session, the files as it found them, and those sessions that left them so.
+        self._found, self._in_vain = {}, set()
 
     def stepped(self):
         self._just_heard = False
@@ -24,6 +28,11 @@ class Sessions:
             self._life.require(session, "work gets its note", "an edit opened no session")
             self._edited.add(session)
 
+    def started(self, project, job):
+        """`/test` and `/rerun` are work once their command runs. `Authority` checks that it was asked for."""
+        if getattr(getattr(job, "work", None), "func", None) is run_again:
+            self._worked.add(self._life.live_session(project))
+
     def moved(self, project, move):
         # The user's yes to these may take effect some time after they gave it.
         if (move.machine, move.dest) in (("suggestion", "accepted"), ("race", "briefing"), ("race", "merging")):
@@ -32,6 +41,10 @@ class Sessions:
         self._just_heard |= (move.machine, move.dest) == ("listening", "heard")
         if self._just_heard and (move.machine, move.source) == ("answer", None):
             self._worked.add(self._life.live_session(project))
+        if (move.machine, move.dest) == ("session", "open"):
+            self._found[move.row_id] = project.git.on_disk()
+        if (move.machine, move.dest) == ("session", "ending") and self._found[move.row_id] == project.git.on_disk():
+            self._in_vain.add(move.row_id)
         if (move.machine, move.dest) == ("session", "noted"):
             committed = self._life.value('SELECT count(*) FROM "commit" WHERE session_id = ?', move.row_id)
             has_work = move.row_id in self._worked or (committed and self._life.diary.of(project).commits)
@@ -51,7 +64,8 @@ class Sessions:
             life.require(
                 notes <= (state == "noted"), "no note without work", f"{state} session {session}: {notes} notes"
             )
-            life.require(notes or session not in self._edited, "work gets its note", f"session {session} has none")
+            is_told = notes or (state == "noted" and session in self._in_vain)
+            life.require(is_told or session not in self._edited, "work gets its note", f"session {session} has none")
         booked = life.value("SELECT total(seconds) FROM activehour")
         counted = life.value("SELECT total(active_seconds) FROM session")
         life.require(

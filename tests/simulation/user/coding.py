@@ -28,8 +28,7 @@ async def edit(user):
 
 async def look_around(user):
     if user.chance(0.7):
-        editor, place = await user.client("nvim"), (user.pick(*SOURCES, PRIVATE_FILE), user.dice.randint(1, 12))
-        await user.do(Deed(user.project, "move"), place, editor.move(*place))
+        await user.move(user.pick(*SOURCES, PRIVATE_FILE), user.dice.randint(1, 12))
     else:
         kind = user.pick("key", "scroll", "typing", "search")
         user.life.diary.of(user.project).has_searched |= kind == "search"
@@ -47,11 +46,11 @@ async def run_tests(user):
 
 async def commit(user):
     if user.chance(0.25):
-        user.project.switch(branch := user.pick("main", f"fix/retry-{user.project.word}", "feature/bogo-code"))
+        user.project.git.switch(branch := user.pick("main", f"fix/retry-{user.project.word}", "feature/bogo-code"))
         await user.change_on_disk("switch", branch)
         return
     subject = user.pick("Add the bogo code", user.words("Tidy the retry of"))
-    user.project.commit(subject)
+    user.project.git.commit(subject)
     user.life.diary.of(user.project).commits.append(subject)
     await user.change_on_disk("commit", subject)
 

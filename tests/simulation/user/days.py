@@ -4,9 +4,9 @@ import asyncio
 from datetime import timedelta
 
 from tests.simulation.diary import Deed
-from tests.simulation.user import coding, talking
+from tests.simulation.user import coding, debugging, delegating, talking
 from tests.simulation.user.hands import User
-from tests.simulation.world.project import write
+from tests.simulation.world.git import write
 
 INTERESTS = {
     habit.__name__: habit
@@ -14,6 +14,7 @@ INTERESTS = {
         *(coding.remarks, coding.plans, coding.routines, coding.suggestions),
         *(talking.questions, talking.knowledge, talking.promises, talking.meetings),
         *(talking.tasks, talking.races, talking.cards, talking.forgetting, talking.speech),
+        *(delegating.agents, delegating.watchers, debugging.marks, debugging.hindsight, debugging.slips),
     )
 }
 MODEL = {"baseUrl": "http://127.0.0.1:9/v1", "model": "simulated"}

@@ -9,7 +9,8 @@ from collections import defaultdict
 
 from tests.simulation.diary import Deed
 from tests.simulation.user.clients import Client, Editor
-from tests.simulation.world.project import SECRET, write
+from tests.simulation.world.git import write
+from tests.simulation.world.project import SECRET
 
 _ASKING = ("ask", "scout", "navigate", "drive", "gen")
 _SHORTCUTS = {"+": "useful", "-": "noise", "p": "plan edit"}
@@ -20,7 +21,7 @@ class User:
         self.life, self.dice = life, life.dice
         self.project = life.projects[0]
         self.clients = defaultdict(list)
-        self._requests = itertools.count(1)
+        self._requests, self._names = itertools.count(1), itertools.count(1)
 
     def chance(self, share):
         return self.dice.random() < share
@@ -49,6 +50,10 @@ class User:
         """With the project's own word, and now and then a secret."""
         return f"{text} {self.project.word}" + f" with {SECRET} set" * self.chance(0.15)
 
+    def new_line(self):
+        """Of code, with a name that no other has."""
+        return f"{self.project.word}_n{next(self._names)}x = {self.dice.randrange(1000)}"
+
     def editors(self):
         return [client for client in self.clients[self.project] if client.kind == "nvim"]
 
@@ -57,6 +62,7 @@ class User:
         life.deeds += 1
         life.log(f"USER in {deed.project.root.name}, {deed.kind}: {detail}")
         life.diary.doing = deed
+        life.tell("began", deed)
         try:
             await action
         finally:
@@ -124,17 +130,21 @@ class User:
         editor = await self.client("nvim")
         self.life.diary.of(self.project).touched.add(file)
         editing = editor.edit(file, line, text, insert=self.chance(0.3))
-        await self.do(Deed(self.project, "edit", is_work=True), f"{file}:{line} {text!r}", editing)
+        await self.do(Deed(self.project, "edit", is_work=True, wrote=text), f"{file}:{line} {text!r}", editing)
+
+    async def move(self, file, line):
+        editor = await self.client("nvim")
+        await self.do(Deed(self.project, "move"), f"{file}:{line}", editor.move(file, line))
 
     async def save(self, file):
         editor = await self.client("nvim")
         self.life.diary.of(self.project).touched.add(file)
-        self.project.uncommitted.add(file)
         await self.do(Deed(self.project, "save", is_work=True), file, editor.save(file))
 
-    async def run(self, command, fails=False):
+    async def run(self, command, fails=False, output=None):
         project, shell = self.project, Client(self, "cli", self.project)
-        code, output = project.pytest() if "pytest" in command else (2 * fails, "Error 2\n" if fails else "ok\n")
+        output = output or ("Error 2\n" if fails else "ok\n")
+        code, output = project.pytest() if "pytest" in command else (2 * fails, output)
 
         async def running():
             await shell.connect(self.life.daemon.service.gateway)

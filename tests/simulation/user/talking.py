@@ -8,7 +8,7 @@ from pair.features.meetings.occurrence import Occurrence
 from tests.simulation.diary import Deed
 from tests.simulation.user.clients import Client
 from tests.simulation.user.coding import run_tests
-from tests.simulation.world.project import write
+from tests.simulation.world.git import write
 
 _TIMES = (
     "in 5 minutes",

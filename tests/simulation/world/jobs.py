@@ -5,6 +5,7 @@ from contextvars import ContextVar
 
 from pair.errors import PairError
 from pair.events import Ran
+from pair.features.marks.handlers import MarksDue
 from pair.llm.errors import ModelError
 from tests.simulation.world.model import Model
 from tests.simulation.world.stand_ins import STAND_INS
@@ -23,7 +24,7 @@ REAL = {
     ),
     *("ScoreMoment", "WordMoment", "CheckWatcher", "ProposePlan", "CheckPlan", "RunRoutine"),
     *("Distil", "CheckAnswer", "TakeNotes"),
-    *("LookAtTestedCode", "LookAtBranch", "StrikeCopies"),
+    *("LookAtTestedCode", "LookAtBranch", "StrikeCopies", "LookAtTests", "ReadHistory"),
 }
 HANG_SECONDS = 2 * 3600
 
@@ -44,7 +45,7 @@ class Fated:
         )
 
     async def run(self, world):
-        if self._name == "AfterCommit":
+        if self._name == "AfterCommit" and not isinstance(self._job.event, MarksDue):
             # The status follows most steps and costs as much as they do. One that is late gives way to the next.
             await asyncio.sleep(0 if self._life.dice.random() < 0.05 else 2 * HANG_SECONDS)
             return await self._job.run(world)

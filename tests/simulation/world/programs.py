@@ -10,8 +10,7 @@ import threading
 from types import SimpleNamespace
 from unittest import mock
 
-from pair.features.changes import jobs as change_jobs
-from pair.git import history, objects, project, runner
+from pair.git import history, project, runner
 from pair.processes import child, command_line
 from pair.tools import git_reads, masked_commands, programs, trying
 from tests.simulation.world.jobs import running
@@ -23,7 +22,10 @@ def patches(life):
         return next(one for one in life.projects if folder.is_relative_to(one.root))
 
     async def read_git(root, verb, *arguments, **_):
-        return project_at(root).git(verb)
+        return project_at(root).git.answer(verb, arguments)
+
+    def git_bytes(root, verb, *arguments, stdin=b"", **_):
+        return project_at(root).git.answer(verb, arguments, stdin.decode().splitlines()).encode()
 
     async def execute(command, cwd):
         life.tell("executed", project_at(cwd), running.get(), command)
@@ -49,16 +51,14 @@ def patches(life):
     stand_ins = {
         runner.read_git: read_git,
         runner.why_refused: _giving(None),
-        # With no snapshot, a note names the files that the editor saw change.
-        change_jobs.take_snapshot: _giving(None),
+        runner.git_bytes: git_bytes,
         history.head: _giving(""),
-        objects.stashes_by_branch: lambda folder: {},
         project._first_commit: lambda repository: repository.main_checkout.name,
         project._origin: lambda repository: "",
         runner.listed_files: _giving(list(SOURCES)),
         command_line.shell: shell,
         programs.output_of: output_of,
-        child.in_child: lambda call: call(),
+        child.in_child: lambda call, *_: call(),
         trying.run_in_copy: run_in_copy,
         masked_commands.look: _giving(programs.Output(0, "src\n")),
     }

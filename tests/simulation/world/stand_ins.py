@@ -143,5 +143,5 @@ STAND_INS = {
     "ReadRecording": _read_recording,
     "DownloadModel": _download,
     "ReadCalendars": _read_calendars,
-    **dict.fromkeys(("ClearAway", "Embed", "LookAtTests", "ReadHistory"), _nothing),
+    **dict.fromkeys(("ClearAway", "Embed"), _nothing),
 }
