@@ -51,6 +51,8 @@ class Page:
     taken: set = field(default_factory=set)
     proved: set = field(default_factory=set)
     has_searched: bool = False
+    # The commands that were stopped by Ctrl-C.
+    stopped: set = field(default_factory=set)
     # The triggers that the user has given cause for.
     grounds: set = field(default_factory=set)
 

@@ -192,3 +192,16 @@ def test_a_daemon_that_is_stopping_starts_no_job():
         await restart(user, 0)
 
     holds(script)
+
+
+def test_marks_that_are_on_their_way_go_with_a_forgotten_session():
+    async def script(user):
+        await user.move("tests/test_ws.py", 1)
+        await user.run("pytest -q")
+        drawing = [task for task in asyncio.all_tasks() if task.get_name() == "marks:1" and not task.cancelling()]
+        user.life.diary.has_forgotten = True
+        await user.say("/forget session --yes")
+        assert drawing
+        assert all(task.cancelling() for task in drawing)
+
+    holds(script)

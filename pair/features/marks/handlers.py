@@ -61,7 +61,9 @@ def keep_passes(turn: Turn, event: events.RunStored) -> None:
 
 @routes.on(events.Saved, events.RepositoryMoved, events.Forgot)
 def draw_all_again(turn: Turn, event: events.InProject) -> None:
-    if (drawn := turn.live.project_state(event.project, _Drawn)).marked:
+    drawn = turn.live.project_state(event.project, _Drawn)
+    # The first marks may be on their way, from a run that is now forgotten.
+    if drawn.marked or isinstance(event, events.Forgot):
         drawn.texts.clear()
         _look_soon(turn, event.project)
 

@@ -84,6 +84,8 @@ class Notes:
                 return fact["change"]["file"] in page.touched | page.taken
             case "loose_end_closed":
                 return "leftover" in page.grounds
+            case "ran" if subject in page.stopped and not fact["detail"]:
+                return True
             case "ran":
                 codes = {bool(run.exit) for run in page.runs if run.session == session and _alike(run.command, subject)}
                 return (fact["detail"] == "failed") in codes

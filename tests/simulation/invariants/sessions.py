@@ -57,15 +57,20 @@ class Sessions:
 
     def ended(self):
         life = self._life
-        for session, state, notes in life.rows(
-            "SELECT id, state, (SELECT count(*) FROM note WHERE session_id = session.id) FROM session"
+        for session, state, attempts, notes in life.rows(
+            "SELECT id, state, attempts, (SELECT count(*) FROM note WHERE session_id = session.id) FROM session"
         ):
             # A session that changed and ran nothing leaves the last note standing.
             life.require(
                 notes <= (state == "noted"), "no note without work", f"{state} session {session}: {notes} notes"
             )
             is_told = notes or (state == "noted" and session in self._in_vain)
-            life.require(is_told or session not in self._edited, "work gets its note", f"session {session} has none")
+            # Pair gives up on a debrief under which four daemons in a row have died.
+            life.require(
+                is_told or attempts > 3 or session not in self._edited,
+                "work gets its note",
+                f"session {session} has none",
+            )
         booked = life.value("SELECT total(seconds) FROM activehour")
         counted = life.value("SELECT total(active_seconds) FROM session")
         life.require(

@@ -113,6 +113,7 @@ async def cycle(user):
 
 async def _stop_watcher(user):
     output, user.project.watched = user.project.watched, ""
+    user.life.diary.of(user.project).stopped.add(_WATCHER)
     sending = _send(user, "run", command=_WATCHER, exit=130, output=output)
     await user.do(Deed(user.project, "stop the watcher", is_work=True), "Ctrl-C", sending)
 

@@ -99,7 +99,7 @@ class User:
         kind = "cli" if line.startswith(("/race", "/yes", "/forget", "/meeting")) and self.chance(0.1) else kind
         client, commands = await self.client(kind), self._commands(line)
         deed = Deed(self.project, "say", commands, kind)
-        asks = any(deed.after(name) for name in _ASKING)
+        asks = any(deed.after(name) for name in _ASKING) or (not commands and line.endswith("?"))
         deed.is_work = asks or not (commands or self._is_asked_for_goal())
         number = next(self._requests)
         self.life.tell("requested", client, number, line)
