@@ -52,9 +52,9 @@ class Agent(NamedTuple):
 
 
 def may_write(command: str) -> bool:
-    """Whether a shell command has a here-document, a redirection to a file, `tee`, `sed -i` or `perl -i`."""
+    """Whether a shell command has a here-document, a redirection to a file, `tee`, `rm`, `sed -i` or `perl -i`."""
     in_place = r"\b(?:sed|perl)\b[^|;\n]{0,200}\s(?:-[a-zA-Z]*i|--in-place)"
-    return bool(re.search(rf"<<|(?<![\d&=-])>(?!&|\s*/dev/)|\btee\b|{in_place}", command))
+    return bool(re.search(rf"<<|(?<![\d&=-])>(?!&|\s*/dev/)|\b(?:tee|rm)\b|{in_place}", command))
 
 
 def without_documents(command: str) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pair.atomic import replace_file
 from pair.errors import PairError
+from pair.privacy.masking import mask
 
 
 def read(file: Path) -> str | None:
@@ -41,9 +42,10 @@ class TextChange:
     new: str | None
 
     def diff(self) -> list[str]:
+        """Masked, since an agent's settings hold its keys."""
         names = [os.devnull if text is None else str(self.path) for text in (self.old, self.new)]
         old, new = ((text or "").splitlines() for text in (self.old, self.new))
-        return list(difflib.unified_diff(old, new, names[0], names[1], n=2, lineterm=""))
+        return [mask(line) for line in difflib.unified_diff(old, new, names[0], names[1], n=2, lineterm="")]
 
     def make(self) -> None:
         if read(self.path) != self.old:

@@ -52,6 +52,9 @@ def describe(entry: Entry, successor: int | None = None) -> str:
     elif entry.kind == "chat":
         item = f"{day} {local:%H:%M}{goal}, {entry.author or _SPEAKERS.get(entry.speaker or '', 'someone')}: {text}"
     else:
+        if entry.kind == "attempt":
+            # Any less indented, Markdown takes a diff's signs for bullets.
+            text = text.replace("\n", "\n    ")
         by = f" that {entry.author} ran" if entry.kind == "run" and entry.author else ""
         item = f"Session of {day}{goal}, {_LINES[entry.kind]}{by}:{chr(10) if entry.kind == 'note' else ' '}{text}"
     return "- " + item.replace("\n", "\n  ")

@@ -163,3 +163,14 @@ def test_doctor_asks_for_setup_and_then_for_codexs_trust():
     with (Path.home() / ".codex/config.toml").open("a") as file:
         file.write(f'[hooks.state."{Path.home()}/.codex/hooks.json:stop:0:0"]\ntrusted_hash = "sha256:0"\n')
     assert doctor.check_agents().status == "ok"
+
+
+def test_a_key_beside_the_change_is_kept_but_not_shown():
+    key = "sk-ant-api03-" + "m4deUpForThisTest0" * 2
+    (Path.home() / ".claude.json").write_text(json.dumps({"primaryApiKey": key}, indent=2))
+
+    said = pair("setup")
+
+    assert "primaryApiKey" in said
+    assert key not in said
+    assert settings(".claude.json")["primaryApiKey"] == key

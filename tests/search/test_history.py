@@ -1,8 +1,11 @@
 """Git's history in recall: what is found, in what order, after rewriting, and after forgetting."""
 
+import asyncio
+
 import pytest
 
 from pair import paths
+from pair.features.recall.jobs import Archive
 from pair.models.entry import connection_of
 from pair.search import commit_index, deleting, wording
 from pair.search.commit_search import commit_named
@@ -141,3 +144,11 @@ def test_a_forgotten_project_keeps_its_old_commits_out_until_they_are_asked_for(
 
 def test_a_folder_with_no_history_has_none(history, tmp_path):
     assert history.read(tmp_path) == history.read(make_repo(tmp_path / "empty", {})) == 0
+
+
+def test_a_question_in_the_first_seconds_waits_for_the_history(history, project):
+    history.commit(WHY)
+    project.db.commit()
+    archive = Archive(0, paths.database_file(), project.family, False, history.root)
+
+    assert "Ops will not run another server" in asyncio.run(archive.recall("why did we drop redis?")).text

@@ -30,10 +30,12 @@ class FileEdit:
     # The file's text now, unmasked, or None if Pair does not read it, and the lines of it that the agent wrote.
     lines: list[str] | None = field(repr=False)
     written: list[Mark]
+    # The lines of the text before that it took out.
+    removed: list[Mark]
 
 
 def files_named(command: str) -> list[str]:
-    """The files that a shell command may write text to, as `sed -i` and `cat > FILE` do, from where it starts."""
+    """The files that a shell command may write or remove, as `sed -i` and `cat > FILE` do, from where it starts."""
     steps = steps_of(command) if may_write(command) else []
     # What git brings into a file is nobody's new work.
     if any(step.program == "git" for step in steps):
@@ -59,12 +61,14 @@ def read_edit(
     if before.is_same_as(after):
         return None
     lines = split(after.text) if after.text is not None else None if after.exists else []
-    written = []
+    written, removed = [], []
     if lines and (before.text is not None or not before.exists):
-        hunks = Change(file, 1, split(before.text) if before.text else [], lines).hunks()
+        old = split(before.text) if before.text else []
+        hunks = Change(file, 1, old, lines).hunks()
+        removed = [Mark.of(index + 1, old[index]) for run, _ in hunks for index in run]
         written = [Mark.of(index + 1, lines[index]) for _, run in hunks for index in run]
     changes = changes_in([Pair(file, before, after)])
-    return FileEdit(file, changes, masked_version(before), after.digest, lines, written)
+    return FileEdit(file, changes, masked_version(before), after.digest, lines, written, removed)
 
 
 def _undone(text: str, replaced: Sequence[tuple[str, str]]) -> Version:

@@ -82,7 +82,7 @@ def record_edit(turn: Turn, event: AgentEdited) -> None:
     turn.db.get_one(Session, work.session_id).worked_at = turn.now
     work.changes, work.since_run = net([*work.changes, *edit.changes]), net([*work.since_run, *edit.changes])
     if edit.lines is not None:
-        mark_written(turn, work, edit.file, edit.lines, edit.written)
+        mark_written(turn, work, edit.file, edit.lines, edit.written, edit.removed)
     if edit.lines:
         tell_editors(turn, event.project, edit.file)
     turn.emit(events.FileWritten(event.project, edit.file))

@@ -102,13 +102,13 @@ def _state_of_work(turn: Turn, session: Session) -> tuple[list[list[str]], list[
     return [_goal(turn, worked), _next_step(turn, session), failing, loose], list(dict.fromkeys(files))
 
 
-def _goal(turn: Turn, worked: Session) -> list[str]:
+def _goal(turn: Turn, session: Session) -> list[str]:
     """Never Pair's guess, which an agent would take for the user's wish."""
-    belief = belief_of(turn.db, turn.config, worked.project_id, turn.now)
+    belief = belief_of(turn.db, turn.config, session.project_id, turn.now)
     if belief and belief.basis in ("stated", "observed"):
         source = f" ({belief.evidence[0]})" if belief.basis == "observed" else ""
         return [f"Goal: {belief.text}{source}"]
-    earlier = goal_of(turn.db, worked).text
+    earlier = goal_of(turn.db, last_worked(turn.db, session.project_id) or session).text
     return [f"Goal of the last session: {earlier}"] if earlier else []
 
 

@@ -5,7 +5,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from pair import syntax
-from pair.features.changes.versions import MOST_FILES, UNKNOWN, is_generated, versions_in
+from pair.features.changes.versions import MOST_FILES, UNKNOWN, current, is_generated, versions_in
 from pair.git import objects
 from pair.models.changes import Code, Version
 from pair.models.code_change import CodeChange
@@ -118,10 +118,11 @@ def between(files: Files, old: Code, new: Code) -> list[CodeChange]:
     for folder in old.heads.keys() & new.heads:
         for edit in objects.edits_between(files.root / folder, old.heads[folder], new.heads[folder]):
             paths += [folder + path for path in (edit.path, edit.renamed_from) if path]
-    unsure = [
-        path
-        for path in dict.fromkeys(paths)
-        if not (path in old.dirty and path in new.dirty and old.dirty[path].is_same_as(new.dirty[path]))
-    ]
+
+    def is_untouched(path: str) -> bool:
+        """A file that is never read, and has been committed since, can only be compared with the disk."""
+        return path in old.dirty and old.dirty[path].is_same_as(new.dirty.get(path) or current(files, path, read=False))
+
+    unsure = [path for path in dict.fromkeys(paths) if not is_untouched(path)]
     before, after = (versions_in(files, code, unsure[:MOST_FILES]) for code in (old, new))
     return changes_in(Pair(path, before.get(path, UNKNOWN), after.get(path, UNKNOWN)) for path in unsure)

@@ -27,7 +27,7 @@ routes = Routes()
 
 
 class RunSnapshotted(events.InSession):
-    """The code that a test run or a red build saw, with the states to compare it with."""
+    """The code that a test run or a red command saw, with the states to compare it with."""
 
     run: int
     before: Code | None
@@ -67,7 +67,9 @@ def keep_tested(turn: Turn, event: events.RunStored) -> None:
     purposes: list[Purpose] = []
     if run.kind == "tests" and run.result != "stopped":
         purposes.append("tested")
-    if run.kind != "other" and any(check.run_id == run.id and check.result == "red" for check in checks):
+    red_runs = {check.run_id for check in checks if check.result == "red"}
+    # There is one such snapshot, and a script that is run to look into a failure must not take it from that failure.
+    if run.id in red_runs and (run.kind != "other" or not (red and red.run_id in red_runs)):
         purposes.append("red")
     keys = tuple(one.key if one.kind == "test" else one.name for one in mended if red and one.run_id == red.run_id)
     if purposes or keys:

@@ -24,8 +24,8 @@ def in_full(note: StoredNote) -> str:
 
 
 def by_file(sheet: FactSheet) -> dict[str, list[str]]:
-    """The changes and the loose ends in words, for recall."""
+    """The changes and the loose ends in words, for recall, by when the user may well have read them."""
     lines = defaultdict(list)
     for fact in sheet.of("change", *LOOSE_ENDS, "loose_end_closed"):
-        lines[fact.place.file if fact.place else ""].append(describe(fact))
+        lines[fact.place.file if fact.place else ""].append(describe(fact.model_copy(update={"is_unread": False})))
     return lines

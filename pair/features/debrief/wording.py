@@ -68,7 +68,7 @@ _HAPPENED_KINDS: tuple[Kind, ...] = ("ran", "asked", "searched")
 
 # The clause for one fact, the clause for several, and what the unnamed ones are counted as.
 _CLAUSES: dict[Kind, tuple[str, str, str]] = {
-    "test_fixed": ("{} passes again", "{} pass again", "tests"),
+    "test_fixed": ("{} passes", "{} pass", "tests"),
     "command_fixed": ("{} passes again", "{} pass again", "commands"),
     "step_done": ("finished the step {}", "finished the steps {}", ""),
     "number": ("{}", "{}", "numbers improved"),
@@ -124,14 +124,22 @@ def prepared(sheet: FactSheet) -> FactSheet:
     """Ready to be worded: what passes again says after which change, and tests that share a name go by their ids."""
     uses = Counter(test.subject for test in sheet.of(*TESTS))
     facts = []
+    changes = [fact.change for fact in sheet.facts if fact.change]
+    new_tests = {_test_name(one.name) for one in changes if (one.kind, one.action) == ("test", "added")}
     skipped_while_red = {test.subject for test in sheet.of("test_skipped")}
     for fact in sheet.facts:
         if (fact.kind, fact.detail) == ("loose_end", "skipped_test") and fact.subject in skipped_while_red:
             continue
         is_twin = fact.kind in TESTS and uses[fact.subject] > 1 and fact.detail
         update = {"subject": fact.detail} if is_twin else {}
-        facts.append(fact.model_copy(update=update | {"ending": _after_what(fact, sheet)}))
+        again = " again" if fact.kind == "test_fixed" and _test_name(fact.subject) not in new_tests else ""
+        facts.append(fact.model_copy(update=update | {"ending": again + _after_what(fact, sheet)}))
     return FactSheet(project=sheet.project, facts=tuple(facts))
+
+
+def _test_name(name: str) -> str:
+    """Without its class and its parameters."""
+    return re.split(r"::|\.", name.partition("[")[0])[-1]
 
 
 def _fixed_by(fact: Fact, sheet: FactSheet) -> list[str]:

@@ -47,7 +47,9 @@ def mentions(connection: sqlite3.Connection, family: int, subject: Subject, comm
 
 def _is_about(entry: Entry, subject: Subject) -> bool:
     if entry.kind in ("change", "attempt"):
-        return subject.file in entry.text and subject.is_named_in(entry.text)
+        # An attempt's diff also names what the changed lines only call.
+        words = entry.text.partition("\n")[0] if entry.kind == "attempt" else entry.text
+        return subject.file in entry.text and subject.is_named_in(words)
     return entry.kind in _KINDS and subject.is_meant_by(entry.text)
 
 

@@ -106,13 +106,13 @@ def read_run(turn: Turn, event: RunSnapshotted) -> None:
     checks = [check for check in checks_of(turn.db, event.session) if check.message or check.kind == "test"]
     # A failure that passes on another branch was not mended by all that differs there.
     mended = [
-        one.id
-        for one in checks
-        if {one.key, one.name} & {*event.mended} and one.result == "green" and not one.passed_on
+        one for one in checks if {one.key, one.name} & {*event.mended} and one.result == "green" and not one.passed_on
     ][:_MOST_MENDED]
     if mended and event.red:
-        blank = Mended(event.project, event.session, event.run, mended, [one.label for one in event.since_red][:4], [])
-        paths = list(dict.fromkeys(change.file for change in event.since_red))
+        # What changed where it failed is the likeliest cure.
+        changes = sorted(event.since_red, key=lambda change: change.file != mended[0].file)
+        labels, paths = [one.label for one in changes][:4], list(dict.fromkeys(one.file for one in changes))
+        blank = Mended(event.project, event.session, event.run, [one.id for one in mended], labels, [])
         read = partial(read_remedy, with_unsaved_buffers(turn, event.project, []), event.red, event.after, paths, blank)
         turn.start(f"remedy:{event.run}", event.project, Call(read, "session"))
 
@@ -151,8 +151,8 @@ def _may_have_helped(run: Run) -> bool:
     )
 
 
-@routes.on(RunSnapshotted)
-def look_back(turn: Turn, event: RunSnapshotted) -> None:
+@routes.on(events.RunStored)
+def look_back(turn: Turn, event: events.RunStored) -> None:
     failed = [check for check in red_checks(turn.db, event.session) if check.run_id == event.run]
     remedies = _remedies(turn.db, event.project, failed) if failed else {}
     for check in failed:
@@ -221,7 +221,7 @@ def _show(turn: Turn, project: int, remedy: Remedy) -> None:
 def fixed(turn: Turn, project: int, argument: str) -> None:
     """Show what mended it the last time that a test or build failed as it does now."""
     session = live_session(turn.db, project)
-    red = red_checks(turn.db, session.id) if session else []
+    red = sorted(red_checks(turn.db, session.id) if session else [], key=lambda check: -(check.run_id or 0))
     remedies = _remedies(turn.db, project, red)
     known = [remedies[_signature(check)] for check in red if _signature(check) in remedies]
     if not known:

@@ -118,7 +118,7 @@ def _only_runs(run: Run) -> bool:
 @routes.on(events.RunStored)
 def look(turn: Turn, event: events.RunStored) -> None:
     run, began = turn.db.get_one(Run, event.run), event.started_at
-    if is_on_each_save(run) or event.ran.reading.idle or not runs_the_code(run):
+    if run.author or is_on_each_save(run) or event.ran.reading.idle or not runs_the_code(run):
         return
     touches = touches_of(turn.db, [event.session]) if run.kind != "other" or _is_program(run) else []
     unsaved = [one for one in touches if one.unsaved and one.edited_at and one.edited_at <= began]

@@ -28,7 +28,8 @@ routes = Routes()
 
 
 def archive_of(turn: Turn, project: int) -> Archive:
-    return Archive(project, turn.live.data / paths.DATABASE, family_of(turn.db, project), turn.config.recall.meaning)
+    file, family = turn.live.data / paths.DATABASE, family_of(turn.db, project)
+    return Archive(project, file, family, turn.config.recall.meaning, root_of(turn, project))
 
 
 def note_shown(turn: Turn, message: Message, entries: list[str], query: str = "") -> None:
@@ -65,7 +66,7 @@ def embed(turn: Turn, event: events.InProject) -> None:
 @routes.on(events.SessionStarted, events.RepositoryMoved)
 def read_history(turn: Turn, event: events.InProject) -> None:
     archive = archive_of(turn, event.project)
-    turn.start(f"history:{archive.family}", event.project, ReadHistory(archive, root_of(turn, event.project)))
+    turn.start(f"history:{archive.family}", event.project, ReadHistory(archive))
 
 
 @routes.on(events.ConfigChanged)

@@ -53,6 +53,9 @@ def _conversation(db: Db, session: Session, blank: Draft) -> Iterator[Draft]:
     for answer in answers:
         if asking := next((message for message in spoken if message.text.endswith(answer.question)), None):
             spoken, at = spoken[spoken.index(asking) + 1 :], asking.at
+        # A question that only searched would be the best match for itself ever after.
+        if answer.only_matches and answer.question.rstrip().endswith("?"):
+            continue
         line = replace(blank, kind="chat", at=at)
         yield replace(line, id=f"{blank.id}:q{answer.id}", speaker="you", text=answer.question)
         if answer.state == "given" and answer.id not in recalled and answer.text != NO_MATCH:

@@ -2,7 +2,7 @@
 
 import asyncio
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -38,9 +38,19 @@ class Archive:
     file: Path
     family: int
     meaning: bool
+    root: Path
+
+    async def read_history(self) -> None:
+        batches = catch_up(self.file, self.family, self.root)
+        while await asyncio.to_thread(next, batches, 0):
+            pass
 
     async def recall(self, query: str, answer: int | None = None) -> Recalled:
-        hits = await asyncio.to_thread(self.search, query)
+        if not (hits := await asyncio.to_thread(self.search, query)):
+            # In a project's first seconds, the match may be in a commit that has not been read yet.
+            with suppress(PairError):
+                await self.read_history()
+            hits = await asyncio.to_thread(self.search, query)
         return Recalled(self.project, query, tuple(hit.entry.id for hit in hits), wording.render(hits), answer)
 
     def search(self, query: str) -> list[Hit]:
@@ -69,9 +79,6 @@ class ReadHistory(Job):
     """Brings the index of git's history up to date. When it fails, the log says why and the next commit tries again."""
 
     archive: Archive
-    root: Path
 
     async def run(self, world: World) -> None:
-        batches = catch_up(self.archive.file, self.archive.family, self.root)
-        while await asyncio.to_thread(next, batches, 0):
-            pass
+        await self.archive.read_history()

@@ -150,8 +150,6 @@ def go(turn: Turn, event: JumpAsked) -> None:
         said_at = _place_when_said(turn, remark) or place
         jump(turn, project, editor, place, said_at.renamed(remark.text, place), remark.id)
         mark_seen(turn, project, remark.id)
-        moment = turn.db.get_one(Moment, remark.moment_id)
-        turn.live.features.cause_of(moment).on_visited(turn, moment)
     else:
         turn.emit(FirstStepWanted(project))
 

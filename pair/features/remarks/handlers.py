@@ -139,9 +139,12 @@ def take_verdict(turn: Turn, event: events.Rated) -> None:
     REMARK.fire(turn, _remark(turn, event.project, event.remark), event.verdict)
 
 
-def mark_seen(turn: Turn, project: int, remark: int) -> None:
-    """Note that the user jumped to a remark's place."""
-    REMARK.fire(turn, _remark(turn, project, remark), "see")
+def mark_seen(turn: Turn, project: int, number: int) -> None:
+    """Note that the user jumped to a remark's place, by whichever key or click."""
+    remark = _remark(turn, project, number)
+    REMARK.fire(turn, remark, "see")
+    moment = turn.db.get_one(Moment, remark.moment_id)
+    turn.live.features.cause_of(moment).on_visited(turn, moment)
 
 
 def _remark(turn: Turn, project: int, number: int) -> Remark:

@@ -81,12 +81,17 @@ def follow_reload(turn: Turn, event: events.BufferRead) -> None:
         _store(turn, event.project, event.file, marks.after_reload(before, event.lines))
 
 
-def mark_written(turn: Turn, work: AgentTurn, file: str, lines: list[str], written: list[Mark]) -> None:
+def mark_written(
+    turn: Turn, work: AgentTurn, file: str, lines: list[str], written: list[Mark], removed: list[Mark]
+) -> None:
     """An agent has left `lines` in a file on disk, and wrote those of `written`. An editor may have an older text."""
     project, start = work.project_id, 0
-    taken = {mark.first for mark in written}
-    found = marks.after_reload(_marks_in(turn, project, file), lines)
-    found = [mark._replace(gone=True) if mark.first in taken else mark for mark in found]
+    taken, known_gone, before = {mark.first for mark in written}, set(removed), _marks_in(turn, project, file)
+    # A line that was taken out would be found again in its like, which may be the user's.
+    found = [
+        new._replace(gone=True) if new.first in taken or old in known_gone else new
+        for old, new in zip(before, marks.after_reload(before, lines), strict=True)
+    ]
     rows = ownerships_of(turn.db, project, file)
     for row in rows:
         own, start = found[start : start + len(row.marks)], start + len(row.marks)

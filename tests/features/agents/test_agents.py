@@ -260,3 +260,35 @@ def test_a_command_counts_from_the_folder_in_which_it_began(home, tmp_path):
     calls = ("agent", {**line, "stage": "before"}), ("agent", {**line, "stage": "after", "cwd": f"{root}/tests"})
 
     assert heard(home, root, *calls)[0] == [("codex", 1, ".")]
+
+
+def test_a_line_that_the_agent_rewrites_does_not_pass_its_mark_to_the_users_like(day):
+    first = WS + "\n\ndef wait(attempt):\n    return 2**attempt\n"
+    day.open("nvim").agent(files={"ws.py": first}).agent(files={"ws.py": first.removesuffix("2**attempt\n") + "0\n"})
+
+    assert [item["line"] for item in day.ex("Pair review").play().received("quickfix")[-1]["items"]] == [8]
+
+
+def test_an_agents_run_is_not_said_to_have_missed_an_unsaved_buffer(day):
+    day.open("chat").edit("ws.py", 1, "RETRIES = 4").after(seconds=5).agent(**GREEN).agent("stop")
+
+    assert day.wait(minutes=2).play().rows("SELECT * FROM moment") == []
+
+
+def test_a_second_agent_gets_the_last_sessions_goal_as_the_first_did(day):
+    day.open("chat").say("/goal cap the delay").agent(files={"jitter.py": JITTER}).say("/end").after(days=1)
+    played = day.do("switch", branch="main").agent(**ADDS_RETRY).agent("start", agent="codex").play()
+
+    assert "Goal of the last session: cap the delay" in brief(played)
+
+
+def test_recall_does_not_say_for_ever_that_a_line_is_unread(day):
+    played = day.open("chat").agent(**ADDS_RETRY).say("/end").play()
+
+    assert played.rows("SELECT text FROM entry WHERE kind = 'change'") == [("claude added retry() in ws.py",)]
+
+
+def test_a_file_that_the_agent_removes_is_on_its_card(day):
+    day.open("chat").agent(command="rm ws.py", exit=0, output="", files={"ws.py": None}).agent("stop")
+
+    assert "\n  Removed " in day.say("/now").play().said("Agents")[0]

@@ -2,6 +2,8 @@
 
 import pytest
 
+from pair.ui.chat.markdown import markdown_rows
+
 WS = """TIMEOUT = 5
 
 
@@ -55,6 +57,8 @@ def test_what_was_tried_yesterday_is_listed(day):
     ]
     (answer,) = played.said("best matches first")
     assert answer.count("\n- Session of 2026-10-20 (goal: wake up), an attempt: Tried") == 2
+    shown = ["".join(text for _, text in row).strip() for row in markdown_rows(answer, 200)]
+    assert {"- TIMEOUT = 5", "+ TIMEOUT = 30"} <= set(shown)
 
 
 def test_a_change_that_broke_a_test_is_an_attempt_only_if_it_is_put_back(day):
@@ -130,3 +134,47 @@ def test_the_history_of_a_function(day):
     for part in ("Redial on connect", "sleep kills", "never blocks", "the wait is a guess", "(goal: wake up)"):
         assert part in told
     assert not any(part in told for part in ("Kill it", "Postgres", "not committed"))
+
+
+def test_an_attempt_is_not_in_the_history_of_a_function_that_it_only_calls(day):
+    red(write(red(day), 6, "    close(socket)"))
+    played = write(day, 6, "    socket.wait(TIMEOUT)").move("src/ws.py", 11).ex("Pair history").play()
+    assert attempts(played)
+    assert "Tried" not in played.said("History of close()", "nvim")[0]
+
+
+def test_a_script_that_crashes_as_it_once_did_is_told_with_its_fix(day):
+    crash = 'Traceback (most recent call last):\n  File "src/ws.py", line 6, in connect\nTimeoutError: no answer\n'
+    write(day.run("python src/ws.py", 1, crash), 1, "TIMEOUT = 30").run("python src/ws.py", 0, "ok\n").say("/end")
+    write(day.at(TOMORROW).say("/goal tidy"), 1, "TIMEOUT = 5").run("python src/ws.py", 1, crash)
+    assert day.wait(minutes=1).play().said("failed this way yesterday, and passed after a change to TIMEOUT.")
+
+
+def test_a_script_that_crashes_meanwhile_does_not_cost_a_test_its_fix(day):
+    crash = 'Traceback (most recent call last):\n  File "src/ws.py", line 5, in connect\nNameError: dial\n'
+    played = write(red(day).run("python src/ws.py", 1, crash), 1, "TIMEOUT = 30").pytest().play()
+    assert played.rows("SELECT name, changed FROM remedy") == [("test_wake", '["TIMEOUT"]')]
+
+
+def test_the_change_where_it_failed_is_named_first(day):
+    red(day).do("write", file="src/aid.py", text="A = 1\n")
+    played = write(day, 1, "TIMEOUT = 30").pytest().play()
+    assert played.rows("SELECT changed FROM remedy") == [('["TIMEOUT", "A"]',)]
+
+
+def test_a_private_file_that_was_only_committed_is_not_what_mended_it(story):
+    day = story(files=FILES | {"customers/acme.py": "A = 1\n"}, private=["customers/"]).open("nvim").open("chat")
+    red(day.do("write", file="customers/acme.py", text="A = 22\n"))
+    played = write(day, 1, "TIMEOUT = 30").commit("Wait longer").pytest().say("/end").play()
+    assert "test_wake passes again, after the change to TIMEOUT." in played.said("Tomorrow")[0]
+
+
+def test_a_new_test_is_not_said_to_pass_again(day):
+    write(day, 2, "    assert wake()\n\n\ndef test_nap():\n    assert nap()", "tests/test_ws.py").pytest("test_nap")
+    played = write(day, 1, "TIMEOUT = 30").pytest().say("/end").play()
+    assert "test_nap passes, after the change to TIMEOUT." in played.said("Tomorrow")[0]
+
+
+def test_a_question_that_only_searched_is_not_its_own_match(day):
+    write(day, 1, "TIMEOUT = 30").say("why did we drop redis?").say("we decided against kafka").say("/end")
+    assert day.play().rows("SELECT text FROM entry WHERE kind = 'chat'") == [("we decided against kafka",)]
