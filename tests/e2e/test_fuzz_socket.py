@@ -109,6 +109,8 @@ class Sender:
 @pytest.mark.timeout(120 * TIMES)
 def test_the_daemon_refuses_or_carries_on(repo):
     (repo / "loop").symlink_to("loop")
+    # So that no command switches a microphone on, or downloads a speech model.
+    paths.config_file().write_text('{"voice": {"model": "/nowhere"}}')
     pid = client.start()["pid"]
     kinds = protocol._MESSAGE.json_schema()["discriminator"]["mapping"]
     assert sound_messages(repo).keys() == kinds.keys()
