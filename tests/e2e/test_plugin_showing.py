@@ -95,6 +95,12 @@ def test_the_panel_takes_no_focus_and_q_closes_it(editor):
     nvim.quit(":q<CR>")
 
 
+def test_a_diff_that_is_no_suggestion_is_shown(editor):
+    nvim, daemon = editor
+    reply(nvim, daemon, message("It passed after this.\n- TIMEOUT = 5\n+ TIMEOUT = 30", kind="diff", show="panel"))
+    assert "+ TIMEOUT = 30" in nvim.wait("It passed after this.")
+
+
 def test_the_users_q_and_a_recording_are_left_alone(editor):
     nvim, daemon = editor
     nvim.type("qa")

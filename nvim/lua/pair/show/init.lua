@@ -171,7 +171,7 @@ function HANDLERS.message(message)
   if message.stream then
     message.topic = "stream " .. message.stream
     streams[message.topic] = nil
-  elseif message.kind == "diff" then
+  elseif message.kind == "diff" and message.suggestion then
     message.topic, message.actions = "suggestion " .. message.suggestion, preview.hints()
   elseif message.kind == "command" and message.seconds then
     -- It waits for a yes or a no, so it must not fade first.
