@@ -1,3 +1,3 @@
 """Pair: a pairing companion for people who program in Neovim."""
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
