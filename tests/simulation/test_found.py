@@ -7,6 +7,7 @@ import pytest
 from pair.engine.effects import Start
 from pair.features.debrief.jobs import NoteWorded
 from pair.features.hindsight.seen_before import Compared
+from pair.features.marks import jobs as marks
 from pair.features.pickup.trail import TrailRead
 from pair.features.races import events as races
 from pair.features.suggestions.jobs import PiecesUndone
@@ -203,5 +204,18 @@ def test_marks_that_are_on_their_way_go_with_a_forgotten_session():
         await user.say("/forget session --yes")
         assert drawing
         assert all(task.cancelling() for task in drawing)
+
+    holds(script)
+
+
+def test_marks_that_come_late_do_not_replace_those_of_a_later_run(heard):
+    looks = heard(marks.TestsLookedAt)
+
+    async def script(user):
+        await user.move("tests/test_ws.py", 1)
+        await debugging.run_with(user, set())
+        await debugging.run_with(user, {"test_total"})
+        user.life.daemon.service.engine.handle(looks[0])
+        assert user.sees("markedfile", "up_to_run") == [2]
 
     holds(script)

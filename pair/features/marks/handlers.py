@@ -125,6 +125,8 @@ def draw(turn: Turn, event: TestsLookedAt) -> None:
         return
     drawn = state.feature_state.get(_Drawn)
     for before, marks in event.files:
+        if passes_after(turn.db, event.project, marks.up_to_run):
+            continue  # A later run has asked for a look of its own.
         if marks.up_to_run > before.up_to_run and (run := turn.db.get(Run, marks.up_to_run)):
             row = marked_files(turn.db, event.project, [before.name]).get(before.name)
             row = row or MarkedFile(project_id=event.project, session_id=run.session_id, file=before.name)

@@ -1,6 +1,7 @@
 """What works beside the user: coding agents, whose hooks tell Pair, and a watcher that reruns the tests."""
 
 import asyncio
+from contextlib import nullcontext
 
 from tests.simulation.diary import Deed
 from tests.simulation.user.clients import Client
@@ -73,7 +74,8 @@ async def agent_edits(user, agent, file, line):
         lines = path.read_text().splitlines()
         lines[line - 1 : line] = [text]
         write(path, "\n".join([*lines, ""]))
-        await _send(user, "agent", agent=agent, stage="after", **call)
+        with user.life.diary.seeing(user.project, call["command"], 0, ()) if "command" in call else nullcontext():
+            await _send(user, "agent", agent=agent, stage="after", **call)
 
     await user.do(
         Deed(user.project, "agent edit", is_work=True, agent=agent, wrote=text), f"{file}:{line} {text!r}", editing()
