@@ -12,9 +12,12 @@ from pair.models.machine import Placed
 from pair.models.query_cache import cached_rows
 from pair.models.session import InSession
 from pair.models.typed_json import TypedJson
+from pair.phrasing import clipped, one_line
 from pair.place import Place
 from pair.readers.reading import Measure
 
+# How much of its command a run shows, so that a long one does not bury the outcome.
+_SHOWN_CHARS = 160
 # The routes of the commands that Pair starts. They are read like any other, but are not the user's activity.
 OWN_ROUTES = ("save", "race", "routine", "rerun")
 # A watcher's cycle is the user's run, but they did not type it just now, and its command would never end.
@@ -73,7 +76,9 @@ class Run(InSession, table=True):
         return ", ".join(counts) or {"red": f"exit {self.exit}", "green": green, "stopped": "interrupted"}[self.result]
 
     def __str__(self) -> str:
-        return f"{' '.join(self.command.split())} ({self.outcome}{self.author and f', by {self.author}'})"
+        return (
+            f"{clipped(one_line(self.command), _SHOWN_CHARS)} ({self.outcome}{self.author and f', by {self.author}'})"
+        )
 
 
 class Check(InSession, Placed, table=True):

@@ -20,6 +20,7 @@ _OF_THE_SYSTEM = (
     "arecord -q -t raw -r 16000 -c 1 -f S16_LE",
     "sox -q -d -t raw -r 16000 -c 1 -b 16 -e signed-integer -L -",
 )
+_OWN = '"voice.record"'
 _COMPLAINT_BYTES = 2000
 
 
@@ -31,7 +32,7 @@ class Recorder:
 
 def command(voice: VoiceConfig) -> Recorder:
     if voice.record:
-        return Recorder('"voice.record"', argv_of(voice.record))
+        return Recorder(_OWN, argv_of(voice.record))
     for argv in map(str.split, _OF_THE_SYSTEM):
         if shutil.which(argv[0], path=base_environment().get("PATH")):
             return Recorder(argv[0], argv)
@@ -56,4 +57,5 @@ async def record(recorder: Recorder, on_audio: Sink, until: asyncio.Event) -> No
     if not running.cancelled() and (fault := running.exception() or running.result()):
         last = complaint.decode(errors="replace").strip().rpartition("\n")[2]
         reason = last or (f"exit {fault}" if isinstance(fault, int) else str(fault))
-        raise PairError(sentence(f"The recorder, {recorder.name}, failed: {clipped(reason, 200)}"))
+        mend = "" if recorder.name == _OWN else f" To use another, set {_OWN}."
+        raise PairError(sentence(f"The recorder, {recorder.name}, failed: {clipped(reason, 200)}") + mend)

@@ -61,6 +61,11 @@ def test_each_fault_is_one_line_and_the_microphone_is_off(home, repo, tmp_path, 
     assert said("listen", path=model) == [
         'There is no recorder: install pw-record, parec, arecord or sox, or set "voice.record".'
     ]
+    (tmp_path / "parec").write_text("#!/bin/sh\necho Refused >&2; exit 1\n")
+    (tmp_path / "parec").chmod(0o700)
+    assert said("listen", path=str(tmp_path)) == [
+        'The recorder, parec, failed: Refused. To use another, set "voice.record".'
+    ]
     (no_folder,) = said("listen", model="/nowhere", record=microphone.command)
     assert "/nowhere has no model.bin" in no_folder
     (not_downloaded,) = said("listen", model="nobody/nothing", record=microphone.command)

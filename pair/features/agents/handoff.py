@@ -148,5 +148,5 @@ def _tried(turn: Turn, session: Session) -> str:
     kept = (entry for one in covered for entry in lines_of(turn.db, family, session_key(turn.db, family, one)))
     lines += [entry.text.partition("\n")[0] for entry in kept if entry.kind == "attempt"][-_TRIED_RUNS:]
     runs = latest_runs(turn.db, worked.id, _TRIED_RUNS, col(Run.kind) != "other")
-    lines += [f"{run.mark} {clipped(str(run), _LINE_CHARS)}" for run in reversed(runs)]
+    lines += [f"{run.mark} {run}" for run in reversed(runs)]
     return "\n".join(["What was tried:", *(f"- {line}" for line in lines)]) if lines else ""

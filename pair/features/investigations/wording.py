@@ -78,11 +78,11 @@ def _blame_hunk(finding: Finding, probe: Probe, found: Boundary) -> None:
         else "It passes with the uncommitted hunks before that one, and fails once it is added"
     )
     culprit = f"{hunk.kind}, {where}," if hunk.new is None else f"{hunk.kind} at {where}"
-    finding.conclude(
-        f"Your uncommitted {culprit} broke it.",
-        f"✓ {where} is the cause, of {len(changes.hunks)} uncommitted {'hunks' if changes.hunks[1:] else 'hunk'}.",
-        f"  {how} ({_EACH}).",
-    )
+    if changes.hunks[1:]:
+        proof = [f"✓ {where} is the cause, of {len(changes.hunks)} uncommitted hunks.", f"  {how} ({_EACH})."]
+    else:
+        proof = [f"✓ It passes at HEAD and fails with your only uncommitted change ({_EACH})."]
+    finding.conclude(f"Your uncommitted {culprit} broke it.", *proof)
     if hunk.old is not None and hunk.new is not None:
         for sign, lines, span in zip("-+", changes.texts[hunk.file], (hunk.old, hunk.new), strict=True):
             masked = shown([line.decode(errors="replace").rstrip("\r\n") for line in lines])

@@ -10,10 +10,10 @@ from pair.engine.routes import Routes
 from pair.engine.speech import announce, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.features.plans.steps import PlanEdited, set_steps
+from pair.features.plans.steps import PlanEdited, plan_listing, set_steps
 from pair.models.database import Db
 from pair.models.note import StoredNote, last_note
-from pair.models.plan import AGREED, plan_line, steps_of
+from pair.models.plan import AGREED, steps_of
 from pair.models.session import Goal, Session, chain, goal_of, live_session
 from pair.models.work import touches_of
 
@@ -117,4 +117,4 @@ def take_up_steps(turn: Turn, event: _GoalIsSet) -> None:
     """Steps that the session has already stay, after them."""
     own = [step.text for step in steps_of(turn.db, [event.session], *AGREED) if step.text not in event.steps]
     set_steps(turn, event.project, event.session, (*event.steps, *own))
-    announce(turn, event.project, plan_line(steps_of(turn.db, [event.session], *AGREED)))
+    announce(turn, event.project, plan_listing(steps_of(turn.db, [event.session], *AGREED)))

@@ -120,7 +120,7 @@ def plan(turn: Turn, project: int, argument: str) -> None:
         turn.emit(PlanCommanded(project, argument))
 
 
-def _listed(steps: list[Step], title: str = "Plan:") -> str:
+def plan_listing(steps: list[Step], title: str = "Plan:") -> str:
     return "\n".join([title, *map(str, steps)]) if steps else ""
 
 
@@ -129,9 +129,9 @@ def _show(turn: Turn, project: int, editing: bool) -> None:
     if editing:
         draft_command(turn, project, f"plan {'; '.join(step.text for step in steps)}")
     elif steps and steps[0].state == "proposed":
-        reply(turn, project, _listed(steps, "Proposed, and not the plan yet:"), actions="p edits the steps")
+        reply(turn, project, plan_listing(steps, "Proposed, and not the plan yet:"), actions="p edits the steps")
     else:
-        reply(turn, project, _listed(steps) or "There are no steps. /plan a; b; c sets your own.")
+        reply(turn, project, plan_listing(steps) or "There are no steps. /plan a; b; c sets your own.")
 
 
 @routes.on(PlanCommanded)
@@ -146,7 +146,7 @@ def edit(turn: Turn, event: PlanCommanded) -> None:
         _mark(turn, session, verb, rest)
     else:
         set_steps(turn, event.project, session.id, () if [verb, *rest] == ["off"] else _texts(event.argument))
-    announce(turn, event.project, _listed(steps_of(turn.db, [session.id], *AGREED)) or "The steps are dropped.")
+    announce(turn, event.project, plan_listing(steps_of(turn.db, [session.id], *AGREED)) or "The steps are dropped.")
 
 
 def _texts(argument: str) -> tuple[str, ...]:

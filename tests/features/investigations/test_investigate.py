@@ -149,6 +149,12 @@ def test_a_fix_that_never_passes_is_not_offered(shop, ask):
     assert not ask.daemon.rows("select 1 from suggestion")
 
 
+def test_a_lone_change_is_not_compared_with_others(shop, ask):
+    commit(shop, "Check", {"check.sh": ". ./rate.sh; [ $R = 2 ]\n", "rate.sh": "R=2\n"})
+    write(shop, {"rate.sh": "R=3\n"})
+    assert "✓ It passes at HEAD and fails with your only uncommitted change" in ask("/investigate sh check.sh")
+
+
 def test_an_untracked_file_can_be_the_cause(shop, ask):
     commit(shop, "Allow overrides", {"check.sh": 'for f in conf/*.sh; do [ -f "$f" ] && . "./$f"; done; true\n'})
     write(shop, {"conf/a.sh": "true\n", "conf/b *.sh": "exit 1\n", "rate": "2\n\n"})

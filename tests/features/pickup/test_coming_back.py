@@ -92,6 +92,7 @@ def test_the_greeting_offers_the_unfinished_goal_and_one_key_takes_it_up(day):
     assert played.said("Unfinished: ") == ["Unfinished: cap the retries, with the open step: log each try."]
     assert played.rows("SELECT text FROM goal WHERE session_id = 2") == [("cap the retries",)]
     assert played.rows("SELECT text, state FROM step WHERE session_id = 2") == [("log each try", "next")]
+    assert played.said("log each try")[-1] == "Plan:\n→ 1 log each try"
 
 
 def test_a_goal_whose_work_is_committed_is_not_offered(day):

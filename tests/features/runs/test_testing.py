@@ -59,6 +59,14 @@ def test_it_says_when_edits_are_not_saved(story):
     assert played.said("Running") == ["Your edits in tax.py are not saved. Running `pytest -q`."]
 
 
+def test_a_long_command_is_shown_whole_once_and_does_not_bury_the_outcome(story):
+    files = {**FILES, **{f"tests/test_rate_{n}.py": "import tax\n" for n in range(20)}}
+    played = story(files=files).open("nvim").open("chat").pytest().edit("tax.py", 1).save("tax.py").say("/test").play()
+    (running,), (result,) = played.said("Running"), played.said("✓ pytest")
+    assert running.endswith("tests/test_tax.py`.")
+    assert result.endswith("… (23 passed)")
+
+
 def test_the_config_can_ask_for_the_touched_tests(story):
     saves = day(story, testOnSave={".": "pytest {tests}"}).save("README.md").edit("cart.py", 1).save("cart.py")
     assert ran(saves.play(), "save") == ["pytest tests/test_checkout.py"]
