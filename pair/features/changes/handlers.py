@@ -1,6 +1,7 @@
 """From the reading of a session's changes to facts for its note, and following loose ends until they are gone."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 from functools import partial
 
 from sqlmodel import col, delete, select
@@ -31,6 +32,7 @@ from pair.readers.programs import is_trivial
 from pair.readers.scope import Invocation, runs_whole_file
 
 MOST_CHANGES = 500
+_AT_ONCE = timedelta(seconds=2)
 
 routes = Routes()
 
@@ -71,6 +73,7 @@ def before_facts(turn: Turn, session: Session) -> LookOutside | None:
         open_ends,
         edited,
         with_diffs=turn.config.model is not None,
+        ended_earlier=session.ended_at if session.ended_at and turn.clock - session.ended_at > _AT_ONCE else None,
     )
 
 

@@ -91,18 +91,25 @@ class ReadChanges:
     # The lines that the user edited, the latest first.
     edited: list[Place]
     with_diffs: bool
+    # When the session ended, if that was a while ago, as after a night's sleep.
+    ended_earlier: datetime | None
 
     async def __call__(self, git: GitState) -> ChangesRead | None:
-        commits = {"": list(git.commits)}
+        # What the session left uncommitted may have been committed since.
+        made_since = (
+            await commits_since(self.files.root, None, self.ended_earlier, None) if self.ended_earlier else None
+        )
+        later = [one.hash for one in made_since.commits if one.hash not in git.commits] if made_since else []
+        commits = {"": [*later, *git.commits]}
         for folder in self.start.heads.keys() - {""}:
             made = await commits_since(self.files.root / folder, None, self.since, None)
             commits[folder] = [commit.hash for commit in made.commits]
         try:
-            return await asyncio.to_thread(self._read, git.status, commits)
+            return await asyncio.to_thread(self._read, git.status, commits, set(later))
         except GitError:
             return None
 
-    def _read(self, status: Sequence[StatusLine], commits: dict[str, list[str]]) -> ChangesRead:
+    def _read(self, status: Sequence[StatusLine], commits: dict[str, list[str]], later: set[str]) -> ChangesRead:
         files, edited = self.files, {place.file for place in self.edited}
         now, operation = versions.code_now(files, status, edited), objects.operation_under_way(files.root)
         # In the middle of a merge, what is uncommitted is mostly the other side's. So is a submodule that is new here.
@@ -114,6 +121,9 @@ class ReadChanges:
         own = own_changes(
             files, self.start, now, {folder: commits[folder] for folder in commits.keys() & now.heads}, edited, counted
         )
+        own.changes = [
+            one for one in own.changes if one.file in edited or not (one.commits and later >= {*one.commits})
+        ]
         unmerged = [line.file for line in status if line.code in _UNMERGED][: versions.MOST_FILES]
         conflicts = loose_ends.conflicts_in(
             Pair(path, versions.ABSENT, versions.current(files, path)) for path in unmerged

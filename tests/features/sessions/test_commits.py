@@ -46,3 +46,9 @@ def test_a_secret_in_the_name_of_a_branch_is_masked(story):
 
     assert played.rows("SELECT branch FROM session") == [("fix/revoke.[masked]",)]
     assert played.rows("SELECT text FROM goal") == [("revoke.[masked]",)]
+
+
+def test_work_that_is_committed_on_waking_is_in_the_note_of_the_session_that_slept(story):
+    day = story().open("nvim").open("chat").edit("src/ws.py", 1, "SETTING_1 = 99").save("src/ws.py")
+    played = day.after(hours=9).do("sleep").after(seconds=0).commit("Raise it").wait(minutes=1).play()
+    assert "SETTING_1 in src/ws.py is now 99" in played.said("'s end")[0]
