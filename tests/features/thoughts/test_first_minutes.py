@@ -89,3 +89,14 @@ def test_a_finding_is_said_with_the_budget_spent_and_reaches_the_note_and_recall
     assert played.said("Task 1, investigate `grep -q 'RATE = 1' src/cart.py`, completed: Your uncommitted")
     assert "  Investigated `grep -q 'RATE = 1' src/cart.py`: your uncommitted" in played.said("Done:")[0]
     assert "what an investigation found" in played.said("best matches")[0]
+
+
+def test_what_broke_a_test_leaves_the_note_once_it_passes(story):
+    files = {"rate.py": "RATE = 1\n", "test_a.py": "from rate import RATE\n\n\ndef test_a():\n    assert RATE == 1\n"}
+    day = story(files=files).open("nvim").open("chat").edit("rate.py", 1, "RATE = 2").save("rate.py")
+    day.pytest("test_a.py::test_a", passed=0).say("/investigate test_a").wait(seconds=30)
+    day.edit("rate.py", 1, "RATE = 1.0").save("rate.py").pytest(passed=1)
+    played = day.say("/end").say("/last all").play()
+    assert played.said("investigate test_a, completed")
+    assert "test_a passes again" in played.said("Done:")[0]
+    assert "Investigated" not in played.said("Done:")[0]
