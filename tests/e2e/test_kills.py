@@ -251,7 +251,8 @@ class User:
             assert was_kept <= len(remedies) <= 1, name
         commits = column("SELECT hash FROM recall_commit WHERE project_id = ? ORDER BY hash")
         assert commits == sorted(git(self.root, "rev-list", "--branches").split())
-        assert column("SELECT state FROM listening WHERE project_id = ?") == ["failed"] * self.listenings
+        listenings = column("SELECT state FROM listening WHERE project_id = ?")
+        assert listenings in (["failed"] * self.listenings, ["dropped"] * self.listenings)
         assert column("SELECT sum(edits) FROM session WHERE project_id = ?") == [self.edits]
         kept = [text for text in self.decisions if text not in self.forgotten]
         assert column("SELECT text FROM entry WHERE project_id = ? AND kind = 'decision' ORDER BY slot") == kept
@@ -286,7 +287,9 @@ class Killer:
             (sign := paths.data_folder() / "recording").unlink(missing_ok=True)
             user.listenings += 1
             user.link.request({"type": "command", "text": "listen"})
-            await until(sign.exists)
+            # A `/forget` of the user's stops all that is under way, and may come first.
+            dropped = "SELECT 1 FROM listening WHERE state = 'dropped'"
+            await until(lambda: sign.exists() or rows(dropped))
             seconds = 0.5
         elif during == "start-up":
             seconds = self.start_seconds
