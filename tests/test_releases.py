@@ -25,7 +25,7 @@ from tests.support.repos import git, make_repo
 from tests.support.service import InProcess
 from tests.support.shells import RC_FILES
 from tests.support.surface import pair
-from tests.support.week import ANSWER, WeekModel
+from tests.support.week import ANSWER, PASSING_TABLES, WeekModel
 
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("fixtures/*/sessions.sqlite"))
 
@@ -87,9 +87,10 @@ def test_every_row_survives(release, tmp_path):
         names = rows(old, f"SELECT name FROM pragma_table_info('{table}')")
         columns = ", ".join(f"[{name}]" for (name,) in names if (table, name) not in MOVED_COLUMNS)
         before, after = (set(rows(file, f"SELECT {columns} FROM [{table}]")) for file in (old, new))
-        assert (before or table == "heard_line") and before <= after, table
+        assert (before or table in PASSING_TABLES) and before <= after, table
 
 
+@pytest.mark.parametrize("release", RELEASES[:1], ids=["0.1.0"])
 def test_a_note_gets_its_branch_and_one_that_the_model_failed_to_write_is_written(facts, home):
     file = paths.database_file()
     with closing(sqlite3.connect(file)) as connection, connection:

@@ -6,6 +6,8 @@ from tests.support.model_server import Calls, ModelServer
 from tests.support.partner import is_debrief
 from tests.support.story import FILES, Story
 
+# Their rows last only until a meeting's notes are taken, and until a forgetting has struck its copies.
+PASSING_TABLES = ("heard_line", "pendingstrike")
 WS = "src/ws.py"
 ANSWER = "It is reset on every pass."
 _MEAN = "```python\ndef mean(prices):\n    return sum(prices) / len(prices)\n```"
@@ -61,7 +63,9 @@ def _tuesday(day):
     day.say("/decide replaces 1: use Postgres for the queue").say("/close 2 after an hour")
     day.say("/reject Redis because ops will not run it").say("/constraint src/billing.py uses no floats")
     day.say("/convention lines stop at 120").say("/question who owns the queue?")
-    day.say("/convention tabs are banned").say("/forget 8").say("/level chatty")
+    day.say("/convention tabs are banned").edit(WS, 1).save(WS).commit("Say that tabs are banned").wait(seconds=10)
+    day.say("/forget 8").say("/level chatty").say("/correct 6 lines stop at 100").say("/model default")
+    day.edit(WS, 60, "# TODO: cap the backoff").say("/note the jitter belongs here")
     day.pytest("test_reconnect", "test_backoff").say("/plan test_reconnect passes; test_backoff passes")
     day.say("We must drain the queue. Why does it never?").edit(WS, 42).save(WS).pytest("test_backoff", passed=4)
     day.commit("Move the queue to Postgres").after(minutes=1).say("/end").close("chat").close("nvim").after(days=1)
