@@ -368,6 +368,8 @@ async def one_folder(killer, users, kills):
 
 @pytest.mark.timeout(120 + 30 * KILLS)
 def test_nothing_acknowledged_is_lost_or_doubled(home, tmp_path, monkeypatch):
+    # The chat gives up on a message, and says so, when three daemons die over it. These deaths are not its doing.
+    monkeypatch.setattr("pair.ui.chat.link._MOST_WRITES", KILLS + 1)
     chance, tally = random.Random(SEED), Counter()
     killer = Killer(chance, tmp_path)
     for first in range(0, KILLS, len(FIRST_KILLS + LATER_KILLS)):
