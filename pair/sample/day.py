@@ -4,6 +4,7 @@ Every word of Pair's that it prints is read back from that Neovim or from the ch
 """
 
 import contextlib
+import sqlite3
 import subprocess
 import time
 from collections.abc import Callable, Iterator
@@ -65,12 +66,19 @@ def _work(nvim: pynvim.Nvim, root: Path, say: Callable[[str], None]) -> None:
         _type(nvim, root / "ws.py", f"{line}GS", new)
         step(f"edit ws.py:{line}", new.strip())
 
+    # No person saves within a session's first moment. Pair would not know what the file held before.
+    _wait("Pair to read the project", _starting_point)
     replace(project.TIMEOUT_LINE, _NEW_TIMEOUT)
     step("pytest", _pytest())
     replace(project.BROKEN_LINE, project.FIXED_LINE)
     _type(nvim, root / "ws.py", "Go", f"\n\n{_BEGUN}")
     step("edit ws.py", _BEGUN.splitlines()[0])
     step("pytest", _pytest())
+
+
+def _starting_point() -> str:
+    with contextlib.closing(sqlite3.connect(paths.database_file())) as stored:
+        return "".join(purpose for (purpose,) in stored.execute("SELECT purpose FROM snapshot"))
 
 
 def _type(nvim: pynvim.Nvim, file: Path, keys: str, text: str) -> None:
