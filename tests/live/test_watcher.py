@@ -9,7 +9,7 @@ pytestmark = [pytest.mark.live, pytest.mark.timeout(900)]
 
 def test_the_self_check_runs_and_its_result_decides_who_scores(live_model, tmp_path):
     day = Story(tmp_path, watcherModel=live_model).open("nvim").open("chat").edit("src/ws.py", 1)
-    played = day.after(minutes=1).pytest("test_backoff", hidden=True).wait(seconds=10).play()
+    played = day.save("src/ws.py").after(minutes=1).pytest("test_backoff", hidden=True).wait(seconds=10).play()
 
     [(model, auc)] = played.rows("SELECT model, auc FROM watchercheck")
     print(f"\n{model}: AUC {auc:.2f}")
