@@ -6,15 +6,18 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Callable, Mapping, Sequence
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from subprocess import PIPE, STDOUT
-from typing import NamedTuple, TypeVar
+from typing import IO, NamedTuple, TypeVar
 
 from pair.processes import identity, orphan_guard
 
 _KEPT_BYTES = 16 * 1024 * 1024
+_CHUNK_BYTES = 64 * 1024
 # A child that left a background process holding its pipes has still ended.
 _DRAIN_SECONDS = 1.0
 
@@ -89,55 +92,71 @@ async def run(
     env: Overrides | None = None,
 ) -> int:
     """Run `argv` in a session of its own, and return its exit code. Without `on_stderr` the streams are one."""
-    loop = asyncio.get_running_loop()
-    exited, drained = loop.create_future(), loop.create_future()
-
-    class Listener(asyncio.SubprocessProtocol):
-        def pipe_data_received(self, fd: int, data: bytes) -> None:
-            (on_stderr if fd == 2 and on_stderr else on_stdout)(data)
-
-        def process_exited(self) -> None:
-            exited.set_result(None)
-
-        def connection_lost(self, exc: Exception | None) -> None:
-            drained.set_result(None)
-
     environment = _environment(env)
     _check_program(argv[0], cwd, environment)
     command, to_warden = orphan_guard.enlisted(argv)
-    starting = asyncio.ensure_future(
-        loop.subprocess_exec(
-            Listener,
-            *command,
-            cwd=cwd,
-            env=environment,
-            stdin=to_warden,
-            stdout=PIPE,
-            stderr=PIPE if on_stderr else STDOUT,
-            start_new_session=True,
-        )
+    # Not asyncio's own subprocess: a loop that ends while one of those is starting waits for it for ever.
+    process = subprocess.Popen(  # noqa: ASYNC220
+        command,
+        cwd=cwd,
+        env=environment,
+        stdin=to_warden,
+        stdout=PIPE,
+        stderr=PIPE if on_stderr else STDOUT,
+        start_new_session=True,
     )
-    cancelled = None
-    try:
-        # Cancelled while it starts, asyncio would kill the leader alone and then wait for its children.
-        transport, _ = await asyncio.shield(starting)
-    except asyncio.CancelledError as error:
-        cancelled, (transport, _) = error, await starting
-    try:
-        if cancelled:
-            raise cancelled
-        if not (await asyncio.wait([exited], timeout=timeout_seconds))[0]:
-            raise TimeoutError(f"{argv[0]} took more than {timeout_seconds:g} s")
-        await asyncio.wait([drained], timeout=_DRAIN_SECONDS)
-    finally:
-        if not drained.done():
-            identity.end_session(transport.get_pid())
-        orphan_guard.release(transport.get_pid())
-        if not drained.done():
-            await asyncio.wait([drained], timeout=_DRAIN_SECONDS)
-        transport.close()
-    code = transport.get_returncode() or 0
-    return code if code >= 0 else 128 - code
+    exited = _exit_of(process)
+    with ExitStack() as pipes:
+        streams = (process.stdout, on_stdout), (process.stderr, on_stderr)
+        ends = [exited, *(pipes.enter_context(_reading(pipe, sink)) for pipe, sink in streams if pipe and sink)]
+        try:
+            if not (await asyncio.wait([exited], timeout=timeout_seconds))[0]:
+                raise TimeoutError(f"{argv[0]} took more than {timeout_seconds:g} s")
+            await asyncio.wait(ends, timeout=_DRAIN_SECONDS)
+        finally:
+            is_over = all(end.done() for end in ends)
+            if not is_over:
+                identity.end_session(process.pid)
+            orphan_guard.release(process.pid)
+            if not is_over:
+                await asyncio.wait(ends, timeout=_DRAIN_SECONDS)
+    return process.returncode if process.returncode >= 0 else 128 - process.returncode
+
+
+def _exit_of(process: subprocess.Popen[bytes]) -> asyncio.Future[None]:
+    """A future that is done when the process has ended."""
+    loop = asyncio.get_running_loop()
+    exited = loop.create_future()
+
+    def wait() -> None:
+        process.wait()
+        # The loop may have closed by then.
+        with suppress(RuntimeError):
+            loop.call_soon_threadsafe(exited.set_result, None)
+
+    threading.Thread(target=wait, daemon=True).start()
+    return exited
+
+
+@contextmanager
+def _reading(pipe: IO[bytes], sink: Sink) -> Iterator[asyncio.Future[None]]:
+    """Pass what comes from `pipe` to `sink`, and close it on leaving. The future is done when no writer is left."""
+    loop = asyncio.get_running_loop()
+    ended = loop.create_future()
+
+    def read() -> None:
+        if chunk := os.read(pipe.fileno(), _CHUNK_BYTES):
+            sink(chunk)
+        else:
+            loop.remove_reader(pipe)
+            ended.set_result(None)
+
+    with pipe:
+        loop.add_reader(pipe, read)
+        try:
+            yield ended
+        finally:
+            loop.remove_reader(pipe)
 
 
 def _environment(overrides: Overrides | None) -> dict[str, str]:

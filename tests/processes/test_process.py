@@ -43,6 +43,17 @@ def test_a_cancelled_program_takes_all_that_it_started(tmp_path):
     wait_for(lambda: not any(identity.is_running(*one) for one in started))
 
 
+@pytest.mark.parametrize("turns_of_the_loop", range(1, 5))
+def test_a_loop_can_end_while_a_program_is_starting(turns_of_the_loop):
+    async def leave():
+        running = asyncio.create_task(capture(["sleep", "80"], None, 60))
+        for _ in range(turns_of_the_loop):
+            await asyncio.sleep(0)
+        return running
+
+    assert asyncio.run(leave()).cancelled()
+
+
 @pytest.mark.parametrize("is_killed", [False, True])
 def test_a_cancelled_routine_takes_what_its_earlier_steps_left(home, repo, monkeypatch, is_killed):
     steps = [("sleep 80 >/dev/null 2>&1 & echo $! > server", "."), ("touch second; sleep 80", ".")]
