@@ -8,6 +8,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
+def tally(failed: int | None, passed: int | None) -> str:
+    """`1 failed, 3 passed`, without a count that is zero or unknown."""
+    return ", ".join(f"{count} {word}" for count, word in ((failed, "failed"), (passed, "passed")) if count)
+
+
 def clipped(text: str, chars: int) -> str:
     """`text` cut to at most `chars` characters, the closing ellipsis included."""
     return text if len(text) <= chars else f"{text[: chars - 1]}…"

@@ -12,7 +12,7 @@ from pair.models.machine import Placed
 from pair.models.query_cache import cached_rows
 from pair.models.session import InSession
 from pair.models.typed_json import TypedJson
-from pair.phrasing import clipped, one_line
+from pair.phrasing import clipped, one_line, tally
 from pair.place import Place
 from pair.readers.reading import Measure
 
@@ -71,9 +71,9 @@ class Run(InSession, table=True):
 
     @property
     def outcome(self) -> str:
-        counts = [f"{count} {word}" for count, word in ((self.failed, "failed"), (self.passed, "passed")) if count]
         green = "no result" if not self.complete else f"exit {self.exit}" if self.exit else "ok"
-        return ", ".join(counts) or {"red": f"exit {self.exit}", "green": green, "stopped": "interrupted"}[self.result]
+        uncounted = {"red": f"exit {self.exit}", "green": green, "stopped": "interrupted"}
+        return tally(self.failed, self.passed) or uncounted[self.result]
 
     def __str__(self) -> str:
         return (

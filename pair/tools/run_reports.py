@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from pair.phrasing import tally
 from pair.privacy.cleaning import cleaned
 from pair.privacy.masking import mask
 from pair.privacy.quoting import shows_private
@@ -25,8 +26,8 @@ def report_of(run: Invocation, output: Output, files: Files, note: str = "") -> 
     """The result and any `note` on it come first in the text, since a small window cuts off the end."""
     cwd = files.root / run.folder
     reading = read_run(run.command, output.code, output.text, cwd, files.root, mask)
-    counts = [f"{count} {word}" for count, word in ((reading.failed, "failed"), (reading.passed, "passed")) if count]
-    result = ", ".join([f"exit {output.code}", *counts]) + (f" {note}" if note else "")
+    counts = tally(reading.failed, reading.passed)
+    result = f"exit {output.code}" + (f", {counts}" if counts else "") + (f" {note}" if note else "")
     points_at_one = any(is_closed(files, place.file) for place in reading.places)
     if points_at_one or shows_private(output.text, files.root, cwd, files.private):
         return RunReport(output.code, reading, f"{result}\n[the output is left out, since it may quote a private file]")
