@@ -9,7 +9,7 @@ from pair.config import ModelConfig
 from pair.evidence.claims import Claim, Quoted
 from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError
-from pair.llm.prompt import Part, Prompt, estimate_tokens
+from pair.llm.prompt import Part, Prompt, in_batches
 from pair.privacy.cleaning import cleaned
 
 REQUEST = "Which claims follow?"
@@ -54,17 +54,7 @@ async def verdicts_on(
 
 def batches(claims: Sequence[Claim], model: ModelConfig) -> Iterator[list[Claim]]:
     """As many to a call as fit half of the model's window."""
-    batch: list[Claim] = []
-    tokens = 0
-    for claim in claims:
-        size = estimate_tokens(_shown(0, claim, model))
-        if batch and (tokens + size > model.context_window // 2 or len(batch) == _CLAIMS_A_CALL):
-            yield batch
-            batch, tokens = [], 0
-        batch.append(claim)
-        tokens += size
-    if batch:
-        yield batch
+    return in_batches(claims, lambda claim: _shown(0, claim, model), model.context_window // 2, _CLAIMS_A_CALL)
 
 
 def _shown(number: int, claim: Claim, model: ModelConfig) -> str:

@@ -70,7 +70,7 @@ def find(said: Sequence[Line]) -> list[Finding]:
         rest = _LABELS[label].sub("", sentence.text) if label else sentence.text
         if not rest or re.match(r"#|.{,40}:$", rest):
             # `Agreed.` is an answer, and `Decisions:` heads a list.
-            heading = label if not sentence.is_caption and not sentence.text.endswith((".", "!")) else None
+            heading = label if not sentence.caption and not sentence.text.endswith((".", "!")) else None
             continue
         before = said[index - 1]
         was_an_item = (found and found[-1].source is before) or _NO_ITEM.match(before.text)
@@ -117,7 +117,7 @@ def _by_wording(sentence: Line, following: Sequence[Line]) -> Iterator[Finding]:
     if commitment := _commitment(sentence):
         yield commitment
     # Whoever takes notes writes down the questions that matter, while speakers ask many that do not.
-    is_noted_question = sentence.is_question and not sentence.speaker and not sentence.is_caption
+    is_noted_question = sentence.is_question and not sentence.speaker and not sentence.caption
     is_answered = any(_ANSWER.match(line.text) for line in following)
     if (is_noted_question and not is_answered) or _LEAVES_OPEN.search(sentence.text[:_SENTENCE_CHARS]):
         yield as_kind("question", sentence)

@@ -38,9 +38,9 @@ def _last_spoken(said: Sequence[Line], speaker: str) -> int:
 
 
 def _runs_on(last: Line, line: Line) -> bool:
-    is_same_voice = last.is_caption and line.is_caption and line.speaker in (last.speaker, "")
-    is_one_cue = last.time == line.time
+    is_same_voice = bool(last.caption and line.caption) and line.speaker in (last.speaker, "")
+    begins_anew = last.caption != line.caption and re.match(r"(?:I|We|Let|So|OK|Okay)\b", line.text)
     is_unfinished = last.text[-1] not in ".!?。！？" and len(last.text) + len(line.text) < _SENTENCE_CHARS
     if line.goes_on is not None:
         return line.goes_on and is_unfinished
-    return is_same_voice and is_unfinished and (is_one_cue or not re.match(r"(?:I|We|Let|So|OK|Okay)\b", line.text))
+    return is_same_voice and is_unfinished and not begins_anew

@@ -21,8 +21,8 @@ class Line:
     text: str
     speaker: str = ""
     time: str = ""
-    # A caption ends where the screen is full, so its sentence may go on in the next.
-    is_caption: bool = False
+    # Which caption it is part of, from 1, or 0 for typed text. A caption's sentence may go on in the next.
+    caption: int = 0
     # Whether it goes on with the line before, where the layout shows that.
     goes_on: bool | None = None
     # How many more lines of the file a sentence takes up.

@@ -2,12 +2,15 @@
 
 import math
 import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pair.privacy.cleaning import cleaned
 from pair.privacy.masking import mask
 
+T = TypeVar("T")
 Role = Literal["user", "assistant"]
 
 CUT = "[cut to fit]"
@@ -67,6 +70,21 @@ def estimate_messages(messages: list[dict[str, str]]) -> int:
     return sum(estimate_tokens(message["content"]) + _MESSAGE_TOKENS for message in messages)
 
 
+def in_batches(items: Iterable[T], text_of: Callable[[T], str], room_tokens: int, most: int) -> Iterator[list[T]]:
+    """`items` in order, as many to a call as fit `room_tokens`, and no more than `most`."""
+    batch: list[T] = []
+    tokens = 0
+    for item in items:
+        size = estimate_tokens(text_of(item))
+        if batch and (tokens + size > room_tokens or len(batch) == most):
+            yield batch
+            batch, tokens = [], 0
+        batch.append(item)
+        tokens += size
+    if batch:
+        yield batch
+
+
 def reply_room(window_tokens: int, reply_tokens: int) -> int:
     """The tokens kept for the reply, which never gets more than half of the window."""
     return min(reply_tokens, window_tokens // 2)
@@ -118,13 +136,11 @@ def _cut(text: str, room: int, *, within_line: bool) -> str:
     if _cost(text, room) <= room:
         return text
     room -= estimate_tokens(f"\n{CUT}")
-    low, high = 0, min(len(text), max(room, 0) * _LONGEST_TOKEN_CHARS)
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if estimate_tokens(text[:middle]) <= room else (low, middle - 1)
-    head = text[: low + 1].rpartition("\n")[0]
-    if within_line and len(head) < low // 2:
-        head = text[:low]
+    ends = range(1, min(len(text), max(room, 0) * _LONGEST_TOKEN_CHARS) + 1)
+    chars = bisect_right(ends, room, key=lambda end: estimate_tokens(text[:end]))
+    head = text[: chars + 1].rpartition("\n")[0]
+    if within_line and len(head) < chars // 2:
+        head = text[:chars]
         # Half a line may read as a secret where the whole did not, and must not grow when it is masked again.
         while head != mask(head):
             head = head[: len(head) * 9 // 10]

@@ -41,7 +41,7 @@ class Meeting(Stateful, table=True):
     # How many of the transcript's questions have been looked up. None until it has been read once.
     questions: int | None = None
     reading_at: datetime | None = None
-    # What went wrong in the reading.
+    # What went wrong in the reading, or was left out of the notes.
     trouble: str = ""
     # When the user had its brief or, once it is over, last saw its notes.
     told_at: datetime | None = None

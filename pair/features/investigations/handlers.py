@@ -18,7 +18,7 @@ from pair.features.remarks.events import GateCheck
 from pair.features.runs.rerun import without_watcher
 from pair.features.suggestions.events import Suggested
 from pair.features.suggestions.withheld_secrets import as_written, for_storing
-from pair.features.tasks.events import TaskAsked, TaskBlocked, TaskFinished, job_key
+from pair.features.tasks.events import TaskAsked, TaskBlocked, TaskFinished
 from pair.git.worktrees import folder_for
 from pair.models.run import Check, Run, checks_of, shell_of
 from pair.models.session import latest_session
@@ -199,7 +199,7 @@ def _start(turn: Turn, task: Task) -> None:
         turn.config.model,
         listed(touching(turn.db, project, files, task.title)) if turn.config.model else "",
     )
-    turn.start(job_key(task.id), project, job)
+    job.start(turn)
 
 
 def _folder_of(turn: Turn, task: Task) -> Path:

@@ -37,8 +37,8 @@ def read(rows: list[str], origin: str) -> Iterator[Line]:
         payload[1:] and not payload[1][1][0].islower() for _, payload in cues
     )
     on_screen: list[Line] = []
-    for time, payload in cues:
-        first = Line(origin, 0, "", "", time, is_caption=True)
+    for caption, (time, payload) in enumerate(cues, 1):
+        first = Line(origin, 0, "", "", time, caption)
         if has_name_rows and _starts_with_name(payload):
             first, payload = replace(first, speaker=payload[0][1]), payload[1:]
         lines = list(_turns(first, payload, is_headed))

@@ -129,23 +129,21 @@ def _cancel(turn: Turn, project: int, rest: str) -> None:
     reply(turn, project, f"Pair sits out {meeting.title}, and takes no notes of it. Your calendar is unchanged.")
 
 
-def _follow(turn: Turn, project: int, rest: str) -> None:
+def _to_record(turn: Turn, project: int, how_else: str = "") -> Meeting:
+    """The running meeting. Now that it gets a record, it belongs to a session, and is forgotten with that."""
     meeting, session = running_meeting(turn.db, project), live_session(turn.db, project)
     if meeting is None:
-        raise PairError("No meeting is on. /meeting start begins one, and /meeting notes FILE reads a past one.")
-    meeting.transcript, meeting.questions = _file(turn, project, rest), None
+        raise PairError(f"No meeting is on. /meeting start begins one{how_else}.")
     meeting.session_id = meeting.session_id or (session.id if session else None)
+    return meeting
+
+
+def _follow(turn: Turn, project: int, rest: str) -> None:
+    meeting = _to_record(turn, project, ", and /meeting notes FILE reads a past one")
+    meeting.transcript, meeting.questions = _file(turn, project, rest), None
     follow(turn, meeting)
     how = "and is transcribed when the meeting ends" if meeting.recording else "with all that is added to it"
     reply(turn, project, f"{Path(meeting.transcript).name} is part of the record, {how}.")
-
-
-def _listen(turn: Turn, project: int, _: str) -> None:
-    meeting, session = running_meeting(turn.db, project), live_session(turn.db, project)
-    if meeting is None:
-        raise PairError("No meeting is on. /meeting start begins one.")
-    meeting.session_id = meeting.session_id or (session.id if session else None)
-    turn.emit(ListenAsked(project, meeting.id))
 
 
 def _show_brief(turn: Turn, project: int, rest: str) -> None:
@@ -202,7 +200,7 @@ _VERBS: dict[str, Callable[[Turn, int, str], None]] = {
     "end": _end,
     "cancel": _cancel,
     "follow": _follow,
-    "listen": _listen,
+    "listen": lambda turn, project, _: turn.emit(ListenAsked(project, _to_record(turn, project).id)),
     "brief": _show_brief,
     "notes": _notes,
     "accept": lambda turn, project, rest: _answer(turn, project, rest, accepts=True),

@@ -30,7 +30,9 @@ class TranscriptChanged(AboutMeeting):
 
 
 class MeetingRead(AboutMeeting):
-    """What was found in its record has been proposed."""
+    """What was `found` in its record has been proposed, unless Pair had it already."""
+
+    found: tuple[str, ...] = ()
 
 
 class MeetingStartAsked(InProject):
@@ -52,7 +54,7 @@ class LinesHeard(AboutMeeting):
 
 
 class AudioDue(AboutMeeting):
-    """It is over, and its notes wait for `Transcribed`."""
+    """It is over, or the listening to it is. The notes of one that is over wait for `Transcribed`."""
 
 
 class AudioUnwanted(AboutMeeting):

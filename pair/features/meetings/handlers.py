@@ -5,7 +5,7 @@ from typing import Literal
 
 from sqlmodel import col, delete, select
 
-from pair import events
+from pair import events, limits
 from pair.engine.routes import Routes
 from pair.engine.speech import announce, reply
 from pair.engine.turn import Turn
@@ -21,7 +21,7 @@ from pair.features.meetings.events import (
     TranscriptChanged,
 )
 from pair.features.meetings.jobs import NotesTaken, TakeNotes
-from pair.features.meetings.occurrence import Occurrence, name_of
+from pair.features.meetings.occurrence import name_of
 from pair.features.meetings.record import as_line, transcript_of
 from pair.features.meetings.sources import watched
 from pair.features.meetings.triggers import MEETING_NEWS, BriefOrNotes
@@ -32,6 +32,8 @@ from pair.features.sessions.rebases import Successors
 from pair.machines.meeting import LONGEST, MEETING
 from pair.models.meeting import HeardLine, Meeting, heard_in, meetings_in, running_meeting
 from pair.models.message import Message
+from pair.models.promise import open_promises
+from pair.phrasing import folded
 
 _MOST_AHEAD = 100
 _STILL_WORTH_A_BRIEF = timedelta(minutes=5)
@@ -150,14 +152,10 @@ def follow_calendars(turn: Turn, event: CalendarsRead) -> None:
                 meeting.ends_at, meeting.previous_at = one.ends_at, one.previous_at
                 MEETING.schedule(turn, meeting)
             elif meeting is None and project in attended:
-                _schedule(turn, project, one)
+                times = one.model_dump(include={"title", "starts_at", "ends_at", "previous_at"})
+                MEETING.create(turn, Meeting(project_id=project, origin="calendar", **times))
     for gone in known.values():
         MEETING.fire(turn, gone, "drop")
-
-
-def _schedule(turn: Turn, project: int, planned: Occurrence) -> None:
-    times = planned.model_dump(include={"title", "starts_at", "ends_at", "previous_at"})
-    MEETING.create(turn, Meeting(project_id=project, origin="calendar", **times))
 
 
 @routes.on(events.Started)
@@ -171,8 +169,9 @@ def propose(turn: Turn, event: NotesTaken) -> None:
     meeting = turn.db.get(Meeting, event.meeting)
     if meeting and MEETING.fire(turn, meeting, "note"):
         meeting.trouble = event.trouble
-        for proposal in (*event.found, MeetingRead(event.project, meeting.id)):
+        for proposal in event.found:
             turn.emit(proposal)
+        turn.emit(MeetingRead(event.project, meeting.id, tuple(proposal.text for proposal in event.found)))
 
 
 def brief_text(turn: Turn, meeting: Meeting, shown: int | None) -> str:
@@ -215,7 +214,13 @@ def _offer_notes(turn: Turn, meeting: Meeting) -> None:
 def give_notes(turn: Turn, event: MeetingRead) -> None:
     """Show the notes at once to the client that asked for them. Otherwise they wait for the gate."""
     meeting = turn.db.get_one(Meeting, event.meeting)
-    if findings_of(turn.db, meeting) or not turn.client:
+    listed = {folded(row.text) for row in findings_of(turn.db, meeting).values()}
+    if listed and (left_out := {*map(folded, event.found)} - listed):
+        # Without a word on them, the notes would seem to have missed them.
+        is_full = len(open_promises(turn.db, event.project)) >= limits.OPEN_PROMISES
+        words = f"Not listed: {len(left_out)} that Pair has already{', or has no room for' if is_full else ''}."
+        meeting.trouble = f"{meeting.trouble}\n{words} /proposal and /promise show what waits.".strip()
+    if listed or not turn.client:
         _offer_notes(turn, meeting)
     if turn.client:
         show_notes(turn, meeting)

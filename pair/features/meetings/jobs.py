@@ -10,7 +10,6 @@ from pair import limits
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
 from pair.errors import PairError
-from pair.events import Event
 from pair.features.checking.jobs import checker_in
 from pair.features.knowledge.events import EntryFound
 from pair.features.meetings import prompts, transcript
@@ -103,7 +102,7 @@ def _answers(entry: Entry, subject: frozenset[str]) -> bool:
 
 
 class NotesTaken(AboutMeeting):
-    found: tuple[Event, ...] = ()
+    found: tuple[EntryFound | PromiseFound, ...] = ()
     trouble: str = ""
 
 
@@ -159,7 +158,7 @@ class TakeNotes(Job):
             return [f"The Partner did not read all of it, so the rest is by rules alone: {str(error) or 'Too slow.'}"]
         return []
 
-    def _proposal(self, found: Finding) -> Event:
+    def _proposal(self, found: Finding) -> EntryFound | PromiseFound:
         citation, quote = found.source.citation, found.source.text
         source = citation if found.source.origin == self.title else f"{self.title}, {citation}"
         if found.kind != "commitment":

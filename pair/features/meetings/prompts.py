@@ -1,6 +1,6 @@
 """Asking the Partner what a meeting settled. It only points at sentences: the words that are kept are the record's."""
 
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Sequence
 
 from pydantic import BaseModel
 
@@ -10,7 +10,7 @@ from pair.language import findings
 from pair.language.findings import Finding, Kind
 from pair.language.transcript_lines import Line
 from pair.llm.errors import BadReplyError
-from pair.llm.prompt import Part, Prompt, estimate_tokens
+from pair.llm.prompt import Part, Prompt, in_batches
 from pair.phrasing import folded
 
 _SENTENCES_A_CALL = 150
@@ -40,10 +40,10 @@ class Items(BaseModel):
 
 async def read(checker: Checker, said: Sequence[Line]) -> AsyncIterator[Finding]:
     """What the model finds in the sentences `said`, as far as they support it. One that failed the exam finds none."""
-    for stretch in _stretches(said, checker.model.context_window // 3):
+    for stretch in in_batches(said, _written_out, checker.model.context_window // 3, _SENTENCES_A_CALL):
         if checker.trusted is False:
             return
-        prompt = Prompt(_SYSTEM, "List the items.", (Part("The transcript", _written_out(stretch), 0),))
+        prompt = Prompt(_SYSTEM, "List the items.", (Part("The transcript", "\n".join(map(_written_out, stretch)), 0),))
         try:
             reply = await checker.client.structured(
                 checker.model, prompt, Items, asked=checker.asked, max_tokens=_REPLY_TOKENS
@@ -61,24 +61,10 @@ def _located(item: Item, said: Sequence[Line]) -> tuple[Finding, Claim] | None:
     """The quote is widened to its sentence, since `use Redis` is no quote of `we won't use Redis`."""
     for index, line in enumerate(said):
         if is_quoted(folded(item.quote).removeprefix(f"{folded(line.speaker or 'user')}: "), line.text):
-            around = _written_out(said[max(index - 2, 0) : index + 4])
+            around = "\n".join(map(_written_out, said[max(index - 2, 0) : index + 4]))
             return findings.as_kind(item.kind, line), Claim(line.text, [Quoted(line.text, around)], _FRAMES[item.kind])
     return None
 
 
-def _written_out(said: Sequence[Line]) -> str:
-    return "\n".join(f"{line.speaker or 'user'}: {line.text}" for line in said)
-
-
-def _stretches(said: Sequence[Line], room_tokens: int) -> Iterator[list[Line]]:
-    stretch: list[Line] = []
-    tokens = 0
-    for line in said:
-        size = estimate_tokens(f"{line.speaker}: {line.text}")
-        if stretch and (tokens + size > room_tokens or len(stretch) >= _SENTENCES_A_CALL):
-            yield stretch
-            stretch, tokens = [], 0
-        stretch.append(line)
-        tokens += size
-    if stretch:
-        yield stretch
+def _written_out(line: Line) -> str:
+    return f"{line.speaker or 'user'}: {line.text}"

@@ -59,14 +59,14 @@ def record_line(turn: Turn, event: LineRecorded) -> None:
     message = turn.db.get_one(Message, turn.db.exec(own).one())
     meeting.typed, meeting.session_id = [*meeting.typed, message.id], meeting.session_id or message.session_id
     said = sentences(transcript.typed(len(meeting.typed), message.text[:_SEARCHED_CHARS], ""))
-    if questions := [line for line in said if line.text.endswith(("?", "？"))]:
+    if questions := [line for line in said if line.is_question]:
         _look_up(turn, meeting, questions[-1])
     elif len(meeting.typed) == 1 and meeting.origin == "calendar":
         reply(turn, event.project, f"Noted for {meeting.title}, as is each line until it ends.", actions=_WAYS_OUT)
 
 
 def as_line(heard: HeardLine) -> Line:
-    return Line(heard.origin, heard.number, heard.text, time=heard.time, is_caption=True)
+    return Line(heard.origin, heard.number, heard.text, time=heard.time, caption=heard.number)
 
 
 @routes.on(LinesHeard)
@@ -76,8 +76,9 @@ def keep_heard(turn: Turn, event: LinesHeard) -> None:
         return
     last = next((one for one in heard_in(turn.db, meeting.id, 1) if one.origin == event.origin), None)
     for number, (time, text) in enumerate(event.lines, last.number + 1 if last else 1):
-        ids = {"project_id": event.project, "meeting_id": meeting.id}
-        heard = HeardLine(**ids, origin=event.origin, number=number, time=time, text=text)
+        heard = HeardLine(
+            project_id=event.project, meeting_id=meeting.id, origin=event.origin, number=number, time=time, text=text
+        )
         turn.db.add(heard)
         if meeting.state == "running":
             for question in filter(lambda line: line.is_question, sentences([as_line(heard)])):

@@ -68,7 +68,7 @@ def typed(number: int, said: str, time: str) -> list[Line]:
 
 
 def _plain_lines(rows: list[str], origin: str) -> Iterator[Line]:
-    speaker = time = ""
+    speaker, time, caption = "", "", 0
     last: Line | None = None
     # A row may be a whole meeting, and its beginning is enough to tell who speaks.
     rows, tails = [row[:_HEAD_CHARS] for row in rows], [row[_HEAD_CHARS:] for row in rows]
@@ -76,8 +76,9 @@ def _plain_lines(rows: list[str], origin: str) -> Iterator[Line]:
     for number, (row, tail) in enumerate(zip(rows, tails, strict=True), 1):
         if heading := next(filter(None, (pattern.fullmatch(row) for pattern in _HEADINGS)), None):
             speaker, time, row = heading["speaker"], heading["time"], heading.groupdict().get("said", "")
+            caption += 1
         if speaker and row:
-            yield Line(origin, number, row + tail, speaker, time, is_caption=True)
+            yield Line(origin, number, row + tail, speaker, time, caption)
         elif row:
             stamped = _STAMPED.fullmatch(row)
             named, said = spoken(_BULLET.sub("", stamped[2] if stamped else row))

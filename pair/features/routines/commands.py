@@ -14,7 +14,7 @@ from pair.features.remarks.events import GateCheck
 from pair.features.routines.jobs import ROUTINE_SECONDS, RunRoutine, end_leftovers
 from pair.features.routines.learning import actions_of, card_of, flaw_in
 from pair.features.routines.sequences import MOST_STEPS, SESSIONS
-from pair.features.tasks.events import TaskAsked, TaskCancelled, TaskFinished, job_key
+from pair.features.tasks.events import TaskAsked, TaskCancelled, TaskFinished
 from pair.jobs.call import Call
 from pair.machines.routine import ROUTINE
 from pair.models.database import Db
@@ -185,10 +185,8 @@ def _start(turn: Turn, task: Task) -> None:
     project, asked = task.project_id, task.read(RoutineRun)
     routine = turn.db.get(Routine, asked.routine)
     if routine and routine.may_run and routine.seal == asked.seal:
-        root, steps = root_of(turn, project), routine.invocations
-        shells = _shells_of(turn, routine)
-        job = RunRoutine(project, task.id, root, steps, shells, turn.config.private, _mark_of(turn, task))
-        turn.start(job_key(task.id), project, job)
+        root, steps, shells = root_of(turn, project), routine.invocations, _shells_of(turn, routine)
+        RunRoutine(project, task.id, root, steps, shells, turn.config.private, _mark_of(turn, task)).start(turn)
     else:
         turn.emit(TaskFinished(project, task.id, False, "Its commands changed after you asked for it."))
 

@@ -104,7 +104,7 @@ def propose(turn: Turn, event: RunsMined) -> None:
         proposed_at=turn.now,
     )
     ROUTINE.create(turn, routine)
-    to_ledger(turn, event.project, "suggested", f"the routine {routine.name}")
+    to_ledger(turn, event.project, "suggest", f"the routine {routine.name}")
     _offer(turn, routine)
 
 

@@ -6,7 +6,7 @@ from pair.config import VoiceConfig
 from pair.engine.contract.tasks import TaskKind
 from pair.engine.speech import announce, command_prefix
 from pair.engine.turn import Turn
-from pair.features.tasks.events import TaskAsked, TaskBlocked, job_key
+from pair.features.tasks.events import TaskAsked, TaskBlocked
 from pair.features.voice.jobs import DownloadModel
 from pair.models.task import Task, unfinished_tasks, why_no_room
 from pair.speech.model_files import with_size
@@ -47,8 +47,7 @@ def _start(turn: Turn, task: Task) -> None:
         announce(turn, task.project_id, _question(turn, task))
         turn.emit(TaskBlocked(task.project_id, task.id, _question(turn, task), told=True))
     else:
-        job = DownloadModel(task.project_id, task.id, VoiceConfig(model=task.read(_Wanted).model))
-        turn.start(job_key(task.id), task.project_id, job)
+        DownloadModel(task.project_id, task.id, VoiceConfig(model=task.read(_Wanted).model)).start(turn)
 
 
 DOWNLOAD = TaskKind(name="download", params=_Wanted, recovery="repeat", limit_seconds=_LIMIT_SECONDS, start=_start)

@@ -2,7 +2,6 @@
 
 from pair.events import InProject
 from pair.features.tasks.events import AboutTask
-from pair.speech.messages import Said
 
 
 def job_key(listening: int) -> str:
@@ -25,10 +24,6 @@ class MicrophoneOff(AboutListening):
     pass
 
 
-class HeardInMeeting(AboutListening):
-    said: Said
-
-
 class ListeningEnded(AboutListening):
     question: str = ""
     fault: str = ""
@@ -36,16 +31,7 @@ class ListeningEnded(AboutListening):
 
 
 class RecordingRead(AboutTask):
-    said: tuple[Said, ...] = ()
+    # As in `LinesHeard`.
+    lines: tuple[tuple[str, str], ...] = ()
     fault: str = ""
     lacks_model: bool = False
-
-
-class Progressed(AboutTask):
-    progress: str
-
-
-class ListeningClosed(InProject):
-    """A meeting's listening is over, however it ended."""
-
-    meeting: int

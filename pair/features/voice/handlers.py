@@ -5,12 +5,12 @@ from pair.engine.routes import Routes
 from pair.engine.speech import announcing_surface, from_editor, reply, root_of, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.features.meetings.events import AudioUnwanted
+from pair.features.editor.actions import files_of
+from pair.features.meetings.events import AudioDue, AudioUnwanted
 from pair.features.partner.answers import MOST_WAITING
 from pair.features.voice import download
 from pair.features.voice.events import (
     AboutListening,
-    ListeningClosed,
     ListeningEnded,
     MicrophoneOff,
     MicrophoneOn,
@@ -25,7 +25,6 @@ from pair.models.listening import Listening, listenings_of, open_listening
 from pair.models.meeting import Meeting
 from pair.models.message import unanswered
 from pair.models.session import live_session
-from pair.workspace.files import Files
 
 # In Neovim, each line about a listening takes the place of the one before.
 _TOPIC = "listen"
@@ -43,7 +42,7 @@ def switch_off(listening: Listening, turn: Turn) -> None:
 def close(listening: Listening, turn: Turn) -> None:
     turn.cancel(job_key(listening.id))
     if listening.meeting_id:
-        turn.emit(ListeningClosed(listening.project_id, listening.meeting_id))
+        turn.emit(AudioDue(listening.project_id, listening.meeting_id))
 
 
 @LISTENING.action
@@ -65,10 +64,9 @@ def switch_on(turn: Turn, project: int, meeting: int | None) -> None:
         raise PairError(f"Pair is still {other.state} {what}{where}.")
     listening = Listening(project_id=project, meeting_id=meeting, began_at=turn.clock, surface=announcing_surface(turn))
     LISTENING.create(turn, listening)
-    session, state = live_session(turn.db, project), turn.live.projects[project]
-    files = Files(state.root, turn.config.private, state.texts())
+    session = live_session(turn.db, project)
     cursor, lane = session.cursor if session else None, "meeting" if meeting else "answer"
-    job = Listen(project, listening.id, turn.config.voice, meeting is None, files, cursor, lane)
+    job = Listen(project, listening.id, meeting, turn.clock, turn.config.voice, files_of(turn, project), cursor, lane)
     turn.cancel(SPEAKING)
     turn.start(job_key(listening.id), project, job)
 
@@ -84,7 +82,7 @@ def listen(turn: Turn, project: int, argument: str) -> None:
             reply(turn, project, "Listening. A pause or :Pair listen asks it, and Esc drops it.", topic=_TOPIC)
 
 
-def still_open(turn: Turn, event: AboutListening) -> Listening | None:
+def _still_open(turn: Turn, event: AboutListening) -> Listening | None:
     listening = open_listening(turn.db)
     return listening if listening and listening.id == event.listening else None
 
@@ -92,21 +90,21 @@ def still_open(turn: Turn, event: AboutListening) -> Listening | None:
 @routes.on(MicrophoneOn)
 def catch_up(turn: Turn, event: MicrophoneOn) -> None:
     """It may have been stopped or forgotten before its job came to wait for that."""
-    listening = still_open(turn, event)
+    listening = _still_open(turn, event)
     if listening is None or listening.state != "recording":
         turn.resume(job_key(event.listening), SwitchOff())
 
 
 @routes.on(MicrophoneOff)
 def note_pause(turn: Turn, event: MicrophoneOff) -> None:
-    if (listening := still_open(turn, event)) and LISTENING.fire(turn, listening, "stop") and listening.meeting_id:
+    if (listening := _still_open(turn, event)) and LISTENING.fire(turn, listening, "stop") and listening.meeting_id:
         why = "the recorder ended, or the model could not keep up"
         _tell(turn, listening, f"Pair no longer listens to the meeting: {why}.", "error")
 
 
 @routes.on(ListeningEnded)
 def finish(turn: Turn, event: ListeningEnded) -> None:
-    if (listening := still_open(turn, event)) is None:
+    if (listening := _still_open(turn, event)) is None:
         return
     LISTENING.fire(turn, listening, "fail" if event.fault or event.lacks_model else "finish")
     if event.lacks_model:

@@ -1,9 +1,11 @@
 """The slow parts of speech: listening, transcribing a recording, and downloading the model."""
 
 import asyncio
+from datetime import datetime, timedelta
 
 from pair.config import VoiceConfig
 from pair.engine.effects import Job, World
+from pair.features.meetings.events import LinesHeard
 from pair.features.meetings.jobs import TranscriptFile
 from pair.features.meetings.transcript import refuse_if_private
 from pair.features.tasks.events import TaskFinished
@@ -17,15 +19,13 @@ from pair.speech.model_files import NotDownloadedError
 from pair.workspace.files import Files
 
 
-def _masked(said: Said) -> Said:
-    return Said(said.seconds, cleaned(said.text))
-
-
 class Listen(Job):
     project: int
     listening: int
+    # None when it listens for a question.
+    meeting: int | None
+    began_at: datetime
     voice: VoiceConfig
-    is_question: bool
     files: Files
     cursor: Place | None
     lane: str | None
@@ -36,16 +36,15 @@ class Listen(Job):
         def tell(news: News) -> None:
             if isinstance(news, Paused):
                 world.report(events.MicrophoneOff(*ids))
-            elif isinstance(news, Said) and self.is_question:
-                question.append(news.text)
+            elif isinstance(news, Said) and self.meeting:
+                line = f"{(self.began_at + timedelta(seconds=news.seconds)).astimezone():%H:%M}", cleaned(news.text)
+                world.report(LinesHeard(self.project, self.meeting, "microphone", (line,)))
             elif isinstance(news, Said):
-                world.report(events.HeardInMeeting(*ids, _masked(news)))
+                question.append(news.text)
 
-        names = await asyncio.to_thread(self._hints) if self.is_question else None
+        names = None if self.meeting else await asyncio.to_thread(self._hints)
         # A meeting may go on for hours, so the command that began listening to it is done by then.
-        waiting = asyncio.create_task(
-            world.ask(events.MicrophoneOn(*ids), events.SwitchOff, of_user=not self.is_question)
-        )
+        waiting = asyncio.create_task(world.ask(events.MicrophoneOn(*ids), events.SwitchOff, of_user=names is None))
         waiting.add_done_callback(lambda _: until.set())
         try:
             await transcriber.listen(self.voice, until, tell, names)
@@ -69,22 +68,22 @@ class ReadRecording(TaskJob):
     source: TranscriptFile
 
     async def run(self, world: World) -> events.RecordingRead:
-        said: list[Said] = []
+        lines: list[tuple[str, str]] = []
 
         def tell(news: News) -> None:
             if isinstance(news, Said):
-                said.append(_masked(news))
+                lines.append((str(timedelta(seconds=int(news.seconds))).zfill(8), cleaned(news.text)))
             elif isinstance(news, Progress):
                 of = f" of {news.total / 60:.0f}" if news.total else ""
-                world.report(events.Progressed(self.project, self.task, f"transcribed {news.done / 60:.0f}{of} min"))
+                self.progress(world, f"transcribed {news.done / 60:.0f}{of} min")
 
         await asyncio.to_thread(refuse_if_private, self.source.file, self.source.root, self.source.private)
         try:
             await transcriber.transcribe(self.voice, self.source.file, tell)
         except NotDownloadedError as error:
             return events.RecordingRead(self.project, self.task, fault=str(error), lacks_model=True)
-        fault = "" if said else f"{self.source.file}: nothing is said in it."
-        return events.RecordingRead(self.project, self.task, tuple(said), fault)
+        fault = "" if lines else f"{self.source.file}: nothing is said in it."
+        return events.RecordingRead(self.project, self.task, tuple(lines), fault)
 
     def failed(self, reason: str) -> events.RecordingRead:
         return events.RecordingRead(self.project, self.task, fault=reason)
@@ -96,8 +95,7 @@ class DownloadModel(TaskJob):
     async def run(self, world: World) -> TaskFinished:
         def tell(news: News) -> None:
             if isinstance(news, Progress):
-                sizes = f"{news.done / 1e6:.0f} of {(news.total or 0) / 1e6:.0f} MB"
-                world.report(events.Progressed(self.project, self.task, f"downloaded {sizes}"))
+                self.progress(world, f"downloaded {news.done / 1e6:.0f} of {(news.total or 0) / 1e6:.0f} MB")
 
         await transcriber.download(self.voice, tell)
         return TaskFinished(self.project, self.task, True, "The model is here, and Pair can listen.", action="listen")

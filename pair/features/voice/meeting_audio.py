@@ -1,7 +1,6 @@
 """A meeting's audio: the microphone while it runs, and a recording, which a task transcribes."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 from pathlib import Path
 
 from pair import limits
@@ -11,10 +10,10 @@ from pair.engine.speech import announce, reply
 from pair.engine.turn import Turn
 from pair.features.meetings.events import AudioDue, AudioUnwanted, LinesHeard, ListenAsked, Transcribed
 from pair.features.meetings.record import transcript_of
-from pair.features.tasks.events import TaskAsked, TaskCancelled, TaskFinished, TaskMoved, job_key
+from pair.features.tasks.events import TaskAsked, TaskCancelled, TaskFinished, TaskMoved
 from pair.features.voice import download
-from pair.features.voice.events import HeardInMeeting, ListeningClosed, Progressed, RecordingRead
-from pair.features.voice.handlers import still_open, switch_on
+from pair.features.voice.events import RecordingRead
+from pair.features.voice.handlers import switch_on
 from pair.features.voice.jobs import ReadRecording
 from pair.machines.listening import LISTENING
 from pair.models.listening import Listening, listenings_of
@@ -46,16 +45,8 @@ def listen(turn: Turn, event: ListenAsked) -> None:
         reply(turn, event.project, text, actions="/meeting end · /meeting listen stops listening")
 
 
-@routes.on(HeardInMeeting)
-def pass_on(turn: Turn, event: HeardInMeeting) -> None:
-    if (listening := still_open(turn, event)) and listening.meeting_id:
-        began = listening.began_at.astimezone()
-        said = f"{began + timedelta(seconds=event.said.seconds):%H:%M}", event.said.text
-        turn.emit(LinesHeard(event.project, listening.meeting_id, "microphone", (said,)))
-
-
-@routes.on(AudioDue, ListeningClosed)
-def transcribe(turn: Turn, event: AudioDue | ListeningClosed) -> None:
+@routes.on(AudioDue)
+def transcribe(turn: Turn, event: AudioDue) -> None:
     """Once a meeting is over, first the microphone's last words become text, and then its recording does."""
     meeting = turn.db.get(Meeting, event.meeting)
     if meeting is None or meeting.state != "transcribing":
@@ -84,10 +75,8 @@ def stop(turn: Turn, event: AudioUnwanted) -> None:
 def _start(turn: Turn, task: Task) -> None:
     meeting = turn.db.get(Meeting, task.read(_Recording).meeting)
     if source := meeting and transcript_of(turn, meeting):
-        turn.start(
-            job_key(task.id), task.project_id, ReadRecording(task.project_id, task.id, turn.config.voice, source)
-        )
-        turn.emit(Progressed(task.project_id, task.id, "transcribing"))
+        ReadRecording(task.project_id, task.id, turn.config.voice, source).start(turn)
+        turn.emit(TaskMoved(task.project_id, task.id, "transcribing"))
     else:
         turn.emit(TaskCancelled(task.project_id, task.id))
 
@@ -98,10 +87,10 @@ def _introduce(turn: Turn, task: Task) -> None:
         reply(turn, task.project_id, text, actions=f"/working · /cancel {task.number}")
 
 
-@routes.on(Progressed)
-def show_progress(turn: Turn, event: Progressed) -> None:
-    turn.emit(TaskMoved(event.project, event.task, event.progress))
-    if turn.client and turn.client.kind == "cli" and (task := turn.db.get(Task, event.task)):
+@routes.on(TaskMoved)
+def show_progress(turn: Turn, event: TaskMoved) -> None:
+    task = turn.db.get(Task, event.task)
+    if turn.client and turn.client.kind == "cli" and task and task.kind in (RECORDING.name, download.DOWNLOAD.name):
         turn.send(turn.client, "progress", task=task.number, text=event.progress)
 
 
@@ -116,9 +105,8 @@ def keep(turn: Turn, event: RecordingRead) -> None:
         download.offer(turn, event.project)
     elif event.fault and turn.client:
         reply(turn, event.project, event.fault, "error")
-    lines = tuple((str(timedelta(seconds=int(said.seconds))).zfill(8), said.text) for said in event.said)
-    turn.emit(LinesHeard(event.project, meeting.id, plain(Path(meeting.recording).name), lines))
-    result = event.fault or f"It has {counted(len(lines), 'line')}."
+    turn.emit(LinesHeard(event.project, meeting.id, plain(Path(meeting.recording).name), event.lines))
+    result = event.fault or f"It has {counted(len(event.lines), 'line')}."
     is_told = not event.fault or event.lacks_model or turn.client is not None
     turn.emit(TaskFinished(event.project, event.task, not event.fault, result, told=is_told))
 

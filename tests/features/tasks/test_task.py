@@ -31,7 +31,7 @@ class Toy:
 
 
 def start(turn, task):
-    turn.start(tasks.job_key(task.id), task.project_id, Shell(task.project_id, task.id, task.read(Toy).command))
+    Shell(task.project_id, task.id, task.read(Toy).command).start(turn)
 
 
 TOY = TaskKind(name="toy", params=Toy, recovery="repeat", start=start)

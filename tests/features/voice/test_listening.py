@@ -19,7 +19,7 @@ TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
 
 
 class Ears:
-    """The microphone hears `early` at once, and `words` once it is switched off. A recording has `words` too."""
+    """The microphone hears `early` at once, and `words` once it is switched off. A recording has both too."""
 
     def __init__(self):
         self.words, self.early, self.is_on, self.hints = "", "", False, None
@@ -43,6 +43,8 @@ class Ears:
             raise self.fault
         tell(Progress(600, 3600))
         await asyncio.sleep(3600 * self.holds)
+        if self.early:
+            tell(Said(60.2, self.early))
         tell(Said(65.2, self.words))
 
     async def download(self, voice, tell):
@@ -169,6 +171,38 @@ def test_a_meetings_notes_wait_for_the_microphones_last_words_and_then_no_line_i
         await daemon.until(lambda: daemon.said("send the schema"))
         assert "We decided to revoke" in daemon.said("microphone:2")[0]
         assert not ears.is_on and daemon.rows("SELECT * FROM heard_line") == []
+
+    play(scene)
+
+
+@pytest.mark.parametrize("lines", [("start", "listen", "end"), ("notes call.m4a",)], ids=["microphone", "recording"])
+@pytest.mark.parametrize(
+    ("early", "words"),
+    [("Maybe it is the cache", "We decided to use Postgres."), ("We decided to", "use Postgres.")],
+    ids=["after a sentence with no end", "cut in two"],
+)
+def test_the_microphone_and_a_recording_give_the_same_decision(play, ears, lines, early, words):
+    async def scene(daemon):
+        ears.early, ears.words = early, words
+        for line in lines:
+            await daemon.say(f"/meeting {line}")
+        await daemon.until(lambda: daemon.states("meeting")[-1] == "noted")
+        assert daemon.rows("SELECT text FROM proposal") == [("We decided to use Postgres.",)]
+
+    play(scene)
+
+
+def test_notes_say_so_when_a_decision_waits_already_from_a_recording_of_the_same_talk(play, ears):
+    async def scene(daemon):
+        ears.words = "We decided to use Postgres."
+        await daemon.say("/meeting notes call.m4a")
+        await daemon.drain()
+        ears.early = "I will send the schema tomorrow."
+        for line in ("start Sync", "listen", "end"):
+            await daemon.say(f"/meeting {line}")
+        await daemon.until(lambda: daemon.said("send the schema"))
+        assert daemon.said("Not listed: 1 that Pair has already.") == daemon.said("From Sync")
+        assert daemon.rows("SELECT text FROM proposal") == [(ears.words,)]
 
     play(scene)
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from pair.features.investigations.jobs import Investigated
 from pair.features.investigations.wording import Finding
-from pair.features.meetings.events import CalendarsRead
+from pair.features.meetings.events import CalendarsRead, LinesHeard
 from pair.features.meetings.occurrence import Agenda
 from pair.features.races import events as races
 from pair.features.races.merging import Obstacle
@@ -14,7 +14,6 @@ from pair.features.voice import events as voice
 from pair.jobs.command_output import read_as_event
 from pair.models.race_rubric import Attempt, Checked
 from pair.place import Place
-from pair.speech.messages import Said
 from pair.workspace.change import Change
 
 
@@ -98,25 +97,25 @@ async def _listen(life, job, world):
     ids, dice = (job.project, job.listening), life.dice
     if dice.random() < 0.15:
         return voice.ListeningEnded(*ids, lacks_model=True)
-    if not job.is_question:
-        world.report(voice.HeardInMeeting(*ids, _said(life, job)))
+    if job.meeting:
+        world.report(LinesHeard(job.project, job.meeting, "microphone", (("09:00", _said(life, job)),)))
     with suppress(TimeoutError):
         async with asyncio.timeout(dice.choice([3, 20, 4000])):
-            await world.ask(voice.MicrophoneOn(*ids), voice.SwitchOff, of_user=not job.is_question)
+            await world.ask(voice.MicrophoneOn(*ids), voice.SwitchOff, of_user=bool(job.meeting))
     world.report(voice.MicrophoneOff(*ids))
     await asyncio.sleep(dice.choice([1, 1, 5, 300]))
-    spoken = dice.choice(["", "yes", "/yes", "/approve", "/race yes", "/forget project --yes", _said(life, job).text])
-    return voice.ListeningEnded(*ids, spoken if job.is_question else "")
+    spoken = dice.choice(["", "yes", "/yes", "/approve", "/race yes", "/forget project --yes", _said(life, job)])
+    return voice.ListeningEnded(*ids, "" if job.meeting else spoken)
 
 
 def _said(life, job):
-    return Said(1.0, f"We decided to retry {life.project(job.project).word}. Why did we retry?")
+    return f"We decided to retry {life.project(job.project).word}. Why did we retry?"
 
 
 async def _read_recording(life, job, world):
-    world.report(voice.Progressed(job.project, job.task, "transcribed 1 of 9 min"))
+    job.progress(world, "transcribed 1 of 9 min")
     await asyncio.sleep(life.dice.choice([5, 60, 900]))
-    return voice.RecordingRead(job.project, job.task, (_said(life, job),))
+    return voice.RecordingRead(job.project, job.task, (("00:00:01", _said(life, job)),))
 
 
 async def _download(life, job, world):
