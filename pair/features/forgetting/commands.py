@@ -31,7 +31,10 @@ from pair.search.commit_search import commit_named
 from pair.search.store import own_prefix, own_session_id, session_key
 from pair.times import clock
 
-_USAGE = "Say /forget N for an entry, /forget note, /forget session [DATE|ID], or /forget project [NUMBER|FOLDER]."
+_USAGE = (
+    "Say /forget N for an entry, /forget note, /forget commit HASH, /forget session [DATE|ID], "
+    "or /forget project [NUMBER|FOLDER]."
+)
 
 routes = Routes()
 
@@ -50,10 +53,12 @@ class _WorkStopped(events.InProject):
 
 
 @routes.command(
-    "forget", "N | note | session [DATE|ID] | project [NUMBER|FOLDER]", choices=["note", "session", "project"]
+    "forget",
+    "N | note | commit HASH | session [DATE|ID] | project [NUMBER|FOLDER]",
+    choices=["note", "commit", "session", "project"],
 )
 def forget(turn: Turn, project: int, argument: str) -> None:
-    """Forget an entry, your last kept line, a session or a project, down to the bytes. The last two ask first."""
+    """Forget an entry, your last kept line, a commit, a session or a project for good. The last two ask first."""
     words, family = argument.split(), family_of(turn.db, project)
     is_sure = "--yes" in words
     going = None
@@ -81,7 +86,8 @@ def forget(turn: Turn, project: int, argument: str) -> None:
         action = partial(_forget_thought, turn, _last_thought(turn, project))
     else:
         target, warning = "", ""
-        action = partial(_forget_entry, turn, _entry_named(turn, family, " ".join([first, *rest])))
+        named, words = (_commit_named, rest) if first.lower() == "commit" else (_entry_named, [first, *rest])
+        action = partial(_forget_entry, turn, named(turn, family, " ".join(words)))
     if warning and not is_sure:
         reply(turn, project, f"{warning}. It cannot be undone.", actions=f"/forget {target} --yes")
         return
@@ -103,6 +109,12 @@ def _entry_named(turn: Turn, family: int, name: str) -> Entry:
     if entry := entry or entry_by_id(turn.db, family, name) or commit_named(connection_of(turn.db), family, name):
         return entry
     raise PairError(f"There is no such entry. {_USAGE}" if name else _USAGE)
+
+
+def _commit_named(turn: Turn, family: int, name: str) -> Entry:
+    if commit := commit_named(connection_of(turn.db), family, name.lower()):
+        return commit
+    raise PairError("Recall has no such commit. Give at least 7 characters of its hash, as /recall shows it.")
 
 
 def _last_thought(turn: Turn, project: int) -> Thought:
@@ -136,7 +148,8 @@ def _session_named(turn: Turn, project: int, name: str) -> tuple[str, datetime]:
 
 
 def _forget_entry(turn: Turn, entry: Entry) -> _Deleted:
-    name = f"{entry.kind.capitalize()} {entry.number}" if entry.number else f"That {entry.kind} entry"
+    label = entry.number or (entry.kind == "commit" and (entry.commit or "")[:7])
+    name = f"{entry.kind.capitalize()} {label}" if label else f"That {entry.kind} entry"
     strikes, alike = erasing.forget_entry(turn.live.features, turn.db, entry, turn.now)
     numbers = ", ".join(str(other.number) for other in alike)
     staying = f" Its words are also in these entries, which stay: {numbers}." if alike else ""

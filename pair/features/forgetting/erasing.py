@@ -20,7 +20,9 @@ from pair.models.session import Session
 from pair.models.setting import Settings
 from pair.models.strike import Strike
 from pair.models.thought import Thought
+from pair.models.work import Commit
 from pair.search import deleting, store
+from pair.search.commit_search import HISTORY
 from pair.search.search import search
 
 _ALIKE = 200
@@ -31,6 +33,10 @@ _KEPT_TABLES = ("settings", "forgetting")
 def forget_entry(features: Features, db: Db, entry: Entry, now: datetime) -> tuple[list[Strike], list[Entry]]:
     """Also returns the knowledge that stays and has the same words: another entry is the user's to forget."""
     family, own = entry.project_id, store.own_session_id(db, entry.project_id, entry.session)
+    if entry.session == HISTORY:
+        # The session that made the commit has it too.
+        made = Commit.hash == entry.commit, col(Commit.project_id).in_(members_of(db, family))
+        own = db.exec(select(Commit.session_id).where(*made)).first()
     earlier = wordings_of(db, [entry])
     versions, quotes = [entry.text, *(one.text for one in earlier)], [one.quote for one in earlier]
     alike = [hit.entry.slot for text in versions for hit in search(db, family, text, _ALIKE, now) if hit.entry.slot]
@@ -39,8 +45,9 @@ def forget_entry(features: Features, db: Db, entry: Entry, now: datetime) -> tup
     # Other sessions have goals, notes and tests of their own that read just the same.
     originals_of = None if is_said else _with_sequels(db, own)
     test_name = entry.text.rpartition("::")[2] if entry.kind == "test" else None
+    subject = entry.text.partition("\n")[0] if entry.kind == "commit" else None
     named = versions if is_said else []
-    texts = list(filter(None, [*_texts(gone), *quotes, test_name]))
+    texts = list(filter(None, [*_texts(gone), *quotes, test_name, subject]))
     strikes = [Strike(texts, originals_of, named=named, slots=alike), *_derived(features, db, family, gone)]
     words = Words([entry.text], named=named)
     return strikes, [other for other in knowledge(db, family) if words.struck(other.paragraph) != other.paragraph]

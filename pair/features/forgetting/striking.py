@@ -23,8 +23,8 @@ _TELLING_CHARS = 12
 _CODE_CHARS, _UNSPACED_CHARS = 6, 4
 # What comes before the words in a command, or in a line of Pair's.
 _LEAD = re.compile(r": |^/ ?\w+ |(?:(?<=^/close )|(?<=^/correct ))#?[0-9]+ ")
-# What Pair puts around an item of a list.
-_TRIMMINGS = re.compile(r"^[✓✗○→] | \((?:commit|promise) \w+\)$| (?:passes|fails)$")
+# What may stand around an item of a list: a bullet, and an aside in brackets or a test's result.
+_TRIMMINGS = re.compile(r"^[^\w\s] | \([^()]*\)$| (?:passes|fails)$")
 _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
 _JSON_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4}|\\[\\bfnrt])+")
 _PROSE_COLUMNS = ("text", "question", "query", "answer", "reason", "subject", "name")

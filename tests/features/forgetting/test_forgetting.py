@@ -237,7 +237,7 @@ def test_a_copy_that_is_cut_short_or_respaced_is_struck():
 
 
 def test_a_short_text_is_struck_from_the_lists_that_pair_makes():
-    listed = "✓ Fix zorb (commit 1a2b3c4)\n○ Fix zorb\n✓ test_zorb passes\n✓ Fix zorb's twin (commit 5d6e7f8)"
+    listed = "✓ Fix zorb (since squashed)\n○ Fix zorb\n✓ test_zorb passes\n✓ Fix zorb's twin (commit 5d6e7f8)"
 
     assert Words(["Fix zorb", "test_zorb"]).struck(listed) == "[forgotten]\n" * 3 + "✓ Fix zorb's twin (commit 5d6e7f8)"
 

@@ -95,6 +95,18 @@ def test_search_goes_on_by_words_when_the_embedding_model_cannot_be_had(story, m
     assert "use SQLite" in played.said(HEADING)[0]
 
 
+def test_a_commit_is_forgotten_by_its_hash_also_in_the_session_that_made_it(story, tmp_path_factory):
+    day = story().open("nvim").open("chat").edit("src/ws.py", 42, "X = 1").save("src/ws.py")
+    day.commit("Drop zorb\n\nOps will not run another server.").after(minutes=1).say("/end")
+    [(commit,)] = day.play().rows('SELECT hash FROM "commit"')
+    day.scratch = tmp_path_factory.mktemp("again")
+    played = day.say("/forget commit 0000000").say(f"/forget commit {commit[:7]}").say("/recall ops server").play()
+
+    assert played.said("Recall has no such commit.") and played.said(f"Commit {commit[:7]} is forgotten.")
+    assert played.said(NO_MATCH)
+    assert b"zorb" not in b"".join(file.read_bytes() for file in played.player.data.glob("sessions.sqlite*"))
+
+
 def test_the_first_session_recalls_gits_history_and_a_forgotten_commit_stays_forgotten(story):
     day = story().open("nvim").open("chat").edit("src/ws.py", 42, "X = 1").save("src/ws.py")
     day.commit("Drop redis\n\nOps will not run another server.").after(minutes=1).say("why did we drop redis?")
