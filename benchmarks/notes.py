@@ -19,14 +19,17 @@ from workday import scratch_home
 from pair.daemon import client
 
 # What a note quotes, and the values that it gives, are not names.
-NO_NAMES = re.compile(r': ".*|(is now| =) .*?(?=; |\.?$| in \S+(; |\.$))|(has|see to) ".*|, in \S+:\d+\.$|`make`')
+NO_NAMES = re.compile(
+    r': ".*|(is now| =) .*?(?=, and | \(/last|\.?$| in \S+(, and | \(/last|\.$))|(has|see to) ".*'
+    r"|, in \S+:\d+\.$|`make`| \(/last all has \d+ more\)"
+)
 WORDS_OF_PAIR = frozenset(
     re.findall(
         r"\S+",
         "✓ ○ open Tomorrow first added changed removed renamed moved reordered reformatted the test tests to from "
         "in and more files change changes not run yet commit go on with last edit finish is unfinished like it a "
-        "left debug print breakpoint skipped focused so other do does parse get imports of comments finished "
-        "cleared TODO ran which passed where you off again parses no longer took focus ",
+        "left debug print breakpoint skipped focused so other do does parse imports of comments finished "
+        "cleared TODO ran which passed where you off again parses no longer took focus fix syntax error ",
     )
 )
 

@@ -9,6 +9,8 @@ from typing import Any, Literal, NamedTuple
 Payload = dict[str, Any]
 # `start` and `prompt` are the agent's session and the user's request. `before` and `after` enclose a tool's call.
 Stage = Literal["start", "prompt", "before", "after", "stop"]
+# The exit code that a shell gives a command which the user stopped.
+INTERRUPTED = 130
 _HERE_DOCUMENT = re.compile(r"""(?<!<)<<-?\s*['"\\]?(\w+)['"]?[^\n]*\n""")
 
 

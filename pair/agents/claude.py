@@ -2,10 +2,11 @@
 
 import re
 
-from pair.agents.agent import Agent, Call, Edit, Payload, end_of, folder_from
+from pair.agents.agent import INTERRUPTED, Agent, Call, Edit, Payload, end_of, folder_from
 from pair.limits import RUN_OUTPUT_TAIL_BYTES
 
-_INTERRUPTED = 130
+# How the text of a command that failed begins.
+FAILED = re.compile(r"(?:Error: )?Exit code (\d{1,9})\n?")
 
 
 def _bash(payload: Payload) -> Call:
@@ -13,8 +14,8 @@ def _bash(payload: Payload) -> Call:
     response, error = payload.get("tool_response"), payload.get("error", "")
     call = Call(payload["tool_input"]["command"], seconds=payload.get("duration_ms", 0) / 1000)
     if payload.get("is_interrupt") or (response and response.get("interrupted")):
-        return call._replace(exit=_INTERRUPTED, output="")
-    if failed := re.match(r"(?:Error: )?Exit code (\d{1,9})\n?", error):
+        return call._replace(exit=INTERRUPTED, output="")
+    if failed := FAILED.match(error):
         return call._replace(exit=int(failed[1]), output=error[failed.end() :])
     if response is None or response.get("backgroundTaskId") or payload["tool_input"].get("run_in_background"):
         return call

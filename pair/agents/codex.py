@@ -8,8 +8,10 @@ from pair.agents.agent import Agent, Call, Payload, end_of, folder_from
 from pair.agents.patch import edits_in
 
 _ROLLOUT_BYTES = 4 * 1024 * 1024
-# In the text that the model is given, before the output.
-_EXIT = re.compile(r"(?:(?!Output:).*\n){0,3}?(?:Exit code:|Process exited with code) (-?\d{1,9})\n")
+# The lines before the output, in the text that the model is given.
+EXITED = re.compile(
+    r"(?:(?!Output:).*\n){0,3}?(?:Exit code:|Process exited with code) (-?\d{1,9})\n(?:(?:.*\n){0,3}?Output:\n?)?"
+)
 
 
 def _bash(payload: Payload) -> Call:
@@ -26,13 +28,13 @@ def _exit_code(payload: Payload) -> int | None:
                 record = json.loads(line)["payload"]
                 record = record.get("item", record)
                 if call in (record.get("id"), record.get("call_id")):
-                    told = _EXIT.match(record.get("output", ""))
+                    told = EXITED.match(record.get("output", ""))
                     return int(told[1] if told else record["exit_code"])
     return None
 
 
 def _apply_patch(payload: Payload) -> Call:
-    ended = _EXIT.match(payload.get("tool_response") or "")
+    ended = EXITED.match(payload.get("tool_response") or "")
     return Call() if ended and int(ended[1]) else Call(edits=edits_in(payload["tool_input"]["command"]))
 
 

@@ -3,10 +3,9 @@
 import re
 from pathlib import Path
 
-from pair.agents.agent import Agent, Call, Edit, Payload, folder_from
+from pair.agents.agent import INTERRUPTED, Agent, Call, Edit, Payload, folder_from
 
 _TRAILER = re.compile(r"(Error|Exit Code|Signal|Background PIDs|Process Group PGID): (.*)")
-_INTERRUPTED = 130
 
 
 def _shell(payload: Payload) -> Call:
@@ -24,7 +23,7 @@ def shell_call(given: Payload, told: str) -> Call:
     while lines[1:] and (found := _TRAILER.fullmatch(lines[-1])) and found[1] not in labelled:
         labelled[found[1]] = found[2]
         lines.pop()
-    code = _INTERRUPTED if "Signal" in labelled else int(labelled.get("Exit Code", 0))
+    code = INTERRUPTED if "Signal" in labelled else int(labelled.get("Exit Code", 0))
     return call._replace(exit=code, output="\n".join(lines))
 
 

@@ -1,9 +1,7 @@
 """OpenCode. It has no hooks, so the plugin in opencode.js makes these payloads, and names the MCP server."""
 
-from pair.agents.agent import Agent, Call, Edit, Payload, folder_from
+from pair.agents.agent import INTERRUPTED, Agent, Call, Edit, Payload, folder_from
 from pair.agents.patch import edits_in
-
-_INTERRUPTED = 130
 
 
 def _bash(payload: Payload) -> Call:
@@ -11,7 +9,7 @@ def _bash(payload: Payload) -> Call:
     call = Call(given["command"], given.get("workdir") or ".")
     if response is None:
         return call
-    return call._replace(exit=_INTERRUPTED if response["exit"] is None else response["exit"], output=response["output"])
+    return call._replace(exit=INTERRUPTED if response["exit"] is None else response["exit"], output=response["output"])
 
 
 def _edit(payload: Payload) -> Call:

@@ -1,6 +1,6 @@
 """The fact sheet: all that a debrief may say, each fact with an id and marked done, open or context."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel
 
@@ -35,6 +35,7 @@ Kind = Literal[
     "cursor",
     "changes_read",
     "change",
+    "by_product",
     "fix",
     "last_edit",
     "conflict",
@@ -46,27 +47,19 @@ Kind = Literal[
     "finding",
 ]
 
-_DONE: frozenset[Kind] = frozenset(
-    {
-        "step_done",
-        "test_fixed",
-        "command_fixed",
-        "number",
-        "commit",
-        "race",
-        "change_kept",
-        "change",
-        "loose_end_closed",
-        "decision",
-        "finding",
-    }
+# `DONE` and `OPEN` have the weightiest first.
+DONE: tuple[Kind, ...] = (
+    *("change", "test_fixed", "race", "step_done", "loose_end_closed", "command_fixed", "number", "commit"),
+    *("decision", "finding", "change_kept"),
 )
 # What failed, and is now neither known to fail here nor to pass.
 _UNSETTLED_TESTS: tuple[Kind, ...] = ("test_unrun", "test_skipped", "test_removed", "test_missing", "test_elsewhere")
 UNSETTLED: tuple[Kind, ...] = ("command_unrun", *_UNSETTLED_TESTS)
 TESTS: tuple[Kind, ...] = ("test_fixed", "test_red", *_UNSETTLED_TESTS)
 LOOSE_ENDS: tuple[Kind, ...] = ("conflict", "unfinished", "loose_end")
-_OPEN: frozenset[Kind] = frozenset({"test_red", "command_red", "step_open", *UNSETTLED, *LOOSE_ENDS, "untested"})
+OPEN: tuple[Kind, ...] = (
+    *("test_red", "command_red", "conflict", "unfinished", *UNSETTLED, "untested", "loose_end", "step_open"),
+)
 
 
 class Fact(BaseModel, frozen=True):
@@ -90,6 +83,7 @@ class Fact(BaseModel, frozen=True):
     | cursor | the code on the cursor's line, or empty | |
     | changes_read | empty: the code's changes were read, so the `change` facts are all that stand | |
     | change | the name of what changed, or the file. `change` has the rest. | |
+    | by_product | an uncommitted file that a tool wrote, such as a binary or a lock file, with its `change` | |
     | fix | what changed before a red test passed, or empty if nothing did | the test's full id, or the command |
     | last_edit | the definition that was last edited, or empty | |
     | conflict | a merge or the like that is under way, or a file | its kind |
@@ -117,9 +111,13 @@ class Fact(BaseModel, frozen=True):
     # What the debrief adds to its clause, from other facts.
     ending: str = ""
 
+    @classmethod
+    def of_change(cls, change: CodeChange, kind: Kind = "change") -> Self:
+        return cls(kind=kind, subject=change.label, place=Place(change.file, change.line), change=change)
+
     @property
     def standing(self) -> Standing:
-        return "done" if self.kind in _DONE else "open" if self.kind in _OPEN else "context"
+        return "done" if self.kind in DONE else "open" if self.kind in OPEN else "context"
 
 
 class FactSheet(BaseModel, frozen=True):

@@ -14,6 +14,11 @@ class Line(BaseModel, frozen=True):
     said: tuple[str, ...] = ()
     by_model: bool = False
     by_user: bool = False
+    # On the last ✓ or ○ line: how many more facts there are than the lines had room for.
+    more: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.text} (/last all has {self.more} more)" if self.more else self.text
 
 
 class Note(BaseModel, frozen=True):
@@ -27,5 +32,5 @@ class Note(BaseModel, frozen=True):
         return f"Tomorrow, first: {self.first.text}{f', in {self.place}' if self.place else ''}."
 
     def __str__(self) -> str:
-        done, open_ = (f"✓ {line.text}." for line in self.done), (f"○ open: {line.text}." for line in self.open)
+        done, open_ = (f"✓ {line}." for line in self.done), (f"○ open: {line}." for line in self.open)
         return "\n".join([*done, *open_, self.last_line])

@@ -4,7 +4,6 @@ Every word of Pair's that it prints is read back from that Neovim or from the ch
 """
 
 import contextlib
-import sqlite3
 import subprocess
 import time
 from collections.abc import Callable, Iterator
@@ -17,6 +16,9 @@ from pair import paths
 from pair.errors import PairError
 from pair.git.runner import git_blocking
 from pair.install import embedded_neovim, program
+from pair.models import database
+from pair.models.changes import snapshot_of
+from pair.models.project import projects_at
 from pair.sample import project
 
 _WAIT_SECONDS = 60
@@ -67,7 +69,7 @@ def _work(nvim: pynvim.Nvim, root: Path, say: Callable[[str], None]) -> None:
         step(f"edit ws.py:{line}", new.strip())
 
     # No person saves within a session's first moment. Pair would not know what the file held before.
-    _wait("Pair to read the project", _starting_point)
+    _wait("Pair to read the project", lambda: _starting_point(root))
     replace(project.TIMEOUT_LINE, _NEW_TIMEOUT)
     step("pytest", _pytest())
     replace(project.BROKEN_LINE, project.FIXED_LINE)
@@ -76,9 +78,9 @@ def _work(nvim: pynvim.Nvim, root: Path, say: Callable[[str], None]) -> None:
     step("pytest", _pytest())
 
 
-def _starting_point() -> str:
-    with contextlib.closing(sqlite3.connect(paths.database_file())) as stored:
-        return "".join(purpose for (purpose,) in stored.execute("SELECT purpose FROM snapshot"))
+def _starting_point(root: Path) -> str:
+    with database.reading(paths.database_file()) as db:
+        return "taken" if any(snapshot_of(db, one.id, "start") for one in projects_at(db, root)) else ""
 
 
 def _type(nvim: pynvim.Nvim, file: Path, keys: str, text: str) -> None:

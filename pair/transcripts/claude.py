@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pair.agents.agent import folder_from
+from pair.agents.claude import FAILED
 from pair.transcripts.format import (
     Format,
     In,
@@ -52,7 +53,7 @@ def _read(file: Path, root: Path, passed: PassedOver) -> Iterator[Item]:
 def _ran(record: Record, command: str, result: Record) -> Ran:
     """An error with no exit code is a command that was refused."""
     output, details = "\n".join(texts_of(result.get("content"))), record.get("toolUseResult")
-    if failed := result.get("is_error") and re.match(r"(?:Error: )?Exit code (\d{1,9})\n?", output):
+    if failed := result.get("is_error") and FAILED.match(output):
         return Ran(time_of(record), command, int(failed[1]), output[failed.end() :])
     is_unfinished = isinstance(details, dict) and (details.get("interrupted") or details.get("backgroundTaskId"))
     return Ran(time_of(record), command, None if result.get("is_error") or is_unfinished else 0, output)

@@ -1,12 +1,12 @@
 """Codex, whose rollouts are compressed after a week."""
 
 import json
-import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
 from pair.agents.agent import folder_from
+from pair.agents.codex import EXITED
 from pair.transcripts.format import (
     Format,
     In,
@@ -22,9 +22,6 @@ from pair.transcripts.format import (
 )
 
 _NO_TALK = ("compacted", "world_state", "token_usage_record")
-_TOLD = re.compile(
-    r"(?:(?!Output:).*\n){0,3}?(?:Exit code:|Process exited with code) (-?\d{1,9})\n(?:.*\n){0,3}?Output:\n?"
-)
 
 
 def _read(file: Path, root: Path, passed: PassedOver) -> Iterator[Item]:
@@ -52,12 +49,8 @@ def _read(file: Path, root: Path, passed: PassedOver) -> Iterator[Item]:
             commands[item["call_id"]] = _command(item.get("action") or json.loads(item["arguments"]))
         elif item["type"] == "function_call_output" and item["call_id"] in commands:
             code, output = _outcome("\n".join(texts_of(item["output"])))
-            yield Ran(
-                time_of(record),
-                commands[item["call_id"]] if code is None else commands.pop(item["call_id"]),
-                code,
-                output,
-            )
+            command = commands[item["call_id"]] if code is None else commands.pop(item["call_id"])
+            yield Ran(time_of(record), command, code, output)
 
     return items_in(records_in(file, passed), read, passed)
 
@@ -74,7 +67,7 @@ def _outcome(told: str) -> tuple[int | None, str]:
     if told.startswith('{"'):
         parsed = json.loads(told)
         return int(parsed["metadata"]["exit_code"]), str(parsed["output"])
-    found = _TOLD.match(told)
+    found = EXITED.match(told)
     return (int(found[1]), told[found.end() :]) if found else (None, told)
 
 

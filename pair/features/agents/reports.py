@@ -8,7 +8,7 @@ from pair.engine.contract.status import Status
 from pair.engine.contract.views import Item, Section, Viewing
 from pair.engine.turn import Turn
 from pair.features.changes.ranking import ranked
-from pair.features.debrief.change_wording import change_lines
+from pair.features.debrief.change_wording import change_lines, worth_telling
 from pair.models.agent_turn import AgentTurn, turns_of, working_turns
 from pair.models.authorship import changes_by_agent
 from pair.models.changes import snapshot_of
@@ -30,14 +30,15 @@ _STATES = {"working": "is at work, last heard at", "stopped": "stopped at", "sil
 
 
 def _as_facts(changes: Sequence[CodeChange]) -> list[Fact]:
-    return [
-        Fact(kind="change", subject=change.label, place=Place(change.file, change.line), change=change)
-        for change in ranked(changes, "", ())
-    ]
+    return [Fact.of_change(change) for change in ranked(changes, "", ())]
 
 
 def changes_in_words(changes: Sequence[CodeChange], room: int) -> list[str]:
-    return [line.text for line in change_lines(_as_facts(changes), room)]
+    """At most `room` lines, and one more that counts the rest."""
+    facts = worth_telling(_as_facts(changes))
+    lines = change_lines(facts, room)
+    more = len(facts) - sum(len(line.cites) for line in lines)
+    return [*(line.text for line in lines), *([f"and {counted(more, 'more change')}"] if more else [])]
 
 
 def facts(db: Db, covered: CoveredWork) -> list[Fact]:

@@ -1,6 +1,6 @@
 """From the reading of a session's changes to facts for its note, and following loose ends until they are gone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from functools import partial
 
@@ -13,7 +13,8 @@ from pair.engine.turn import Turn
 from pair.features.changes.diffs import SessionDiffs
 from pair.features.changes.jobs import ChangesRead, LooseEndsLocated, ReadChanges, locate_loose_ends
 from pair.features.changes.ranking import ranked
-from pair.features.changes.snapshots import with_unsaved_buffers
+from pair.features.changes.unsaved_edits import with_unsaved_edits
+from pair.features.changes.versions import is_generated
 from pair.features.changes.wording import closed_facts, open_facts
 from pair.features.editor.actions import files_of
 from pair.jobs.call import Call
@@ -23,7 +24,7 @@ from pair.models.facts import Fact
 from pair.models.note import notes_of
 from pair.models.run import Run, latest_runs
 from pair.models.session import Session, chain, goal_of, live_session
-from pair.models.work import touches_of
+from pair.models.work import Touch, touches_of
 from pair.phrasing import listed
 from pair.place import Place
 from pair.privacy.cleaning import cleaned_line
@@ -62,7 +63,7 @@ def before_facts(turn: Turn, session: Session) -> LookOutside | None:
         for line in touch.changed_lines()
     ]
     edited = [place for _, place in sorted(edits, key=lambda edit: -edit[0])]
-    files, open_ends = with_unsaved_buffers(turn, project, ids), _in_the_code(loose_ends_of(turn.db, project), session)
+    files, open_ends = with_unsaved_edits(turn, project, ids), _in_the_code(loose_ends_of(turn.db, project), session)
     return ReadChanges(
         project,
         session.id,
@@ -87,7 +88,7 @@ def keep_reading(turn: Turn, event: ChangesRead) -> None:
     found = [*event.changes, *_unseen_edits(turn, session, event)]
     changes = [_with_run(turn, covered, change, event) for change in ranked(found, goal, touches)]
     facts = [
-        Fact(kind="change", subject=change.label, place=Place(change.file, change.line), change=change)
+        Fact.of_change(change, "by_product" if _is_by_product(change, touches) else "change")
         for change in changes[:MOST_CHANGES]
     ]
     if more := len(changes[MOST_CHANGES:]):
@@ -121,6 +122,14 @@ def keep_reading(turn: Turn, event: ChangesRead) -> None:
     turn.db.add(Reading(project_id=event.project, session_id=session.id, facts=facts))
     session.codes = session.codes | event.codes
     turn.live.feature_state.get(SessionDiffs).waiting[session.id] = event.diffs
+
+
+def _is_by_product(change: CodeChange, touches: Iterable[Touch]) -> bool:
+    """A new file that Pair could not read, or a generated one, unless the user has edited or committed it."""
+    is_unread = not change.size and (change.action == "added" or is_generated(change.file))
+    # Notebooks and drawings are made by hand, though not in an editor of text.
+    is_own = change.file.endswith((".ipynb", ".svg")) or any(touch.file == change.file for touch in touches)
+    return is_unread and not (is_own or change.commits)
 
 
 def _unseen_edits(turn: Turn, session: Session, event: ChangesRead) -> Iterator[CodeChange]:
@@ -211,7 +220,7 @@ def look_for_loose_ends(turn: Turn, event: events.InProject) -> None:
     if isinstance(event, events.Saved | events.FileWritten) and all(path != event.file for path, _ in wanted):
         return
     if session and wanted and not (isinstance(event, events.RunStored) and is_trivial(event.ran.command)):
-        files = with_unsaved_buffers(turn, event.project, [session.id])
+        files = with_unsaved_edits(turn, event.project, [session.id])
         turn.start(
             f"loose-ends:{event.project}",
             event.project,

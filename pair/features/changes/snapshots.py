@@ -1,6 +1,5 @@
 """Keeping the code as a session found it and as the tests last saw it, and noticing when a green has gone stale."""
 
-from dataclasses import replace
 from functools import partial
 from typing import get_args
 
@@ -9,6 +8,7 @@ from pair.engine.contract.status import Status
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.features.changes.jobs import SnapshotTaken, StalenessChecked, check_staleness, take_snapshot
+from pair.features.changes.unsaved_edits import files_on_disk, with_unsaved_edits
 from pair.features.changes.versions import UNKNOWN
 from pair.features.editor.actions import files_of
 from pair.jobs.call import Call
@@ -38,12 +38,6 @@ class RunSnapshotted(events.InSession):
     since_red: list[CodeChange]
 
 
-def with_unsaved_buffers(turn: Turn, project: int, sessions: list[int]) -> Files:
-    """The project's files. Other buffers than those with unsaved edits may be older than the disk."""
-    files, unsaved = files_of(turn, project), {touch.file for touch in touches_of(turn.db, sessions) if touch.unsaved}
-    return replace(files, buffers={file: lines for file, lines in files.buffers.items() if file in unsaved})
-
-
 def _take(turn: Turn, files: Files, blank: SnapshotTaken, red: Code | None = None) -> None:
     earlier = snapshot_of(turn.db, blank.project, "tested") or snapshot_of(turn.db, blank.project, "start")
     job = Call(partial(take_snapshot, files, blank, earlier.code if earlier else None, red), lane="session")
@@ -55,7 +49,7 @@ def keep_start(turn: Turn, event: events.SessionStarted) -> None:
     """A session that takes over from another shares its starting point."""
     if turn.db.get_one(Session, event.session).continues_id is None:
         before = last_worked(turn.db, event.project)
-        files = with_unsaved_buffers(turn, event.project, [before.id] if before else [])
+        files = with_unsaved_edits(turn, event.project, [before.id] if before else [])
         _take(turn, files, SnapshotTaken(event.project, event.session, ("start",), _NOT_TAKEN_YET))
 
 
@@ -73,7 +67,7 @@ def keep_tested(turn: Turn, event: events.RunStored) -> None:
         purposes.append("red")
     keys = tuple(one.key if one.kind == "test" else one.name for one in mended if red and one.run_id == red.run_id)
     if purposes or keys:
-        on_disk = with_unsaved_buffers(turn, event.project, [])
+        on_disk = files_on_disk(turn, event.project)
         blank = SnapshotTaken(
             event.project, event.session, tuple(purposes), _NOT_TAKEN_YET, run.id, event.started_at, keys
         )
@@ -136,7 +130,7 @@ def check_all(turn: Turn, event: events.InProject) -> None:
 def _check(turn: Turn, project: int, path: str | None) -> None:
     tested, session = snapshot_of(turn.db, project, "tested"), live_session(turn.db, project)
     if tested and session and tested.session_id == session.id and not red_checks(turn.db, session.id):
-        files = files_of(turn, project) if path else with_unsaved_buffers(turn, project, [session.id])
+        files = files_of(turn, project) if path else with_unsaved_edits(turn, project, [session.id])
         job = Call(partial(check_staleness, project, files, tested.id, tested.code, path))
         turn.start(f"stale:{project}:{path}", project, job)
 

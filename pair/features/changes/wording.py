@@ -10,7 +10,7 @@ from pair.place import Place
 # By kind: the kind of fact, the open line, the first step, and the line once it is gone. Weightiest first.
 _WORDS: dict[str, tuple[Kind, str, str, str]] = {
     "conflict": ("conflict", "{file} has a conflict marker", "resolve the conflict", "Resolved the conflict in {file}"),
-    "syntax_error": ("unfinished", "{file} does not parse", "get {file} to parse", "{file} parses again"),
+    "syntax_error": ("unfinished", "{file} does not parse", "fix the syntax error", "{file} parses again"),
     "stub": ("unfinished", "{where} is unfinished{quote}", "finish {where}", "Finished {where}"),
     "todo": ("unfinished", "{where} is unfinished{quote}", "finish {where}", "Cleared {words} in {where}"),
     "focused_test": ("loose_end", "{where} is focused, so other tests do not run", "", "Took the focus off {where}"),

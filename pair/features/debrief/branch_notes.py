@@ -6,9 +6,10 @@ from functools import partial
 from pair.engine.routes import Routes
 from pair.engine.speech import say
 from pair.engine.turn import Turn
+from pair.features.changes.handlers import MOST_CHANGES
 from pair.features.changes.left_branch import LeftWork, read_left_work
 from pair.features.changes.ranking import ranked
-from pair.features.changes.snapshots import with_unsaved_buffers
+from pair.features.changes.unsaved_edits import files_on_disk
 from pair.features.changes.wording import open_facts
 from pair.features.debrief.events import LeftWorkRead
 from pair.features.debrief.fact_sheet import fact_sheet, numbered
@@ -23,7 +24,6 @@ from pair.models.session import LIVE, Session, chain
 from pair.models.work import commits_of, touches_of
 from pair.place import Place
 
-_MOST_CHANGES = 500
 # The other kinds of fact are about the checkout, which is another branch's by now.
 _LASTING = (
     *("goal", "step_done", "step_open", "commit", "number", "race"),
@@ -41,7 +41,7 @@ def read_work(turn: Turn, event: BranchLeft) -> None:
     if start is None or start.session_id != covered[0]:
         return
     commits = [commit.hash for commit in commits_of(turn.db, covered) if not commit.folder]
-    work = partial(read_left_work, with_unsaved_buffers(turn, event.project, []), start.code, event.branch, commits)
+    work = partial(read_left_work, files_on_disk(turn, event.project), start.code, event.branch, commits)
     read = partial(LeftWorkRead, event.project, session.id, event.branch, tuple(_facts_on(turn, session, event.branch)))
     turn.start(f"left:{session.id}:{event.branch}", event.project, Call(lambda: read(work()), "session"))
 
@@ -75,8 +75,7 @@ def write_note(turn: Turn, event: LeftWorkRead) -> None:
 def _in_the_code(turn: Turn, session: Session, event: LeftWorkRead, work: LeftWork) -> Iterator[Fact]:
     goal = next((fact.subject for fact in event.facts if fact.kind == "goal"), "")
     changes = ranked(work.changes, goal, touches_of(turn.db, [one.id for one in chain(turn.db, session)]))
-    for change in changes[:_MOST_CHANGES]:
-        yield Fact(kind="change", subject=change.label, place=Place(change.file, change.line), change=change)
+    yield from map(Fact.of_change, changes[:MOST_CHANGES])
     if last := next((change for change in changes if change.action != "removed"), None):
         yield Fact(kind="last_edit", subject=last.label if last.name else "", place=Place(last.file, last.line))
     yield Fact(kind="changes_read", subject="")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pair.models.code_change import CodeChange, spelled
 from pair.models.facts import Fact
 from pair.models.note_body import Line
-from pair.phrasing import counted, listed
+from pair.phrasing import listed
 from pair.workspace.file_names import is_test_file
 
 _NAMED = 3
@@ -23,31 +23,24 @@ _HAS_RUN = {True: (", which has run", ", which have run"), False: (", not run ye
 
 
 def change_lines(facts: Sequence[Fact], room: int) -> list[Line]:
-    """`facts`, which stand in order of weight, in `room` lines at most. What does not fit is counted."""
-    rows = [[group] for group in _grouped(_worth_telling(facts), room)]
+    """Those of `facts`, which stand in order of weight, that fit in `room` lines."""
+    rows = [[group] for group in _grouped(worth_telling(facts), room)]
     # The first lines are the weightiest, so the last ones take a second clause first.
     for at in reversed(range(room)):
-        if (
-            len(rows) > room
-            and sum(len(_clause(row[0])) for row in rows[at : at + 2]) <= _LINE_CHARS
-            and not rows[at + 1][1:]
-        ):
+        if len(rows) > room and not rows[at + 1][1:] and _go_together(rows[at][0], rows[at + 1][0]):
             rows[at : at + 2] = [rows[at] + rows[at + 1]]
-    left_out = [fact for row in rows[room:] for group in row for fact in group]
     lines = []
     for row in rows[:room]:
-        text = "; ".join(_clause(group) for group in row)
-        if left_out and row is rows[room - 1]:
-            text += f"; and {counted(sum(1 + fact.unnamed for fact in left_out), 'more change')}"
+        text = ", and ".join(map(_clause, row))
         starts_with_name = row[0][0].author or (_has_value(_change(row[0][0])) and not row[0][1:])
         cites = tuple(fact.id for group in row for fact in group)
         lines.append(Line(text=text if starts_with_name else text[0].upper() + text[1:], cites=cites))
     return lines
 
 
-def describe_change(fact: Fact) -> str:
-    """One change, with its file."""
-    return change_lines([fact], 1)[0].text
+def _go_together(one: Sequence[Fact], other: Sequence[Fact]) -> bool:
+    """Code goes with code, and docs with docs, while the line stays short."""
+    return _change(one[0]).is_code == _change(other[0]).is_code and len(_clause(one) + _clause(other)) <= _LINE_CHARS
 
 
 def _change(fact: Fact) -> CodeChange:
@@ -55,7 +48,7 @@ def _change(fact: Fact) -> CodeChange:
     return fact.change
 
 
-def _worth_telling(facts: Sequence[Fact]) -> list[Fact]:
+def worth_telling(facts: Sequence[Fact]) -> list[Fact]:
     """A file is not told beside its own definitions, nor are imports and comments beside real changes."""
     with_names = {_change(fact).file for fact in facts if _change(fact).name}
     told = [

@@ -16,17 +16,8 @@ from pair.readers.programs import is_trivial
 # The order of the sheet. All other kinds, which are about tests and commands, stand together at `test_red`.
 _ORDER: tuple[Kind, ...] = (
     *("goal", "step_done", "step_open", "test_red", "number", "race", "commit", "change_kept"),
-    *(
-        "conflict",
-        "unfinished",
-        "untested",
-        "loose_end",
-        "loose_end_closed",
-        "change",
-        "fix",
-        "last_edit",
-        "changes_read",
-    ),
+    *("conflict", "unfinished", "untested", "loose_end", "loose_end_closed"),
+    *("change", "by_product", "fix", "last_edit", "changes_read"),
     *("changed", "status", "ran", "asked", "searched", "cursor"),
 )
 

@@ -11,7 +11,7 @@ from pair.phrasing import counted
 def in_full(note: StoredNote) -> str:
     """The note, and under it every fact that is done or open, one a line."""
     sheet = prepared(note.facts)
-    changes = [describe(fact.model_copy(update={"unnamed": 0})) for fact in sheet.of("change")]
+    changes = [describe(fact.model_copy(update={"unnamed": 0})) for fact in sheet.of("change", "by_product")]
     if more := sum(fact.unnamed for fact in sheet.of("change")):
         changes.append(f"And {counted(more, 'more change')}")
     sections = {

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from pair.features.debrief.change_wording import change_lines, describe_change
+from pair.features.debrief.change_wording import change_lines, worth_telling
 from pair.features.debrief.fact_sheet import edited_files
 from pair.models.code_change import CodeChange
-from pair.models.facts import LOOSE_ENDS, TESTS, UNSETTLED, Fact, FactSheet, Kind
+from pair.models.facts import DONE, LOOSE_ENDS, OPEN, TESTS, Fact, FactSheet, Kind
 from pair.models.note_body import Line, Note
 from pair.phrasing import listed
 from pair.place import Place
@@ -20,32 +20,8 @@ OPEN_LINES = 2
 _IN_PLACE = re.compile(r" ?[AM]{1,2} +\S")
 _SUBJECT_CHARS = 80
 
-# Weightiest first.
-_DONE_KINDS: tuple[Kind, ...] = (
-    *(
-        "change",
-        "test_fixed",
-        "race",
-        "step_done",
-        "loose_end_closed",
-        "command_fixed",
-        "number",
-        "commit",
-        "decision",
-        "finding",
-        "change_kept",
-    ),
-)
-_OPEN_KINDS: tuple[Kind, ...] = (
-    "test_red",
-    "command_red",
-    "conflict",
-    "unfinished",
-    *UNSETTLED,
-    "untested",
-    "loose_end",
-    "step_open",
-)
+# These get a line before any other kind does. A commit may be all that tells of the session's changes.
+_SURE_OF_A_LINE: tuple[Kind, ...] = ("test_fixed", "commit")
 # The order in which open facts become the first step.
 _STEP_KINDS: tuple[Kind, ...] = (
     *("conflict", "test_red", "command_red", "unfinished", "step_open", "test_unrun", "command_unrun", "untested"),
@@ -106,10 +82,11 @@ _COMMANDS: frozenset[Kind] = frozenset({"command_fixed", "command_red", "command
 
 def own_note(sheet: FactSheet) -> Note:
     sheet = prepared(sheet)
+    done, still_open = done_facts(sheet), open_facts(sheet)
     first, place = first_step(sheet)
     return Note(
-        done=tuple(lines(done_facts(sheet), DONE_LINES) or [what_happened(sheet)]),
-        open=tuple(lines(open_facts(sheet), OPEN_LINES)),
+        done=with_count(lines(done, DONE_LINES), done) or (what_happened(sheet),),
+        open=with_count(lines(still_open, OPEN_LINES), still_open),
         first=first,
         place=place,
     )
@@ -117,7 +94,7 @@ def own_note(sheet: FactSheet) -> Note:
 
 def describe(fact: Fact) -> str:
     """One fact in Pair's words, with no full stop."""
-    return describe_change(fact) if fact.change else _line([fact]).text
+    return (change_lines([fact], 1)[0] if fact.change else _line([fact])).text
 
 
 def prepared(sheet: FactSheet) -> FactSheet:
@@ -175,14 +152,14 @@ def done_facts(sheet: FactSheet) -> list[Fact]:
             change.label in credited and change.action == "changed" and not change.value
         )
 
-    facts = [fact for fact in sheet.of(*_DONE_KINDS) if fact.author or not (fact.change and is_told(fact.change))]
+    facts = [fact for fact in sheet.of(*DONE) if fact.author or not (fact.change and is_told(fact.change))]
     if any(fact.change and fact.change.commits for fact in facts):
         facts = [fact for fact in facts if fact.kind != "commit" or fact.detail in telling]
     return facts or sheet.of("change")
 
 
 def open_facts(sheet: FactSheet) -> list[Fact]:
-    return sheet.of(*_OPEN_KINDS)
+    return sheet.of(*OPEN)
 
 
 def facts_to_work_on(sheet: FactSheet) -> list[Fact]:
@@ -195,12 +172,13 @@ def happened_facts(sheet: FactSheet) -> list[Fact]:
     return edited_files(sheet) or next((facts for kind in _HAPPENED_KINDS if (facts := sheet.of(kind))), [])
 
 
-def uncommitted_facts(sheet: FactSheet) -> list[Fact]:
-    """Never a file such as `.env`, which nobody should be told to commit."""
+def _uncommitted(sheet: FactSheet) -> list[Fact]:
+    """Never a file such as `.env`, which nobody should be told to commit, nor one that a build has left."""
     by_file = {fact.change.file: fact for fact in sheet.of("change")[::-1] if fact.change and not fact.change.commits}
     changed = [fact.model_copy(update={"kind": "changed", "subject": file}) for file, fact in reversed(by_file.items())]
     changed += [fact for fact in edited_files(sheet) if fact.detail in ("uncommitted", "unsaved")]
-    return _not_private(changed) or _not_private(sheet.of("status"))
+    status = [fact for fact in sheet.of("status") if not (sheet.of("by_product") and fact.subject.startswith("??"))]
+    return _not_private(changed) or _not_private(status)
 
 
 def _not_private(files: Sequence[Fact]) -> list[Fact]:
@@ -212,25 +190,32 @@ def _file(fact: Fact) -> str:
 
 
 def lines(facts: Sequence[Fact], room: int) -> list[Line]:
-    """All of `facts`, which stand in order of weight, in `room` lines at most. Changes get at least one."""
+    """Those of `facts`, which stand in order of weight, that fit in `room` lines. A line tells one kind of fact."""
     if changes := [fact for fact in facts if fact.change]:
         others = [fact for fact in facts if not fact.change]
-        needed = min(len({(fact.kind, fact.ending) for fact in others}), room - 1)
-        told = change_lines(changes, room - needed)
-        return [*told, *(lines(others, room - len(told)) if room > len(told) else [])]
+        least = int(any(fact.change and fact.change.is_code for fact in changes))
+        told = change_lines(changes, max(room - len({(fact.kind, fact.ending) for fact in others}), least))
+        return [*told, *lines(others, room - len(told))]
     if len(facts) <= room:
         return [_line([fact]) for fact in facts]
     kinds = [list(same) for _, same in groupby(facts, lambda fact: fact.kind)]
-    spare = room - len(kinds)
-    groups: list[list[Fact]] = []
-    for same in kinds:
+    chosen = sorted(kinds, key=lambda same: same[0].kind not in _SURE_OF_A_LINE)[:room]
+    spare, groups = room - len(chosen), []
+    for same in (same for same in kinds if same in chosen):
         named = _named_at_most(same[0].kind)
         while spare > 0 and len(same) > named:
             groups.append(same[:named])
             same, spare = same[named:], spare - 1
         groups.append(same)
-    last = [fact for group in groups[room - 1 :] for fact in group]
-    return [_line(group) for group in (*groups[: room - 1], last) if group]
+    return [_line(group) for group in groups]
+
+
+def with_count(told: Sequence[Line], facts: Sequence[Fact]) -> tuple[Line, ...]:
+    """`told`, the last of which counts those of `facts` that none of them tells."""
+    cited = {cite for line in told for cite in line.cites}
+    worth = [*worth_telling([fact for fact in facts if fact.change]), *(fact for fact in facts if not fact.change)]
+    more = sum(1 + fact.unnamed for fact in worth if fact.id not in cited)
+    return (*told[:-1], *(line.model_copy(update={"more": more}) for line in told[-1:]))
 
 
 def what_happened(sheet: FactSheet) -> Line:
@@ -243,19 +228,25 @@ def what_happened(sheet: FactSheet) -> Line:
 def first_step(sheet: FactSheet) -> tuple[Line, Place | None]:
     if still_open := facts_to_work_on(sheet):
         return step_for(still_open[0]), place_for(still_open[:1], sheet)
-    if not sheet.of(*LOOSE_ENDS) and (files := uncommitted_facts(sheet)):
-        verb = "save and commit" if any(file.detail == "unsaved" for file in files) else "commit"
-        step = Line(text=f"{verb} the changes to {_listed(files, 'files')}", cites=tuple(file.id for file in files))
-        # Where the editor saw none of them change, a place elsewhere would read as that of the changes.
-        tops = [Place(_file(one), 1) for one in files if one.kind == "status" and _IN_PLACE.match(one.subject)]
-        place = place_for([*sheet.of("last_edit"), *files], sheet)
-        return step, tops[0] if tops and not (place and place.file in map(_file, files)) else place
+    if not sheet.of(*LOOSE_ENDS) and (files := _uncommitted(sheet)):
+        return _commit_step(files, sheet)
     if last := sheet.of("last_edit"):
         text = f"go on with {last[0].subject}" if last[0].subject else "go on from the last edit"
         return Line(text=text, cites=(last[0].id,)), last[0].place
     cursor = sheet.of("cursor")
     text = "go on from the cursor" if cursor else "go on where you left off"
     return Line(text=text, cites=tuple(fact.id for fact in cursor)), place_for(cursor, sheet)
+
+
+def _commit_step(files: Sequence[Fact], sheet: FactSheet) -> tuple[Line, Place | None]:
+    """It names the files only where its place is in none of them."""
+    names = {_file(file) for file in files}
+    tops = [Place(_file(one), 1) for one in files if one.kind == "status" and _IN_PLACE.match(one.subject)]
+    nearest = place_for([*sheet.of("last_edit"), *files], sheet)
+    among = next((one for one in (nearest, *(file.place for file in files), *tops) if one and one.file in names), None)
+    verb = "save and commit" if any(file.detail == "unsaved" for file in files) else "commit"
+    text = f"{verb} the changes" if among else f"{verb} the changes to {_listed(files, 'files')}"
+    return Line(text=text, cites=tuple(file.id for file in files)), among or nearest
 
 
 def step_for(fact: Fact) -> Line:
@@ -271,7 +262,7 @@ def place_for(facts: Sequence[Fact], sheet: FactSheet) -> Place | None:
         *edited_files(sheet),
         *sheet.of("cursor"),
         *open_facts(sheet),
-        *sheet.facts,
+        *(fact for fact in sheet.facts if fact.kind != "by_product"),
     )
     return next((fact.place for fact in candidates if fact.place and not is_private(fact.place.file, ())), None)
 
@@ -295,32 +286,21 @@ def name(fact: Fact) -> str:
 
 
 def _line(facts: Sequence[Fact]) -> Line:
-    alike = groupby(facts, lambda fact: (fact.kind, _ending(fact), fact.author))
-    text = "; ".join(_clause(list(same)) for _, same in alike)
+    """Of facts of one kind. It has two clauses at most, and cites only the facts that those tell."""
+    first = facts[0]
+    alike = groupby(facts, lambda fact: (_ending(fact), fact.author, fact.text))
+    # A feature words what is done as a whole sentence, and what is open as a clause.
+    clauses = [list(same) for _, same in alike][: 1 if first.text and first.standing == "done" else 2]
+    text = ", and ".join(map(_clause, clauses))
     # A name keeps its case, and an open line goes on from its `open:`.
-    if facts[0].standing != "open" and not _starts_with_name(facts[0]):
+    if not (first.standing == "open" or first.text or first.author or _CLAUSES[first.kind][0].startswith("{}")):
         text = text[0].upper() + text[1:]
-    return Line(text=text, cites=tuple(fact.id for fact in facts))
-
-
-def _starts_with_name(fact: Fact) -> bool:
-    if fact.author and fact.kind == "ran":
-        return True
-    if fact.text:
-        return not re.match(r"[A-Z][a-z]+ ", fact.text) or fact.text.startswith(f"{fact.subject} ")
-    return _CLAUSES[fact.kind][0].startswith("{}")
-
-
-def _mid_sentence(fact: Fact) -> str:
-    """A feature's own words for a fact, fit to follow a semicolon."""
-    is_kept = fact.standing == "open" or _starts_with_name(fact)
-    return fact.text if is_kept else fact.text[0].lower() + fact.text[1:]
+    return Line(text=text, cites=tuple(fact.id for same in clauses for fact in same))
 
 
 def _clause(facts: Sequence[Fact]) -> str:
     if facts[0].text:
-        told = "; ".join(map(_mid_sentence, facts[:2]))
-        return f"{told}; and {len(facts) - 2} more" if facts[2:] else told
+        return facts[0].text
     one, several, noun = _CLAUSES[facts[0].kind]
     told = (one if len(facts) + facts[-1].unnamed == 1 else several).format(_listed(facts, noun)) + _ending(facts[0])
     if author := facts[0].author:

@@ -1,5 +1,7 @@
 """What handlers want of the user's Neovim: the text that it holds, a jump, a quickfix list or a change."""
 
+from typing import NamedTuple
+
 from pair.engine.live import Client
 from pair.engine.speech import from_editor, root_of
 from pair.engine.turn import Turn
@@ -25,6 +27,24 @@ def editor_for(turn: Turn, project: int) -> Client:
     if editor is None:
         raise PairError("No Neovim is open in this project.")
     return editor
+
+
+class PointedLines(NamedTuple):
+    file: str
+    first: int
+    last: int
+    is_selected: bool
+
+
+def lines_pointed_at(turn: Turn, project: int) -> PointedLines:
+    """The selection that came with the command, or else the cursor's line."""
+    editor = editor_for(turn, project)
+    selection = editor.pointing.lines if editor is turn.client else None
+    file, line = editor.cursor or (None, 1)
+    file = editor.pointing.file if selection else file
+    if file is None:
+        raise PairError("The cursor is in no file of this project that Pair may read.")
+    return PointedLines(file, *(selection or (line, line)), selection is not None)
 
 
 def jump(

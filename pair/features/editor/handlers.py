@@ -31,6 +31,11 @@ class _SavedFiles(dict[str, _AsSaved]):
     pass
 
 
+def texts_as_saved(turn: Turn, project: int) -> dict[str, list[str]]:
+    """By file, the text of each open buffer when it was last read or written."""
+    return {file: saved.lines for file, saved in turn.live.project_state(project, _SavedFiles).items()}
+
+
 @routes.on(events.Activity)
 def note_editor_in_use(turn: Turn, event: events.Activity) -> None:
     if turn.client:

@@ -12,7 +12,14 @@ from pair.engine.routes import Routes
 from pair.engine.speech import announce, reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.features.editor.actions import editor_for, files_of, lines_in_editor, send_change, tell_editors
+from pair.features.editor.actions import (
+    editor_for,
+    files_of,
+    lines_in_editor,
+    lines_pointed_at,
+    send_change,
+    tell_editors,
+)
 from pair.features.generation.jobs import BufferWanted, Generate, Generated, GenerationFailed, Request
 from pair.features.partner.context import SOURCES
 from pair.features.partner.tool_handlers import user_tests
@@ -82,13 +89,8 @@ def _request(turn: Turn, project: int, shape: str, what: str) -> Request:
         if (found := _PATH_AND_WHAT.fullmatch(what)) is None:
             raise PairError(_USAGE)
         return Request(shape, found[3], found[1] or found[2])
-    editor = editor_for(turn, project)
-    selection = editor.pointing.lines if editor is turn.client else None
-    file, line = editor.cursor or (None, 1)
-    file = editor.pointing.file if selection else file
-    if file is None:
-        raise PairError("The cursor is in no file of this project that Pair may read.")
-    request = Request(shape, what, file, *(selection or (line, line)), selected=selection is not None)
+    file, first, last, is_selected = lines_pointed_at(turn, project)
+    request = Request(shape, what, file, first, last, selected=is_selected)
     lines = lines_in_editor(turn, project, file)
     return request if lines is None else replace(request, checksum=request.checksum_in(lines))
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from pair import events
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
-from pair.features.changes.snapshots import RunSnapshotted, with_unsaved_buffers
+from pair.features.changes.snapshots import RunSnapshotted
+from pair.features.changes.unsaved_edits import files_on_disk
 from pair.features.changes.versions import versions_in
 from pair.features.hindsight.patches import Text, diff_lines, names_of, patches_between, texts_now
 from pair.git import objects
@@ -83,9 +84,7 @@ def read_red_run(turn: Turn, event: RunSnapshotted) -> None:
     what = listed([check.name if check.kind == "test" else f"`{check.name}`" for check in checks])
     why = f": {clipped(checks[0].message, _MESSAGE_CHARS)}" if checks[0].message else ""
     blank = Tried(event.project, event.session, run.id, f"{what} {'still ' * was_red}failed{why}", was_red, [])
-    read = partial(
-        read_trial, with_unsaved_buffers(turn, event.project, []), start.code, event.before, event.after, blank
-    )
+    read = partial(read_trial, files_on_disk(turn, event.project), start.code, event.before, event.after, blank)
     turn.start(f"trial:{run.id}", event.project, Call(read, "session"))
 
 
@@ -119,7 +118,7 @@ def look(turn: Turn, event: events.Saved | events.InSession) -> None:
     if here := [
         _Standing(one.id, one.was_red, one.patches) for one in trials if session and one.branch == session.branch
     ]:
-        find = partial(find_undone, event.project, with_unsaved_buffers(turn, event.project, []), here)
+        find = partial(find_undone, event.project, files_on_disk(turn, event.project), here)
         turn.start(f"undone:{event.project}:{turn.now.timestamp()}", event.project, Call(find, "session"))
 
 

@@ -11,7 +11,8 @@ from pair.engine.routes import Routes
 from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
-from pair.features.changes.snapshots import RunSnapshotted, with_unsaved_buffers
+from pair.features.changes.snapshots import RunSnapshotted
+from pair.features.changes.unsaved_edits import files_on_disk
 from pair.features.editor.actions import files_of
 from pair.features.hindsight.patches import diff_lines, names_of, patches_between, texts_now
 from pair.features.remarks.events import Offered
@@ -113,7 +114,7 @@ def read_run(turn: Turn, event: RunSnapshotted) -> None:
         changes = sorted(event.since_red, key=lambda change: change.file != mended[0].file)
         labels, paths = [one.label for one in changes][:4], list(dict.fromkeys(one.file for one in changes))
         blank = Mended(event.project, event.session, event.run, [one.id for one in mended], labels, [])
-        read = partial(read_remedy, with_unsaved_buffers(turn, event.project, []), event.red, event.after, paths, blank)
+        read = partial(read_remedy, files_on_disk(turn, event.project), event.red, event.after, paths, blank)
         turn.start(f"remedy:{event.run}", event.project, Call(read, "session"))
 
 
@@ -160,7 +161,7 @@ def look_back(turn: Turn, event: events.RunStored) -> None:
         if remedy and not _is_fresh(turn, remedy, check):
             if not was_offered(turn.db, event.session, _key(remedy)):
                 blank = Compared(event.project, event.session, check.id, remedy.id, False)
-                look = partial(compare, with_unsaved_buffers(turn, event.project, []), remedy.patches, blank)
+                look = partial(compare, files_on_disk(turn, event.project), remedy.patches, blank)
                 turn.start(f"seen:{event.project}", event.project, Call(look, "session"))
             return
 

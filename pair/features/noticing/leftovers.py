@@ -12,7 +12,7 @@ from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import InProject, InSession
-from pair.features.changes.snapshots import with_unsaved_buffers
+from pair.features.changes.unsaved_edits import with_unsaved_buffers
 from pair.features.editor.actions import editor_for, files_of
 from pair.features.noticing.staged_aids import Leftover, leftovers_in, removal_of
 from pair.features.remarks.events import GateCheck, Offered

@@ -91,7 +91,7 @@ def _note(view: Viewing, note: StoredNote) -> Iterator[Item]:
         return next((fact.place for fact in note.facts.facts if fact.id in line.cites and fact.place), None)
 
     for mark, lines in (("✓", note.body.done), ("○", note.body.open)):
-        yield from (Item(cleaned(line.text), place=place_of(line), mark=mark) for line in lines)
+        yield from (Item(cleaned(str(line)), place=place_of(line), mark=mark) for line in lines)
     actions = ("jump first", f"first{MORE}") if note.place else (f"first{MORE}",)
     step = plain(f"First: {note.step}{f', in {note.place}' if note.place else ''}")
     yield Item(step, "Done since.", mark="·") if is_settled(view.db, note) else Item(step, "", actions, note.place, "→")

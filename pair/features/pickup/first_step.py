@@ -9,7 +9,7 @@ from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, reply, root_of, say
 from pair.engine.turn import Turn
 from pair.events import InProject
-from pair.features.changes.snapshots import with_unsaved_buffers
+from pair.features.changes.unsaved_edits import with_unsaved_buffers
 from pair.features.editor.actions import editor_for, fill_quickfix, jump
 from pair.features.pickup.trail import TrailRead
 from pair.features.remarks.events import FirstStepWanted

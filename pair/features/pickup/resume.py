@@ -49,7 +49,9 @@ def unfinished_in(db: Db, note: StoredNote) -> Unfinished | None:
     """A goal is taken for finished when its work is committed, and nothing is open or was said to come next."""
     steps = tuple(fact.subject for fact in note.facts.of("step_open") if fact.subject != FORGOTTEN)
     goal = note.goal if note.goal != FORGOTTEN else None
-    is_committed = note.facts.of("commit") and all(fact.change.commits for fact in note.facts.facts if fact.change)
+    is_committed = note.facts.of("commit") and all(
+        fact.change.commits for fact in note.facts.of("change") if fact.change
+    )
     is_open = note.body.open or note.body.first.by_user or not is_committed
     return Unfinished(goal, steps) if steps or (goal and is_open and _was_stated(db, note)) else None
 

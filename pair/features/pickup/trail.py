@@ -12,7 +12,7 @@ from pair import events
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.events import InProject
-from pair.features.changes.snapshots import with_unsaved_buffers
+from pair.features.changes.unsaved_edits import with_unsaved_buffers
 from pair.features.debrief.events import LeftWorkRead
 from pair.features.sessions.events import Rested
 from pair.git import history

@@ -1,5 +1,6 @@
 """Keeping the index up with the sessions that end, and `/recall`."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from pair import events, paths
@@ -30,6 +31,13 @@ routes = Routes()
 def archive_of(turn: Turn, project: int) -> Archive:
     file, family = turn.live.data / paths.DATABASE, family_of(turn.db, project)
     return Archive(project, file, family, turn.config.recall.meaning, root_of(turn, project))
+
+
+def not_forgotten(turn: Turn, project: int, entries: Sequence[str]) -> set[str]:
+    """The ids that still name an entry or a commit. The user may have forgotten one while a search ran."""
+    connection, family = connection_of(turn.db), family_of(turn.db, project)
+    stored = rows_with_ids(connection, family, entries)
+    return {name for name in entries if name in stored or commit_named(connection, family, name)}
 
 
 def note_shown(turn: Turn, message: Message, entries: list[str], query: str = "") -> None:
@@ -89,10 +97,7 @@ def recall(turn: Turn, project: int, words: str) -> None:
 @routes.on(Recalled)
 def record(turn: Turn, event: Recalled) -> None:
     query, count = cleaned(event.query), len(event.entries)
-    connection, family = connection_of(turn.db), family_of(turn.db, event.project)
-    stored = rows_with_ids(connection, family, event.entries)
-    if not all(name in stored or commit_named(connection, family, name) for name in event.entries):
-        # A match was forgotten while the search ran.
+    if not_forgotten(turn, event.project, event.entries) != set(event.entries):
         if event.answer is None:
             recall(turn, event.project, query)
         return

@@ -1,6 +1,7 @@
 """Marking generated lines as not the user's yet, until they edit them, delete them or run `/own`."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from pair import events
@@ -21,6 +22,7 @@ from pair.phrasing import counted
 from pair.readers.programs import is_trivial
 from pair.workspace import marks
 from pair.workspace.change import Change
+from pair.workspace.files import Files
 from pair.workspace.marks import Mark
 
 routes = Routes()
@@ -30,6 +32,21 @@ class _EditFollowed(AboutSuggestion):
     """Emitted last: the file's other marks have followed a piece's edit, so `then` may change the piece's own."""
 
     then: Callable[[Turn, Suggestion], None]
+
+
+class _BehindDisk(set[str]):
+    """The files that an agent wrote while their buffers had unsaved edits. Their marks go by the text on disk."""
+
+
+def _marked_text(turn: Turn, project: int, file: str) -> list[str] | None:
+    """The buffer's lines, if the marks go by them."""
+    return None if file in turn.live.project_state(project, _BehindDisk) else lines_in_editor(turn, project, file)
+
+
+def marked_files(turn: Turn, project: int) -> Files:
+    """The project's files, in the texts that their marks go by."""
+    files, behind = files_of(turn, project), turn.live.project_state(project, _BehindDisk)
+    return replace(files, buffers={file: lines for file, lines in files.buffers.items() if file not in behind})
 
 
 @routes.on(_EditFollowed)
@@ -58,13 +75,16 @@ def _store(turn: Turn, project: int, file: str, changed: Sequence[Mark | None]) 
 def _draw(turn: Turn, project: int, file: str) -> None:
     state = turn.live.projects.get(project)
     if state and file in state.buffers and (editor := turn.live.clients.get(state.buffers[file].client)):
-        lines = marks.spans(_marks_in(turn, project, file))
+        shown = _marks_in(turn, project, file)
+        if _marked_text(turn, project, file) is None:
+            shown = [mark for mark in marks.after_reload(shown, state.buffers[file].lines) if mark.length]
+        lines = marks.spans(shown)
         turn.send(editor, "marks", file=str(root_of(turn, project) / file), lines=lines)
 
 
 @routes.on(events.BufferChanged)
 def follow_edit(turn: Turn, event: events.BufferChanged) -> None:
-    lines = lines_in_editor(turn, event.project, event.file)
+    lines = _marked_text(turn, event.project, event.file)
     # Without the text, the marks are found again when it comes.
     if lines is not None and (before := _marks_in(turn, event.project, event.file)):
         hunks = [(hunk.first, hunk.removed, hunk.added) for hunk in event.hunks]
@@ -75,10 +95,16 @@ def follow_edit(turn: Turn, event: events.BufferChanged) -> None:
         _store(turn, event.project, event.file, marks.after_edit(before, hunks, lines, by_user))
 
 
-@routes.on(events.BufferRead)
-def follow_reload(turn: Turn, event: events.BufferRead) -> None:
-    if event.lines is not None and (before := _marks_in(turn, event.project, event.file)):
-        _store(turn, event.project, event.file, marks.after_reload(before, event.lines))
+@routes.on(events.BufferRead, events.Saved)
+def follow_reload(turn: Turn, event: events.BufferRead | events.Saved) -> None:
+    behind, lines = turn.live.project_state(event.project, _BehindDisk), None
+    if isinstance(event, events.BufferRead):
+        lines = event.lines
+    elif event.file in behind:
+        lines = lines_in_editor(turn, event.project, event.file)
+    behind.discard(event.file)
+    if lines is not None and (before := _marks_in(turn, event.project, event.file)):
+        _store(turn, event.project, event.file, marks.after_reload(before, lines))
 
 
 def mark_written(
@@ -105,12 +131,14 @@ def mark_written(
         turn.db.flush()
     in_editor, touch = lines_in_editor(turn, project, file), touch_of(turn.db, work.session_id, file)
     if in_editor is not None and (in_editor == lines or (touch and touch.unsaved)):
-        # No reload will come, so the marks go by the text that the user sees.
-        _store(turn, project, file, marks.after_reload(_marks_in(turn, project, file), in_editor))
+        # No reload will come.
+        behind = turn.live.project_state(project, _BehindDisk)
+        (behind.discard if in_editor == lines else behind.add)(file)
+        _draw(turn, project, file)
 
 
 def marks_of_closed_files(turn: Turn, project: int) -> dict[str, list[Mark]]:
-    files = {row.file for row in ownerships_in(turn.db, project) if lines_in_editor(turn, project, row.file) is None}
+    files = {row.file for row in ownerships_in(turn.db, project) if _marked_text(turn, project, row.file) is None}
     return {file: _marks_in(turn, project, file) for file in sorted(files)}
 
 
@@ -120,14 +148,14 @@ def reread_closed_files(turn: Turn, event: events.InSession) -> None:
     if isinstance(event, events.RunStored) and (event.ran.reading.kind != "other" or is_trivial(event.ran.command)):
         return
     if marked := marks_of_closed_files(turn, project):
-        job = Call(partial(reread_marks, project, files_of(turn, project), marked), "change")
+        job = Call(partial(reread_marks, project, marked_files(turn, project), marked), "change")
         turn.start(f"reread:{project}", project, job)
 
 
 @routes.on(MarksReread)
 def follow_disk(turn: Turn, event: MarksReread) -> None:
     for file, (before, after) in event.found.items():
-        if lines_in_editor(turn, event.project, file) is None and _marks_in(turn, event.project, file) == before:
+        if _marked_text(turn, event.project, file) is None and _marks_in(turn, event.project, file) == before:
             _store(turn, event.project, file, after)
 
 

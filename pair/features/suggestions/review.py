@@ -6,9 +6,9 @@ from pair.engine.routes import Routes
 from pair.engine.speech import from_editor, on_wire, reply, root_of
 from pair.engine.turn import Turn
 from pair.events import InProject
-from pair.features.editor.actions import files_of, jump
+from pair.features.editor.actions import jump
 from pair.features.suggestions.marks_on_disk import MarksReread, reread_marks
-from pair.features.suggestions.ownership import marks_of_closed_files
+from pair.features.suggestions.ownership import marked_files, marks_of_closed_files
 from pair.jobs.call import Call
 from pair.models.message import CardRow
 from pair.models.suggestion import ownerships_in
@@ -43,7 +43,7 @@ def _read(project: int, files: Files, closed: dict[str, list[Mark]], marked: lis
 def review(turn: Turn, project: int, argument: str) -> None:
     """Walk the lines that an agent or `/gen` wrote and that are not yours yet, in Neovim's quickfix list."""
     marked = list(dict.fromkeys(row.file for row in ownerships_in(turn.db, project)))
-    work = partial(_read, project, files_of(turn, project), marks_of_closed_files(turn, project), marked)
+    work = partial(_read, project, marked_files(turn, project), marks_of_closed_files(turn, project), marked)
     turn.start(f"review:{project}", project, Call(work, "change"))
 
 

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from pair.replay.clients import ScriptedClient
+from pair.replay.clients import ScriptedClient, ScriptedEditor
 from tests.support.agents import JITTER, RETRY, SHOP, WS
 from tests.support.repos import make_repo
 from tests.support.service import InProcess
@@ -171,17 +171,20 @@ def test_the_next_days_agent_gets_the_goal_the_red_test_and_the_constraints(day)
     day.open("chat").say("/goal cap the delay").say("/constraint ws.py uses no floats").say(
         "/constraint docs/ is frozen"
     )
-    day.say("/reject tenacity because it is one more dependency")
+    day.say("/reject tenacity because it is one more dependency").say("/decide the cap is 30 s").say("/plan add retry")
     day.agent(files={"ws.py": WS + "\n\ndef retry():\n    raise NotImplementedError\n"}).agent(**RED).say("/end")
     played = day.close("chat").after(days=1).agent("start").play()
 
     assert brief(played).splitlines()[1:] == [
         "Goal of the last session: cap the delay",
-        "Next step, from the last note: fix test_cap",
+        "Next step, from the last note: fix test_cap, in tests/test_ws.py:9",
+        "Open step: add retry",
         "Red: test_cap at tests/test_ws.py:9, under `pytest -q`: AssertionError",
         "Loose end: retry() is unfinished (ws.py:8)",
         "Constraint: ws.py uses no floats",
+        "Decided: the cap is 30 s",
         "Rejected: tenacity because it is one more dependency",
+        "Done last session: claude added retry() in ws.py",
     ]
     assert played.rows("SELECT count(*) FROM session") == [(1,)]
 
@@ -205,14 +208,15 @@ def test_handoff_adds_the_failing_run_and_what_was_tried(day):
     day.agent(files={"ws.py": WS.replace("2**", "3**") + RETRY}).agent(**RED).agent(**ADDS_RETRY).agent(**RED).say(
         "/handoff"
     )
-    played = day.play()
+    played = day.agent("start").play()
     (text,) = played.said("What was tried")
 
     assert "Goal: cap the delay" in text
     assert "The failing run: pytest -q (1 failed, 3 passed, by claude)" in text
     assert "E   AssertionError" in text
-    assert "- claude: Added retry() in ws.py" in text
+    assert "By claude: Added retry() in ws.py" in text
     assert "- Tried a change to delay()" in text
+    assert "Tried a change to delay()" in brief(played) and "+ return 3**attempt" in brief(played)
 
 
 def test_forgetting_the_session_takes_the_turn_and_its_marks(day):
@@ -275,11 +279,45 @@ def test_an_agents_run_is_not_said_to_have_missed_an_unsaved_buffer(day):
     assert day.wait(minutes=2).play().rows("SELECT * FROM moment") == []
 
 
+@pytest.fixture
+def written_under_an_edit(day, monkeypatch):
+    """Neovim says that a buffer which it has just read is not modified, and does not reload one that is."""
+
+    async def send(editor, kind, /, **fields):
+        await ScriptedClient.send(editor, kind, **fields, **({"modified": False} if kind == "text" else {}))
+
+    monkeypatch.setattr(ScriptedEditor, "send", send)
+    monkeypatch.setattr(ScriptedEditor, "reload", lambda *_: asyncio.sleep(0))
+    day.open("chat").edit("ws.py", 1, "# Waiting.\nRETRIES = 3").after(seconds=20).agent(**ADDS_RETRY)
+    return day.agent(**GREEN).agent("stop")
+
+
+def test_an_unsaved_buffer_does_not_take_back_what_the_agent_wrote_to_its_file(written_under_an_edit):
+    played = written_under_an_edit.edit("ws.py", 2, "RETRIES = 4").ex("Pair review").say("/end").play()
+
+    assert played.said("Tomorrow")[0].splitlines()[1:-1] == [
+        "✓ RETRIES in ws.py is now 4 (was 3).",
+        "✓ claude added retry() in ws.py, which you have not read yet.",
+        "○ open: RETRIES changed since the tests last ran.",
+        "○ open: ws.py is not saved.",
+    ]
+    assert [item["text"] for item in played.received("quickfix")[-1]["items"]] == ["claude, 4 lines: def retry(call):"]
+    assert not any(message["lines"] for message in played.received("marks"))
+
+
+def test_saving_that_buffer_does_take_it_back(written_under_an_edit):
+    played = written_under_an_edit.save("ws.py").say("/end").play()
+
+    assert "○ open: retry() changed since the tests last ran." in played.said("Tomorrow")[0]
+    assert [status["unread"] for status in played.received("status")][-1] == 0
+
+
 def test_a_second_agent_gets_the_last_sessions_goal_as_the_first_did(day):
     day.open("chat").say("/goal cap the delay").agent(files={"jitter.py": JITTER}).say("/end").after(days=1)
-    played = day.do("switch", branch="main").agent(**ADDS_RETRY).agent("start", agent="codex").play()
+    day.open("nvim").agent("start").do("switch", branch="main").agent(**ADDS_RETRY).agent("start", agent="codex")
+    briefs = day.play().received("brief", "cli")
 
-    assert "Goal of the last session: cap the delay" in brief(played)
+    assert ["Goal of the last session: cap the delay" in one["text"] for one in briefs] == [True, True]
 
 
 def test_recall_does_not_say_for_ever_that_a_line_is_unread(day):

@@ -44,7 +44,7 @@ def test_what_was_dirty_already_or_changed_back_is_left_out_and_the_start_surviv
     day.edit("src/cart.py", 1, "RATE = 3").save("src/cart.py").move("README.md", 1)
     assert notes(day)[0] == [
         "✓ RATE in src/cart.py is now 3 (was 2).",
-        "Tomorrow, first: commit the changes to src/cart.py, in src/cart.py:1.",
+        "Tomorrow, first: commit the changes, in src/cart.py:1.",
     ]
 
 
@@ -164,7 +164,16 @@ def test_odd_files_give_a_plainer_note(day):
         day.write(f"src/__pycache__/{number}.pyc", "junk")
     lines = notes(day)[0]
     assert "○ open: src/cart.py does not parse." in lines
-    assert "big.py" in str(lines) and "poetry.lock" in str(lines) and "pyc" not in str(lines)
+    assert not any(name in str(lines) for name in ("big.py", "poetry.lock", "pyc"))
+
+
+def test_what_a_build_leaves_is_no_result_and_is_not_to_commit(day):
+    day.begin().write("Cargo.lock", "version = 3\n").write("wc", "\0ELF").run("cargo build").say("/end")
+    played = day.say("/last all").play()
+
+    note, listing = played.said("Changed:")[0].split("\n\n")
+    assert note == "✓ Ran `cargo build` and `make`, which passed.\nTomorrow, first: go on where you left off."
+    assert listing == "Changed:\n  Added wc\n  Added Cargo.lock"
 
 
 def test_no_secret_or_private_text_is_kept_and_forgetting_removes_the_rest(story, monkeypatch):
@@ -242,7 +251,7 @@ def test_a_new_file_that_does_not_parse_is_open_beside_another_loose_end(day):
 def test_loose_ends_that_share_a_line_are_each_named(day):
     day.begin().write("src/ws.ts", WS.replace("return tries", "debugger;\n  return tries") + STUB)
     lines = notes(day.edit("src/cart.py", 1, "RATE = 2"))[0]
-    assert "○ open: a breakpoint is left in backoff(); src/cart.py is not saved." in lines
+    assert "○ open: a breakpoint is left in backoff(), and src/cart.py is not saved." in lines
 
 
 def test_a_green_is_fresh_again_only_when_every_file_has_been_changed_back(day):

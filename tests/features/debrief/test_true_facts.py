@@ -238,7 +238,7 @@ def test_an_edit_in_a_submodule_is_uncommitted(day):
     day.write("lib/a.py", "A = 1\n").git("-C lib init").git("-C lib add .").git("-C lib commit -m One")
     day.git("submodule add ./lib").commit("Add lib").edit("lib/a.py", 1).save("lib/a.py")
 
-    assert "commit the changes to lib/a.py" in note(day)
+    assert "commit the changes, in lib/a.py" in note(day)
 
 
 def test_a_failures_line_is_found_after_another_program_moved_it(day):

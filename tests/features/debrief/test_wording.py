@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pair.features.debrief.wording import describe, own_note
-from pair.models.facts import Fact, FactSheet, Kind
+from pair.models.facts import Kind
 from tests.support.sheets import RECONNECT, sheet_of
 
 
@@ -47,24 +47,14 @@ def test_each_kind_of_fact_has_words(row, words):
     assert describe(sheet_of(row).facts[0]) == words
 
 
-def test_decisions_that_share_a_line_read_as_one_sentence():
-    decisions = [("decision", text) for text in ("We decided to retry five times.", "Icons are SVG", "No Redis")]
-    lines = note(("test_fixed", "test_a"), ("command_fixed", "make"), ("commit", "Retry a job"), *decisions)
-    assert lines[2] == '✓ Committed "Retry a job"; recorded the decisions "We decided to retry five times" and 2 more.'
-
-
-def test_only_a_name_keeps_its_capital_after_a_semicolon():
-    facts = (
-        Fact(kind="test_fixed", subject="test_a"),
-        Fact(kind="race", subject="fast"),
-        Fact(kind="step_done", subject="ship"),
-        Fact(kind="loose_end_closed", subject="retry", text="Finished retry()"),
-        Fact(kind="loose_end_closed", subject="Checkout", text="Checkout is no longer skipped"),
-        Fact(kind="finding", subject="It is flaky.", text="Investigated test_b: it is flaky"),
-    )
-    assert own_note(FactSheet(project="hookd", facts=facts)).done[2].text == (
-        'Finished the step "ship"; finished retry(); Checkout is no longer skipped; investigated test_b: it is flaky'
-    )
+def test_a_line_tells_one_kind_of_fact_and_the_last_counts_the_rest():
+    decisions = [("decision", text) for text in ("Icons are SVG", "No Redis")]
+    done = ("test_fixed", "test_a"), ("step_done", "ship"), ("command_fixed", "make"), ("commit", "Retry a job")
+    assert note(*done, *decisions)[:3] == [
+        "✓ test_a passes again.",
+        '✓ Finished the step "ship".',
+        '✓ Committed "Retry a job" (/last all has 3 more).',
+    ]
 
 
 def test_with_nothing_done_the_note_says_what_happened_and_not_the_goal():
@@ -72,7 +62,7 @@ def test_with_nothing_done_the_note_says_what_happened_and_not_the_goal():
         ("goal", "ship it"), ("ran", "ls", "passed"), ("changed", "src/ws.py", "uncommitted", "src/ws.py:4")
     ) == [
         "✓ Changed src/ws.py, not committed yet.",
-        "Tomorrow, first: commit the changes to src/ws.py, in src/ws.py:4.",
+        "Tomorrow, first: commit the changes, in src/ws.py:4.",
     ]
 
 
@@ -131,9 +121,10 @@ def test_long_subjects_are_clipped():
         max_size=14,
     )
 )
-def test_any_sheet_gives_a_note_in_form_that_covers_every_done_and_open_fact(rows):
+def test_any_sheet_gives_a_note_in_form_that_tells_or_counts_every_done_and_open_fact(rows):
     sheet = sheet_of(*rows)
     written = own_note(sheet)
     assert len(str(written).splitlines()) == len(written.done) + len(written.open) + 1
-    assert {fact.id for fact in sheet.standing("done")} <= {cite for line in written.done for cite in line.cites}
-    assert {fact.id for fact in sheet.standing("open")} == {cite for line in written.open for cite in line.cites}
+    for standing, lines in (("done", written.done), ("open", written.open)):
+        untold = {fact.id for fact in sheet.standing(standing)} - {cite for line in lines for cite in line.cites}
+        assert len(untold) == sum(line.more for line in lines)

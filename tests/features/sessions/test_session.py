@@ -243,4 +243,4 @@ def test_running_the_tests_after_a_break_starts_a_session_that_knows_the_result(
 def test_the_step_to_commit_starts_in_a_file_that_is_to_be_committed(story):
     day = story().do("write", file="src/billing.py", text="RATE = 2\n").open("nvim").open("chat")
     played = day.pytest("test_wake").pytest().say("/end").play()
-    assert played.said("commit the changes to src/billing.py, in src/billing.py:1.")
+    assert played.said("commit the changes, in src/billing.py:1.")

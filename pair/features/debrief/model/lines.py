@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Literal
 
 from pydantic import BaseModel
@@ -93,7 +94,7 @@ def _cited(draft: Draft, role: Role, pieces: Sequence[Piece], sheet: FactSheet) 
     quoted = [Quoted(cite.quote, _evidence(piece, pieces)) for cite, piece in zip(cites, its_pieces, strict=True)]
     text = cleaned_line(draft.text).rstrip(" .。")
     claim = Claim(text, quoted, _FRAMES[role], [fact.subject for fact in sheet.of(*_RUNS) if fact.subject])
-    said = tuple(piece.text.partition(": ")[2] for piece in its_pieces if piece.source in ("user", "pair"))
+    said = tuple(piece.said for piece in its_pieces if piece.said)
     return _Cited(role, claim, facts, said)
 
 
@@ -115,8 +116,8 @@ def _lines(kept: Iterable[_Cited], role: Role, sheet: FactSheet) -> list[Line]:
         if role == "first":
             own = [wording.step_for(fact) for fact in _to_work_on(outcomes, sheet)[:1]]
         else:
-            own = wording.lines(outcomes, 1)
-        text = ": ".join([*(line.text for line in own), one.claim.text])
+            own = [wording.lines(list(same), 1)[0] for _, same in groupby(outcomes, lambda fact: fact.kind)]
+        text = ": ".join(filter(None, [". ".join(line.text for line in own), one.claim.text]))
         if len(_untold(outcomes, lines)) == len(outcomes) and all(line.text != text for line in lines):
             lines.append(Line(text=text, cites=tuple(fact.id for fact in one.facts), said=one.said, by_model=True))
     return lines
@@ -147,7 +148,7 @@ def _filled(kept: list[Line], facts: list[Fact], chosen: set[str], room: int) ->
         # Changes would take the one line that is left.
         rest = [fact for fact in rest if not fact.change]
     own = wording.lines(rest, room - len(kept)) if len(kept) < room else []
-    return tuple(sorted([*kept, *own], key=weight))
+    return wording.with_count(sorted([*kept, *own], key=weight), facts)
 
 
 def _untold(facts: list[Fact], lines: list[Line]) -> list[Fact]:

@@ -31,6 +31,8 @@ class Piece:
     text: str
     # The facts that a line tells by citing it.
     facts: Sequence[Fact] = ()
+    # For a turn of the chat: its words, without their speaker.
+    said: str = ""
 
 
 def pieces_of(sheet: FactSheet, material: Material) -> list[Piece]:
@@ -49,7 +51,7 @@ def pieces_of(sheet: FactSheet, material: Material) -> list[Piece]:
         its_changes = [fact for fact in changes if fact.change and fact.change.file == file]
         pieces.append(Piece(f"d{number}", "diff", f"Diff of {file}\n{diff}", its_changes))
     for number, (speaker, words) in enumerate(material.chat, 1):
-        pieces.append(Piece(f"m{number}", speaker, f"{speaker}: {words}"))
+        pieces.append(Piece(f"m{number}", speaker, f"{speaker}: {words}", said=words))
     return pieces
 
 
