@@ -225,10 +225,12 @@ def parse(raw: bytes) -> Message:
         return _MESSAGE.validate_python({key: value for key, value in data.items() if value is not None})
     except ValidationError as error:
         first = error.errors()[0]
+        field = ".".join(map(str, first["loc"]))
+        wanted = "an absolute path" if field.endswith(("file", "cwd")) else "a short name with no spaces"
         reasons = {
             "union_tag_not_found": 'it has no "type"',
             "union_tag_invalid": f"there is no type {ascii(data.get('type'))[:60]}",
-            "string_pattern_mismatch": f"{'.'.join(map(str, first['loc']))} should be an absolute path",
+            "string_pattern_mismatch": f"{field} should be {wanted}",
         }
-        reason = reasons.get(first["type"], f"{'.'.join(map(str, first['loc']))}: {first['msg']}")
+        reason = reasons.get(first["type"], f"{field}: {first['msg']}")
         raise BadMessageError(reason, data["id"] if type(data.get("id")) is int else None) from error

@@ -21,6 +21,7 @@ BAD_LINES = {
     b'{"type": {}}': "no type",
     b'{"type": "line"}': "text",
     b'{"type": "cursor", "file": "ws.py", "line": 1}': "absolute path",
+    b'{"type": "run", "command": "make", "shell": "my shell"}': "run.shell should be a short name",
     b'{"type": "cursor", "file": "/ws.py", "line": 1e99}': "line",
     b'{"type": "run", "command": "x", "exit": 0, "seconds": NaN}': "seconds",
     b'{"type": "hello", "protocol": 1, "client": "chat"}': "once",
