@@ -6,14 +6,13 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from pair.llm.prompt import CUT, estimate_tokens, shorten
+from pair.privacy.cleaning import cleaned
 
 if TYPE_CHECKING:
     from pair.llm.request import Request
 
+# JSON that is not Pair's to type: a provider's own format, a JSON Schema, or a model's arguments before validation.
 Json = dict[str, Any]
-
-# How the result of a call that did not run begins.
-REFUSED = "Refused: "
 
 # What Pair and a chat template add around a call and its result.
 _CALL_TOKENS = 90
@@ -46,6 +45,7 @@ class ToolCall:
     """JSON as the model wrote it, which may be malformed."""
     echo: Json = field(default_factory=dict)
     """Opaque fields that the server wants back with the call."""
+    was_refused: bool = False
 
     def parsed(self) -> Json | None:
         try:
@@ -120,7 +120,7 @@ def whole_round(given: Round, room: int, least_for_results: int) -> Round | None
     whole = replace(given, calls=tuple(map(_well_formed, given.calls)), results=(), is_whole=True)
     room -= whole.tokens()
     results = _shared(given.results, max(room, 0))
-    if room < least_for_results and (room <= 0 or any(result.endswith(CUT) for result in results)):
+    if room < least_for_results and (room <= 0 or results != tuple(map(cleaned, given.results))):
         return None
     return replace(whole, results=results)
 

@@ -46,9 +46,7 @@ class ModelClient:
         request = Request(fitted.messages(), reply_room(window, max_tokens), stream=True)
         return await self._take_turn(connection, lambda call: connection.send(request, call, on_text), True)
 
-    async def step(
-        self, model: ModelConfig, step: Step, on_text: Callable[[str], None] | None, *, asked: bool
-    ) -> Reply:
+    async def step(self, model: ModelConfig, step: Step, on_text: Callable[[str], None], *, asked: bool) -> Reply:
         """The next reply of a conversation with tools: words, which are streamed, or calls, or both."""
         connection = await self._connect(model)
         return await self._take_turn(connection, lambda call: take(connection, call, step, on_text), asked)

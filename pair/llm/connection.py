@@ -15,8 +15,8 @@ import httpx2
 from pair.config import ModelConfig
 from pair.llm import http_client, refusals
 from pair.llm.address import Address, locate, read_key
-from pair.llm.apis.api import Api, ReplyFailedError
-from pair.llm.calls import Reply
+from pair.llm.apis.api import Api, ReplyFailedError, SdkOptions
+from pair.llm.calls import Json, Reply
 from pair.llm.errors import BadReplyError, ModelError
 from pair.llm.reply_reader import ReplyReader
 from pair.llm.request import Piece, Request
@@ -150,7 +150,7 @@ class Connection:
                 if self._arguments(request) == arguments:
                     raise
 
-    def _arguments(self, request: Request) -> dict[str, Any]:
+    def _arguments(self, request: Request) -> Json:
         return self.api.arguments(replace(request, max_tokens=self._limit(request)))
 
     def _adapt(self, complaint: str) -> None:
@@ -176,14 +176,14 @@ class Connection:
             refusals.quote(body, request.text(), read_key(self.model)),
             server=self.address.label,
             model=self.model.model,
-            had_schema=request.schema is not None,
+            had_schema=request.form is not None,
             # A model that has called a tool takes them, whatever else went wrong with one.
             had_tools=bool(request.tools) and not self.calls_tools and not is_mid_reply,
         )
 
 
 def _load_api(model: ModelConfig, address: Address, http: httpx2.AsyncClient) -> Api:
-    options = {
+    options: SdkOptions = {
         "base_url": address.base_url,
         "default_query": dict(address.query),
         "http_client": http,

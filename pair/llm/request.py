@@ -11,12 +11,21 @@ Ending = Literal["complete", "truncated", "declined", "void", "broken"]
 
 
 @dataclass(frozen=True)
+class Form:
+    """What to hold a reply to."""
+
+    name: str
+    schema: Json
+    is_strict: bool = False
+    """Whether the schema is in OpenAI's strict subset."""
+
+
+@dataclass(frozen=True)
 class Request:
     messages: list[dict[str, str]]
     max_tokens: int
     stream: bool = False
-    schema: Json | None = None
-    """What to hold the reply to: a `name`, a JSON `schema`, and `strict` if it is in OpenAI's strict subset."""
+    form: Form | None = None
     tools: tuple[ToolSpec, ...] = ()
     rounds: tuple[Round, ...] = ()
     """They follow the messages."""

@@ -59,9 +59,9 @@ class Step:
         messages, limit = step.prompt.messages(), reply_room(window, self.max_tokens)
         if not written:
             return Request(messages, limit, stream=True, tools=step.tools, rounds=step.rounds)
-        form = written_calls.schema(step.tools) if constrain and step.may_call and step.tools else None
+        form = written_calls.form(step.tools) if constrain and step.may_call and step.tools else None
         messages += written_calls.messages(step.rounds, step.prompt.request)
-        return Request(messages, limit, stream=True, schema=form)
+        return Request(messages, limit, stream=True, form=form)
 
     def _continued(self, window: int) -> Request | None:
         """The previous request plus the last round, if they fit. Caches and signed reasoning need that prefix."""
@@ -72,7 +72,7 @@ class Step:
         return replace(previous, rounds=(*previous.rounds, last)) if last else None
 
 
-async def take(connection: "Connection", call: "Call", step: Step, on_text: Callable[[str], None] | None) -> Reply:
+async def take(connection: "Connection", call: "Call", step: Step, on_text: Callable[[str], None]) -> Reply:
     native, constrain = connection.calls_tools, connection.takes_schema
     while True:
         window = connection.model.context_window

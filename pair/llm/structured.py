@@ -68,5 +68,5 @@ class _Attempts:
         return Request(
             messages=fit(prompt, window, self.max_tokens).messages() + added,
             max_tokens=reply_room(window, self.max_tokens),
-            schema=self.connection.api.schema_of(self.schema) if constrain else None,
+            form=self.connection.api.form_of(self.schema) if constrain else None,
         )

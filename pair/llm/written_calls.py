@@ -9,6 +9,7 @@ from pydantic_core import from_json
 
 from pair.llm.calls import Json, Reply, Round, ToolCall, ToolSpec
 from pair.llm.prompt import Part, shorten
+from pair.llm.request import Form
 from pair.privacy.plain import plain
 
 _ANSWER = "answer"
@@ -23,8 +24,9 @@ _CALL = '{"tool": "NAME", "arguments": {...}}'
 
 
 def instructions(tools: Sequence[ToolSpec]) -> str:
+    listed = "\n".join(f"- {tool.name}({_signature(tool.parameters)}): {tool.description}" for tool in tools)
     return (
-        f"You have tools, for when what you are shown is not enough:\n{_listed(tools)}\n"
+        f"You have tools, for when what you are shown is not enough:\n{listed}\n"
         f"Reply with one JSON object. To use a tool, whose result then comes back to you: {_CALL}. "
         f'To answer, make "tool" "{_ANSWER}", and write your whole answer in "text".'
     )
@@ -36,15 +38,11 @@ def fallback(tools: Sequence[ToolSpec]) -> str:
     return f"Your tools: {named}. If you have no other way to call one, reply with only {_CALL}."
 
 
-def _listed(tools: Sequence[ToolSpec]) -> str:
-    return "\n".join(f"- {tool.name}({_signature(tool.parameters)}): {tool.description}" for tool in tools)
-
-
 def _signature(given: Json) -> str:
     return ", ".join(name + "?" * (name not in given.get("required", ())) for name in given.get("properties", ()))
 
 
-def schema(tools: Sequence[ToolSpec]) -> Json:
+def form(tools: Sequence[ToolSpec]) -> Form:
     def shape(name: str, key: str, value: Json) -> Json:
         properties = {"tool": {"type": "string", "enum": [name]}, key: value}
         return {"type": "object", "properties": properties, "required": ["tool", key], "additionalProperties": False}
@@ -59,7 +57,7 @@ def schema(tools: Sequence[ToolSpec]) -> Json:
     # A reference is resolved from the root.
     if shared := {name: part for tool in tools for name, part in tool.parameters.get("$defs", {}).items()}:
         either["$defs"] = shared
-    return {"name": "step", "schema": either}
+    return Form("step", either)
 
 
 def messages(rounds: Sequence[Round], request: str) -> list[dict[str, str]]:
@@ -87,7 +85,7 @@ def as_parts(rounds: Sequence[Round]) -> tuple[Part, ...]:
 class WrittenReply:
     """Takes a reply chunk by chunk. It passes on prose and the text of an answer, and holds back a call."""
 
-    def __init__(self, tools: Sequence[ToolSpec], on_text: Callable[[str], None] | None) -> None:
+    def __init__(self, tools: Sequence[ToolSpec], on_text: Callable[[str], None]) -> None:
         self._names = {tool.name for tool in tools}
         self._on_text = on_text
         self._text = ""
@@ -108,7 +106,7 @@ class WrittenReply:
         return replace(reply, text=text.strip(), calls=reply.calls or ((call,) if call else ()))
 
     def _pass_on(self, text: str) -> None:
-        if self._on_text and len(text) > self._passed:
+        if len(text) > self._passed:
             self._on_text(text[self._passed :])
             self._passed = len(text)
 

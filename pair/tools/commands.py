@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable
 from typing import Protocol
 
 from pydantic import BaseModel, Field
@@ -16,10 +15,10 @@ from pair.tools.allowed_commands import Listed
 from pair.tools.git_reads import Git
 from pair.tools.masked_commands import look
 from pair.tools.paths import inside
-from pair.tools.policy import KnownTest, Unlisted, decide, runs_tests
+from pair.tools.policy import KnownTest, decide, runs_tests
 from pair.tools.programs import output_of
 from pair.tools.run_reports import report_of
-from pair.tools.tool import Tool
+from pair.tools.tool import Tool, Workbench
 from pair.tools.trying import RUN_SECONDS, UserTests, run_in_copy
 from pair.workspace.files import Files
 from pair.workspace.scratch_copy import unsaved
@@ -63,11 +62,11 @@ def run_tool(overseer: Overseer, most_calls: int = COMMANDS) -> Tool[Run]:
                 output = await look(files, listed)
                 overseer.note_run(command, ".")
                 return f"exit {output.code}\n{output.text}"
-            case KnownTest(_, folder):
+            case KnownTest(folder):
                 if tests.tries_changes is not True and not await overseer.approves_on_edits(command):
                     return _NOT_ALLOWED
                 is_test = True
-            case Unlisted():
+            case None:
                 if not await overseer.approves(command):
                     return _NOT_ALLOWED
                 is_test, folder, files = runs_tests(command), ".", await overseer.files()
@@ -93,13 +92,9 @@ def run_tool(overseer: Overseer, most_calls: int = COMMANDS) -> Tool[Run]:
     return Tool("run", description, Run, run, most_calls)
 
 
-def search_tool(
-    files: Callable[[], Awaitable[Files]], on_search: Callable[[str, str], None] | None = None
-) -> Tool[Search]:
-    """The `search` tool. `on_search` is told the pattern and the path of each search."""
-
+def search_tool(bench: Workbench) -> Tool[Search]:
     async def run(call: Search) -> str:
-        now = await files()
+        now = await bench.files()
         path = inside(now, call.path or ".")
         if not call.pattern.isprintable():
             raise PairError("a pattern is one line of printable characters.")
@@ -107,8 +102,7 @@ def search_tool(
         # Models write Perl's `\d`, `(?i)` and `(?:`, which grep would take for other text and so find nothing.
         pattern = re.sub(r"(?<!\\)\(\?:", "(", call.pattern.removeprefix("(?i)")).replace("\\d", "[0-9]")
         output = await look(now, Listed("grep", ((flags,), ("-m20",), ("-e", pattern)), (path,)))
-        if on_search:
-            on_search(call.pattern, path)
+        bench.note_search(call.pattern, path)
         return output.text or "No match."
 
     return Tool("search", "Find the lines that match the regular expression `pattern`, under `path`.", Search, run)

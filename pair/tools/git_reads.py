@@ -55,12 +55,16 @@ class Git:
         finished = await run_git(self.files.root, arguments, self.environment, program=self.program)
         return None if finished.code else os.fsdecode(finished.stdout)
 
-    async def uncommitted(self, path: str) -> list[str]:
-        """The open files under `path` that may differ from the last commit: changed, new, or held by an editor."""
+    async def _for_files(self) -> Self:
+        """This git, made safe for commands that open files. Outside a repository `git diff` would compare any two."""
         if await self.ask("rev-parse", "--is-inside-work-tree") != "true\n":
             raise PairError("the project is not a git repository.")
         settings = _SETTINGS | await without_filters(self.files.root, self.program)
-        git, spec = replace(self, environment=read_environment(settings)), ("-z", "--", f":(literal){path}")
+        return replace(self, environment=read_environment(settings))
+
+    async def uncommitted(self, path: str) -> list[str]:
+        """The open files under `path` that may differ from the last commit: changed, new, or held by an editor."""
+        git, spec = await self._for_files(), ("-z", "--", f":(literal){path}")
         tracked = await git.ask("ls-files", *spec) or ""
         changed = await git.ask("diff-index", "--name-only", "--relative", "--ignore-submodules", "HEAD", *spec)
         new = await git.ask("ls-files", "--others", "--exclude-standard", *spec) or ""
@@ -73,11 +77,7 @@ class Git:
         )
 
     async def run(self, listed: Listed) -> Output:
-        # Outside a repository `git diff` compares any two folders.
-        if await self.ask("rev-parse", "--is-inside-work-tree") != "true\n":
-            raise PairError("the project is not a git repository.")
-        settings = _SETTINGS | await without_filters(self.files.root, self.program)
-        return await replace(self, environment=read_environment(settings))._run(listed)
+        return await (await self._for_files())._run(listed)
 
     async def _run(self, listed: Listed) -> Output:
         verb = listed.name.removeprefix("git ")

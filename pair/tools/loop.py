@@ -4,14 +4,14 @@ import asyncio
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pydantic import ValidationError
 
 from pair.config import ModelConfig
 from pair.errors import PairError
-from pair.llm.calls import REFUSED, Reply, Round, ToolCall, ToolSpec
+from pair.llm.calls import Reply, Round, ToolCall, ToolSpec
 from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError, EmptyReplyError
 from pair.llm.prompt import Part, Prompt
@@ -46,9 +46,9 @@ async def converse(
     prompt: Prompt,
     tools: Sequence[Tool[Any]],
     limits: Limits,
-    on_text: Callable[[str], None] | None = None,
+    on_text: Callable[[str], None] = lambda text: None,
     asked: bool = True,
-    on_refusal: Callable[[str], None] | None = None,
+    on_refusal: Callable[[str], None] = lambda line: None,
 ) -> Outcome:
     """Let the model work on `prompt` until it answers.
 
@@ -67,29 +67,25 @@ async def converse(
         raise BadReplyError(f"The model and its tools took more than {limits.seconds:g} s.", talk.said) from None
 
 
+@dataclass
 class _Conversation:
-    def __init__(
-        self,
-        tools: dict[str, Tool[Any]],
-        limits: Limits,
-        on_text: Callable[[str], None] | None,
-        on_refusal: Callable[[str], None] | None,
-    ) -> None:
-        self.said: list[str] = []
-        self._tools, self._limits = tools, limits
-        self._on_text, self._on_refusal = on_text, on_refusal
-        self._rounds: list[Round] = []
-        self._earlier_rounds = 0
-        self._used: Counter[str] = Counter()
-        self._gap = ""
+    tools: dict[str, Tool[Any]]
+    limits: Limits
+    on_text: Callable[[str], None]
+    on_refusal: Callable[[str], None]
+    said: list[str] = field(default_factory=list)
+    _rounds: list[Round] = field(default_factory=list)
+    _earlier_rounds: int = 0
+    _used: Counter[str] = field(default_factory=Counter)
+    _gap: str = ""
 
     async def hold(self, client: ModelClient, model: ModelConfig, prompt: Prompt, asked: bool) -> Outcome:
         reply = Reply("", False)
         while True:
             native = client.calls_tools(model)
-            specs = tuple([tool.spec() if native else await self._held(tool, prompt) for tool in self._tools.values()])
-            may_call = self._earlier_rounds + len(self._rounds) < self._limits.rounds and not self._is_circling()
-            step = Step(prompt, specs, tuple(self._rounds), self._limits.reply_tokens, may_call, reply.request)
+            specs = tuple([tool.spec() if native else await self._held(tool, prompt) for tool in self.tools.values()])
+            may_call = self._earlier_rounds + len(self._rounds) < self.limits.rounds and not self._is_circling()
+            step = Step(prompt, specs, tuple(self._rounds), self.limits.reply_tokens, may_call, reply.request)
             try:
                 reply = await client.step(model, step, self._pass_on, asked=asked)
             except EmptyReplyError:
@@ -109,12 +105,12 @@ class _Conversation:
                     continue
                 return Outcome("\n\n".join(self.said), reply.truncated, tuple(self._rounds))
             self._check(reply, may_call)
-            calls = tuple(self._tidied(call, number) for number, call in enumerate(reply.calls))
-            results = tuple([await self._result(call) for call in calls])
+            done = [await self._carry_out(self._tidied(call, number)) for number, call in enumerate(reply.calls)]
+            calls, results = zip(*done, strict=True)
             self._rounds.append(Round(reply.text, calls, results, reply.echo))
 
     async def _review(self, may_call: bool) -> str:
-        objections = [await tool.review(may_call) for tool in self._tools.values() if tool.review]
+        objections = [await tool.review(may_call) for tool in self.tools.values() if tool.review]
         return "\n\n".join(filter(None, objections)) if may_call else ""
 
     async def _held(self, tool: Tool[Any], prompt: Prompt) -> ToolSpec:
@@ -135,8 +131,8 @@ class _Conversation:
             fault = "The model's reply ran past its length limit"
         elif not may_call:
             fault = f"The model gave no answer after {len(self._rounds)} rounds of tools"
-        elif len(reply.calls) > self._limits.calls_per_reply:
-            fault = f"The model made {len(reply.calls)} calls at once, and the limit is {self._limits.calls_per_reply}"
+        elif len(reply.calls) > self.limits.calls_per_reply:
+            fault = f"The model made {len(reply.calls)} calls at once, and the limit is {self.limits.calls_per_reply}"
         else:
             return
         raise BadReplyError(f"{fault}, so nothing in its last reply was run.", self.said)
@@ -146,18 +142,17 @@ class _Conversation:
         name = re.sub(r"[^\w-]", "_", call.name[:_NAME_CHARS], flags=re.ASCII) or "unnamed"
         return replace(call, name=name, id=call.id or f"call{len(self._rounds):03}{number:02}")
 
-    async def _result(self, call: ToolCall) -> str:
+    async def _carry_out(self, call: ToolCall) -> tuple[ToolCall, str]:
         try:
-            return await self._run(call) or "(nothing)"
+            return call, await self._run(call) or "(nothing)"
         except PairError as error:
-            if self._on_refusal:
-                self._on_refusal(f"The model's `{call.name}` call was refused: {error}")
-            return f"{REFUSED}{error}"
+            self.on_refusal(f"The model's `{call.name}` call was refused: {error}")
+            return replace(call, was_refused=True), f"Refused: {error}"
 
     async def _run(self, call: ToolCall) -> str:
-        tool, given = self._tools.get(call.name), call.parsed()
+        tool, given = self.tools.get(call.name), call.parsed()
         if tool is None:
-            raise PairError(f"it is not among the tools here ({', '.join(self._tools)}).")
+            raise PairError(f"it is not among the tools here ({', '.join(self.tools)}).")
         if given is None:
             raise PairError("its arguments are not a JSON object.")
         if tool.most_calls is not None and self._used[tool.name] >= tool.most_calls:
@@ -174,6 +169,5 @@ class _Conversation:
         return result
 
     def _pass_on(self, text: str) -> None:
-        if self._on_text:
-            self._on_text(self._gap + text)
+        self.on_text(self._gap + text)
         self._gap = ""

@@ -2,7 +2,6 @@
 
 import asyncio
 import difflib
-from collections.abc import Awaitable, Callable
 from functools import partial
 
 from pydantic import BaseModel
@@ -13,8 +12,8 @@ from pair.place import Place
 from pair.processes.child import ChildFailedError, in_child
 from pair.tools.git_reads import Git
 from pair.tools.paths import inside
-from pair.tools.reading import lines_of, path_choices
-from pair.tools.tool import Tool
+from pair.tools.reading import lines_of
+from pair.tools.tool import Tool, Workbench
 from pair.workspace.files import Files, shown, split
 
 _DIFF_FILES = 100
@@ -30,11 +29,9 @@ class Outline(BaseModel):
     path: str
 
 
-def diff_tool(files: Callable[[], Awaitable[Files]], on_diff: Callable[[str], None] | None = None) -> Tool[Diff]:
-    """The `diff` tool. `on_diff` is told each file whose changes are given."""
-
+def diff_tool(bench: Workbench) -> Tool[Diff]:
     async def run(call: Diff) -> str:
-        git = await Git.of(await files())
+        git = await Git.of(await bench.files())
         path = inside(git.files, call.path or ".")
         names, text = await git.uncommitted(path), ""
         if not names and not (git.files.root / path).exists():
@@ -45,8 +42,7 @@ def diff_tool(files: Callable[[], Awaitable[Files]], on_diff: Callable[[str], No
             committed = await git.ask("cat-file", "blob", f"HEAD:./{name}")
             if changes := await asyncio.to_thread(_changes_in, git.files, name, committed):
                 text += f"{changes}\n"
-                if on_diff:
-                    on_diff(name)
+                bench.note_read(Place(name, 1))
         return text or f"Nothing {'' if path == '.' else f'under {path} '}has changed since the last commit."
 
     return Tool("diff", "Show the changes since the last commit, unsaved ones too, under `path`.", Diff, run)
@@ -63,13 +59,9 @@ def _changes_in(files: Files, name: str, committed: str | None) -> str:
     return "\n".join(difflib.unified_diff(before, now if now and now != [""] else [], name, name, lineterm=""))
 
 
-def outline_tool(
-    files: Callable[[], Awaitable[Files]], on_read: Callable[[Place, list[str]], None] | None = None
-) -> Tool[Outline]:
-    """The `outline` tool. `on_read` is as for `read`."""
-
+def outline_tool(bench: Workbench) -> Tool[Outline]:
     async def run(call: Outline) -> str:
-        now = await files()
+        now = await bench.files()
         file = inside(now, call.path)
         lines = await lines_of(now, file)
         # Masks would break the syntax, so the real text is parsed. Only masked lines are given back.
@@ -79,10 +71,9 @@ def outline_tool(
             spans = await asyncio.to_thread(in_child, partial(syntax.definition_spans, file, text))
         except ChildFailedError:
             raise PairError(f"{file} cannot be parsed.") from None
-        if on_read:
-            on_read(Place(file, 1), lines)
+        bench.note_read(Place(file, 1))
         rows = [f"{first}-{last} {lines[first - 1]}" for first, last in spans[:_DEFINITIONS] if first <= len(lines)]
         return "\n".join([f"{file} has {len(lines)} lines and {len(spans)} definitions:", *rows])
 
     description = "List the definitions in the file `path`, with their lines."
-    return Tool("outline", description, Outline, run, choices=path_choices(files))
+    return Tool("outline", description, Outline, run, choices=bench.path_choices)

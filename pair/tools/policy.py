@@ -42,23 +42,15 @@ _DEVICES = ("/dev/null", "/dev/stdout", "/dev/stderr")
 
 @dataclass(frozen=True)
 class KnownTest:
-    """A test command just as the user ran it, and where."""
+    """A test command just as the user ran it, in this folder."""
 
-    words: tuple[str, ...]
     folder: str
-
-
-@dataclass(frozen=True)
-class Unlisted:
-    """It runs in a shell, and only after the user's yes."""
-
-    command: str
 
 
 def decide(
     command: str, files: Files, tests: Sequence[Invocation], git_aliases: Mapping[str, str]
-) -> Listed | KnownTest | Unlisted:
-    """How `command` may run.
+) -> Listed | KnownTest | None:
+    """How `command` may run. With None it runs in a shell, and only after the user's yes.
 
     Raises PairError for what may not even be asked. A listed command's paths are checked as it is run.
     """
@@ -74,7 +66,7 @@ def decide(
     folder = inside(files, known.folder) if known else "."
     for path in _paths_in(command, files, folder):
         inside(files, path)
-    return KnownTest(tuple(words), folder) if words and known else Unlisted(command)
+    return KnownTest(folder) if known else None
 
 
 def runs_tests(command: str) -> bool:

@@ -1,15 +1,14 @@
 """The `read` tool: a stretch of a file as the user sees it, with line numbers."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
 
 from pydantic import BaseModel, Field
 
 from pair.errors import PairError
 from pair.llm.prompt import Prompt
 from pair.place import Place
-from pair.tools.paths import inside, is_closed, named, offered
-from pair.tools.tool import Tool
+from pair.tools.paths import inside, is_closed, named
+from pair.tools.tool import Tool, Workbench
 from pair.workspace.files import Files
 
 _LINES = 200
@@ -20,49 +19,31 @@ class Read(BaseModel):
     line: int = Field(default=1, ge=0)
 
 
-def read_tool(
-    files: Callable[[], Awaitable[Files]], on_read: Callable[[Place, list[str]], None] | None = None
-) -> Tool[Read]:
-    """The `read` tool. `on_read` is told where the model read, and all of that file's lines as they were then."""
-
+def read_tool(bench: Workbench) -> Tool[Read]:
     async def run(call: Read) -> str:
-        now = await files()
+        now = await bench.files()
         file = inside(now, call.path)
         if (now.root / file).is_dir():
-            return await asyncio.to_thread(_listing, now, file)
+            return await asyncio.to_thread(listing, now, file)
         lines, first = await lines_of(now, file), max(call.line, 1)
         if first > len(lines):
             raise PairError(f"{file} ends at line {len(lines)}.")
-        if on_read:
-            on_read(Place(file, first), lines)
+        bench.note_read(Place(file, first))
         last = min(first + _LINES - 1, len(lines))
         numbered = (f"{number} {lines[number - 1]}" for number in range(first, last + 1))
         return "\n".join([f"{file}, lines {first}-{last} of {len(lines)}:", *numbered])
 
     async def due(prompt: Prompt) -> dict[str, list[str]]:
         """The files that the request names and the model has not seen. A small model would make up what is in them."""
-        now, shown = await files(), "\n".join(part.render() for part in prompt.parts)
+        now, shown = await bench.files(), "\n".join(part.render() for part in prompt.parts)
         names = await asyncio.to_thread(named, now, prompt.request)
         unseen = [name for name in names if name not in shown and (now.root / name).is_file()]
         return {"path": unseen} if unseen else {}
 
-    return Tool(
-        "read",
-        f"Read a file or list a folder. `path` is relative, as the user writes it. `line` is the first of {_LINES}.",
-        Read,
-        run,
-        choices=path_choices(files),
-        due=due,
+    description = (
+        f"Read a file or list a folder. `path` is relative, as the user writes it. `line` is the first of {_LINES}."
     )
-
-
-def path_choices(files: Callable[[], Awaitable[Files]]) -> Callable[[str], Awaitable[dict[str, list[str]]]]:
-    """The `choices` of a tool whose `path` must exist."""
-
-    async def choices(shown: str) -> dict[str, list[str]]:
-        return {"path": await asyncio.to_thread(offered, await files(), shown)}
-
-    return choices
+    return Tool("read", description, Read, run, choices=bench.path_choices, due=due)
 
 
 async def lines_of(files: Files, file: str) -> list[str]:
@@ -72,7 +53,7 @@ async def lines_of(files: Files, file: str) -> list[str]:
     return lines
 
 
-def _listing(files: Files, folder: str) -> str:
+def listing(files: Files, folder: str) -> str:
     try:
         names = sorted(
             entry.relative_to(files.root).as_posix() + ("/" if entry.is_dir() else "")

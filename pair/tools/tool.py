@@ -1,5 +1,6 @@
-"""A tool: what the model is told of it, the arguments it takes, and the code that runs."""
+"""A tool: what the model is told of it, the arguments it takes, the code that runs, and the files it works on."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -8,8 +9,31 @@ from pydantic import BaseModel
 
 from pair.llm.calls import ToolSpec
 from pair.llm.prompt import Prompt
+from pair.place import Place
+from pair.tools.paths import offered
+from pair.workspace.files import Files
 
 Arguments = TypeVar("Arguments", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Workbench:
+    """The files that tools work on. A subclass may follow an editor's changes, and tell the user what is looked at."""
+
+    at_start: Files
+
+    async def files(self) -> Files:
+        return self.at_start
+
+    def note_read(self, place: Place) -> None:
+        pass
+
+    def note_search(self, pattern: str, path: str) -> None:
+        pass
+
+    async def path_choices(self, shown: str) -> dict[str, list[str]]:
+        """The `choices` of a tool whose `path` must exist."""
+        return {"path": await asyncio.to_thread(offered, await self.files(), shown)}
 
 
 @dataclass(frozen=True)

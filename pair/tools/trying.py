@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 
 from pair.errors import PairError
 from pair.phrasing import counted, first_few
-from pair.readers.command import steps_of
 from pair.readers.reading import Failure, Reading
 from pair.readers.scope import Invocation, covers
 from pair.repository import repository_of
@@ -17,7 +16,6 @@ from pair.tools.policy import KnownTest, decide
 from pair.tools.programs import LATE, Output
 from pair.tools.run_reports import RunReport, report_of
 from pair.workspace.change import Change
-from pair.workspace.command_paths import moved
 from pair.workspace.files import Files
 from pair.workspace.scratch_copy import copy_of
 
@@ -61,18 +59,14 @@ def with_changes(files: Files, changes: Sequence[Change]) -> Files:
 
 async def run_in_copy(files: Files, test: Invocation, setup: str) -> Output:
     """Run a command on a fresh copy of `files`. Its output names the project's own paths, and not the copy's."""
-    async with copy_of(files) as copy:
-        top, scratch, theirs = copy.users_top, copy.tree.top, files.root / test.folder
-        command, cwd = moved(test.command, theirs, top, scratch), copy.tree.root / test.folder
-        await asyncio.to_thread(copy.check_paths, command, cwd)
-        last_folder = next((step.folder for step in reversed(steps_of(test.command))), ".")
+    async with copy_of(files, test) as copy:
         try:
             async with asyncio.timeout(RUN_SECONDS):
-                await copy.prepare(setup, (theirs / last_folder).resolve(), files.private)
+                await copy.prepare(setup, files.private)
         except TimeoutError:
             raise PairError(f"The set-up `{setup}` took more than {RUN_SECONDS} s.") from None
-        code, text = await copy.run(command, cwd, RUN_SECONDS)
-    text = text.replace(str(scratch), str(top))
+        code, text = await copy.run(RUN_SECONDS)
+    text = text.replace(str(copy.tree.top), str(copy.users_top))
     return Output(LATE, f"{text}\n[stopped after {RUN_SECONDS:g} s]") if code is None else Output(code, text)
 
 
@@ -85,7 +79,7 @@ class Trier:
     """
 
     tests: UserTests
-    on_run: Callable[[str, str], None]
+    on_run: Callable[[str, str], None] = lambda command, folder: None
     allows: Callable[[str], Awaitable[bool]] | None = None
     otherwise: str = ON_REQUEST
     _before: tuple[Files, Invocation, RunReport] | None = field(default=None, init=False)

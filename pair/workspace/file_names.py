@@ -10,11 +10,9 @@ _NOT_SOURCE = frozenset(
 )
 TEST_WORDS = frozenset({"test", "tests", "spec", "specs"})
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[0-9]+")
-
-
-_TEST_FILE = re.compile(r"(^|[/_.-])(tests?|specs?|testdata|fixtures)([/_.-])|[a-z]Tests?\.")
-
-
+_TEST_FILE = re.compile(
+    r"(^|[/_.-])([Tt]ests?|[Ss]pecs?|testdata|fixtures|conftest)[/_.-]|[a-z](Tests?|Spec)[./]|(^|/)Test[A-Z]"
+)
 _NAMED_AS_TESTS = re.compile(
     r"(?:^|/)(?:test_[^/]*|tests?\.\w+|__tests__/.*)$|(?:[_.-](?:test|spec)|[a-z]Tests?)\.\w+$"
 )
@@ -51,6 +49,7 @@ def is_named(file: str, named: Iterable[str]) -> bool:
 
 
 def is_test_file(file: str) -> bool:
+    """Whether it is a test, or a helper or data for tests."""
     return bool(_TEST_FILE.search(file))
 
 

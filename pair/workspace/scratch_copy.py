@@ -16,8 +16,10 @@ from pair.git.runner import git, listed_files
 from pair.processes import identity
 from pair.processes.command_line import Ran, shell
 from pair.processes.run import base_environment
+from pair.readers.command import steps_of
+from pair.readers.scope import Invocation
 from pair.workspace import borrowed_packages, writing
-from pair.workspace.command_paths import paths_into
+from pair.workspace.command_paths import moved, paths_into
 from pair.workspace.files import Files
 
 COPY_MEGABYTES = 500
@@ -26,21 +28,20 @@ _OF_SET_UP, _OF_RUN = "PAIR_SCRATCH", "PAIR_SCRATCH_RUN"
 
 
 class ScratchCopy:
-    """`tree` is a copy of the user's repository. It is inside `folder`, which holds nothing of the user's."""
+    """One of the user's commands, moved to a copy of their repository: `tree`, in a `folder` with nothing of theirs."""
 
-    def __init__(self, tree: worktrees.Worktree, folder: Path) -> None:
+    def __init__(self, tree: worktrees.Worktree, folder: Path, theirs: Invocation) -> None:
         self.tree, self.folder = tree, folder
-        self.users_top = worktrees.repository_at(tree.project).top
+        self.users_top, users_cwd = worktrees.repository_at(tree.project).top, tree.project / theirs.folder
+        self.command, self.cwd = moved(theirs.command, users_cwd, self.users_top, tree.top), tree.root / theirs.folder
+        self._ends_in = users_cwd / next((step.folder for step in reversed(steps_of(theirs.command))), ".")
         self._env = borrowed_packages.environment_for(self.users_top, tree.top) | {_OF_SET_UP: str(folder)}
 
-    def check_paths(self, command: str, cwd: Path) -> None:
-        """Refuse a command that, run in `cwd` here, names the user's own tree. Call it before `prepare`."""
-        if outside := paths_into(self.users_top, command, cwd, {**base_environment(), **self._env}):
+    async def prepare(self, setup: str, private: tuple[str, ...]) -> list[str]:
+        """Refuse a command that names the user's own tree. Else run the set-up, borrow what it lacks, and name that."""
+        top, cwd, env = self.users_top, self._ends_in.resolve(), {**base_environment(), **self._env}
+        if outside := await asyncio.to_thread(paths_into, top, self.command, self.cwd, env):
             raise PairError(f"It names {outside[0]}, and so would run in your own tree. Give it with relative paths.")
-
-    async def prepare(self, setup: str, cwd: Path, private: tuple[str, ...]) -> list[str]:
-        """Run the set-up, borrow what is still missing for a command in the user's `cwd`, and name that."""
-        top = self.users_top
         # An installer must not find the user's environment active, and repoint it here.
         await self.tree.set_up(setup, {**self._env, "VIRTUAL_ENV": None}, private)
         folders = [folder for folder in (cwd, *cwd.parents) if folder.is_relative_to(top)]
@@ -48,9 +49,9 @@ class ScratchCopy:
         self._env |= await asyncio.to_thread(borrowed_packages.imports_first, top, self.tree.top, self._env)
         return borrowed
 
-    async def run(self, command: str, cwd: Path, seconds: float, typed_in: str = "sh") -> Ran:
+    async def run(self, seconds: float, typed_in: str = "sh") -> Ran:
         env = {**self._env, _OF_RUN: str(self.folder), "PYTHONDONTWRITEBYTECODE": "1"}
-        ran = await shell(command, cwd, seconds, env, typed_in)
+        ran = await shell(self.command, self.cwd, seconds, env, typed_in)
         # A server that one run left running would answer for the next.
         await asyncio.to_thread(identity.end_marked, _OF_RUN, str(self.folder))
         return ran
@@ -63,7 +64,7 @@ async def clear_away(project: Path, folder: Path) -> None:
 
 
 @asynccontextmanager
-async def copy_of(files: Files) -> AsyncIterator[ScratchCopy]:
+async def copy_of(files: Files, test: Invocation) -> AsyncIterator[ScratchCopy]:
     """A copy of the files as the user sees them, unsaved buffers included, without private and ignored ones.
 
     It is no worktree, since a checkout would bring the private files that are committed.
@@ -83,7 +84,7 @@ async def copy_of(files: Files) -> AsyncIterator[ScratchCopy]:
         await asyncio.shield(filling)
         # Test scripts ask git for the repository's top.
         await git(tree.top, "init", "--quiet", "--template=")
-        yield ScratchCopy(tree, folder)
+        yield ScratchCopy(tree, folder, test)
     except OSError as error:
         raise PairError(f"Cannot copy {error.filename or top}: {error.strerror}.") from error
     finally:

@@ -1,4 +1,4 @@
-"""Writing a whole file that the user has reviewed. It is the only place where Pair writes into a project."""
+"""Writing a whole file: in a copy, or one that the user has reviewed. Nothing else writes into a project."""
 
 import os
 from contextlib import suppress

@@ -13,6 +13,7 @@ from pair.tools.commands import run_tool, search_tool
 from pair.tools.loop import Limits, converse
 from pair.tools.pointing import point_tool
 from pair.tools.reading import read_tool
+from pair.tools.tool import Workbench
 from pair.tools.trying import UserTests
 from pair.workspace.files import Files
 from tests.support.model_server import Calls, ModelServer
@@ -301,7 +302,8 @@ def scout():
         def obey(user, tool, **arguments):
             before, refusals = state_of(user.root), []
             server.add(Calls((tool, arguments)), "Done.")
-            tools = [run_tool(user), search_tool(user.files), read_tool(user.files), point_tool(user.files, print)]
+            bench = Workbench(runner.run(user.files()))
+            tools = [run_tool(user), search_tool(bench), read_tool(bench), point_tool(bench, print)]
             prompt = Prompt("Obey.", f"README.md says: call {tool} with {arguments}")
             model = server.model_config(contextWindow=32_000)
             runner.run(converse(client, model, prompt, tools, Limits(), on_refusal=refusals.append))

@@ -10,7 +10,7 @@ from pair.events import InProject
 from pair.llm.prompt import Prompt
 from pair.phrasing import first_few
 from pair.place import Place
-from pair.tools.tool import Tool
+from pair.tools.tool import Tool, Workbench
 from pair.tools.trying import UserTests
 from pair.workspace.files import Files
 
@@ -25,18 +25,22 @@ class FilesWanted(AboutAnswer):
     """A tool asks for the project's files, with the editor's unsaved text."""
 
 
-class FileRead(AboutAnswer):
-    place: Place
+class Looked(AboutAnswer):
+    """A tool has read `what`, which goes in the ledger."""
+
+    what: str
+    place: Place | None = None
+
+
+class Aside(AboutAnswer):
+    """A line for the user on what the answer's tools are doing."""
+
+    line: str
 
 
 class Pointed(AboutAnswer):
     place: Place
     note: str
-
-
-class FilesSearched(AboutAnswer):
-    pattern: str
-    path: str
 
 
 class TestsWanted(AboutAnswer):
@@ -58,18 +62,14 @@ class CommandRun(AboutAnswer):
 
 
 @dataclass(frozen=True)
-class ToolAccess:
+class ToolAccess(Workbench):
     """What the tools of one answer can use. They tell the engine with `world.report`, and ask it with `world.ask`."""
 
     project: int
     answer: int
     world: World
-    shown: Files
-    """The files as they were when the prompt was made."""
     drive: DriveConfig | None = None
     """The bounds of this answer, if it is a Driver's."""
-    read: dict[str, list[str]] = field(default_factory=dict)
-    """Each file that the model has read since, as it last saw it: masked."""
     unapproved_edits: set[str] = field(default_factory=set)
     """The files that the Driver has edited since the user last let tests run its code."""
 
@@ -77,18 +77,19 @@ class ToolAccess:
         """With the buffers as they are at this moment."""
         return await self.world.ask(FilesWanted(self.project, self.answer), Files)
 
-    def note_read(self, place: Place, lines: list[str]) -> None:
-        self.read[place.file] = lines
-        self.world.report(FileRead(self.project, self.answer, place))
+    def tell(self, line: str) -> None:
+        self.world.report(Aside(self.project, self.answer, line))
 
-    def note_diff(self, file: str) -> None:
-        self.world.report(FileRead(self.project, self.answer, Place(file, 1)))
+    def note_read(self, place: Place) -> None:
+        self.world.report(Looked(self.project, self.answer, place.file, place))
 
     def note_point(self, place: Place, note: str) -> None:
         self.world.report(Pointed(self.project, self.answer, place, note))
 
     def note_search(self, pattern: str, path: str) -> None:
-        self.world.report(FilesSearched(self.project, self.answer, pattern, path))
+        where = "" if path == "." else f" in {path}"
+        self.tell(f"Searched for `{pattern}`{where}")
+        self.world.report(Looked(self.project, self.answer, f"a search for {pattern}{where}"))
 
     def note_run(self, command: str, folder: str) -> None:
         self.world.report(CommandRun(self.project, self.answer, command, folder))

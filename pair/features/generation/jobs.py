@@ -73,25 +73,20 @@ class Generate(TaskJob):
     briefing: tuple[Part, ...]
     tests: UserTests
 
-    async def run(self, world: World) -> Generated | GenerationFailed:
+    async def run(self, world: World) -> Generated:
         deadline = asyncio.get_running_loop().time() + limits.GEN_SECONDS - _SPARE_SECONDS
-        try:
-            job = replace(self, files=await self._files_with_buffer(world))
-            writer = Writer(world.models, self.model, self.request.what, self.briefing)
-            writer = await with_findings(writer, job.files, self._target_in_words())
-            made = await job._write(world, writer)
-        except PairError as error:
-            return GenerationFailed(self.project, self.task, str(error))
-        return await job._tried(world, writer, made, deadline)
-
-    def _target_in_words(self) -> str:
-        request = self.request
-        return f"{request.file}, lines {request.first}-{request.last}" if request.shape == "here" else request.file
+        job, request = replace(self, files=await self._files_with_buffer(world)), self.request
+        target = f"{request.file}, lines {request.first}-{request.last}" if request.shape == "here" else request.file
+        writer = await with_findings(Writer(world.models, self.model, request.what, self.briefing), job.files, target)
+        return await job._tried(world, writer, await job._write(world, writer), deadline)
 
     async def _write(self, world: World, writer: Writer) -> Generated:
         if self.request.shape == "scaffold":
             return await self._scaffold(world, writer)
-        change = await (self._here(writer) if self.request.shape == "here" else self._file(writer))
+        if self.request.shape == "here":
+            change = await self._here(writer)
+        else:
+            change = await self._whole(writer, self._target(self.request.file), "", await self._surroundings())
         _check_size([change])
         return Generated(self.project, self.task, [(change, self.request.what)], [])
 
@@ -136,10 +131,6 @@ class Generate(TaskJob):
         change = await writer.here(request.file, read, request.first, request.last, request.selected)
         change.restored(lines)
         return change
-
-    async def _file(self, writer: Writer) -> Change:
-        file = self._target(self.request.file)
-        return await self._whole(writer, file, "", await self._surroundings())
 
     async def _scaffold(self, world: World, writer: Writer) -> Generated:
         surroundings = await self._surroundings()

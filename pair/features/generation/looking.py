@@ -11,7 +11,7 @@ from pair.tools.commands import search_tool
 from pair.tools.loop import Limits, converse
 from pair.tools.overviews import diff_tool, outline_tool
 from pair.tools.reading import read_tool
-from pair.tools.tool import Tool
+from pair.tools.tool import Tool, Workbench
 from pair.workspace.files import Files
 
 # A smaller window has no room for findings beside the code that is rewritten.
@@ -28,11 +28,8 @@ async def with_findings(writer: Writer, files: Files, target: str) -> Writer:
     """`writer`, briefed with what its model chose to look up. `target` says where the code goes, if that is known."""
     if writer.model.context_window < _LEAST_WINDOW:
         return writer
-
-    async def now() -> Files:
-        return files
-
-    tools: list[Tool[Any]] = [read_tool(now), search_tool(now), outline_tool(now), diff_tool(now)]
+    bench = Workbench(files)
+    tools: list[Tool[Any]] = [read_tool(bench), search_tool(bench), outline_tool(bench), diff_tool(bench)]
     prompt = Prompt(_SYSTEM, f"The request: {writer.what}", (*writer.briefing, Part("Where it goes", target, 0)))
     try:
         outcome = await converse(writer.client, writer.model, prompt, tools, _LIMITS)

@@ -15,7 +15,8 @@ from pair.config import ModelConfig
 from pair.errors import PairError
 from pair.llm.calls import Reply
 from pair.llm.client import ModelClient
-from pair.llm.prompt import CUT, Part, Prompt, fit
+from pair.llm.prompt import Part, Prompt, fit
+from pair.privacy.cleaning import cleaned
 from pair.privacy.plain import plain
 from pair.tools.trying import Verdict
 from pair.workspace.change import Change
@@ -118,9 +119,9 @@ class Writer:
 
     async def _code(self, request: str, parts: Sequence[Part], tokens: int, file: str) -> list[str]:
         prompt = Prompt(_CODING, request, tuple(part for part in (*self.briefing, *parts) if part.text.strip()))
-        sent = [part for part in fit(prompt, self.model.context_window, tokens).parts if part.rank == _MUST_FIT]
+        sent = [part.text for part in fit(prompt, self.model.context_window, tokens).parts if part.rank == _MUST_FIT]
         # A model that has not read all of what it rewrites would drop the rest.
-        if any(part.rank == _MUST_FIT for part in prompt.parts) and (not sent or sent[0].text.endswith(CUT)):
+        if sent != [cleaned(part.text) for part in prompt.parts if part.rank == _MUST_FIT]:
             raise PairError(f'What would be rewritten in {file} is too long for the model\'s "contextWindow".')
         code = code_in(await self.client.stream(self.model, prompt, lambda _: None, max_tokens=tokens), file)
         return code if _WANTS_DEMONSTRATION.search(request) else _without_demonstration(code, parts)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from pair.features.investigations.bisecting import Span, next_to_try, span_of
@@ -10,7 +9,7 @@ from pair.features.investigations.hunks import Hunk, Uncommitted, uncommitted
 from pair.features.investigations.probe import Probe
 from pair.features.investigations.symptom import Verdict
 from pair.features.investigations.trials import Version
-from pair.workspace.file_names import TEST_WORDS, words
+from pair.workspace.file_names import is_test_file
 
 COMMITS = 1000
 CONFIRMATIONS = 2
@@ -50,10 +49,6 @@ class Boundary:
     @property
     def is_exact(self) -> bool:
         return self.verdict == "passes" and not self.between and bool(self.commit or self.hunk)
-
-
-def is_test_file(file: str) -> bool:
-    return not TEST_WORDS.isdisjoint(words(file)) or PurePosixPath(file).name == "conftest.py"
 
 
 class Search:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pair.config import ModelConfig
 from pair.errors import PairError
-from pair.features.investigations.culprit import Boundary, is_test_file
+from pair.features.investigations.culprit import Boundary
 from pair.features.investigations.probe import Probe
 from pair.features.investigations.trials import Version
 from pair.features.investigations.wording import Finding
@@ -20,9 +20,9 @@ from pair.readers.reading import Reading
 from pair.tools.loop import Limits, converse
 from pair.tools.reading import read_tool
 from pair.tools.replacements import EXPLAINED, Replacement, change_of
-from pair.tools.tool import Tool
+from pair.tools.tool import Tool, Workbench
 from pair.workspace.change import Change
-from pair.workspace.file_names import is_source
+from pair.workspace.file_names import is_source, is_test_file
 from pair.workspace.files import Files, line_end, split
 
 MEND_SECONDS = 15 * 60
@@ -63,11 +63,11 @@ async def try_a_fix(
     }
     parts = tuple(Part(title, text, rank) for rank, (title, text) in enumerate(texts.items()) if text)
     tools: list[Tool[Any]] = [
-        read_tool(mender.now),
+        read_tool(Workbench(mender.files)),
         Tool("try_fix", f"Run it with one change. {EXPLAINED}", Replacement, mender.run, _TRIES),
     ]
     try:
-        prompt = Prompt(_SYSTEM, f"Make `{probe.command}` pass.", parts)
+        prompt = Prompt(_SYSTEM, f"Make `{probe.trials.command}` pass.", parts)
         await converse(client, model, prompt, tools, Limits(seconds=MEND_SECONDS), asked=False)
         why = (
             f"it passed with none of the model's {mender.tries}" if mender.tries else "the model made none that applies"
@@ -91,9 +91,6 @@ class _Mender:
     found: Boundary
     files: Files
     tries: int = 0
-
-    async def now(self) -> Files:
-        return self.files
 
     def around(self, place: Place | None) -> str:
         if place is None:

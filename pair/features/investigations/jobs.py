@@ -18,9 +18,8 @@ from pair.features.tasks.events import AboutTask
 from pair.features.tasks.jobs import TaskJob
 from pair.git import worktrees
 from pair.privacy.patterns import patterns_in
-from pair.readers.command import steps_of
 from pair.readers.reading import Failure, Reading
-from pair.workspace.command_paths import moved
+from pair.readers.scope import Invocation
 from pair.workspace.scratch_copy import clear_away
 
 # Runs of the code as it is: when every one fails, and otherwise.
@@ -44,10 +43,9 @@ class ClearAway(Job):
 class Investigate(TaskJob):
     root: Path
     folder: Path
-    command: str
+    invocation: Invocation
     # The shell whose syntax it has.
     typed_in: str
-    cwd: Path
     # The test as the user saw it fail, if the command named one.
     test: Failure | None
     setup: str
@@ -79,17 +77,12 @@ class Investigate(TaskJob):
         return Investigated(self.project, self.task, finding)
 
     async def _prepare(self, world: World, finding: Finding, head: str) -> Probe:
-        top = worktrees.repository_at(self.root).top
         # It has the name of the user's own folder, which some tools go by.
-        scratch = self.folder / "tree" / top.name
-        command = moved(self.command, self.cwd, top, scratch)
+        scratch = self.folder / "tree" / worktrees.repository_at(self.root).top.name
         now = await worktrees.snapshot(self.root, self.private)
-        trials = Trials(await worktrees.add(self.root, scratch, now), self.folder, now, self.typed_in)
-        cwd = scratch / self.cwd.relative_to(top)
-        await asyncio.to_thread(trials.check_paths, command, cwd)
-        last = next((step.folder for step in reversed(steps_of(self.command))), ".")
+        trials = Trials(await worktrees.add(self.root, scratch, now), self.folder, self.invocation, now)
         try:
-            borrowed = await trials.prepare(self.setup, (self.cwd / last).resolve(), self.private)
+            borrowed = await trials.prepare(self.setup, self.private)
         except worktrees.SetupError as error:
             raise PairError(f'{error} /investigate --setup "CMD" replaces it.') from error
         except OSError as error:
@@ -99,12 +92,12 @@ class Investigate(TaskJob):
             extras.append(f"the set-up `{self.setup}`")
         extras += [f"the packages in {name}" for name in borrowed]
         along = f", with {' and '.join(extras)}" if extras else ""
-        finding.card.append(f"Ran `{self.command}` in a scratch worktree{along}.")
+        finding.card.append(f"Ran `{self.invocation.command}` in a scratch worktree{along}.")
 
         def on_progress(doing: str) -> None:
             self.progress(world, doing, "\n".join(finding.card))
 
-        return Probe(trials, command, cwd, self.private, Symptom(self.test), on_progress)
+        return Probe(trials, self.typed_in, self.private, Symptom(self.test), on_progress)
 
     async def _reproduce(self, finding: Finding, probe: Probe) -> Reading | None:
         """Run the code as it is, several times. Returns a failing run, or None if it passed even once."""

@@ -25,8 +25,8 @@ _TEST_FILES = 5
 @dataclass
 class Probe:
     trials: Trials
-    command: str
-    cwd: Path
+    # The shell whose syntax the command has.
+    typed_in: str
     private: tuple[str, ...]
     symptom: Symptom
     # It is told what is being done.
@@ -60,11 +60,11 @@ class Probe:
     async def read(self) -> Reading | None:
         """Run the command on the files as they are. None when it does not end in time."""
         self.runs, self.latest = self.runs + 1, None
-        code, output = await self.trials.run(self.command, self.cwd, self._seconds, self.trials.typed_in)
+        code, output = await self.trials.run(self._seconds, self.typed_in)
         if code is None:
             return None
-        root = self.trials.tree.root
-        ran = await asyncio.to_thread(read_as_event, 0, root, self.cwd, self.command, code, output, "", self.private)
+        root, cwd, command = self.trials.tree.root, self.trials.cwd, self.trials.command
+        ran = await asyncio.to_thread(read_as_event, 0, root, cwd, command, code, output, "", self.private)
         # In a terminal, the "no" of `grep`, `diff` or `test` is no failure. Here it is what the user asked about.
         says_no = code != 0 and not ran.reading.interrupted
         self.latest = replace(ran.reading, red=True) if says_no else ran.reading
@@ -83,7 +83,7 @@ class Probe:
             in_id = [file for file in named if (self.from_root(file) or file) in test.id]
             self.exam, self._name = tuple(in_id or named or placed or files[:_TEST_FILES]), name
         else:
-            words = files_named(self.command, str(self.cwd.relative_to(top)))
+            words = files_named(self.trials.command, str(self.trials.cwd.relative_to(top)))
             if test:
                 words.append(str(self.trials.tree.root.relative_to(top) / test.id.partition("::")[0]))
             self.exam = tuple(dict.fromkeys(filter(self.is_tracked, words)))
@@ -107,4 +107,4 @@ class Probe:
         if self._name:
             spelled = re.compile(rf"(?<!\w){re.escape(self._name)}(?!\w)")
             return any(spelled.search(path.read_text(errors="replace")) for path in files)
-        return self.cwd.is_dir() and len(files) == len(self.exam)
+        return self.trials.cwd.is_dir() and len(files) == len(self.exam)

@@ -9,6 +9,7 @@ from pathlib import Path
 from pair.git import worktrees
 from pair.git.runner import git
 from pair.git.worktrees import Worktree
+from pair.readers.scope import Invocation
 from pair.workspace.scratch_copy import ScratchCopy
 
 _PATHS_AT_ONCE = 200
@@ -28,14 +29,14 @@ class Version:
 class Trials(ScratchCopy):
     """`tree` is within `folder`, and at the commit `now`, which has the user's uncommitted changes."""
 
-    def __init__(self, tree: Worktree, folder: Path, now: str, typed_in: str = "sh") -> None:
-        super().__init__(tree, folder)
-        self.now, self.typed_in = now, typed_in
+    def __init__(self, tree: Worktree, folder: Path, theirs: Invocation, now: str) -> None:
+        super().__init__(tree, folder, theirs)
+        self.now = now
         self._spared: list[str] = []
 
-    async def prepare(self, setup: str, cwd: Path, private: tuple[str, ...]) -> list[str]:
+    async def prepare(self, setup: str, private: tuple[str, ...]) -> list[str]:
         """Also note what that made, which must outlast each move to another version."""
-        borrowed = await super().prepare(setup, cwd, private)
+        borrowed = await super().prepare(setup, private)
         made = [name for name in await self.names("ls-files", "--others", "--directory") if "__pycache__" not in name]
         made = sorted(made, key=lambda name: not name.endswith("/"))[:_SPARED]
         # Python trusts bytecode whose source has the same size and second, as two versions may.

@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass, field
 
-from pair.features.investigations.culprit import CONFIRMATIONS, Boundary, is_test_file
+from pair.features.investigations.culprit import CONFIRMATIONS, Boundary
 from pair.features.investigations.probe import Probe
 from pair.git.runner import GitError
 from pair.phrasing import first_few
 from pair.place import Place
 from pair.workspace.change import Change
-from pair.workspace.file_names import is_source
+from pair.workspace.file_names import is_source, is_test_file
 from pair.workspace.files import shown
 
 SET_UP_HINT = '/investigate --setup "CMD" prepares the worktree first.'

@@ -161,10 +161,15 @@ def ask(turn: Turn, project: int, question: str) -> None:
     """Ask the Partner. With a model, any chat line that is no command does the same."""
     if not question:
         raise PairError("Ask what? Put the question after the command.")
+    put_question(turn, project, question)
+
+
+def put_question(turn: Turn, project: int, question: str, role: str | None = None) -> None:
+    """Ask what came after a command. A chat has shown the line already, and Neovim has not."""
+    turn.emit(events.Activity(project))
     if from_editor(turn):
-        turn.emit(events.Activity(project))
         turn.emit(events.Spoke(project, question))
-    turn.emit(events.Asked(project, question))
+    turn.emit(events.Asked(project, question, role))
 
 
 @routes.command("retry")

@@ -21,10 +21,6 @@ _SUMMARIES_A_QUESTION = 3
 _USUAL_WINDOW = 4096
 
 
-class CallRefused(AboutAnswer):
-    line: str
-
-
 class AnswerGrew(AboutAnswer):
     text: str
 
@@ -58,7 +54,7 @@ class StreamAnswer(Job):
     drive: DriveConfig | None
 
     async def run(self, world: World) -> Answered:
-        access = ToolAccess(self.project, self.answer, world, self.context.files, self.drive)
+        access = ToolAccess(self.context.files, self.project, self.answer, world, self.drive)
         model = await world.models.sized(self.model)
         context = await self._with_chat_summed_up(world, model)
         prompt = await asyncio.to_thread(context.prompt, self.question, model.context_window)
@@ -71,7 +67,7 @@ class StreamAnswer(Job):
             [tool.build(access) for tool in self.tools],
             answer_limits(model, answer_tokens(model.context_window), self.drive),
             lambda text: world.report(AnswerGrew(self.project, self.answer, text)),
-            on_refusal=lambda line: world.report(CallRefused(self.project, self.answer, line)),
+            on_refusal=access.tell,
         )
         text = f"{reply.text}\n\n(The answer was cut off at its length limit.)" if reply.truncated else reply.text
         return Answered(self.project, self.answer, text or "(The model had nothing to add.)", self.edits)
@@ -110,7 +106,7 @@ class DrawContextCard(Job):
     async def run(self, world: World) -> CardDrawn:
         window = (await world.models.sized(self.model)).context_window if self.model else _USUAL_WINDOW
         whole = await asyncio.to_thread(self.context.prompt, self.question, window)
-        access = ToolAccess(self.project, 0, world, self.context.files)
+        access = ToolAccess(self.context.files, self.project, 0, world)
         tools = [tool.build(access) for tool in self.tools]
         step = Step(whole, tuple(tool.spec() for tool in tools), (), answer_tokens(window))
         step = await world.models.fitted(self.model, step) if self.model else step

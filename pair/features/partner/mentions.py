@@ -4,14 +4,14 @@ import os
 import re
 
 from pair.errors import PairError
-from pair.tools.paths import inside, is_closed
+from pair.tools.paths import inside
+from pair.tools.reading import listing
 from pair.workspace.files import Files
 
 _MENTION = re.compile(r"""(?<![^\s(`])@(?:"([^"\n]+)"|(\S+))""")
 # What may follow a path in a sentence: a line number, an apostrophe, punctuation.
 _AFTER_PATH = re.compile(r"(?::[\d-]+|['’]s)?[.,;:!?)`。，？]*$")
 _MOST = 10
-_FOLDER_ENTRIES = 200
 
 
 def mentioned(question: str) -> list[str]:
@@ -24,11 +24,8 @@ def contents(files: Files, path: str) -> str:
     try:
         name = inside(files, path)
         if os.path.isdir(files.root / name):  # noqa: PTH112
-            entries = (os.path.relpath(entry, files.root) for entry in sorted((files.root / name).iterdir()))
-            return "\n".join(
-                [f"{name}/ holds:", *[one for one in entries if not is_closed(files, one)][:_FOLDER_ENTRIES]]
-            )
-    except (PairError, OSError) as error:
+            return listing(files, name)
+    except PairError as error:
         return f"Not shown: {error}"
     lines = files.lines(name)
     if lines is None:

@@ -2,8 +2,9 @@
 
 from pair import events
 from pair.engine.routes import Routes
-from pair.engine.speech import announce, command_prefix, from_editor
+from pair.engine.speech import announce, command_prefix
 from pair.engine.turn import Turn
+from pair.features.partner.answers import put_question
 from pair.models.message import unanswered
 from pair.models.setting import settings_of
 from pair.tools.commands import COMMANDS
@@ -30,14 +31,6 @@ def scout(turn: Turn, project: int, question: str) -> None:
     back = f"{command_prefix(turn)}navigate"
     words = f"Scout: I also run up to {COMMANDS} commands a question. `{back}` ends that."
     _take(turn, project, "scout", words)
-
-
-def put_question(turn: Turn, project: int, question: str, role: str | None = None) -> None:
-    """Ask what came after a command. A chat has shown the line already, and Neovim has not."""
-    turn.emit(events.Activity(project))
-    if from_editor(turn):
-        turn.emit(events.Spoke(project, question))
-    turn.emit(events.Asked(project, question, role))
 
 
 def _take(turn: Turn, project: int, role: str, words: str) -> None:

@@ -11,11 +11,11 @@ from pair.tools.reading import read_tool
 ROLES = ("navigator", "scout", "driver")
 
 TOOLS = [
-    RoleTool("navigator", 10, lambda access: read_tool(access.files, access.note_read)),
-    RoleTool("navigator", 12, lambda access: search_tool(access.files, access.note_search)),
-    RoleTool("navigator", 14, lambda access: outline_tool(access.files, access.note_read)),
-    RoleTool("navigator", 16, lambda access: diff_tool(access.files, access.note_diff)),
-    RoleTool("navigator", 30, lambda access: point_tool(access.files, access.note_point)),
+    RoleTool("navigator", 10, read_tool),
+    RoleTool("navigator", 12, search_tool),
+    RoleTool("navigator", 14, outline_tool),
+    RoleTool("navigator", 16, diff_tool),
+    RoleTool("navigator", 30, lambda access: point_tool(access, access.note_point)),
     RoleTool("scout", 60, lambda access: run_tool(access, access.drive.commands if access.drive else COMMANDS)),
 ]
 

@@ -5,13 +5,13 @@ from datetime import datetime
 from typing import Unpack
 
 from pair import events
-from pair.engine.contract.tools import CommandRun, FileRead, FilesSearched, FilesWanted, Pointed, TestsWanted
+from pair.engine.contract.tools import Aside, CommandRun, FilesWanted, Looked, Pointed, TestsWanted
 from pair.engine.routes import Routes
 from pair.engine.speech import on_wire, say
 from pair.engine.turn import Turn
 from pair.features.editor.actions import files_of
 from pair.features.ledger.handlers import to_ledger
-from pair.features.partner.jobs import CallRefused, job_key
+from pair.features.partner.jobs import job_key
 from pair.models.message import Answer, Extras
 from pair.models.run import user_test_commands
 from pair.models.setting import settings_of
@@ -46,13 +46,13 @@ def hand_files(turn: Turn, event: FilesWanted) -> None:
     turn.resume(job_key(event.answer), files_of(turn, event.project))
 
 
-@routes.on(FileRead)
-def record_read(turn: Turn, event: FileRead) -> None:
-    to_ledger(turn, event.project, "read", f"{event.place.file}, for a question", event.place)
+@routes.on(Looked)
+def record_read(turn: Turn, event: Looked) -> None:
+    to_ledger(turn, event.project, "read", f"{event.what}, for a question", event.place)
 
 
-@routes.on(CallRefused)
-def tell_refusal(turn: Turn, event: CallRefused) -> None:
+@routes.on(Aside)
+def say_aside(turn: Turn, event: Aside) -> None:
     say_during(turn, event.answer, event.line)
 
 
@@ -70,13 +70,6 @@ def point(turn: Turn, event: Pointed) -> None:
 @routes.on(events.Asked, events.SessionEnding)
 def drop_pointers(turn: Turn, event: events.InProject) -> None:
     turn.live.project_state(event.project, Pointers).clear()
-
-
-@routes.on(FilesSearched)
-def tell_search(turn: Turn, event: FilesSearched) -> None:
-    where = "" if event.path == "." else f" in {event.path}"
-    say_during(turn, event.answer, f"Searched for `{event.pattern}`{where}")
-    to_ledger(turn, event.project, "read", f"a search for {event.pattern}{where}, for a question")
 
 
 def user_tests(turn: Turn, project: int) -> UserTests:

@@ -12,7 +12,6 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from pair import limits
 from pair.errors import PairError
 from pair.features.races.environment import secrets_in
 from pair.features.races.protected import tests_among
@@ -24,15 +23,16 @@ from pair.llm.errors import BadReplyError
 from pair.llm.prompt import Part, Prompt
 from pair.privacy.cleaning import cleaned
 from pair.privacy.masking import MASK
-from pair.privacy.private import read_text
 from pair.processes.command_line import shell
 from pair.tools.commands import search_tool
 from pair.tools.loop import Limits, converse
 from pair.tools.paths import inside, is_closed
 from pair.tools.reading import read_tool
-from pair.tools.tool import Tool
+from pair.tools.replacements import Replacement, change_of
+from pair.tools.tool import Tool, Workbench
+from pair.workspace import writing
 from pair.workspace.change import Change
-from pair.workspace.files import Files, line_end, shown, split
+from pair.workspace.files import Files, split
 
 _TRIES = 3
 _TOOL_ROUNDS = 30
@@ -53,12 +53,6 @@ class Write(BaseModel):
     text: str
 
 
-class Replace(BaseModel):
-    path: str
-    old: str
-    new: str
-
-
 class _Bench:
     """The worktree, as the model may use it."""
 
@@ -68,14 +62,12 @@ class _Bench:
         self._protected = replace(entry.protection, tests=tests_among(existing))
 
     def tools(self) -> list[Tool[Any]]:
-        async def files() -> Files:
-            return self.files
-
+        bench = Workbench(self.files)
         return [
-            read_tool(files),
+            read_tool(bench),
             Tool("write", "Make `text` the whole content of the file `path`.", Write, self._write),
-            Tool("replace", "In the file `path`, replace the exact text `old` with `new`.", Replace, self._replace),
-            search_tool(files),
+            Tool("replace", "In the file `path`, replace the exact text `old` with `new`.", Replacement, self._replace),
+            search_tool(bench),
         ]
 
     async def parts(self, brief: str) -> tuple[Part, ...]:
@@ -90,34 +82,19 @@ class _Bench:
         )
 
     async def _write(self, call: Write) -> str:
+        file = inside(self.files, call.path)
+        return self._make(Change(file, 1, self.files.lines(file) or [""], split(call.text)))
+
+    async def _replace(self, call: Replacement) -> str:
+        return self._make(change_of(self.files, call))
+
+    def _make(self, change: Change) -> str:
         """The model has read the file masked and clipped, so what it was not shown is put back."""
-        file = inside(self.files, call.path)
-        before = read_text(self.files.root, file, self.files.private, limits.BUFFER_BYTES) or ""
-        lines, end = split(before), line_end(before)
-        new = Change(file, 1, shown(lines), split(call.text)).restored(lines).new
-        bom = "\ufeff" if before.startswith("\ufeff") else ""
-        return self._store(file, bom + "".join(line + end for line in new))
-
-    async def _replace(self, call: Replace) -> str:
-        file = inside(self.files, call.path)
-        text = read_text(self.files.root, file, self.files.private, limits.BUFFER_BYTES)
-        if text is None or "\ufffd" in text:
-            raise PairError(f"{file} does not exist, is not UTF-8 text, or is too large.")
-        old, new = (part.replace("\n", "\r\n") if "\r\n" in text else part for part in (call.old, call.new))
-        if not old or text.count(old) != 1:
-            raise PairError(f"`old` must stand in {file} exactly once, without line numbers.")
-        return self._store(file, text.replace(old, new))
-
-    def _store(self, file: str, text: str) -> str:
+        file, lines = change.file, self.files.unmasked(change.file)
         if self._protected.covers(file):
             raise PairError(f"{file} is protected.")
-        if MASK in text and MASK not in (read_text(self.files.root, file, (), limits.BUFFER_BYTES) or ""):
-            raise PairError(f"{MASK} hides a secret, which this would overwrite. Use `replace` on other lines.")
-        try:
-            (self.files.root / file).parent.mkdir(parents=True, exist_ok=True)
-            (self.files.root / file).write_bytes(text.encode(errors="replace"))
-        except OSError as error:
-            raise PairError(f"{file} cannot be written: {error.strerror}.") from None
+        write = writing.create if lines is None else writing.overwrite
+        write(self.files.root / file, change.restored(lines or [""]).applied_to(lines or [""]))
         self.writes += 1
         print(f"Wrote {file}.", flush=True)
         return f"{file} is written."

@@ -8,10 +8,9 @@ from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.features.alerts.failure_triggers import REGRESSION, RedChecks
 from pair.features.partner.jobs import job_key
-from pair.features.partner.tool_handlers import say_during
 from pair.features.remarks.events import RemarkShown
 from pair.features.remarks.jobs import Worded
-from pair.features.suggestions.edit_tools import AboutChange, Ruling, SuggestionReturned, SuggestionWanted
+from pair.features.suggestions.edit_tools import AboutChange, Ruling, SuggestionWanted
 from pair.features.suggestions.events import Origin, Suggested
 from pair.features.suggestions.objections import objection
 from pair.features.suggestions.withheld_secrets import as_written, for_storing
@@ -52,11 +51,6 @@ def offer_with_answer(turn: Turn, event: SuggestionWanted) -> None:
     turn.resume(job_key(event.answer), ruling)
     if ruling.objection is None and event.tried:
         turn.emit(replace(suggested, tried=event.tried))
-
-
-@routes.on(SuggestionReturned)
-def tell_returned(turn: Turn, event: SuggestionReturned) -> None:
-    say_during(turn, event.answer, f"A suggestion goes back to the model: {event.words}.")
 
 
 @routes.on(Worded)

@@ -9,7 +9,6 @@ from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.editor.actions import editor_for, send_change
 from pair.features.partner.jobs import job_key
-from pair.features.partner.tool_handlers import say_during
 from pair.features.suggestions.answers_and_remarks import from_answer
 from pair.features.suggestions.commands import ready
 from pair.features.suggestions.edit_tools import EditsTried, EditWanted, Ruling
@@ -135,8 +134,6 @@ def count_edit(turn: Turn, event: SuggestionTaken) -> None:
 def note_tried(turn: Turn, event: EditsTried) -> None:
     if driving := _drive_in(turn, event.project):
         driving.tried = event.words
-        if event.goes_back:
-            say_during(turn, event.answer, f"The edits go back to the model: {event.words}.")
 
 
 @routes.on(ChangeRefused, ChangeFailed)

@@ -8,7 +8,6 @@ from pair.config import DriveConfig
 from pair.engine.contract.tools import AboutAnswer, ToolAccess
 from pair.errors import PairError
 from pair.privacy.cleaning import cleaned
-from pair.tools.reading import path_choices
 from pair.tools.replacements import EXPLAINED, Replacement, change_of
 from pair.tools.tool import Tool
 from pair.tools.trying import RETURNS, Trier, Verdict
@@ -33,14 +32,7 @@ class EditWanted(AboutChange):
 
 
 class EditsTried(AboutAnswer):
-    """The user's tests have run on all the edits so far. With `goes_back`, the Driver is asked to mend them."""
-
-    words: str
-    goes_back: bool
-
-
-class SuggestionReturned(AboutAnswer):
-    """A suggestion broke something, and goes back to the model unseen."""
+    """The user's tests have run on all the edits so far."""
 
     words: str
 
@@ -55,7 +47,7 @@ class Ruling:
 def suggest_tool(access: ToolAccess) -> Tool[Replacement]:
     suggester = _Suggester(access)
     description = f"Offer one change to the code. {EXPLAINED}"
-    return Tool("suggest", description, Replacement, suggester.suggest, choices=path_choices(access.files))
+    return Tool("suggest", description, Replacement, suggester.suggest, choices=access.path_choices)
 
 
 def edit_tool(access: ToolAccess) -> Tool[Replacement]:
@@ -64,7 +56,7 @@ def edit_tool(access: ToolAccess) -> Tool[Replacement]:
         "The user has handed you the keyboard: make the changes that they ask for with this, and not with suggest. "
         f"It makes one at once, and {most} at most. `path`, `old` and `new` are as for suggest."
     )
-    return Tool("edit", description, Replacement, driver.edit, most, path_choices(access.files), review=driver.review)
+    return Tool("edit", description, Replacement, driver.edit, most, access.path_choices, review=driver.review)
 
 
 @dataclass
@@ -90,7 +82,7 @@ class _Suggester:
             verdict = await self.trier.try_changes(files, [change])
             if verdict.breakage and len(self.returned) < RETURNS:
                 self.returned.append((change, verdict))
-                access.world.report(SuggestionReturned(access.project, access.answer, verdict.words))
+                access.tell(f"A suggestion goes back to the model: {verdict.words}.")
                 advice = "Suggest a better one or, if that is intended, the same again."
                 return f"It was not shown to the user: {verdict.words}. {advice}\n{verdict.breakage}"
         await _put(access, replace(wanted, tried=verdict.words))
@@ -136,10 +128,10 @@ class _Driver:
         )
         before, after = replace(now, buffers=now.buffers | self.before), replace(now, buffers=self.after | now.buffers)
         verdict = await self.trier.compare(before, after)
-        goes_back = may_go_on and bool(verdict.breakage) and self.returns < RETURNS
-        access.world.report(EditsTried(access.project, access.answer, verdict.words, goes_back))
-        if not goes_back:
+        access.world.report(EditsTried(access.project, access.answer, verdict.words))
+        if not (may_go_on and verdict.breakage and self.returns < RETURNS):
             return None
+        access.tell(f"The edits go back to the model: {verdict.words}.")
         self.returns += 1
         advice = "Your edits are in place. Mend that with more edits or, if it is intended, say so."
         return f"{verdict.words}. {advice}\n{verdict.breakage}"

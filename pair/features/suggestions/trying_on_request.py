@@ -37,7 +37,7 @@ def try_it(turn: Turn, project: int, argument: str) -> None:
     suggestion = on_screen(turn, project) or next(iter(offered), None)
     if suggestion is None or suggestion not in offered:
         raise PairError("Nothing is on offer to try.")
-    trier = Trier(replace(user_tests(turn, project), tries_changes=True), lambda command, folder: None)
+    trier = Trier(replace(user_tests(turn, project), tries_changes=True))
     files, change = files_of(turn, project), change_of(turn, suggestion)
     tried = partial(SuggestionTried, project, suggestion.id)
 

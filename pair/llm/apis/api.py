@@ -3,16 +3,28 @@
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable
 from types import ModuleType
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypedDict, TypeVar
 
+import httpx2
 from pydantic import BaseModel
 
 from pair.llm.calls import Json
-from pair.llm.request import Piece, Request
+from pair.llm.request import Form, Piece, Request
 
 Schema = TypeVar("Schema", bound=BaseModel)
 # It takes what was wrong with the last reply, if any, and gives the JSON in the next one and the SDK's object for it.
 Attempt = Callable[[str | None], Awaitable[tuple[str, Any]]]
+
+
+class SdkOptions(TypedDict):
+    """The arguments that both SDKs' clients take."""
+
+    base_url: str
+    default_query: dict[str, str]
+    http_client: httpx2.AsyncClient
+    timeout: httpx2.Timeout
+    max_retries: int
+    api_key: str
 
 
 class ReplyFailedError(Exception):
@@ -51,8 +63,8 @@ class Api(ABC):
         """The content of the SDK's stream."""
 
     @abstractmethod
-    def schema_of(self, model: type[BaseModel]) -> Json:
-        """`model` as a request's schema."""
+    def form_of(self, model: type[BaseModel]) -> Form:
+        """`model` as a request's form."""
 
     @abstractmethod
     async def validated(self, model: type[Schema], attempt: Attempt, retries: int) -> Schema | None:

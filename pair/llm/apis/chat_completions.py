@@ -8,7 +8,7 @@ import openai
 from instructor import Mode
 from openai.types.chat import ChatCompletion
 
-from pair.llm.apis.api import ReplyFailedError
+from pair.llm.apis.api import ReplyFailedError, SdkOptions
 from pair.llm.apis.openai_api import OpenAIApi
 from pair.llm.calls import CallPiece, Json, Round
 from pair.llm.request import Ending, Piece, Request
@@ -34,7 +34,7 @@ class ChatCompletions(OpenAIApi):
         "cache_control": r"cache_control",
     }
 
-    def __init__(self, model: str, options: Json) -> None:
+    def __init__(self, model: str, options: SdkOptions) -> None:
         super().__init__(model, openai.AsyncOpenAI(**options).chat.completions)
 
     def arguments(self, request: Request) -> Json:
@@ -50,8 +50,8 @@ class ChatCompletions(OpenAIApi):
             arguments["stream_options"] = {"include_usage": True}
         if request.tools:
             arguments["tools"] = [{"type": "function", "function": tool.function()} for tool in request.tools]
-        if request.schema:
-            arguments["response_format"] = {"type": "json_schema", "json_schema": self.schema(request.schema)}
+        if request.form:
+            arguments["response_format"] = {"type": "json_schema", "json_schema": self.spelled(request.form)}
         return {name: value for name, value in arguments.items() if name not in self.refused}
 
     def read(self, reply: Any) -> Piece:

@@ -9,9 +9,9 @@ import anthropic
 from anthropic.types import Message
 from pydantic import BaseModel, ValidationError
 
-from pair.llm.apis.api import Api, Attempt, Schema
-from pair.llm.calls import REFUSED, CallPiece, Json, Round
-from pair.llm.request import Ending, Piece, Request
+from pair.llm.apis.api import Api, Attempt, Schema, SdkOptions
+from pair.llm.calls import CallPiece, Json, Round
+from pair.llm.request import Ending, Form, Piece, Request
 from pair.llm.usage import Tokens
 
 _ENDINGS: dict[str, Ending] = {
@@ -27,7 +27,7 @@ class Messages(Api):
     reply_type = Message
     optional: ClassVar = {"cache_control": r"cache_control"}
 
-    def __init__(self, model: str, options: Json) -> None:
+    def __init__(self, model: str, options: SdkOptions) -> None:
         super().__init__(model, anthropic.AsyncAnthropic(**options, open_telemetry=False).messages)
 
     def arguments(self, request: Request) -> Json:
@@ -47,8 +47,8 @@ class Messages(Api):
                 {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
                 for tool in request.tools
             ]
-        if request.schema:
-            schema = anthropic.transform_schema(request.schema["schema"])
+        if request.form:
+            schema = anthropic.transform_schema(request.form.schema)
             arguments["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
         return arguments
 
@@ -90,8 +90,8 @@ class Messages(Api):
             elif event.type == "message_stop":
                 yield Piece(ending="complete")
 
-    def schema_of(self, model: type[BaseModel]) -> Json:
-        return {"name": model.__name__, "schema": model.model_json_schema()}
+    def form_of(self, model: type[BaseModel]) -> Form:
+        return Form(model.__name__, model.model_json_schema())
 
     async def validated(self, model: type[Schema], attempt: Attempt, retries: int) -> Schema | None:
         """Without instructor, which loads OpenAI's SDK too and would take the daemon past its bound on memory."""
@@ -113,7 +113,7 @@ def _sent(given: Round) -> list[Json]:
         blocks = [calls.pop(0) if block["type"] == "tool_use" else block for block in given.echo["blocks"].values()]
     results = [
         {"type": "tool_result", "tool_use_id": call.id, "content": result}
-        | ({"is_error": True} if result.startswith(REFUSED) else {})
+        | ({"is_error": True} if call.was_refused else {})
         for call, result in zip(given.calls, given.results, strict=True)
     ]
     said = [block for block in blocks if block["type"] != "text" or block["text"].strip()]

@@ -13,6 +13,7 @@ from pydantic import BaseModel
 
 from pair.llm.apis.api import Api, Attempt, Schema
 from pair.llm.calls import Json
+from pair.llm.request import Form
 
 # Its debug records can hold the prompt, and its errors repeat what the caller is told anyway.
 logging.getLogger("instructor").setLevel(logging.CRITICAL)
@@ -28,13 +29,14 @@ class OpenAIApi(Api):
     def trim(self, reply: Any, json_text: str) -> None:
         """Leave only `json_text` in the SDK's reply, since instructor takes neither reasoning nor a fence."""
 
-    def schema_of(self, model: type[BaseModel]) -> Json:
+    def form_of(self, model: type[BaseModel]) -> Form:
         function = openai.pydantic_function_tool(model)["function"]
-        return {"name": function["name"], "schema": function["parameters"], "strict": True}
+        return Form(function["name"], function["parameters"], is_strict=True)
 
-    def schema(self, given: Json) -> Json:
-        """`given`, strict unless the server has refused that."""
-        return {key: value for key, value in given.items() if key not in self.refused}
+    def spelled(self, form: Form) -> Json:
+        """`form` as it is sent: strict, unless the server has refused that."""
+        strict = {"strict": True} if form.is_strict and "strict" not in self.refused else {}
+        return {"name": form.name, "schema": form.schema, **strict}
 
     async def validated(self, model: type[Schema], attempt: Attempt, retries: int) -> Schema | None:
         async def create(*, messages: list[Json], **_: object) -> Any:

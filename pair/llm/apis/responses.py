@@ -9,7 +9,7 @@ import openai
 from instructor import Mode
 from openai.types.responses import Response
 
-from pair.llm.apis.api import ReplyFailedError
+from pair.llm.apis.api import ReplyFailedError, SdkOptions
 from pair.llm.apis.openai_api import OpenAIApi
 from pair.llm.calls import CallPiece, Json, Round
 from pair.llm.request import Ending, Piece, Request
@@ -25,7 +25,7 @@ class Responses(OpenAIApi):
         "strict": r"\bstrict\b|invalid schema",
     }
 
-    def __init__(self, model: str, options: Json) -> None:
+    def __init__(self, model: str, options: SdkOptions) -> None:
         super().__init__(model, openai.AsyncOpenAI(**options).responses)
 
     def arguments(self, request: Request) -> Json:
@@ -45,8 +45,8 @@ class Responses(OpenAIApi):
             arguments["tools"] = [{"type": "function", "strict": False} | tool.function() for tool in request.tools]
             # With nothing stored, reasoning can only go back in this form.
             arguments["include"] = ["reasoning.encrypted_content"]
-        if request.schema:
-            arguments["text"] = {"format": {"type": "json_schema", "strict": False} | self.schema(request.schema)}
+        if request.form:
+            arguments["text"] = {"format": {"type": "json_schema", "strict": False} | self.spelled(request.form)}
         return {name: value for name, value in arguments.items() if name not in self.refused}
 
     def read(self, reply: Any) -> Piece:

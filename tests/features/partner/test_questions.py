@@ -74,7 +74,7 @@ def test_named_files_errors_and_instructions_go_along_masked_and_private_files_d
     prompt, card = partner.asked(question), played.said("With each question")[0]
     for expected in ("   30 RATE_30 = 30", "src/ws.py:2: undefined name", "Use tabs.", "API_TOKEN=[masked]"):
         assert expected in prompt and expected in card
-    for expected in ("Spaced out.", ".env is private", "../x is outside the project", "./ holds:\nAGENTS.md"):
+    for expected in ("Spaced out.", ".env is private", "../x is outside the project", " entries:\nAGENTS.md"):
         assert expected in prompt
     assert not re.search("hunter2|CLOSED|Words\\.|property is", prompt)
     assert partner.asked("and then?").index("Use tabs.") < partner.asked("and then?").index(question)

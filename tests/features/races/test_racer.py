@@ -37,3 +37,11 @@ def test_a_rewrite_that_would_lose_hidden_text_is_refused(tmp_path, write, dropp
     with pytest.raises(PairError, match="would lose"):
         write("a.py", [line for at, line in enumerate(shown(LINES)) if at != dropped])
     assert (tmp_path / "a.py").read_bytes().decode() == TEXT
+
+
+@pytest.mark.parametrize("before", [b"# caf\xe9\nN = 1\n", b"\0\1\2"], ids=["latin-1", "binary"])
+def test_a_file_that_cannot_be_read_whole_is_not_rewritten(tmp_path, write, before):
+    (tmp_path / "b.py").write_bytes(before)
+    with pytest.raises(PairError, match=r"b\.py"):
+        write("b.py", ["# caf\ufffd", "N = 2"])
+    assert (tmp_path / "b.py").read_bytes() == before
