@@ -8,7 +8,7 @@ from pair.models.agent_turn import AgentTurn, turns_of
 from pair.models.code_change import CodeChange
 from pair.models.database import Db
 from pair.models.facts import Fact
-from pair.models.session import Session, chain
+from pair.models.session import Session, covered_ids
 from pair.models.suggestion import ownerships_of
 
 _MOST_CHANGES = 200
@@ -40,7 +40,7 @@ def changes_by_agent(turns: Sequence[AgentTurn]) -> dict[str, list[CodeChange]]:
 
 def with_authors(db: Db, session: Session, facts: Sequence[Fact]) -> list[Fact]:
     """A change is an agent's if that agent made the same change to the same name."""
-    turns = turns_of(db, (one.id for one in chain(db, session)))
+    turns = turns_of(db, covered_ids(db, session))
     authors = {_key(change): agent for agent, its in changes_by_agent(turns).items() for change in its}
     changes = [fact.change for fact in facts if fact.change]
     unread = _unread(db, session.project_id, changes) if authors else set()

@@ -90,11 +90,8 @@ def commit_named(connection: sqlite3.Connection, family: int, name: str) -> Entr
 
 def _by_hash(connection: sqlite3.Connection, family: int, name: str) -> CommitRow | None:
     found = _HASH.fullmatch(name)
-    return (
-        next(iter(_select(connection, family, "hash BETWEEN ? AND ?", found[1], f"{found[1]}g")), None)
-        if found
-        else None
-    )
+    rows = _select(connection, family, "hash BETWEEN ? AND ?", found[1], f"{found[1]}g") if found else []
+    return next(iter(rows), None)
 
 
 def _any_of(words: list[str]) -> str:

@@ -27,6 +27,7 @@ from pair.models.entry import (
     shelf_of,
     shelf_slots,
 )
+from pair.phrasing import folded
 from pair.search.commit_index import forget_commits, forget_history
 from pair.search.commit_search import HISTORY
 from pair.search.store import amend
@@ -58,7 +59,7 @@ def forget_entry(db: Db, entry: Entry) -> list[Entry]:
     if entry.kind in KNOWLEDGE:
         said = [words for words in (entry.text, entry.quote) if words]
         lines = [cited for cited in cited_by(db, entry) if cited.kind not in KNOWLEDGE]
-        gone = [entry, *(line for line in lines if any(_holds(line.text, words) for words in said))]
+        gone = [entry, *(line for line in lines if any(folded(words) in folded(line.text) for words in said))]
         _unlink(db, entry.project_id, gone, said)
     else:
         gone = _with_dependants(db, entry.project_id, [entry])
@@ -113,10 +114,6 @@ def scrub(file: Path) -> None:
         raise PairError(f"Forgotten text may still be in {file}, which another program is reading. Close it and retry.")
 
 
-def _holds(text: str, words: str) -> bool:
-    return " ".join(words.casefold().split()) in " ".join(text.casefold().split())
-
-
 def _with_dependants(db: Db, family: int, entries: list[Entry]) -> list[Entry]:
     ids = {entry.id for entry in entries}
     others = (entry for entry in knowledge(db, family) if entry.id not in ids)
@@ -131,7 +128,7 @@ def _unlink(db: Db, family: int, gone: list[Entry], texts: Collection[str]) -> N
             continue
         if any(cite in successors for cite in entry.cites):
             quote = entry.quote
-            repeats = quote and any(_holds(text, quote) or _holds(quote, text) for text in texts)
+            repeats = quote and any(folded(quote) in folded(text) or folded(text) in folded(quote) for text in texts)
             cites = [cite for cite in entry.cites if cite not in successors]
             amend(db, entry, cites=cites, quote=None if repeats else quote)
         # Bounded, since imported decisions may supersede each other in a ring.

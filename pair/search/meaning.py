@@ -61,22 +61,19 @@ def embed_pending(
     """
     first, last = project_slots(family)
     done = 0
-    with closing(database.connect(file)) as connection:
-        try:
-            counting = f"SELECT count(*) FROM (SELECT 1 {_UNEMBEDDED} LIMIT ?)"
-            (total,) = connection.execute(counting, (first, last, -1 if most is None else most)).fetchone()
-            while done < total:
-                query = f"SELECT slot, text, reason, answer, terms {_UNEMBEDDED} ORDER BY slot DESC LIMIT ?"
-                rows = connection.execute(query, (first, last, min(_BATCH, total - done))).fetchall()
-                if not rows:
-                    break
-                vectors = embedder(download=True).vectors([" ".join(filter(None, row[1:4])) for row in rows])
-                _keep(connection, [(vector, row[0], row[4]) for row, vector in zip(rows, vectors, strict=True)])
-                done, last = done + len(rows), rows[-1][0] - 1
-                if progress:
-                    progress(done, total)
-        except sqlite3.DatabaseError as error:
-            raise PairError(database.explain(error, file)) from error
+    with closing(database.connect(file)) as connection, database.explained(file):
+        counting = f"SELECT count(*) FROM (SELECT 1 {_UNEMBEDDED} LIMIT ?)"
+        (total,) = connection.execute(counting, (first, last, -1 if most is None else most)).fetchone()
+        while done < total:
+            query = f"SELECT slot, text, reason, answer, terms {_UNEMBEDDED} ORDER BY slot DESC LIMIT ?"
+            rows = connection.execute(query, (first, last, min(_BATCH, total - done))).fetchall()
+            if not rows:
+                break
+            vectors = embedder(download=True).vectors([" ".join(filter(None, row[1:4])) for row in rows])
+            _keep(connection, [(vector, row[0], row[4]) for row, vector in zip(rows, vectors, strict=True)])
+            done, last = done + len(rows), rows[-1][0] - 1
+            if progress:
+                progress(done, total)
     return done
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pair.models.entry import KNOWLEDGE, Entry
-from pair.phrasing import clipped
+from pair.phrasing import clipped, one_line
 from pair.search.commit_search import HISTORY
 from pair.search.search import Hit
 from pair.times import json_time
@@ -37,8 +37,8 @@ def describe(entry: Entry, successor: int | None = None) -> str:
     """One item of a list. `successor` is the number of the decision that superseded it."""
     local = entry.at.astimezone()
     day = local.date().isoformat()
-    goal = f" (goal: {' '.join(entry.goal.split())})" if entry.goal and entry.kind != "goal" else ""
-    text = _cut(entry.paragraph)
+    goal = f" (goal: {one_line(entry.goal)})" if entry.goal and entry.kind != "goal" else ""
+    text = clipped(entry.paragraph, _SHOWN_CHARS)
     if entry.kind in KNOWLEDGE:
         author = f", by {entry.author}" if entry.author else ""
         head = f"{entry.kind.capitalize()} {entry.number} of {day}{goal}{author}{_standing(entry, successor)}"
@@ -95,10 +95,6 @@ def _standing(entry: Entry, successor: int | None) -> str:
 
 
 def _citation(entry: Entry) -> list[str]:
-    quote = entry.quote and not entry.quote.endswith(entry.text) and f"“{_cut(entry.quote)}”"
+    quote = entry.quote and not entry.quote.endswith(entry.text) and f"“{clipped(entry.quote, _SHOWN_CHARS)}”"
     sources = [source for source in (quote, entry.commit and f"commit {entry.commit[:12]}", entry.section) if source]
     return [f"Source: {'; '.join(sources)}"] if sources else []
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= _SHOWN_CHARS else text[:_SHOWN_CHARS].rstrip() + "…"

@@ -4,7 +4,7 @@ import ast
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
@@ -80,12 +80,8 @@ def loose_ends(path: str, old: str | None, new: str | None) -> list[LooseEnd]:
 
     # Cancel those that are where they were, and then those that only went to another definition.
     found, before = _without(found, [end.key for end in before]), _without(before, [end.key for end in found])
-    moved = Counter(_without_place(end.key) for end in before if end.kind != "stub")
-    fresh = []
-    for end in found:
-        moved[_without_place(end.key)] -= 1
-        if moved[_without_place(end.key)] < 0:
-            fresh.append(end)
+    moved = [_without_place(end.key) for end in before if end.kind != "stub"]
+    fresh = _without(found, moved, _without_place)
     if language:
         is_out_of_place = old is not None and _is_silent_library(path, old, outline, language)
         fresh = [end for end in fresh if end.kind != "debug_print" or _is_for_debugging(end, language, is_out_of_place)]
@@ -127,13 +123,13 @@ def _without_place(key: str) -> str:
     return key.rsplit(":", 1)[0]
 
 
-def _without(ends: list[LooseEnd], keys: list[str]) -> list[LooseEnd]:
-    """The loose ends that are left when each key has cancelled one."""
+def _without(ends: list[LooseEnd], keys: list[str], part: Callable[[str], str] = str) -> list[LooseEnd]:
+    """The loose ends that are left when each key has cancelled one. `part` gives the part of a key that is compared."""
     spare = Counter(keys)
     left = []
     for end in ends:
-        spare[end.key] -= 1
-        if spare[end.key] < 0:
+        spare[part(end.key)] -= 1
+        if spare[part(end.key)] < 0:
             left.append(end)
     return left
 

@@ -16,7 +16,7 @@ from pair.models.code_change import CodeChange
 from pair.models.database import Db
 from pair.models.facts import Fact
 from pair.models.run import Run
-from pair.models.session import chain, last_worked
+from pair.models.session import covered_ids, with_work
 from pair.models.suggestion import unread_lines
 from pair.phrasing import clipped, counted, first_few, listed, one_line
 from pair.place import Place
@@ -56,9 +56,7 @@ def fill_status(turn: Turn, project: int, status: Status) -> None:
 
 def in_now(view: Viewing) -> Iterator[Section]:
     """A card for each agent's latest turn that did something, and what is left to read of all turns."""
-    shown = view.session()
-    session = shown if shown.worked_at else last_worked(view.db, view.project) or shown
-    turns = turns_of(view.db, (one.id for one in chain(view.db, session)))
+    turns = turns_of(view.db, covered_ids(view.db, with_work(view.db, view.session())))
     latest = {work.agent: work for work in turns if work.changes or work.runs}
     items = [_card(view.db, work, view.now) for work in sorted(latest.values(), key=lambda work: -work.id)]
     if unread := unread_lines(view.db, view.project):

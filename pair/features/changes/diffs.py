@@ -2,7 +2,6 @@
 
 import difflib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
 from pair.features.changes import versions
 from pair.features.changes.comparing import Pair, between
@@ -15,11 +14,8 @@ _FILES = 40
 _DIFF_CHARS = 12_000
 
 
-@dataclass
-class SessionDiffs:
-    """In memory only, from the reading of a session's changes until its debrief takes them. By session and file."""
-
-    waiting: dict[int, dict[str, str]] = field(default_factory=dict)
+class LastDiffs(dict[int, tuple[int, dict[str, str]]]):
+    """In memory only, for the debrief: by project, the last session that changed something, and its diffs by file."""
 
 
 def diffs_of(pairs: Iterable[Pair]) -> dict[str, str]:

@@ -10,7 +10,7 @@ from pair import events
 from pair.engine.contract.facts import LookOutside
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
-from pair.features.changes.diffs import SessionDiffs
+from pair.features.changes.diffs import LastDiffs
 from pair.features.changes.jobs import ChangesRead, LooseEndsLocated, ReadChanges, locate_loose_ends
 from pair.features.changes.ranking import ranked
 from pair.features.changes.unsaved_edits import with_unsaved_edits
@@ -23,7 +23,7 @@ from pair.models.code_change import CodeChange
 from pair.models.facts import Fact
 from pair.models.note import notes_of
 from pair.models.run import Run, latest_runs
-from pair.models.session import Session, chain, goal_of, live_session
+from pair.models.session import Session, chain, covered_ids, goal_of, live_session
 from pair.models.work import Touch, touches_of
 from pair.phrasing import listed
 from pair.place import Place
@@ -36,10 +36,6 @@ MOST_CHANGES = 500
 _AT_ONCE = timedelta(seconds=2)
 
 routes = Routes()
-
-
-def _covered(turn: Turn, session: Session) -> list[int]:
-    return [one.id for one in chain(turn.db, session)]
 
 
 def _in_the_code(ends: list[LooseEnd], session: Session) -> list[tuple[str, str]]:
@@ -83,7 +79,7 @@ def keep_reading(turn: Turn, event: ChangesRead) -> None:
     session = turn.db.get(Session, event.session)
     if session is None or session.state != "ending":
         return
-    covered, goal = _covered(turn, session), goal_of(turn.db, session).text or ""
+    covered, goal = covered_ids(turn.db, session), goal_of(turn.db, session).text or ""
     touches = touches_of(turn.db, covered)
     found = [*event.changes, *_unseen_edits(turn, session, event)]
     changes = [_with_run(turn, covered, change, event) for change in ranked(found, goal, touches)]
@@ -106,7 +102,8 @@ def keep_reading(turn: Turn, event: ChangesRead) -> None:
     since_tested = [one for one in event.since_tested if one.file in here and (one.file, one.name) not in theirs]
     if untested := ranked(since_tested, goal, touches):
         text = f"{listed(list(dict.fromkeys(change.label for change in untested)))} changed since the tests last ran"
-        facts.append(Fact(kind="untested", subject=untested[0].label, text=text, step="run the tests"))
+        step = "save and run the tests" if any(change.file in unsaved for change in untested) else "run the tests"
+        facts.append(Fact(kind="untested", subject=untested[0].label, text=text, step=step))
     if event.last_edit:
         facts.append(Fact(kind="last_edit", subject=event.last_edit[1], place=event.last_edit[0]))
     fixes = {
@@ -121,7 +118,8 @@ def keep_reading(turn: Turn, event: ChangesRead) -> None:
     turn.db.exec(delete(Reading).where(col(Reading.project_id) == event.project))
     turn.db.add(Reading(project_id=event.project, session_id=session.id, facts=facts))
     session.codes = session.codes | event.codes
-    turn.live.feature_state.get(SessionDiffs).waiting[session.id] = event.diffs
+    if event.diffs:
+        turn.live.feature_state.get(LastDiffs)[event.project] = session.id, event.diffs
 
 
 def _is_by_product(change: CodeChange, touches: Iterable[Touch]) -> bool:
@@ -184,13 +182,8 @@ def _loose_ends(turn: Turn, session: Session, covered: list[int], event: Changes
         is_here = end.kind == "stash" or end.branch in (None, session.branch)
         if is_here:
             end.file = renamed.get(end.file, end.file)
-            end.line = (
-                event.located.get((end.file, end.key), end.line)
-                if end.file
-                else 1
-                if end.key in event.stashes
-                else None
-            )
+            stash_line = 1 if end.key in event.stashes else None
+            end.line = event.located.get((end.file, end.key), end.line) if end.file else stash_line
         if is_here and (
             (end.file, end.key) in made
             or (end.line is None and end.session_id in covered)

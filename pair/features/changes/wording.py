@@ -32,16 +32,8 @@ def open_facts(ends: Sequence[LooseEnd]) -> list[Fact]:
             line, step = _LONE_TODO
         place = Place(end.file, end.line) if end.file and end.line else None
         subject = end.definition or end.file
-        facts.append(
-            Fact(
-                kind=kind,
-                subject=subject,
-                detail=end.kind,
-                place=place,
-                text=_filled(line, end),
-                step=_filled(step, end),
-            )
-        )
+        text, step = _filled(line, end), _filled(step, end)
+        facts.append(Fact(kind=kind, subject=subject, detail=end.kind, place=place, text=text, step=step))
     return facts
 
 
@@ -61,22 +53,13 @@ def closed_facts(ends: Sequence[LooseEnd], removed: set[tuple[str, str]]) -> lis
 def _merged(ends: Sequence[LooseEnd]) -> list[LooseEnd]:
     """Weightiest first, with the words and the line of its TODO given to each stub."""
     stubs = {(end.file, end.definition) for end in ends if end.kind == "stub"}
+    todos = {(end.file, end.definition): end for end in reversed(ends) if end.kind == "todo"}
     merged = []
     for end in ends:
-        todos = (
-            other
-            for other in ends
-            if other.kind == "todo" and (other.file, other.definition) == (end.file, end.definition)
-        )
         if end.kind == "stub":
-            todo = next(todos, None)
-            merged.append(
-                LooseEnd(
-                    **end.model_dump(exclude={"words", "line"}),
-                    words=todo.words if todo else "",
-                    line=(todo or end).line,
-                )
-            )
+            todo = todos.get((end.file, end.definition))
+            words, line = (todo.words, todo.line) if todo else ("", end.line)
+            merged.append(LooseEnd(**end.model_dump(exclude={"words", "line"}), words=words, line=line))
         elif end.kind != "todo" or (end.file, end.definition) not in stubs:
             merged.append(end)
     merged.sort(key=lambda end: (-end.session_id, list(_WORDS).index(end.kind)))

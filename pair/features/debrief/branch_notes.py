@@ -20,7 +20,7 @@ from pair.jobs.call import Call
 from pair.models.changes import LooseEnd, loose_ends_of, snapshot_of
 from pair.models.facts import Fact, FactSheet
 from pair.models.run import checks_of
-from pair.models.session import LIVE, Session, chain
+from pair.models.session import LIVE, Session, covered_ids
 from pair.models.work import commits_of, touches_of
 from pair.place import Place
 
@@ -37,7 +37,7 @@ routes = Routes()
 def read_work(turn: Turn, event: BranchLeft) -> None:
     """The facts are taken now, since the goal and the plan are about to follow the new branch."""
     session = turn.db.get_one(Session, event.session)
-    covered, start = [one.id for one in chain(turn.db, session)], snapshot_of(turn.db, event.project, "start")
+    covered, start = covered_ids(turn.db, session), snapshot_of(turn.db, event.project, "start")
     if start is None or start.session_id != covered[0]:
         return
     commits = [commit.hash for commit in commits_of(turn.db, covered) if not commit.folder]
@@ -74,7 +74,7 @@ def write_note(turn: Turn, event: LeftWorkRead) -> None:
 
 def _in_the_code(turn: Turn, session: Session, event: LeftWorkRead, work: LeftWork) -> Iterator[Fact]:
     goal = next((fact.subject for fact in event.facts if fact.kind == "goal"), "")
-    changes = ranked(work.changes, goal, touches_of(turn.db, [one.id for one in chain(turn.db, session)]))
+    changes = ranked(work.changes, goal, touches_of(turn.db, covered_ids(turn.db, session)))
     yield from map(Fact.of_change, changes[:MOST_CHANGES])
     if last := next((change for change in changes if change.action != "removed"), None):
         yield Fact(kind="last_edit", subject=last.label if last.name else "", place=Place(last.file, last.line))

@@ -10,7 +10,7 @@ from pair.models.database import Db
 from pair.models.facts import Fact, FactSheet, Kind
 from pair.models.project import Project
 from pair.models.run import latest_runs
-from pair.models.session import Session, chain
+from pair.models.session import Session, covered_ids
 from pair.readers.programs import is_trivial
 
 # The order of the sheet. All other kinds, which are about tests and commands, stand together at `test_red`.
@@ -25,7 +25,7 @@ _ORDER: tuple[Kind, ...] = (
 def fact_sheet(
     features: Features, db: Db, session: Session, status: Sequence[StatusLine] = (), codes: Mapping[str, str] = {}
 ) -> FactSheet:
-    covered = CoveredWork(session, [earlier.id for earlier in chain(db, session)], status, codes)
+    covered = CoveredWork(session, covered_ids(db, session), status, codes)
     found = [fact for feature in features if feature.facts for fact in feature.facts(db, covered)]
     return numbered(db, session, found)
 

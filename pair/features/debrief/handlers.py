@@ -23,7 +23,7 @@ from pair.models.note import StoredNote, last_note, notes_of
 from pair.models.note_body import Line
 from pair.models.remark import remarks_of
 from pair.models.run import red_checks
-from pair.models.session import Session, chain, latest_session
+from pair.models.session import Session, covered_ids, latest_session
 from pair.models.work import touches_of
 from pair.privacy.cleaning import cleaned
 from pair.times import clock
@@ -42,7 +42,7 @@ def gather(turn: Turn, event: events.DebriefWanted) -> None:
         return
     places = [fact.place for fact in fact_sheet(turn.live.features, turn.db, session).facts if fact.place]
     places = places[:_CODED_PLACES] + places[-1:]
-    touches = touches_of(turn.db, [covered.id for covered in chain(turn.db, session)])
+    touches = touches_of(turn.db, covered_ids(turn.db, session))
     followed = {touch.file for touch in touches if touch.edited_at and (touch.unsaved or touch.is_on_disk)}
     red = [check for check in red_checks(turn.db, session.id) if check.code and check.file not in followed]
     unfollowed = {check.place: check.code for check in red[:_SOUGHT_PLACES] if check.place}
@@ -120,7 +120,7 @@ def store(turn: Turn, event: NoteWorded) -> None:
         _keep(turn, session, last, what_happened(session.facts))
         return
     stored = store_note(turn, session, session.branch, session.facts, note, session.codes)
-    remarks = remarks_of(turn.db, [covered.id for covered in chain(turn.db, session)])
+    remarks = remarks_of(turn.db, covered_ids(turn.db, session))
     noise = noise_line(remarks, turn.config.auto_tune, turn.live.features.triggers)
     stored.debrief_id = _close(turn, session, stored, "\n".join(filter(None, [stored.heading, stored.text, noise])))
     to_ledger(turn, event.project, "said", f"the debrief: {stored.heading}", stored.place)

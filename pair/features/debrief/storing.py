@@ -10,7 +10,7 @@ from pair.models.note import StoredNote, note_on, notes_of
 from pair.models.note_body import Note
 from pair.models.project import Project
 from pair.models.run import checks_of
-from pair.models.session import Session, chain
+from pair.models.session import Session, chain, covered_ids
 from pair.times import duration
 
 _DAY_ENDS_AT_HOUR = 15
@@ -69,15 +69,15 @@ def _changes_code(sheet: FactSheet, since: StoredNote) -> bool:
     return bool(changes(sheet) - changes(since.facts)) or any(one.detail != "discarded" for one in edited_files(sheet))
 
 
-def notes_elsewhere(turn: Turn, session: Session, branch: str | None) -> list[StoredNote]:
+def _notes_elsewhere(turn: Turn, session: Session, branch: str | None) -> list[StoredNote]:
     """The latest note that the session, or one that it took over from, left on each other branch. Oldest first."""
-    notes = notes_of(turn.db, [one.id for one in chain(turn.db, session)])
+    notes = notes_of(turn.db, covered_ids(turn.db, session))
     return list({note.branch: note for note in notes if note.branch and branch and note.branch != branch}.values())
 
 
 def without_other_branches(turn: Turn, session: Session, branch: str | None, sheet: FactSheet) -> FactSheet:
     """Leave out the goal and the results that another branch's note tells. A commit that this one has too stays."""
-    others = notes_elsewhere(turn, session, branch)
+    others = _notes_elsewhere(turn, session, branch)
     told = {(fact.kind, fact.subject, fact.detail) for note in others for fact in note.facts.facts}
     here = {commit[:7] for fact in sheet.of("change") if fact.change for commit in fact.change.commits}
     own = note_on(turn.db, session.project_id, branch) if others else None

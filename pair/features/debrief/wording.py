@@ -10,7 +10,7 @@ from pair.features.debrief.fact_sheet import edited_files
 from pair.models.code_change import CodeChange
 from pair.models.facts import DONE, LOOSE_ENDS, OPEN, TESTS, Fact, FactSheet, Kind
 from pair.models.note_body import Line, Note
-from pair.phrasing import listed
+from pair.phrasing import listed, one_line
 from pair.place import Place
 from pair.privacy.private import is_private
 
@@ -256,14 +256,8 @@ def step_for(fact: Fact) -> Line:
 
 def place_for(facts: Sequence[Fact], sheet: FactSheet) -> Place | None:
     """Where a step about `facts` starts: at their own place, else at the last edit, else at any that is known."""
-    candidates = (
-        *facts,
-        *sheet.of("last_edit"),
-        *edited_files(sheet),
-        *sheet.of("cursor"),
-        *open_facts(sheet),
-        *(fact for fact in sheet.facts if fact.kind != "by_product"),
-    )
+    known = (fact for fact in sheet.facts if fact.kind != "by_product")
+    candidates = *facts, *sheet.of("last_edit"), *edited_files(sheet), *sheet.of("cursor"), *open_facts(sheet), *known
     return next((fact.place for fact in candidates if fact.place and not is_private(fact.place.file, ())), None)
 
 
@@ -333,7 +327,7 @@ def _listed(facts: Sequence[Fact], noun: str) -> str:
 
 
 def _one_line(text: str) -> str:
-    return " ".join("".join(char if char.isprintable() else " " for char in text).split())
+    return one_line("".join(char if char.isprintable() else " " for char in text))
 
 
 def _bare(text: str) -> str:

@@ -14,7 +14,16 @@ from pair.engine.contract.forget import FORGOTTEN
 from pair.models.database import Db
 from pair.models.meeting import takeover_ends
 from pair.models.run import red_checks
-from pair.models.session import Goal, GoalSource, ReplacedGoal, Session, chain, goal_of, last_worked, latest_session
+from pair.models.session import (
+    Goal,
+    GoalSource,
+    ReplacedGoal,
+    Session,
+    covered_ids,
+    goal_of,
+    last_worked,
+    latest_session,
+)
 from pair.models.task import unfinished_tasks
 from pair.models.work import commits_of, touches_of
 from pair.phrasing import first_few
@@ -119,7 +128,7 @@ def _left_goal(db: Db, session: Session, now: datetime) -> list[tuple[str, float
 
 def _clues(db: Db, config: Config, session: Session) -> list[tuple[str, float, str]]:
     """Each is a goal, how sure it is alone, and its evidence."""
-    covered = [one.id for one in chain(db, session)]
+    covered = covered_ids(db, session)
     red = [check.name for check in red_checks(db, session.id) if check.kind == "test"]
     commits = commits_of(db, covered)
     edited = (touch.file for touch in touches_of(db, covered) if touch.edited_at)

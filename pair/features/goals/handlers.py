@@ -47,13 +47,8 @@ def clear_and_ask(goal: Goal, turn: Turn) -> None:
 def _set(goal: Goal, turn: Turn, text: str | None, source: str | None) -> None:
     changed = text != goal.text
     if changed and goal.text:
-        _supersede(
-            goal,
-            turn,
-            goal.text,
-            basis_of(goal),
-            source or (GoalSource.YOU if goal.state == "declined" else GoalSource.BRANCH),
-        )
+        by = source or (GoalSource.YOU if goal.state == "declined" else GoalSource.BRANCH)
+        _supersede(goal, turn, goal.text, basis_of(goal), by)
     goal.text, goal.source, goal.set_at = text, source, turn.now
     if changed:
         turn.emit(events.GoalChanged(goal.project_id, goal.session_id))

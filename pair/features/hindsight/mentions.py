@@ -12,7 +12,6 @@ from pair.search.terms import terms
 
 _LOOKED_AT = 300
 _CHARS = 240
-_TRAILER = re.compile(r"(?m)^[A-Z][\w-]+-(?:[Bb]y|Id): .*$")
 _KINDS = {"change": "", "attempt": "", "finding": "found: ", "error": "failed: "}
 
 
@@ -56,7 +55,7 @@ def _is_about(entry: Entry, subject: Subject) -> bool:
 def told(entry: Entry, subject: Subject) -> str:
     if entry.session == HISTORY:
         title, _, body = entry.text.partition("\n")
-        why = clipped(one_line(_TRAILER.sub("", body)), _CHARS)
+        why = clipped(one_line(body), _CHARS)
         return f"{(entry.commit or '')[:7]} {title} ({entry.author})\n{why}".strip()
     if entry.kind in KNOWLEDGE:
         standing = ", superseded" if entry.superseded_by else ""

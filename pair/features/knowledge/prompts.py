@@ -73,6 +73,7 @@ class Entries(BaseModel):
 
 async def distil(checker: Checker, chat: Sequence[Said]) -> list[Finding]:
     """A model that has failed the exam is not asked, and the decisions are those that Pair's rules find."""
+    # The exam may be taken on the way, so its result is looked at again.
     found = [] if checker.trusted is False else await supported(checker, await proposed(checker, chat), chat)
     if checker.trusted is not False:
         return found

@@ -86,10 +86,9 @@ def go_there(turn: Turn, event: PlaceFound) -> None:
         text = f"First: {note.step}. Its file, {note.file}, is gone."
         say(turn, event.project, text, surface="nvim", editor=editor)
         return
-    run = turn.db.get(Run, note.run_id) if note.run_id else None
     if note.place != event.place:
-        _move_failure(turn, note, run, event.place)
-    if run:
+        _move_failure(turn, note, event.place)
+    if note.run_id and (run := turn.db.get(Run, note.run_id)):
         fill_quickfix(turn, editor, run, [(*event.place, note.step)], show=False)
     step = f"First: {note.step}, in {event.place}."
     elsewhere = editor.file not in (None, root_of(turn, event.project) / event.place.file)
@@ -106,17 +105,17 @@ def follow_place(turn: Turn, event: TrailRead) -> None:
     """So that Enter on the return screen goes to where the step's code is now."""
     note = last_note(turn.db, event.project)
     if note and event.first and note.file == event.first.file and note.place != event.first:
-        _move_failure(turn, note, turn.db.get(Run, note.run_id) if note.run_id else None, event.first)
+        _move_failure(turn, note, event.first)
         note.line = event.first.line
 
 
-def _move_failure(turn: Turn, note: StoredNote, run: Run | None, place: Place) -> None:
+def _move_failure(turn: Turn, note: StoredNote, place: Place) -> None:
     """The file changed where no editor saw it, so the quickfix list and today's note would name the old line."""
     session = live_session(turn.db, note.project_id)
     for check in checks_of(turn.db, session.id) if session else ():
         if (check.place, check.run_id) == (note.place, note.run_id):
             check.line = place.line
-    if run:
+    if note.run_id and (run := turn.db.get(Run, note.run_id)):
         run.problems = [
             (file, place.line if (file, line) == note.place else line, text) for file, line, text in run.problems
         ]

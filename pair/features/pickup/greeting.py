@@ -49,10 +49,8 @@ def greet(turn: Turn, event: events.InProject) -> None:
     if isinstance(event, BranchRead):
         session.branch = session.branch or (event.branch and cleaned(event.branch))
     elif session.branch is None and has_notes_on_several_branches(turn.db, project):
-        work, unknown = (
-            partial(read_branch, project, session.id, root_of(turn, project)),
-            BranchRead(project, session.id, None),
-        )
+        work = partial(read_branch, project, session.id, root_of(turn, project))
+        unknown = BranchRead(project, session.id, None)
         turn.start(f"greet:{session.id}", project, Call(work, "session", lambda reason: unknown))
         return
     session.greeted_at = turn.now

@@ -14,7 +14,7 @@ from pair.features.plans.steps import PlanEdited, plan_listing, set_steps
 from pair.models.database import Db
 from pair.models.note import StoredNote, last_note
 from pair.models.plan import AGREED, steps_of
-from pair.models.session import Goal, Session, chain, goal_of, live_session
+from pair.models.session import Goal, Session, covered_ids, goal_of, live_session
 from pair.models.work import touches_of
 
 routes = Routes()
@@ -80,7 +80,7 @@ def _is_new(db: Db, goal: Goal) -> bool:
 def take_up_on_switch(turn: Turn, session: Session, note: StoredNote) -> None:
     """A goal that is new gives way only to one that the session left on this branch."""
     goal, work = goal_of(turn.db, session), not_taken_up(turn.db, note)
-    if note.session_id in (one.id for one in chain(turn.db, session)):
+    if note.session_id in covered_ids(turn.db, session):
         if note.goal and note.goal != goal.text and (goal.state == "stated" or _was_stated(turn.db, note)):
             # Its steps were put aside with it, and come back with it.
             turn.emit(events.GoalGiven(session.project_id, session.id, note.goal))

@@ -18,7 +18,7 @@ from pair.features.sessions.events import Rested
 from pair.git import history
 from pair.jobs.call import Call
 from pair.models.note import last_note
-from pair.models.session import Session, chain, current_branch, latest_session
+from pair.models.session import Session, covered_ids, current_branch, latest_session
 from pair.models.trail import Trail, TrailEdit, trail_on, trails_of
 from pair.models.work import Touch, touches_of
 from pair.place import Place
@@ -62,7 +62,7 @@ def _spans_in(touch: Touch, since: float) -> list[_Span]:
 
 def _touches(turn: Turn, session: Session) -> list[Touch]:
     # An earlier session's lines have not followed this one's edits, so only a file's latest touch is of use.
-    latest = {touch.file: touch for touch in touches_of(turn.db, [one.id for one in chain(turn.db, session)])[::-1]}
+    latest = {touch.file: touch for touch in touches_of(turn.db, covered_ids(turn.db, session))[::-1]}
     return [touch for touch in latest.values() if not is_private(touch.file, turn.config.private)]
 
 

@@ -80,15 +80,11 @@ def _done_facts(turn: Turn, plan: Plan) -> list[Fact]:
 
 def _finish_plainly(turn: Turn, plan: Plan, quietly: bool = False) -> dict[int, str]:
     done, unfinished = _done_facts(turn, plan), unfinished_tests(turn.db, plan.session_id)
-    finished = {
-        step.id: describe(fact)
-        for step in open_steps(turn, plan)
-        if (
-            fact := plainly_done_by(
-                step.text, [fact for fact in done if describe(fact) not in step.ruled_out], unfinished
-            )
-        )
-    }
+    finished = {}
+    for step in open_steps(turn, plan):
+        allowed = [fact for fact in done if describe(fact) not in step.ruled_out]
+        if fact := plainly_done_by(step.text, allowed, unfinished):
+            finished[step.id] = describe(fact)
     _finish(turn, plan, finished, quietly)
     return finished
 

@@ -14,7 +14,7 @@ from pair.features.ledger.handlers import to_ledger
 from pair.features.partner.jobs import job_key
 from pair.features.recall.answers import AnswerFromRecall, ArchiveWanted
 from pair.features.recall.indexing import index
-from pair.features.recall.jobs import Archive, Embed, ReadHistory, Recalled, SearchFailed
+from pair.features.recall.jobs import Archive, Embed, Recalled, SearchFailed
 from pair.jobs.call import Call
 from pair.machines.answer import ANSWER
 from pair.models.entry import connection_of
@@ -73,8 +73,9 @@ def embed(turn: Turn, event: events.InProject) -> None:
 
 @routes.on(events.SessionStarted, events.RepositoryMoved)
 def read_history(turn: Turn, event: events.InProject) -> None:
+    """When it fails, the log says why and the next commit tries again."""
     archive = archive_of(turn, event.project)
-    turn.start(f"history:{archive.family}", event.project, ReadHistory(archive))
+    turn.start(f"history:{archive.family}", event.project, Call(archive.read_history))
 
 
 @routes.on(events.ConfigChanged)

@@ -1,7 +1,6 @@
 """The slow parts of recall, each on a connection of its own: searching and embedding."""
 
 import asyncio
-import sqlite3
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -41,6 +40,7 @@ class Archive:
     root: Path
 
     async def read_history(self) -> None:
+        """Bring the index of git's history up to date."""
         batches = catch_up(self.file, self.family, self.root)
         while await asyncio.to_thread(next, batches, 0):
             pass
@@ -54,11 +54,8 @@ class Archive:
         return Recalled(self.project, query, tuple(hit.entry.id for hit in hits), wording.render(hits), answer)
 
     def search(self, query: str) -> list[Hit]:
-        with closing(database.connect(self.file)) as connection:
-            try:
-                return search(connection, self.family, query, _MATCHES, datetime.now(UTC), meaning=self.meaning)
-            except sqlite3.DatabaseError as error:
-                raise PairError(database.explain(error, self.file)) from error
+        with closing(database.connect(self.file)) as connection, database.explained(self.file):
+            return search(connection, self.family, query, _MATCHES, datetime.now(UTC), meaning=self.meaning)
 
 
 class SearchFailed(InProject):
@@ -73,12 +70,3 @@ class Embed(Job):
     async def run(self, world: World) -> None:
         while await asyncio.to_thread(embed_pending, self.archive.file, self.archive.family, _EMBEDDED_AT_ONCE):
             pass
-
-
-class ReadHistory(Job):
-    """Brings the index of git's history up to date. When it fails, the log says why and the next commit tries again."""
-
-    archive: Archive
-
-    async def run(self, world: World) -> None:
-        await self.archive.read_history()

@@ -14,7 +14,7 @@ from pair.events import RepositoryMoved
 from pair.features.sessions.events import BranchLeft
 from pair.features.sessions.jobs import Survey, Surveyed
 from pair.models.agent_turn import working_turns
-from pair.models.session import LIVE, Session, chain, live_session
+from pair.models.session import LIVE, Session, chain, covered_ids, live_session
 from pair.models.work import Commit, commits_of
 from pair.privacy.cleaning import cleaned
 from pair.repository import repository_of
@@ -70,7 +70,7 @@ def record(turn: Turn, event: Surveyed) -> None:
 
 def _replace_commits(turn: Turn, session: Session, event: Surveyed) -> bool:
     """Keep the commits that still stand. True when one of them is new."""
-    known = {commit.hash: commit for commit in commits_of(turn.db, [earlier.id for earlier in chain(turn.db, session)])}
+    known = {commit.hash: commit for commit in commits_of(turn.db, covered_ids(turn.db, session))}
     made = [(folder, one) for folder, commits in {**event.nested, "": event.history.commits}.items() for one in commits]
     new = [(folder, commit) for folder, commit in made if known.pop(commit.hash, None) is None]
     for undone in known.values():

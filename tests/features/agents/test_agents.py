@@ -295,11 +295,12 @@ def written_under_an_edit(day, monkeypatch):
 def test_an_unsaved_buffer_does_not_take_back_what_the_agent_wrote_to_its_file(written_under_an_edit):
     played = written_under_an_edit.edit("ws.py", 2, "RETRIES = 4").ex("Pair review").say("/end").play()
 
-    assert played.said("Tomorrow")[0].splitlines()[1:-1] == [
+    assert played.said("Tomorrow")[0].splitlines()[1:] == [
         "✓ RETRIES in ws.py is now 4 (was 3).",
         "✓ claude added retry() in ws.py, which you have not read yet.",
         "○ open: RETRIES changed since the tests last ran.",
         "○ open: ws.py is not saved.",
+        "Tomorrow, first: save and run the tests, in ws.py:2.",
     ]
     assert [item["text"] for item in played.received("quickfix")[-1]["items"]] == ["claude, 4 lines: def retry(call):"]
     assert not any(message["lines"] for message in played.received("marks"))

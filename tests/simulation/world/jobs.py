@@ -24,7 +24,7 @@ REAL = {
     ),
     *("ScoreMoment", "WordMoment", "CheckWatcher", "ProposePlan", "CheckPlan", "RunRoutine"),
     *("Distil", "CheckAnswer", "TakeNotes"),
-    *("LookAtTestedCode", "LookAtBranch", "StrikeCopies", "LookAtTests", "ReadHistory"),
+    *("LookAtTestedCode", "LookAtBranch", "StrikeCopies", "LookAtTests"),
 }
 HANG_SECONDS = 2 * 3600
 

@@ -1,10 +1,9 @@
 """Collecting a session's diffs, errors and chat for the Partner, but for the sources that `/context` has off."""
 
-from dataclasses import dataclass, field
 from typing import Literal
 
 from pair.engine.turn import Turn
-from pair.features.changes.diffs import SessionDiffs
+from pair.features.changes.diffs import LastDiffs
 from pair.features.debrief.model.material import Material
 from pair.features.editor.actions import files_of
 from pair.models.message import answers_of
@@ -17,20 +16,10 @@ _ERRORS = 5
 _ANSWERS = 100
 
 
-@dataclass
-class _LastDiffs:
-    """In memory only, for a later `/debrief`: by project, the session that last ended and its diffs."""
-
-    by_project: dict[int, tuple[int, dict[str, str]]] = field(default_factory=dict)
-
-
 def material_of(turn: Turn, session: Session) -> Material:
     """Diffs are never stored, so there are none after a restart. A file may have been made private since."""
     off = settings_of(turn.db, session.project_id).sources_off
-    last = turn.live.feature_state.get(_LastDiffs).by_project
-    if fresh := turn.live.feature_state.get(SessionDiffs).waiting.pop(session.id, None):
-        last[session.project_id] = session.id, fresh
-    read_for, diffs = last.get(session.project_id, (None, {}))
+    read_for, diffs = turn.live.feature_state.get(LastDiffs).get(session.project_id, (None, {}))
     private = files_of(turn, session.project_id).private
     diffs = {file: diff for file, diff in diffs.items() if read_for == session.id and not is_private(file, private)}
     run_ids = dict.fromkeys(check.run_id for check in red_checks(turn.db, session.id) if check.run_id)
