@@ -21,7 +21,7 @@ STARTS = 40
 KEYS = 2000
 # One stall of the machine can double the mean of a single editor's keys.
 EDITORS = 5
-BULK_ROUNDS = 3
+BULK_ROUNDS = 7
 FIRST_LINE = "the_first_screen"
 
 # Wraps every callback that the plugin gives Neovim, so the sum is the plugin's own time and none of the editor's.
@@ -47,6 +47,12 @@ end
 vim.api.nvim_buf_attach = function(buffer, whole, callbacks)
   return attach(buffer, whole, vim.tbl_map(timed, callbacks))
 end
+"""
+CLOCK_WHEN_FREE = """
+local done
+vim.schedule(function() done = true end)
+vim.wait(9000, function() return done end, 0)
+return os.clock()
 """
 
 
@@ -130,35 +136,33 @@ def _bare_key_microseconds(empty: Path, opening: str, keys: str) -> float:
     return _type(editor, opening, keys, KEYS, "os.clock() * 1e9")
 
 
-def _bulk_milliseconds(folder: Path, command: str) -> tuple[float, float]:
-    """The median time of `command` and of its undo, each until Neovim is free for the next key."""
-    editor = pynvim.attach("child", argv=_command(folder, "--embed", "--headless", "ws.py"))
-    if folder == paths.nvim_folder():
-        _connect(editor)
-    times = []
-    for keys in [f":silent {command}\r", ":silent undo\r"] * BULK_ROUNDS:
-        time.sleep(0.7)
-        began = time.perf_counter()
-        editor.input(keys)
-        editor.exec_lua(
-            "local done; vim.schedule(function() done = true end); vim.wait(9000, function() return done end, 0)"
-        )
-        times.append(1000 * (time.perf_counter() - began))
-    with contextlib.suppress(EOFError):
-        editor.quit()
-    editor.close()
-    return statistics.median(times[::2]), statistics.median(times[1::2])
+def _bulk_milliseconds(editor: pynvim.Nvim, keys: str) -> float:
+    """Neovim's processor time for `keys`, until it is free for the next."""
+    began = editor.exec_lua("return os.clock()")
+    editor.input(keys)
+    seconds: float = editor.exec_lua(CLOCK_WHEN_FREE) - began
+    # The plugin sends the edit in this pause, which must not slow the other editor.
+    time.sleep(0.7)
+    return 1000 * seconds
 
 
 def measure_bulk_edits(project: Path, empty: Path) -> None:
     print("A bulk edit of 15,000 lines and its undo, with the plugin ÷ without (target 1.2)")
-    (project / "ws.py").write_text("".join(f"value_{line} = compute(value, {line})\n" for line in range(15_000)))
+    # Short lines, so that no edit makes the buffer too large to watch.
+    (project / "ws.py").write_text("".join(f"v_{line} = compute(value, {line})\n" for line in range(15_000)))
     for command in ("%s/compute/derive/", "g/5/d", "%normal! A;", "%sort!", "%>"):
-        ours, bare = _bulk_milliseconds(paths.nvim_folder(), command), _bulk_milliseconds(empty, command)
-        edit, undo = (
-            f"{one / other:.2f} ({one:.1f} ms against {other:.1f})" for one, other in zip(ours, bare, strict=True)
-        )
+        folders = (paths.nvim_folder(), empty)
+        editors = [pynvim.attach("child", argv=_command(one, "--embed", "--headless", "ws.py")) for one in folders]
+        _connect(editors[0])
+        steps = [f":silent {command}\r", ":silent undo\r"] * BULK_ROUNDS
+        times = [[_bulk_milliseconds(editor, keys) for editor in editors] for keys in steps]
+        medians = (map(statistics.median, zip(*rounds, strict=True)) for rounds in (times[::2], times[1::2]))
+        edit, undo = (f"{ours / bare:.2f} ({ours:.1f} ms against {bare:.1f})" for ours, bare in medians)
         print(f"  :{command}  {edit}; its undo {undo}")
+        for editor in editors:
+            with contextlib.suppress(EOFError):
+                editor.quit()
+            editor.close()
 
 
 def _stop_when_started() -> None:

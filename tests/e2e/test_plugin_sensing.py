@@ -72,6 +72,22 @@ def test_bulk_edits_and_their_undo_are_the_users_and_add_up_to_the_buffer(editor
     assert "last" in daemon.all("edit")[-1]["hunks"][0]["lines"][0]
 
 
+def test_a_slow_bulk_edit_is_not_listened_to_and_what_overtakes_it_is_told_once(editor):
+    nvim, daemon = editor
+    nvim.type("ggyG20p")
+    settle(nvim, daemon)
+    nvim.lua("""local get_lines = vim.api.nvim_buf_get_lines
+        READS, vim.api.nvim_buf_get_lines = 0, function(...) READS = READS + 1 return get_lines(...) end""")
+    # The clock moves on between the lines, as it does in a long :global.
+    nvim.type(":silent g/^/s/line/row/|lua vim.uv.sleep(1) vim.uv.update_time()<CR>")
+    assert nvim.lua("return READS") < 30
+    nvim.api.api.buf_set_lines(0, 0, 0, False, ["by a plugin"])
+    nvim.type("Gx")
+    settle(nvim, daemon)
+    assert replay(daemon) == nvim.lines()
+    assert str(daemon.all("edit")).count("by a plugin") == 1
+
+
 KEYS = [
     "dd", "3dd", "u", "<C-r>", "J", "yyp", "yjP", "x", "onew<Esc>", "Oé<CR>世<Esc>", "ggdG", "G", "gg", "5j", "2k",
     ":%s/e/\\r/e<CR>", ":silent g/1/d<CR>", ":sort<CR>", "<C-v>2jI#<Esc>", ">j", "i<BS><BS><Esc>", ":silent! m0<CR>",

@@ -21,8 +21,9 @@ local M = {}
 
 local api = vim.api
 local PAUSE_MS = 500
--- More lines than this at one instant are a bulk edit, such as `:%s` or its undo.
-local BULK_LINES = 100
+-- More than this before Neovim is free again is a bulk edit, such as `:%s` or its undo.
+local BULK_LINES, BULK_CHANGES = 100, 20
+local BULK_GARBAGE_KB = 4096
 
 ---@type table<integer, pair.Tracked>
 local tracked = {}
@@ -100,7 +101,12 @@ function M.flush()
   timer:stop()
   for buffer, entry in pairs(tracked) do
     end_bulk(buffer, entry)
+    local was_bulk = entry.unsent.unrecorded
     send_edit(entry)
+    if was_bulk then
+      -- Its garbage is paid for in this pause, and not by the undo that may follow.
+      collectgarbage("step", BULK_GARBAGE_KB)
+    end
     -- `:wq` with nothing to write is a way to quit. As work, it would replace the day's note with an empty one.
     if entry.rewritten and vim.v.exiting == vim.NIL then
       link.send({ type = "save", file = entry.file })
@@ -128,16 +134,25 @@ end
 ---@param buffer integer
 ---@param entry pair.Tracked
 function listen(buffer, entry)
-  local instant, lines_at_instant = 0, 0
+  -- Since Neovim was last free.
+  local lines, changes = 0, 0
+  -- The pause counts from here. Otherwise a long command would use it up, and be diffed before the next key.
+  local function end_burst()
+    lines, changes = 0, 0
+    end_bulk(buffer, entry)
+    vim.uv.update_time()
+    timer:start(PAUSE_MS, 0, flush_later)
+  end
   entry.listening = api.nvim_buf_attach(buffer, false, {
     on_lines = function(_, _, _, first, last, new_last)
       if tracked[buffer] ~= entry then
         return true
+      elseif changes == 0 then
+        timer:stop()
+        vim.schedule(end_burst)
       end
-      -- The loop's clock stands still while one command runs.
-      lines_at_instant = (vim.uv.now() == instant and lines_at_instant or 0) + math.max(new_last - first, 1)
-      instant = vim.uv.now()
-      local is_bulk = lines_at_instant > BULK_LINES and not entry.in_own_edit
+      lines, changes = lines + new_last - first, changes + 1
+      local is_bulk = (lines > BULK_LINES or changes > BULK_CHANGES) and not entry.in_own_edit
       local rows = not is_bulk and changed_rows(buffer, entry, first, new_last)
       if not (rows or is_bulk) then
         drop(buffer)
@@ -146,21 +161,20 @@ function listen(buffer, entry)
         return
       end
       local by = author.now()
+      -- After a bulk edit the buffer is read as it is, so the edit that is closed here has this change in it.
+      local is_sent = entry.unsent.by ~= by and entry.unsent.unrecorded
       if entry.unsent.by ~= by then
         send_edit(entry, true)
       end
       if by == "user" then
         M.on_user_edit()
       end
-      timer:start(PAUSE_MS, 0, flush_later)
       if is_bulk then
         entry.in_bulk, entry.unsent.by, entry.unsent.unrecorded = true, by, true
-        vim.schedule(function()
-          end_bulk(buffer, entry)
-        end)
         return true
+      elseif not is_sent then
+        entry.unsent:record(by, first, last, rows)
       end
-      entry.unsent:record(by, first, last, rows)
     end,
     on_reload = function()
       if tracked[buffer] == entry and too_large(buffer) then
