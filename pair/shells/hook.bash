@@ -5,7 +5,7 @@ __pair_spool=@DATA@/spool
 [[ ${PAIR_HOME-} == /* ]] && __pair_spool=$PAIR_HOME/spool
 __pair_file=$__pair_spool/commands __pair_lease=$__pair_spool/lease __pair_scratch=$__pair_spool/line.$(($$ % 16))
 # Neovim's own terminal is told by marks, and reads the output itself.
-__pair_marks=
+__pair_marks= __pair_start_mark='\033]133;C;cmdline_url=%s;shell=bash;pair=%s\a'
 [[ -n ${NVIM-} && ${PAIR_TERMINAL-} == "nvim${TMUX-}${TMUX_PANE-}" ]] && __pair_marks=1
 # From 4.4 on, the prompt escape \# tells a typed command from PROMPT_COMMAND, completion and key bindings.
 __pair_counter=
@@ -35,7 +35,7 @@ __pair_settled= __pair_place=$'\037\037\037' __pair_opening= __pair_closing=$'\0
 __pair_erases=
 
 # Every word costs about a microsecond, and a call copies the function's body. So an ordinary command passes only
-# through __pair_hand or __pair_peek, __pair_follow and __pair_arm, which leave all else to others.
+# through a starter, __pair_follow or __pair_watch, and __pair_arm, which leave all else to others.
 # A variable set for one command would have bash build the whole environment anew, hence `local`.
 
 # Starts a line without reading the history back: the newest entry goes to the spool as it is. That is this line if
@@ -74,6 +74,21 @@ __pair_peek() {
         __pair_otherwise "$code"
 }
 
+# The same in Neovim's terminal, for a line that has grown the history and that a mark can carry as it is.
+__pair_mark() {
+    local code=$? HISTTIMEFORMAT=$__pair_label REPLY
+    [[ $BASH_COMMAND != *{__pair_spool:+* && $BASH_SUBSHELL == 0 && ${__pair_counter@P} != $__pair_count &&
+        $HISTCMD == $__pair_next && -f $__pair_scratch ]] && {
+        builtin history 1 && builtin echo -ne '\0' && builtin read -rd '' && >|"$__pair_scratch" &&
+            __pair_command=${REPLY#*$__pair_label} __pair_command=${__pair_command%$'\n'} &&
+            [[ ${#REPLY} -lt 4000 && $__pair_command$PWD != *[%\;[:cntrl:]]* && $__pair_command != ' '* ]] &&
+            builtin printf "$__pair_start_mark" "$__pair_command;cwd_url=$PWD" "${PAIR_SEAL-}" >/dev/tty
+    } 2>&- 1<>"$__pair_scratch" <"$__pair_scratch" &&
+        __pair_on=__pair_watch __pair_entry=$REPLY __pair_next=$((HISTCMD + 1)) __pair_again= \
+            __pair_known=$__pair_command __pair_parts=$BASH_COMMAND$'\n' ||
+        __pair_otherwise "$code"
+}
+
 # The line is over when one of our calls in PROMPT_COMMAND is next. Unlike [[, `case` leaves $? alone.
 __pair_follow() {
     case $BASH_COMMAND in
@@ -93,7 +108,7 @@ __pair_arm() {
     case ${HISTCMD-}$__pair_on${HISTCONTROL-}${HISTFILE-}${#PROMPT_COMMAND}${!PROMPT_COMMAND[*]} in
         "$__pair_next$__pair_settled")
             __pair_on=$__pair_starter __pair_count=${__pair_counter@P}
-            [[ -e /proc/$__pair_daemon/cwd ]] || __pair_wipe
+            [[ $__pair_marks || -e /proc/$__pair_daemon/cwd ]] || __pair_wipe
             ;;
         *) __pair_settle "$?" ;;
     esac
@@ -143,7 +158,7 @@ __pair_mark_start() {
     else
         text="$__pair_command;cwd_url=$__pair_cwd"
     fi
-    builtin printf '\033]133;C;cmdline_url=%s;shell=bash;pair=%s\a' "$text" "${PAIR_SEAL-}" >/dev/tty
+    builtin printf "$__pair_start_mark" "$text" "${PAIR_SEAL-}" >/dev/tty
 }
 
 # Reads the newest history entry, its text, and the number of the next. It goes by a file, because $(...) would fork.
@@ -325,11 +340,14 @@ __pair_settle() {
     __pair_heed
     [[ $__pair_next != 0 && ${HISTCMD-} == "$__pair_next" ]] || __pair_look_back
     __pair_starter=__pair_await __pair_erases=
-    # Handing over takes a daemon, a history, the HISTCMD of 5.1, and a time format that may be set.
-    if [[ $__pair_daemon && $__pair_next != 0 ]] && ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) &&
+    # Handing over takes a listener, a history, the HISTCMD of 5.1, and a time format that may be set.
+    if [[ $__pair_daemon$__pair_marks && ! $__pair_hidden && $__pair_next != 0 ]] &&
+        ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) &&
         [[ -z ${HISTTIMEFORMAT+x} || ${HISTTIMEFORMAT@a} != *r* ]]; then
         __pair_starter=__pair_hand
-        if [[ ${HISTCONTROL-} == *erasedups* ]]; then
+        if [[ $__pair_marks ]]; then
+            __pair_starter=__pair_mark
+        elif [[ ${HISTCONTROL-} == *erasedups* ]]; then
             [[ $HISTCONTROL == *ignore[bs]* || ${HISTIGNORE-} ]] && __pair_starter=__pair_peek || __pair_erases=1
         fi
     fi

@@ -131,6 +131,22 @@ def test_a_bash_started_by_name_under_pair_open(spool, tmp_path):
         assert editor.run("echo one") == ("echo one", 0, "one\n")
 
 
+def test_bash_marks_new_lines_and_repeats_but_none_that_its_history_leaves_out(spool, tmp_path, home):
+    write_rc("bash", "HISTCONTROL=ignoreboth", hooks.rc_line("bash"))
+    with Editor(tmp_path) as editor:
+        editor.open_shell()
+        for line in ("true", "cd . && echo a", "cd . && echo a", "false"):
+            assert editor.run(line)[:2] == (line, int(line == "false"))
+        assert not any(file.read_bytes() for file in (home / "spool").glob("line.*"))
+        for line in (" false || echo hidden-$?", "unset HISTFILE; echo off-$?", "echo unkept-$?", "HISTFILE=~/kept"):
+            editor.line(line)
+        editor.line("echo last")
+        ended = wait_for(
+            lambda: [run["command"] for run in editor.sent("run")] if "last" in str(editor.sent("run")) else 0
+        )
+        assert not [command for command in ended if "hidden" in command or "unkept" in command]
+
+
 def test_marks_from_the_users_own_prompt(tmp_path):
     write_rc("bash", rf"PS1='\[\e]133;D;$?\a\e]133;A\a\]{PROMPT} \[\e]133;B\a\]'", r"PS0='\e]133;C\a'")
     with Editor(tmp_path) as editor:
