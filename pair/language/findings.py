@@ -40,7 +40,8 @@ _ANSWER = _any(r"(?:yes|no)\b|a:|->|→")
 _I_COMMIT = _any(r"\b(?:i'll|i will|i'm going to|i promised? to|remind me to|(?P<wish>i need to|i have to))\s+(.+)")
 _TIMED_REMINDER = _any(r"\bremind me (?!to )(.{1,60}?) to (.+)")
 _THEY_COMMIT = re.compile(
-    r"^@?(?!(?:It|Th[a-z]{1,3}|He|She|We|You|Need|Time)\b)([A-Z][\w'-]+(?: [A-Z][\w'-]+)?) (?:will|to)\s+(.+)"
+    r"^@?(?!(?:It|Th[a-z]{1,3}|He|She|We|You|Need|Time|Remember|How|Wh(?:at|o|en|ere))\b)"
+    r"([A-Z][\w'-]+(?: [A-Z][\w'-]+)?) (?:will|to)\s+(.+)"
 )
 # `grab a coffee in 5 minutes` has no verb of work and no deadline, and so is no promise.
 _WORK = _any(

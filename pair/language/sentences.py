@@ -10,7 +10,9 @@ from pair.privacy.masking import mask
 _SENTENCE_CHARS = 400
 _READ_CHARS = 4000
 _MURMURS = 3
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<![ap]\.m\.)\s+|(?<=[。！？])")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!e\.g\.|i\.e\.|[ap]\.m\.)(?<!\b(?:vs|Dr|Mr|Ms)\.)(?!(?<=etc\.) [a-z])\s+|(?<=[。！？])"
+)
 # A listener's word or two, such as `Mm-hmm.`
 _MURMUR = re.compile(r"\S{1,7}(?: \S{1,5})?[.!]")
 

@@ -44,13 +44,14 @@ CLOCK = (
 
 _PREPOSITION = r"(?:(?:due )?(?:by|on|at|before|until|till)|due|no later than) "
 _DAY = (
-    rf"(?:(?:{WEEKDAY},? )?(?:{DATE})|(?:the )?day after tomorrow|today|tonight|tomorrow|yesterday|{END_OF}|{SPAN}"
+    rf"(?:(?:{WEEKDAY},? )?(?:{DATE})|(?:the )?day after tomorrow|today|tonight|tomorrow|yesterday|{END_OF}"
+    rf"|{WEEKDAY},? {SPAN}|{SPAN}(?:,? (?:on )?{WEEKDAY})?"
     rf"|next week,? (?:on )?{WEEKDAY}|(?:this coming |this |next )?{WEEKDAY}(?: (?:next|this) week)?"
     r"|(?:this|next) (?:week|month))"
 )
 _PART = rf"(?:(?:this |in the )?(?:{'|'.join(PARTS)})|midnight|eod|(?:the )?end of (?:the )?day)"
 _TIME = rf"(?:{_PART},? (?:{_PREPOSITION})?{CLOCK}|{CLOCK}(?: {_PART})?|{_PART})"
-_JOIN = rf"(?:,? (?:{_PREPOSITION})?)"
+_JOIN = rf"(?:,? (?:{_PREPOSITION}|after |@ )?(?:(?:about|around|roughly) )?)"
 _PHRASE = re.compile(
     rf"(?<![\w/.:#'-])(?P<preposition>{_PREPOSITION})?"
     rf"(?P<when>{SESSION}|{COMMIT}|{_TIME}{_JOIN}{_DAY}|{_DAY}(?:(?:{_JOIN}|t){_TIME})?|{_TIME})"
@@ -63,9 +64,10 @@ _PLAIN = re.compile(
 )
 _DOUBTFUL = re.compile(r"[\d.]+|(?:the )?\d+[a-z]{2}|\d+/\d+", re.IGNORECASE)
 _NO_TIME_ALONE = re.compile(rf"{'|'.join(PARTS)}|sun|sat", re.IGNORECASE)
-# The time that follows is not when it is due: `the notes from Monday`, `2 days before Friday`, `between 2 and 3pm`.
+# The time that follows is not when it is due: `the notes from Monday`, `2 days before Friday`, `the 5th of next month`.
 _LEADS_ELSEWHERE = re.compile(
-    r"\b(?:from|since|last|between \S+ and|(?:minute|hour|day|week)s? (?:before|after)) $", re.IGNORECASE
+    rf"\b(?:from|since|last|between \S+ and|(?:minute|hour|day|week)s? (?:before|after)|(?:{_ORDINAL}|end) of) $",
+    re.IGNORECASE,
 )
 _EDGES = " ,;:.!-–—"
 

@@ -14,7 +14,7 @@ _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "mo": 2_592_000}
 # Nobody who writes `3:30` is sure to mean the night, while `9:30` is the morning on both clocks.
 _LAST_SMALL_HOUR = 6
-_NOON = 12
+_NOON, _NIGHT_ENDS = 12, 5
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,10 @@ def _reckon(phrase: str, now: datetime) -> When:
     local = now.astimezone().replace(tzinfo=None)
     if span := re.search(time_phrases.SPAN, phrase):
         rest, (exact, day) = phrase.replace(span[0], ""), _after(span[0], now)
-        if not (clocks := _clocks(rest)):
+        clocks, weekday = _clocks(rest), _weekday(rest)
+        if weekday is not None:
+            day += timedelta(days=weekday - day.weekday())
+        elif not clocks:
             return When((exact,) if exact > now else (), names_day=True, names_hour=True)
         days = [day]
     else:
@@ -78,11 +81,17 @@ def _reckon(phrase: str, now: datetime) -> When:
     if not clocks:
         times = [_hour_of(day, phrase, now) for day in days]
     elif days:
-        times = [_on(day, clock) for day in days for clock in clocks]
+        times = [_on(day + _past_midnight(phrase, day, clock, local), clock) for day in days for clock in clocks]
     else:
         near = [local.date() + timedelta(days=ahead) for ahead in range(3)]
         times = [min(at for day in near if (at := _on(day, clock)) > now) for clock in clocks]
     return When(tuple(sorted({at for at in times if at > now})), names_day=bool(days), names_hour=bool(clocks))
+
+
+def _past_midnight(phrase: str, day: date, clock: time, now: datetime) -> timedelta:
+    """A night's small hours are on the next date, unless this is said in them."""
+    is_said_in_them = day == now.date() and now.hour < _NIGHT_ENDS
+    return timedelta(days="night" in phrase and clock.hour < _NIGHT_ENDS and not is_said_in_them)
 
 
 def _on(day: date, clock: time) -> datetime:
@@ -181,17 +190,21 @@ def _clocks(phrase: str) -> list[time]:
     part = next((hour for word, hour in time_phrases.PARTS.items() if re.search(rf"\b(?:to)?{word}", phrase)), None)
     # The phrase has lost its own preposition, which a bare hour needs.
     written = re.search(time_phrases.CLOCK, f"at {phrase.strip()}")
-    if written is None:
+    if written is None or "midnight" in phrase:
         return [_LAST_MINUTE] if "midnight" in phrase else [time(part)] if part else []
     text = re.sub(r"^(\d\d?)\.(?=\d)", r"\1:", written[0].replace(" o'clock", "")).upper()
     text = re.sub(r"([AP])\.?M\.?", r"\1M", text)
     clock = parser.parse(re.sub(r"^(\d\d?)(?![\d:])", r"\1:00", text)).timetz()
-    if re.search("[AP]M", text) or clock.tzinfo or text.startswith("0") or clock.hour >= _NOON:
+    if re.search("[AP]M", text) or clock.tzinfo or text.startswith("0") or clock.hour > _NOON:
         return [clock]
-    afternoon = clock.replace(hour=clock.hour + _NOON)
+    morning, afternoon = (clock.replace(hour=clock.hour % _NOON + half) for half in (0, _NOON))
+    if part == time_phrases.PARTS["night"]:
+        return [morning if morning.hour < _NIGHT_ENDS else afternoon]
+    if part == _NOON or clock.hour == _NOON:
+        return [morning if morning.hour > _LAST_SMALL_HOUR else afternoon]
     if part:
-        return [afternoon if part >= _NOON else clock]
-    return [clock] if ":" in text and clock.hour > _LAST_SMALL_HOUR else [clock, afternoon]
+        return [afternoon if part > _NOON else morning]
+    return [morning] if ":" in text and morning.hour > _LAST_SMALL_HOUR else [morning, afternoon]
 
 
 def among(choices: list[datetime], answer: When) -> list[datetime]:

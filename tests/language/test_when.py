@@ -35,11 +35,20 @@ def read(text, now=TUESDAY):
         ("by end of day Friday", "10-23 17:00"),
         ("tomorrow", "10-21 09:00"),
         ("tomorrow at 10:30", "10-21 10:30"),
+        ("tomorrow around 3pm", "10-21 15:00"),
+        ("Friday at about 16:30", "10-23 16:30"),
+        ("tomorrow after lunch", "10-21 12:00"),
         ("tomorrow, 9 a.m.", "10-21 09:00"),
         ("the day after tomorrow", "10-22 09:00"),
         ("today", "10-20 17:00"),
         ("tonight", "10-20 20:00"),
         ("tonight at 9", "10-20 21:00"),
+        ("tonight at 12", "10-21 00:00"),
+        ("tonight at 1:30", "10-21 01:30"),
+        ("Friday night at 2am", "10-24 02:00"),
+        ("tomorrow lunch at 11:30", "10-21 11:30"),
+        ("tomorrow lunch at 1", "10-21 13:00"),
+        ("tomorrow at 12", "10-21 12:00"),
         ("this afternoon", "10-20 14:00"),
         ("by noon", "10-20 12:00"),
         ("by midnight", "10-20 23:59"),
@@ -55,6 +64,9 @@ def read(text, now=TUESDAY):
         ("in 1.5 hours", "10-20 11:00"),
         ("in 3 days at 16:00", "10-23 16:00"),
         ("in two weeks", "11-03 09:30"),
+        ("in 2 weeks on Friday", "11-06 09:00"),
+        ("Friday in two weeks at 15:00", "11-06 15:00"),
+        ("tomorrow at 12 midnight", "10-21 23:59"),
         ("in a month", "11-20 09:30"),
         ("2026-11-02", "11-02 09:00"),
         ("by 2026-11-02 14:00", "11-02 14:00"),
@@ -120,6 +132,7 @@ def test_a_phrase_is_read_as_meant(phrase, meant):
         ("merge 1/2 of the branches", "merge 1/2 of the branches", ""),
         ("fix ws.py:42", "fix ws.py:42", ""),
         ("release 1.2.3", "release 1.2.3", ""),
+        ("pay on the 15th of next month", "pay on the 15th of next month", ""),
         ("order lunch", "order lunch", ""),
         ("by Friday send the notes from Monday", "send the notes from Monday", "10-23 09:00"),
         ("reply a week from Friday", "reply a week from Friday", ""),
@@ -150,3 +163,7 @@ def test_any_words_give_a_future_time_a_choice_or_a_reason(words):
     found = when.read(phrase, now)
     assert all(at > now for at in found.times)
     assert bool(phrase) == bool(found.times or found.occasion or found.trouble)
+
+
+def test_tonight_said_after_midnight_is_the_same_night():
+    assert read("stop the job tonight at 2", "2026-10-21T00:30") == ("stop the job", "10-21 02:00")

@@ -40,6 +40,14 @@ def test_one_talk_gives_the_same_notes_in_each_shape(tmp_path, sample, saved_as)
     assert all(" ".join(one.source.text.split()[:3]) in rows[one.source.number - 1] for one in found)
 
 
+def test_an_abbreviation_ends_no_sentence_and_a_question_word_is_nobodys_name(tmp_path):
+    notes = "We chose Redis vs. Postgres.\nHow to test the parser.\nI'll send logs, dumps etc. by Friday.\n"
+    assert found_in(tmp_path, notes) == [
+        ("decision", "We chose Redis vs. Postgres.", ""),
+        ("commitment", "send logs, dumps etc. by Friday", ""),
+    ]
+
+
 def test_notes_as_people_type_them(tmp_path):
     notes = """# Planning
 Decision: the API stays on v2.
