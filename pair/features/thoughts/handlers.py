@@ -1,6 +1,7 @@
 """Keeping the lines that the user thinks aloud, and hearing their next step or `where was I?` in the chat."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from sqlmodel import col, select
 
@@ -19,7 +20,6 @@ from pair.models.message import CardRow
 from pair.models.session import goal_of, live_session
 from pair.models.thought import Thought, last_thoughts, thoughts_of
 from pair.phrasing import clipped, one_line
-from pair.place import Place
 from pair.privacy.cleaning import cleaned
 from pair.search.past_questions import looks_back
 from pair.times import clock
@@ -79,18 +79,9 @@ def facts(db: Db, covered: CoveredWork) -> Iterator[Fact]:
         yield Fact(kind="asked", subject=thought.text[:_SHOWN_CHARS])
 
 
-def _kept(turn: Turn, project: int, count: int) -> list[tuple[str, Place | None]]:
-    """The latest thoughts, a line each, with their places."""
-    rows = []
-    for thought in last_thoughts(turn.db, project, count, Thought.text != FORGOTTEN):
-        line = f"{clock(thought.at, turn.now)} {clipped(one_line(thought.text), _SHOWN_CHARS)}"
-        rows.append((f"{line} ({thought.place})" if thought.place else line, thought.place))
-    return rows
-
-
-def _show(turn: Turn, project: int, rows: list[tuple[str, Place | None]]) -> None:
-    targets: list[CardRow | None] = [{"place": on_wire(turn, project, place)} if place else None for _, place in rows]
-    reply(turn, project, "\n".join(text for text, _ in rows), "card", rows=targets)
+def _line_of(thought: Thought, now: datetime) -> str:
+    line = f"{clock(thought.at, now)} {clipped(one_line(thought.text), _SHOWN_CHARS)}"
+    return f"{line} ({thought.place})" if thought.place else line
 
 
 @routes.command("note", "[TEXT]")
@@ -99,7 +90,8 @@ def note(turn: Turn, project: int, text: str) -> None:
     if text:
         turn.emit(events.Activity(project))
         turn.emit(events.ThoughtAloud(project, text, is_note=True))
-    elif rows := _kept(turn, project, _LISTED):
-        _show(turn, project, rows)
+    elif kept := last_thoughts(turn.db, project, _LISTED, Thought.text != FORGOTTEN):
+        rows: list[CardRow | None] = [one.place and {"place": on_wire(turn, project, one.place)} for one in kept]
+        reply(turn, project, "\n".join(_line_of(one, turn.now) for one in kept), "card", rows=rows)
     else:
         raise PairError(f"Nothing is kept yet. {command_prefix(turn)}note TEXT keeps a line.")
