@@ -35,7 +35,7 @@ def keeps_nothing(race: Race, turn: Turn) -> bool:
 
 def a_winner_waits(race: Race, turn: Turn) -> bool:
     one = last_round(turn.db, race)
-    return race.state == "blocked" and one is not None and one.outcome == "unmerged"
+    return race.state == "blocked" and one is not None and one.state == "unmerged"
 
 
 def unanswered(race: Race, turn: Turn) -> datetime | None:

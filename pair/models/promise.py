@@ -11,7 +11,6 @@ from pair.models.machine import NumberedRow, Stateful
 
 WAITING = ("pending", "deferred", "corrected")
 OPEN = ("proposed", *WAITING, "due")
-STATED = "you, with /promise"
 
 
 class TimeRequest(Stateful, table=True):
@@ -35,6 +34,7 @@ class Promise(NumberedRow, table=True):
     text: str
     # Who made it, when that may be someone else.
     owner: str = ""
+    # Where Pair found it. Empty for one that the user made with `/promise`.
     source: str
     quote: str
     created_at: datetime

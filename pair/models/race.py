@@ -7,7 +7,7 @@ from sqlalchemy import Column
 from sqlmodel import JSON, Field, col, select
 
 from pair.models.database import Db
-from pair.models.machine import Row, Stateful
+from pair.models.machine import Stateful
 from pair.models.race_rubric import Attempt, Checked
 from pair.models.race_terms import Terms
 from pair.models.typed_json import TypedJson
@@ -68,7 +68,7 @@ class Teardown(Stateful, table=True):
     next_trigger: str
 
 
-class RaceRound(Row, table=True):
+class RaceRound(Stateful, table=True):
     race_id: int = Field(foreign_key="race.id", ondelete="CASCADE", index=True)
     number: int
     # The user's branch and commit when it began.
@@ -86,12 +86,15 @@ class RaceRound(Row, table=True):
     merged: bool = False
     by_user: bool = False
     proof: Checked | None = Field(default=None, sa_column=Column(TypedJson(Checked)))
-    # What came of it: `kept`, `disproved`, `unmerged`, `passed over`, `nothing` or `unfinished`. Empty until judged.
-    outcome: str = ""
     kept_at: datetime | None = None
     # Where a winner that is not merged can be found.
     branch: str | None = None
     digest: str = ""
+
+    @property
+    def outcome(self) -> str:
+        """Its state in words, once it has been judged or cut short."""
+        return "" if self.state == "running" else self.state.replace("_", " ")
 
     @property
     def winning(self) -> Attempt | None:
@@ -123,6 +126,10 @@ def is_stopping(db: Db, race: Race) -> bool:
 
 def rounds_of(db: Db, race: Race) -> list[RaceRound]:
     return list(db.exec(select(RaceRound).where(RaceRound.race_id == race.id).order_by(col(RaceRound.number))))
+
+
+def running_rounds(db: Db, project: int) -> list[RaceRound]:
+    return list(db.exec(select(RaceRound).where(RaceRound.project_id == project, RaceRound.state == "running")))
 
 
 def last_round(db: Db, race: Race) -> RaceRound | None:

@@ -18,7 +18,7 @@ from pair.models import database, migrations
 from pair.models.entry import project_slots
 from pair.models.move import Move
 from pair.models.promise import Promise
-from pair.models.race import Teardown
+from pair.models.race import RaceRound, Teardown
 from pair.models.remark import Fix, Moment
 from pair.workspace.change import Change
 
@@ -92,9 +92,11 @@ def test_what_hid_in_fields_moves_to_rows_and_columns_of_its_own(file):
         insert(connection, "move", kind="task", cause='{"task": 3, "state": "blocked"}')
         insert(connection, "promise", request=request)
         insert(connection, "promise", request=request, asked_at="2026-10-20 09:31:00.000000")
-        insert(connection, "promise", request="null")
+        insert(connection, "promise", request="null", source="you, with /promise")
         insert(connection, "race", leaving="")
         insert(connection, "race", leaving="stop")
+        for outcome in ("", "passed over", "kept"):
+            insert(connection, "raceround", outcome=outcome)
         migrations.migrate(connection, file)
 
     with database.reading(file) as db:
@@ -106,8 +108,10 @@ def test_what_hid_in_fields_moves_to_rows_and_columns_of_its_own(file):
         assert (reading.state, reading.answer, reading.phrase) == ("reading", "defer", "at 3")
         assert reading.at == datetime(2026, 10, 20, 9, 30, 0, 250000, UTC)
         assert (asked.state, asked.at, settled) == ("asked", datetime(2026, 10, 20, 9, 31, tzinfo=UTC), None)
+        assert db.get(Promise, 3).source == ""
         teardowns = [(one.race_id, one.state, one.next_trigger) for one in db.exec(select(Teardown))]
         assert teardowns == [(2, "running", "stop")]
+        assert db.exec(select(RaceRound.state).order_by(RaceRound.id)).all() == ["running", "passed_over", "kept"]
 
 
 def test_what_only_pairs_own_words_said_moves_to_columns(file):

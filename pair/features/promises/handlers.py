@@ -27,7 +27,6 @@ from pair.machines.time_request import TIME_REQUEST
 from pair.models.database import Db
 from pair.models.promise import (
     OPEN,
-    STATED,
     WAITING,
     Promise,
     TimeRequest,
@@ -186,7 +185,7 @@ def follow_commit(turn: Turn, event: events.Committed) -> None:
 
 def make_promise(turn: Turn, project: int, text: str, phrase: str, quote: str) -> None:
     """Store the user's own promise, and accept it once `phrase` has come to a clear time."""
-    _request(turn, _create(turn, project, text, STATED, quote), "accept", _by(phrase))
+    _request(turn, _create(turn, project, text, "", quote), "accept", _by(phrase))
 
 
 @routes.on(PromiseFound)

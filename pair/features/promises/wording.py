@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from pair.engine.contract.views import MORE, Item
 from pair.language.times import spelled
 from pair.models.database import Db
-from pair.models.promise import STATED, WAITING, Promise, promises_of
+from pair.models.promise import WAITING, Promise, promises_of
 
 LETTERS = "abcd"
 _SOON = timedelta(hours=24)
@@ -52,5 +52,5 @@ def standing(promise: Promise, now: datetime) -> str:
 
 
 def provenance(promise: Promise, now: datetime) -> str:
-    quote = "" if promise.source == STATED else f": “{promise.quote}”"
-    return f"From {promise.source}, {spelled(promise.created_at, now)}{quote}"
+    when = spelled(promise.created_at, now)
+    return f"From {promise.source}, {when}: “{promise.quote}”" if promise.source else f"From you, with /promise, {when}"

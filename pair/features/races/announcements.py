@@ -61,7 +61,7 @@ def _remember(turn: Turn, race: Race, result: str) -> None:
     wins = [
         f"{one.winner} won round {one.number}, merged as {one.winning.commit[:7]}."
         for one in rounds
-        if one.outcome == "kept" and one.winning
+        if one.state == "kept" and one.winning
     ]
     text = (
         f'A race for "{terms.goal}": {racers}, checked by `{terms.check}`, in {counted(len(rounds), "round")}. '

@@ -1,7 +1,6 @@
 """A race's arguments, the same on the command line and in the chat."""
 
 import shlex
-from typing import Any
 
 import click
 
@@ -40,18 +39,18 @@ RESUME_PARAMETERS: list[click.Parameter] = [
 
 def terms_in(line: str) -> Terms:
     """The terms that follow `/race start`."""
-    return validated(Terms(**_parse(START_PARAMETERS, line)))
+    return validated(Terms(**_parse(START_PARAMETERS, line).params))
 
 
 def rounds_in(line: str) -> int:
     """The `--rounds` that follows `/race resume`, or 0."""
-    return int(_parse(RESUME_PARAMETERS, line)["rounds"] or 0)
+    return int(_parse(RESUME_PARAMETERS, line).params["rounds"] or 0)
 
 
-def _parse(parameters: list[click.Parameter], line: str) -> dict[str, Any]:
+def _parse(parameters: list[click.Parameter], line: str) -> click.Context:
     try:
         words = shlex.split(line)
-        return click.Command("race", params=parameters, add_help_option=False).make_context("race", words).params
+        return click.Command("race", params=parameters, add_help_option=False).make_context("race", words)
     except ValueError as error:
         raise PairError(f"Cannot read the arguments: {str(error).lower()}.") from error
     except click.ClickException as error:

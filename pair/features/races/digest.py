@@ -1,7 +1,8 @@
 """What the user reads of a race: the question before it, and each round's digest."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
+from pair.models.race import Race
 from pair.models.race_rubric import Attempt, Checked, meets
 from pair.models.race_terms import Terms, number
 from pair.phrasing import counted, first_few
@@ -9,14 +10,13 @@ from pair.phrasing import counted, first_few
 _PROOF_LINES = 30
 
 
-def question(
-    terms: Terms, racers: Mapping[str, str], protected: str, baseline: Checked, warnings: Sequence[str]
-) -> str:
-    """All that the user's yes agrees to. `racers` are the labels by name."""
+def question(race: Race, protected: str, warnings: Sequence[str]) -> str:
+    """All that the user's yes agrees to."""
+    terms = race.terms
     lines = [
         f"Race: {terms.goal}",
-        *(f"Racer {name}: {label}" for name, label in racers.items()),
-        f"Check: `{terms.check}`, which now {outcome(baseline)}",
+        *(f"Racer {name}: {label}" for name, (label, _) in race.racers.items()),
+        f"Check: `{terms.check}`, which now {outcome(race.best)}",
         f"Metric: `{terms.metric}`, to end {terms.threshold}" if terms.metric else "",
         f"Guard: `{terms.guard}`" if terms.guard else "",
         f"Setup: `{terms.setup}`" if terms.setup else "",

@@ -14,6 +14,7 @@ from pair.features.races.jobs import TearDown
 from pair.features.races.next_job import agreed, go_on, remember_environment
 from pair.features.tasks.events import TaskAsked
 from pair.machines.race import IN_ROUND, RACE, a_winner_waits, at_the_cap, goal_is_met
+from pair.machines.race_round import RACE_ROUND
 from pair.machines.teardown import TEARDOWN
 from pair.models import race_rubric
 from pair.models.race import (
@@ -105,8 +106,7 @@ def ask(turn: Turn, event: events.Baselined) -> None:
         _take(race, event.measure)
         race.baseline, race.asked_at, settings.setup = race.latest, turn.now, terms.setup or ""
         turn.db.add(settings)
-        labels = {name: label for name, (label, _) in race.racers.items()}
-        tell(turn, race, digest.question(terms, labels, event.protected, race.best, event.warnings), "card")
+        tell(turn, race, digest.question(race, event.protected, event.warnings), "card")
         RACE.schedule(turn, race)
         if terms.yes:
             ask_for_task(turn, race)
@@ -156,16 +156,15 @@ def start_round(turn: Turn, event: events.Briefed) -> None:
             _take(race, event.measure)
         addressed = [at for at, (_, told) in enumerate(race.notes) if told is None][: event.notes]
         race.notes = [(text, number if at in addressed else told) for at, (text, told) in enumerate(race.notes)]
-        turn.db.add(
-            RaceRound(
-                project_id=race.project_id,
-                race_id=race.id,
-                number=number,
-                ref=event.ref,
-                base=event.base,
-                brief=event.brief,
-            )
+        one = RaceRound(
+            project_id=race.project_id,
+            race_id=race.id,
+            number=number,
+            ref=event.ref,
+            base=event.base,
+            brief=event.brief,
         )
+        RACE_ROUND.create(turn, one)
         tell(turn, race, f"Round {number} of {race.cap}: {' and '.join(race.racers)} are racing.")
         RACE.fire(turn, race, "race")
 
@@ -190,10 +189,12 @@ def decide(turn: Turn, event: events.Judged) -> None:
         one, verdict = _round(turn, race), race_rubric.judge(race.terms, event.attempts, race.best)
         one.attempts, one.why = list(event.attempts), verdict.why
         if verdict.winner:
-            one.winner, one.outcome = verdict.winner.racer, "unmerged"
+            one.winner = verdict.winner.racer
+            RACE_ROUND.fire(turn, one, "win")
             RACE.fire(turn, race, "merge")
         else:
-            one.outcome, race.barren = "nothing", race.barren + 1
+            race.barren += 1
+            RACE_ROUND.fire(turn, one, "lose")
             _leave(turn, race, "close")
 
 
@@ -206,7 +207,7 @@ def note_merge(turn: Turn, event: events.MergeTried) -> None:
             RACE.fire(turn, race, "prove")
         elif obstacle.moved and one.branch:
             # The user knew of the branch, and has resumed without merging it.
-            one.outcome = "passed over"
+            RACE_ROUND.fire(turn, one, "pass_over")
             _leave(turn, race, "close")
         else:
             way_out = "Merge it yourself, or resume to race on from there."
@@ -222,9 +223,11 @@ def note_proof(turn: Turn, event: events.Proved) -> None:
         one.proof = event.check
         tell(turn, race, digest.proof(terms, event.check), "card")
         if race_rubric.shortfall(terms, event.check, race.best):
-            one.outcome, race.barren = "disproved", race.barren + 1
+            race.barren += 1
+            RACE_ROUND.fire(turn, one, "disprove")
         else:
-            one.outcome, one.kept_at, race.barren = "kept", turn.now, 0
+            RACE_ROUND.fire(turn, one, "keep")
+            one.kept_at, race.barren = turn.now, 0
             race.commit, race.latest = one.winning.commit, one.proof
             # Tests that were red in the session are known to pass now.
             turn.emit(event.ran)
@@ -273,8 +276,9 @@ def leave(turn: Turn, event: events.TornDown) -> None:
         trigger = "block" if trigger == "close" and not goal_is_met(race, turn) else trigger
     if race.state in IN_ROUND:
         one = _round(turn, race)
-        one.branch, one.outcome = event.branch, one.outcome or "unfinished"
-        one.merged = one.merged and (one.outcome == "kept" or bool(event.trouble))
-        if one.outcome in ("kept", "disproved", "nothing") or (one.winner and not one.digest):
+        RACE_ROUND.fire(turn, one, "cut")
+        one.branch = event.branch
+        one.merged = one.merged and (one.state == "kept" or bool(event.trouble))
+        if one.state in ("kept", "disproved", "nothing") or (one.winner and not one.digest):
             close_round(turn, race, one)
     RACE.fire(turn, race, trigger)

@@ -4,7 +4,7 @@ import asyncio
 import os
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from pair.config import ModelConfig
 from pair.engine.effects import Job, World
@@ -235,23 +235,12 @@ class Judge(Step):
         return attempt
 
 
-@dataclass(frozen=True)
-class Win:
-    ref: str
-    base: str
-    commit: str
-
-    def at(self, site: Site) -> Merge:
-        return site.merge(self.ref, self.base, self.commit)
-
-
 class MergeWinner(Step):
-    win: Win
+    win: Merge
 
     async def run(self, world: World) -> events.MergeTried:
-        merge = self.win.at(self.site)
-        obstacle = await merge.make()
-        return events.MergeTried(self.site, obstacle, by_pair=obstacle is None and merge.was_tried)
+        obstacle = await self.win.make()
+        return events.MergeTried(self.site, obstacle, by_pair=obstacle is None and self.win.was_tried)
 
 
 class Prove(Step):
@@ -275,8 +264,8 @@ class Prove(Step):
 class TearDown(Step):
     lane = "race"
 
-    win: Win | None = None
-    # Whether Pair is known to have merged it, and what has come of it.
+    win: Merge | None = None
+    # Whether Pair is known to have merged it, and the state of its round.
     merged: bool = False
     outcome: str = ""
     branch: str | None = None
@@ -285,7 +274,7 @@ class TearDown(Step):
         done = events.TornDown(self.site, self.branch)
         try:
             if self.win:
-                done = await self._settle(self.win.at(self.site))
+                done = await self._settle(self.win)
         finally:
             # Cancelled, it leaves the records for the next daemon, which would else not know of the merge.
             if not (task := asyncio.current_task()) or not task.cancelling():

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from pair.features.races.site import Site
 from pair.git.runner import WORK_SECONDS, GitError, git, listed_files, work_environment
 from pair.git.worktrees import signs_commits
 from pair.processes import detached
@@ -32,9 +33,7 @@ class Obstacle(NamedTuple):
 
 @dataclass(frozen=True)
 class Merge:
-    top: Path
-    # Where its processes leave their records.
-    folder: Path
+    site: Site
     ref: str
     base: str
     commit: str
@@ -45,25 +44,25 @@ class Merge:
 
     @property
     def was_tried(self) -> bool:
-        return detached.has_started(self.folder / "merge")
+        return detached.has_started(self.site.records / "merge")
 
     async def settle(self) -> None:
         """Wait for any git that is still at work on the user's tree."""
         for name in ("merge", "take-back"):
-            await detached.wait(self.folder / name)
+            await detached.wait(self.site.records / name)
 
     async def make(self) -> Obstacle | None:
         """None when the commit is on the user's branch now."""
         await self.settle()
-        if await current_ref(self.top) != self.ref:
+        if await current_ref(self.site.top) != self.ref:
             return Obstacle("you are on another branch now", moved=True)
         if await self._stands():
             return None
-        if await git(self.top, "rev-parse", "HEAD") != self.base:
+        if await git(self.site.top, "rev-parse", "HEAD") != self.base:
             return Obstacle("your branch has moved since the round began", moved=True)
-        if await is_changed(self.top):
+        if await is_changed(self.site.top):
             return Obstacle("you have uncommitted changes")
-        if await signs_commits(self.top) and not await self._is_signed():
+        if await signs_commits(self.site.top) and not await self._is_signed():
             how = f"`git cherry-pick {self.commit[:7]}` commits it with your signature"
             return Obstacle(f"git could not sign it in the background ({how})", moved=True)
         options = "--ff-only", "--quiet", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures"
@@ -75,7 +74,7 @@ class Merge:
         await self.settle()
         if not await self._stands():
             return None
-        if (await current_ref(self.top), await git(self.top, "rev-parse", "HEAD")) != (self.ref, self.commit):
+        if (await current_ref(self.site.top), await git(self.site.top, "rev-parse", "HEAD")) != (self.ref, self.commit):
             return Obstacle("you have committed or switched branches since", moved=True)
         # Unlike `reset --keep`, a two-tree merge leaves what is staged alone.
         said = await self._change(
@@ -89,33 +88,33 @@ class Merge:
 
     async def keep_on_branch(self) -> None:
         if not await self._branch_tip():
-            await git(self.top, "branch", "--no-track", self.branch, self.commit)
+            await git(self.site.top, "branch", "--no-track", self.branch, self.commit)
 
     async def drop_branch(self) -> bool:
         """False when the user has made it their own, by a commit or a checkout."""
         if await self._branch_tip() == self.commit:
             try:
-                await git(self.top, "branch", "-D", self.branch)
+                await git(self.site.top, "branch", "-D", self.branch)
             except GitError:
                 return False
         return not await self._branch_tip()
 
     async def _branch_tip(self) -> str:
-        return await git(self.top, "for-each-ref", "--format=%(objectname)", f"refs/heads/{self.branch}")
+        return await git(self.site.top, "for-each-ref", "--format=%(objectname)", f"refs/heads/{self.branch}")
 
     async def _is_signed(self) -> bool:
-        headers = (await git(self.top, "cat-file", "commit", self.commit)).partition("\n\n")[0]
+        headers = (await git(self.site.top, "cat-file", "commit", self.commit)).partition("\n\n")[0]
         return "\ngpgsig" in headers
 
     async def _stands(self) -> bool:
-        return not await git(self.top, "rev-list", "-n1", self.commit, f"^{self.ref}", "--")
+        return not await git(self.site.top, "rev-list", "-n1", self.commit, f"^{self.ref}", "--")
 
     async def _change(self, name: str, *lines: list[str]) -> str:
         script = f"git update-index -q --refresh; {' && '.join(map(shlex.join, lines))}"
         # The reflog tells this from a commit of the user's.
-        env = {**base_environment(), **await work_environment(self.top), "GIT_REFLOG_ACTION": "pair race"}
-        await detached.forget(self.folder / name)
+        env = {**base_environment(), **await work_environment(self.site.top), "GIT_REFLOG_ACTION": "pair race"}
+        await detached.forget(self.site.records / name)
         ended = await detached.run(
-            self.folder / name, detached.Order(["/bin/sh", "-c", script], self.top, env, WORK_SECONDS)
+            self.site.records / name, detached.Order(["/bin/sh", "-c", script], self.site.top, env, WORK_SECONDS)
         )
         return " ".join(ended.output.split())[:200]

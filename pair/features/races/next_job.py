@@ -12,6 +12,7 @@ from pair.features.checking.handlers import partner_is_trusted
 from pair.features.races import environment, jobs
 from pair.features.races.brief import Briefing, shortfalls
 from pair.features.races.events import Faltered
+from pair.features.races.merging import Merge
 from pair.features.races.racers import Racer, line_up, racer_named
 from pair.features.races.site import Site
 from pair.features.tasks.events import TaskMoved
@@ -96,7 +97,7 @@ def _step(turn: Turn, race: Race, site: Site) -> Job | None:
             return jobs.Run(site, one.number, one.base, one.brief, _unchanged(turn, race), race.litter)
         case "judging", RaceRound() as one:
             return jobs.Judge(site, one.number, one.base, one.attempts, race.best, partner)
-        case "merging", RaceRound() as one if win := _win(one):
+        case "merging", RaceRound() as one if win := _win(site, one):
             return jobs.MergeWinner(site, win)
         case "proving", _:
             return jobs.Prove(site)
@@ -112,7 +113,7 @@ def _brief(turn: Turn, race: Race, site: Site, latest: RaceRound | None) -> jobs
             f"The daemon restarted, and Pair stores no keys. Resume from a shell with {', '.join(lacking)}."
         )
     short = []
-    if latest and latest.outcome in ("nothing", "disproved"):
+    if latest and latest.state in ("nothing", "disproved"):
         short = shortfalls(site.terms, latest.attempts, race.best, latest.proof)
     briefing = Briefing(site.terms, site.constraints, [text for text, told in race.notes if told is None], short)
     number = latest.number + 1 if latest else 1
@@ -130,12 +131,12 @@ def _unchanged(turn: Turn, race: Race) -> dict[str, Racer]:
     return racers
 
 
-def _win(one: RaceRound) -> jobs.Win | None:
-    return jobs.Win(one.ref, one.base, one.winning.commit) if one.winning else None
+def _win(site: Site, one: RaceRound) -> Merge | None:
+    return Merge(site, one.ref, one.base, one.winning.commit) if one.winning else None
 
 
 def _teardown(turn: Turn, race: Race, site: Site) -> jobs.TearDown:
     one = last_round(turn.db, race)
     if one and race.state in ("merging", "proving"):
-        return jobs.TearDown(site, _win(one), one.merged, one.outcome, one.branch)
+        return jobs.TearDown(site, _win(site, one), one.merged, one.state, one.branch)
     return jobs.TearDown(site)

@@ -13,7 +13,6 @@ from pathlib import Path
 from pair import limits, paths
 from pair.errors import PairError
 from pair.features.races.environment import secrets_in
-from pair.features.races.merging import Merge
 from pair.features.races.protected import Protection, protection
 from pair.git import worktrees
 from pair.git.runner import GitError, git, listed_files
@@ -57,7 +56,7 @@ class Site:
     def private(self) -> tuple[str, ...]:
         return patterns_in(self.root, self.private_in_config)
 
-    @property
+    @cached_property
     def top(self) -> Path:
         return worktrees.repository_at(self.root).top
 
@@ -74,9 +73,6 @@ class Site:
 
     def record(self, tree: Worktree, what: str) -> Path:
         return self.records / f"{what}-{tree.top.name.rpartition('-')[2]}"
-
-    def merge(self, ref: str, base: str, commit: str) -> Merge:
-        return Merge(self.top, self.records, ref, base, commit)
 
     def order(
         self, argv: Sequence[str], cwd: Path, seconds: float, find: str = "", brief: Path | None = None, **more: str

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
+from pydantic import BaseModel
 
 from pair.features.races.protected import Protection
 from pair.features.races.site import Site
@@ -25,6 +26,12 @@ _LITTER = GitIgnoreSpec.from_lines(
 )
 
 
+class _LeftBySetup(BaseModel):
+    made: list[str] = []
+    # The digest of each tracked file that it changed.
+    changed: dict[str, str] = {}
+
+
 async def untracked(tree: Worktree) -> list[str]:
     """A folder that holds nothing tracked is named once, with a closing slash."""
     return await listed_files(
@@ -36,22 +43,22 @@ async def note_setup(site: Site, tree: Worktree, base: str) -> None:
     """Remember what the setup made and changed, such as a lock file."""
     if site.terms.setup:
         changed = await listed_files(tree.top, "diff-index", "--name-only", base, "--")
-        left = {"made": await untracked(tree), "changed": {file: _digest(tree.top / file) for file in changed}}
-        site.record(tree, "left").write_text(json.dumps(left))
+        left = _LeftBySetup(made=await untracked(tree), changed={file: _digest(tree.top / file) for file in changed})
+        site.record(tree, "left").write_text(json.dumps(left.model_dump()))
 
 
 async def commit(site: Site, tree: Worktree, base: str, litter: Iterable[str], message: str) -> str:
     """One commit on top of `base`, whatever the racer itself committed. `base` if it changed nothing."""
     record = site.record(tree, "left")
-    left = json.loads(record.read_text()) if record.exists() else {"made": [], "changed": {}}
-    made = {*left["made"], *litter}
+    left = _LeftBySetup(**json.loads(record.read_text())) if record.exists() else _LeftBySetup()
+    made = {*left.made, *litter}
     folders = tuple(path for path in made if path.endswith("/"))
     tracked, new = await worktrees.changes(tree.top, base)
     existing = set(await listed_files(tree.top, "ls-tree", "-r", "--name-only", base)) if tracked else set()
 
     def is_work(file: str) -> bool:
         if file in existing:
-            return file not in left["changed"] or left["changed"][file] != _digest(tree.top / file)
+            return file not in left.changed or left.changed[file] != _digest(tree.top / file)
         return not (file in made or file.startswith(folders) or _LITTER.match_file(file))
 
     files = [

@@ -32,7 +32,7 @@ def round_digest(race: Race, one: RaceRound) -> str:
         f"Round {one.number} of {race.cap}: {f'{one.winner} wins' if one.winner else 'no winner'}.",
         *map(digest.attempt_line, one.attempts),
         f"Why: {one.why}." if one.winner else "",
-        fates.get(one.outcome, "Nothing is kept, and your tree is as it was."),
+        fates.get(one.state, "Nothing is kept, and your tree is as it was."),
         f"Still short: {digest.still_short(race.terms, race.best)}.",
     ]
     return "\n".join(filter(None, lines))
