@@ -13,7 +13,7 @@ from pair.config import Config
 from pair.git.project import Location, locate, relative
 from pair.jobs.command_output import read_as_event
 from pair.limits import TRANSCRIPT_TURN_CHARS
-from pair.phrasing import clipped, counted, first_few, one_line
+from pair.phrasing import clipped, counted, first_few, one_line, tally
 from pair.privacy.cleaning import cleaned, cleaned_line
 from pair.privacy.patterns import patterns_in
 from pair.privacy.private import is_private
@@ -120,12 +120,10 @@ class Transcripts:
         reading = read.reading
         if reading.interrupted or reading.idle:
             return ""
-        counts = [
-            f"{count} {word}" for count, word in ((reading.failed, "failed"), (reading.passed, "passed")) if count
-        ]
+        counts = tally(reading.failed, reading.passed)
         found = reading.failures or reading.problems if reading.red else ()
         lines = [f"{one.name}: {one.message}".rstrip(": ") for one in found[:_FAILURES]] or [reading.complaint]
-        heading = f"{clipped(one_line(read.command), _COMMAND_CHARS)} ({', '.join(counts) or f'exit {ran.exit}'})"
+        heading = f"{clipped(one_line(read.command), _COMMAND_CHARS)} ({counts or f'exit {ran.exit}'})"
         return "\n".join([heading, *lines]).strip()
 
     def _entry(self, item: Said | Ran, session: str, text: str) -> Draft:
