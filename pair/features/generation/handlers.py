@@ -135,10 +135,8 @@ def _start(turn: Turn, task: Task) -> None:
     off = settings_of(turn.db, project).sources_off
     texts = {name: text for name, text in (("goal", goal), ("constraints", rules)) if text and name not in off}
     briefing = tuple(Part(SOURCES[name], text, 1) for name, text in texts.items())
-    job = Generate(
-        project, task.id, turn.config.model, request, files_of(turn, project), briefing, user_tests(turn, project)
-    )
-    turn.start(job_key(task.id), project, job)
+    files, tests = files_of(turn, project), user_tests(turn, project)
+    Generate(project, task.id, turn.config.model, request, files, briefing, tests).start(turn)
     if task.starts == 1:
         announce(turn, project, f"Task {task.number} is writing. /cancel {task.number} stops it.", topic="task")
 

@@ -5,7 +5,6 @@ from functools import partial
 from pair.engine.routes import Routes
 from pair.engine.speech import from_editor, on_wire, reply, root_of
 from pair.engine.turn import Turn
-from pair.events import InProject
 from pair.features.editor.actions import jump
 from pair.features.suggestions.marks_on_disk import MarksReread, reread_marks
 from pair.features.suggestions.ownership import marked_files, marks_of_closed_files
@@ -24,19 +23,16 @@ _PLACES_IN_CHAT = 30
 routes = Routes()
 
 
-class _ReviewRead(InProject):
-    marks: MarksReread
+class _ReviewRead(MarksReread):
+    """The handlers of ownership hear it first, so the marks have followed the disk by the time they are shown."""
+
     # The masked text of each marked file that may be read.
-    texts: dict[str, list[str]]
-
-
-class _ReviewReady(InProject):
     texts: dict[str, list[str]]
 
 
 def _read(project: int, files: Files, closed: dict[str, list[Mark]], marked: list[str]) -> _ReviewRead:
     texts = {file: files.lines(file) or [] for file in marked if not is_private(file, files.private)}
-    return _ReviewRead(project, reread_marks(project, files, closed), texts)
+    return _ReviewRead(project, reread_marks(project, files, closed).found, texts)
 
 
 @routes.command("review")
@@ -48,13 +44,7 @@ def review(turn: Turn, project: int, argument: str) -> None:
 
 
 @routes.on(_ReviewRead)
-def follow_disk_first(turn: Turn, event: _ReviewRead) -> None:
-    turn.emit(event.marks)
-    turn.emit(_ReviewReady(event.project, event.texts))
-
-
-@routes.on(_ReviewReady)
-def show(turn: Turn, event: _ReviewReady) -> None:
+def show(turn: Turn, event: _ReviewRead) -> None:
     project, places = event.project, _places(turn, event)
     editor = turn.client if from_editor(turn) else turn.live.editor(project)
     if not places:
@@ -72,7 +62,7 @@ def show(turn: Turn, event: _ReviewReady) -> None:
         reply(turn, project, "\n".join(lines), "card", rows=[*rows, None])
 
 
-def _places(turn: Turn, event: _ReviewReady) -> list[tuple[Place, str]]:
+def _places(turn: Turn, event: _ReviewRead) -> list[tuple[Place, str]]:
     """Each run of one author's lines, at the first that is not blank."""
     marks: dict[tuple[str, str], list[Mark]] = {}
     for row in ownerships_in(turn.db, event.project):
