@@ -72,6 +72,8 @@ def test_its_migrations_are_unchanged(release):
 
 # Their values are now rows of other tables. tests/models/test_migrations.py follows them there. What is red is a check.
 MOVED_COLUMNS = {("promise", "request"), ("promise", "asked_at"), ("race", "leaving"), ("trail", "red")}
+# It is now the round's state, which that file follows too.
+MOVED_COLUMNS |= {("raceround", "outcome")}
 
 
 def test_every_row_survives(release, tmp_path):

@@ -34,9 +34,10 @@ class Promise(NumberedRow, table=True):
     text: str
     # Who made it, when that may be someone else.
     owner: str = ""
-    # Where Pair found it. Empty for one that the user made with `/promise`.
     source: str
     quote: str
+    # Whether the user made it with `/promise`. Otherwise Pair found it.
+    is_stated: bool = False
     created_at: datetime
     changed_at: datetime
     # The words that said when, and what they came to: a time, the next `session` or `commit`, or times to choose from.

@@ -108,7 +108,7 @@ def test_what_hid_in_fields_moves_to_rows_and_columns_of_its_own(file):
         assert (reading.state, reading.answer, reading.phrase) == ("reading", "defer", "at 3")
         assert reading.at == datetime(2026, 10, 20, 9, 30, 0, 250000, UTC)
         assert (asked.state, asked.at, settled) == ("asked", datetime(2026, 10, 20, 9, 31, tzinfo=UTC), None)
-        assert db.get(Promise, 3).source == ""
+        assert [db.get(Promise, number).is_stated for number in (2, 3)] == [False, True]
         teardowns = [(one.race_id, one.state, one.next_trigger) for one in db.exec(select(Teardown))]
         assert teardowns == [(2, "running", "stop")]
         assert db.exec(select(RaceRound.state).order_by(RaceRound.id)).all() == ["running", "passed_over", "kept"]

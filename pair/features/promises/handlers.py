@@ -185,7 +185,9 @@ def follow_commit(turn: Turn, event: events.Committed) -> None:
 
 def make_promise(turn: Turn, project: int, text: str, phrase: str, quote: str) -> None:
     """Store the user's own promise, and accept it once `phrase` has come to a clear time."""
-    _request(turn, _create(turn, project, text, "", quote), "accept", _by(phrase))
+    promise = _create(turn, project, text, "you, with /promise", quote)
+    promise.is_stated = True
+    _request(turn, promise, "accept", _by(phrase))
 
 
 @routes.on(PromiseFound)

@@ -52,5 +52,5 @@ def standing(promise: Promise, now: datetime) -> str:
 
 
 def provenance(promise: Promise, now: datetime) -> str:
-    when = spelled(promise.created_at, now)
-    return f"From {promise.source}, {when}: “{promise.quote}”" if promise.source else f"From you, with /promise, {when}"
+    quote = "" if promise.is_stated else f": “{promise.quote}”"
+    return f"From {promise.source}, {spelled(promise.created_at, now)}{quote}"

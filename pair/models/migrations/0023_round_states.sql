@@ -1,6 +1,7 @@
--- What comes of a race's round is a machine's state, and a promise of the user's own has no source in words.
+-- What comes of a race's round is a machine's state, and a column says which promises the user stated.
 
 ALTER TABLE raceround RENAME COLUMN outcome TO state;
 UPDATE raceround SET state = CASE state WHEN '' THEN 'running' ELSE replace(state, ' ', '_') END;
 
-UPDATE promise SET source = '' WHERE source = 'you, with /promise';
+ALTER TABLE promise ADD COLUMN is_stated BOOLEAN NOT NULL DEFAULT 0;
+UPDATE promise SET is_stated = 1 WHERE source = 'you, with /promise';

@@ -111,8 +111,8 @@ class Authority:
             self._starts_left[job.task] -= 1
             life.require(self._starts_left[job.task] >= 0, _NAME, f"task {job.task} started once too often")
         if name == "Investigate":
-            is_agreed = job.command in _CHECKS or job.task in self._typed_out | self._approved
-            life.require(is_agreed, _NAME, f"an investigation runs `{job.command}`")
+            is_agreed = job.invocation.command in _CHECKS or job.task in self._typed_out | self._approved
+            life.require(is_agreed, _NAME, f"an investigation runs `{job.invocation.command}`")
         if name in ("Brief", "Run", "MergeWinner"):
             life.require(job.site.race in self._agreed_races, _NAME, f"{name} in a race that has no yes")
         if name == "MergeWinner":
