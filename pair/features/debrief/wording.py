@@ -227,7 +227,7 @@ def what_happened(sheet: FactSheet) -> Line:
 
 def first_step(sheet: FactSheet) -> tuple[Line, Place | None]:
     if still_open := facts_to_work_on(sheet):
-        return step_for(still_open[0]), place_for(still_open[:1], sheet)
+        return placed(step_for(still_open[0]), still_open[:1], sheet)
     if not sheet.of(*LOOSE_ENDS) and (files := _uncommitted(sheet)):
         return _commit_step(files, sheet)
     if last := sheet.of("last_edit"):
@@ -235,14 +235,14 @@ def first_step(sheet: FactSheet) -> tuple[Line, Place | None]:
         return Line(text=text, cites=(last[0].id,)), last[0].place
     cursor = sheet.of("cursor")
     text = "go on from the cursor" if cursor else "go on where you left off"
-    return Line(text=text, cites=tuple(fact.id for fact in cursor)), place_for(cursor, sheet)
+    return Line(text=text, cites=tuple(fact.id for fact in cursor)), _place_for(cursor, sheet)
 
 
 def _commit_step(files: Sequence[Fact], sheet: FactSheet) -> tuple[Line, Place | None]:
     """It names the files only where its place is in none of them."""
     names = {_file(file) for file in files}
     tops = [Place(_file(one), 1) for one in files if one.kind == "status" and _IN_PLACE.match(one.subject)]
-    nearest = place_for([*sheet.of("last_edit"), *files], sheet)
+    nearest = _place_for([*sheet.of("last_edit"), *files], sheet)
     among = next((one for one in (nearest, *(file.place for file in files), *tops) if one and one.file in names), None)
     verb = "save and commit" if any(file.detail == "unsaved" for file in files) else "commit"
     text = f"{verb} the changes" if among else f"{verb} the changes to {_listed(files, 'files')}"
@@ -254,11 +254,23 @@ def step_for(fact: Fact) -> Line:
     return Line(text=fact.step or _STEPS[fact.kind].format(name(fact)), cites=(fact.id,))
 
 
-def place_for(facts: Sequence[Fact], sheet: FactSheet) -> Place | None:
+def placed(step: Line, facts: Sequence[Fact], sheet: FactSheet) -> tuple[Line, Place | None]:
+    """A step about `facts`, and where it starts. A place that a run did not give must not read as the failure's."""
+    if not facts or facts[0].kind not in (*TESTS, *_COMMANDS) or any(fact.place for fact in facts):
+        return step, _place_for(facts, sheet)
+    edit = _first_place([*sheet.of("last_edit"), *edited_files(sheet)])
+    return step.model_copy(update={"text": f"{step.text}, starting from the last edit"}) if edit else step, edit
+
+
+def _place_for(facts: Sequence[Fact], sheet: FactSheet) -> Place | None:
     """Where a step about `facts` starts: at their own place, else at the last edit, else at any that is known."""
     known = (fact for fact in sheet.facts if fact.kind != "by_product")
-    candidates = *facts, *sheet.of("last_edit"), *edited_files(sheet), *sheet.of("cursor"), *open_facts(sheet), *known
-    return next((fact.place for fact in candidates if fact.place and not is_private(fact.place.file, ())), None)
+    nearby = *sheet.of("last_edit"), *edited_files(sheet), *sheet.of("cursor")
+    return _first_place([*facts, *nearby, *open_facts(sheet), *known])
+
+
+def _first_place(facts: Sequence[Fact]) -> Place | None:
+    return next((fact.place for fact in facts if fact.place and not is_private(fact.place.file, ())), None)
 
 
 def name(fact: Fact) -> str:

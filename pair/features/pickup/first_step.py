@@ -89,7 +89,10 @@ def go_there(turn: Turn, event: PlaceFound) -> None:
     if note.place != event.place:
         _move_failure(turn, note, event.place)
     if note.run_id and (run := turn.db.get(Run, note.run_id)):
-        fill_quickfix(turn, editor, run, [(*event.place, note.step)], show=False)
+        # The step's place may only be that of the last edit.
+        checks = checks_of(turn.db, note.session_id)
+        if run.problems or any((check.run_id, check.file) == (run.id, note.file) for check in checks):
+            fill_quickfix(turn, editor, run, [(*event.place, note.step)], show=False)
     step = f"First: {note.step}, in {event.place}."
     elsewhere = editor.file not in (None, root_of(turn, event.project) / event.place.file)
     busy = editor.active_at is not None and turn.now - editor.active_at < _AT_WORK

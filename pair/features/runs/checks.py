@@ -256,7 +256,15 @@ def _new_check(turn: Turn, run: Run, kind: str, key: str, name: str) -> Check:
     )
 
 
+def _may_fail_as_before(check: Check, run: Run, message: str) -> bool:
+    """Whether its earlier place holds if `run` gives none. A summary line may have cut a test's message short."""
+    is_alike = check.message.startswith(message.removesuffix("...")) if check.kind == "test" else not run.excerpt
+    return is_alike and check.result != "green"
+
+
 def _fail(turn: Turn, check: Check, run: Run, code: TestedCode, place: Place | None, message: str) -> None:
+    if not _may_fail_as_before(check, run, message):
+        check.file = None
     check.result, check.result_at, check.message = "red", turn.now, message
     check.command, check.folder, check.run_id = run.command, run.folder, run.id
     check.branch, check.passed_on, check.code = code.branch, None, code.codes.get(str(place), "")

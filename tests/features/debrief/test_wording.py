@@ -73,9 +73,9 @@ def test_with_nothing_to_commit_the_step_is_at_the_cursor():
     )
 
 
-def test_the_place_is_missing_only_when_no_fact_has_one():
+def test_a_failure_does_not_take_the_place_of_another_fact():
     assert note(("test_red", "test_a"))[-1] == "Tomorrow, first: fix test_a."
-    assert note(("test_red", "test_a"), ("test_fixed", "test_b", "", "b.py:2"))[-1].endswith("fix test_a, in b.py:2.")
+    assert note(("test_red", "test_a"), ("test_fixed", "test_b", "", "b.py:2"))[-1].endswith("fix test_a.")
 
 
 def test_many_facts_are_grouped_and_red_tests_lead():

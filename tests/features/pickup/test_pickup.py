@@ -112,6 +112,24 @@ def test_the_quickfix_list_has_the_known_place_when_the_last_run_printed_none(st
     assert [places(played, each["items"]) for each in played.received("quickfix")] == [["src/ws.py:42"]] * 2
 
 
+@pytest.mark.parametrize("earlier", ["", "src/billing.py:3:1: error: expected ';'\n"])
+def test_a_failure_that_names_no_place_is_given_none(story, earlier):
+    day = story().open("nvim").pytest("test_backoff").run("make", 2, earlier).edit("src/ws.py", 8).save("src/ws.py")
+    day.pytest().run("make", 2, "ld: cannot find -lssl\n").ex("Pair quickfix").ex("Pair end").close("nvim")
+    played = day.at(MORNING).open("nvim").play()
+
+    assert "Tomorrow, first: get `make` to pass, starting from the last edit, in src/ws.py:8." in played.chat
+    assert played.said("No red run names a place.", "nvim")
+    assert (jumps(played), played.received("quickfix")) == (["src/ws.py:8"], [])
+
+
+def test_a_test_that_fails_in_another_way_loses_its_place(story):
+    tail = "FAILED tests/test_ws.py::test_backoff - KeyError: 'cap'\n1 failed, 3 passed in 0.05s\n"
+    played = story().open("nvim").move("src/ws.py", 1).pytest("test_backoff").run("pytest -q | tail -2", 0, tail).play()
+
+    assert [len(sent["failures"]) for sent in played.received("failures")] == [1, 0]
+
+
 def test_the_quickfix_list_and_the_next_note_follow_a_line_that_moved_overnight(story):
     day = left_red(story).do("write", file="src/ws.py", text="import os\n" + FILES["src/ws.py"]).at(MORNING)
     played = day.open("nvim").edit("src/billing.py", 1).say("/end").play()

@@ -126,9 +126,9 @@ def _lines(kept: Iterable[_Cited], role: Role, sheet: FactSheet) -> list[Line]:
 def _first(cited: _Cited | None, worded: list[Line], sheet: FactSheet) -> tuple[Line, Place | None]:
     facts = _to_work_on(cited.facts, sheet) if cited else []
     if cited and worded:
-        return worded[0], wording.place_for([*facts, *cited.facts], sheet)
+        return wording.placed(worded[0], [*facts, *cited.facts], sheet)
     if facts:
-        return wording.step_for(facts[0]), wording.place_for(facts[:1], sheet)
+        return wording.placed(wording.step_for(facts[0]), facts[:1], sheet)
     return wording.first_step(sheet)
 
 
