@@ -26,6 +26,15 @@ class NoDaemonError(PairError):
     """Nothing listens on the socket, or what did has hung up."""
 
 
+class FrozenError(PairError):
+    """The daemon is there, and does not answer."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The daemon does not answer. `pair daemon stop` ends it, and the next client starts a new one."
+        )
+
+
 def encode(message: Json) -> bytes:
     return json.dumps(message, ensure_ascii=False, separators=(",", ":")).encode(errors="replace") + b"\n"
 
@@ -48,7 +57,7 @@ class Connection:
         except OSError as error:
             self._socket.close()
             if isinstance(error, BlockingIOError | TimeoutError):
-                raise _frozen() from error
+                raise FrozenError from error
             raise NoDaemonError("The daemon is not running.") from error
         self._lines = self._socket.makefile("rb")
 
@@ -72,7 +81,7 @@ class Connection:
         try:
             self._socket.sendall(lines)
         except TimeoutError as error:
-            raise _frozen() from error
+            raise FrozenError from error
         except OSError as error:
             raise NoDaemonError("The daemon hung up.") from error
 
@@ -81,7 +90,7 @@ class Connection:
         try:
             line = self._lines.readline()
         except TimeoutError as error:
-            raise _frozen() from error
+            raise FrozenError from error
         except OSError as error:
             raise NoDaemonError("The daemon hung up.") from error
         if not line.endswith(b"\n"):
@@ -264,7 +273,3 @@ def _spawn(replacing: int | None) -> Json:
 
 def _release(version: str) -> list[int]:
     return [int(part) for part in version.split(".") if part.isdigit()]
-
-
-def _frozen() -> PairError:
-    return PairError("The daemon does not answer. `pair daemon stop` ends it, and the next client starts a new one.")

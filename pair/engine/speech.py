@@ -6,12 +6,13 @@ from typing import Unpack, cast
 from pair.engine.effects import Stored
 from pair.engine.live import Client
 from pair.engine.turn import Turn
-from pair.models.message import Extras, Message
+from pair.models.message import Message
 from pair.models.project import Project
 from pair.models.session import latest_session
 from pair.place import Place, PlaceJson
 from pair.privacy.cleaning import cleaned
 from pair.privacy.plain import plain
+from pair.wire import Extras
 
 _INLINE_LINES = 6
 _INLINE_CHARS = 500

@@ -148,7 +148,8 @@ def check_daemon() -> Finding:
     try:
         welcome = client.status()
     except PairError as error:
-        return fail(f"Process {lock.holder() or '?'}: {str(error).split('. ')[0].rstrip('.')}.", _RESTART)
+        why = "The daemon does not answer." if isinstance(error, client.FrozenError) else error
+        return fail(f"Process {lock.holder() or '?'}: {why}", _RESTART)
     if welcome is None:
         if pid := lock.holder():
             return warn(f"Process {pid} is starting or stopping, or has lost its socket.", _RESTART)

@@ -1,8 +1,7 @@
 """All that was said, numbered so that a client that reconnects can catch up."""
 
-from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, TypedDict
+from typing import Any
 
 from sqlmodel import JSON, Field, col, func, select
 
@@ -10,36 +9,9 @@ from pair.models.database import Db
 from pair.models.machine import Row, Stateful
 from pair.models.query_cache import cached_query
 from pair.models.session import InSession
-from pair.place import PlaceJson
+from pair.wire import Extras
 
 _BACKLOG = 500
-
-
-class CardRow(TypedDict, total=False):
-    """What one line of a card leads to."""
-
-    place: PlaceJson | None
-    remark: int | None
-    action: str | None
-
-
-class Extras(TypedDict, total=False):
-    """The optional fields of the protocol's `message`. One that is None is left out."""
-
-    place: PlaceJson | None
-    # The keys or commands that answer it, as one line to show.
-    actions: str | None
-    # What a card is about, and for each of its lines what it leads to.
-    topic: str
-    rows: Sequence[CardRow | None] | None
-    # How long the editor shows it.
-    seconds: float | None
-    # The ids of the remark that it is, and of the suggestion that it shows.
-    remark: int
-    suggestion: int
-    # The id of the answer whose whole text it is, or during which it was said.
-    stream: int
-    during: int
 
 
 class Message(Row, table=True):

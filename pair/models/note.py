@@ -14,6 +14,7 @@ from pair.models.session import InSession, current_branch
 from pair.models.typed_json import TypedJson
 from pair.place import Place
 from pair.privacy.cleaning import cleaned
+from pair.wire import Role
 
 
 class StoredNote(InSession, table=True):
@@ -46,6 +47,17 @@ class StoredNote(InSession, table=True):
 
     def set_body(self, note: Note) -> None:
         self.text, self.step, self.body = cleaned(str(note)), cleaned(note.first.text), note
+
+
+def with_roles(heading: str, *parts: StoredNote | Note | str | None) -> tuple[str, list[Role]]:
+    """The text of a message that shows notes and words about them, and what each of its lines is."""
+    texts: list[str] = [heading]
+    roles: list[Role] = ["heading"]
+    for part in filter(None, parts):
+        texts.append(part.text if isinstance(part, StoredNote) else str(part))
+        body = part.body if isinstance(part, StoredNote) else part
+        roles += body.roles if isinstance(body, Note) else ["aside" for _ in body.split("\n")]
+    return "\n".join(texts), roles
 
 
 def last_note(db: Db, project: int, branch: str | None = None) -> StoredNote | None:

@@ -3,6 +3,7 @@
 from pydantic import BaseModel, Field
 
 from pair.place import Place
+from pair.wire import Role
 
 
 class Line(BaseModel, frozen=True):
@@ -30,6 +31,12 @@ class Note(BaseModel, frozen=True):
     @property
     def last_line(self) -> str:
         return f"Tomorrow, first: {self.first.text}{f', in {self.place}' if self.place else ''}."
+
+    @property
+    def roles(self) -> list[Role]:
+        """Of each line of its text."""
+        counts: dict[Role, int] = {"done": len(self.done), "open": len(self.open), "first": 1}
+        return [role for role, count in counts.items() for _ in range(count)]
 
     def __str__(self) -> str:
         done, open_ = (f"✓ {line}." for line in self.done), (f"○ open: {line}." for line in self.open)

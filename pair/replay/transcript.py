@@ -34,7 +34,7 @@ class Transcript:
 
     def chat_lines(self) -> list[str]:
         said = (entry for entry in self.entries if entry.get("surface") == "chat")
-        return [line for entry in said for line in lines_of(entry)]
+        return [line for entry in said for line in lines_of(entry["text"], entry.get("actions"))]
 
     def _add(self, surface: str, text: str, actions: str | None) -> Json:
         entry = {"at": _as_scripted(datetime.now(UTC)), "type": "message", "surface": surface, "text": text}

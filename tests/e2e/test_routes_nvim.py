@@ -141,10 +141,8 @@ def test_bash_marks_new_lines_and_repeats_but_none_that_its_history_leaves_out(s
         for line in (" false || echo hidden-$?", "unset HISTFILE; echo off-$?", "echo unkept-$?", "HISTFILE=~/kept"):
             editor.line(line)
         editor.line("echo last")
-        ended = wait_for(
-            lambda: [run["command"] for run in editor.sent("run")] if "last" in str(editor.sent("run")) else 0
-        )
-        assert not [command for command in ended if "hidden" in command or "unkept" in command]
+        wait_for(lambda: "echo last" in [run["command"] for run in editor.sent("run")], editor.screen)
+        assert not [run for run in editor.sent("run") if "hidden" in run["command"] or "unkept" in run["command"]]
 
 
 def test_marks_from_the_users_own_prompt(tmp_path):

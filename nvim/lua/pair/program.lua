@@ -24,7 +24,7 @@ function M.ask(args, done)
       return done(printed)
     end
     local said = vim.trim(result.stderr or ""):match("[^\n]+$")
-    done(nil, said and said:gsub("^Error: ", "") or ("`%s` gave no answer."):format(table.concat(command, " ")))
+    done(nil, said and said:gsub("^pair: ", "") or ("`%s` gave no answer."):format(table.concat(command, " ")))
   end
   -- Detached, so that neither quitting nor Ctrl-C cuts a daemon's start short.
   if not pcall(vim.system, command, { detach = true, timeout = TIMEOUT_MS }, vim.schedule_wrap(finished)) then

@@ -1,6 +1,5 @@
 """What a feature declares so that Pair can speak unasked: its triggers, their causes, and the cards that they make."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -66,9 +65,9 @@ class Cause(BaseModel, frozen=True, extra="forbid", defer_build=True):
     def on_visited(self, turn: Turn, moment: Moment) -> None:
         """The user has jumped to the remark's place."""
 
-    def words_in_editor(self, moment: Moment) -> str:
-        """The remark as Neovim shows it, where `/` would search: `/promise done 1` is `:Pair promise done 1`."""
-        return re.sub(rf"(?<!\S)/({moment.trigger})\b(?!/)", r":Pair \1", moment.words)
+    def hint(self, db: Db, prefix: str) -> str:
+        """What follows the remark's words: the commands that answer it. They start with `prefix`, `/` or `:Pair `."""
+        return ""
 
     def card_key(self, moment: Moment) -> str:
         """Moments with the same card key share a card."""

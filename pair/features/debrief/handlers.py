@@ -19,13 +19,12 @@ from pair.features.ledger.handlers import to_ledger
 from pair.features.remarks.verdicts import noise_line
 from pair.features.sessions.commits import survey_of
 from pair.features.sessions.jobs import Gather, Gathered
-from pair.models.note import StoredNote, last_note, notes_of
-from pair.models.note_body import Line
+from pair.models.note import StoredNote, last_note, notes_of, with_roles
+from pair.models.note_body import Line, Note
 from pair.models.remark import remarks_of
 from pair.models.run import red_checks
 from pair.models.session import Session, covered_ids, latest_session
 from pair.models.work import touches_of
-from pair.privacy.cleaning import cleaned
 from pair.times import clock
 
 _CODED_PLACES = 100
@@ -89,20 +88,21 @@ def _keep(turn: Turn, session: Session, last: StoredNote, happened: Line | None)
         put_first(last, session.first_step, {})
         turn.emit(NoteRewritten(session.project_id, last.session_id))
     note = last.body.model_copy(update={"done": (happened,)}) if happened else last.body
-    where = f"On {last.branch}:\n" if last.branch and session.branch not in (None, last.branch) else ""
-    _close(turn, session, last, f"{heading(turn, session)}\n{where}{cleaned(str(note))}")
+    where = f"On {last.branch}:" if last.branch and session.branch not in (None, last.branch) else ""
+    _close(turn, session, last, heading(turn, session), where, note)
     last.picked_up_at, last.debrief_id = None, None
 
 
-def _close(turn: Turn, session: Session, note: StoredNote, debrief: str) -> int:
+def _close(turn: Turn, session: Session, note: StoredNote, title: str, *parts: StoredNote | Note | str | None) -> int:
     """Say the debrief, and under it the notes that the session left on other branches. Returns the message's id."""
     others = [other for other in notes_of(turn.db, [session.id]) if other is not note]
-    text = "\n\n".join([debrief, *(f"On {other.branch}:\n{other.text}" for other in others)])
+    text, roles = with_roles(title, *parts, *(part for one in others for part in (f"\nOn {one.branch}:", one)))
     is_late, project = session.state == "unnoted", session.project_id
     if is_late and session.ended_at:
         say(turn, project, f"The missing note, of the session that ended at {clock(session.ended_at, turn.now)}:")
     surface, place = "chat" if is_late else "both", on_wire(turn, project, note.place)
-    message = say(turn, project, text, "debrief", surface, session=None if is_late else session.id, place=place)
+    within = None if is_late else session.id
+    message = say(turn, project, text, "debrief", surface, session=within, place=place, roles=roles)
     session.facts, session.codes = None, {}
     turn.emit(events.NoteStored(project, session.id))
     return message.id
@@ -122,7 +122,7 @@ def store(turn: Turn, event: NoteWorded) -> None:
     stored = store_note(turn, session, session.branch, session.facts, note, session.codes)
     remarks = remarks_of(turn.db, covered_ids(turn.db, session))
     noise = noise_line(remarks, turn.config.auto_tune, turn.live.features.triggers)
-    stored.debrief_id = _close(turn, session, stored, "\n".join(filter(None, [stored.heading, stored.text, noise])))
+    stored.debrief_id = _close(turn, session, stored, stored.heading, stored, noise)
     to_ledger(turn, event.project, "said", f"the debrief: {stored.heading}", stored.place)
     if event.note is None:
         why = f"Pair worded this note itself. {event.reason} /debrief has the model reword it."
@@ -144,8 +144,8 @@ def reword(turn: Turn, event: NoteWorded) -> None:
 
 
 def _show(turn: Turn, note: StoredNote) -> None:
-    place = on_wire(turn, note.project_id, note.place)
-    reply(turn, note.project_id, f"{note.heading}\n{note.text}", "debrief", place=place)
+    text, roles = with_roles(note.heading, note)
+    reply(turn, note.project_id, text, "debrief", place=on_wire(turn, note.project_id, note.place), roles=roles)
 
 
 def _lacking_note(turn: Turn, event: events.InSession) -> Session | None:
@@ -178,4 +178,5 @@ def last(turn: Turn, project: int, argument: str) -> None:
         raise PairError("Say /last, or /last all to list every change.")
     if (note := last_note(turn.db, project)) is None:
         raise PairError("There is no note yet. /end ends the session and writes one.")
-    reply(turn, project, in_full(note) if argument else note.text, "note", place=on_wire(turn, project, note.place))
+    text, roles = in_full(note) if argument else note.text, note.body.roles
+    reply(turn, project, text, "note", place=on_wire(turn, project, note.place), roles=roles)

@@ -14,6 +14,7 @@ from pair.features.knowledge.events import EntryFound, EntryProposed, ProposalAn
 from pair.features.knowledge.statements import reason_in
 from pair.features.remarks.events import Offered, Withdrawn
 from pair.machines.proposal import PROPOSAL
+from pair.models.database import Db
 from pair.models.knowledge import Proposal, family_of, waiting_proposals
 from pair.models.remark import pending_moments
 from pair.models.session import live_session
@@ -21,8 +22,16 @@ from pair.phrasing import folded
 
 _WAITING = 10
 
+
+class _Proposed(Cause, frozen=True):
+    number: int = 0
+
+    def hint(self, db: Db, prefix: str) -> str:
+        return f"\n·· {_choices(self.number or 'N', prefix)}"
+
+
 ENTRY_PROPOSED = Trigger(
-    "proposal", "another agent proposes an entry", [Cause], lasts=timedelta(hours=1), has_bar=False
+    "proposal", "another agent proposes an entry", [_Proposed], lasts=timedelta(hours=1), has_bar=False
 )
 
 routes = Routes()
@@ -53,8 +62,8 @@ def _described(proposal: Proposal) -> str:
     )
 
 
-def _choices(number: object = "N") -> str:
-    return f"/proposal yes {number} · /proposal no {number}"
+def _choices(number: object = "N", prefix: str = "/") -> str:
+    return f"{prefix}proposal yes {number} · {prefix}proposal no {number}"
 
 
 def _is_known(turn: Turn, project: int, kind: str, text: str) -> bool:
@@ -104,9 +113,9 @@ def admit(turn: Turn, event: EntryProposed) -> None:
         ),
     )
     if session := live_session(turn.db, event.project):
-        words, evidence = f"{_described(proposal)}\n·· {_choices(number)}", "An agent proposed it through `pair mcp`."
+        words, evidence = _described(proposal), "An agent proposed it through `pair mcp`."
         key = f"proposal:{proposal.id}"
-        turn.emit(Offered(event.project, session.id, ENTRY_PROPOSED, Cause(), key, words, evidence))
+        turn.emit(Offered(event.project, session.id, ENTRY_PROPOSED, _Proposed(number=number), key, words, evidence))
 
 
 @routes.on(events.Greeting)

@@ -6,12 +6,12 @@ from pair.engine.speech import on_wire, reply
 from pair.engine.turn import Turn
 from pair.models import ledger
 from pair.models.ledger import Booking
-from pair.models.message import CardRow
 from pair.models.run import OWN_ROUTES, Run
 from pair.models.session import latest_session, live_session
 from pair.phrasing import clipped
 from pair.place import Place
 from pair.privacy.cleaning import cleaned_line
+from pair.wire import CardRow
 
 _LINE_CHARS = 300
 NOTHING_YET = "Nothing in the ledger today."

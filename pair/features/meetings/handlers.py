@@ -25,7 +25,7 @@ from pair.features.meetings.occurrence import name_of
 from pair.features.meetings.record import as_line, transcript_of
 from pair.features.meetings.sources import watched
 from pair.features.meetings.triggers import MEETING_NEWS, BriefOrNotes
-from pair.features.meetings.wording import brief_of, findings_of, notes_text, with_findings
+from pair.features.meetings.wording import answers_to_notes, brief_of, findings_of, notes_text, with_findings
 from pair.features.remarks.events import GateCheck, Offered
 from pair.features.sessions.hearing import hearing_projects, hearing_session
 from pair.features.sessions.rebases import Successors
@@ -37,7 +37,6 @@ from pair.phrasing import folded
 
 _MOST_AHEAD = 100
 _STILL_WORTH_A_BRIEF = timedelta(minutes=5)
-_ANSWERS = "/meeting accept N…|all · /meeting drop N…|all"
 
 routes = Routes()
 
@@ -206,8 +205,7 @@ def _offer_brief(turn: Turn, meeting: Meeting) -> None:
 
 def _offer_notes(turn: Turn, meeting: Meeting) -> None:
     if (findings := findings_of(turn.db, meeting)) or meeting.trouble:
-        text = notes_text(meeting, findings, turn.clock)
-        _offer(turn, meeting, "notes", f"{text}\n{_ANSWERS}" if findings else text, "meeting notes")
+        _offer(turn, meeting, "notes", notes_text(meeting, findings, turn.clock), "meeting notes")
 
 
 @routes.on(MeetingRead)
@@ -240,5 +238,5 @@ def show_notes(turn: Turn, meeting: Meeting) -> None:
         reply(turn, meeting.project_id, meeting.trouble, "error")
     else:
         text = notes_text(meeting, findings, turn.now)
-        reply(turn, meeting.project_id, text, "card", actions=_ANSWERS if findings else None)
+        reply(turn, meeting.project_id, text, "card", actions=answers_to_notes("/") if findings else None)
     turn.emit_last(GateCheck(meeting.project_id))

@@ -6,7 +6,7 @@ from typing import Literal
 from pair.engine.contract.triggers import CardKind, Cause, GateRule, Trigger
 from pair.engine.speech import say
 from pair.engine.turn import Turn
-from pair.features.meetings.wording import findings_of
+from pair.features.meetings.wording import answers_to_notes, findings_of
 from pair.features.recall.handlers import note_shown
 from pair.models.database import Db
 from pair.models.meeting import Meeting, running_meeting
@@ -27,6 +27,10 @@ class _AboutMeeting(Cause, frozen=True):
 
 class BriefOrNotes(_AboutMeeting, frozen=True):
     part: Literal["brief", "notes"]
+
+    def hint(self, db: Db, prefix: str) -> str:
+        has_findings = self.part == "notes" and findings_of(db, db.get_one(Meeting, self.meeting))
+        return f"\n{answers_to_notes(prefix)}" if has_findings else ""
 
     def still_holds(self, db: Db, project: int) -> bool:
         if self.part == "brief":

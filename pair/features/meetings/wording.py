@@ -157,6 +157,10 @@ def findings_of(db: Db, meeting: Meeting) -> dict[int, Proposal | Promise]:
     return {number: row for number, row in enumerate(rows, 1) if row.state in ("waiting", "proposed")}
 
 
+def answers_to_notes(prefix: str) -> str:
+    return f"{prefix}meeting accept N…|all · {prefix}meeting drop N…|all"
+
+
 def notes_text(meeting: Meeting, findings: dict[int, Proposal | Promise], now: datetime) -> str:
     lines = [f"From {meeting.title}, for you to accept:" if findings else f"{meeting.title} has nothing new to keep."]
     for number, row in findings.items():

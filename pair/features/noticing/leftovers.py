@@ -41,8 +41,15 @@ class _Left(Cause, frozen=True):
     key: str
     # Of its line.
     digest: str
+    is_removable: bool = False
+    # How many more were found with it.
+    others: int = 0
 
     card = CardKind("leftover", priority=7, ends_with_session=True)
+
+    def hint(self, db: Db, prefix: str) -> str:
+        removal = f" {prefix}leftover takes it out." if self.is_removable else ""
+        return removal + (f" {prefix}now has {self.others} more." if self.others else "")
 
     def still_holds(self, db: Db, project: int) -> bool:
         return any((end.file, end.key) == (self.file, self.key) and end.line for end in loose_ends_of(db, project))
@@ -108,16 +115,17 @@ def offer(turn: Turn, event: _IndexRead) -> None:
         state = f"went into commit {one.commit[:7]}" if one.commit else "is staged"
         code = f": `{clipped(end.words, _CODE_CHARS)}`" if end.words else ""
         fact = f"A {_NAMES[end.kind]} {state}, at {place}{code}."
-        words = fact + (" /leftover takes it out." if one.is_removable else "")
-        words += f" /now has {len(news) - 1} more." if news[1:] else ""
+        cause = _Left(
+            file=end.file, key=end.key, digest=one.digest, is_removable=one.is_removable, others=len(news) - 1
+        )
         turn.emit(
             Offered(
                 event.project,
                 session.id,
                 LEFTOVER,
-                _Left(file=end.file, key=end.key, digest=one.digest),
+                cause,
                 _key(end),
-                words,
+                fact,
                 fact,
                 place,
                 action=f"leftover {place}" if one.is_removable else "",

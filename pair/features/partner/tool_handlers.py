@@ -12,13 +12,14 @@ from pair.engine.turn import Turn
 from pair.features.editor.actions import files_of
 from pair.features.ledger.handlers import to_ledger
 from pair.features.partner.jobs import job_key
-from pair.models.message import Answer, Extras
+from pair.models.message import Answer
 from pair.models.run import user_test_commands
 from pair.models.setting import settings_of
 from pair.place import Place
 from pair.privacy.cleaning import cleaned
 from pair.readers.scope import Invocation
 from pair.tools.trying import UserTests
+from pair.wire import Extras
 
 routes = Routes()
 

@@ -12,7 +12,7 @@ from pair.features.pickup.reading import read_since
 from pair.features.pickup.resume import offer, take_up_on_switch
 from pair.git import history
 from pair.jobs.call import Call
-from pair.models.note import StoredNote, has_notes_on_several_branches, last_note, note_on
+from pair.models.note import StoredNote, has_notes_on_several_branches, last_note, note_on, with_roles
 from pair.models.session import Session, is_ending, live_session
 from pair.phrasing import clipped
 from pair.privacy.cleaning import cleaned
@@ -71,5 +71,6 @@ def greet_branch(turn: Turn, event: events.BranchSwitched) -> None:
 
 def _say_note(turn: Turn, note: StoredNote, repeats: int | None) -> None:
     project, read = note.project_id, read_since(turn.db, note)
-    text = "\n".join(filter(None, [last_time(note, turn.now), note.text, read]))
-    say(turn, project, text, "note", repeats=None if read else repeats, place=on_wire(turn, project, note.place))
+    text, roles = with_roles(last_time(note, turn.now), note, read)
+    place = on_wire(turn, project, note.place)
+    say(turn, project, text, "note", repeats=None if read else repeats, place=place, roles=roles)

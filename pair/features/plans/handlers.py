@@ -160,7 +160,7 @@ def offer_proposal(turn: Turn, event: PlanProposed) -> None:
     elif plan:
         texts = tuple(cleaned(step) for step in event.steps)
         listed = " · ".join(f"{number} {text}" for number, text in enumerate(texts, 1))
-        words, evidence = f"Steps: {listed}\n·· {StepsProposed.chat_keys}", f"The goal: {plan.goal}"
+        words, evidence = f"Steps: {listed}", f"The goal: {plan.goal}"
         set_steps(turn, event.project, event.session, texts, proposed=True)
         key, cause = "plan:proposal", StepsProposed(revision=plan.revision)
         turn.emit(Offered(event.project, event.session, PLAN_NEWS, cause, key, words, evidence, expires=False))

@@ -1,11 +1,11 @@
 """The trigger by which Pair proposes steps, or says that one is done."""
 
 from datetime import timedelta
-from typing import ClassVar
 
 from pair.engine.contract.triggers import Cause, Trigger
 from pair.engine.turn import Turn
 from pair.features.plans.steps import agree_to_steps
+from pair.models.database import Db
 from pair.models.plan import plan_of
 from pair.models.remark import Moment
 
@@ -18,14 +18,13 @@ class _AboutRevision(Cause, frozen=True):
 
 
 class StepsProposed(_AboutRevision, frozen=True):
-    chat_keys: ClassVar[str] = "p edits the steps · /plan off drops them"
-
     def on_said(self, turn: Turn, moment: Moment) -> None:
         """Doing nothing keeps the steps, so they are the plan from the moment that they are said."""
         agree_to_steps(turn, moment.session_id)
 
-    def words_in_editor(self, moment: Moment) -> str:
-        return moment.words.replace(self.chat_keys, ":Pair plan A; B sets your own · :Pair plan off drops them")
+    def hint(self, db: Db, prefix: str) -> str:
+        editing = "p edits the steps" if prefix == "/" else f"{prefix}plan A; B sets your own"
+        return f"\n·· {editing} · {prefix}plan off drops them"
 
 
 class StepsDone(_AboutRevision, frozen=True):

@@ -73,6 +73,10 @@ class _PromiseInState(Cause, frozen=True):
         promise = db.get(Promise, self.promise)
         return promise is not None and promise.state == self.state
 
+    def hint(self, db: Db, prefix: str) -> str:
+        promise = db.get_one(Promise, self.promise)
+        return f" {prefix}promise {'|'.join(wording.answers_to(promise))} {promise.number}"
+
     def on_said(self, turn: Turn, moment: Moment) -> None:
         promise = turn.db.get_one(Promise, self.promise)
         promise.told_at, promise.tellings = _stamp(turn), promise.tellings + 1
@@ -113,9 +117,8 @@ def _offer(turn: Turn, promise: Promise) -> None:
             PROMISE_NEWS,
             _PromiseInState(promise=promise.id, state=promise.state),
             key,
-            f"{news} /promise {'|'.join(answers)} {number}",
+            news,
             wording.provenance(promise, turn.clock),
-            card_text=news,
             expires=promise.state != "due",
             action=f"promise {answers[0]} {number}",
         )

@@ -12,10 +12,11 @@ from pair.features.partner.tool_handlers import Pointers
 from pair.features.remarks.events import FirstStepWanted, GateCheck
 from pair.features.remarks.gate import reveal
 from pair.features.remarks.handlers import mark_seen
-from pair.models.message import CardRow, Message
+from pair.models.message import Message
 from pair.models.remark import Moment, Remark, Wait, latest_remarks, pending_moments, recent_remarks
 from pair.place import Place
 from pair.times import clock
+from pair.wire import CardRow
 
 _LISTED = 9
 _NONE_YET = "I have made no remark in this project yet."

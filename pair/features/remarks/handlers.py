@@ -29,7 +29,7 @@ routes = Routes()
 def hand_over(remark: Remark, turn: Turn) -> None:
     moment = turn.db.get_one(Moment, remark.moment_id)
     cause = turn.live.features.cause_of(moment)
-    in_editor = cause.words_in_editor(moment)
+    in_editor = moment.words + cause.hint(turn.db, ":Pair ")
     remark.message_id = say(
         turn,
         remark.project_id,
@@ -84,7 +84,7 @@ def show(turn: Turn, event: MomentSaid) -> None:
         session_id=moment.session_id,
         moment_id=moment.id,
         trigger=moment.trigger,
-        text=moment.words,
+        text=moment.words + turn.live.features.cause_of(moment).hint(turn.db, "/"),
         shown_at=turn.now,
         user_was_there=_is_being_edited(turn, moment),
         # With no session, nobody may be there to answer it.

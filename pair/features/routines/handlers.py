@@ -113,21 +113,19 @@ def _offer(turn: Turn, routine: Routine) -> None:
     if session is None:
         return
     commands = ", then ".join(f"`{step.command}`" for step in routine.invocations)
-    if len(commands.split()) > _QUOTED_WORDS or len(commands) > 10 * _QUOTED_WORDS or not is_whole(routine, turn):
-        commands, how = f"the same {len(routine.steps)} commands", "/routine shows them."
-    else:
-        how = f"/routine accept {routine.name} keeps them."
+    is_short = len(commands.split()) <= _QUOTED_WORDS and len(commands) <= 10 * _QUOTED_WORDS
+    is_quoted = is_short and is_whole(routine, turn)
+    commands = commands if is_quoted else f"the same {len(routine.steps)} commands"
     noticed = f"You ran {commands} in {len(routine.cites)} sessions."
     turn.emit(
         Offered(
             routine.project_id,
             session.id,
             ROUTINE_FOUND,
-            ProposedRoutine(routine=routine.id, name=routine.name),
+            ProposedRoutine(routine=routine.id, name=routine.name, is_quoted=is_quoted),
             f"routine:{routine.id}",
-            f"{noticed} {how}",
+            noticed,
             card_of(routine),
-            card_text=noticed,
             action=actions_of(routine)[0],
         )
     )

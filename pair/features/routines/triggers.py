@@ -12,6 +12,8 @@ from pair.models.routine import Routine
 class ProposedRoutine(Cause, frozen=True):
     routine: int
     name: str
+    # Whether the remark quotes its commands. They are never accepted unseen.
+    is_quoted: bool = False
 
     # Its evidence is the commands that taking it accepts, so none may be cut off.
     card = CardKind(
@@ -21,6 +23,9 @@ class ProposedRoutine(Cause, frozen=True):
         shows_all_evidence=True,
         reversals={"routine accept": "routine decline"},
     )
+
+    def hint(self, db: Db, prefix: str) -> str:
+        return f" {prefix}routine " + (f"accept {self.name} keeps them." if self.is_quoted else "shows them.")
 
     def still_holds(self, db: Db, project: int) -> bool:
         routine = db.get(Routine, self.routine)

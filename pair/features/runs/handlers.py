@@ -9,7 +9,6 @@ from pair.engine.turn import Turn
 from pair.features.editor.actions import editor_for, fill_quickfix
 from pair.features.runs.checks import update_checks
 from pair.jobs.tested_code import LookAtTestedCode, unsettled_in
-from pair.models.message import CardRow
 from pair.models.run import (
     KEPT_FAILURES,
     OWN_ROUTES,
@@ -25,6 +24,7 @@ from pair.place import Place
 from pair.readers.programs import is_trivial, working_steps
 from pair.readers.scope import Invocation, same_command
 from pair.times import clock
+from pair.wire import CardRow
 from pair.workspace.files import Files
 
 _SAME_SIGHTING = timedelta(seconds=2)
@@ -126,9 +126,9 @@ def quickfix(turn: Turn, project: int, argument: str) -> None:
     """Fill Neovim's quickfix list from the latest run that is still red."""
     session = live_session(turn.db, project)
     checks = red_checks(turn.db, session.id) if session else []
-    known = [(*check.place, check.name) for check in checks if check.place]
-    red = (turn.db.get(Run, check.run_id) for check in checks if check.run_id)
-    if run := next((run for run in red if run and (run.problems or known)), None):
-        fill_quickfix(turn, editor_for(turn, project), run, known, show=True)
-    else:
-        reply(turn, project, "No red run names a place.")
+    for run in filter(None, (turn.db.get(Run, check.run_id) for check in checks if check.run_id)):
+        known = [(*check.place, check.name) for check in checks if check.place and check.run_id == run.id]
+        if run.problems or known:
+            fill_quickfix(turn, editor_for(turn, project), run, known, show=True)
+            return
+    reply(turn, project, "No red run names a place.")

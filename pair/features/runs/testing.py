@@ -52,8 +52,8 @@ class OnSaveOffer(Cause, frozen=True):
         settings.on_save_offered = True
         turn.db.add(settings)
 
-    def words_in_editor(self, moment: Moment) -> str:
-        return moment.words.replace(" /test on-save", " :Pair test on-save")
+    def hint(self, db: Db, prefix: str) -> str:
+        return f": {prefix}test on-save"
 
 
 TEST_ON_SAVE = Trigger(
@@ -158,7 +158,7 @@ def offer_on_save(turn: Turn, event: events.RunStored) -> None:
         return
     for run, command in _usable(turn, event.project):
         if run.route != "watch" and (command.tool, command.folder) == (ran.reading.tool, ran.folder):
-            words = f"Your tests pass. Each save could run {_what_runs(command)}: /test on-save"
+            words = f"Your tests pass. Each save could run {_what_runs(command)}"
             cause, action = OnSaveOffer(run=run.id), "test on-save"
             turn.emit(Offered(event.project, event.session, TEST_ON_SAVE, cause, _OFFER, words, words, action=action))
             return

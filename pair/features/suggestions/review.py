@@ -9,11 +9,11 @@ from pair.features.editor.actions import jump
 from pair.features.suggestions.marks_on_disk import MarksReread, reread_marks
 from pair.features.suggestions.ownership import marked_files, marks_of_closed_files
 from pair.jobs.call import Call
-from pair.models.message import CardRow
 from pair.models.suggestion import ownerships_in
 from pair.phrasing import counted
 from pair.place import Place
 from pair.privacy.private import is_private
+from pair.wire import CardRow
 from pair.workspace.files import Files
 from pair.workspace.marks import Mark, spans
 

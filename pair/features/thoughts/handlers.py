@@ -16,13 +16,13 @@ from pair.features.partner.answers import MODEL_SET_UP
 from pair.features.thoughts.lines import asks_where_i_was, is_question, next_step_in
 from pair.models.database import Db
 from pair.models.facts import Fact
-from pair.models.message import CardRow
 from pair.models.session import goal_of, live_session
 from pair.models.thought import Thought, last_thoughts, thoughts_of
 from pair.phrasing import clipped, one_line
 from pair.privacy.cleaning import cleaned
 from pair.search.past_questions import looks_back
 from pair.times import clock
+from pair.wire import CardRow
 
 _LISTED = 10
 _SHOWN_CHARS = 300

@@ -10,7 +10,7 @@ from pair.events import EntriesAdded, InProject
 from pair.features.views.jobs import StatusRead, read_git_status
 from pair.features.views.view import View, view_of
 from pair.git.history import StatusLine
-from pair.models.message import CardRow
+from pair.wire import CardRow
 
 _ITEMS_A_SECTION = 100
 

@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import Callable
 
-from pair.daemon.client import Json
+from pair.wire import ToDaemon
 
 _GAP_SECONDS = 1.0
 
 
 class Activity:
-    def __init__(self, tell: Callable[[Json], None]) -> None:
+    def __init__(self, tell: Callable[[ToDaemon], None]) -> None:
         self._tell = tell
         self._resting = False
         self._untold: str | None = None

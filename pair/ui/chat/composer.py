@@ -5,9 +5,9 @@ from pathlib import Path
 import urwid
 from urwid_readline import ReadlineEdit
 
-from pair.daemon.client import Json
 from pair.ui.chat.path_completion import path_completions
 from pair.ui.chat.rows import Row, joined
+from pair.wire import Command
 
 _MOST_HISTORY = 200
 _LONG_DRAFT_CHARS = 10_000
@@ -27,7 +27,7 @@ class Composer:
         self._position = 0
         self._width = 80
         self._top = 0
-        self.commands: list[Json] = []
+        self.commands: list[Command] = []
         self.root: Path | None = None
         self.private: tuple[str, ...] = ()
         self._is_settled = False
@@ -74,7 +74,7 @@ class Composer:
         fitting = named or [command for command in self.commands if not space and command["name"].startswith(name)]
         if len(fitting) != 1:
             return [("dim", "  ".join(f"/{command['name']}" for command in fitting))] if fitting else []
-        return joined([[("accent", f"/{fitting[0]['usage']}")], [("dim", fitting[0].get("help") or "")]])
+        return joined([[("accent", f"/{fitting[0]['usage']}")], [("dim", fitting[0]["help"])]])
 
     def canvas(self, width: int, most_rows: int, focus: bool) -> urwid.Canvas:
         """The draft, or the `most_rows` of it around the cursor."""
@@ -114,7 +114,7 @@ class Composer:
         """The `index`th way to complete `typed`. Past the last, None brings `typed` back."""
         lines = [f"/{command['name']}" for command in self.commands]
         if " " in typed:
-            lines = [f"/{each['name']} {choice}" for each in self.commands for choice in each.get("choices") or []]
+            lines = [f"/{each['name']} {choice}" for each in self.commands for choice in each["choices"]]
         fitting = [line for line in lines if typed and line.lower().startswith(typed.lower())]
         fitting = self._paths(typed) or fitting
         if len(fitting) == 1 and index is not None:

@@ -1,13 +1,13 @@
 """The pane's header: project, tests, level and model; then the goal, the Partner's role and the step."""
 
-from pair.daemon.client import Json
 from pair.phrasing import one_line
 from pair.ui.chat.rows import Row, clip, indented, joined, spread, width_of
+from pair.wire import Model, Status
 
 _SHORTEST_PROJECT = 7
 
 
-def header_rows(project: str, status: Json, width: int) -> list[Row]:
+def header_rows(project: str, status: Status, width: int) -> list[Row]:
     inner = width - 3
     name: Row = [("lead", one_line(project))]
     # What does not fit gives way in this order: the model's name, then the end of the project's, then the level.
@@ -20,17 +20,17 @@ def header_rows(project: str, status: Json, width: int) -> list[Row]:
     state = clip([("", " "), *state], room)
     rows = [spread(name, state, inner)]
     no_goal: Row = [("dim", "No goal yet" if status.get("session") else "Between sessions")] if status else []
-    goal: Row = [("", one_line(status["goal"]))] if status.get("goal") else no_goal
+    goal: Row = [("", one_line(text))] if (text := status.get("goal")) else no_goal
     role = status.get("role") if status.get("model") else None
     rows.append(
         spread(goal, [("dim" if role == "navigator" else "open", f" {role.capitalize()}")], inner) if role else goal
     )
-    if status.get("step"):
-        rows.append([("accent", "→ "), ("dim", one_line(status["step"]))])
+    if step := status.get("step"):
+        rows.append([("accent", "→ "), ("dim", one_line(step))])
     return indented(clip(row, inner) for row in rows)
 
 
-def _state(status: Json, with_name: bool) -> Row:
+def _state(status: Status, with_name: bool) -> Row:
     if not status:
         return []
     tests: dict[str | None, Row] = {
@@ -48,7 +48,7 @@ def _state(status: Json, with_name: bool) -> Row:
     )
 
 
-def _model(model: Json | None, with_name: bool) -> Row:
+def _model(model: Model | None, with_name: bool) -> Row:
     if not model:
         return [("dim", "no model")]
     name = one_line(model["name"]) if with_name else "model"

@@ -14,9 +14,10 @@ from typing import NoReturn
 
 from pair import limits, paths
 from pair.daemon import client
-from pair.daemon.client import Json, NoDaemonError
+from pair.daemon.client import NoDaemonError
 from pair.errors import PairError
 from pair.ui.chat.threads import in_thread
+from pair.wire import FromDaemon, Outcome, Said, ToDaemon
 
 _BACK_OFF_SECONDS = (0.05, 0.25, 1.0, 2.0, 5.0)
 _SILENCE_SECONDS = 10.0
@@ -31,7 +32,9 @@ class RefusedError(PairError):
 class Request:
     """A message with an id, until its `done`."""
 
-    message: Json
+    message: ToDaemon
+    # Its text, if it is a chat line.
+    line: str | None
     writes: int = 0
     stored: bool = False
     echoed: bool = False
@@ -44,7 +47,7 @@ class Link:
     A `message` that gives back a line of this client gains `"own": True`; an `error` about one gains its `line`.
     """
 
-    def __init__(self, cwd: str, receive: Callable[[Json], None]) -> None:
+    def __init__(self, cwd: str, receive: Callable[[FromDaemon], None]) -> None:
         self._cwd = cwd
         self._receive = receive
         self._ids = itertools.count(1)
@@ -53,7 +56,7 @@ class Link:
         self._orphans: list[int] = []
         self._hello_id = 0
         self._welcome_last: int | None = None
-        self._resume: Json | None = None
+        self._resume: dict[str, int | None] | None = None
         self._socket: asyncio.StreamWriter | None = None
         self._accepted = False
         self._failures = 0
@@ -62,20 +65,20 @@ class Link:
     @property
     def pending(self) -> list[str]:
         """The lines that the daemon has not stored yet."""
-        return [line.message["text"] for line in self._lines() if not line.stored]
+        return [one.line for one in self._requests.values() if one.line and not one.stored]
 
-    def request(self, message: Json) -> Request:
+    def request(self, message: ToDaemon) -> Request:
         """Send `message` now, or once there is a daemon."""
-        id_ = next(self._ids)
-        request = self._requests[id_] = Request({**message, "id": id_})
+        id_, line = next(self._ids), str(message["text"]) if message["type"] == "line" else None
+        request = self._requests[id_] = Request({**message, "id": id_}, line)
         if self._accepted:
             self._write(request)
         return request
 
-    def tell(self, message: Json) -> None:
+    def tell(self, message: ToDaemon) -> None:
         """Send what only matters now. With no daemon it is dropped."""
         if self._accepted and self._socket and not self._socket.is_closing():
-            self._socket.write(client.encode(message))
+            self._socket.write(client.encode(dict(message)))
 
     async def settled(self) -> None:
         """Return once no `done` is owed."""
@@ -114,14 +117,14 @@ class Link:
             self._accepted = False
             self._socket.transport.abort()
 
-    async def _read(self, reader: asyncio.StreamReader) -> Json:
+    async def _read(self, reader: asyncio.StreamReader) -> FromDaemon:
         while True:
             try:
                 async with asyncio.timeout(_SILENCE_SECONDS):
                     line = await reader.readline()
                 if not line.endswith(b"\n"):
                     raise NoDaemonError("The daemon hung up.")
-                message: Json = json.loads(line)
+                message: FromDaemon = json.loads(line)
             except TimeoutError:
                 if self._requests or not self.greeted.is_set():
                     # A slow model and a frozen daemon are equally silent. This raises for the second.
@@ -131,32 +134,37 @@ class Link:
             else:
                 return message
 
-    def _take(self, message: Json) -> None:
-        id_ = message.get("id")
-        request = self._requests.get(id_ or 0)
-        match message.get("type"):
+    def _take(self, message: FromDaemon) -> None:
+        match message["type"]:
             case "welcome":
-                self._welcome_last = message.get("last")
+                self._welcome_last = message["last"]
             case "message":
                 self._note(message)
-            case "error" if message.get("code") in ("protocol", "no_project"):
-                raise RefusedError(message["text"])
+            case "ack" | "done" | "error":
+                self._settle(message)
+        self._receive(message)
+
+    def _settle(self, outcome: Outcome) -> None:
+        id_ = outcome.get("id") or 0
+        request = self._requests.get(id_)
+        match outcome["type"]:
+            case "error" if outcome.get("code") in ("protocol", "no_project"):
+                raise RefusedError(outcome["text"])
             case "error" if id_ == self._hello_id:
-                raise PairError(message["text"])
+                raise PairError(outcome["text"])
             case "error" if request:
-                message["line"] = request.message.get("text")
-                self._end(request.message["id"])
+                outcome["line"] = request.line
+                self._end(id_)
             case "ack" if id_ == self._hello_id:
                 self._accept()
             case "ack" if request:
                 request.stored = True
             case "done" if id_ == self._hello_id:
                 self._greet()
-            case "done" if request:
-                self._end(request.message["id"])
-        self._receive(message)
+            case "done":
+                self._end(id_)
 
-    def _note(self, message: Json) -> None:
+    def _note(self, message: Said) -> None:
         if (id_ := message.get("id")) is not None:
             had = self._resume or {}
             self._resume = {"first": min(had.get("first") or id_, id_), "last": max(had.get("last") or id_, id_)}
@@ -164,8 +172,8 @@ class Link:
             line.stored = line.echoed = message["own"] = True
 
     def _line_given_back(self, text: str) -> Request | None:
-        sent = [line for line in self._lines() if line.writes and not line.echoed]
-        same = [line for line in sent if line.message["text"].split() == text.split()]
+        sent = [one for one in self._requests.values() if one.line and one.writes and not one.echoed]
+        same = [one for one in sent if one.line and one.line.split() == text.split()]
         # The daemon masks secrets, so a line may come back changed. In a backlog that guess could lose a line.
         return next(iter(same or (sent if self._accepted else [])), None)
 
@@ -182,7 +190,7 @@ class Link:
             else:
                 self._end(id_)
                 text = f"The daemon stopped {_MOST_WRITES} times over one message, which was not stored."
-                self._receive({"type": "error", "text": text, "line": request.message.get("text")})
+                self._receive({"type": "error", "text": text, "line": request.line})
 
     def _greet(self) -> None:
         self._accept()
@@ -199,6 +207,3 @@ class Link:
     def _end(self, id_: int) -> None:
         if request := self._requests.pop(id_, None):
             request.done.set()
-
-    def _lines(self) -> list[Request]:
-        return [request for request in self._requests.values() if request.message["type"] == "line"]

@@ -1,19 +1,19 @@
 """How each kind of message looks in the pane."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from pair.chat_text import ACTION_MARK
-from pair.daemon.client import Json
 from pair.ui.chat.markdown import markdown_rows
 from pair.ui.chat.places import underlined
-from pair.ui.chat.rows import BAR, TEXT_COLUMNS, Row, Span, code_rows, hung, indented, spread, width_of, wrap
+from pair.ui.chat.rows import BAR, TEXT_COLUMNS, Row, Span, code_rows, columns, hung, indented, spread, wrap
+from pair.wire import Role, Said, Verdict
 
 _NOTE_COLUMNS = 76
 _FOLDED_ROWS = 8
-_NOTE_MARKS = {"✓ ": "good", "○ ": "open"}
-_FIRST_STEP = "Tomorrow, first:"
+_MARK_STYLES = {"done": "good", "open": "open"}
 _SECOND_COLUMN = re.compile(r" *(?:\S.*? {2,}(?=\S))?")
 _QUOTED = re.compile(r"`([^`\n]+)`")
 
@@ -26,16 +26,19 @@ class Part:
     line: int | None = None
 
 
-def parts_of(message: Json, width: int, verdict: Json | None = None, unfolded: bool = False) -> list[Part]:
+def parts_of(message: Said, width: int, verdict: Verdict | None = None, unfolded: bool = False) -> list[Part]:
     """`message` drawn in `width` columns, with the latest `verdict` on it."""
     width = min(width, TEXT_COLUMNS)
-    text: str = message.get("text") or ""
+    text, kind = message.get("text") or "", message.get("kind")
     if message.get("speaker") == "you":
         return [Part(_yours(text, width, bool(message.get("pending")), unfolded))]
-    if message.get("kind") in ("card", "command") or message.get("rows"):
+    if kind in ("debrief", "note"):
+        border = "accent" if kind == "debrief" else "dim"
+        parts = [Part(_note(text, message.get("roles") or (), min(width, _NOTE_COLUMNS), border))]
+    elif kind in ("card", "command") or message.get("rows"):
         parts = [Part(_card_line(line, width), index) for index, line in enumerate(text.split("\n"))]
     else:
-        parts = [Part(_body(message.get("kind"), text, width))]
+        parts = [Part(_body(kind, text, width))]
     return [*parts, Part(indented(_under(message, verdict, width - 2)))]
 
 
@@ -50,16 +53,12 @@ def _yours(text: str, width: int, pending: bool, unfolded: bool) -> list[Row]:
 
 def _body(kind: str | None, text: str, width: int) -> list[Row]:
     match kind:
-        case "debrief" | "note":
-            return _note(text, min(width, _NOTE_COLUMNS), "accent" if kind == "debrief" else "dim")
         case "answer":
             return indented(markdown_rows(text, width - 2))
         case "diff":
             return _diff(text, width)
         case "goal":
-            source, colon, goal = text.partition(": ")
-            spans = [("dim", source + colon), ("strong", goal)] if goal else [("strong", text)]
-            return hung([("accent", "◆ ")], wrap(spans, width - 2))
+            return hung([("accent", "◆ ")], wrap([("strong", text)], width - 2))
         case "remark":
             return hung([("remark", "● ")], wrap(prose(text), width - 2))
         case "error":
@@ -90,24 +89,23 @@ def _card_line(line: str, width: int) -> list[Row]:
     return hung(BAR, wrap(underlined(line), width - 2, hang), BAR)
 
 
-def _note(text: str, width: int, border: str) -> list[Row]:
-    """A debrief, or last time's note, in a box."""
-    inner = width - 4
-    lines = [line for line in text.split("\n") if line.strip()]
+def _note(text: str, roles: Sequence[Role], width: int, border: str) -> list[Row]:
+    """A debrief, or last time's note, in a box. A line with no role, as all that 0.1.0 stored, is shown as it is."""
+    inner, lines = width - 4, text.split("\n")
     title: Row = []
     body: list[Row] = []
-    if lines and not lines[0].startswith((*_NOTE_MARKS, _FIRST_STEP)):
-        heading = lines.pop(0)
-        title = [("strong", f" {heading} ")]
-        if width_of(title) > inner:
-            title, body = [], [*wrap([("strong", heading)], inner), []]
-    for line in lines:
-        if line[:2] in _NOTE_MARKS:
-            body += hung([(_NOTE_MARKS[line[:2]], line[:2])], wrap(underlined(line[2:]), inner - 2))
-        elif line.startswith(_FIRST_STEP):
-            step = [("lead", _FIRST_STEP), *underlined(line.removeprefix(_FIRST_STEP))]
-            body += [[], *hung([("lead", "→ ")], wrap(step, inner - 2))]
-        else:
+    for line, role in zip_longest(lines, roles[: len(lines)], fillvalue=""):
+        if role == "heading" and columns(line) + 2 <= inner:
+            title = [("strong", f" {line} ")]
+        elif role == "heading":
+            body += [*wrap([("strong", line)], inner), []]
+        elif role in _MARK_STYLES:
+            body += hung([(_MARK_STYLES[role], line[:2])], wrap(underlined(line[2:]), inner - 2))
+        elif role == "first":
+            body += [[], *hung([("lead", "→ ")], wrap(underlined(line, "strong"), inner - 2))]
+        elif not role:
+            body += wrap(underlined(line), inner)
+        elif line:
             body += [[], *wrap([("dim", line)], inner)]
     if title:
         body = [[], *body, []]
@@ -118,10 +116,10 @@ def _note(text: str, width: int, border: str) -> list[Row]:
     ]
 
 
-def _under(message: Json, verdict: Json | None, width: int) -> list[Row]:
+def _under(message: Said, verdict: Verdict | None, width: int) -> list[Row]:
     """The verdict's label, or else the action line: a remark can be rated even when it no longer waits."""
-    if verdict and verdict.get("label"):
-        return wrap([("good" if verdict.get("state") == "useful" else "dim", verdict["label"])], width)
+    if verdict and verdict["label"]:
+        return wrap([("good" if verdict["state"] == "useful" else "dim", verdict["label"])], width)
     if actions := message.get("actions"):
         return wrap([("dim", ACTION_MARK + actions)], width, len(ACTION_MARK))
     return []

@@ -9,7 +9,6 @@ import urwid
 
 from pair import limits
 from pair.chat_text import TOO_LONG
-from pair.daemon.client import Json
 from pair.privacy.plain import plain
 from pair.ui.chat.activity import Activity
 from pair.ui.chat.composer import Composer
@@ -22,6 +21,7 @@ from pair.ui.chat.picked import Picked
 from pair.ui.chat.rows import Row, canvas_of, clip, hung, spread, wrap
 from pair.ui.chat.tabs import Tabs
 from pair.ui.chat.transcript import MOST_MESSAGES, Transcript
+from pair.wire import FromDaemon, Project, Said, Status
 
 SPIN_SECONDS = 0.125
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
@@ -52,8 +52,8 @@ class Pane(urwid.Widget):
         self._awaits_reply = False
         # A new connection watches no view, and takes requests once its `hello` is acknowledged.
         self._must_ask = False
-        self._project: Json = {"name": "Pair", "root": ""}
-        self._status: Json = {}
+        self._project: Project = {"name": "Pair", "root": ""}
+        self._status: Status = {}
         self._lost: str | None = None
         self._notice = ""
         self._paste: Paste | None = None
@@ -71,13 +71,12 @@ class Pane(urwid.Widget):
         """What is shown in the transcript's place."""
         return self._keys or (self._tabs.page if self._tabs.shows_view else None)
 
-    def receive(self, message: Json) -> None:
+    def receive(self, message: FromDaemon) -> None:
         message = _harmless(message)
-        match message.get("type"):
+        match message["type"]:
             case "welcome":
-                self._project = message.get("project") or self._project
-                self._composer.commands = message.get("commands") or []
-                self._composer.root = Path(self._project["root"]) if self._project["root"] else None
+                self._project, self._composer.commands = message["project"], message["commands"]
+                self._composer.root = Path(self._project["root"])
                 self._composer.private = tuple(self._project.get("private", ()))
                 self._lost, self._must_ask = None, True
             case "view":
@@ -107,10 +106,10 @@ class Pane(urwid.Widget):
             case "error":
                 self._tabs.show("chat")
                 self._transcript.add({"kind": "error", "text": message["text"]})
-                if message.get("line") and not self._composer.text:
-                    self._composer.replace(message["line"])
+                if (line := message.get("line")) and not self._composer.text:
+                    self._composer.replace(line)
 
-    def _note_behind_view(self, message: Json) -> None:
+    def _note_behind_view(self, message: Said) -> None:
         """A short reply to an action shows under the view, and a long one in the chat. The rest is only counted."""
         text, is_reply = message["text"], self._awaits_reply and message.get("kind") != "remark"
         self._awaits_reply &= not is_reply
@@ -184,7 +183,8 @@ class Pane(urwid.Widget):
         elif key == "enter" and tabs.action:
             self._act(tabs.action)
         elif key in ("enter", "o") and tabs.pick and tabs.pick["place"]:
-            self._notice = Picked(tabs.pick, self._project["root"]).press("enter", self._link.request, self._copy)
+            picked = Picked(tabs.pick["text"], {"place": tabs.pick["place"]}, self._project["root"])
+            self._notice = picked.press("enter", self._link.request, self._copy)
         elif key == "esc" and not tabs.pick:
             tabs.show("chat")
         else:
@@ -206,7 +206,7 @@ class Pane(urwid.Widget):
 
     def _picked(self) -> Picked | None:
         pick = self._transcript.pick
-        return Picked(pick.subject, self._project["root"]) if pick else None
+        return Picked(*pick.subject, self._project["root"]) if pick else None
 
     def _press_on_pick(self, key: str) -> bool:
         """False when the key is for the draft, which then has the focus again."""

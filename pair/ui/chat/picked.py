@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from pair.daemon.client import Json
+from pair.place import PlaceJson
 from pair.ui.chat.markdown import code_blocks
 from pair.ui.chat.places import places_in
 from pair.ui.chat.rows import Row, key_hints
+from pair.wire import CardRow, ToDaemon
 
 _VERDICTS = {"+": "useful", "-": "noise"}
 _JUMP_KEYS = {"enter": 0} | {str(number + 1): number for number in range(9)}
@@ -15,12 +16,10 @@ _JUMP_KEYS = {"enter": 0} | {str(number + 1): number for number in range(9)}
 class Picked:
     KEYS = frozenset((*_VERDICTS, *_JUMP_KEYS, "y", "Y"))
 
-    def __init__(self, subject: Json, root: str) -> None:
-        self._text: str = subject.get("text") or ""
-        self._remark: int | None = subject.get("remark")
-        self.action: str | None = subject.get("action")
-        own = [subject["place"]] if subject.get("place") else []
-        self._places: list[Json] = own + [place for place in places_in(self._text, root) if place not in own]
+    def __init__(self, text: str, leads_to: CardRow, root: str) -> None:
+        self._text, self._remark, self.action = text, leads_to.get("remark"), leads_to.get("action")
+        own = [place] if (place := leads_to.get("place")) else []
+        self._places = own + [place for place in places_in(text, root) if place not in own]
 
     def hint(self) -> Row:
         keys = [("+", "useful"), ("-", "noise")] if self._remark is not None else []
@@ -29,7 +28,7 @@ class Picked:
         keys += [("y", "copy"), *([("Y", "copy code")] if code_blocks(self._text) else []), ("Esc", "back")]
         return key_hints(keys)
 
-    def press(self, key: str, send: Callable[[Json], object], copy: Callable[[str], None]) -> str:
+    def press(self, key: str, send: Callable[[ToDaemon], object], copy: Callable[[str], None]) -> str:
         """Do what one of `KEYS` asks, and say what came of it."""
         if key in _VERDICTS:
             if self._remark is None:
@@ -49,5 +48,5 @@ class Picked:
         return "Copied."
 
 
-def _short(place: Json) -> str:
+def _short(place: PlaceJson) -> str:
     return f"{Path(place['file']).name}:{place['line']}"

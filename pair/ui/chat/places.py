@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from pair.daemon.client import Json
+from pair.place import PlaceJson
 from pair.ui.chat.rows import Span
 
 _PLACE = re.compile(r"(?<![\w./~@+:-])([\w./~@+-]+):([1-9][0-9]{0,8})\b")
 _FILE_NAME = re.compile(r"\.[^\W\d]\w*$|/\w|file$")
 
 
-def places_in(text: str, root: str) -> list[Json]:
+def places_in(text: str, root: str) -> list[PlaceJson]:
     """Each `file:line` in `text` whose file exists, in order and once."""
     named = dict.fromkeys((os.path.normpath(Path(root, file)), int(line)) for file, line in _PLACE.findall(text))
     # os.path.isfile, as Path.is_file raises for a name that is too long or may not be read.

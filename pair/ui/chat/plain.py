@@ -7,11 +7,11 @@ from typing import TextIO
 
 from pair import limits
 from pair.chat_text import TOO_LONG, lines_of
-from pair.daemon.client import Json
 from pair.phrasing import one_line
 from pair.privacy.plain import plain
 from pair.ui.chat.link import Link
 from pair.ui.chat.threads import in_thread
+from pair.wire import FromDaemon, Said
 
 _MOST_FAILURES = 4
 
@@ -28,8 +28,8 @@ class Printer:
         self._streamed = ""
         self._mid_line = False
 
-    def receive(self, message: Json) -> None:
-        match message.get("type"):
+    def receive(self, message: FromDaemon) -> None:
+        match message["type"]:
             case "message":
                 self._print_message(message)
             case "delta" if self._live and self._stream in (None, message["stream"]):
@@ -39,7 +39,7 @@ class Printer:
                 self._write(piece)
             case "compose":
                 self._print_lines([plain(message["text"])])
-            case "verdict" if message.get("label"):
+            case "verdict" if message["label"]:
                 self._print_lines([plain(message["label"])])
             case "error":
                 self.complain(message["text"])
@@ -51,7 +51,7 @@ class Printer:
         self._end_line()
         print(f"pair: {one_line(plain(reason))}", file=self._errors, flush=True)
 
-    def _print_message(self, message: Json) -> None:
+    def _print_message(self, message: Said) -> None:
         text = plain(message.get("text") or "")
         if message.get("speaker") == "you":
             if not message.get("own"):
@@ -63,7 +63,7 @@ class Printer:
             if rest != text.strip():
                 self._write(rest if self._mid_line else rest.lstrip("\n"))
                 text = ""
-        lines = lines_of({**message, "text": text})
+        lines = lines_of(text, message.get("actions"))
         if self._dims and message.get("actions"):
             lines[-1] = f"\x1b[2m{lines[-1]}\x1b[0m"
         self._print_lines(lines)

@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Callable
 
-from pair.daemon.client import Json
 from pair.ui.chat.looks import prose
 from pair.ui.chat.page import Page
 from pair.ui.chat.rows import TEXT_COLUMNS, Row, clip, code_rows, columns, hung, indented, key_hints, spread, wrap
+from pair.wire import Item, ToDaemon, View
 
 NAMES = ("chat", "now", "working", "memory")
 # Some of a view changes by the clock alone, or by another process.
@@ -15,14 +15,14 @@ _MARKS = {"✗": "bad", "!": "bad", "✓": "good", "●": "good", "○": "open",
 
 
 class Tabs:
-    def __init__(self, tell: Callable[[Json], None]) -> None:
+    def __init__(self, tell: Callable[[ToDaemon], None]) -> None:
         self._tell = tell
         self._timer: asyncio.TimerHandle | None = None
-        self._view: Json | None = None
+        self._view: View | None = None
         self._reveal = False
         self._action = 0
         self.name = "chat"
-        self.pick: Json | None = None
+        self.pick: Item | None = None
         # Messages that came to the chat while another tab was shown.
         self.unread = 0
         self.page = Page()
@@ -51,7 +51,7 @@ class Tabs:
         if self.shows_view:
             self._timer = asyncio.get_running_loop().call_later(_ASK_AGAIN_SECONDS, self.ask)
 
-    def take(self, view: Json) -> None:
+    def take(self, view: View) -> None:
         """The pick stays only on an item with the very same actions, so Enter never runs what the user did not see."""
         if view.get("name") != self.name:
             return
@@ -109,11 +109,11 @@ class Tabs:
         self._reveal = False
         return self.page.window(rows, height)
 
-    def _items(self) -> list[Json]:
+    def _items(self) -> list[Item]:
         return [item for section in (self._view["sections"] if self._view else []) for item in section["items"]]
 
 
-def _item_rows(item: Json, width: int, action: int | None) -> list[Row]:
+def _item_rows(item: Item, width: int, action: int | None) -> list[Row]:
     """The actions show on the picked item only, where `action` is the one that Enter runs."""
     mark = f"{item['mark']} "
     width -= columns(mark)

@@ -10,12 +10,12 @@ import urwid
 from urwid.display import InputClosedError
 from urwid.display.raw import Screen
 
-from pair.daemon.client import Json
 from pair.ui.chat.clipboard import copy_with_program
 from pair.ui.chat.introduction import introduction_once
 from pair.ui.chat.link import Link
 from pair.ui.chat.palette import palette
 from pair.ui.chat.pane import SPIN_SECONDS, Pane
+from pair.wire import FromDaemon
 
 _FRAME_SECONDS = 0.03
 _ESCAPE_SECONDS = 0.05
@@ -71,7 +71,7 @@ class _Terminal:
         self._screen.copy_to_clipboard(text)
         copy_with_program(text)
 
-    def _receive(self, message: Json) -> None:
+    def _receive(self, message: FromDaemon) -> None:
         self._pane.receive(message)
         if message.get("type") == "welcome" and (introduction := introduction_once()):
             self._pane.receive({"type": "message", "kind": "say", "text": introduction})

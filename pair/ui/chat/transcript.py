@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from pair.daemon.client import Json
 from pair.ui.chat.looks import Part, parts_of
 from pair.ui.chat.rows import Row, spread
+from pair.wire import CardRow, Said, Verdict
 
 MOST_MESSAGES = 500
 MOST_CHARS = 500_000
@@ -17,9 +17,9 @@ _MARGINS = 3
 
 @dataclass(eq=False)
 class Entry:
-    message: Json
+    message: Said
     time: str = ""
-    verdict: Json | None = None
+    verdict: Verdict | None = None
     streaming: bool = False
     _drawn: tuple[object, list[Part]] = field(default=(None, []), repr=False)
 
@@ -38,12 +38,12 @@ class Pick:
     line: int | None = None
 
     @property
-    def subject(self) -> Json:
-        """Its `text`, and the `place` and `remark` that it has."""
+    def subject(self) -> tuple[str, CardRow]:
+        """Its text, and what it leads to."""
         message = self.entry.message
         if self.line is None:
-            return message
-        return {**message["rows"][self.line], "text": message["text"].split("\n")[self.line]}
+            return message["text"], {"place": message.get("place"), "remark": message.get("remark")}
+        return message["text"].split("\n")[self.line], (message["rows"] or [])[self.line] or {}
 
 
 _PickRows = list[tuple[Pick | None, Row]]
@@ -63,7 +63,7 @@ class Transcript:
         self.pick: Pick | None = None
         self.messages_below = 0
 
-    def add(self, message: Json) -> None:
+    def add(self, message: Said) -> None:
         """Add a message, or put it in place of the stream that it completes."""
         entry = self._stream(message.get("stream")) or self._append()
         entry.message, entry.streaming = message, False
@@ -75,7 +75,7 @@ class Transcript:
             self._last_at = at
         self._trim()
 
-    def extend(self, stream: object, text: str) -> None:
+    def extend(self, stream: int, text: str) -> None:
         entry = self._stream(stream) or self._append()
         entry.message = {"kind": "answer", "stream": stream, "text": entry.message.get("text", "") + text}
         entry.streaming = True
@@ -86,7 +86,7 @@ class Transcript:
             if entry.streaming:
                 entry.message, entry.streaming = {**entry.message, "actions": "cut off"}, False
 
-    def judge(self, verdict: Json) -> None:
+    def judge(self, verdict: Verdict) -> None:
         for entry in self._entries:
             if entry.message.get("remark") == verdict["remark"]:
                 entry.verdict = verdict

@@ -15,6 +15,7 @@ from tests.ui.chat.scripted_daemon import said, welcome
 
 STATUS = {"type": "status", "goal": "reconnect after sleep", "level": "normal"}
 NOTE = "✓ test_reconnect passes again.\n○ open: test_backoff still fails.\nTomorrow, first: fix it, in src/ws.py:42."
+ROLES = ["heading", "done", "open", "first", "aside"]
 REMARK = said("ws.py:2 fails again.", "remark", remark=5, actions="+ useful - noise")
 
 
@@ -82,10 +83,18 @@ def test_a_day_in_the_pane(width, snapshot):
         said("It is **reset**:\n```python\nfor n in range(3):\n    sleep(2**n)\n```\n- Keep `cap`.", "answer"),
         REMARK,
         said("Goal     reconnect after sleep, from the branch\nCursor   ws.py:2", "card"),
-        said(f"Day's end: 3 h 05 min in hookd.\n{NOTE}\n2 of my 5 remarks were noise.", "debrief"),
+        said(f"Day's end: 3 h 05 min in hookd.\n{NOTE}\n2 of my 5 remarks were noise.", "debrief", roles=ROLES),
     )
     assert all(words in screen for words in ("hookd", "2 red", "normal", "down", "2/3", "Tomorrow, first:"))
     assert screen == snapshot(extension_class=InSharedFolder)
+
+
+def test_a_note_is_drawn_by_its_roles_and_one_without_any_shows_whole():
+    seat = Seat(size=(72, 30))
+    note = said("Hier\n✓ fini.\nDemain : ws.py", "note", roles=["heading", "done", "first"])
+    assert "→ Demain : ws.py" in seat.hear(note)
+    screen = seat.hear(said(f"Last time:\n{NOTE}", "note"))
+    assert all(f"│ {line}" in screen for line in ("Last time:", *NOTE.split("\n")))
 
 
 def test_an_answer_replaces_its_stream_and_a_lost_one_says_so(seat):

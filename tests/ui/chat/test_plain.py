@@ -55,8 +55,7 @@ def ended(process):
 
 
 def test_lines_are_pairs_words_and_their_actions():
-    assert lines_of(said("a\n\nb", actions="+ useful - noise")) == ["a", "", "b", "·· + useful - noise"]
-    assert lines_of(said("mine", speaker="you")) == []
+    assert lines_of("a\n\nb", "+ useful - noise") == ["a", "", "b", "·· + useful - noise"]
 
 
 def test_a_pipe_gets_whole_messages_and_a_terminal_gets_the_stream_once():

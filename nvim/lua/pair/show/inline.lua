@@ -11,6 +11,7 @@ local windows = require("pair.show.windows")
 ---@field place? {file: string, line: integer}
 ---@field remark? integer
 ---@field rows? table<integer, {place: table?, remark: integer?}>
+---@field roles? string[] What each line of a note is.
 ---@field stays? "edit"|"verdict" What alone clears them. With neither, time does too.
 ---@field seconds? number They go after this long, whatever else would keep them.
 

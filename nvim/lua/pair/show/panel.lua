@@ -178,7 +178,9 @@ local function lay_out()
       local fence = line:find("^%s*```") ~= nil
       in_code = in_code ~= fence
       lines[#lines + 1] = line
-      groups[#lines] = fence and "PairActions" or in_code and "PairCode" or style.group_of(line)
+      groups[#lines] = fence and "PairActions"
+        or in_code and "PairCode"
+        or style.group_of(line, (words.roles or {})[index])
       groups[#lines] = groups[#lines] or (words.kind == "error" and "PairError" or nil)
       groups[#lines] = words.kind == "diff" and index > 1 and DIFF_GROUPS[line:sub(1, 1)] or groups[#lines]
       rows[#lines] = words.rows and (words.rows[index] or {}) or { fallback = words.place, remark = words.remark }

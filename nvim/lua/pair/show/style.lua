@@ -20,22 +20,19 @@ local LINKS = {
   PairFailed = "DiagnosticError",
   PairStale = "Comment",
 }
-local OPENINGS = { ["✓"] = "PairDone", ["○"] = "PairOpen", ["Tomorrow"] = "PairNext" }
+local MARKS = { ["✓"] = "PairDone", ["○"] = "PairOpen" }
 
 -- Default links outlive `:colorscheme`, and never replace the user's own.
 for group, target in pairs(LINKS) do
   vim.api.nvim_set_hl(0, group, { link = target, default = true })
 end
 
----The group of a line that opens like one of a note's.
+---The group of a note's first step, or of any line that begins with a mark.
 ---@param line string
+---@param role? string
 ---@return string?
-function M.group_of(line)
-  for opening, group in pairs(OPENINGS) do
-    if vim.startswith(line, opening) then
-      return group
-    end
-  end
+function M.group_of(line, role)
+  return role == "first" and "PairNext" or MARKS[vim.fn.strcharpart(line, 0, 1)]
 end
 
 ---Break a line into rows of at most `width` cells, at spaces where it has any.
