@@ -30,6 +30,8 @@ class Promise(NumberedRow, table=True):
     state: str = Field(default="", index=True)
     # The session that it was made in, with which it is forgotten.
     session_id: int | None = Field(default=None, foreign_key="session.id", ondelete="CASCADE", index=True)
+    # The session that gave it its present words, if that is another. It is forgotten with that too.
+    reworded_in: int | None = None
     meeting_id: int | None = Field(default=None, foreign_key="meeting.id", ondelete="CASCADE", index=True)
     text: str
     # Who made it, when that may be someone else.

@@ -1,4 +1,4 @@
-"""Forgetting a session takes the promises made in it."""
+"""Forgetting a session takes the promises that were made or reworded in it."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from pair.models.session import Session
 
 
 def _rows(db: Db, session: Session) -> list[Row]:
-    return [*promises_where(db, Promise.session_id == session.id)]
+    return [*promises_where(db, (col(Promise.session_id) == session.id) | (col(Promise.reworded_in) == session.id))]
 
 
 def _warning(going: SessionRows) -> Iterator[str]:

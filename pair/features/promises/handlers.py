@@ -344,7 +344,9 @@ def _edit(turn: Turn, promise: Promise, rest: str) -> None:
     if not rest:
         raise PairError(f"Say /promise edit {promise.number} and the new words, the new time, or both.")
     text, phrase = ("", rest) if _picked(promise, rest) else time_phrases.split(rest)
-    promise.text = text or promise.text
+    if text:
+        session = latest_session(turn.db, promise.project_id)
+        promise.text, promise.reworded_in = text, session.id if session else None
     if not phrase and PROMISE.fire(turn, promise, "edit"):
         _confirm(turn, promise)
     else:
