@@ -90,6 +90,12 @@ def staged_edits(folder: Path) -> list[Edit]:
     return _edits(git_blocking(folder, "diff", "--cached", *_RAW, "--"))
 
 
+def deleted_files(folder: Path) -> list[str]:
+    """The files that were deleted or moved away since the last commit, whether or not that is staged."""
+    staged = (edit.renamed_from if edit.new_blob else edit.path for edit in staged_edits(folder))
+    return [name for name in (*staged, *git_blocking(folder, "ls-files", "-z", "--deleted").split("\0")) if name]
+
+
 def reachable(folder: Path, commits: Sequence[str], head: str) -> list[str]:
     """Those of `commits` that `head` is built on."""
     others = [commit for commit in commits if commit != head]

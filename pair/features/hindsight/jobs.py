@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 from pair import events, syntax
 from pair.errors import PairError
-from pair.features.changes.comparing import safe_name
-from pair.features.changes.versions import in_git
+from pair.features.changes.comparing import Pair, safe_name
+from pair.features.changes.moved_files import moves_among
+from pair.features.changes.versions import ABSENT, MOST_FILES, in_git, version_of
 from pair.features.hindsight.mentions import Subject, mentions, told
 from pair.features.recall.jobs import Archive
+from pair.git.objects import deleted_files
 from pair.git.runner import GitError, git_blocking
 from pair.models import database
 from pair.models.code_change import spelled
@@ -76,17 +78,29 @@ def _commits(files: Files, file: str, now: list[str], lines: Lines) -> tuple[lis
     nested = (folder for folder in PurePosixPath(file).parents[:-1] if (files.root / folder / ".git").exists())
     within = next((f"{folder}/" for folder in nested), "")
     try:
-        text = in_git(files, [within], [(file, f"HEAD:./{file.removeprefix(within)}")]).popitem()[1].text
-        old, is_changed = in_child(partial(_as_committed, split(text or ""), now, lines))
+        pair = _against_head(files, within, file, now)
+        old, is_changed = in_child(partial(_as_committed, split(pair.old.text or ""), now, lines))
         if old is None:
             return [], ["It has not been committed yet."]
-        span = f"-L{old.first},{old.last}:{file.removeprefix(within)}"
+        span = f"-L{old.first},{old.last}:{(pair.old_path or file).removeprefix(within)}"
         found = git_blocking(
             files.root / within, "log", f"-n{_FOLLOWED}", "--no-textconv", "--no-ext-diff", "-s", "--format=%H", span
         )
     except (GitError, ChildFailedError) as error:
         return [], [f"No commits: {error}"]
     return found.split(), ["It has changes that are not committed."] * is_changed
+
+
+def _against_head(files: Files, within: str, file: str, now: list[str]) -> Pair:
+    """The file as HEAD has it, which is under its old name after a move that is not committed yet."""
+
+    def at_head(paths: list[str]) -> list[Pair]:
+        found = in_git(files, [within], [(path, f"HEAD:./{path.removeprefix(within)}") for path in paths])
+        return [Pair(path, old, version_of(now) if path == file else ABSENT) for (path, _), old in found.items()]
+
+    (pair,) = at_head([file])
+    gone = [] if pair.old.exists else deleted_files(files.root / within)[:MOST_FILES]
+    return next(moves_among([pair, *at_head([within + path for path in gone])]), pair)
 
 
 def _as_committed(old: list[str], now: list[str], lines: Lines) -> tuple[Lines | None, bool]:

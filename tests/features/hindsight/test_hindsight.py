@@ -3,6 +3,7 @@
 import pytest
 
 from pair.ui.chat.markdown import markdown_rows
+from tests.support.worked_day import worked_day
 
 WS = """TIMEOUT = 5
 
@@ -134,6 +135,17 @@ def test_the_history_of_a_function(day):
     for part in ("Redial on connect", "sleep kills", "never blocks", "the wait is a guess", "(goal: wake up)"):
         assert part in told
     assert not any(part in told for part in ("Kill it", "Postgres", "not committed"))
+
+
+@pytest.mark.parametrize("is_staged", [True, False])
+def test_a_function_keeps_its_history_through_a_move_that_is_not_committed(story, monkeypatch, is_staged):
+    day = worked_day(story, monkeypatch, FILES).open("nvim")
+    write(day, 5, "    socket = redial(url)").commit("Redial on connect").git("mv src/ws.py src/link.py")
+    if not is_staged:
+        day.git("reset")
+    (told,) = day.move("src/link.py", 5).ex("Pair history").play().said("History of connect()", "nvim")
+    assert "Redial on connect" in told
+    assert "committed" not in told
 
 
 def test_an_attempt_is_not_in_the_history_of_a_function_that_it_only_calls(day):
