@@ -83,7 +83,7 @@ def loose_ends(path: str, old: str | None, new: str | None) -> list[LooseEnd]:
     moved = [_without_place(end.key) for end in before if end.kind != "stub"]
     fresh = _without(found, moved, _without_place)
     if language:
-        is_out_of_place = old is not None and _is_silent_library(path, old, outline, language)
+        is_out_of_place = old is not None and _is_silent_library(path, old_outline, outline, language)
         fresh = [end for end in fresh if end.kind != "debug_print" or _is_for_debugging(end, language, is_out_of_place)]
     if any(end.kind == "conflict" for end in fresh):  # Markers break the syntax, which is no news.
         fresh = [end for end in fresh if end.kind != "syntax_error"]
@@ -134,11 +134,12 @@ def _without(ends: list[LooseEnd], keys: list[str], part: Callable[[str], str] =
     return left
 
 
-def _is_silent_library(path: str, old: str, new: Outline, language: Language) -> bool:
+def _is_silent_library(path: str, old: Outline, new: Outline, language: Language) -> bool:
     """Whether a file is not a program and printed nothing before, so that a new print is out of place."""
     if _PROGRAM_PATH.search(path) or _PROGRAM_TEXT.search(new.source):
         return False
-    return not re.search(rf"(?<![\w.])({language.any_print})", old)
+    code = old.blanked(old.comments + old.docstrings + old.strings)
+    return not re.search(rf"(?<![\w.])({language.any_print})".encode(), code)
 
 
 def _is_for_debugging(end: LooseEnd, language: Language, is_out_of_place: bool) -> bool:

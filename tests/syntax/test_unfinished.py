@@ -84,6 +84,18 @@ def test_finished_code_has_no_loose_ends(path, text):
     assert loose_ends(path, "", text) == []
 
 
+@pytest.mark.parametrize(
+    ("path", "old", "added", "kinds"),
+    [
+        ("a.js", "/** @example console.log(f()) */\n", "console.log(a)\n", ["debug_print"]),
+        ("a.py", '""">>> print(f())"""\n', "print(a)\n", ["debug_print"]),
+        ("a.py", "print(f())\n", "print(a)\n", []),
+    ],
+)
+def test_a_print_is_out_of_place_in_a_file_that_printed_only_in_its_examples(path, old, added, kinds):
+    assert [end.kind for end in loose_ends(path, old, old + added)] == kinds
+
+
 def test_a_file_that_never_parsed_is_not_newly_broken():
     assert loose_ends("fixtures/a.py", None, "f(") == loose_ends("a.py", "f(", "g(") == []
 
