@@ -101,8 +101,7 @@ def prepared(sheet: FactSheet) -> FactSheet:
     """Ready to be worded: what passes again says after which change, and tests that share a name go by their ids."""
     uses = Counter(test.subject for test in sheet.of(*TESTS))
     facts = []
-    changes = [fact.change for fact in sheet.facts if fact.change]
-    new_tests = {_test_name(one.name) for one in changes if (one.kind, one.action) == ("test", "added")}
+    new_tests = _new_tests(sheet)
     skipped_while_red = {test.subject for test in sheet.of("test_skipped")}
     for fact in sheet.facts:
         if (fact.kind, fact.detail) == ("loose_end", "skipped_test") and fact.subject in skipped_while_red:
@@ -112,6 +111,11 @@ def prepared(sheet: FactSheet) -> FactSheet:
         again = " again" if fact.kind == "test_fixed" and _test_name(fact.subject) not in new_tests else ""
         facts.append(fact.model_copy(update=update | {"ending": again + _after_what(fact, sheet)}))
     return FactSheet(project=sheet.project, facts=tuple(facts))
+
+
+def _new_tests(sheet: FactSheet) -> set[str]:
+    changes = (fact.change for fact in sheet.facts if fact.change)
+    return {_test_name(one.name) for one in changes if (one.kind, one.action) == ("test", "added")}
 
 
 def _test_name(name: str) -> str:
@@ -155,7 +159,18 @@ def done_facts(sheet: FactSheet) -> list[Fact]:
     facts = [fact for fact in sheet.of(*DONE) if fact.author or not (fact.change and is_told(fact.change))]
     if any(fact.change and fact.change.commits for fact in facts):
         facts = [fact for fact in facts if fact.kind != "commit" or fact.detail in telling]
-    return facts or sheet.of("change")
+    return _by_weight(facts, sheet) or sheet.of("change")
+
+
+def _by_weight(done: Sequence[Fact], sheet: FactSheet) -> list[Fact]:
+    """Of the tests that pass, those that the session wrote come first, and those that needed no change last."""
+    new_tests = _new_tests(sheet)
+
+    def rank(fact: Fact) -> tuple[int, bool, bool]:
+        is_new = fact.kind == "test_fixed" and _test_name(fact.subject) in new_tests
+        return DONE.index(fact.kind), not is_new, _fixed_by(fact, sheet) == [""]
+
+    return sorted(done, key=rank)
 
 
 def open_facts(sheet: FactSheet) -> list[Fact]:

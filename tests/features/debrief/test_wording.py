@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pair.features.debrief.wording import describe, own_note
-from pair.models.facts import Kind
+from pair.models.code_change import CodeChange
+from pair.models.facts import Fact, FactSheet, Kind
 from tests.support.sheets import RECONNECT, sheet_of
 
 
@@ -93,6 +94,14 @@ def test_many_facts_are_grouped_and_red_tests_lead():
         '○ open: the step "document it" is not done yet.',
         "Tomorrow, first: fix test_red_0.",
     ]
+
+
+def test_a_new_test_is_not_crowded_out_by_those_that_passed_with_no_change():
+    flaky = [row for n in range(9) for row in (("test_fixed", f"test_{n}"), ("fix", "", f"test_{n}"))]
+    sheet = sheet_of(*flaky, ("test_fixed", "test_old"), ("test_fixed", "test_new"), ("commit", "Cap the retries"))
+    added = CodeChange(action="added", file="test_a.py", line=1, kind="test", name="test_new", is_code=True)
+    told = own_note(FactSheet(project="hookd", facts=(*sheet.facts, Fact.of_change(added))))
+    assert told.done[1].text == "test_new passes, and test_old passes again"
 
 
 def test_commands_are_not_counted_since_a_sheet_has_only_the_latest():
