@@ -7,7 +7,7 @@ _DAYS = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _SIGNS = (
     rf"yesterday|the other day|last (?:time|night|week|month|year|session|sprint|{_DAYS})",
     r"(?:days?|weeks?|months?|years?|sessions?|while) ago|(?:earlier|previous|past|old) sessions?",
-    r"(?:did|didn't|had|have|haven't|were|weren't) we",
+    r"(?:did|didn't|had|have|haven't|were|weren't|why do|why don't) we",
     r"(?:what|why|how|when|where|which \w+) (?:did|was) i(?! just)|did i (?:ever|already|say|try)",
     r"(?:didn't|haven't) i|have i (?:ever|already|seen|tried)",
     r"why (?:was|were) .{1,80} (?:chosen|picked|ruled out|turned down)",

@@ -64,6 +64,7 @@ def test_a_promise_that_the_rules_cannot_read_is_proposed_when_the_session_ends(
 def test_which_questions_look_back():
     past = ["Why did we drop it?", "we’ve tried that, no?", "what broke LAST WEEK", "do you remember the fix?"]
     past += ["have I seen this error before?", "didn't I fix this?", "why was redis ruled out?"]
+    past += ["why do we return the descriptor?", "why don't we use redis?"]
     present = ["what is the last item?", "did it pass?", "should we try redis?", "why is `yesterday()` slow?"]
     present += ["what did I just break?", "why was my push rejected?"]
 
