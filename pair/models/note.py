@@ -45,6 +45,13 @@ class StoredNote(InSession, table=True):
     def goal(self) -> str | None:
         return next((fact.subject for fact in self.facts.of("goal")), None)
 
+    @property
+    def leaves_work(self) -> bool:
+        """False when its first step only says where to go on, since nothing was open or left to commit."""
+        first = self.body.first
+        kinds = {fact.kind for fact in self.facts.facts if fact.id in first.cites}
+        return first.by_user or first.by_model or not kinds <= {"last_edit", "cursor"}
+
     def set_body(self, note: Note) -> None:
         self.text, self.step, self.body = cleaned(str(note)), cleaned(note.first.text), note
 

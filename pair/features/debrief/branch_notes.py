@@ -69,7 +69,8 @@ def write_note(turn: Turn, event: LeftWorkRead) -> None:
     sheet = without_other_branches(turn, session, event.branch, numbered(turn.db, session, facts))
     stored = store_note(turn, session, event.branch, sheet, own_note(sheet), _codes(sheet, work))
     session.first_step, session.worked_at = "", session.worked_at or turn.now
-    say(turn, event.project, f"{event.branch} keeps its own note, for when you are back. First there: {stored.step}.")
+    step = f" First there: {stored.step}." if stored.leaves_work else ""
+    say(turn, event.project, f"{event.branch} keeps its own note, for when you are back.{step}")
 
 
 def _in_the_code(turn: Turn, session: Session, event: LeftWorkRead, work: LeftWork) -> Iterator[Fact]:

@@ -48,6 +48,7 @@ def test_switching_back_in_the_session_brings_the_note_the_goal_the_steps_and_th
     played = day.say("/end").play()
     assert played.said("Last time:")[0].startswith("Last time: today · cap the retries · on retries\n✓ RECONNECT")
     assert ["○ red: test_backoff" in runs for runs in played.said("pytest -q (")] == [False, True]
+    assert [text.partition("back.")[2] for text in played.said("own note")] == [" First there: fix test_backoff.", ""]
     assert played.said("Goal: ")[-1] == "Goal: cap the retries"
     assert "write the budget" in played.said("→")[-2]
     (screen,) = played.said("Your last edits")
