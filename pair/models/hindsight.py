@@ -21,7 +21,7 @@ class Patch(BaseModel, frozen=True):
     within: str
     removed: list[str]
     added: list[str]
-    # The nearest lines on each side that are not blank. Empty at an end of the file.
+    # The nearest lines that are not blank: one below, and above as many as tell the place. Empty at an end of the file.
     above: str
     below: str
 

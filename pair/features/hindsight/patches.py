@@ -48,19 +48,39 @@ def _in_file(path: str, old: str, new: str) -> Iterator[Patch]:
     old_probes = {end.line for end in syntax.loose_ends(path, new, old) if end.kind in _PROBES}
     before, after = _numbered(old, old_probes), _numbered(new, probes)
     old_lines, new_lines = ([line for _, line in lines] for lines in (before, after))
-    for change, first, last, new_first, new_last in SequenceMatcher(None, old_lines, new_lines, False).get_opcodes():
-        if change != "equal":
-            text, line = (new, after[new_first][0]) if new_first < new_last else (old, before[first][0])
-            name = syntax.definition_at(path, text, line)
-            yield Patch(
-                file=safe_name(path, None),
-                line=line,
-                within=spelled(name.kind, safe_name(name.label)) if name else "",
-                removed=old_lines[first:last],
-                added=new_lines[new_first:new_last],
-                above=old_lines[first - 1] if first else "",
-                below="".join(old_lines[last : last + 1]),
-            )
+    patched = Text(new)
+    for first, last, new_first, new_last in _hunks(old_lines, new_lines):
+        text, line = (new, after[new_first][0]) if new_first < new_last else (old, before[first][0])
+        name = syntax.definition_at(path, text, line)
+        patch = Patch(
+            file=safe_name(path, None),
+            line=line,
+            within=spelled(name.kind, safe_name(name.label)) if name else "",
+            removed=old_lines[first:last],
+            added=new_lines[new_first:new_last],
+            above=old_lines[first - 1] if first else "",
+            below="".join(old_lines[last : last + 1]),
+        )
+        yield _pinned(patch, ["", *old_lines[:first]], patched)
+
+
+def _hunks(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int, int]]:
+    """Each as far down as it can be, so that a new function does not begin with the `}` of the one above."""
+    for change, first, last, new_first, new_last in SequenceMatcher(None, old, new, False).get_opcodes():
+        if change == "equal":
+            continue
+        while last < len(old) and new_last < len(new) and (old[first], old[last]) == (new[new_first], new[new_last]):
+            first, last, new_first, new_last = first + 1, last + 1, new_first + 1, new_last + 1
+        yield first, last, new_first, new_last
+
+
+def _pinned(patch: Patch, lines_above: list[str], patched: "Text") -> Patch:
+    """With enough lines above it that `patched` does not read as before it, as a new block that ends in `}` would."""
+    for count in range(1, min(len(lines_above), MOST_LINES) + 1):
+        wider = patch.model_copy(update={"above": "\n".join(lines_above[-count:])})
+        if not patched.is_as_before(wider):
+            return wider
+    return patch
 
 
 def _numbered(text: str, without: Collection[int] = ()) -> list[tuple[int, str]]:

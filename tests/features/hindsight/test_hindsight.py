@@ -124,6 +124,15 @@ def test_it_is_withdrawn_when_the_test_passes(day):
     assert played.said("failed this way") == []
 
 
+@pytest.mark.parametrize("is_taken_out", [False, True])
+def test_a_new_block_that_ends_like_the_one_above_is_an_attempt_only_once_it_is_gone(story, is_taken_out):
+    first, new, last = (f"function {name}() {{\n  {name}Socket();\n}}\n\n" for name in ("open", "wake", "close"))
+    day = story(files=FILES | {"src/ws.js": first + last}).open("nvim").pytest()
+    red(day.do("write", file="src/ws.js", text=first + new + last)).after(seconds=20)
+    red(day.do("write", file="src/ws.js", text=first + (last if is_taken_out else new.replace("Socket", "Up") + last)))
+    assert [text.partition(",")[0] for text in attempts(day.play())] == ["Tried a change to wake()"] * is_taken_out
+
+
 def test_the_history_of_a_function(day):
     write(day, 5, "    socket = redial(url)").commit("Redial on connect\n\nA laptop's sleep kills the socket.")
     write(day, 11, "    socket.kill()").commit("Kill it")
