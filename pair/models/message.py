@@ -51,6 +51,11 @@ def last_message_id(db: Db) -> int:
     return db.exec(select(func.max(Message.id))).one() or 0
 
 
+def last_message(db: Db, project: int) -> Message | None:
+    query = select(Message).where(Message.project_id == project)
+    return db.exec(query.order_by(col(Message.id).desc()).limit(1)).first()
+
+
 def messages_after(db: Db, project: int, last: int) -> list[Message]:
     return _backlog(db, Message.project_id == project, Message.id > last)
 

@@ -74,6 +74,13 @@ def test_forgetting_the_last_kept_line_leaves_the_one_before(day):
         assert played.rows(f"select * from {table} where text like '%the lock is fine%'")
 
 
+@pytest.mark.parametrize("forget", ["/forget note", "/forget session --yes"])
+def test_a_command_that_opened_its_session_is_forgotten_with_what_it_kept(day, forget):
+    played = day.begin().say("/end").say("/note the walrus deal is off").say(forget).wait(seconds=5).play()
+    assert played.said("is forgotten")
+    assert played.rows("select text from message where text like '%walrus%'") == []
+
+
 def test_a_step_after_the_end_goes_into_the_note_and_starts_no_session(day):
     played = day.begin().say("/end").say("tomorrow, ask Ann").play()
     assert played.rows("select step from note") == [("ask Ann",)]
