@@ -83,7 +83,7 @@ def test_a_stream_grows_then_moves_to_the_panel_and_is_replaced(editor):
 
 def test_the_panel_takes_no_focus_and_q_closes_it(editor):
     nvim, daemon = editor
-    reply(nvim, daemon, message(NOTE, kind="debrief", show="panel"))
+    reply(nvim, daemon, message(NOTE, kind="debrief", show="panel", roles=["heading", "done", "open", "first"]))
     nvim.wait("Tomorrow, first")
     assert nvim.place() == ("ws.py", 1)
     marks = nvim.api.api.buf_get_extmarks(nvim.api.windows[1].buffer, -1, 0, -1, {"details": True})

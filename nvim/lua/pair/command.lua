@@ -17,7 +17,7 @@ local OWN = {
     if link.describe().state == "up" then
       show.tell("Pair is connected.")
     else
-      show.await_welcome()
+      show.await("welcome")
     end
   end,
   close = panel.close,
@@ -74,14 +74,9 @@ end
 ---@return string[]
 function M.complete(lead, line)
   local words = vim.split(line:match("Pa?i?r?%s+(.*)") or "", "%s+")
-  local offered = #words == 1 and vim.tbl_keys(OWN) or {}
-  for _, command in ipairs(vim.tbl_get(link.describe(), "welcome", "commands") or {}) do
-    if #words == 1 and not OWN[command.name] then
-      offered[#offered + 1] = command.name
-    elseif #words == 2 and command.name == words[1]:lower() then
-      vim.list_extend(offered, command.choices or {})
-    end
-  end
+  local commands = link.commands()
+  local offered = #words == 1 and vim.tbl_keys(vim.tbl_extend("force", commands, OWN))
+    or vim.list_slice(#words == 2 and commands[words[1]:lower()] or {})
   table.sort(offered)
   return vim.tbl_filter(function(word)
     return vim.startswith(word:lower(), lead:lower())

@@ -254,8 +254,16 @@ function M.open(from, to)
 end
 
 ---Try again now, if the link is waiting to.
-function M.hurry()
-  connect()
+M.hurry = connect
+
+---The daemon's commands by name, each with the words that may follow it.
+---@return table<string, string[]>
+function M.commands()
+  local choices = {}
+  for _, command in ipairs(welcome and welcome.commands or {}) do
+    choices[command.name] = command.choices or {}
+  end
+  return choices
 end
 
 ---@return {state: string, problem: string?, welcome: table?, queued: integer, queued_bytes: integer}

@@ -67,9 +67,8 @@ function M.problems()
   local found = {}
   for name, value in pairs(chosen()) do
     if not M.DEFAULTS[name] then
-      found[#found + 1] = ("Unknown option `%s`. Known: useful_key, noise_key, jump_key, back_key, accept_key, marks, cmd."):format(
-        name
-      )
+      local known = "useful_key, noise_key, jump_key, back_key, accept_key, marks, cmd"
+      found[#found + 1] = ("Unknown option `%s`. Known: %s."):format(name, known)
     elseif not fits(name, value ~= 0 and value) then
       local wanted = ({ cmd = "the path of an executable", marks = "true or false" })[name]
         or 'a key such as "<M-u>", or false'

@@ -3,25 +3,19 @@
 local M = {}
 
 local GIT_FILES = {
-  "^[A-Z_]+_EDITMSG$",
-  "^MERGE_MSG$",
-  "^SQUASH_MSG$",
-  "^EDIT_DESCRIPTION$",
-  "^git%-rebase%-todo$",
-  "^addp%-hunk%-edit%.diff$",
-  "^ADD_EDIT%.patch$",
+  MERGE_MSG = true,
+  SQUASH_MSG = true,
+  EDIT_DESCRIPTION = true,
+  ["git-rebase-todo"] = true,
+  ["addp-hunk-edit.diff"] = true,
+  ["ADD_EDIT.patch"] = true,
 }
 
 ---@param file string
 ---@return boolean
 local function belongs_to_git(file)
   local name = file:match("[^/]*$")
-  for _, pattern in ipairs(GIT_FILES) do
-    if name:find(pattern) then
-      return true
-    end
-  end
-  return false
+  return GIT_FILES[name] or name:find("^[A-Z_]+_EDITMSG$") ~= nil
 end
 
 ---The file of an ordinary buffer. Nil for a terminal, help, a folder, a plugin's URL or a message for git.

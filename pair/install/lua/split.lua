@@ -8,32 +8,19 @@ local api = vim.api
 ---@field beside boolean
 ---@field size integer
 
-local WINDOW_OPTIONS = {
-  number = false,
-  relativenumber = false,
-  signcolumn = "no",
-  foldcolumn = "0",
-  statuscolumn = "",
-  colorcolumn = "",
-  cursorline = false,
-  list = false,
-  spell = false,
-  winfixbuf = true,
-}
 local MOVES = "h j k l w W p <C-h> <C-j> <C-k> <C-l> <C-w> <C-p> <Left> <Down> <Up> <Right>"
 
 ---@param chat pair.ChatSplit
 ---@return integer window
 local function show(chat)
   local window = api.nvim_open_win(chat.buffer, false, {
+    style = "minimal",
     win = -1,
     split = chat.beside and "right" or "below",
     [chat.beside and "width" or "height"] = chat.size,
   })
-  for name, value in pairs(WINDOW_OPTIONS) do
-    api.nvim_set_option_value(name, value, { win = window, scope = "local" })
-  end
-  api.nvim_set_option_value(chat.beside and "winfixwidth" or "winfixheight", true, { win = window, scope = "local" })
+  vim.wo[window][0].winfixbuf = true
+  vim.wo[window][0][chat.beside and "winfixwidth" or "winfixheight"] = true
   return window
 end
 

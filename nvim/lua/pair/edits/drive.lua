@@ -124,7 +124,7 @@ end
 ---@param _ string
 ---@param typed? string
 local function take_over(_, typed)
-  if driving and keyboard.is_typed(typed) then
+  if driving and keyboard.mode_if_typed(typed) then
     M.set(false)
     link.send({ type = "stop" })
   end

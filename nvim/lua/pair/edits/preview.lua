@@ -30,13 +30,9 @@ local latest
 ---@param suggestion integer
 local function withdraw(suggestion)
   local topic = "suggestion " .. suggestion
-  when_idle.hold({
-    topic = topic,
-    reply = true,
-    draw = function()
-      panel.drop(topic)
-    end,
-  })
+  when_idle.hold(topic, true, function()
+    panel.drop(topic)
+  end)
 end
 
 function M.erase()
@@ -76,24 +72,20 @@ function M.update(offer, reply)
   if latest and latest ~= (offer and offer.suggestion) then
     shown = nil
     M.erase()
-    borrowed_keys.finish_edit("accept")
+    borrowed_keys.give_back("accept")
     withdraw(latest)
   end
   latest = offer and offer.suggestion
   if offer then
-    when_idle.hold({
-      topic = "preview",
-      reply = reply,
-      draw = function()
-        shown = offer
-        M.draw()
-        -- The key comes with the diff and not before, so that it takes nothing unseen.
-        local key = options.get("accept_key")
-        if key then
-          borrowed_keys.borrow("accept", key)
-        end
-      end,
-    })
+    when_idle.hold("preview", reply, function()
+      shown = offer
+      M.draw()
+      -- The key comes with the diff and not before, so that it takes nothing unseen.
+      local key = options.get("accept_key")
+      if key then
+        borrowed_keys.borrow("accept", key)
+      end
+    end)
   end
 end
 

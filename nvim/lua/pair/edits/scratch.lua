@@ -146,13 +146,9 @@ end
 ---@param reply? boolean
 function M.update(offer, reply)
   offered = offer
-  when_idle.hold({
-    topic = "scratch",
-    reply = reply,
-    draw = function()
-      draw(offer)
-    end,
-  })
+  when_idle.hold("scratch", reply, function()
+    draw(offer)
+  end)
 end
 
 ---The next daemon says what is on offer. Until then the scratch buffer stays, since it may hold the user's changes.

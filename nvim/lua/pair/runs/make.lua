@@ -43,8 +43,8 @@ local function forget()
   making = nil
 end
 
----@param group integer
-local function before(group)
+---@param event {group: integer}
+local function before(event)
   forget()
   local file = vim.fn.tempname()
   local shellpipe = shellpipe_for(file)
@@ -57,7 +57,7 @@ local function before(group)
     theirs = { shellpipe = vim.go.shellpipe, makeef = vim.go.makeef },
   }
   vim.go.shellpipe, vim.go.makeef = shellpipe, file
-  vim.api.nvim_create_autocmd("SafeState", { group = group, once = true, callback = forget })
+  vim.api.nvim_create_autocmd("SafeState", { group = event.group, once = true, callback = forget })
   report.started(making.run)
 end
 
@@ -86,13 +86,7 @@ end
 ---@param group integer
 function M.attach(group)
   local on = vim.api.nvim_create_autocmd
-  on("QuickFixCmdPre", {
-    group = group,
-    pattern = { "make", "lmake" },
-    callback = function()
-      before(group)
-    end,
-  })
+  on("QuickFixCmdPre", { group = group, pattern = { "make", "lmake" }, callback = before })
   on("ShellCmdPost", { group = group, callback = after_shell })
   on("QuickFixCmdPost", { group = group, pattern = { "make", "lmake" }, callback = after })
 end

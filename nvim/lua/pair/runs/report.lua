@@ -71,32 +71,31 @@ function M.shell_name(shell)
 end
 
 ---@param run pair.Run
+---@param message table
+local function tell(run, message)
+  message.command, message.cwd = run.command:sub(1, COMMAND_BYTES), run.cwd
+  require("pair.link").send(message)
+end
+
+---@param run pair.Run
 function M.started(run)
-  require("pair.link").send({ type = "run_started", command = run.command:sub(1, COMMAND_BYTES), cwd = run.cwd })
+  tell(run, { type = "run_started" })
 end
 
 ---@param run pair.Run
 ---@param text string The end of what its terminal holds.
 function M.so_far(run, text)
-  require("pair.link").send({
-    type = "output",
-    command = run.command:sub(1, COMMAND_BYTES),
-    cwd = run.cwd,
-    text = #text <= TAIL_BYTES and text or text:sub(-TAIL_BYTES):match("\n(.*)") or "",
-    hidden = run.hidden or false,
-    in_shell = true,
-  })
+  text = #text <= TAIL_BYTES and text or text:sub(-TAIL_BYTES):match("\n(.*)") or ""
+  tell(run, { type = "output", text = text, hidden = run.hidden or false, in_shell = true })
 end
 
 ---With no exit code, as when its terminal was closed, the daemon only learns that it no longer runs.
 ---@param run pair.Run
 function M.ended(run)
-  require("pair.link").send({
+  tell(run, {
     type = "run",
     route = run.route,
     shell = M.shell_name(run.shell or vim.go.shell),
-    command = run.command:sub(1, COMMAND_BYTES),
-    cwd = run.cwd,
     exit = run.exit,
     output = run.output and M.clipped(run.output),
     seconds = ((run.ended or vim.uv.hrtime()) - run.began) / 1e9,

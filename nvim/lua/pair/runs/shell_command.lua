@@ -52,8 +52,9 @@ local function stop()
   return ok and table.concat(lines, "\n") or nil
 end
 
----@param group integer
-local function before(group)
+---@param event {group: integer}
+local function before(event)
+  private = false
   local line = vim.fn.getcmdline()
   if vim.v.event.abort or not (line:find("!", 1, true) or line:match("^ ")) then
     return
@@ -62,7 +63,7 @@ local function before(group)
   private = line:match("^ ") ~= nil
   local typed, earlier = shell_command(line)
   vim.api.nvim_create_autocmd("SafeState", {
-    group = group,
+    group = event.group,
     once = true,
     callback = function()
       private = false
@@ -106,14 +107,7 @@ end
 
 ---@param group integer
 function M.attach(group)
-  vim.api.nvim_create_autocmd("CmdlineLeave", {
-    group = group,
-    pattern = ":",
-    callback = function()
-      private = false
-      before(group)
-    end,
-  })
+  vim.api.nvim_create_autocmd("CmdlineLeave", { group = group, pattern = ":", callback = before })
   vim.api.nvim_create_autocmd("ShellCmdPost", { group = group, callback = after })
 end
 

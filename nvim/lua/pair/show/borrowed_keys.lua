@@ -27,7 +27,7 @@ local function description(command)
 end
 
 ---@param command string
-function M.finish_edit(command)
+function M.give_back(command)
   local key = borrowed[command]
   borrowed[command] = nil
   local map = key and find(vim.api.nvim_get_keymap("n"), key)
@@ -57,7 +57,7 @@ function M.offer(listed)
     if key and vim.list_contains(listed, command) then
       M.borrow(command, key)
     else
-      M.finish_edit(command)
+      M.give_back(command)
     end
   end
 end

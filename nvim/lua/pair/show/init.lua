@@ -35,22 +35,18 @@ end
 ---@param words pair.Words
 ---@param how {reply: boolean?, panel: boolean?, piece: boolean?}
 local function say(words, how)
-  when_idle.hold({
-    topic = words.topic,
-    reply = how.reply,
-    draw = function()
-      if how.panel or panel.holds(words.topic) or not inline.show(words) then
-        panel.show(words, how.piece)
-        if words.topic == "back" then
-          -- It was asked for in order to go somewhere from it.
-          panel.enter()
-        end
-        if words.topic then
-          inline.clear_topic(words.topic)
-        end
+  when_idle.hold(words.topic, how.reply, function()
+    if how.panel or panel.holds(words.topic) or not inline.show(words) then
+      panel.show(words, how.piece)
+      if words.topic == "back" then
+        -- It was asked for in order to go somewhere from it.
+        panel.enter()
       end
-    end,
-  })
+      if words.topic then
+        inline.clear_topic(words.topic)
+      end
+    end
+  end)
 end
 
 ---The plugin's own reply to a command.
@@ -79,10 +75,6 @@ function M.await(id)
     inline.clear("command")
     panel.turn_page()
   end
-end
-
-function M.await_welcome()
-  M.await("welcome")
 end
 
 function M.disconnected()
@@ -134,12 +126,12 @@ end
 
 ---In a buffer `/name` would search. Code, in backticks or behind a bar, stays as it is.
 ---@param text string
----@param only? table<string, true>
+---@param only? string[] The commands that it may name.
 ---@return string
 local function as_ex(text, only)
   local function respell(words, code)
     return words:gsub("%f[^%s%z]/(%l+)%f[%s%z.,;]", function(name)
-      return (not only or only[name]) and ":Pair " .. name or nil
+      return (not only or vim.list_contains(only, name)) and ":Pair " .. name or nil
     end) .. code
   end
   return (
@@ -147,15 +139,6 @@ local function as_ex(text, only)
       return not line:find("^%s*│") and line:gsub("([^`]*)(`?[^`]*`?)", respell) or nil
     end)
   )
-end
-
----@return table<string, true>
-local function command_names()
-  local names = {}
-  for _, command in ipairs(vim.tbl_get(link.describe(), "welcome", "commands") or {}) do
-    names[command.name] = true
-  end
-  return names
 end
 
 function HANDLERS.message(message)
@@ -182,7 +165,7 @@ function HANDLERS.message(message)
     -- The chat's keys for a verdict do not work under the cursor.
     message.actions = borrowed_keys.remark_hints(message.place ~= nil)
   elseif NAME_COMMANDS[message.kind] then
-    message.text = as_ex(message.text, command_names())
+    message.text = as_ex(message.text, vim.tbl_keys(link.commands()))
   end
   say(message, { reply = replying(), panel = message.show == "panel" })
 end
@@ -191,16 +174,13 @@ function HANDLERS.verdict(message)
   local topic = "remark " .. message.remark
   when_idle.cancel(topic)
   if message.label and message.label ~= "" then
-    when_idle.hold({
-      reply = replying(),
-      draw = function()
-        inline.settle(topic, message.label)
-        panel.mark(message.remark, message.label)
-        if visited_remark == message.remark then
-          inline.clear_topic("step")
-        end
-      end,
-    })
+    when_idle.hold(nil, replying(), function()
+      inline.settle(topic, message.label)
+      panel.mark(message.remark, message.label)
+      if visited_remark == message.remark then
+        inline.clear_topic("step")
+      end
+    end)
   else
     inline.clear_topic(topic)
   end
@@ -212,32 +192,23 @@ end
 
 function HANDLERS.jump(message)
   local reply = replying()
-  when_idle.hold({
-    topic = "jump",
-    reply = reply,
-    moves = true,
-    draw = function()
-      local words = { text = message.text or "", topic = "step", stays = "edit" }
-      if words.text ~= "" then
-        visited_remark = message.remark
-      end
-      if not jump.go(message, reply) then
-        M.gone(message, reply)
-      elseif words.text ~= "" and not inline.show(words) then
-        panel.show(words)
-      end
-    end,
-  })
+  when_idle.hold("jump", reply, function()
+    local words = { text = message.text or "", topic = "step", stays = "edit" }
+    if words.text ~= "" then
+      visited_remark = message.remark
+    end
+    if not jump.go(message, reply) then
+      M.gone(message, reply)
+    elseif words.text ~= "" and not inline.show(words) then
+      panel.show(words)
+    end
+  end)
 end
 
 function HANDLERS.quickfix(message)
-  when_idle.hold({
-    topic = "quickfix",
-    reply = replying(),
-    draw = function()
-      jump.quickfix(message)
-    end,
-  })
+  when_idle.hold("quickfix", replying(), function()
+    jump.quickfix(message)
+  end)
 end
 
 ---@param message table

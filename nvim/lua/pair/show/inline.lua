@@ -54,17 +54,21 @@ local function lay_out(words, window)
   return lines
 end
 
----@param unwanted fun(item: pair.Shown): boolean
+---@param unwanted fun(words: pair.Words): boolean
 local function remove(unwanted)
-  shown = vim.tbl_filter(function(item)
-    if not unwanted(item) then
-      return true
-    end
-    if api.nvim_buf_is_valid(item.buffer) then
+  for index = #shown, 1, -1 do
+    local item = unwanted(shown[index].words) and table.remove(shown, index)
+    if item and api.nvim_buf_is_valid(item.buffer) then
       api.nvim_buf_del_extmark(item.buffer, NAMESPACE, item.mark)
     end
-    return false
-  end, shown)
+  end
+end
+
+---@param words pair.Words
+local function erase(words)
+  remove(function(other)
+    return other == words
+  end)
 end
 
 ---@param item pair.Shown
@@ -127,17 +131,15 @@ local function expire(item)
   local usual_ms = words.stays and REMARK_MS or LINGER_MS + #words.text * READING_MS_PER_BYTE
   if words.seconds or words.stays ~= "edit" then
     vim.defer_fn(function()
-      remove(function(other)
-        return other.words == words
-      end)
+      erase(words)
     end, words.seconds and math.min(words.seconds * 1000, usual_ms) or usual_ms)
   end
 end
 
 ---@param topic string
 function M.clear_topic(topic)
-  remove(function(item)
-    return item.words.topic == topic
+  remove(function(words)
+    return words.topic == topic
   end)
 end
 
@@ -158,14 +160,13 @@ function M.show(words)
   local buffer = api.nvim_win_get_buf(window)
   local mark = api.nvim_buf_set_extmark(buffer, NAMESPACE, row, 0, {})
   local item = { words = words, window = window, buffer = buffer, mark = mark, above = above, height = 0 }
+  if #shown == MAX_SHOWN then
+    local passing = vim.iter(shown):find(function(other)
+      return not other.words.stays
+    end)
+    erase((passing or shown[1]).words)
+  end
   shown[#shown + 1] = item
-  local oldest = #shown > MAX_SHOWN
-    and (vim.iter(shown):find(function(other)
-      return not other.words.stays and other ~= item
-    end) or shown[1])
-  remove(function(other)
-    return other == oldest
-  end)
   refresh(item)
   reveal(window)
   expire(item)
@@ -187,11 +188,9 @@ end
 
 ---Bring passing words along to where the cursor is now.
 function M.follow()
-  for _, item in ipairs(shown) do
+  for _, item in ipairs(vim.list_slice(shown)) do
     if not item.words.stays then
-      remove(function(other)
-        return other == item
-      end)
+      erase(item.words)
       M.show(item.words)
     end
   end
@@ -199,11 +198,9 @@ end
 
 ---@param cause "command"|"edit"|"all"
 function M.clear(cause)
-  if #shown > 0 then
-    remove(function(item)
-      return cause == "all" or not item.words.stays or item.words.stays == cause
-    end)
-  end
+  remove(function(words)
+    return cause == "all" or not words.stays or words.stays == cause
+  end)
 end
 
 api.nvim_create_autocmd("WinResized", {

@@ -50,7 +50,7 @@ function M.close()
       api.nvim_win_call(window, vim.cmd.enew)
     end
   end
-  borrowed_keys.finish_edit("close")
+  borrowed_keys.give_back("close")
 end
 
 ---The first `file:line` in `text` that names a file of the project.
@@ -155,7 +155,7 @@ local function make_buffer()
     group = group,
     buffer = made,
     callback = function()
-      borrowed_keys.finish_edit("close")
+      borrowed_keys.give_back("close")
     end,
   })
   vim.bo[made].filetype = "pair"

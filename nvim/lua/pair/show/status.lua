@@ -1,7 +1,8 @@
 -- What the daemon's `status` puts on screen: the statusline segment, signs in the margin, and the keys.
 
 local borrowed_keys = require("pair.show.borrowed_keys")
-local microphone = require("pair.show.microphone")
+local keyboard = require("pair.watch.keyboard")
+local link = require("pair.link")
 local when_idle = require("pair.show.when_idle")
 
 local M = {}
@@ -29,33 +30,34 @@ local function draw_signs()
   end
 end
 
+---Esc drops a question that is being listened to.
+---@param _ string
+---@param typed? string
+local function drop_on_escape(_, typed)
+  if typed == "\27" and keyboard.mode_if_typed(typed) then
+    link.send({ type = "stop" })
+  end
+end
+
 ---@param status {text: string?, keys: string[]?, signs: table[]?, listening: string?}
 ---@param reply? boolean
 function M.update(status, reply)
   borrowed_keys.offer(status.keys or {})
-  microphone.update(status.listening)
-  when_idle.hold({
-    topic = "signs",
-    reply = reply,
-    draw = function()
-      if not vim.deep_equal(signs, status.signs or {}) then
-        signs = status.signs or {}
-        draw_signs()
-      end
-    end,
-  })
-  when_idle.hold({
-    topic = "status",
-    -- It moves no text, and someone who has just saved is waiting to see red or green.
-    reply = true,
-    draw = function()
-      local text = (status.text or ""):gsub("%c", " "):gsub("%%", "%%%%")
-      if text ~= segment then
-        segment = text
-        vim.cmd("redrawstatus!")
-      end
-    end,
-  })
+  vim.on_key(status.listening == "question" and drop_on_escape or nil, NAMESPACE)
+  when_idle.hold("signs", reply, function()
+    if not vim.deep_equal(signs, status.signs or {}) then
+      signs = status.signs or {}
+      draw_signs()
+    end
+  end)
+  -- It moves no text, and someone who has just saved is waiting to see red or green.
+  when_idle.hold("status", true, function()
+    local text = (status.text or ""):gsub("%c", " "):gsub("%%", "%%%%")
+    if text ~= segment then
+      segment = text
+      vim.cmd("redrawstatus!")
+    end
+  end)
 end
 
 ---@return string

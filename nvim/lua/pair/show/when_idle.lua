@@ -2,11 +2,7 @@
 
 local keyboard = require("pair.watch.keyboard")
 
----@class pair.Drawing
----@field draw fun()
----@field reply? boolean The user's own command asked for it, so only typing in Insert mode holds it.
----@field topic? string A newer drawing on the same topic takes its place.
----@field moves? boolean It moves the cursor, which must not happen in the middle of an insert or a selection.
+---@alias pair.Drawing {topic: string?, reply: boolean?, draw: fun()}
 
 local M = {}
 
@@ -23,7 +19,8 @@ local timer = assert(vim.uv.new_timer())
 ---@return boolean
 local function may_draw(drawing)
   local mode = vim.api.nvim_get_mode().mode
-  if mode:find("^[cr!]") or vim.fn.getcmdwintype() ~= "" or (drawing.moves and not mode:find("^n?t?$")) then
+  -- A jump moves the cursor, which must not happen in the middle of an insert or a selection.
+  if mode:find("^[cr!]") or vim.fn.getcmdwintype() ~= "" or (drawing.topic == "jump" and not mode:find("^n?t?$")) then
     return false
   end
   return keyboard.idle_ms() >= PAUSE_MS or (drawing.reply == true and not keyboard.inserting())
@@ -68,12 +65,14 @@ function M.cancel(topic)
   end, held)
 end
 
----@param drawing pair.Drawing
-function M.hold(drawing)
-  if drawing.topic then
-    M.cancel(drawing.topic)
+---@param topic? string A newer drawing on the same topic takes its place.
+---@param reply? boolean The user's own command asked for it, so only typing in Insert mode holds it.
+---@param draw fun()
+function M.hold(topic, reply, draw)
+  if topic then
+    M.cancel(topic)
   end
-  held[#held + 1] = drawing
+  held[#held + 1] = { topic = topic, reply = reply, draw = draw }
   if #held > MAX_HELD then
     table.remove(held, 1)
   end

@@ -39,12 +39,6 @@ local function room_in(buffer)
   return limits.BUFFER_BYTES - api.nvim_buf_get_offset(buffer, api.nvim_buf_line_count(buffer))
 end
 
----@param buffer integer
----@return boolean
-local function too_large(buffer)
-  return room_in(buffer) < 0
-end
-
 ---The rows that a change has left, or nil when it has made the buffer too large.
 ---Asking for a buffer's size is the dearest part of a key, so a single row is set against the room that was left.
 ---@param buffer integer
@@ -123,7 +117,7 @@ local flush_later = vim.schedule_wrap(M.flush)
 function end_bulk(buffer, entry)
   if tracked[buffer] == entry and entry.in_bulk then
     entry.in_bulk, entry.room = false, 0
-    if too_large(buffer) then
+    if room_in(buffer) < 0 then
       entry.unsent.unrecorded = nil
       return drop(buffer)
     end
@@ -177,7 +171,7 @@ function listen(buffer, entry)
       end
     end,
     on_reload = function()
-      if tracked[buffer] == entry and too_large(buffer) then
+      if tracked[buffer] == entry and room_in(buffer) < 0 then
         drop(buffer)
       elseif tracked[buffer] == entry then
         send_edit(entry, true)
@@ -202,7 +196,7 @@ local function track(buffer)
   if tracked[buffer] then
     end_bulk(buffer, tracked[buffer])
   end
-  local file = api.nvim_buf_is_loaded(buffer) and not too_large(buffer) and origin.file_of(buffer)
+  local file = api.nvim_buf_is_loaded(buffer) and room_in(buffer) >= 0 and origin.file_of(buffer)
   local entry = tracked[buffer]
   if entry and entry.file ~= file then
     drop(buffer)

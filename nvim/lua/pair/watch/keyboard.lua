@@ -43,28 +43,21 @@ local function kind_of(key, mode)
   return SCROLLS[key] and "scroll" or (key == "*" or key == "#") and "search" or "key"
 end
 
----@param mode string
----@return boolean
-local function in_chat(mode)
-  return (mode == "t" or mode == "nt") and vim.b.pair_chat
-end
-
----Whether the user pressed this key, and meant it for the editor.
+---The mode in which the user pressed this key. False if they did not, or meant it for the chat in its split.
 ---@param typed? string
----@return boolean
-function M.is_typed(typed)
-  return typed ~= nil and typed ~= "" and typed ~= MOUSE_MOVE and not in_chat(api.nvim_get_mode().mode)
+---@return string|false mode
+function M.mode_if_typed(typed)
+  local mode = typed ~= nil and typed ~= "" and typed ~= MOUSE_MOVE and api.nvim_get_mode().mode
+  return not ((mode == "t" or mode == "nt") and vim.b.pair_chat) and mode
 end
 
 ---@param key string The key after mappings.
 ---@param typed? string Empty unless the user pressed it.
 function M.pressed(key, typed)
-  if typed and typed ~= "" and typed ~= MOUSE_MOVE then
-    local mode = api.nvim_get_mode().mode
-    if not in_chat(mode) then
-      last_ms, acting = vim.uv.now(), true
-      M.on_activity(kind_of(key, mode:sub(1, 1)))
-    end
+  local mode = M.mode_if_typed(typed)
+  if mode then
+    last_ms, acting = vim.uv.now(), true
+    M.on_activity(kind_of(key, mode:sub(1, 1)))
   end
   if acting and (key == "." or (key == "@" and previous == "g")) then
     operating = api.nvim_get_mode().mode ~= "c"
