@@ -81,11 +81,10 @@ def read_run(
     unsure = not red and report.at < 0 and (exit_code != 0 or programs.hides_exit_code(command))
     cut_short = red and programs.stops_at_a_failure(command)
     complete = report.complete and not (unsure or cut_short) and (report.passed, report.failed) != (0, 0)
-    reading = replace(reading, red=red, failed=report.failed, complete=complete)
-    reading = replace(reading, skipped=skipped_in(shown) if report.kind == "tests" else 0)
+    reading = replace(reading, red=red, failed=report.failed, complete=complete, digest=_digest(report, shown))
     if report.kind == "tests":
-        reading = replace(reading, whole_files=whole_files(report.tool, shown, reading.skipped))
-    reading = replace(reading, digest=_digest(report, shown))
+        skipped = skipped_in(shown)
+        reading = replace(reading, skipped=skipped, whole_files=whole_files(report.tool, shown, skipped))
     if red:
         reading = replace(reading, idle=_is_typo(command, exit_code, shown) or _git_had_nothing_to_do(command, shown))
     else:

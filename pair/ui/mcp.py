@@ -21,8 +21,7 @@ from pair.models.session import LIVE, goal_of, latest_session
 from pair.search import wording
 from pair.search.constraints import listed, touching
 from pair.search.search import search
-from pair.ui.memory_data import memory_data
-from pair.ui.project_data import current_config, project_data
+from pair.ui.project_data import current_config, memory_data, project_data
 
 _INSTRUCTIONS = (
     "Pair's memory of the project in this folder: what its user did, decided and left open in earlier sessions. "

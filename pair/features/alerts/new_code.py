@@ -116,11 +116,8 @@ def suspect_drift(turn: Turn, event: events.Edited) -> None:
     goal = goal_of(turn.db, session).text
     key = f"drift:{goal}:{event.file}"
     if goal and latest_moment(turn.db, session.id, Moment.key == key) is None:
-        gist = "\n".join(
-            [line[:200] for line in mask("\n".join(buffer.lines[:_GIST_SCAN_LINES])).split("\n") if line.strip()][
-                :_GIST_LINES
-            ]
-        )
+        opening = mask("\n".join(buffer.lines[:_GIST_SCAN_LINES])).split("\n")
+        gist = "\n".join([line[:200] for line in opening if line.strip()][:_GIST_LINES])
         place = Place(event.file, event.hunks[-1].first)
         words, evidence = f"Your edits at {place} may be off the goal.", f"The user is editing {event.file}."
         cause, detail = _OffGoal(goal=goal), f"{event.file} begins:\n{gist}"

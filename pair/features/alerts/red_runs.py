@@ -101,15 +101,9 @@ def read_red_run(turn: Turn, event: events.RunStored) -> None:
     if run.result != "red" or run.author or event.ran.reading.idle or is_trivial(run.command):
         return
     if run.route == "save":
-        on_save = (
-            Run.project_id == run.project_id,
-            Run.route == "save",
-            Run.command == run.command,
-            Run.result != "stopped",
-        )
-        baseline = turn.db.exec(
-            select(Run).where(*on_save, Run.id < run.id).order_by(col(Run.id).desc()).limit(1)
-        ).first()
+        same = Run.project_id == run.project_id, Run.route == "save", Run.command == run.command
+        earlier = select(Run).where(*same, Run.result != "stopped", Run.id < run.id)
+        baseline = turn.db.exec(earlier.order_by(col(Run.id).desc()).limit(1)).first()
         if baseline is None:
             return
         _offer_regression(turn, run, baseline)

@@ -147,17 +147,12 @@ def go(turn: Turn, event: JumpAsked) -> None:
         jump(turn, project, editor, held[-1].place)
         reveal(turn, held[-1])
     elif placed and placed[-1].place and placed[-1].state in ("waiting", "seen"):
-        remark, place = placed[-1], placed[-1].place
-        said_at = _place_when_said(turn, remark) or place
-        jump(turn, project, editor, place, said_at.renamed(remark.text, place), remark.id)
+        remark, place, moment = placed[-1], placed[-1].place, turn.db.get_one(Moment, placed[-1].moment_id)
+        # The words name the moment's place. The remark's own has followed the text since.
+        jump(turn, project, editor, place, (moment.place or place).renamed(moment.words, place), remark.id)
         mark_seen(turn, project, remark.id)
     else:
         turn.emit(FirstStepWanted(project))
-
-
-def _place_when_said(turn: Turn, remark: Remark) -> Place | None:
-    """The one that its words name. The remark's own has followed the text since."""
-    return turn.db.get_one(Moment, remark.moment_id).place
 
 
 @routes.on(events.PlacePicked)
@@ -166,7 +161,7 @@ def go_to_picked(turn: Turn, event: events.PlacePicked) -> None:
     if not from_editor(turn):
         place = Place(event.file, event.line)
         remark = turn.db.get(Remark, event.remark) if event.remark else None
-        if remark and remark.place and place == _place_when_said(turn, remark):
+        if remark and remark.place and place == turn.db.get_one(Moment, remark.moment_id).place:
             place = remark.place
         jump(turn, event.project, editor_for(turn, event.project), place)
     if event.remark:

@@ -1,6 +1,6 @@
 """`pair stats`: how much Pair spoke, and how the user took it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from fractions import Fraction
@@ -98,25 +98,21 @@ class Stats:
 
     def _counts(self, remarks: Sequence[Remark]) -> dict[str, object]:
         states = Counter(remark.state for remark in remarks)
-        counts = {name: states[name] for name in ("useful", "ignored", "seen", "waiting")} | {
-            "dismissed": states["noise"]
-        }
         return {
             "remarks": len(remarks),
             "perHour": _number(self._rate(len(remarks))),
-            **counts,
+            **{name: states[name] for name in ("useful", "ignored", "seen", "waiting")},
+            "dismissed": states["noise"],
             "kept": _number(_kept(remarks)),
         }
 
     def _by_trigger(self) -> dict[str, list[Remark]]:
         """A bar that has moved is shown even when the span has no remark of its kind."""
         found = {name: [remark for remark in self._remarks if remark.trigger == name] for name in self._triggers}
-        moved = {
-            name
-            for name in self._triggers
-            if self._triggers[name].has_bar and self._tuning.bar(name) != BARS[self._tuning.level]
-        }
-        return {name: remarks for name, remarks in found.items() if remarks or name in moved}
+        return {name: remarks for name, remarks in found.items() if remarks or self._shift(name)}
+
+    def _shift(self, trigger: str) -> int:
+        return self._tuning.bar(trigger) - BARS[self._tuning.level] if self._triggers[trigger].has_bar else 0
 
     def _table(self) -> list[str]:
         by_trigger = self._by_trigger()
@@ -124,7 +120,7 @@ class Stats:
         lines = [f"{'trigger':{width}}  remarks  per hour  useful  dismissed  ignored  kept  bar"] if by_trigger else []
         for name, remarks in by_trigger.items():
             tally, rate = Tally.of([remark.state for remark in remarks]), self._rate(len(remarks))
-            shift = self._tuning.bar(name) - BARS[self._tuning.level]
+            shift = self._shift(name)
             bar = f"{self._tuning.bar(name)}{f' ({shift:+})' if shift else ''}" if self._triggers[name].has_bar else "-"
             lines.append(
                 f"{name:{width}}  {len(remarks):7}  {'-' if rate is None else _tenths(rate):>8}  {tally.useful:6}  "
@@ -133,16 +129,13 @@ class Stats:
         return lines
 
     def _by_day(self) -> list[tuple[date, float, Fraction | None]]:
-        seconds: dict[date, float] = {}
-        remarks: dict[date, list[Remark]] = {}
+        seconds: defaultdict[date, float] = defaultdict(int)
+        remarks: defaultdict[date, list[Remark]] = defaultdict(list)
         for hour in self._hours:
-            day = hour.hour.astimezone().date()
-            seconds[day] = seconds.get(day, 0) + hour.seconds
+            seconds[hour.hour.astimezone().date()] += hour.seconds
         for remark in self._remarks:
-            remarks.setdefault(remark.shown_at.astimezone().date(), []).append(remark)
-        return [
-            (day, seconds.get(day, 0), _kept(remarks.get(day, []))) for day in sorted(seconds.keys() | remarks.keys())
-        ]
+            remarks[remark.shown_at.astimezone().date()].append(remark)
+        return [(day, seconds[day], _kept(remarks[day])) for day in sorted(seconds.keys() | remarks.keys())]
 
     def _chart(self) -> list[str]:
         days = self._by_day()[-_CHART_DAYS:]

@@ -7,9 +7,10 @@ from pair.engine.speech import command_prefix, on_wire, reply, root_of
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.events import EntriesAdded, InProject
-from pair.features.views.jobs import StatusRead, read_git_status
 from pair.features.views.view import View, view_of
+from pair.git import lineage
 from pair.git.history import StatusLine
+from pair.jobs.call import Call
 from pair.wire import CardRow
 
 _ITEMS_A_SECTION = 100
@@ -23,12 +24,27 @@ class ViewWatched(InProject):
     name: str | None
 
 
+class _StatusRead(InProject):
+    status: list[StatusLine]
+    # Whether the user waits for the Now view.
+    asked: bool
+
+
 class _Stale(events.InProject):
     pass
 
 
 class _GitStatus(list[StatusLine]):
     """What git last said is uncommitted."""
+
+
+def _ask_git(turn: Turn, project: int, key: str, asked: bool) -> None:
+    root = root_of(turn, project)
+
+    async def read() -> _StatusRead:
+        return _StatusRead(project, await lineage.uncommitted(root), asked)
+
+    turn.start(key, project, Call(read, "card", lambda reason: _StatusRead(project, [], asked)))
 
 
 def _build(turn: Turn, project: int, name: str) -> View:
@@ -56,20 +72,18 @@ def now(turn: Turn, project: int, argument: str) -> None:
     """Show the goal and why Pair believes it, the step, unfinished work and the next moves."""
     if argument:
         raise PairError("Say /now with nothing after it.")
-    job = read_git_status(project, root_of(turn, project), asked=True)
-    turn.start(f"now:{turn.client and turn.client.id}:{turn.now.timestamp()}", project, job)
+    _ask_git(turn, project, f"now:{turn.client and turn.client.id}:{turn.now.timestamp()}", asked=True)
 
 
 @routes.on(ViewWatched, events.RepositoryMoved, events.Saved, events.FileWritten, events.RunStored)
 def read_status(turn: Turn, event: events.InProject) -> None:
     watched = [client.watching for client in turn.live.attached(event.project, "chat", "nvim", "cli")]
     if (event.name == "now") if isinstance(event, ViewWatched) else "now" in watched:
-        job = read_git_status(event.project, root_of(turn, event.project), asked=False)
-        turn.start(f"git-status:{event.project}", event.project, job)
+        _ask_git(turn, event.project, f"git-status:{event.project}", asked=False)
 
 
-@routes.on(StatusRead)
-def keep_status(turn: Turn, event: StatusRead) -> None:
+@routes.on(_StatusRead)
+def keep_status(turn: Turn, event: _StatusRead) -> None:
     turn.live.project_state(event.project, _GitStatus)[:] = event.status
     if event.asked:
         show_view(turn, event.project, "now", "")

@@ -48,7 +48,7 @@ def export(file: str, everything: bool) -> None:
     """Write this project's knowledge, with authors and citations, as JSON Lines to FILE or standard output."""
     from pair.models.entry import connection_of
     from pair.search import export_format
-    from pair.ui.memory_data import family_data
+    from pair.ui.project_data import family_data
 
     if (
         file != "-"
@@ -114,8 +114,7 @@ def _import_transcripts(agent: str, path: Path | None) -> None:
 
 def _import(drafts: Iterable[tuple[int, "Draft"]], origin: str) -> None:
     from pair.search import importing
-    from pair.ui.memory_data import settled_family
-    from pair.ui.project_data import current_config
+    from pair.ui.project_data import current_config, settled_family
 
     with _progress("Checking", drafts) as lines, importing.checked(lines, origin) as entries:
         family = settled_family()
@@ -132,8 +131,7 @@ def history() -> None:
     from pair.git.project import identify
     from pair.models import database
     from pair.search.commit_index import allow_history, catch_up
-    from pair.ui.memory_data import settled_family
-    from pair.ui.project_data import current_config
+    from pair.ui.project_data import current_config, settled_family
 
     family, root = settled_family(), identify(Path.cwd(), current_config().session_roots).root
     with closing(database.connect(paths.database_file())) as connection, database.explained(paths.database_file()):

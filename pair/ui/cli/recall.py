@@ -22,8 +22,7 @@ def recall(words: tuple[str, ...], limit: int, as_json: bool) -> None:
     """
     from pair.search import wording
     from pair.search.search import search
-    from pair.ui.memory_data import family_data
-    from pair.ui.project_data import current_config
+    from pair.ui.project_data import current_config, family_data
 
     piped = words == ("-",)
     with family_data() as (db, family):

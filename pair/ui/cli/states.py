@@ -1,7 +1,6 @@
 """`pair states`."""
 
 from datetime import datetime
-from typing import Any
 
 import click
 
@@ -15,44 +14,37 @@ _TRANSITIONS = 8
 @json_option
 def states(as_json: bool) -> None:
     """Show each live machine's state, its next deadline and its latest transitions: why Pair did what it did."""
-    machines = _machines()
-    if as_json:
-        echo_json(machines)
-        return
-    if not machines:
-        click.echo("There has been no session in this project yet.")
-    for machine in machines:
-        deadline = machine["deadline"]
-        coming = f"; next: {deadline['trigger']} at {_shown(deadline['at'])}" if deadline else ""
-        click.echo(f"{machine['machine']} {machine['id']}: {machine['state']}{coming}")
-        for step in machine["transitions"]:
-            click.echo(f"  {_shown(step['at'])}  {step['from'] or 'new'} → {step['to']}  ({step['trigger']})")
-
-
-def _machines() -> list[dict[str, Any]]:
     from pair.daemon.features import FEATURES
     from pair.models.machine import Deadline, latest_transitions
     from pair.ui.project_data import project_data
 
+    machines: list[object] = []
+    lines = []
     with project_data() as (db, project):
-        return [
-            {
-                "machine": lifecycle.name,
-                "id": row.id,
-                "state": row.state,
-                "deadline": (due := db.get(Deadline, (lifecycle.name, row.id)))
-                and {"at": json_time(due.due), "trigger": due.trigger},
-                "transitions": [
-                    {"at": json_time(step.at), "from": step.source, "to": step.dest, "trigger": step.trigger}
-                    for step in latest_transitions(db, lifecycle.name, row.id, _TRANSITIONS)
-                ],
-            }
-            for lifecycle in sorted(
-                FEATURES.machines, key=lambda table: (table.name != "session", table.name != "goal")
-            )
-            for row in (lifecycle.current(db, project.id) if project else [])
-        ]
+        for table in sorted(FEATURES.machines, key=lambda table: (table.name != "session", table.name != "goal")):
+            for row in table.current(db, project.id) if project else []:
+                due = db.get(Deadline, (table.name, row.id))
+                steps = latest_transitions(db, table.name, row.id, _TRANSITIONS)
+                coming = f"; next: {due.trigger} at {_shown(due.due)}" if due else ""
+                lines.append(f"{table.name} {row.id}: {row.state}{coming}")
+                lines += [f"  {_shown(one.at)}  {one.source or 'new'} → {one.dest}  ({one.trigger})" for one in steps]
+                machines.append(
+                    {
+                        "machine": table.name,
+                        "id": row.id,
+                        "state": row.state,
+                        "deadline": due and {"at": json_time(due.due), "trigger": due.trigger},
+                        "transitions": [
+                            {"at": json_time(one.at), "from": one.source, "to": one.dest, "trigger": one.trigger}
+                            for one in steps
+                        ],
+                    }
+                )
+    if as_json:
+        echo_json(machines)
+    else:
+        click.echo("\n".join(lines) or "There has been no session in this project yet.")
 
 
-def _shown(at: str) -> str:
-    return f"{datetime.fromisoformat(at):%Y-%m-%d %H:%M:%S}"
+def _shown(at: datetime) -> str:
+    return f"{at.astimezone():%Y-%m-%d %H:%M:%S}"

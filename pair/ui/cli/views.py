@@ -16,8 +16,7 @@ def print_view(name: str, as_json: bool) -> None:
     from pair.features.views.view import View, view_of
     from pair.git.lineage import uncommitted
     from pair.privacy.plain import plain
-    from pair.ui.memory_data import memory_data
-    from pair.ui.project_data import current_config, project_data
+    from pair.ui.project_data import current_config, memory_data, project_data
 
     config = current_config()
     with (memory_data if name == "memory" else project_data)(settings=config) as (db, project):
