@@ -1,7 +1,7 @@
 """Races and their rounds."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Column
 from sqlmodel import JSON, Field, col, select
@@ -15,6 +15,16 @@ from pair.models.typed_json import TypedJson
 WORKING = ("briefing", "racing", "judging", "merging", "proving")
 HALTED = ("held", "blocked")
 UNDECIDED = ("confirming", *WORKING, *HALTED)
+
+
+class RaceNote(NamedTuple):
+    """What the user has for both racers."""
+
+    text: str
+    # The round whose brief held it.
+    round: int | None = None
+    # The session in which it was given, and with which it is forgotten.
+    session: int | None = None
 
 
 class Race(Stateful, table=True):
@@ -40,8 +50,7 @@ class Race(Stateful, table=True):
     commit: str = ""
     # The untracked paths that the check itself makes.
     litter: list[str] = Field(default_factory=list, sa_type=JSON)
-    # Each of the user's notes, with the round that addressed it.
-    notes: list[tuple[str, int | None]] = Field(default_factory=list, sa_type=JSON)
+    notes: list[RaceNote] = Field(default_factory=list, sa_column=Column(TypedJson(list[RaceNote]), nullable=False))
 
     # How many jobs it has started. Only the last one's result counts.
     jobs: int = 0
@@ -53,6 +62,10 @@ class Race(Stateful, table=True):
     @property
     def waits_for_yes(self) -> bool:
         return self.state == "confirming" and self.baseline is not None and not self.task_id
+
+    @property
+    def untold_notes(self) -> list[RaceNote]:
+        return [note for note in self.notes if note.round is None]
 
     @property
     def best(self) -> Checked:

@@ -28,6 +28,15 @@ def test_a_race_is_forgotten_with_its_session(track):
     assert holding(track.home, "answer rightly") == []
 
 
+def test_a_note_is_forgotten_with_the_session_in_which_it_was_given(track):
+    track.racer("A", MISS).racer("B", MISS)
+    later = ["/race note mind the first owl", "/new later", "/race note mind the zebra keeper", "/race resume"]
+    daemon = race(track, "--rounds", "1", then=[*later, "/race status", "/new again", "/forget session 2 --yes"])
+
+    assert holding(track.home, "zebra keeper") == []
+    assert "mind the first owl" in daemon.rows("select notes from race")[0][0]
+
+
 def test_one_passes_and_the_debrief_and_recall_know(track, snapshot):
     track.racer("A", MISS).racer("B", f"git checkout -qb mine; {SOLVE}; git commit -qam x; echo K=1 > .env")
     (track.repo / "draft.txt").write_text("mine\n")

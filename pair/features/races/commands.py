@@ -21,6 +21,7 @@ from pair.machines.race import RACE
 from pair.models.race import (
     HALTED,
     Race,
+    RaceNote,
     is_stopping,
     last_round,
     latest_race,
@@ -28,6 +29,7 @@ from pair.models.race import (
     teardown_of,
     undecided_races,
 )
+from pair.models.session import latest_session
 from pair.models.setting import settings_of
 from pair.models.task import Task
 from pair.privacy.cleaning import cleaned
@@ -101,7 +103,8 @@ def _note(turn: Turn, project: int, rest: str) -> None:
     race, text = _current(turn, project), cleaned(_unquoted(rest)).strip()
     if not 0 < len(text) <= limits.COMMAND_CHARS:
         raise PairError(f"Put the note after the command, in at most {limits.COMMAND_CHARS:,} characters.")
-    race.notes = [*race.notes, (text, None)]
+    session = latest_session(turn.db, project)
+    race.notes = [*race.notes, RaceNote(text, session=session.id if session else None)]
     reply(turn, project, "Both racers get that in the next brief.")
 
 

@@ -1,4 +1,4 @@
-"""Forgetting a session takes the races that began in it."""
+"""Forgetting a session takes the races that began in it, and the notes that it gave any race."""
 
 from collections.abc import Iterator
 
@@ -39,7 +39,11 @@ def _erase(db: Db, going: SessionRows) -> Copies:
     # A winner's commit has the race's title, and need not be among the session's own.
     titles = {race.commit: race.terms.title for race in races if race.commit}
     forget_commits(connection_of(db), family_of(db, going.session.project_id), titles, [])
-    return Copies([text for race in races for text in (race.terms.goal, f"Check: `{race.terms.check}`")])
+    words = [text for race in races for text in (race.terms.goal, f"Check: `{race.terms.check}`")]
+    for race in db.exec(select(Race).where(Race.project_id == going.session.project_id)):
+        words += [note.text for note in race.notes if note.session == going.session.id]
+        race.notes = [note for note in race.notes if note.session != going.session.id]
+    return Copies(words)
 
 
 FORGET = Forget(rows=_rows, stop=_stop, erase=_erase)

@@ -154,8 +154,8 @@ def start_round(turn: Turn, event: events.Briefed) -> None:
         number = rounds_run(turn.db, race) + 1
         if event.measure:
             _take(race, event.measure)
-        addressed = [at for at, (_, told) in enumerate(race.notes) if told is None][: event.notes]
-        race.notes = [(text, number if at in addressed else told) for at, (text, told) in enumerate(race.notes)]
+        told = race.untold_notes[: event.notes]
+        race.notes = [note._replace(round=number) if note in told else note for note in race.notes]
         one = RaceRound(
             project_id=race.project_id,
             race_id=race.id,

@@ -115,7 +115,7 @@ def _brief(turn: Turn, race: Race, site: Site, latest: RaceRound | None) -> jobs
     short = []
     if latest and latest.state in ("nothing", "disproved"):
         short = shortfalls(site.terms, latest.attempts, race.best, latest.proof)
-    briefing = Briefing(site.terms, site.constraints, [text for text, told in race.notes if told is None], short)
+    briefing = Briefing(site.terms, site.constraints, [note.text for note in race.untold_notes], short)
     number = latest.number + 1 if latest else 1
     return jobs.Brief(
         site, number, racers, briefing, race.commit, race.best, turn.config.model, partner_is_trusted(turn)

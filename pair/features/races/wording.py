@@ -78,7 +78,7 @@ def status_text(db: Db, race: Race, spell: Spelling = in_chat) -> str:
         f"Race: {race.terms.goal}",
         *(f"Racer {name}: {label}" for name, (label, _) in race.racers.items()),
         f"Check: `{race.terms.check}`",
-        *(f"Note for the next brief: {text}" for text, told in race.notes if told is None),
+        *(f"Note for the next brief: {note.text}" for note in race.untold_notes),
         *(f"\n{one.digest}" for one in rounds_of(db, race) if one.digest),
         f"\n{standing(db, race, spell)}",
     ]

@@ -21,7 +21,7 @@ def status_data(db: Db, race: Race) -> dict[str, object]:
         "maxRounds": race.cap,
         "baseline": _check_data(race.baseline),
         "latest": _check_data(race.latest),
-        "notes": [{"text": text, "round": told} for text, told in race.notes],
+        "notes": [{"text": note.text, "round": note.round} for note in race.notes],
         "rounds": [_round_data(one) for one in rounds_of(db, race)],
     }
 
