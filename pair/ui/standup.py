@@ -18,7 +18,7 @@ from pair.privacy.cleaning import cleaned
 from pair.privacy.plain import plain
 
 # Code that is quoted already, or a word that Markdown would take for emphasis, a tag or a link.
-_MARKUP = re.compile(r"`[^`]*`|[^\s`]*(?:[*<\[~]|\b_)[^\s`]*")
+_MARKUP = re.compile(r"`[^`]*`|[^\s`]*(?:[*<\[~]|\b_)[^\s`]*?(?=[,;]?(?:[\s`]|$))")
 
 
 @dataclass
@@ -73,7 +73,7 @@ def _add_note(work: BranchWork, note: StoredNote) -> None:
     work.goal = work.goal if note.goal in (None, FORGOTTEN) else note.goal
     work.done += [cleaned(line.text) for line in note.body.done]
     work.open = [cleaned(line.text) for line in note.body.open if line.text != FORGOTTEN]
-    work.next = None if note.step == FORGOTTEN else note.step
+    work.next = note.step if note.leaves_work and note.step != FORGOTTEN else None
 
 
 def _add_unnoted(db: Db, work: BranchWork, session: Session, red_lines: set[str]) -> None:

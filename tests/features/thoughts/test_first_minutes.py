@@ -59,6 +59,13 @@ def test_standup_and_sessions(day):
         assert past_sessions(db, 1, 9) == past_sessions(db, 2, 1) == []
 
 
+def test_standup_has_no_next_step_for_finished_work_and_quotes_no_comma(day):
+    played = day.begin().write("src/cart.py", CART + "RATE = 2\n").commit("Mend _cart.py, at last").say("/end").play()
+    with database.reading(played.player.data / "sessions.sqlite") as db:
+        since = date(2026, 10, 20)
+        assert as_markdown(work_since(db, since), since).endswith('- Done: Committed "Mend `_cart.py`, at last"')
+
+
 def test_standup_tells_the_red_tests_that_a_running_session_took_over_once(day):
     played = day.begin().pytest("test_a", "test_b").next_day().play()
     with database.reading(played.player.data / "sessions.sqlite") as db:
