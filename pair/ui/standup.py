@@ -7,6 +7,7 @@ from datetime import date, datetime, time
 from sqlmodel import col, func, select
 
 from pair.engine.contract.forget import FORGOTTEN
+from pair.features.debrief.listing import done_lines, open_lines
 from pair.models.database import Db
 from pair.models.note import StoredNote
 from pair.models.project import Project
@@ -61,7 +62,7 @@ def work_since(db: Db, day: date) -> list[BranchWork]:
         for note in db.exec(select(StoredNote).where(StoredNote.session_id == session.id)).all():
             _add_note(work_of(session, note.branch), note)
             red = {fact.id for fact in note.facts.of("test_red", "command_red")}
-            red_lines.update(cleaned(line.text) for line in note.body.open if line.cites and red.issuperset(line.cites))
+            red_lines.update(cleaned(line.text) for line in open_lines(note) if line.cites and red >= {*line.cites})
         if session.state != "noted":
             _add_unnoted(db, work_of(session, session.branch), session, red_lines)
     for work in found.values():
@@ -71,8 +72,8 @@ def work_since(db: Db, day: date) -> list[BranchWork]:
 
 def _add_note(work: BranchWork, note: StoredNote) -> None:
     work.goal = work.goal if note.goal in (None, FORGOTTEN) else note.goal
-    work.done += [cleaned(line.text) for line in note.body.done]
-    work.open = [cleaned(line.text) for line in note.body.open if line.text != FORGOTTEN]
+    work.done += [cleaned(line.text) for line in done_lines(note)]
+    work.open = [cleaned(line.text) for line in open_lines(note) if FORGOTTEN not in line.text]
     work.next = note.step if note.leaves_work and note.step != FORGOTTEN else None
 
 

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, time, timedelta
 from sqlmodel import col, select
 
 from pair.engine.contract.views import Item
+from pair.features.debrief.listing import open_lines
 from pair.features.knowledge.entries import standing
 from pair.features.meetings.occurrence import name_of
 from pair.features.promises.wording import due_soon, item_of, time_of
@@ -142,7 +143,7 @@ def _open(db: Db, project: int) -> list[str]:
     session, note = latest_session(db, project, col(Session.worked_at).is_not(None)), last_note(db, project)
     lines = []
     if session and note and session.state == "noted":
-        lines += [line.text for line in note.body.open]
+        lines += [line.text for line in open_lines(note)]
     elif session:
         lines += [f"{check.name} fails" for check in red_checks(db, session.id)]
         lines += [step.text for step in steps_of(db, [one.id for one in chain(db, session)], "next", "open")]

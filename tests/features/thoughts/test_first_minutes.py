@@ -66,6 +66,14 @@ def test_standup_has_no_next_step_for_finished_work_and_quotes_no_comma(day):
         assert as_markdown(work_since(db, since), since).endswith('- Done: Committed "Mend `_cart.py`, at last"')
 
 
+def test_standup_tells_what_the_note_only_counts(day):
+    day.begin().say("/plan cap it; ship").pytest("test_a").write("src/cart.py", CART + "# TODO: round it\n")
+    played = day.write("src/ws.ts", WS.replace("5000", "30000")).say("/end").play()
+    assert "cap it" not in played.said("/last all has")[0]
+    with database.reading(played.player.data / "sessions.sqlite") as db:
+        assert 'the step "cap it" is not done yet' in work_since(db, date(2026, 10, 20))[0].open
+
+
 def test_standup_tells_the_red_tests_that_a_running_session_took_over_once(day):
     played = day.begin().pytest("test_a", "test_b").next_day().play()
     with database.reading(played.player.data / "sessions.sqlite") as db:
