@@ -5,7 +5,8 @@ __pair_spool=@DATA@/spool
 [[ ${PAIR_HOME-} == /* ]] && __pair_spool=$PAIR_HOME/spool
 __pair_file=$__pair_spool/commands __pair_lease=$__pair_spool/lease __pair_scratch=$__pair_spool/line.$(($$ % 16))
 # Neovim's own terminal is told by marks, and reads the output itself.
-__pair_marks= __pair_start_mark='\033]133;C;cmdline_url=%s;shell=bash;pair=%s\a'
+__pair_start_mark='\033]133;C;cmdline_url=%s;shell=bash;pair=%s\a' __pair_end_mark='\033]133;D;%s;pair=%s\a'
+__pair_marks=
 [[ -n ${NVIM-} && ${PAIR_TERMINAL-} == "nvim${TMUX-}${TMUX_PANE-}" ]] && __pair_marks=1
 # From 4.4 on, the prompt escape \# tells a typed command from PROMPT_COMMAND, completion and key bindings.
 __pair_counter=
@@ -252,7 +253,11 @@ __pair_line() {
 }
 
 __pair_watch() {
-    case $BASH_COMMAND in
+    case $__pair_marks:$BASH_COMMAND in
+        1:*{__pair_spool:+*)
+            builtin printf "$__pair_end_mark" "$?" "${PAIR_SEAL-}" 2>&- >/dev/tty || :
+            __pair_on=: __pair_command=
+            ;;
         *{__pair_spool:+*) __pair_over "$?" ;;
         *) __pair_part "$?" ;;
     esac
@@ -301,7 +306,7 @@ __pair_over() {
 # EXIT
 __pair_finish() {
     if [[ $__pair_marks ]]; then
-        builtin printf '\033]133;D;%s;pair=%s\a' "$1" "${PAIR_SEAL-}" >/dev/tty
+        builtin printf "$__pair_end_mark" "$1" "${PAIR_SEAL-}" >/dev/tty
     elif __pair_live; then
         __pair_write end "$1"
     fi
