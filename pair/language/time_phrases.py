@@ -9,10 +9,13 @@ MONTH = (
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
 _ORDINAL = r"\d\d?(?:st|nd|rd|th)"
-COUNTS = {
-    word: count
-    for count, word in enumerate(("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), 1)
-} | {"a": 1, "an": 1, "half an": 0.5, "half a": 0.5, "a couple of": 2, "twenty": 20, "thirty": 30}
+_TO_TWELVE = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+NUMBERS = {word: count for count, word in enumerate(_TO_TWELVE.split("|"), 1)}
+MINUTES = {"fifteen": 15, "thirty": 30, "forty-five": 45}
+# `three`, or `three thirty`.
+HOUR_IN_WORDS = rf"\b({_TO_TWELVE})\b(?: ({'|'.join(MINUTES)}))?"
+_HOUR = rf"(?:\d\d?|{HOUR_IN_WORDS})"
+COUNTS = NUMBERS | {"a": 1, "an": 1, "half an": 0.5, "half a": 0.5, "a couple of": 2, "twenty": 20, "thirty": 30}
 PARTS = {"morning": 9, "noon": 12, "midday": 12, "lunch": 12, "afternoon": 14, "evening": 18, "night": 20}
 ZONES = (
     r"(?-i:(?:[A-Z][a-z]+ )?[A-Z][A-Za-z]+) time|pacific|mountain|central|eastern"
@@ -36,9 +39,9 @@ DATE = (
 END_OF = r"(?:the )?end of (?:the |this )?(?:next )?(?:day|week|month)|eo[dwm]|cob"
 PAST_OR_TO = r"(?:half past|(?:a )?quarter (?:past|to))"
 CLOCK = (
-    rf"(?:{PAST_OR_TO} \d\d?(?: ?[ap]\.?m\b\.?)?"
-    r"|\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b\.?|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|\d\d? o'clock"
-    r"|(?:(?<=\bat )|(?<=\bby )|(?<=\bbefore )|(?<=\buntil ))\d\d?(?:\.\d\d)?)"
+    rf"(?:{PAST_OR_TO} {_HOUR}(?: ?[ap]\.?m\b\.?)?"
+    rf"|{_HOUR}(?:[:.]\d\d)? ?[ap]\.?m\b\.?|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|{_HOUR} o'clock"
+    rf"|(?:(?<=\bat )|(?<=\bby )|(?<=\bbefore )|(?<=\buntil )){_HOUR}(?:\.\d\d)?)"
     rf"(?:z|[+-]\d\d:?\d\d| (?:{UTC_OFFSET}|utc|gmt|{ZONES}))?"
 )
 
@@ -66,7 +69,8 @@ _DOUBTFUL = re.compile(r"[\d.]+|(?:the )?\d+[a-z]{2}|\d+/\d+", re.IGNORECASE)
 _NO_TIME_ALONE = re.compile(rf"{'|'.join(PARTS)}|sun|sat", re.IGNORECASE)
 # The time that follows is not when it is due: `the notes from Monday`, `2 days before Friday`, `the 5th of next month`.
 _LEADS_ELSEWHERE = re.compile(
-    rf"\b(?:from|since|last|between \S+ and|(?:minute|hour|day|week)s? (?:before|after)|(?:{_ORDINAL}|end) of) $",
+    rf"\b(?:from|since|last|between \S+ and|(?:minute|hour|day|week)s? (?:before|after)|weeks? on"
+    rf"|(?:{_ORDINAL}|end) of) $",
     re.IGNORECASE,
 )
 _EDGES = " ,;:.!-–—"
@@ -97,6 +101,9 @@ def is_only_a_time(text: str) -> bool:
 def _is_time(found: re.Match[str]) -> bool:
     before, after = found.string[: found.start()].strip(_EDGES), found.string[found.end() :].strip(_EDGES)
     if before and not found["preposition"] and _NO_TIME_ALONE.fullmatch(found["when"]):
+        return False
+    # `look at one` names no hour, and `Friday week` is not this Friday.
+    if (before and re.fullmatch(_TO_TWELVE, found["when"].lower())) or re.match(r"week\b", after):
         return False
     if _LEADS_ELSEWHERE.search(found.string, 0, found.start("when")):
         return False

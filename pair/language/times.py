@@ -41,6 +41,7 @@ def read(phrase: str, now: datetime) -> When:
     if re.search(rf"(?:\d|m\.?|clock) (?:{time_phrases.ZONES})\b", written, re.IGNORECASE):
         return When(trouble=f"“{written}” names a zone, and I read only local time and UTC.")
     phrase = re.sub(rf" {time_phrases.UTC_OFFSET}", lambda zone: f"{zone[1]}{zone[2]:0>2}:{zone[3] or '00'}", phrase)
+    phrase = re.sub(time_phrases.HOUR_IN_WORDS, _hour_in_digits, phrase)
     phrase = re.sub(rf"({time_phrases.PAST_OR_TO}) (\d\d?)( ?[ap]\.?m\b\.?)?", _in_digits, phrase)
     try:
         when = _reckon(re.sub(r"(?<=\d)t(?=\d)", " ", phrase), now)
@@ -49,6 +50,10 @@ def read(phrase: str, now: datetime) -> When:
     if not when.times:
         return When(trouble=f"“{written}” has passed.")
     return When(trouble=f"“{written}” is over ten years away.") if when.times[0] > now + _FURTHEST else when
+
+
+def _hour_in_digits(spoken: re.Match[str]) -> str:
+    return f"{time_phrases.NUMBERS[spoken[1]]}" + (f":{time_phrases.MINUTES[spoken[2]]}" if spoken[2] else "")
 
 
 def _in_digits(spoken: re.Match[str]) -> str:

@@ -49,6 +49,10 @@ def read(text, now=TUESDAY):
         ("tomorrow lunch at 11:30", "10-21 11:30"),
         ("tomorrow lunch at 1", "10-21 13:00"),
         ("tomorrow at 12", "10-21 12:00"),
+        ("tomorrow afternoon at three", "10-21 15:00"),
+        ("Friday at Ten Thirty", "10-23 10:30"),
+        ("tomorrow at half past eleven", "10-21 11:30"),
+        ("by four pm", "10-20 16:00"),
         ("this afternoon", "10-20 14:00"),
         ("by noon", "10-20 12:00"),
         ("by midnight", "10-20 23:59"),
@@ -167,3 +171,8 @@ def test_any_words_give_a_future_time_a_choice_or_a_reason(words):
 
 def test_tonight_said_after_midnight_is_the_same_night():
     assert read("stop the job tonight at 2", "2026-10-21T00:30") == ("stop the job", "10-21 02:00")
+
+
+@pytest.mark.parametrize("text", ["take a look at one", "send it by Friday week", "send it a week on Friday"])
+def test_words_that_only_look_like_a_near_time_give_none(text):
+    assert read(text) == (text, "")

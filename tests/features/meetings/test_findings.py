@@ -202,6 +202,7 @@ def test_talk_that_settles_nothing_is_left_alone(tmp_path, line):
         ("I need to answer the review by 15:00", "answer the review by 15:00"),
         ("I'll try that", None),
         ("I'll grab a coffee in 5 minutes", None),
+        ("I'll run out of time tomorrow", None),
         ("I'll walk the dog at 15:00", None),
         ("I'll rename the class", None),
         ("Maybe I'll send it by Friday", None),
