@@ -50,6 +50,14 @@ class Notes:
             for fact in cited:
                 is_true = "[forgotten]" in fact["subject"] or self._happened(project, session, fact)
                 require(is_true, "no ✓ without a fact", f"`{shown}` cites {fact}, which is not done")
+            mended = {fact["detail"] or fact["subject"] for fact in cited if fact["kind"].endswith("_fixed")}
+            page = self._life.diary.of(project)
+            # A fix is named by its file where Pair knows no definition. That file must have changed.
+            cited += [
+                fix
+                for fix in facts
+                if fix["kind"] == "fix" and fix["detail"] in mended and fix["subject"] in page.touched | page.taken
+            ]
             known = " ".join(f"{fact['subject']} {fact['detail']} {fact['place']}" for fact in cited).lower()
             added = [name for name in _NAMES.findall(shown.lower()) if name not in known]
             require(not added, "no ✓ without a fact", f"`{shown}` adds {added} to {cited}")

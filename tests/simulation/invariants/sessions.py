@@ -6,7 +6,7 @@ from pair.features.runs.rerun import run_again
 class Sessions:
     def __init__(self, life):
         self._life = life
-        self._worked, self._edited = set(), set()
+        self._worked, self._edited, self._given_a_step = set(), set(), set()
         self._last_message = {}
         self._just_heard = False
         # By session, the files as it found them, and those sessions that left them so.
@@ -24,6 +24,8 @@ class Sessions:
         session = self._life.live_session(deed.project)
         if deed.is_work or deed.kind == "commit":
             self._worked.add(session)
+        if deed.after("end") or deed.after("first"):
+            self._given_a_step.add(deed.project.id)
         if deed.kind == "edit":
             self._life.require(session, "work gets its note", "an edit opened no session")
             self._edited.add(session)
@@ -48,6 +50,13 @@ class Sessions:
         if (move.machine, move.dest) == ("session", "noted"):
             committed = self._life.value('SELECT count(*) FROM "commit" WHERE session_id = ?', move.row_id)
             has_work = move.row_id in self._worked or (committed and self._life.diary.of(project).commits)
+            # A first step earns a note where the project has none to hold it.
+            others = "SELECT 1 FROM note WHERE project_id = ? AND session_id != ?"
+            has_work = has_work or (
+                project.id in self._given_a_step
+                and self._life.value("SELECT first_step FROM session WHERE id = ?", move.row_id)
+                and not self._life.rows(others, project.id, move.row_id)
+            )
             self._life.require(has_work, "no note without work", f"session {move.row_id} had none")
 
     def received(self, client, message):
