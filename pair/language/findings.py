@@ -46,7 +46,8 @@ _THEY_COMMIT = re.compile(
 # `grab a coffee in 5 minutes` has no verb of work and no deadline, and so is no promise.
 _WORK = _any(
     r"(?:send|write|update|review|fix|draft|check|ask|prepare|set up|follow up|look into|add|create|test|deploy"
-    r"|rotate|finish|call|reply|answer|email|merge|push|ship|release|rerun|run(?! (?:out|into|low|slow))|migrate|remove|rename|refactor)\b"
+    r"|rotate|finish|call|reply|answer|email|merge|push|ship|release|rerun|migrate|remove|rename|refactor"
+    r"|run(?! (?:out|into|low|slow)))\b"
 )
 _DEADLINE = _any(r"^(?!not |never |be ).*\b(?:by|before) ")
 
