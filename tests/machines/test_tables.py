@@ -37,8 +37,8 @@ MOVED_BY = {
         ("move", state): "the user's word, or what comes of its action; at rest until then"
         for state in ("taken", "changed", "declined", "taken_back", "carried_through")
     },
-    ("race_round", "running"): "the judging or the teardown of its race",
-    ("race_round", "unmerged"): "its merge and its proof; at rest if its race is stopped first",
+    ("raceround", "running"): "the judging or the teardown of its race",
+    ("raceround", "unmerged"): "its merge and its proof; at rest if its race is stopped first",
     ("teardown", "running"): "the end of its job, whose every process has a time limit",
     ("time_request", "reading"): "the end of its job",
     ("time_request", "asked"): "the user's answer, or the end of its promise; at rest until then",

@@ -4,7 +4,7 @@ from pair.engine.feature import Feature
 from pair.features.races import commands, handlers, reports
 from pair.features.races.forget import FORGET
 from pair.machines.race import RACE
-from pair.machines.race_round import RACE_ROUND
+from pair.machines.raceround import RACE_ROUND
 from pair.machines.teardown import TEARDOWN
 
 FEATURE = Feature(

@@ -14,7 +14,7 @@ from pair.features.races.jobs import TearDown
 from pair.features.races.next_job import agreed, go_on, remember_environment
 from pair.features.tasks.events import TaskAsked
 from pair.machines.race import IN_ROUND, RACE, a_winner_waits, at_the_cap, goal_is_met
-from pair.machines.race_round import RACE_ROUND
+from pair.machines.raceround import RACE_ROUND
 from pair.machines.teardown import TEARDOWN
 from pair.models import race_rubric
 from pair.models.race import (

@@ -32,7 +32,7 @@ _HOURS = {
         "held": 8 * _DAY,
         "blocked": 8 * _DAY,
     },
-    "race_round": {"running": 2 * _DAY},
+    "raceround": {"running": 2 * _DAY},
     "teardown": {"running": 16},
     "time_request": {"reading": 6},
     "move": {"open": 15 * _DAY},

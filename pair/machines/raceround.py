@@ -1,4 +1,4 @@
-"""The `race_round` machine: what comes of one round of a race. The `race` machine has the steps that lead there.
+"""The `raceround` machine: what comes of one round of a race. The `race` machine has the steps that lead there.
 
 Invariants:
 - Only a winner that passed the check on the user's own tree is `kept`.
@@ -9,7 +9,7 @@ from pair.engine.lifecycle import Edge, Lifecycle
 from pair.models.race import RaceRound, running_rounds
 
 RACE_ROUND = Lifecycle(
-    "race_round",
+    "raceround",
     RaceRound,
     states={
         "running": "Its attempts are being made or judged.",
