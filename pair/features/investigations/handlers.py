@@ -26,7 +26,7 @@ from pair.models.setting import settings_of
 from pair.models.task import Task, latest_tasks, unfinished_tasks
 from pair.models.typed_json import to_stored
 from pair.place import Place
-from pair.privacy.cleaning import cleaned
+from pair.privacy.cleaning import cleaned_line
 from pair.privacy.masking import mask
 from pair.privacy.plain import plain
 from pair.privacy.stored_commands import why_altered
@@ -73,8 +73,8 @@ class _Subject:
     @property
     def name(self) -> str:
         is_test = self.check and self.check.kind == "test"
-        name = " ".join((self.check.name if self.check else self.invocation.command).split())[:_TITLE_CHARS]
-        return cleaned(name if is_test else f"`{name}`")
+        name = cleaned_line(self.check.name if self.check else self.invocation.command)[:_TITLE_CHARS]
+        return name if is_test else f"`{name}`"
 
 
 @routes.command("investigate", '[--setup "CMD"] [WHAT] | --show [N]', choices=("--setup", "--show"))

@@ -107,7 +107,8 @@ def racer_named(config: Config, name: str) -> Racer:
     """An agent's own name stands for that agent with its default model, unless the config gives it a meaning."""
     if name not in config.racers and name not in get_args(Agent):
         known = ", ".join(dict.fromkeys([*config.racers, "claude", "codex", "aider"]))
-        raise PairError(f'There is no racer "{name[:40]}". Use one of {known}, or add it to "racers" in the config.')
+        shown = cleaned(name)[:40]
+        raise PairError(f'There is no racer "{shown}". Use one of {known}, or add it to "racers" in the config.')
     entry = config.racers.get(name) or RacerConfig.model_validate({"agent": name})
     model = _served(config, name, entry.model) if entry.agent == "pair" else None
     model_name = model.model if model else entry.model

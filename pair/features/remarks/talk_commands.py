@@ -15,6 +15,7 @@ from pair.features.remarks.verdicts import budget_line, explain, tuning_of
 from pair.models.project import Project
 from pair.models.remark import Remark
 from pair.models.setting import Settings, settings_of
+from pair.privacy.cleaning import cleaned
 
 routes = Routes()
 
@@ -42,7 +43,7 @@ def level(turn: Turn, project: int, name: str) -> None:
 def _trigger(turn: Turn, name: str) -> str:
     known = turn.live.features.triggers
     if name.lower() not in ("", "all", *known):
-        raise PairError(f"There is no trigger {name[:40]}. There are {', '.join(known)}.")
+        raise PairError(f"There is no trigger {cleaned(name)[:40]}. There are {', '.join(known)}.")
     return name.lower() or "all"
 
 

@@ -19,6 +19,7 @@ from pair.models.agent_turn import AgentTurn
 from pair.models.suggestion import SHAPES, Ownership, Suggestion, ownerships_in, ownerships_of
 from pair.models.work import touch_of
 from pair.phrasing import counted
+from pair.privacy.cleaning import cleaned
 from pair.readers.programs import is_trivial
 from pair.workspace import marks
 from pair.workspace.change import Change
@@ -251,7 +252,7 @@ def own(turn: Turn, project: int, name: str) -> None:
         raise PairError("Own which file? Name it, or run :Pair own in its buffer.")
     span = pointing.lines if pointing and not name else None
     if not (count := _own(turn, project, file, span)):
-        raise PairError(f"No line {'in that range' if span else f'of {file[:200]}'} is marked as generated.")
+        raise PairError(f"No line {'in that range' if span else f'of {cleaned(file)[:200]}'} is marked as generated.")
     reply(turn, project, f"{counted(count, 'line')} of {file} {'is' if count == 1 else 'are'} yours now.")
 
 
