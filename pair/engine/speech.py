@@ -32,7 +32,7 @@ def say(
     editor_text: str | None = None,
     **extras: Unpack[Extras],
 ) -> Message:
-    """Say `text` on `surface`: `chat`, `nvim` or `both`."""
+    """Say `text` on `surface`: `chat`, `nvim` or `both`. With `none` it is only stored."""
     latest = None if session else latest_session(turn.db, project)
     message = Message(
         project_id=project,
@@ -102,6 +102,8 @@ def command_prefix(turn: Turn) -> str:
 
 def audience(turn: Turn, project: int, surface: str, editor: Client | None = None) -> list[Client]:
     """Every chat, and one Neovim: `editor`, or the one that asked, or else the one in use."""
+    if surface == "none":
+        return []
     clients = turn.live.attached(project, "chat") if surface != "nvim" else []
     if surface != "chat" and (editor := editor or (turn.client if from_editor(turn) else turn.live.editor(project))):
         clients.append(editor)

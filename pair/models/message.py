@@ -1,5 +1,6 @@
 """All that was said, numbered so that a client that reconnects can catch up."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -8,7 +9,8 @@ from sqlmodel import JSON, Field, col, func, select
 from pair.models.database import Db
 from pair.models.machine import Row, Stateful
 from pair.models.query_cache import cached_query
-from pair.models.session import InSession
+from pair.models.session import InSession, Session
+from pair.phrasing import folded
 from pair.wire import Extras
 
 _BACKLOG = 500
@@ -19,7 +21,7 @@ class Message(Row, table=True):
     at: datetime
     speaker: str = "pair"
     kind: str
-    # `chat`, `nvim` or `both`.
+    # `chat`, `nvim` or `both`; or `none` for a command from Neovim or the shell, which is shown nowhere.
     surface: str
     text: str
     # A chat that shows the message with this id is spared this one.
@@ -51,11 +53,6 @@ def last_message_id(db: Db) -> int:
     return db.exec(select(func.max(Message.id))).one() or 0
 
 
-def last_message(db: Db, project: int) -> Message | None:
-    query = select(Message).where(Message.project_id == project)
-    return db.exec(query.order_by(col(Message.id).desc()).limit(1)).first()
-
-
 def messages_after(db: Db, project: int, last: int) -> list[Message]:
     return _backlog(db, Message.project_id == project, Message.id > last)
 
@@ -64,6 +61,18 @@ def messages_of(db: Db, session: int) -> list[Message]:
     """The transcript so far. A very long one keeps its opening, which holds the greeting and the goal."""
     opening = db.exec(select(Message).where(Message.session_id == session).order_by(col(Message.id)).limit(10)).all()
     return [*opening, *_backlog(db, Message.session_id == session, Message.id > opening[-1].id)] if opening else []
+
+
+def typed_only_in(db: Db, session: Session, texts: Iterable[str]) -> set[str]:
+    """Those of `texts` that the user typed in this session, and in no other of its project."""
+
+    def typed(candidates: set[str], *conditions: Any) -> set[str]:
+        query = select(Message.text).where(Message.speaker == "you", *conditions)
+        lines = folded("\0".join(db.exec(query))) if candidates else ""
+        return {text for text in candidates if folded(text) in lines}
+
+    here = typed(set(filter(None, texts)), Message.session_id == session.id)
+    return here - typed(here, Message.project_id == session.project_id, Message.session_id != session.id)
 
 
 def unanswered(db: Db, project: int | None = None) -> list[Answer]:

@@ -11,6 +11,7 @@ from pair.errors import PairError
 from pair.features.chat.help_page import explained, overview
 from pair.models.note import last_note
 from pair.models.session import goal_of, live_session
+from pair.privacy.cleaning import cleaned
 
 _COMMAND = re.compile(r"/\s*([\w?-]*)(?:\s+(.*))?", re.DOTALL)
 _YES_OR_NO = re.compile(r"(?:y|yes|n|no|ok)[.!]?", re.IGNORECASE)
@@ -27,6 +28,9 @@ def sort_line(turn: Turn, event: events.LineSent) -> None:
         raise PairError(f"That line has {len(text):,} characters, and the limit is {limits.CHAT_LINE_CHARS:,}.")
     if event.is_command:
         name, *rest = text.removeprefix("/").split(maxsplit=1) or [""]
+        if rest:
+            # Forgetting knows a session's words by its lines, wherever they were typed.
+            say(turn, project, f"/{name} {rest[0]}", surface="none", speaker="you")
         _command(turn, project, name, "".join(rest))
     elif not text:
         return
@@ -105,7 +109,7 @@ def _find(turn: Turn, name: str) -> Command:
     starting = [known for known in commands if known.startswith(name)]
     nearest = starting or difflib.get_close_matches(name[:40], commands, n=1, cutoff=0.4)
     hint = f"Did you mean {prefix}{nearest[0]}? " if nearest else ""
-    raise PairError(f"There is no {prefix}{name[:40]}. {hint}{prefix}help lists the commands.")
+    raise PairError(f"There is no {prefix}{cleaned(name)[:40]}. {hint}{prefix}help lists the commands.")
 
 
 @routes.on(events.Spoke)
@@ -123,7 +127,7 @@ def refuse(turn: Turn, event: events.Refused) -> None:
 @routes.command("help", "[COMMAND | all]", choices=["all"])
 def help_(turn: Turn, project: int, name: str) -> None:
     """List the commands by purpose, or explain one, or all."""
-    commands, prefix, name = _commands(turn), command_prefix(turn), name.lower().removeprefix("/")
+    commands, prefix, name = _commands(turn), command_prefix(turn), cleaned(name).lower().removeprefix("/")
     if not name:
         reply(turn, project, overview(commands, prefix), "card")
         return

@@ -1,15 +1,31 @@
-"""A note goes with its entry, and a line of a note goes with any fact or turn of the chat that it cites."""
+"""A note goes with its entry, and a line of it with the session that typed it or with anything that it cites."""
 
 from collections.abc import Iterator, Sequence
 
-from sqlmodel import col, delete
+from sqlmodel import col, delete, func, select
 
-from pair.engine.contract.forget import Forget, Rewording
+from pair.engine.contract.forget import Copies, Forget, Rewording, SessionRows
+from pair.features.debrief.wording import first_step
 from pair.models.database import Db
 from pair.models.entry import Entry
+from pair.models.message import typed_only_in
 from pair.models.note import StoredNote
 from pair.models.strike import Strike
 from pair.search import store
+
+
+def _erase(db: Db, going: SessionRows) -> Copies:
+    """The step that `/first` put in the note before, or that later notes took over, gives way to Pair's own."""
+    session = going.session
+    given = StoredNote.project_id == session.project_id, func.json_extract(StoredNote.body, "$.first.by_user")
+    steps = typed_only_in(db, session, db.exec(select(StoredNote.step).where(*given)).all())
+    lines = []
+    for note in db.exec(select(StoredNote).where(col(StoredNote.step).in_(steps), *given)).all():
+        lines.append(note.body.last_line)
+        first, place = first_step(note.facts)
+        note.file, note.line, note.code = (place.file, place.line, "") if place else (None, None, "")
+        note.set_body(note.body.model_copy(update={"first": first, "place": place}))
+    return Copies([text for step in steps for text in (step, f"First: {step}")], everywhere=lines)
 
 
 def _entries_gone(db: Db, family: int, gone: Sequence[Entry]) -> list[Strike]:
@@ -27,4 +43,4 @@ def _rewordings(db: Db, table: str, row: int) -> Iterator[Rewording]:
             yield Rewording(note.session_id, line.text, (*cited, *line.said))
 
 
-FORGET = Forget(entries_gone=_entries_gone, rewordings=_rewordings)
+FORGET = Forget(erase=_erase, entries_gone=_entries_gone, rewordings=_rewordings)

@@ -26,6 +26,8 @@ from pair.search.commit_search import HISTORY
 from pair.search.search import search
 
 _ALIKE = 200
+# What comes before the user's own words: `/note`, `/correct 3`, `/promise edit 3`, `/decide replaces 3:`.
+_COMMAND = re.compile(r"^/\w+(?:(?: edit| change| replaces)? #?[0-9]+:?(?= ))?")
 # Dropping the settings would send a model what the user had switched off.
 _KEPT_TABLES = ("settings", "forgetting")
 
@@ -66,6 +68,9 @@ def _delete_session(features: Features, db: Db, session: Session) -> list[Copies
     """Delete it and the rows that go with it. The caller has stopped what was under way."""
     going = rows_of_session(features, db, session)
     copies = [feature.forget.erase(db, going) for feature in features]
+    # A card such as `/now` shows a session's work in pieces that no search would know, and can be asked for again.
+    later = col(Message.project_id) == session.project_id, col(Message.session_id) > session.id
+    db.exec(delete(Message).where(*later, col(Message.kind) == "card"))
     connection_of(db).execute("PRAGMA defer_foreign_keys = on")
     for table, row_id in [(type(row), row.id) for row in (*going.rows, session)]:
         db.exec(delete(table).where(col(table.id) == row_id))
@@ -86,7 +91,7 @@ def forget_session(features: Features, db: Db, family: int, key: str) -> list[St
     session = db.get(Session, own) if own else None
     copies = _delete_session(features, db, session) if session else []
     said = _texts([entry for entry in gone if not (own and entry.kind == "goal")])
-    arguments = [re.sub(r"^/\w+", "", text) for text in typed]
+    arguments = [_COMMAND.sub("", text) for text in typed]
     named = [entry.text for entry in gone if entry.kind in KNOWLEDGE]
     slots = {entry.slot for entry in gone}
     named += [text for slot, text in earlier if slot in slots]

@@ -27,7 +27,7 @@ _LEAD = re.compile(r": |^/ ?\w+ |(?:(?<=^/close )|(?<=^/correct ))#?[0-9]+ ")
 _TRIMMINGS = re.compile(r"^[^\w\s] | \([^()]*\)$| (?:passes|fails)$")
 _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
 _JSON_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4}|\\[\\bfnrt])+")
-_PROSE_COLUMNS = ("text", "question", "query", "answer", "reason", "subject", "name")
+_PROSE_COLUMNS = ("text", "question", "query", "answer", "reason", "subject", "name", "note")
 # A lone word is struck from what is only read, since a command or a path would stop working without it.
 _READ_COLUMNS = (
     *("text", "question", "query", "answer", "reason", "subject", "quote", "title", "goal", "evidence", "result"),

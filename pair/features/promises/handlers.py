@@ -36,7 +36,7 @@ from pair.models.promise import (
     promises_where,
 )
 from pair.models.remark import Moment, pending_moments
-from pair.models.session import Session, latest_session, live_session
+from pair.models.session import Session, latest_session
 
 # Past this the user has gone home, and has only left the editor open.
 _STILL_NEARBY = timedelta(hours=4)
@@ -210,7 +210,7 @@ def propose(turn: Turn, event: PromiseFound) -> None:
 
 
 def _create(turn: Turn, project: int, text: str, source: str, quote: str) -> Promise:
-    session = live_session(turn.db, project)
+    session = latest_session(turn.db, project)
     promise = Promise(
         project_id=project,
         session_id=session.id if session else None,

@@ -47,7 +47,7 @@ def _conversation(db: Db, session: Session, blank: Draft) -> Iterator[Draft]:
     if not answers:
         return
     messages = db.exec(select(Message).where(Message.session_id == session.id).order_by(col(Message.id))).all()
-    spoken = [message for message in messages if message.speaker == "you"]
+    spoken = [message for message in messages if message.speaker == "you" and message.surface != "none"]
     given_at = {message.extras.get("stream"): message.at for message in messages}
     recalled, at = recalled_answers(db, session.id), session.started_at
     for answer in answers:

@@ -11,7 +11,7 @@ from pair.engine.turn import Turn
 from pair.features.sessions.events import Rested, StepGiven, Woke
 from pair.machines.session import REST, SESSION, did_no_work
 from pair.models.meeting import takeover_ends
-from pair.models.message import last_message
+from pair.models.message import Message
 from pair.models.session import LIVE, TAKEOVER, Session, count_active_time, latest_session, live_session, sessions_in
 from pair.models.work import touch_of
 
@@ -77,7 +77,8 @@ def _open(turn: Turn, project: int, fresh: bool = False) -> Session:
         session.continues_id = max(before.continues_id or before.id, before.id - _LONGEST_CHAIN)
     SESSION.create(turn, session)
     # A command such as `/note` is in the chat before it opens its session, and must be forgotten with that one.
-    if (line := last_message(turn.db, project)) and (line.speaker, line.at) == ("you", turn.now):
+    typed_now = Message.project_id == project, Message.speaker == "you", Message.at == turn.now
+    for line in turn.db.exec(select(Message).where(Message.session_id == (before and before.id), *typed_now)).all():
         line.session_id = session.id
     _note_company(turn, session)
     turn.emit(events.SessionStarted(project, session.id))

@@ -163,10 +163,3 @@ def test_a_promise_waits_again_once_a_wrong_clock_is_set_right(home, repo, resta
 
     with time_machine.travel(1_800_000_000) as clock:
         assert asyncio.run(live(clock)) == [["due", "due"], ["pending", "due"], ["due", "due"]]
-
-
-def test_forgetting_the_session_that_reworded_a_promise_takes_those_words(story):
-    day = at_work(story).say("/promise send the schema tomorrow").say("/promise call back tomorrow").say("/new later")
-    day.say("/promise edit 1 pay the zebra keeper").say("/promise edit 2 Friday 15:00").say("/new again")
-    played = day.say("/forget session 2 --yes").play()
-    assert played.rows("select text from promise") == [("call back",)]

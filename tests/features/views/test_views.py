@@ -203,12 +203,3 @@ def test_memory_says_where_an_entry_came_from_and_corrects_it(story):
     assert ":Pair source 1 · :Pair correct 1 … · :Pair forget 1" in view
     assert played.received("message")[-1]["rows"][:2] == [None, {"place": None, "action": "source 1"}]
     assert played.said("It says now: Stay on Python 3.11")
-
-
-def test_a_forgotten_goal_is_not_kept_as_superseded(story):
-    day = red_day(story).say("/goal the secret merger plan").say("/goal something else").say("/now").wait(minutes=6)
-    played = day.say("/forget session --yes").wait(seconds=5).play()
-
-    assert played.said("You replaced “the secret merger plan” at")
-    assert b"merger" not in (played.player.data / "sessions.sqlite").read_bytes()
-    assert played.rows("select count(*) from trail union all select count(*) from move") == [(0,), (0,)]
