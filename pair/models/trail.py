@@ -19,6 +19,8 @@ class TrailEdit(NamedTuple):
     at: str
     # Masked. Empty for an edit that was thrown away.
     code: list[str]
+    # It was undone, or its file is not there. A stash may bring that back.
+    is_gone: bool = False
 
 
 class Trail(InSession, table=True):

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from functools import partial
+from pathlib import Path
 
 from sqlmodel import col, delete, select
 
 from pair import events
 from pair.engine.contract.facts import LookOutside
 from pair.engine.routes import Routes
+from pair.engine.speech import root_of
 from pair.engine.turn import Turn
 from pair.features.changes.diffs import LastDiffs
 from pair.features.changes.jobs import ChangesRead, LooseEndsLocated, ReadChanges, locate_loose_ends
@@ -17,6 +19,7 @@ from pair.features.changes.unsaved_edits import with_unsaved_edits
 from pair.features.changes.versions import is_generated
 from pair.features.changes.wording import closed_facts, open_facts
 from pair.features.editor.actions import files_of
+from pair.git import objects
 from pair.jobs.call import Call
 from pair.models.changes import Fix, FoundEnd, LooseEnd, Reading, loose_ends_of, snapshot_of
 from pair.models.code_change import CodeChange
@@ -219,6 +222,19 @@ def look_for_loose_ends(turn: Turn, event: events.InProject) -> None:
             event.project,
             Call(partial(locate_loose_ends, event.project, files, wanted), lane="card"),
         )
+
+
+@routes.on(events.RepositoryMoved)
+def look_for_stashes(turn: Turn, event: events.RepositoryMoved) -> None:
+    """So that the return screen drops one as soon as it is popped."""
+    if keys := [end.key for end in loose_ends_of(turn.db, event.project) if end.kind == "stash" and end.line]:
+        work = partial(_locate_stashes, event.project, root_of(turn, event.project), keys)
+        turn.start(f"stashes:{event.project}", event.project, Call(work, lane="card"))
+
+
+def _locate_stashes(project: int, root: Path, keys: list[str]) -> LooseEndsLocated:
+    stashes = objects.head_and_stashes(root)[1]
+    return LooseEndsLocated(project, {("", key): 1 if key in stashes else None for key in keys})
 
 
 @routes.on(LooseEndsLocated)

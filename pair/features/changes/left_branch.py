@@ -19,9 +19,12 @@ class LeftWork:
     commits: list[str]
     changes: list[CodeChange]
     made: list[FoundEnd]
-    is_stashed: bool
+    # The commit of the stash that holds the rest. Empty when there is none.
+    stash: str
     # The masked lines of each changed file, as it was left.
     lines: dict[str, list[str]]
+    # The same as the session found them.
+    lines_before: dict[str, list[str]]
 
 
 def read_left_work(files: Files, start: Code, branch: str, commits: Sequence[str]) -> LeftWork | None:
@@ -38,4 +41,5 @@ def read_left_work(files: Files, start: Code, branch: str, commits: Sequence[str
     changed = {change.file for change in own.changes}
     lines = {path: shown(split(pair.new.text)) for path, pair in own.net.items() if pair.new.text and path in changed}
     here = objects.reachable(files.root, commits, head)
-    return LeftWork(head, here, own.changes, loose_ends.made_in(own), bool(parts), lines)
+    before = {path: shown(split(text)) for path in lines if (text := own.net[path].old.text)}
+    return LeftWork(head, here, own.changes, loose_ends.made_in(own), parts[0] if parts else "", lines, before)

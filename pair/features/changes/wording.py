@@ -31,7 +31,7 @@ def open_facts(ends: Sequence[LooseEnd]) -> list[Fact]:
         if end.kind == "todo" and not end.definition.endswith("()"):
             line, step = _LONE_TODO
         place = Place(end.file, end.line) if end.file and end.line else None
-        subject = end.definition or end.file
+        subject = end.definition or end.file or end.key
         text, step = _filled(line, end), _filled(step, end)
         facts.append(Fact(kind=kind, subject=subject, detail=end.kind, place=place, text=text, step=step))
     return facts

@@ -81,8 +81,10 @@ def _in_the_code(turn: Turn, session: Session, event: LeftWorkRead, work: LeftWo
         yield Fact(kind="last_edit", subject=last.label if last.name else "", place=Place(last.file, last.line))
     yield Fact(kind="changes_read", subject="")
     yield from open_facts(_loose_ends(turn, session, event.branch, work))
-    if work.is_stashed:
-        yield Fact(kind="loose_end", subject="", detail="stash", text="the uncommitted work is in the stash")
+    if work.stash:
+        if all(end.key != work.stash for end in loose_ends_of(turn.db, session.project_id)):
+            turn.db.add(LooseEnd(project_id=event.project, session_id=session.id, kind="stash", key=work.stash, line=1))
+        yield Fact(kind="loose_end", subject=work.stash, detail="stash", text="the uncommitted work is in the stash")
 
 
 def _loose_ends(turn: Turn, session: Session, branch: str, work: LeftWork) -> list[LooseEnd]:

@@ -13,12 +13,14 @@ from pair.engine.contract.views import MORE, Item, Section, Viewing
 from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.errors import PairError
+from pair.features.debrief.wording import lines as own_lines
 from pair.features.pickup.greeting import last_time
 from pair.features.pickup.reading import read_since
 from pair.features.pickup.resume import not_taken_up
 from pair.features.pickup.settled_step import is_settled
 from pair.features.pickup.trail import TrailRead, update_trail
 from pair.features.views.handlers import show_view
+from pair.models.changes import loose_ends_of
 from pair.models.note import StoredNote, last_note
 from pair.models.note_body import Line
 from pair.models.project import Project
@@ -65,7 +67,7 @@ def sections(view: Viewing, trail: Trail | None = None) -> Iterator[Section]:
     private = patterns_in(Path(view.db.get_one(Project, view.project).root), view.config.private) if trail else ()
     if note := last_note(view.db, view.project):
         yield Section(plain(last_time(note, view.now)), 10, list(_note(view, note)))
-    edits = [edit for edit in trail.places() if not is_private(edit.file, private)] if trail else []
+    edits = [edit for edit in trail.places() if not (edit.is_gone or is_private(edit.file, private))] if trail else []
     yield Section("Your last edits, oldest first", 20, [_edit(edit, view.now) for edit in edits])
     yield Section("Red", 30, list(_red(view)), topic="red")
     here = col(Thought.branch).is_(None) | col(Thought.branch).in_([branch, note.branch if note else None])
@@ -90,7 +92,7 @@ def _note(view: Viewing, note: StoredNote) -> Iterator[Item]:
     def place_of(line: Line) -> Place | None:
         return next((fact.place for fact in note.facts.facts if fact.id in line.cites and fact.place), None)
 
-    for mark, lines in (("✓", note.body.done), ("○", note.body.open)):
+    for mark, lines in (("✓", note.body.done), ("○", _without_gone_stashes(view, note))):
         yield from (Item(cleaned(str(line)), place=place_of(line), mark=mark) for line in lines)
     actions = ("jump first", f"first{MORE}") if note.place else (f"first{MORE}",)
     step = plain(f"First: {note.step}{f', in {note.place}' if note.place else ''}")
@@ -99,6 +101,16 @@ def _note(view: Viewing, note: StoredNote) -> Iterator[Item]:
         yield Item(read)
     if work := not_taken_up(view.db, note):
         yield Item(str(work), actions=("resume",), mark="◇")
+
+
+def _without_gone_stashes(view: Viewing, note: StoredNote) -> Iterator[Line]:
+    """The note's open lines. Nobody should be sent to a stash that has been popped."""
+    kept = {end.key for end in loose_ends_of(view.db, view.project) if end.line}
+    gone = [one for one in note.facts.of("loose_end") if one.detail == "stash" and one.subject not in ("", *kept)]
+    for line in note.body.open:
+        told = [fact for fact in note.facts.facts if fact.id in line.cites]
+        rest = [fact for fact in told if fact not in gone]
+        yield from [line] if rest == told else own_lines(rest, 1)
 
 
 def _red(view: Viewing) -> Iterator[Item]:

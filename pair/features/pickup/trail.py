@@ -13,10 +13,12 @@ from pair.engine.routes import Routes
 from pair.engine.turn import Turn
 from pair.events import InProject
 from pair.features.changes.unsaved_edits import with_unsaved_buffers
+from pair.features.changes.versions import versions_in
 from pair.features.debrief.events import LeftWorkRead
 from pair.features.sessions.events import Rested
 from pair.git import history
 from pair.jobs.call import Call
+from pair.models.changes import Code, snapshot_of
 from pair.models.note import last_note
 from pair.models.session import Session, covered_ids, current_branch, latest_session
 from pair.models.trail import Trail, TrailEdit, trail_on, trails_of
@@ -24,7 +26,8 @@ from pair.models.work import Touch, touches_of
 from pair.place import Place
 from pair.privacy.cleaning import cleaned_line
 from pair.privacy.private import is_private
-from pair.workspace.files import Files
+from pair.workspace.change import Change
+from pair.workspace.files import Files, shown, split
 
 _PLACES = 5
 # A formatter or a substitution changes many places at once, and would crowd out what was typed.
@@ -43,11 +46,16 @@ class _Span(NamedTuple):
     first: int
     last: int
 
-    def with_code(self, lines: Sequence[str]) -> TrailEdit:
-        """Blank lines are left out."""
+    def with_code(self, lines: Sequence[str], before: Sequence[str] | None = None) -> TrailEdit:
+        """Blank lines are left out. `before` is the file as the session found it, if that is known."""
         written = {at: line for at, line in enumerate(lines[self.first - 1 : self.last], self.first) if line.strip()}
         first, code = min(written, default=self.first), list(written.values())[:_LINES_A_PLACE]
-        return TrailEdit(self.file, first, datetime.fromtimestamp(self.timestamp, UTC).isoformat(), code)
+        at = datetime.fromtimestamp(self.timestamp, UTC).isoformat()
+        is_undone = before is not None and not any(
+            new.start - _GAP_LINES <= self.last and self.first <= new.stop + _GAP_LINES
+            for _, new in Change(self.file, 1, list(before), list(lines)).hunks()
+        )
+        return TrailEdit(self.file, first, at, [] if is_undone else code, is_undone)
 
 
 def _spans_in(touch: Touch, since: float) -> list[_Span]:
@@ -111,22 +119,30 @@ class TrailRead(InProject):
     first: Place | None = None
 
 
-def _with_code_now(files: Files, edits: list[TrailEdit], spans: list[_Span]) -> list[TrailEdit]:
+def _with_code_now(files: Files, edits: list[TrailEdit], spans: list[_Span], start: Code | None) -> list[TrailEdit]:
     """The edits that `spans` made get their code. Older ones are found again by theirs."""
     fresh = {(span.file, span.first): span for span in spans}
+    versions = versions_in(files, start, {span.file for span in spans}) if start and spans else {}
+    before = {file: shown(split(version.text)) for file, version in versions.items() if version.text}
     found = []
     for edit in edits:
-        if not edit.code and (span := fresh.get((edit.file, edit.line))):
-            found.append(span.with_code(files.lines(edit.file) or []))
+        place = files.find(Place(edit.file, edit.line), edit.code[0].strip() if edit.code else "")
+        if place is None:
+            found.append(edit._replace(is_gone=True))
+        elif edit.code:
+            found.append(edit._replace(line=place.line, is_gone=False))
+        elif span := fresh.get((edit.file, edit.line)):
+            found.append(span.with_code(files.lines(edit.file) or [], before.get(edit.file)))
         else:
-            place = files.find(Place(edit.file, edit.line), edit.code[0].strip()) if edit.code else None
-            found.append(edit._replace(line=place.line) if place else edit)
+            found.append(edit)
     return found
 
 
-async def read_trail(kept: TrailRead, files: Files, spans: list[_Span], first_code: str) -> TrailRead:
+async def read_trail(
+    kept: TrailRead, files: Files, spans: list[_Span], start: Code | None, first_code: str
+) -> TrailRead:
     first = kept.first and await asyncio.to_thread(files.find, kept.first, first_code)
-    edits = await asyncio.to_thread(_with_code_now, files, kept.edits, spans)
+    edits = await asyncio.to_thread(_with_code_now, files, kept.edits, spans, start)
     head = kept.head or await history.head(files.root)
     commits = await history.by_others(files.root, head, [edit.file for edit in edits]) if head and edits else []
     since = [(cleaned_line(author), cleaned_line(subject), file) for author, subject, file in commits]
@@ -140,7 +156,9 @@ def _read(turn: Turn, project: int, trail: Trail | None, spans: list[_Span], ask
         kept = replace(kept, trail=trail.id, edits=trail.places(), head=trail.head)
     session = latest_session(turn.db, project)
     files = with_unsaved_buffers(turn, project, [session.id] if session else [])
-    work = partial(read_trail, kept, files, spans, note.code if note else "")
+    start = snapshot_of(turn.db, project, "start")
+    is_ours = start and session and start.session_id in covered_ids(turn.db, session)
+    work = partial(read_trail, kept, files, spans, start.code if start and is_ours else None, note.code if note else "")
     job = Call(work, "card" if asked else "session", lambda reason: kept)
     turn.start(f"trail:{kept.trail}:{asked}:{len(spans)}", project, job)
 
@@ -185,7 +203,7 @@ def keep_left_trail(turn: Turn, event: LeftWorkRead) -> None:
         return
     touches = [touch for touch in _touches(turn, session) if touch.file in work.lines]
     if spans := _last_spans(turn, event.project, event.branch, touches):
-        edits = [span.with_code(work.lines[span.file]) for span in spans]
+        edits = [span.with_code(work.lines[span.file], work.lines_before.get(span.file)) for span in spans]
         _new_trail(turn, session, event.branch, edits, turn.now).head = work.head
 
 
@@ -194,6 +212,9 @@ def fill_in(turn: Turn, event: TrailRead) -> None:
     trail = turn.db.get(Trail, event.trail) if event.trail else None
     # A session may have been forgotten meanwhile, and its edits with it.
     if trail and trail.project_id == event.project and len(trail.edits) == len(event.edits):
-        trail.edits = [new if new.code else old for old, new in zip(trail.places(), event.edits, strict=True)]
+        trail.edits = [
+            new if new.code else old._replace(is_gone=new.is_gone)
+            for old, new in zip(trail.places(), event.edits, strict=True)
+        ]
         trail.head, trail.commits_since = event.head, event.commits_since
         turn.emit_last(events.Changed(event.project))

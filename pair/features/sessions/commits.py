@@ -110,4 +110,8 @@ def git_files(live: Live, project: int, *names: str) -> list[str]:
 def git_heads(live: Live) -> Iterator[Watch]:
     for project in live.projects:
         nested = [f"{folder}/{name}" for folder in live.project_state(project, _GitFolders).nested for name in _HEAD]
-        yield Watch(RepositoryMoved(project), [*git_files(live, project, *_HEAD), *nested], fires_when_new=True)
+        yield Watch(
+            RepositoryMoved(project),
+            [*git_files(live, project, *_HEAD, "logs/refs/stash"), *nested],
+            fires_when_new=True,
+        )

@@ -162,3 +162,31 @@ def test_reading_is_listed_under_the_note_and_the_cursor_is_no_place(day):
     day.move("src/cart.py", 1).move("src/cart.py", 4).move("src/ws.ts", 5).close("nvim").after(days=1).open("chat")
     played = day.play()
     assert played.said("Last time:")[-1].endswith("you left off.\nSince then you read src/ws.ts and src/cart.py.")
+
+
+@pytest.mark.parametrize(
+    "come_back", [lambda day: hotfix(day).git("checkout retries"), lambda day: day.next_day()], ids=["switch", "night"]
+)
+def test_the_return_screen_tells_of_a_stash_only_while_it_is_there(day, come_back):
+    day.git("checkout -b retries").edit("src/ws.ts", 3, TIMEOUT).save("src/ws.ts").git("stash")
+    played = come_back(day).say("/back").git("stash pop").say("/back").play()
+    assert ["in the stash" in screen for screen in played.said("→ First: ")] == [True, False]
+
+
+@pytest.mark.parametrize("then", [lambda day: day, lambda day: hotfix(day.commit("Wait")).git("checkout retries")])
+def test_the_last_edits_leave_out_one_that_was_undone(day, then):
+    day.git("checkout -b retries").edit("src/ws.ts", 3, TIMEOUT).edit("src/ws.ts", 10, "  return 0;")
+    day.edit("src/ws.ts", 10, "  return tries * 2;").save("src/ws.ts")
+    (screen,) = then(day).say("/back").play().said("Your last edits")
+    edits = screen.partition("Your last edits")[2]
+    assert "src/ws.ts:3" in edits
+    assert "src/ws.ts:10" not in edits
+
+
+@pytest.mark.parametrize("between", [lambda day: day, lambda day: day.next_day()], ids=["at once", "next day"])
+def test_the_last_edits_leave_out_a_path_that_is_gone(day, between):
+    day.edit("src/ws.ts", 3, TIMEOUT).save("src/ws.ts").edit("src/cart.py", 1, "RATE = 2").save("src/cart.py")
+    (screen,) = between(day).git("mv src/cart.py src/basket.py").say("/back").play().said("Your last edits")
+    edits = screen.partition("Your last edits")[2]
+    assert "src/ws.ts:3" in edits
+    assert "cart.py" not in edits

@@ -78,7 +78,7 @@ def test_the_trail_has_no_private_file_and_no_code_for_an_edit_that_was_thrown_a
     played = day.after(minutes=20).say("/now").play()
 
     ((edits,),) = played.rows("select edits from trail")
-    assert [(file, code) for file, _, _, code in json.loads(edits)] == [("src/ws.py", [])]
+    assert [(file, code) for file, _, _, code, _ in json.loads(edits)] == [("src/ws.py", [])]
     assert "swordfish" not in played.chat
 
 
