@@ -53,6 +53,15 @@ def last_message_id(db: Db) -> int:
     return db.exec(select(func.max(Message.id))).one() or 0
 
 
+def last_actions(db: Db, project: int) -> str:
+    """The commands under Pair's latest message in the chat, errors aside. Empty unless it offers some."""
+    in_chat = Message.speaker == "pair", col(Message.surface).in_(("chat", "both")), Message.kind != "error"
+    query = select(Message).where(Message.project_id == project, *in_chat).order_by(col(Message.id).desc())
+    last = db.exec(query.limit(1)).first()
+    actions = (last and last.extras.get("actions")) or ""
+    return actions if "/" in actions else ""
+
+
 def messages_after(db: Db, project: int, last: int) -> list[Message]:
     return _backlog(db, Message.project_id == project, Message.id > last)
 

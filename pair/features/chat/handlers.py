@@ -9,6 +9,7 @@ from pair.engine.speech import command_prefix, from_editor, reply, say
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.chat.help_page import explained, overview
+from pair.models.message import last_actions
 from pair.models.note import last_note
 from pair.models.session import goal_of, live_session
 from pair.privacy.cleaning import cleaned
@@ -45,7 +46,11 @@ def sort_line(turn: Turn, event: events.LineSent) -> None:
         turn.emit(events.Composing(project) if is_about_note else events.Activity(project))
         turn.emit(events.Spoke(project, text))
         turn.emit(claimed)
+    elif _YES_OR_NO.fullmatch(text) and (actions := last_actions(turn.db, project)):
+        raise PairError(f"A bare yes or no does nothing. You can say: {actions}")
     elif (session := live_session(turn.db, project)) and goal_of(turn.db, session).state == "asking":
+        if _YES_OR_NO.fullmatch(text):
+            raise PairError("A yes or a no is no goal. Type the goal, or `skip` to go on without one.")
         turn.emit(events.Composing(project))
         turn.emit(events.Spoke(project, text))
         turn.emit(events.GoalGiven(project, session.id, text))
