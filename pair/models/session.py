@@ -160,11 +160,6 @@ def covered_ids(db: Db, session: Session) -> list[int]:
     return [one.id for one in chain(db, session)]
 
 
-def with_work(db: Db, session: Session) -> Session:
-    """`session` once it has work in it, and until then the last one that had."""
-    return session if session.worked_at else last_worked(db, session.project_id) or session
-
-
 def goal_of(db: Db, session: Session) -> Goal:
     return _goal_of(db, session.id)
 

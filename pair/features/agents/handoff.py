@@ -12,7 +12,7 @@ from pair.engine.speech import reply
 from pair.engine.turn import Turn
 from pair.errors import PairError
 from pair.features.agents.events import BriefWanted
-from pair.features.agents.reports import changes_in_words
+from pair.features.agents.reports import changes_in_words, with_work
 from pair.features.changes.reports import loose_ends_here
 from pair.features.debrief.wording import done_facts, lines, prepared
 from pair.features.goals.belief import belief_of
@@ -27,15 +27,7 @@ from pair.models.knowledge import family_of
 from pair.models.note import last_note, notes_of
 from pair.models.plan import steps_of
 from pair.models.run import Run, latest_runs, red_checks
-from pair.models.session import (
-    Session,
-    covered_ids,
-    goal_of,
-    last_worked,
-    latest_session,
-    live_session,
-    with_work,
-)
+from pair.models.session import Session, covered_ids, goal_of, last_worked, latest_session, live_session
 from pair.models.work import commits_of, touches_of
 from pair.phrasing import clipped, first_few, one_line
 from pair.privacy.cleaning import cleaned
@@ -132,7 +124,8 @@ def _goal_and_steps(turn: Turn, session: Session) -> tuple[list[str], list[str]]
     if belief and (is_stated or (belief.basis == "observed" and not (left and left.goal))):
         goal = [f"Goal: {belief.text}" + ("" if is_stated else f" ({belief.evidence[0]})")]
     else:
-        earlier = (left and left.goal) or goal_of(db, last_worked(db, project) or session).text
+        last = last_worked(db, project) or session
+        earlier = (left and left.goal) or goal_of(db, last).text or goal_of(db, with_work(db, last)).text
         goal = [f"Goal of the last session: {earlier}"] if earlier else []
     # An ended session's own step is in its note, which puts what is red first.
     planned = (step.text for step in steps_of(db, [session.id], "next", "open"))

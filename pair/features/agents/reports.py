@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from sqlmodel import col, select
+
 from pair.engine.contract.facts import CoveredWork
 from pair.engine.contract.status import Status
 from pair.engine.contract.views import Item, Section, Viewing
@@ -15,15 +17,18 @@ from pair.models.changes import snapshot_of
 from pair.models.code_change import CodeChange
 from pair.models.database import Db
 from pair.models.facts import Fact
-from pair.models.run import Run
-from pair.models.session import covered_ids, with_work
+from pair.models.run import Run, recent_runs
+from pair.models.session import Session, covered_ids
 from pair.models.suggestion import unread_lines
+from pair.models.work import commits_of, touches_of
 from pair.phrasing import clipped, counted, first_few, listed, one_line
 from pair.place import Place
 from pair.privacy.plain import plain
+from pair.readers.programs import is_trivial
 from pair.times import clock
 
 _CHANGE_LINES = 3
+_SESSIONS_BACK = 20
 _SHOWN_RUNS = 3
 _RUN_CHARS = 160
 _STATES = {"working": "is at work, last heard at", "stopped": "stopped at", "silent": "fell silent at"}
@@ -86,3 +91,15 @@ def _card(db: Db, work: AgentTurn, now: datetime) -> Item:
     )
     text = f"{work.agent} {_STATES.get(work.state, 'was last heard at')} {clock(work.heard_at, now)}"
     return Item(text, "\n".join(lines), place=place, mark="◆")
+
+
+def with_work(db: Db, session: Session) -> Session:
+    """The latest session up to this one that changed or ran something. Asking and looking around do not count."""
+    earlier = select(Session).where(Session.project_id == session.project_id, Session.id <= session.id)
+    earlier = earlier.where(col(Session.worked_at).is_not(None)).order_by(col(Session.id).desc())
+    for one in db.exec(earlier.limit(_SESSIONS_BACK)).all():
+        ids = [one.id]
+        is_changed = touches_of(db, ids) or commits_of(db, ids) or any(work.changes for work in turns_of(db, ids))
+        if is_changed or any(not is_trivial(run.command) for run in recent_runs(db, one.id)):
+            return one
+    return session

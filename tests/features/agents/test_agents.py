@@ -331,3 +331,13 @@ def test_a_file_that_the_agent_removes_is_on_its_card(day):
     day.open("chat").agent(command="rm ws.py", exit=0, output="", files={"ws.py": None}).agent("stop")
 
     assert "\n  Removed " in day.say("/now").play().said("Agents")[0]
+
+
+def test_a_question_after_the_end_does_not_displace_the_last_work(day):
+    day.open("chat").say("/goal cap the delay").agent(**ADDS_RETRY).agent(**RED).agent("stop").say("/end")
+    played = day.after(minutes=1).say("why does it grow?").say("/handoff").say("/end").agent("start").play()
+    (text,) = played.said("From Pair")
+
+    assert "What was tried:\n- ✗ pytest -q" in text
+    assert all("Done last session: claude added retry()" in one for one in (text, brief(played)))
+    assert "Goal of the last session: cap the delay" in brief(played)
