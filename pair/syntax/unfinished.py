@@ -40,7 +40,9 @@ _DEBUGGING_WORDS = re.compile(
 _PRINTING_NAME = re.compile(r"(?i)print|show|log|dump|report|usage|help|warn|err")
 _MESSAGE = re.compile(r"(?i)stderr|eprint|cerr|\berr(or)?\b|[\"'`][^\"'`]*\w \w+ \w|\($")
 _PROGRAM_PATH = re.compile(r"(?i)(^|[/_.-])(bin|cli|cmd|main|scripts?|tools?|examples?|demos?|bench\w*|build)[/_.-]")
-_PROGRAM_TEXT = re.compile(rb"\A#!|\bmain ?\(|__main__|argv|ARGV|argparse|import (click|typer)")
+_PROGRAM_TEXT = re.compile(rb"\bmain ?\(|__main__|(require|import\.meta)\.main|argparse|import (click|typer)")
+_ARGUMENTS = re.compile(rb"argv|ARGV")
+_EXPORT = re.compile(rb"(?m)^(export|exports|module\.exports)\b")
 
 
 @dataclass(frozen=True)
@@ -134,9 +136,18 @@ def _without(ends: list[LooseEnd], keys: list[str], part: Callable[[str], str] =
     return left
 
 
+def _is_program(outline: Outline) -> bool:
+    """A module that exports, and reads the command line only in its functions, does so for another file's program."""
+    code = outline.blanked(outline.comments + outline.docstrings)
+    readers = [outline.name_at(outline.line_at(found.start())) for found in _ARGUMENTS.finditer(code)]
+    if _EXPORT.search(code):
+        readers = [name for name in readers if name is None or name.kind != "function"]
+    return bool(readers or outline.source.startswith(b"#!") or _PROGRAM_TEXT.search(code))
+
+
 def _is_silent_library(path: str, old: Outline, new: Outline, language: Language) -> bool:
     """Whether a file is not a program and printed nothing before, so that a new print is out of place."""
-    if _PROGRAM_PATH.search(path) or _PROGRAM_TEXT.search(new.source):
+    if _PROGRAM_PATH.search(path) or _is_program(new):
         return False
     code = old.blanked(old.comments + old.docstrings + old.strings)
     return not re.search(rf"(?<![\w.])({language.any_print})".encode(), code)

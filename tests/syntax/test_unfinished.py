@@ -90,6 +90,14 @@ def test_finished_code_has_no_loose_ends(path, text):
         ("a.js", "/** @example console.log(f()) */\n", "console.log(a)\n", ["debug_print"]),
         ("a.py", '""">>> print(f())"""\n', "print(a)\n", ["debug_print"]),
         ("a.py", "print(f())\n", "print(a)\n", []),
+        ("a.py", '"""Call it from main(), with argv."""\n', "print(a)\n", ["debug_print"]),
+        ("a.js", "class C {\n  parse() { f(process.argv) }\n}\nexports.C = C\n", "console.log(a)\n", ["debug_print"]),
+        ("a.ts", "export function parse(argv) { f(argv) }\n", "console.log(a)\n", ["debug_print"]),
+        ("a.js", "function run() { f(process.argv) }\nrun()\n", "console.log(a)\n", []),
+        ("a.js", "export const a = f(process.argv)\n", "console.log(a)\n", []),
+        ("a.js", "exports.run = run\nif (require.main === module) run()\n", "console.log(a)\n", []),
+        ("a.js", "#!/usr/bin/env node\n", "console.log(a)\n", []),
+        ("a.py", "def run():\n    f(sys.argv)\n", "print(a)\n", []),
     ],
 )
 def test_a_print_is_out_of_place_in_a_file_that_printed_only_in_its_examples(path, old, added, kinds):
