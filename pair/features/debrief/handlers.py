@@ -95,8 +95,13 @@ def _keep(turn: Turn, session: Session, last: StoredNote, happened: Line | None)
 
 def _close(turn: Turn, session: Session, note: StoredNote, title: str, *parts: StoredNote | Note | str | None) -> int:
     """Say the debrief, and under it the notes that the session left on other branches. Returns the message's id."""
-    others = [other for other in notes_of(turn.db, [session.id]) if other is not note]
-    text, roles = with_roles(title, *parts, *(part for one in others for part in (f"\nOn {one.branch}:", one)))
+    text, roles = with_roles(title, *parts)
+    for other in (one for one in notes_of(turn.db, [session.id]) if one is not note):
+        text += f"\n\nOn {other.branch}:\n{other.text}"
+        roles += ["aside", "aside", *other.body.roles]
+        if not (other.leaves_work or other.body.open):
+            # A finished branch needs no first step.
+            text, roles = text.rpartition("\n")[0], roles[:-1]
     is_late, project = session.state == "unnoted", session.project_id
     if is_late and session.ended_at:
         say(turn, project, f"The missing note, of the session that ended at {clock(session.ended_at, turn.now)}:")

@@ -8,6 +8,7 @@ import pytest
 from tests.support.model_server import Scripted
 from tests.support.partner import Partner, citing
 from tests.support.verdicts import doubting
+from tests.support.worked_day import worked_day
 
 QUIET = {"level": "quiet", "plan": False, "watcherModel": None}
 RED_NOTE = [
@@ -220,3 +221,11 @@ def test_a_line_from_the_chat_is_forgotten_with_the_turn_that_it_rests_on(story)
 
     assert played.said("✓ Das Beuteltier bleibt weg.")
     assert not any(word in str(played.rows("SELECT text, body FROM note")) for word in ("Quokka", "Beuteltier"))
+
+
+def test_a_finished_branch_has_no_first_step_under_the_debrief(story, monkeypatch):
+    day = worked_day(story, monkeypatch).begin().git("checkout -b typo")
+    day.edit("README.md", 3, "Better words.").save("README.md").commit("Say what it is").git("checkout main")
+    played = day.edit("src/cart.py", 1, "RATE = 2").save("src/cart.py").say("/end").play()
+    assert played.said("'s end: ")[0].endswith('\n\nOn typo:\n✓ Committed "Say what it is".')
+    assert "Tomorrow, first: " in dict(played.rows("SELECT branch, text FROM note"))["typo"]
