@@ -31,11 +31,20 @@ def change_lines(facts: Sequence[Fact], room: int) -> list[Line]:
             rows[at : at + 2] = [rows[at] + rows[at + 1]]
     lines = []
     for row in rows[:room]:
-        text = ", and ".join(map(_clause, row))
+        text = _joined(row)
         starts_with_name = row[0][0].author or (_has_value(_change(row[0][0])) and not row[0][1:])
         cites = tuple(fact.id for group in row for fact in group)
         lines.append(Line(text=text if starts_with_name else text[0].upper() + text[1:], cites=cites))
     return lines
+
+
+def _joined(row: Sequence[Sequence[Fact]]) -> str:
+    """One or two clauses. The second does not repeat the first one's file."""
+    first, *rest = map(_clause, row)
+    where = _where([_change(fact) for fact in row[0]])
+    if where in first and where == _where([_change(fact) for fact in row[-1]]):
+        rest = [clause.replace(where, " there", 1) for clause in rest]
+    return ", and ".join([first, *rest])
 
 
 def _go_together(one: Sequence[Fact], other: Sequence[Fact]) -> bool:

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pair.features.debrief.change_wording import change_lines
 from pair.features.debrief.wording import describe, own_note
 from pair.models.code_change import CodeChange
 from pair.models.facts import Fact, FactSheet, Kind
@@ -137,3 +138,11 @@ def test_any_sheet_gives_a_note_in_form_that_tells_or_counts_every_done_and_open
     for standing, lines in (("done", written.done), ("open", written.open)):
         untold = {fact.id for fact in sheet.standing(standing)} - {cite for line in lines for cite in line.cites}
         assert len(untold) == sum(line.more for line in lines)
+
+
+@pytest.mark.parametrize(("file", "where"), [("src/x.py", "there"), ("src/y.py", "in src/y.py")])
+def test_a_line_names_a_file_once(file, where):
+    renamed = CodeChange(action="renamed", file="src/x.py", kind="function", name="b", old_name="a")
+    changed = CodeChange(action="changed", file=file, kind="function", name="d")
+    (line,) = change_lines([Fact.of_change(renamed), Fact.of_change(changed)], 1)
+    assert line.text == f"Renamed a() to b() in src/x.py, and changed d() {where}"
