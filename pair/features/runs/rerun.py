@@ -24,6 +24,7 @@ from pair.readers.one_shot import TestCommand
 from pair.readers.scope import Invocation
 
 _SECONDS = 900
+_REPEATED_CHARS = 40
 # A shell's exit codes for a program that it cannot find or start.
 _NOT_STARTED = (126, 127)
 
@@ -99,7 +100,9 @@ def start_run(turn: Turn, project: int, line: Invocation, typed_in: str, why: st
 def tell_result(turn: Turn, event: events.RunStored) -> None:
     if event.ran.route == "rerun":
         run = turn.db.get_one(Run, event.run)
-        lines = [f"{'✓' if run.result == 'green' else '✗'} {run}"]
+        # The command was shown whole when it started.
+        name = run.command if len(run.command) <= _REPEATED_CHARS else run.tool or "The command"
+        lines = [f"{'✓' if run.result == 'green' else '✗'} {name} ({run.outcome})"]
         lines += [f"{failure.name}: {failure.message}".rstrip(": ") for failure in event.ran.reading.failures[:3]]
         say(turn, event.project, "\n".join(lines), surface="both", place=on_wire(turn, event.project, run.place))
 

@@ -62,9 +62,9 @@ def test_it_says_when_edits_are_not_saved(story):
 def test_a_long_command_is_shown_whole_once_and_does_not_bury_the_outcome(story):
     files = {**FILES, **{f"tests/test_rate_{n}.py": "import tax\n" for n in range(20)}}
     played = story(files=files).open("nvim").open("chat").pytest().edit("tax.py", 1).save("tax.py").say("/test").play()
-    (running,), (result,) = played.said("Running"), played.said("✓ pytest")
+    (running,), (result,) = played.said("Running"), played.said("✓ ")
     assert running.endswith("tests/test_tax.py`.")
-    assert result.endswith("… (23 passed)")
+    assert result == "✓ pytest (23 passed)"
 
 
 def test_the_config_can_ask_for_the_touched_tests(story):
