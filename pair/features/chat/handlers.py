@@ -38,7 +38,7 @@ def sort_line(turn: Turn, event: events.LineSent) -> None:
     elif named := _as_command(turn, text):
         turn.emit(events.Spoke(project, text))
         _command(turn, project, *named)
-    elif _YES_OR_NO.fullmatch(text) and (how := _how_to_answer(turn, project)):
+    elif _YES_OR_NO.fullmatch(text) and (how := _how_to_answer(turn, project, text)):
         raise PairError(how)
     elif claimed := _claim(turn, project, text):
         # `tomorrow: …` after `/end` is about the note, and starts no new session.
@@ -46,8 +46,6 @@ def sort_line(turn: Turn, event: events.LineSent) -> None:
         turn.emit(events.Composing(project) if is_about_note else events.Activity(project))
         turn.emit(events.Spoke(project, text))
         turn.emit(claimed)
-    elif _YES_OR_NO.fullmatch(text) and (actions := last_actions(turn.db, project)):
-        raise PairError(f"A bare yes or no does nothing. You can say: {actions}")
     elif (session := live_session(turn.db, project)) and goal_of(turn.db, session).state == "asking":
         if _YES_OR_NO.fullmatch(text):
             raise PairError("A yes or a no is no goal. Type the goal, or `skip` to go on without one.")
@@ -60,10 +58,15 @@ def sort_line(turn: Turn, event: events.LineSent) -> None:
         turn.emit(events.Asked(project, text))
 
 
-def _how_to_answer(turn: Turn, project: int) -> str | None:
+def _how_to_answer(turn: Turn, project: int, text: str) -> str | None:
     """A bare yes might be meant for anything, so it gives no authority. Nor is it the goal, or a question."""
     hints = (feature.how_to_answer(turn, project) for feature in turn.live.features if feature.how_to_answer)
-    return next(filter(None, hints), None)
+    if hint := next(filter(None, hints), None):
+        return hint
+    # In a meeting, for one, it is a line like any other.
+    is_wanted = not isinstance(_claim(turn, project, text), events.ThoughtAloud | None)
+    actions = "" if is_wanted else last_actions(turn.db, project)
+    return f"A bare yes or no does nothing. You can say: {actions}" if actions else None
 
 
 def _claim(turn: Turn, project: int, text: str) -> events.Event | None:
