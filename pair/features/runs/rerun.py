@@ -1,6 +1,7 @@
 """`/rerun`: running a failing command again, on the user's word, in the shell and the folder that it was typed in."""
 
 import asyncio
+import re
 import time
 from dataclasses import replace
 from functools import partial
@@ -27,6 +28,7 @@ _SECONDS = 900
 _REPEATED_CHARS = 40
 # A shell's exit codes for a program that it cannot find or start.
 _NOT_STARTED = (126, 127)
+_LACKS_A_MODULE = re.compile("No module named|Cannot find module|cannot load such file")
 
 routes = Routes()
 
@@ -104,6 +106,8 @@ def tell_result(turn: Turn, event: events.RunStored) -> None:
         name = run.command if len(run.command) <= _REPEATED_CHARS else run.tool or "The command"
         lines = [f"{'✓' if run.result == 'green' else '✗'} {name} ({run.outcome})"]
         lines += [f"{failure.name}: {failure.message}".rstrip(": ") for failure in event.ran.reading.failures[:3]]
+        if _LACKS_A_MODULE.search(run.excerpt):
+            lines.append("It ran in Neovim's environment, without what you have exported or activated only in a shell.")
         say(turn, event.project, "\n".join(lines), surface="both", place=on_wire(turn, event.project, run.place))
 
 

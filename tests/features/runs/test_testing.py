@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.story import pytest_output
+
 FILES = {
     "cart.py": "from tax import RATE\n",
     "tax.py": "RATE = 2\n",
@@ -65,6 +67,16 @@ def test_a_long_command_is_shown_whole_once_and_does_not_bury_the_outcome(story)
     (running,), (result,) = played.said("Running"), played.said("✓ ")
     assert running.endswith("tests/test_tax.py`.")
     assert result == "✓ pytest (23 passed)"
+
+
+@pytest.mark.parametrize(
+    ("error", "is_told"), [("ModuleNotFoundError: No module named 'tax'", True), ("KeyError", False)]
+)
+def test_a_missing_module_is_told_with_the_environment_that_lacks_it(story, tmp_path, error, is_told):
+    (tmp_path / "output").write_text(pytest_output(["test_tax"], place="tax.py:1", error=error))
+    (tmp_path / "bin/pytest").write_text(f"#!/bin/sh\ncat {tmp_path}/output; exit 1\n")
+    (result,) = day(story).pytest().say("/test all").play().said("✗ pytest")
+    assert ("It ran in Neovim's environment" in result) == is_told
 
 
 def test_the_config_can_ask_for_the_touched_tests(story):
