@@ -8,7 +8,7 @@ from pair.engine.live import Client
 from pair.engine.turn import Turn
 from pair.models.message import Message
 from pair.models.project import Project
-from pair.models.session import latest_session
+from pair.models.session import newest_session
 from pair.place import Place, PlaceJson
 from pair.privacy.cleaning import cleaned
 from pair.privacy.plain import plain
@@ -33,7 +33,7 @@ def say(
     **extras: Unpack[Extras],
 ) -> Message:
     """Say `text` on `surface`: `chat`, `nvim` or `both`. With `none` it is only stored."""
-    latest = None if session else latest_session(turn.db, project)
+    latest = None if session else newest_session(turn.db, project)
     message = Message(
         project_id=project,
         session_id=latest.id if latest else session,

@@ -46,12 +46,12 @@ def moves_of(db: Db, project: int, *conditions: Any, count: int | None = None) -
 
 def standing_moves(db: Db, project: int, now: datetime) -> list[Move]:
     """Those whose time is not up, whatever their state. Newest first."""
-    kept = _moves_at_hand(db, project, now)
+    kept = _cached_moves(db, project, now)
     kept[:] = [move for move in kept if move.until > now]
     return kept[::-1]
 
 
 @cached_rows(Move.project_id)
-def _moves_at_hand(db: Db, project: int, now: datetime) -> list[Move]:
+def _cached_moves(db: Db, project: int, now: datetime) -> list[Move]:
     query = select(Move).where(Move.project_id == project, Move.until > now)
     return sorted(db.exec(query), key=lambda move: move.number)

@@ -119,13 +119,13 @@ def self_check_of(db: Db, model: str) -> WatcherCheck | None:
 
 def pending_moments(db: Db, project: int) -> list[Moment]:
     """Oldest first."""
-    kept = _moments_at_hand(db, project)
+    kept = _cached_moments(db, project)
     kept[:] = [moment for moment in kept if moment.state in PENDING]
     return list(kept)
 
 
 @cached_rows(Moment.project_id)
-def _moments_at_hand(db: Db, project: int) -> list[Moment]:
+def _cached_moments(db: Db, project: int) -> list[Moment]:
     query = select(Moment).where(Moment.project_id == project, col(Moment.state).in_(PENDING))
     # An ORDER BY would have SQLite walk all of the project's moments in that order.
     return sorted(db.exec(query), key=lambda moment: moment.id)
@@ -137,28 +137,28 @@ def latest_moment(db: Db, session: int, *conditions: Any) -> Moment | None:
 
 
 def was_offered(db: Db, session: int, key: str) -> bool:
-    return any(offer.key == key for offer in _offers_at_hand(db, session))
+    return any(offer.key == key for offer in _cached_offers(db, session))
 
 
 def repeats_of(db: Db, session: int, trigger: str, failure: str) -> int:
     """How often that trigger has fired over that failure."""
-    return sum((offer.trigger, offer.failure) == (trigger, failure) for offer in _offers_at_hand(db, session))
+    return sum((offer.trigger, offer.failure) == (trigger, failure) for offer in _cached_offers(db, session))
 
 
 @cached_rows(Moment.session_id)
-def _offers_at_hand(db: Db, session: int) -> Iterable[Moment]:
+def _cached_offers(db: Db, session: int) -> Iterable[Moment]:
     return db.exec(select(Moment).where(Moment.session_id == session).order_by(col(Moment.id)))
 
 
 def recent_remarks(db: Db, project: int, now: datetime) -> list[Remark]:
     """Those of the last hour, oldest first."""
-    kept = _remarks_at_hand(db, project, now - _RECENT)
+    kept = _cached_remarks(db, project, now - _RECENT)
     kept[:] = [remark for remark in kept if remark.shown_at > now - _RECENT]
     return list(kept)
 
 
 @cached_rows(Remark.project_id)
-def _remarks_at_hand(db: Db, project: int, since: datetime) -> list[Remark]:
+def _cached_remarks(db: Db, project: int, since: datetime) -> list[Remark]:
     query = select(Remark).where(Remark.shown_at > since).order_by(col(Remark.shown_at))
     return [remark for remark in db.exec(query) if remark.project_id == project]
 

@@ -118,13 +118,13 @@ def latest_runs(db: Db, session: int, count: int, *conditions: Any) -> list[Run]
 
 def recent_runs(db: Db, session: int) -> list[Run]:
     """The latest 30, newest first."""
-    kept = _runs_at_hand(db, session)
+    kept = _cached_runs(db, session)
     del kept[:-_RECENT_RUNS]
     return kept[::-1]
 
 
 @cached_rows(Run.session_id)
-def _runs_at_hand(db: Db, session: int) -> list[Run]:
+def _cached_runs(db: Db, session: int) -> list[Run]:
     return latest_runs(db, session, _RECENT_RUNS)[::-1]
 
 
@@ -165,11 +165,11 @@ def measured_runs(db: Db, sessions: Iterable[int]) -> list[Run]:
 
 def checks_of(db: Db, session: int) -> list[Check]:
     """The latest news first."""
-    return sorted(_checks_at_hand(db, session), key=lambda check: check.result_at, reverse=True)
+    return sorted(_cached_checks(db, session), key=lambda check: check.result_at, reverse=True)
 
 
 @cached_rows(Check.session_id)
-def _checks_at_hand(db: Db, session: int) -> Iterable[Check]:
+def _cached_checks(db: Db, session: int) -> Iterable[Check]:
     return db.exec(select(Check).where(Check.session_id == session).order_by(col(Check.id)))
 
 

@@ -7,6 +7,7 @@ from sqlmodel import JSON, Field, col, select
 
 from pair.models.database import Db
 from pair.models.machine import NumberedRow, Placed
+from pair.models.query_cache import cached_query
 from pair.models.typed_json import from_stored
 
 P = TypeVar("P")
@@ -49,8 +50,12 @@ class Task(NumberedRow, Placed, table=True):
 
 
 def unfinished_tasks(db: Db, project: int | None = None) -> list[Task]:
-    query = select(Task).where(col(Task.state).in_(UNFINISHED)).order_by(col(Task.id))
-    return [task for task in db.exec(query) if project in (None, task.project_id)]
+    return [task for task in _cached_unfinished(db) if project in (None, task.project_id)]
+
+
+@cached_query(Task.state)
+def _cached_unfinished(db: Db) -> list[Task]:
+    return list(db.exec(select(Task).where(col(Task.state).in_(UNFINISHED)).order_by(col(Task.id))))
 
 
 def why_no_room(db: Db, project: int) -> str:

@@ -49,17 +49,17 @@ class Commit(InSession, table=True):
 
 
 def touch_of(db: Db, session: int, file: str) -> Touch | None:
-    return next((touch for touch in _touches_at_hand(db, session) if touch.file == file), None)
+    return next((touch for touch in _cached_touches(db, session) if touch.file == file), None)
 
 
 @cached_rows(Touch.session_id)
-def _touches_at_hand(db: Db, session: int) -> Iterable[Touch]:
+def _cached_touches(db: Db, session: int) -> Iterable[Touch]:
     return db.exec(select(Touch).where(Touch.session_id == session))
 
 
 def touches_of(db: Db, sessions: Iterable[int]) -> list[Touch]:
     """The latest edited first."""
-    touches = (touch for session in set(sessions) for touch in _touches_at_hand(db, session))
+    touches = (touch for session in set(sessions) for touch in _cached_touches(db, session))
     return sorted(touches, key=lambda touch: (bool(touch.edited_at), touch.edited_at, touch.id), reverse=True)
 
 
@@ -71,10 +71,10 @@ def recent_subjects(db: Db, project: int) -> dict[str, str]:
 
 def commits_of(db: Db, sessions: Iterable[int]) -> list[Commit]:
     """Newest first."""
-    commits = (commit for session in set(sessions) for commit in _commits_at_hand(db, session))
+    commits = (commit for session in set(sessions) for commit in _cached_commits(db, session))
     return sorted(commits, key=lambda commit: commit.id, reverse=True)
 
 
 @cached_rows(Commit.session_id)
-def _commits_at_hand(db: Db, session: int) -> Iterable[Commit]:
+def _cached_commits(db: Db, session: int) -> Iterable[Commit]:
     return db.exec(select(Commit).where(Commit.session_id == session))

@@ -1,4 +1,4 @@
-"""An answer that is kept at hand is never older than the rows."""
+"""An answer that is cached is never older than the rows."""
 
 from datetime import UTC, datetime
 
