@@ -18,8 +18,10 @@ from pair.phrasing import listed
 from pair.privacy.cleaning import cleaned
 from pair.privacy.plain import plain
 
-# Code that is quoted already, or a word that Markdown would take for emphasis, a tag or a link.
-_MARKUP = re.compile(r"`[^`]*`|[^\s`]*(?:[*<\[~]|\b_)[^\s`]*?(?=[,;]?(?:[\s`]|$))")
+# Code that is quoted already, or a word. What stands in square brackets belongs to it, as in a test's name.
+_WORD = re.compile(r"""`[^`]*`|(?:\[[^\]`]*\]|[^\s`",;]|[,;](?=[^\s`"]))+""")
+# What Markdown would take for emphasis, a tag or a link.
+_MARKUP = re.compile(r"(?!`).*(?:[*<\[~]|\b_)")
 
 
 @dataclass
@@ -104,4 +106,4 @@ def _section(work: BranchWork) -> str:
 
 def _as_text(words: str) -> str:
     """With backticks around a word such as `__init__()` or `List<T>`, so that it is pasted as it is."""
-    return _MARKUP.sub(lambda found: found[0] if found[0].startswith("`") else f"`{found[0]}`", words)
+    return _WORD.sub(lambda word: f"`{word[0]}`" if _MARKUP.match(word[0]) else word[0], words)

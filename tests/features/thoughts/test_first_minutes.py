@@ -6,7 +6,7 @@ import pytest
 
 from pair.models import database
 from pair.ui.past_sessions import past_sessions
-from pair.ui.standup import as_markdown, last_working_day, work_since
+from pair.ui.standup import BranchWork, as_markdown, last_working_day, work_since
 from tests.support.worked_day import CART, WS, worked_day
 
 
@@ -64,6 +64,12 @@ def test_standup_has_no_next_step_for_finished_work_and_quotes_no_comma(day):
     with database.reading(played.player.data / "sessions.sqlite") as db:
         since = date(2026, 10, 20)
         assert as_markdown(work_since(db, since), since).endswith('- Done: Committed "Mend `_cart.py`, at last"')
+
+
+def test_standup_quotes_a_whole_name_as_code():
+    work = BranchWork("hookd", "/hookd", None, open=['"test_a[x < y, z]", f(*a), `_b` and List<T>; "the _c one"'])
+    last = as_markdown([work], date(2026, 10, 20)).split("\n")[-1]
+    assert last == '- Open: "`test_a[x < y, z]`", `f(*a)`, `_b` and `List<T>`; "the `_c` one"'
 
 
 def test_standup_tells_what_the_note_only_counts(day):
