@@ -19,6 +19,7 @@ OPEN_LINES = 2
 # Git's codes for a file that is there under the name that it gives.
 _IN_PLACE = re.compile(r" ?[AM]{1,2} +\S")
 _SUBJECT_CHARS = 80
+_CASE = re.compile(r"([^\s\[]+)\[.*\]", re.DOTALL)
 
 # These get a line before any other kind does. A commit may be all that tells of the session's changes.
 _SURE_OF_A_LINE: tuple[Kind, ...] = ("test_fixed", "commit")
@@ -211,18 +212,35 @@ def lines(facts: Sequence[Fact], room: int) -> list[Line]:
         least = int(any(fact.change and fact.change.is_code for fact in changes))
         told = change_lines(changes, max(room - len({(fact.kind, fact.ending) for fact in others}), least))
         return [*told, *lines(others, room - len(told))]
-    if len(facts) <= room:
-        return [_line([fact]) for fact in facts]
-    kinds = [list(same) for _, same in groupby(facts, lambda fact: fact.kind)]
-    chosen = sorted(kinds, key=lambda same: same[0].kind not in _SURE_OF_A_LINE)[:room]
+    subjects = _by_subject(facts)
+    if len(subjects) <= room:
+        return list(map(_line, subjects))
+    kinds = [list(same) for _, same in groupby(subjects, lambda subject: subject[0].kind)]
+    chosen = sorted(kinds, key=lambda same: same[0][0].kind not in _SURE_OF_A_LINE)[:room]
     spare, groups = room - len(chosen), []
     for same in (same for same in kinds if same in chosen):
-        named = _named_at_most(same[0].kind)
+        named = _named_at_most(same[0][0].kind)
         while spare > 0 and len(same) > named:
             groups.append(same[:named])
             same, spare = same[named:], spare - 1
         groups.append(same)
-    return [_line(group) for group in groups]
+    return [_line([fact for subject in group for fact in subject]) for group in groups]
+
+
+def _by_subject(facts: Sequence[Fact]) -> list[list[Fact]]:
+    """Each fact by itself, but the cases of one test, such as `test_a[1]` and `test_a[2]`, together."""
+    together: dict[object, list[Fact]] = {}
+    for at, fact in enumerate(facts):
+        case = _CASE.fullmatch(fact.subject) if fact.kind in TESTS else None
+        # Tests in two files may share a name, so their ids must agree too.
+        key = (fact.kind, case[1], fact.detail.partition("[")[0], fact.ending, fact.author) if case else at
+        together.setdefault(key, []).append(fact)
+    return list(together.values())
+
+
+def _name_of(subject: Sequence[Fact]) -> str:
+    test = subject[0].model_copy(update={"subject": subject[0].subject.partition("[")[0]})
+    return f"{len(subject)} cases of {name(test)}" if subject[1:] else name(subject[0])
 
 
 def with_count(told: Sequence[Line], facts: Sequence[Fact]) -> tuple[Line, ...]:
@@ -340,17 +358,13 @@ def _named_at_most(kind: Kind) -> int:
 
 
 def _listed(facts: Sequence[Fact], noun: str) -> str:
-    most = _named_at_most(facts[0].kind)
-    if unnamed := sum(fact.unnamed for fact in facts):
-        named = facts[: most - 1]
-        names = [*map(name, named), f"{len(facts) - len(named) + unnamed} more {noun}"]
-    elif len(facts) <= most:
-        names = [name(fact) for fact in facts]
-    else:
-        # A sheet has all that is done or open, but only the latest of the rest, so a count of those could be short.
-        rest = "other" if facts[0].standing == "context" else f"{len(facts) - most + 1} more"
-        names = [*map(name, facts[: most - 1]), f"{rest} {noun}".rstrip()]
-    return listed(names)
+    most, subjects, unnamed = _named_at_most(facts[0].kind), _by_subject(facts), sum(fact.unnamed for fact in facts)
+    if len(subjects) <= most and not unnamed:
+        return listed(list(map(_name_of, subjects)))
+    # A sheet has all that is done or open, but only the latest of the rest, so a count of those could be short.
+    is_counted = unnamed or facts[0].standing != "context"
+    rest = f"{sum(map(len, subjects[most - 1 :])) + unnamed} more" if is_counted else "other"
+    return listed([*map(_name_of, subjects[: most - 1]), f"{rest} {noun}".rstrip()])
 
 
 def _one_line(text: str) -> str:

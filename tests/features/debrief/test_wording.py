@@ -16,6 +16,25 @@ def note(*rows):
     return str(own_note(sheet_of(*rows))).splitlines()
 
 
+@pytest.mark.parametrize(
+    ("tests", "told"),
+    [
+        (["test_a[1]", "test_a[no wrap]", "test_a[3]", "test_a[4]"], ["4 cases of test_a still fail"]),
+        (["test_a[1]", "test_b[1]", "test_a[2]"], ["2 cases of test_a still fail", "test_b[1] still fails"]),
+        (
+            [f"test_{name}[{case}]" for name in "abcdefg" for case in (1, 2)],
+            [
+                "2 cases of test_a, 2 cases of test_b and 2 cases of test_c still fail",
+                "2 cases of test_d, 2 cases of test_e and 4 more tests still fail",
+            ],
+        ),
+    ],
+)
+def test_the_cases_of_one_test_are_counted(tests, told):
+    shown = note(*(("test_red", test) for test in tests))
+    assert shown[1:-1] == [f"○ open: {line}." for line in told]
+
+
 def test_a_fixed_and_a_red_test():
     assert str(own_note(RECONNECT)).splitlines() == [
         "✓ test_reconnect passes again.",
