@@ -1,6 +1,5 @@
 """Turning a finished command into a `Ran` event: its output read, and its secrets masked."""
 
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +10,7 @@ from pair.privacy.cleaning import cleaned, mask_for_output
 from pair.privacy.patterns import patterns_in
 from pair.privacy.plain import plain
 from pair.privacy.quoting import may_quote_private
-from pair.processes.child import ChildFailedError, in_child
+from pair.processes.child import in_child_if
 from pair.readers.read import read_run
 
 # One regular expression over this many characters holds the interpreter's lock for about a millisecond.
@@ -30,11 +29,7 @@ def read_as_event(
 ) -> Ran:
     """It reads the disk and may take a moment, so call it in a thread."""
     read = partial(_read, project, root, cwd, command, code, output, route, private)
-    if output and len(output) > _LONG_OUTPUT:
-        # Should the child fail, holding events up is better than losing the run.
-        with suppress(ChildFailedError):
-            return in_child(read)
-    return read()
+    return in_child_if(len(output or "") > _LONG_OUTPUT, read)
 
 
 def _read(

@@ -20,6 +20,7 @@ from pair.models.background_writes import ahead_of_background
 __all__ = ["Db", "close", "connect", "explain", "explained", "reading", "writer"]
 
 _BUSY_SECONDS = 2.0
+_LARGE_BYTES = 4 * 1024 * 1024
 _STORAGE_FAULTS = tuple(
     f"SQLITE_{name}" for name in ("BUSY", "LOCKED", "FULL", "IOERR", "READONLY", "CANTOPEN", "CORRUPT", "NOTADB")
 )
@@ -91,6 +92,11 @@ def close(db: Db) -> None:
     db.close()
     assert isinstance(connection, Connection)
     connection.close()
+
+
+def is_large(file: Path) -> bool:
+    """Whether reading every row takes long enough to be noticed."""
+    return file.stat().st_size > _LARGE_BYTES
 
 
 def is_storage_fault(error: BaseException) -> bool:

@@ -39,6 +39,14 @@ def in_child(call: Callable[[], T], timeout_seconds: float = 10) -> T:
     return _ask(child, call, timeout_seconds)
 
 
+def in_child_if(is_long: bool, call: Callable[[], T], timeout_seconds: float = 10) -> T:
+    """As `in_child` for long work. Other work is done here, and so is that of a child that fails."""
+    if is_long:
+        with suppress(ChildFailedError):
+            return in_child(call, timeout_seconds)
+    return call()
+
+
 def _ask(child: subprocess.Popen[bytes], call: Callable[[], T], timeout_seconds: float) -> T:
     assert child.stdin and child.stdout
     with suppress(OSError, EOFError, pickle.UnpicklingError):

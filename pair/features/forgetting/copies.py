@@ -24,7 +24,10 @@ from pair.models.entry import KNOWLEDGE, Entry, connection_of, project_slots
 from pair.models.knowledge import family_of, members_of
 from pair.models.query_cache import clear_query_cache
 from pair.models.strike import PendingStrike, Strike
+from pair.processes.child import in_child_if
 from pair.search import store
+
+_SEARCH_SECONDS = 600
 
 routes = Routes()
 
@@ -69,7 +72,8 @@ class StrikeCopies(Job):
     file: Path
 
     async def run(self, world: World) -> CopiesSearched:
-        found = await asyncio.to_thread(self._search)
+        # A thread that reads many rows keeps the interpreter's lock from the engine.
+        found = await asyncio.to_thread(in_child_if, database.is_large(self.file), self._search, _SEARCH_SECONDS)
         for event in found:
             world.report(event)
             await asyncio.sleep(0)

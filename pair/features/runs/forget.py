@@ -26,7 +26,8 @@ def _take_red_tests(db: Db, session_id: int) -> list[str]:
     its_own = db.exec(select(Check).where(failed_in_it)).all()
     elsewhere = ~failed_in_it | ((Check.result == "green") & (Check.session_id != session_id))
     same = col(Check.project_id).in_({check.project_id for check in its_own})
-    shared = {text for check in db.exec(select(Check).where(same, elsewhere)) for text in _words_of(check)}
+    others = select(Check.name, Check.message, Check.key).where(same, elsewhere).distinct()
+    shared = {text for words in db.exec(others) for text in words}
     texts = {text for check in its_own if check.session_id != session_id for text in _words_of(check)}
     db.exec(delete(Check).where(failed_in_it, col(Check.result) != "green"))
     db.exec(update(Check).where(failed_in_it).values(command="", message=""))

@@ -39,6 +39,19 @@ def test_a_distilled_entry_goes_with_its_turn(story):
     assert played.rows("select text from entry where speaker = 'you'") == [("is the wombat fed?",)]
 
 
+@pytest.mark.parametrize("child_fails", [False, True])
+def test_a_large_database_is_searched_in_a_child_or_else_here(story, monkeypatch, child_fails):
+    monkeypatch.setattr("pair.models.database._LARGE_BYTES", 0)
+    if child_fails:
+        monkeypatch.setattr("pair.processes.child._free", [])
+        monkeypatch.setattr("sys.executable", "false")
+    else:
+        monkeypatch.setattr("pair.features.forgetting.copies.copies_in_tables", None)
+    day = story().open("chat").say("/decide zanzibar fronts the slow old queue").say("/new later").say("/source 1")
+
+    assert holding(day.say("/forget 1").play().player.data, "zanzibar") == []
+
+
 def test_a_long_question_goes_from_the_note_that_quotes_its_beginning(story):
     question = "why did we put zanzibar in front of " + "the very slow and " * 9 + "old queue?"
     day = story().open("chat").say("/decide zanzibar fronts the slow old queue").say(question).say("/new later")
