@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
+from pair.phrasing import one_line
 from pair.readers import programs
 from pair.readers.report import Output
 from pair.readers.signature import signature_of
@@ -139,7 +140,8 @@ class Watcher:
 
 def _new_spans(task: _Task, lines: list[str], marks: list[int]) -> list[tuple[int, int]]:
     """The marks that were not there at the last look, each with the line of the mark before it."""
-    keys = {at: "\n".join(lines[max(0, at - _LINES_OF_A_KEY) : at + 1]) for at in marks[-_WHOLE_LINES:]}
+    # A screen and the finished command's output differ in their blanks, such as an empty line at the start.
+    keys = {at: one_line(" ".join(lines[max(0, at - _LINES_OF_A_KEY) : at + 1])) for at in marks[-_WHOLE_LINES:]}
     seen, task.marks = task.marks, Counter(keys.values())
     new: list[tuple[int, int]] = []
     for start, at in reversed(list(pairwise([-1, *marks]))[-_CYCLES_AT_ONCE:]):

@@ -16,9 +16,9 @@ from tests.support.waiting import wait_for
 from tests.support.wire import Wire, words
 
 
-def stored():
+def stored(command="%ptw%"):
     with closing(sqlite3.connect(paths.database_file())) as database:
-        return database.execute("SELECT result, route FROM run WHERE command LIKE '%ptw%' ORDER BY id").fetchall()
+        return database.execute("SELECT result, route FROM run WHERE command LIKE ? ORDER BY id", [command]).fetchall()
 
 
 @pytest.mark.neovim
@@ -37,6 +37,10 @@ def test_each_route_stores_each_cycle_once(repo, monkeypatch):
             expected.append((result, "watch"))
             wait_for(lambda: len(stored()) >= len(expected), lambda: f"{stored()}\n{shell.screen()}")
         shell.keys("C-d")
+        # Once a later command is stored, so is the watcher's end, with all of its output.
+        shell.line(later := f"sh after-{len(expected)}")
+        wait_for(lambda: stored(later), shell.screen)
+        assert stored() == expected
         shell.line("clear")
         wait_for(lambda: "passed" not in shell.screen(), shell.screen)
 
@@ -51,7 +55,6 @@ def test_each_route_stores_each_cycle_once(repo, monkeypatch):
         shell.keys("i")
         shell.wait(PROMPT)
         watch("sh ptw")
-    assert stored() == expected
 
 
 def test_a_cycle_of_one_file_clears_only_that_files_tests(repo):

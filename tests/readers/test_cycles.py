@@ -93,3 +93,9 @@ def test_an_earlier_watchers_cycles_are_not_those_of_the_command_that_runs_now()
     screen = "$ tsc -w\nFound 1 error. Watching for file changes.\n^C\n$ ./build      12:00\nbuilding"
     assert since_typed(screen, "./build") == "\nbuilding"
     assert since_typed("cleared\nbuilding", "./build") == "cleared\nbuilding"
+
+
+def test_the_finished_output_repeats_no_cycle_that_the_screen_showed():
+    watcher = Watcher("ptw")
+    assert len(watcher.new_cycles("\n== 1 failed in 0.01s ==  \n== 1 passed in 0.02s ==")) == 2
+    assert watcher.new_cycles("== 1 failed in 0.01s ==\n== 1 passed in 0.02s ==\n") == []
