@@ -12,7 +12,7 @@ from pair.engine.effects import Arm, Effect
 from pair.engine.live import Client, Live
 from pair.engine.turn import Turn
 from pair.events import Event
-from pair.models.database import Db, is_damage
+from pair.models.database import Db, is_damage, is_storage_fault
 from pair.models.machine import Deadline
 from pair.models.query_cache import clear_query_cache
 
@@ -60,8 +60,9 @@ class Engine:
                 self._take_turn(
                     Turn(self._db, self._live, due, now), partial(self._lifecycles[machine].expire, row_id=row_id)
                 )
-            except Exception:
-                log.exception("The deadline of %s %d failed, and will be tried again", machine, row_id)
+            except Exception as error:
+                failed = "The deadline of %s %d failed, and will be tried again: %s"
+                log.error(failed, machine, row_id, error, exc_info=not is_storage_fault(error))
                 self._apply(Arm(machine, row_id, now + _RETRY))
         return now
 

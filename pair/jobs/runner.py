@@ -140,8 +140,8 @@ class Runner:
         try:
             if not self._is_closing:
                 self._handle(ModelUsed(start.project, type(start.job).__name__, usage), None)
-        except Exception:
-            log.exception("The usage of %s was not stored", start.key)
+        except Exception as error:
+            log.error("The usage of %s was not stored: %s", start.key, error, exc_info=not is_storage_fault(error))
 
     async def _wait(self, key: str, ask: Callable[[], None], wait: _Wait) -> object:
         self._waits[key] = wait
@@ -164,8 +164,9 @@ class Runner:
                 report(event)
                 return
             except Exception as error:
-                log.exception("%s was rolled back", type(event).__name__)
-                if wait_seconds is None or not is_storage_fault(error):
+                is_bug = not is_storage_fault(error)
+                log.error("%s was rolled back: %s", type(event).__name__, error, exc_info=is_bug)
+                if wait_seconds is None or is_bug:
                     return
             await asyncio.sleep(wait_seconds)
 

@@ -37,7 +37,7 @@ def test_bad_messages_get_a_reason_and_nothing_is_lost(repo):
             editor.write(line + b"\n")
             error = editor.until("error")[-1]
             assert (error["code"], reason in error["text"]) == ("bad_message", True), error
-        assert [sent["type"] for sent in editor.request("save")] == ["error", "done"]
+        assert [sent["type"] for sent in editor.request("save") if "id" in sent] == ["error", "done"]
         assert "limit is 100,000" in editor.command("ask " + "x" * limits.CHAT_LINE_CHARS)
         editor.write(b'{"type": "command", "text": "goal caf\xe9 \\u001b[2J ok", "later": "field"}\r\n')
         assert editor.command("goal").endswith("Goal: caf\ufffd ok")
@@ -60,8 +60,9 @@ def test_bad_messages_get_a_reason_and_nothing_is_lost(repo):
             wait_for(lambda: other.execute("SELECT * FROM touch").fetchall())
 
             other.execute("BEGIN IMMEDIATE")
-            error, _ = editor.request("command", text="goal while it is locked")
+            editor.request("command", text="goal while it is locked")
             other.execute("ROLLBACK")
+        error = editor.last("error")
         assert error["code"] == "storage"
         assert error["text"].startswith(f"That was not saved. {paths.database_file()} is locked")
         assert editor.command("goal") == "Goal: caf\ufffd ok"
