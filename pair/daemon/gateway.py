@@ -25,7 +25,7 @@ from pair.features.suggestions import events as suggestions
 from pair.features.views.handlers import ViewWatched
 from pair.git.project import identify
 from pair.jobs.runner import Runner
-from pair.models.database import explain, is_storage_fault
+from pair.models.database import explain, is_storage_fault, log_failure
 from pair.models.message import last_message_id
 from pair.privacy.plain import plain
 from pair.shells.running_panes import OutputSoFar
@@ -85,7 +85,7 @@ class Gateway:
                 if client.project:
                     self._engine.handle(events.Left(client.project), client)
             except Exception as error:
-                log.error("A client's leaving was rolled back: %s", error, exc_info=not is_storage_fault(error))
+                log_failure(log, "A client's leaving was rolled back", error)
 
     async def look(self) -> None:
         async with self._in_order:

@@ -12,7 +12,7 @@ from pair.engine.effects import Arm, Effect
 from pair.engine.live import Client, Live
 from pair.engine.turn import Turn
 from pair.events import Event
-from pair.models.database import Db, is_damage, is_storage_fault
+from pair.models.database import Db, is_damage, log_failure
 from pair.models.machine import Deadline
 from pair.models.query_cache import clear_query_cache
 
@@ -61,8 +61,7 @@ class Engine:
                     Turn(self._db, self._live, due, now), partial(self._lifecycles[machine].expire, row_id=row_id)
                 )
             except Exception as error:
-                failed = "The deadline of %s %d failed, and will be tried again: %s"
-                log.error(failed, machine, row_id, error, exc_info=not is_storage_fault(error))
+                log_failure(log, f"The deadline of {machine} {row_id} failed, and will be tried again", error)
                 self._apply(Arm(machine, row_id, now + _RETRY))
         return now
 

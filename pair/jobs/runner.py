@@ -13,7 +13,7 @@ from pair.events import Event, InProject, ModelHeard
 from pair.llm.client import ModelClient
 from pair.llm.errors import BadReplyError, ModelError
 from pair.llm.usage import ON_USAGE, Usage
-from pair.models.database import is_storage_fault
+from pair.models.database import is_storage_fault, log_failure
 from pair.processes.run import USER_ENVIRONMENT
 
 log = logging.getLogger(__name__)
@@ -141,7 +141,7 @@ class Runner:
             if not self._is_closing:
                 self._handle(ModelUsed(start.project, type(start.job).__name__, usage), None)
         except Exception as error:
-            log.error("The usage of %s was not stored: %s", start.key, error, exc_info=not is_storage_fault(error))
+            log_failure(log, f"The usage of {start.key} was not stored", error)
 
     async def _wait(self, key: str, ask: Callable[[], None], wait: _Wait) -> object:
         self._waits[key] = wait
@@ -164,9 +164,8 @@ class Runner:
                 report(event)
                 return
             except Exception as error:
-                is_bug = not is_storage_fault(error)
-                log.error("%s was rolled back: %s", type(event).__name__, error, exc_info=is_bug)
-                if wait_seconds is None or is_bug:
+                log_failure(log, f"{type(event).__name__} was rolled back", error)
+                if wait_seconds is None or not is_storage_fault(error):
                     return
             await asyncio.sleep(wait_seconds)
 

@@ -1,5 +1,6 @@
 """Opening sessions.sqlite: private, migrated, and never overwritten when it is damaged or from a newer Pair."""
 
+import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -102,6 +103,11 @@ def is_large(file: Path) -> bool:
 def is_storage_fault(error: BaseException) -> bool:
     """Whether the file or the disk is at fault, and not the statement."""
     return _name(error).startswith(_STORAGE_FAULTS)
+
+
+def log_failure(log: logging.Logger, what: str, error: BaseException) -> None:
+    """Log that `what` went wrong. Only a bug gets a traceback, and not a locked file or a full disk."""
+    log.error("%s: %s", what, error, exc_info=None if is_storage_fault(error) else error)
 
 
 def is_damage(error: BaseException) -> bool:
